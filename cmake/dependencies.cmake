@@ -1,0 +1,17 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
+
+find_program(LLVM_CONFIG llvm-config-22 REQUIRED)
+foreach(part bindir libdir includedir)
+  string(TOUPPER ${part} name)
+  execute_process(COMMAND ${LLVM_CONFIG} --${part} OUTPUT_VARIABLE LLVM_${name}
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+find_library(LLVM_LIBRARY LLVM-22 PATHS ${LLVM_LIBDIR} REQUIRED)
+add_library(LLVM INTERFACE)
+target_include_directories(LLVM SYSTEM INTERFACE ${LLVM_INCLUDEDIR})
+target_link_libraries(LLVM INTERFACE ${LLVM_LIBRARY})

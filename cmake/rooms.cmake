@@ -1,0 +1,29 @@
+# belay_room(NAME [USES LIBRARY...] [EXCEPT FILE...]): the static library belay_NAME, from every C
+# file at or below the current folder.
+function(belay_room name)
+  cmake_parse_arguments(ROOM "" "" "USES;EXCEPT" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+  list(REMOVE_ITEM sources ${ROOM_EXCEPT} "")
+  add_library(belay_${name} STATIC ${sources})
+  target_link_libraries(belay_${name} PUBLIC ${ROOM_USES})
+endfunction()
+
+# belay_test(NAME COMMAND...): a test that sees only this build's driver and a cache of its own.
+function(belay_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+    "OCL_ICD_VENDORS=${BELAY_ICD_DIR};XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/test-cache;BELAY_BUILD=${CMAKE_BINARY_DIR}")
+endfunction()
+
+# belay_cmocka_tests(LIBRARY...): one cmocka program for each NAME_test.c in the current folder.
+function(belay_cmocka_tests)
+  get_filename_component(area ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.c)
+  foreach(source ${sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${area}_${name} ${source})
+    target_include_directories(${area}_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_link_libraries(${area}_${name} PRIVATE ${ARGN} PkgConfig::CMOCKA m)
+    belay_test(${area}/${name} ${area}_${name})
+  endforeach()
+endfunction()

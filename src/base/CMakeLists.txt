@@ -1,0 +1,1 @@
+belay_room(base USES Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,13 @@
+/* Whole-file input and output. Each function is false on failure, with errno set. */
+#ifndef BELAY_BASE_FILE_H
+#define BELAY_BASE_FILE_H
+
+#include "base/text.h"
+
+/* Append everything up to the end of the file to `out`. Past `limit_bytes`, errno is EFBIG. */
+bool file_read(const char *path, size_t limit_bytes, struct text *out);
+bool file_read_fd(int fd, size_t limit_bytes, struct text *out);
+
+bool file_write_fd(int fd, const void *data, size_t size_bytes);
+
+#endif

@@ -1,0 +1,79 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/array.h"
+
+static bool make_room(struct text *text, size_t size_bytes)
+{
+    text->is_broken = text->is_broken || !array_reserve((void *)&text->bytes, &text->capacity,
+                                                        text->length + size_bytes + 1, 1);
+    return !text->is_broken;
+}
+
+void text_append(struct text *text, const void *data, size_t size_bytes)
+{
+    if (!make_room(text, size_bytes))
+        return;
+    if (size_bytes)
+        memcpy(text->bytes + text->length, data, size_bytes);
+    text->length += size_bytes;
+    text->bytes[text->length] = '\0';
+}
+
+void text_puts(struct text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+void text_vprintf(struct text *text, const char *format, va_list args)
+{
+    va_list copy;
+    va_copy(copy, args);
+    int length = vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    if (length >= 0 && make_room(text, (size_t)length))
+        text->length +=
+            (size_t)vsnprintf(text->bytes + text->length, (size_t)length + 1, format, args);
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    text_vprintf(text, format, args);
+    va_end(args);
+}
+
+const char *text_string(const struct text *text)
+{
+    return text->bytes ? text->bytes : "";
+}
+
+char *text_take(struct text *text)
+{
+    text_append(text, "", 0);
+    char *bytes = text->is_broken ? NULL : text->bytes;
+    if (bytes)
+        text->bytes = NULL;
+    text_free(text);
+    return bytes;
+}
+
+void text_free(struct text *text)
+{
+    free(text->bytes);
+    *text = (struct text){0};
+}
+
+char *text_format(const char *format, ...)
+{
+    struct text text = {0};
+    va_list args;
+    va_start(args, format);
+    text_vprintf(&text, format, args);
+    va_end(args);
+    return text_take(&text);
+}

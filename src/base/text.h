@@ -1,0 +1,31 @@
+/* A growable string of bytes, kept NUL-terminated. A zeroed text is empty. When memory runs out it
+ * sets `is_broken` and ignores further appends, so a caller checks once, at the end. */
+#ifndef BELAY_BASE_TEXT_H
+#define BELAY_BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/macros.h"
+
+struct text {
+    char *bytes;
+    size_t length, capacity;
+    bool is_broken;
+};
+
+void text_append(struct text *text, const void *data, size_t size_bytes);
+void text_puts(struct text *text, const char *string);
+void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+void text_vprintf(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
+
+const char *text_string(const struct text *text); /* never NULL */
+/* Hands the bytes to the caller and empties the text. NULL if it was broken. */
+char *text_take(struct text *text);
+void text_free(struct text *text);
+
+/* A new string that the caller frees, or NULL when memory runs out. */
+char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#endif

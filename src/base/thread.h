@@ -1,0 +1,12 @@
+#ifndef BELAY_BASE_THREAD_H
+#define BELAY_BASE_THREAD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Starts a detached thread that blocks every signal from its first instruction, so that it never
+ * takes one meant for the application. `name` has at most 15 bytes; a `stack_bytes` of 0 is the
+ * system's default. */
+bool thread_start(const char *name, size_t stack_bytes, void *(*run)(void *), void *data);
+
+#endif

@@ -1,0 +1,64 @@
+/* Compiled programs, and the calls to belay-cc that make them.
+ *
+ * A build stops at portable bitcode and kernel descriptors. Machine code is made for one kernel at
+ * a time, when it is first launched: see native.h. Both steps go through the disk cache. */
+#ifndef BELAY_PROGRAM_PROGRAM_H
+#define BELAY_PROGRAM_PROGRAM_H
+
+#include <stddef.h>
+
+#include "base/text.h"
+#include "program/kernel_info.h"
+
+enum program_type { PROGRAM_OBJECT, PROGRAM_LIBRARY, PROGRAM_EXECUTABLE };
+
+struct source_file {
+    const char *name;
+    const char *bytes;
+    size_t size_bytes;
+};
+
+/* Immutable once made, so any thread may read it. */
+struct program {
+    enum program_type type;
+    unsigned kernel_count;
+    struct kernel_info *kernels;
+    uint64_t global_variable_bytes; /* CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE */
+    bool has_arg_info;              /* whether clGetKernelArgInfo may answer */
+    const void *binary;             /* the container: what CL_PROGRAM_BINARIES gives */
+    size_t binary_bytes;
+};
+
+enum build_status { BUILD_OK, BUILD_FAILED, BUILD_BAD_OPTIONS, BUILD_BAD_BINARY, BUILD_NO_MEMORY };
+
+struct build_request {
+    enum program_type type;    /* PROGRAM_OBJECT or PROGRAM_EXECUTABLE */
+    struct source_file source; /* its name may be NULL */
+    bool is_spirv;
+    const char *options; /* may be NULL */
+    const struct source_file *headers;
+    size_t header_count;
+};
+
+/* On BUILD_OK each gives a program that the caller destroys. Diagnostics are appended to `log`. */
+enum build_status program_build(const struct build_request *request, struct program **out,
+                                struct text *log);
+/* Makes an executable or, with -create-library among the options, a library. */
+enum build_status program_link(const struct program *const *inputs, size_t count,
+                               const char *options, struct program **out, struct text *log);
+/* Reads a copy of a container, whichever release wrote it. It runs no compiler. */
+enum build_status program_from_binary(const void *binary, size_t size_bytes, struct program **out,
+                                      struct text *log);
+void program_destroy(struct program *program);
+
+/* Whether clBuildProgram would accept the options. If not, `log` says why. */
+bool program_is_valid_options(const char *options, struct text *log);
+/* Whether the SPIR-V translator is installed. */
+bool program_has_spirv(void);
+
+/* The text of a source line, which the caller frees, or NULL. `file` is as in the line tables. */
+char *program_source_line(const struct program *program, const char *file, unsigned line);
+/* The name that the line tables give to a program's own source. */
+#define PROGRAM_SOURCE_NAME "program.cl"
+
+#endif

@@ -1,0 +1,26 @@
+/* What a kernel's machine code may take for granted. Plain bytes without padding or pointers, so it
+ * is compared, hashed and sent to belay-cc as it is. A zero promises nothing. */
+#ifndef BELAY_PROGRAM_VARIANT_H
+#define BELAY_PROGRAM_VARIANT_H
+
+#include <stdint.h>
+
+enum variant_flag {
+    VARIANT_CHECKS = 1 << 0,      /* check memory accesses */
+    VARIANT_POLLS = 1 << 1,       /* loops look for a cancellation */
+    VARIANT_NARROW_IDS = 1 << 2,  /* every global id is well below 2^31 */
+    VARIANT_NO_OFFSET = 1 << 3,   /* the global offset is zero */
+    VARIANT_EVEN_GROUPS = 1 << 4, /* every work-group has the enqueued size */
+};
+
+enum { VARIANT_MAX_ARGS = 32 };
+
+struct variant {
+    uint32_t flags;
+    uint32_t simd; /* enum simd, never SIMD_AUTO */
+    uint32_t local_size[3];
+    /* For a local argument its size, for an image its format, for a sampler its bits. */
+    uint32_t arg_facts[VARIANT_MAX_ARGS];
+};
+
+#endif

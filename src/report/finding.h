@@ -1,0 +1,51 @@
+/* A finding: one mistake, described once and written as text or JSON. */
+#ifndef BELAY_REPORT_FINDING_H
+#define BELAY_REPORT_FINDING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/kinds.h"
+#include "report/callsite.h"
+
+enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
+
+/* A place in a kernel's source. */
+struct kernel_place {
+    const char *name;      /* of the kernel */
+    const char *file;      /* an included file, or NULL for the program's own source */
+    unsigned line, column; /* 0 if unknown */
+    const char *line_text; /* NULL if unknown */
+    const char *argument;  /* the argument or variable that was accessed, or NULL */
+    bool has_work_item;
+    uint64_t work_item[3]; /* global id */
+};
+
+/* Another call that matters, shown as "<label> at main (app.c:9)". */
+struct related_call {
+    const char *label; /* such as "'out' created" */
+    const struct callsite *site;
+};
+
+enum { FINDING_MAX_RELATED = 4 };
+
+/* All pointers are borrowed. Fields other than kind, severity and title may be zero. */
+struct finding {
+    enum kind kind;
+    enum severity severity;
+    const char *title;  /* "out-of-bounds write in kernel 'square'" */
+    const char *detail; /* "work-item (1000,0,0) writes 4 bytes at ..."; may have several lines */
+    const char *hint;
+    const struct callsite *site; /* the call to blame; for a kernel fault, the enqueue */
+    const struct kernel_place *kernel;
+    struct related_call related[FINDING_MAX_RELATED];
+    uint64_t count; /* how many occurrences this stands for; 0 counts as 1 */
+};
+
+/* Writes the finding, unless its kind is switched off. One with the kind, title, site and kernel
+ * line of an earlier one only adds to that one's count. Under --on-fault=abort an error does not
+ * return. Any thread may call it. */
+void finding_report(const struct finding *finding);
+
+#endif

@@ -1,0 +1,5 @@
+file(GLOB areas CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(area ${areas})
+  get_filename_component(folder ${area} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,65 @@
+#include "support/check.h"
+
+#include "base/alloc.h"
+#include "base/array.h"
+#include "base/map.h"
+#include "base/text.h"
+
+static void map_agrees_with_a_plain_table(void **state)
+{
+    (void)state;
+    static char keys[500];
+    void *expected[COUNT(keys)] = {0};
+    struct map map = {0};
+    uint64_t seed = 1;
+    for (int step = 0; step < 50000; step++) {
+        size_t i = next_random(&seed) % COUNT(keys);
+        assert_ptr_equal(map_get(&map, &keys[i]), expected[i]);
+        if (next_random(&seed) % 2) {
+            expected[i] = &keys[next_random(&seed) % COUNT(keys)];
+            assert_true(map_put(&map, &keys[i], expected[i]));
+        } else {
+            assert_ptr_equal(map_remove(&map, &keys[i]), expected[i]);
+            expected[i] = NULL;
+        }
+    }
+    map_free(&map);
+}
+
+static void array_survives_a_failed_push(void **state)
+{
+    (void)state;
+    ARRAY(size_t) numbers = {0};
+    do
+        assert_true(ARRAY_PUSH(&numbers, numbers.count));
+    while (numbers.count < numbers.capacity);
+    alloc_fail_after(0);
+    assert_false(ARRAY_PUSH(&numbers, 99));
+    size_t expected = 0;
+    ARRAY_FOR_EACH(number, &numbers)
+        assert_int_equal(*number, expected++);
+    assert_int_equal(expected, numbers.capacity);
+    ARRAY_FREE(&numbers);
+}
+
+static void text_remembers_a_failure(void **state)
+{
+    (void)state;
+    struct text text = {0};
+    text_printf(&text, "%s-%d", "a", 1);
+    assert_string_equal(text_string(&text), "a-1");
+    alloc_fail_after(0);
+    text_printf(&text, "%100d", 2);
+    text_puts(&text, "b");
+    assert_null(text_take(&text));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(map_agrees_with_a_plain_table),
+        cmocka_unit_test(array_survives_a_failed_push),
+        cmocka_unit_test(text_remembers_a_failure),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
