@@ -16,9 +16,14 @@
 #define ARRAY_RESERVE(array, wanted)                                                               \
     array_reserve((void *)&(array)->items, &(array)->capacity, wanted, sizeof *(array)->items)
 #define ARRAY_PUSH(array, ...)                                                                     \
-    (ARRAY_RESERVE(array, (array)->count + 1)                                                      \
-         ? ((array)->items[(array)->count] = (__VA_ARGS__), (array)->count++, true)                \
-         : false)
+    __extension__({                                                                                \
+        bool has_room_ = ARRAY_RESERVE(array, (array)->count + 1);                                 \
+        if (has_room_) {                                                                           \
+            (array)->items[(array)->count] = (__VA_ARGS__);                                        \
+            (array)->count++;                                                                      \
+        }                                                                                          \
+        has_room_;                                                                                 \
+    })
 
 #define ARRAY_FREE(array)                                                                          \
     (free((void *)(array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
