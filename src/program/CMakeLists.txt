@@ -1,0 +1,1 @@
+belay_room(program USES belay_base PkgConfig::JANSSON PkgConfig::XXHASH)

@@ -31,6 +31,12 @@ struct program {
 
 enum build_status { BUILD_OK, BUILD_FAILED, BUILD_BAD_OPTIONS, BUILD_BAD_BINARY, BUILD_NO_MEMORY };
 
+/* A value for one of a SPIR-V module's specialisation constants. */
+struct spec_constant {
+    uint32_t id, size_bytes;
+    uint64_t bits;
+};
+
 struct build_request {
     enum program_type type;    /* PROGRAM_OBJECT or PROGRAM_EXECUTABLE */
     struct source_file source; /* its name may be NULL */
@@ -38,6 +44,8 @@ struct build_request {
     const char *options; /* may be NULL */
     const struct source_file *headers;
     size_t header_count;
+    const struct spec_constant *constants; /* for SPIR-V; the last with a given id counts */
+    size_t constant_count;
 };
 
 /* On BUILD_OK each gives a program that the caller destroys. Diagnostics are appended to `log`. */
@@ -55,6 +63,11 @@ void program_destroy(struct program *program);
 bool program_is_valid_options(const char *options, struct text *log);
 /* Whether the SPIR-V translator is installed. */
 bool program_has_spirv(void);
+/* Whether the bytes have the header and the instruction framing of a SPIR-V module. */
+bool program_is_spirv(const void *il, size_t size_bytes);
+/* The size that the host must give for a specialisation constant, or 0 if the module has none such.
+ */
+size_t program_spec_constant_bytes(const void *il, size_t size_bytes, uint32_t id);
 
 /* The text of a source line, which the caller frees, or NULL. `file` is as in the line tables. */
 char *program_source_line(const struct program *program, const char *file, unsigned line);

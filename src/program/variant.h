@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#include "base/settings.h"
+
 enum variant_flag {
     VARIANT_CHECKS = 1 << 0,      /* check memory accesses */
     VARIANT_POLLS = 1 << 1,       /* loops look for a cancellation */
@@ -22,5 +24,8 @@ struct variant {
     /* For a local argument its size, for an image its format, for a sampler its bits. */
     uint32_t arg_facts[VARIANT_MAX_ARGS];
 };
+
+/* `wanted`, which is usually the setting, narrowed to what this CPU has. Never SIMD_AUTO. */
+enum simd variant_resolve_simd(enum simd wanted);
 
 #endif

@@ -1,0 +1,141 @@
+#include "compiler/front/bitcode.h"
+
+#include <string.h>
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/IRReader.h>
+
+static void log_diagnostic(LLVMDiagnosticInfoRef info, void *log)
+{
+    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
+        return;
+    char *description = LLVMGetDiagInfoDescription(info);
+    text_printf(log, "error: %s\n", description);
+    LLVMDisposeMessage(description);
+}
+
+LLVMContextRef bitcode_create_context(struct text *log)
+{
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMContextSetDiagnosticHandler(context, log_diagnostic, log);
+    return context;
+}
+
+LLVMModuleRef bitcode_read(LLVMContextRef context, const void *bitcode, size_t size_bytes)
+{
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(bitcode, size_bytes, "program", false);
+    LLVMModuleRef module = NULL;
+    bool has_failed = LLVMParseBitcodeInContext2(context, buffer, &module);
+    LLVMDisposeMemoryBuffer(buffer);
+    return has_failed ? NULL : module;
+}
+
+void bitcode_write(LLVMModuleRef module, struct text *out)
+{
+    LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(module);
+    text_append(out, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+    LLVMDisposeMemoryBuffer(buffer);
+}
+
+static bool has_opaque_type(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMTargetExtTypeKind:
+        return true;
+    case LLVMArrayTypeKind:
+        return has_opaque_type(LLVMGetElementType(type));
+    case LLVMStructTypeKind:
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+            if (has_opaque_type(LLVMStructGetTypeAtIndex(type, i)))
+                return true;
+        return false;
+    default:
+        return false;
+    }
+}
+
+static bool instruction_has_opaque_type(LLVMValueRef inst)
+{
+    if (LLVMIsAAllocaInst(inst))
+        return has_opaque_type(LLVMGetAllocatedType(inst));
+    return has_opaque_type(LLVMTypeOf(inst));
+}
+
+static bool function_has_opaque_type(LLVMValueRef fn)
+{
+    for (LLVMValueRef param = LLVMGetFirstParam(fn); param; param = LLVMGetNextParam(param))
+        if (has_opaque_type(LLVMTypeOf(param)))
+            return true;
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(fn); block;
+         block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst;
+             inst = LLVMGetNextInstruction(inst))
+            if (instruction_has_opaque_type(inst))
+                return true;
+    return false;
+}
+
+static bool module_has_opaque_type(LLVMModuleRef module)
+{
+    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn))
+        if (function_has_opaque_type(fn))
+            return true;
+    return false;
+}
+
+static const char *pointer_for(const char *type_name)
+{
+    static const struct {
+        const char *prefix, *pointer;
+    } rows[] = {
+        {"Image", "ptr addrspace(1)"},
+        {"Pipe", "ptr addrspace(1)"},
+        {"Sampler", "ptr addrspace(2)"},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++)
+        if (strncmp(type_name, rows[i].prefix, strlen(rows[i].prefix)) == 0)
+            return rows[i].pointer;
+    return "ptr";
+}
+
+/* LLVM prints a quote inside a string as \22, so one that ends in "target(" is the only text of the
+ * user's that could match, and what follows a closing quote is never "spirv.". */
+static void replace_opaque_types(const char *ir, struct text *out)
+{
+    static const char opening[] = "target(\"spirv.";
+    const char *start;
+    const char *end;
+    while ((start = strstr(ir, opening)) && (end = strchr(start, ')'))) {
+        text_append(out, ir, (size_t)(start - ir));
+        text_puts(out, pointer_for(start + strlen(opening)));
+        ir = end + 1;
+    }
+    text_puts(out, ir);
+}
+
+/* The C API cannot change a value's type, so this goes through the textual form. */
+LLVMModuleRef bitcode_lower_opaque_types(LLVMModuleRef module, struct text *log)
+{
+    if (!module_has_opaque_type(module))
+        return module;
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    char *printed = LLVMPrintModuleToString(module);
+    struct text ir = {0};
+    replace_opaque_types(printed, &ir);
+    LLVMDisposeMessage(printed);
+    LLVMDisposeModule(module);
+
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(text_string(&ir), ir.length, "program", true);
+    char *error = NULL;
+    if (LLVMParseIRInContext2(context, buffer, &module, &error)) {
+        text_printf(log, "error: %s\n", error);
+        LLVMDisposeMessage(error);
+        module = NULL;
+    }
+    LLVMDisposeMemoryBuffer(buffer);
+    text_free(&ir);
+    return module;
+}
