@@ -3,6 +3,7 @@
 #define BELAY_BASE_SETTINGS_H
 
 #include "base/kinds.h"
+#include "base/text.h"
 
 enum on_fault { ON_FAULT_FAIL, ON_FAULT_CONTINUE, ON_FAULT_ABORT };
 enum device_type { DEVICE_TYPE_CPU, DEVICE_TYPE_GPU };
@@ -20,6 +21,7 @@ struct settings {
     int error_exitcode;               /* negative if not given */
     unsigned threads;                 /* 0: as many as affinity and cgroup limits allow */
     enum simd simd;
+    bool sync; /* finish each command before its call returns */
 };
 
 /* This process's settings, read from the environment on first use. Any thread may call it. */
@@ -29,5 +31,43 @@ static inline bool settings_is_checking(enum kind kind)
 {
     return settings_get()->checks & KIND_BIT(kind);
 }
+
+/* Set by `belay run` alone: where the record that it shares with the program is. */
+#define SETTINGS_RUN_VARIABLE "BELAY_RUN"
+
+enum setting_type {
+    SETTING_FLAG,
+    SETTING_CHOICE,
+    SETTING_NUMBER,
+    SETTING_DURATION,
+    SETTING_KINDS,
+    SETTING_STRING,
+    SETTING_OUTPUT, /* a file name that may hold %p, %r and %% */
+};
+
+/* One option of `belay run`, and the variable behind it. */
+struct setting {
+    const char *name, *variable;
+    enum setting_type type;
+    size_t offset;            /* of its field in struct settings */
+    const char *values;       /* as the help shows them; for a choice, "a|b" in the enum's order */
+    const char *default_text; /* NULL: not given */
+    const char *help;
+    int maximum; /* of a number */
+};
+
+extern const struct setting settings_table[];
+extern const size_t settings_count;
+
+void settings_set_defaults(struct settings *settings);
+
+/* Stores `value` in the setting's field, copying strings for good. If it is not valid, says why in
+ * `error` and leaves the field alone. */
+bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
+                   struct text *error);
+
+/* The same for the setting's variable. One that is unset or blank changes nothing. */
+bool setting_parse_variable(const struct setting *setting, struct settings *settings,
+                            struct text *error);
 
 #endif

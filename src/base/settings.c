@@ -1,0 +1,257 @@
+#include "base/settings.h"
+
+#include <ctype.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/spelling.h"
+
+#define FIELD(member) offsetof(struct settings, member)
+
+const struct setting settings_table[] = {
+    {"driver", "BELAY_DRIVER", SETTING_STRING, FIELD(driver), "belay|system|PATH", "belay",
+     .help = "Belay's own device, the installed drivers, or those of one .icd file or folder"},
+    {"device-type", "BELAY_DEVICE_TYPE", SETTING_CHOICE, FIELD(device_type), "cpu|gpu", "cpu",
+     .help = "What Belay's device calls itself, for programs that filter on that"},
+    {"checks", "BELAY_CHECKS", SETTING_KINDS, FIELD(checks), "default|all|none|KIND,-KIND...",
+     "default", .help = "The kinds of finding to look for"},
+    {"on-fault", "BELAY_ON_FAULT", SETTING_CHOICE, FIELD(on_fault), "fail|continue|abort", "fail",
+     .help = "Fail the faulty command, only report it, or stop for a debugger or a core"},
+    {"kernel-timeout", "BELAY_KERNEL_TIMEOUT", SETTING_DURATION, FIELD(kernel_timeout_ns), "TIME",
+     "off", .help = "Report a kernel that runs longer than this, such as 2s or 500ms"},
+    {"json", "BELAY_JSON", SETTING_OUTPUT, FIELD(json_path), "FILE",
+     .help = "Write findings as JSON Lines; %p is the process id, %r the MPI rank"},
+    {"log", "BELAY_LOG", SETTING_OUTPUT, FIELD(log_path), "FILE",
+     .help = "Write findings as text to FILE instead of stderr; %p and %r as above"},
+    {"error-exitcode", "BELAY_ERROR_EXITCODE", SETTING_NUMBER, FIELD(error_exitcode), "N",
+     .help = "Exit with status N if there was an error finding", .maximum = 255},
+    {"sync", "BELAY_SYNC", SETTING_FLAG, FIELD(sync), "no|yes", "no",
+     .help = "Finish each command before the next, to pin a late error on the right one"},
+    {"threads", "BELAY_THREADS", SETTING_NUMBER, FIELD(threads), "N", "0",
+     .help = "Threads of Belay's device; 0 is as many as the process may use", .maximum = 4096},
+    {"simd", "BELAY_SIMD", SETTING_CHOICE, FIELD(simd), "auto|off|sse|avx2|avx512", "auto",
+     .help = "The widest instruction set for kernels on Belay's device"},
+};
+const size_t settings_count = COUNT(settings_table);
+
+static char *trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
+    return text;
+}
+
+/* The position of `word` in "a|b|c", or -1. */
+static int find_choice(const char *choices, const char *word)
+{
+    for (int index = 0;; index++) {
+        size_t length = strcspn(choices, "|");
+        if (length == strlen(word) && !strncmp(choices, word, length))
+            return index;
+        if (!choices[length])
+            return -1;
+        choices += length + 1;
+    }
+}
+
+static bool parse_flag(const struct setting *setting, char *value, void *field, struct text *error)
+{
+    int index = find_choice("no|yes|0|1|off|on|false|true", value);
+    if (index < 0)
+        text_printf(error, "'%s' is not one of %s", value, setting->values);
+    else
+        *(bool *)field = index % 2;
+    return index >= 0;
+}
+
+static bool parse_choice(const struct setting *setting, char *value, void *field,
+                         struct text *error)
+{
+    int index = find_choice(setting->values, value);
+    if (index < 0)
+        text_printf(error, "'%s' is not one of %s", value, setting->values);
+    else
+        memcpy(field, &index, sizeof index);
+    return index >= 0;
+}
+
+static bool parse_number(const struct setting *setting, char *value, void *field,
+                         struct text *error)
+{
+    char *end;
+    long number = strtol(value, &end, 10);
+    if (end == value || *end || number < 0 || number > setting->maximum) {
+        text_printf(error, "'%s' is not a whole number from 0 to %d", value, setting->maximum);
+        return false;
+    }
+    *(int *)field = (int)number;
+    return true;
+}
+
+static bool parse_duration(const struct setting *setting, char *value, void *field,
+                           struct text *error)
+{
+    (void)setting;
+    static const double unit_ns[] = {1e9, 1e3, 1e6, 1e9, 60e9, 60e9, 3600e9};
+    /* Not strtod: the application's locale may want a decimal comma. */
+    double amount = 0, scale = 1;
+    char *next = value;
+    for (; isdigit((unsigned char)*next); next++)
+        amount = amount * 10 + (*next - '0');
+    if (*next == '.' && isdigit((unsigned char)next[1]))
+        for (next++; isdigit((unsigned char)*next); next++)
+            amount += (*next - '0') * (scale /= 10);
+    int unit = next > value ? find_choice("|us|ms|s|m|min|h", trim(next)) : -1;
+    if (!strcmp(value, "off"))
+        unit = 0;
+    if (unit < 0 || amount * unit_ns[unit] > 1e18) {
+        text_printf(error, "'%s' is not a time such as 500ms, 2s, 1.5m or off", value);
+        return false;
+    }
+    *(uint64_t *)field = (uint64_t)(amount * unit_ns[unit] + 0.5);
+    return true;
+}
+
+static bool find_kinds(const char *name, uint32_t *kinds, struct text *error)
+{
+    static const uint32_t sets[] = {KINDS_DEFAULT, KINDS_ALL, 0};
+    int set = find_choice("default|all|none", name);
+    enum kind kind;
+    if (set >= 0 || kind_from_name(name, &kind)) {
+        *kinds = set >= 0 ? sets[set] : KIND_BIT(kind);
+        return true;
+    }
+    struct spelling spelling = {.typed = name};
+    spelling_offer(&spelling, "default");
+    for (kind = 0; kind < KIND_COUNT; kind++)
+        spelling_offer(&spelling, kind_name(kind));
+    text_printf(error, "'%s' is not a kind of check", name);
+    if (spelling.best)
+        text_printf(error, "; did you mean '%s'?", spelling.best);
+    return false;
+}
+
+/* Items apply from left to right, starting from the default set. */
+static bool parse_kinds(const struct setting *setting, char *value, void *field, struct text *error)
+{
+    (void)setting;
+    uint32_t checks = KINDS_DEFAULT, kinds;
+    for (char *item; (item = strsep(&value, ","));) {
+        item = trim(item);
+        if (!*item)
+            continue;
+        if (!find_kinds(item + (*item == '-' || *item == '+'), &kinds, error))
+            return false;
+        if (*item == '-')
+            checks &= ~kinds;
+        else
+            checks = kinds ? checks | kinds : 0;
+    }
+    *(uint32_t *)field = checks;
+    return true;
+}
+
+static bool store_string(char *string, void *field, struct text *error)
+{
+    if (string)
+        *(const char **)field = string;
+    else
+        text_puts(error, "out of memory");
+    return string;
+}
+
+static bool parse_string(const struct setting *setting, char *value, void *field,
+                         struct text *error)
+{
+    (void)setting;
+    return store_string(alloc_string(value), field, error);
+}
+
+/* Makes the name absolute, because the application may change folder before its first finding. */
+static bool parse_output(const struct setting *setting, char *value, void *field,
+                         struct text *error)
+{
+    (void)setting;
+    for (const char *mark = value; (mark = strchr(mark, '%')); mark += 2)
+        if (!mark[1] || !strchr("pr%", mark[1])) {
+            text_printf(error, "'%s' has a %% that is not %%p, %%r or %%%%", value);
+            return false;
+        }
+    struct text path = {0};
+    char *folder = *value == '/' ? NULL : getcwd(NULL, 0);
+    for (const char *next = folder; next && *next; next++)
+        text_append(&path, *next == '%' ? "%%" : next, *next == '%' ? 2 : 1);
+    text_printf(&path, "%s%s", folder ? "/" : "", value);
+    free(folder);
+    return store_string(text_take(&path), field, error);
+}
+
+bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
+                   struct text *error)
+{
+    static bool (*const parsers[])(const struct setting *, char *, void *, struct text *) = {
+        [SETTING_FLAG] = parse_flag,     [SETTING_CHOICE] = parse_choice,
+        [SETTING_NUMBER] = parse_number, [SETTING_DURATION] = parse_duration,
+        [SETTING_KINDS] = parse_kinds,   [SETTING_STRING] = parse_string,
+        [SETTING_OUTPUT] = parse_output,
+    };
+    enum { LONGEST_VALUE = 4095 };
+    char copy[LONGEST_VALUE + 1];
+    if (snprintf(copy, sizeof copy, "%s", value) > LONGEST_VALUE) {
+        text_printf(error, "the value is longer than %d bytes", LONGEST_VALUE);
+        return false;
+    }
+    char *trimmed = trim(copy);
+    if (!*trimmed) {
+        text_printf(error, "a value is needed: %s", setting->values);
+        return false;
+    }
+    return parsers[setting->type](setting, trimmed, (char *)settings + setting->offset, error);
+}
+
+bool setting_parse_variable(const struct setting *setting, struct settings *settings,
+                            struct text *error)
+{
+    const char *value = secure_getenv(setting->variable);
+    return !value || !value[strspn(value, " \t\r\n")] ||
+           setting_parse(setting, value, settings, error);
+}
+
+void settings_set_defaults(struct settings *settings)
+{
+    *settings = (struct settings){.error_exitcode = -1};
+    struct text error = {0};
+    for (const struct setting *row = settings_table; row < settings_table + settings_count; row++)
+        if (row->type == SETTING_STRING)
+            *(const char **)((char *)settings + row->offset) = row->default_text;
+        else if (row->default_text)
+            setting_parse(row, row->default_text, settings, &error);
+    text_free(&error);
+}
+
+static struct settings current;
+
+static void read_environment(void)
+{
+    settings_set_defaults(&current);
+    current.is_under_run = secure_getenv(SETTINGS_RUN_VARIABLE);
+    for (const struct setting *row = settings_table; row < settings_table + settings_count; row++) {
+        struct text error = {0};
+        if (!setting_parse_variable(row, &current, &error))
+            dprintf(STDERR_FILENO, "belay: warning: ignoring %s: %s\n", row->variable,
+                    text_string(&error));
+        text_free(&error);
+    }
+}
+
+const struct settings *settings_get(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    return &current;
+}
