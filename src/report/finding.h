@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/kinds.h"
+#include "base/text.h"
 #include "report/callsite.h"
 
 enum severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE };
@@ -38,14 +39,23 @@ struct finding {
     const char *detail; /* "work-item (1000,0,0) writes 4 bytes at ..."; may have several lines */
     const char *hint;
     const struct callsite *site; /* the call to blame; for a kernel fault, the enqueue */
+    const char *site_label;      /* "enqueued" for a kernel fault and "called" otherwise, if NULL */
     const struct kernel_place *kernel;
     struct related_call related[FINDING_MAX_RELATED];
     uint64_t count; /* how many occurrences this stands for; 0 counts as 1 */
+    int pid;        /* of the process at fault, if it is not this one */
 };
 
 /* Writes the finding, unless its kind is switched off. One with the kind, title, site and kernel
  * line of an earlier one only adds to that one's count. Under --on-fault=abort an error does not
  * return. Any thread may call it. */
 void finding_report(const struct finding *finding);
+
+/* Writes `text` where text findings go. */
+void finding_write_text(const struct text *text);
+
+/* Names the one function that may still report at exit. It runs after the application's own exit
+ * handlers and the destructors of all libraries. */
+void finding_set_last_check(void (*check)(void));
 
 #endif

@@ -1,0 +1,239 @@
+/* A finding is written at its first occurrence, so that it survives a crash. Repeats rewrite its
+ * count in the JSON file, and are totalled in the text at exit. */
+#include "report/finding.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/settings.h"
+#include "report/output.h"
+#include "report/render.h"
+#include "report/session.h"
+
+enum {
+    MOST_FINDINGS = 10000,
+    /* After this many repeats of one finding, its count is saved only now and then. */
+    EAGER_REPEATS = 1000,
+    SAVE_INTERVAL_NS = 10000000,
+};
+
+struct fold {
+    struct fold *next, *next_at_site;
+    enum kind kind;
+    enum severity severity;
+    char *title;
+    unsigned line;
+    pid_t pid;
+    uint64_t reports, count, saved_count, saved_at_ns;
+    off_t count_offset; /* in the JSON file; not positive if it cannot be rewritten */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct ledger {
+    struct map by_site;
+    struct fold *first, *last;
+    size_t count;
+    bool has_error;
+} ledger;
+static void (*last_check)(void);
+
+static const void *site_key(const struct finding *finding)
+{
+    return finding->site ? (const void *)finding->site : &ledger;
+}
+
+static unsigned line_of(const struct finding *finding)
+{
+    return finding->kernel ? finding->kernel->line : 0;
+}
+
+static struct fold *find_fold(const struct finding *finding)
+{
+    struct fold *fold = map_get(&ledger.by_site, site_key(finding));
+    while (fold && (fold->kind != finding->kind || fold->severity != finding->severity ||
+                    fold->line != line_of(finding) || strcmp(fold->title, finding->title) != 0 ||
+                    (finding->pid && fold->pid != finding->pid)))
+        fold = fold->next_at_site;
+    return fold;
+}
+
+static struct fold *add_fold(const struct finding *finding, pid_t pid)
+{
+    struct fold *fold = alloc_zeroed(sizeof *fold);
+    char *title = alloc_string(finding->title);
+    struct fold *sibling = map_get(&ledger.by_site, site_key(finding));
+    if (!fold || !title || !map_put(&ledger.by_site, site_key(finding), fold)) {
+        free(fold);
+        free(title);
+        return NULL;
+    }
+    *fold = (struct fold){.next_at_site = sibling,
+                          .kind = finding->kind,
+                          .severity = finding->severity,
+                          .title = title,
+                          .line = line_of(finding),
+                          .pid = pid,
+                          .reports = 1};
+    fold->count = fold->saved_count = MAX(finding->count, 1);
+    *(ledger.last ? &ledger.last->next : &ledger.first) = fold;
+    return ledger.last = fold;
+}
+
+static void save_count(struct fold *fold)
+{
+    if (fold->count_offset <= 0 || fold->count == fold->saved_count)
+        return;
+    char before[RENDER_COUNT_WIDTH + 1], after[RENDER_COUNT_WIDTH + 1];
+    snprintf(before, sizeof before, "%-*" PRIu64, RENDER_COUNT_WIDTH, fold->saved_count);
+    snprintf(after, sizeof after, "%-*" PRIu64, RENDER_COUNT_WIDTH, fold->count);
+    output_replace(settings_get()->json_path, fold->pid, fold->count_offset, before, after);
+    fold->saved_count = fold->count;
+    fold->saved_at_ns = clock_now_ns();
+}
+
+/* Whether the finding needs no writing, because it is a repeat or one too many. */
+static bool absorb(const struct finding *finding)
+{
+    struct fold *fold = find_fold(finding);
+    if (!fold)
+        return ledger.count >= MOST_FINDINGS;
+    fold->count += MAX(finding->count, 1);
+    if (++fold->reports < EAGER_REPEATS || clock_now_ns() - fold->saved_at_ns > SAVE_INTERVAL_NS)
+        save_count(fold);
+    return true;
+}
+
+static void write_text(const struct text *text, pid_t pid)
+{
+    const char *path = settings_get()->log_path;
+    off_t end;
+    if (text->length && (!path || !output_append(path, pid, text, &end)))
+        file_write_fd(STDERR_FILENO, text->bytes, text->length);
+}
+
+void finding_write_text(const struct text *text)
+{
+    write_text(text, getpid());
+}
+
+static void write_new(const struct finding *finding, struct text *text, const struct text *json)
+{
+    pid_t pid = finding->pid ? finding->pid : getpid();
+    struct fold *fold = add_fold(finding, pid);
+    if (++ledger.count == MOST_FINDINGS)
+        text_printf(text, "belay: note: that makes %d findings; no new ones will be written\n",
+                    MOST_FINDINGS);
+    write_text(text, pid);
+    off_t end;
+    if (json->length && output_append(settings_get()->json_path, pid, json, &end) && fold)
+        fold->count_offset = end - (off_t)strlen("}\n") - RENDER_COUNT_WIDTH;
+    struct session *session = session_get();
+    if (session)
+        session->findings[finding->kind][finding->severity]++;
+}
+
+void finding_report(const struct finding *finding)
+{
+    const struct settings *settings = settings_get();
+    if (!settings_is_checking(finding->kind))
+        return;
+    int callers_errno = errno;
+    pthread_mutex_lock(&lock);
+    ledger.has_error |= finding->severity == SEVERITY_ERROR;
+    bool is_absorbed = absorb(finding);
+    pthread_mutex_unlock(&lock);
+    if (!is_absorbed) {
+        /* Unlocked: looking up symbols is slow, and takes the dynamic linker's lock. */
+        struct text text = {0}, json = {0};
+        render_text(&text, finding, !settings->log_path && render_wants_colour(STDERR_FILENO));
+        if (settings->json_path)
+            render_json(&json, finding);
+        pthread_mutex_lock(&lock);
+        if (!absorb(finding))
+            write_new(finding, &text, &json);
+        pthread_mutex_unlock(&lock);
+        text_free(&text);
+        text_free(&json);
+    }
+    if (finding->severity == SEVERITY_ERROR && settings->on_fault == ON_FAULT_ABORT &&
+        !finding->pid)
+        abort();
+    errno = callers_errno;
+}
+
+void finding_set_last_check(void (*check)(void))
+{
+    last_check = check;
+}
+
+static void total_repeats(void)
+{
+    struct text text = {0};
+    pthread_mutex_lock(&lock);
+    for (struct fold *fold = ledger.first; fold; fold = fold->next) {
+        save_count(fold);
+        if (fold->reports > 1)
+            text_printf(&text, "belay: note: %" PRIu64 " times in all: %s [%s]\n", fold->count,
+                        fold->title, kind_name(fold->kind));
+    }
+    pthread_mutex_unlock(&lock);
+    finding_write_text(&text);
+    text_free(&text);
+}
+
+static void close_ledger(int status, void *unused)
+{
+    (void)status, (void)unused;
+    if (last_check)
+        last_check();
+    total_repeats();
+    /* With no `belay run` to set the status, BELAY_ERROR_EXITCODE can be honoured only here. */
+    if (ledger.has_error && !session_get() && settings_get()->error_exitcode >= 0) {
+        fflush(NULL);
+        _exit(settings_get()->error_exitcode);
+    }
+}
+
+/* A handler registered now runs once the destructors of all libraries have, whatever the order in
+ * which they were loaded. The library must therefore be linked with -z nodelete. */
+__attribute__((destructor)) static void schedule_closing(void)
+{
+    if (last_check || ledger.count)
+        on_exit(close_ledger, NULL);
+}
+
+static void lock_ledger(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_ledger(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* A child neither totals nor rewrites what its parent found. */
+static void start_childs_ledger(void)
+{
+    for (struct fold *fold = ledger.first, *next; fold; fold = next) {
+        next = fold->next;
+        free(fold->title);
+        free(fold);
+    }
+    map_free(&ledger.by_site);
+    ledger = (struct ledger){0};
+    unlock_ledger();
+}
+
+__attribute__((constructor(101))) static void prepare_for_fork(void)
+{
+    pthread_atfork(lock_ledger, unlock_ledger, start_childs_ledger);
+}

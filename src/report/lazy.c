@@ -1,0 +1,18 @@
+#include "report/lazy.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+bool lazy_load(const char *library, const char *const *names, size_t count, void *functions,
+               const char *loss)
+{
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    size_t found = 0;
+    for (void *symbol; handle && found < count && (symbol = dlsym(handle, names[found])); found++)
+        memcpy((char *)functions + found * sizeof symbol, (void *)&symbol, sizeof symbol);
+    if (found < count)
+        dprintf(STDERR_FILENO, "belay: warning: %s: %s\n", loss, dlerror());
+    return found == count;
+}

@@ -1,0 +1,175 @@
+#include "report/module.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/macros.h"
+
+enum { DEEPEST_NESTING = 64 };
+
+struct libdw libdw;
+static bool is_libdw_loaded;
+static Dwfl_Callbacks callbacks;
+static struct module *modules;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void load_libdw(void)
+{
+    static const char *const names[] = {LIBDW_FUNCTIONS(LAZY_NAME)};
+    is_libdw_loaded =
+        lazy_load("libdw.so.1", names, COUNT(names), &libdw, "findings will have no symbols");
+    /* The standard finder would also ask debuginfod servers, and stall the application. */
+    callbacks.find_debuginfo = libdw.dwfl_build_id_find_debuginfo;
+}
+
+bool module_load_libdw(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_libdw);
+    return is_libdw_loaded;
+}
+
+void module_lock(void)
+{
+    /* First, because the dynamic linker's lock must never be taken under ours. */
+    module_load_libdw();
+    pthread_mutex_lock(&lock);
+}
+
+void module_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void lock_for_fork(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+__attribute__((constructor(101))) static void prepare_for_fork(void)
+{
+    pthread_atfork(lock_for_fork, module_unlock, module_unlock);
+}
+
+static bool locate_in_this_process(uintptr_t address, const char **path, uintptr_t *bias)
+{
+    static char program[PATH_MAX];
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found))
+        return false;
+    *bias = found.dlfo_link_map->l_addr;
+    *path = *found.dlfo_link_map->l_name ? found.dlfo_link_map->l_name : program;
+    return *path != program || *program ||
+           readlink("/proc/self/exe", program, sizeof program - 1) > 0;
+}
+
+static module_locator *locate = locate_in_this_process;
+
+void module_set_locator(module_locator *locator)
+{
+    locate = locator;
+}
+
+static Dwfl_Module *open_symbols(const char *path, uintptr_t bias)
+{
+    int fd = is_libdw_loaded ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return NULL;
+    Dwfl *files = libdw.dwfl_begin(&callbacks);
+    Dwfl_Module *symbols = libdw.dwfl_report_elf(files, path, path, fd, bias, true);
+    if (symbols) {
+        libdw.dwfl_report_end(files, NULL, NULL);
+    } else {
+        close(fd);
+        libdw.dwfl_end(files);
+    }
+    return symbols;
+}
+
+struct module *module_at(uintptr_t address)
+{
+    const char *path;
+    uintptr_t bias;
+    if (!locate(address, &path, &bias))
+        return NULL;
+    struct module *module = modules;
+    while (module && (module->bias != bias || strcmp(module->path, path) != 0))
+        module = module->next;
+    if (module)
+        return module;
+    if (!(module = alloc_zeroed(sizeof *module)) || !(module->path = alloc_string(path))) {
+        free(module);
+        return NULL;
+    }
+    module->bias = bias;
+    module->symbols = open_symbols(path, bias);
+    module->next = modules;
+    return modules = module;
+}
+
+static Dwarf_Die *find_unit(Dwfl_Module *symbols, uintptr_t address, Dwarf_Addr *bias)
+{
+    Dwarf_Die *unit = libdw.dwfl_module_addrdie(symbols, address, bias);
+    if (unit && libdw.dwarf_haspc(unit, address - *bias) > 0)
+        return unit;
+    /* Clang writes no address index. */
+    for (unit = NULL; (unit = libdw.dwfl_module_nextcu(symbols, unit, bias));)
+        if (libdw.dwarf_haspc(unit, address - *bias) > 0)
+            break;
+    return unit;
+}
+
+static bool is_code_scope(int tag)
+{
+    return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine ||
+           tag == DW_TAG_lexical_block;
+}
+
+/* dwarf_getscopes() would leave an inlined call for its abstract definition, and miss lambdas. */
+static bool descend(Dwarf_Die *parent, struct scopes *scopes, int depth)
+{
+    Dwarf_Die die;
+    if (depth > DEEPEST_NESTING || scopes->count == MODULE_MAX_SCOPES ||
+        libdw.dwarf_child(parent, &die))
+        return false;
+    do {
+        int tag = libdw.dwarf_tag(&die);
+        if (is_code_scope(tag) && libdw.dwarf_haspc(&die, scopes->address) > 0) {
+            scopes->items[scopes->count++] = die;
+            descend(&die, scopes, depth + 1);
+            return true;
+        }
+        bool may_hold_functions = is_code_scope(tag) || tag == DW_TAG_namespace ||
+                                  tag == DW_TAG_module || tag == DW_TAG_structure_type ||
+                                  tag == DW_TAG_class_type;
+        if (may_hold_functions && descend(&die, scopes, depth + 1))
+            return true;
+    } while (!libdw.dwarf_siblingof(&die, &die));
+    return false;
+}
+
+bool module_find_scopes(const struct module *module, uintptr_t address, struct scopes *scopes)
+{
+    Dwarf_Addr bias;
+    Dwarf_Die *unit = module->symbols ? find_unit(module->symbols, address, &bias) : NULL;
+    if (!unit)
+        return false;
+    scopes->address = address - bias;
+    scopes->unit = *unit;
+    scopes->count = 0;
+    descend(unit, scopes, 0);
+    return true;
+}
+
+const char *module_name_of(Dwarf_Die *die)
+{
+    Dwarf_Attribute name;
+    return libdw.dwarf_formstring(libdw.dwarf_attr_integrate(die, DW_AT_name, &name));
+}

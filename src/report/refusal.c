@@ -1,0 +1,26 @@
+#include "report/refusal.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+static _Thread_local struct {
+    bool is_fresh;
+    char text[512];
+} latest;
+
+int32_t refuse(int32_t code, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    latest.is_fresh = vsnprintf(latest.text, sizeof latest.text, format, args) >= 0;
+    va_end(args);
+    return code;
+}
+
+const char *refusal_take(void)
+{
+    bool is_fresh = latest.is_fresh;
+    latest.is_fresh = false;
+    return is_fresh ? latest.text : NULL;
+}

@@ -1,0 +1,26 @@
+/* The two written forms of a finding. */
+#ifndef BELAY_REPORT_RENDER_H
+#define BELAY_REPORT_RENDER_H
+
+#include "base/text.h"
+#include "report/finding.h"
+
+const char *severity_name(enum severity severity);
+
+/* Whether text for `fd` may have colour: on a terminal, and never under NO_COLOR. */
+bool render_wants_colour(int fd);
+
+/* Appends "belay: error: " or the like. */
+void render_prefix(struct text *out, enum severity severity, bool has_colour);
+
+/* Appends "LABEL at FRAME" and a line for each caller, all indented by `indent` columns. */
+void render_stack(struct text *out, int indent, const char *label, const struct callsite *site);
+
+void render_text(struct text *out, const struct finding *finding, bool has_colour);
+
+/* One line. It ends with the count in RENDER_COUNT_WIDTH columns and "}\n", so that the count can
+ * be rewritten in place. */
+void render_json(struct text *out, const struct finding *finding);
+enum { RENDER_COUNT_WIDTH = 20 };
+
+#endif

@@ -1,0 +1,110 @@
+/* A finding as one line of JSON. Fields may be added, never renamed. */
+#include "report/render.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "report/symbols.h"
+
+enum { FORMAT_VERSION = 1, LONGEST_CHARACTER = 4 };
+
+/* The length of the UTF-8 character at the start of `string`, as Jansson judges it, or 0. */
+static size_t character_length(const char *string)
+{
+    for (size_t length = 1; length <= LONGEST_CHARACTER && string[length - 1]; length++) {
+        json_t *character = json_stringn(string, length);
+        if (character) {
+            json_decref(character);
+            return length;
+        }
+    }
+    return 0;
+}
+
+/* Paths and source may hold any bytes; those that are not UTF-8 become U+FFFD. */
+static json_t *string_of(const char *bytes)
+{
+    json_t *string = json_string(bytes);
+    if (string || !bytes)
+        return string;
+    struct text mended = {0};
+    while (*bytes) {
+        size_t length = character_length(bytes);
+        if (length)
+            text_append(&mended, bytes, length);
+        else
+            text_puts(&mended, "\xef\xbf\xbd");
+        bytes += length ? length : 1;
+    }
+    string = json_string(text_string(&mended));
+    text_free(&mended);
+    return string;
+}
+
+static json_t *unless_zero(unsigned number)
+{
+    return number ? json_integer(number) : NULL;
+}
+
+static json_t *stack_of(const struct callsite *site)
+{
+    struct stack stack;
+    symbols_describe(site, &stack);
+    json_t *frames = json_array();
+    for (const struct frame *frame = stack.frames; frame < stack.frames + stack.count; frame++)
+        json_array_append_new(
+            frames,
+            json_pack("{s:o?, s:o?, s:o?, s:o*, s:I}", "function", string_of(frame->function),
+                      "file", string_of(frame->file), "line", unless_zero(frame->line), "module",
+                      string_of(frame->module), "offset", (json_int_t)frame->offset));
+    return frames;
+}
+
+static json_t *kernel_of(const struct kernel_place *place)
+{
+    if (!place)
+        return NULL;
+    const uint64_t *id = place->work_item;
+    json_t *work_item = place->has_work_item ? json_pack("[III]", (json_int_t)id[0],
+                                                         (json_int_t)id[1], (json_int_t)id[2])
+                                             : NULL;
+    return json_pack("{s:o?, s:o?, s:o*, s:o*, s:o*, s:o*, s:o*}", "name", string_of(place->name),
+                     "line", unless_zero(place->line), "work_item", work_item, "column",
+                     unless_zero(place->column), "file", string_of(place->file), "source",
+                     string_of(place->line_text), "argument", string_of(place->argument));
+}
+
+static json_t *related_of(const struct finding *finding)
+{
+    json_t *calls = json_array();
+    for (size_t i = 0; i < FINDING_MAX_RELATED; i++)
+        if (finding->related[i].label && finding->related[i].site)
+            json_array_append_new(calls, json_pack("{s:o, s:o}", "label",
+                                                   string_of(finding->related[i].label), "stack",
+                                                   stack_of(finding->related[i].site)));
+    return calls;
+}
+
+void render_json(struct text *out, const struct finding *finding)
+{
+    char *message = finding->detail ? text_format("%s: %s", finding->title, finding->detail) : NULL;
+    json_t *object =
+        json_pack("{s:i, s:s, s:s, s:o, s:o, s:o*, s:o, s:o*, s:o, s:i}", "version", FORMAT_VERSION,
+                  "kind", kind_name(finding->kind), "severity", severity_name(finding->severity),
+                  "message", string_of(message ? message : finding->title), "stack",
+                  stack_of(finding->site), "kernel", kernel_of(finding->kernel), "title",
+                  string_of(finding->title), "hint", string_of(finding->hint), "related",
+                  related_of(finding), "pid", finding->pid ? finding->pid : getpid());
+    char *members = json_dumps(object, JSON_EMBED);
+    if (members)
+        text_printf(out, "{%s, \"count\": %-*" PRIu64 "}\n", members, RENDER_COUNT_WIDTH,
+                    MAX(finding->count, 1));
+    else
+        out->is_broken = true;
+    free(members);
+    json_decref(object);
+    free(message);
+}

@@ -1,0 +1,123 @@
+/* A finding as text, shaped like a compiler's error. */
+#include "report/render.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "report/symbols.h"
+
+enum { SHOWN_FRAMES = 12, LONGEST_SOURCE_LINE = 200 };
+
+static const struct {
+    const char *name, *colour;
+} severities[] = {
+    [SEVERITY_ERROR] = {"error", "\033[1;31m"},
+    [SEVERITY_WARNING] = {"warning", "\033[1;35m"},
+    [SEVERITY_NOTE] = {"note", "\033[1;36m"},
+};
+
+const char *severity_name(enum severity severity)
+{
+    return severities[severity].name;
+}
+
+bool render_wants_colour(int fd)
+{
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return !(no_colour && *no_colour) && !(terminal && !strcmp(terminal, "dumb")) && isatty(fd);
+}
+
+void render_prefix(struct text *out, enum severity severity, bool has_colour)
+{
+    text_printf(out, "belay: %s%s:%s ", has_colour ? severities[severity].colour : "",
+                severity_name(severity), has_colour ? "\033[0m" : "");
+}
+
+/* Names and source come from the application, and must not be able to drive the terminal. */
+static void put_printable(struct text *out, const char *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)bytes[i];
+        if ((byte < ' ' && byte != '\t') || byte == 0x7f)
+            text_printf(out, "\\x%02x", byte);
+        else
+            text_append(out, &byte, 1);
+    }
+}
+
+static void put_name(struct text *out, const char *name)
+{
+    put_printable(out, name, strlen(name));
+}
+
+static void put_lines(struct text *out, const char *prefix, const char *lines)
+{
+    while (lines && *lines) {
+        size_t length = strcspn(lines, "\n");
+        text_printf(out, "  %s", prefix);
+        put_printable(out, lines, length);
+        text_puts(out, "\n");
+        lines += length + (lines[length] != '\0');
+        prefix = "";
+    }
+}
+
+static void put_frame(struct text *out, const struct frame *frame)
+{
+    put_name(out, frame->function ? frame->function : "?");
+    text_puts(out, " (");
+    if (frame->file) {
+        put_name(out, basename(frame->file));
+        text_printf(out, ":%u)\n", frame->line);
+    } else {
+        put_name(out, frame->module ? basename(frame->module) : "");
+        text_printf(out, "%s0x%" PRIxPTR ")\n", frame->module ? "+" : "", frame->offset);
+    }
+}
+
+void render_stack(struct text *out, int indent, const char *label, const struct callsite *site)
+{
+    struct stack stack;
+    symbols_describe(site, &stack);
+    for (size_t i = 0; i < MIN(stack.count, SHOWN_FRAMES); i++) {
+        text_printf(out, "%*s", indent, "");
+        put_name(out, i ? "" : label);
+        text_puts(out, i ? "  from " : " at ");
+        put_frame(out, &stack.frames[i]);
+    }
+}
+
+static void put_source(struct text *out, const struct kernel_place *place)
+{
+    text_puts(out, "  ");
+    put_name(out, place->file ? place->file : "program.cl");
+    text_printf(out, ":%u", place->line);
+    if (place->column)
+        text_printf(out, ":%u", place->column);
+    if (place->line_text) {
+        size_t length = strcspn(place->line_text, "\r\n");
+        text_puts(out, " | ");
+        put_printable(out, place->line_text, MIN(length, LONGEST_SOURCE_LINE));
+        text_puts(out, length > LONGEST_SOURCE_LINE ? "..." : "");
+    }
+    text_puts(out, "\n");
+}
+
+void render_text(struct text *out, const struct finding *finding, bool has_colour)
+{
+    render_prefix(out, finding->severity, has_colour);
+    text_puts(out, has_colour ? "\033[1m" : "");
+    put_name(out, finding->title);
+    text_printf(out, "%s [%s]\n", has_colour ? "\033[0m" : "", kind_name(finding->kind));
+    if (finding->kernel && finding->kernel->line)
+        put_source(out, finding->kernel);
+    put_lines(out, "", finding->detail);
+    put_lines(out, "hint: ", finding->hint);
+    const char *label = finding->kernel ? "enqueued" : "called";
+    render_stack(out, 2, finding->site_label ? finding->site_label : label, finding->site);
+    for (size_t i = 0; i < FINDING_MAX_RELATED; i++)
+        if (finding->related[i].label)
+            render_stack(out, 2, finding->related[i].label, finding->related[i].site);
+}

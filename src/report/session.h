@@ -1,0 +1,26 @@
+/* The memory that `belay run` shares with every process beneath it. It outlives a crash, so the
+ * summary, the exit status and crash reports need nothing from a dying process. */
+#ifndef BELAY_REPORT_SESSION_H
+#define BELAY_REPORT_SESSION_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/kinds.h"
+#include "report/finding.h"
+
+struct session {
+    pid_t supervisor;
+    atomic_bool has_calls; /* some process made an OpenCL call through Belay */
+    atomic_uint findings[KIND_COUNT][SEVERITY_NOTE + 1];
+};
+
+/* Makes this process the supervisor, and names the session in the environment. False, with errno
+ * set, on failure. */
+bool session_create(void);
+
+/* NULL if the process is not under `belay run`, or cannot reach it. */
+struct session *session_get(void);
+
+#endif

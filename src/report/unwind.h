@@ -1,0 +1,21 @@
+/* Walks the calling thread's stack. */
+#ifndef BELAY_REPORT_UNWIND_H
+#define BELAY_REPORT_UNWIND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Stores up to `capacity` return addresses, innermost first, and gives their number. */
+size_t unwind_return_addresses(void **addresses, size_t capacity);
+
+struct live_frame {
+    uintptr_t return_address; /* where its function will resume */
+    uintptr_t sp, bp, bx;     /* the registers that compilers address variables from */
+    uintptr_t end;            /* the canonical frame address: just past its own return address */
+};
+
+/* Finds the frame whose memory holds `address`. This takes microseconds. */
+bool unwind_find_frame(uintptr_t address, struct live_frame *frame);
+
+#endif
