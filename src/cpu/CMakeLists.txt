@@ -1,0 +1,1 @@
+belay_room(cpu USES belay_program belay_report)

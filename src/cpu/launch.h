@@ -58,6 +58,10 @@ struct launch *launch_create(const struct launch_request *request, struct text *
 /* How many threads can usefully work on it at once: 1 for a launch that is known to be tiny. */
 unsigned launch_parallelism(const struct launch *launch);
 
+/* Whether it is known to end within some 20 microseconds on one thread, so that running it at once
+ * costs less than handing it over. */
+bool launch_is_brief(const struct launch *launch);
+
 /* Runs work-groups until none is left to start. Any number of threads may call it at once, the
  * application's too: kernels run on a stack of their own, and the floating-point state is restored.
  * The launch has ended when every call has returned. */

@@ -1,0 +1,159 @@
+#include "cpu/machine.h"
+
+#include <cpuid.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+#include "base/settings.h"
+
+enum { MAX_THREADS = 1024, PAGE_OF_TEXT = 4096 };
+
+static struct machine machine;
+
+/* Reads the start of a file of /proc or /sys as a string, which is empty on failure. */
+static void read_start(const char *folder, const char *name, char *out, size_t capacity)
+{
+    char path[PATH_MAX];
+    int length = snprintf(path, sizeof path, "%s/%s", folder, name);
+    int fd = length < PATH_MAX ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    ssize_t count = fd < 0 ? 0 : read(fd, out, capacity - 1);
+    out[MAX(count, 0)] = '\0';
+    if (fd >= 0)
+        close(fd);
+}
+
+/* Word `index` of a file as a number. 0 if it is missing, or is "max" or "-1", meaning no limit. */
+static uint64_t read_number(const char *folder, const char *name, unsigned index)
+{
+    char text[64];
+    read_start(folder, name, text, sizeof text);
+    const char *word = index ? strchr(text, ' ') : text;
+    long long number = word ? strtoll(word, NULL, 10) : 0;
+    return number > 0 ? (uint64_t)number : 0;
+}
+
+static const struct hierarchy {
+    const char *controller; /* empty for version 2 */
+    const char *quota, *period, *memory;
+    unsigned period_word;
+} hierarchies[] = {
+    {"", "cpu.max", "cpu.max", "memory.max", 1},
+    {"cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us", NULL, 0},
+    {"memory", NULL, NULL, "memory.limit_in_bytes", 0},
+};
+
+static void tighten(struct cgroup_limits *limits, const struct hierarchy *hierarchy,
+                    const char *root, const char *group)
+{
+    char folder[PATH_MAX];
+    if (snprintf(folder, sizeof folder, "%s/%s%s", root, hierarchy->controller, group) >= PATH_MAX)
+        return;
+    /* A container sees its own group at the top, whatever path the membership gives. */
+    for (char *end = strchr(folder, '\0'); end && end > folder + strlen(root);
+         end = strrchr(folder, '/')) {
+        *end = '\0';
+        uint64_t quota = hierarchy->quota ? read_number(folder, hierarchy->quota, 0) : 0;
+        uint64_t period =
+            quota ? read_number(folder, hierarchy->period, hierarchy->period_word) : 0;
+        if (period)
+            limits->cores = MIN(limits->cores, DIVIDE_UP(quota, period));
+        uint64_t memory = hierarchy->memory ? read_number(folder, hierarchy->memory, 0) : 0;
+        if (memory)
+            limits->memory_bytes = MIN(limits->memory_bytes, memory);
+    }
+}
+
+static bool has_controller(const char *list, const char *controller)
+{
+    size_t length = strlen(controller);
+    for (const char *word = list;; word += strcspn(word, ",") + 1) {
+        if (strcspn(word, ",") == length && !strncmp(word, controller, length))
+            return true;
+        if (!strchr(word, ','))
+            return false;
+    }
+}
+
+struct cgroup_limits machine_cgroup_limits(const char *root, const char *membership)
+{
+    struct cgroup_limits limits = {UINT64_MAX, UINT64_MAX};
+    char copy[PAGE_OF_TEXT];
+    (void)snprintf(copy, sizeof copy, "%s", membership);
+    for (char *rest = copy; rest;) {
+        char *group = strsep(&rest, "\n"); /* "4:cpu,cpuacct:/path" */
+        strsep(&group, ":");
+        const char *controllers = strsep(&group, ":");
+        for (size_t i = 0; group && i < COUNT(hierarchies); i++)
+            if (has_controller(controllers, hierarchies[i].controller))
+                tighten(&limits, &hierarchies[i], root, group);
+    }
+    return limits;
+}
+
+static uint64_t allowed_cores(void)
+{
+    /* The process's mask, not that of the calling thread, which the application may have pinned. */
+    cpu_set_t sets[8];
+    if (sched_getaffinity(getpid(), sizeof sets, sets))
+        return (uint64_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+    return (uint64_t)CPU_COUNT_S(sizeof sets, sets);
+}
+
+static void read_names(void)
+{
+    unsigned words[12] = {0}, highest = 0;
+    __cpuid(0, highest, words[0], words[2], words[1]);
+    memcpy(machine.vendor, words, sizeof machine.vendor - 1);
+    for (size_t i = 0; i < 3; i++) {
+        unsigned *part = &words[4 * i];
+        __get_cpuid(0x80000002 + (unsigned)i, &part[0], &part[1], &part[2], &part[3]);
+    }
+    char brand[sizeof machine.name] = {0};
+    memcpy(brand, words, sizeof words);
+    for (size_t end = strlen(brand); end && brand[end - 1] == ' '; end--)
+        brand[end - 1] = '\0';
+    (void)snprintf(machine.name, sizeof machine.name, "%s", brand + strspn(brand, " "));
+}
+
+static void measure(void)
+{
+    char membership[PAGE_OF_TEXT];
+    read_start("/proc/self", "cgroup", membership, sizeof membership);
+    struct cgroup_limits limits = machine_cgroup_limits("/sys/fs/cgroup", membership);
+    uint64_t cores = allowed_cores(), wanted = settings_get()->threads;
+    machine.threads = (unsigned)MIN(wanted ? wanted : MIN(cores, limits.cores), MAX_THREADS);
+    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    machine.memory_bytes = MIN(physical, limits.memory_bytes);
+    long cache = sysconf(_SC_LEVEL3_CACHE_SIZE), line = sysconf(_SC_LEVEL1_DCACHE_LINESIZE);
+    if (cache <= 0)
+        cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    machine.cache_bytes = cache > 0 ? (uint64_t)cache : 1 << 20;
+    machine.cache_line_bytes = line > 0 ? (unsigned)line : 64;
+    read_names();
+}
+
+const struct machine *machine_get(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, measure);
+    return &machine;
+}
+
+unsigned machine_clock_mhz(void)
+{
+    uint64_t khz = read_number("/sys/devices/system/cpu/cpu0/cpufreq", "cpuinfo_max_freq", 0);
+    if (khz)
+        return (unsigned)(khz / 1000);
+    char text[PAGE_OF_TEXT];
+    read_start("/proc", "cpuinfo", text, sizeof text);
+    const char *line = strstr(text, "cpu MHz");
+    const char *colon = line ? strchr(line, ':') : NULL;
+    return colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;
+}

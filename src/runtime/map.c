@@ -1,0 +1,129 @@
+/* Mapping. Host and device share one memory, so these commands only order and keep count. */
+#include "runtime/api.h"
+#include "runtime/image.h"
+#include "runtime/operands.h"
+
+static void add_mapping(struct mem *mem, struct mapping *mapping)
+{
+    object_lock(mem);
+    mapping->next = mem->mappings;
+    mem->mappings = mapping;
+    mem->map_count++;
+    object_unlock(mem);
+}
+
+static struct mapping *take_mapping(struct mem *mem, const void *pointer)
+{
+    object_lock(mem);
+    struct mapping **link = &mem->mappings;
+    while (*link && (*link)->pointer != pointer)
+        link = &(*link)->next;
+    struct mapping *mapping = *link;
+    if (mapping) {
+        *link = mapping->next;
+        mem->map_count--;
+    }
+    object_unlock(mem);
+    return mapping;
+}
+
+static cl_int enqueue(const struct operands *call, cl_command_type type, struct sync sync)
+{
+    void *uses[] = {call->mem};
+    struct command_request request = {.type = type, .uses = uses, .use_count = COUNT(uses)};
+    return command_enqueue(call->queue, &request, sync);
+}
+
+static cl_int map(const struct operands *call, cl_command_type type, cl_map_flags flags,
+                  void *pointer, struct sync sync)
+{
+    cl_int err = mem_check_map_flags(flags);
+    if (!err)
+        err = mem_check_host_access(call->mem, flags & CL_MAP_READ,
+                                    flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION));
+    if (err)
+        return err;
+    struct mapping *mapping = alloc_zeroed(sizeof *mapping);
+    if (!mapping)
+        return refuse_no_memory();
+    mapping->pointer = pointer;
+    err = enqueue(call, type, sync);
+    if (err)
+        free(mapping);
+    else
+        add_mapping(call->mem, mapping);
+    return err;
+}
+
+static void *return_pointer(void *pointer, cl_int err, cl_int *err_out)
+{
+    if (err_out)
+        *err_out = err;
+    return err ? NULL : pointer;
+}
+
+void *api_enqueue_map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking,
+                             cl_map_flags flags, size_t offset, size_t size_bytes,
+                             cl_uint wait_count, const cl_event *wait_list, cl_event *event,
+                             cl_int *err_out)
+{
+    SCOPED_OPERANDS(call);
+    cl_int err = operands_acquire(&call, queue, buffer, MEM_BUFFER);
+    if (!err)
+        err = size_bytes ? mem_check_range(call.mem, "buffer", offset, size_bytes)
+                         : refuse(CL_INVALID_VALUE, "the size is 0");
+    if (err)
+        return return_pointer(NULL, err, err_out);
+    void *pointer = call.mem->data + offset;
+    err = map(&call, CL_COMMAND_MAP_BUFFER, flags, pointer,
+              (struct sync){wait_count, wait_list, event, is_blocking});
+    return return_pointer(pointer, err, err_out);
+}
+
+void *api_enqueue_map_image(cl_command_queue queue, cl_mem image, cl_bool is_blocking,
+                            cl_map_flags flags, const size_t *origin, const size_t *region,
+                            size_t *row_pitch_out, size_t *slice_pitch_out, cl_uint wait_count,
+                            const cl_event *wait_list, cl_event *event, cl_int *err_out)
+{
+    SCOPED_OPERANDS(call);
+    struct box box = {0};
+    struct place pixels = {0};
+    cl_int err = operands_acquire(&call, queue, image, MEM_IMAGE);
+    if (!err)
+        err = image_locate(call.mem, origin, region, &box, &pixels);
+    if (err)
+        return return_pointer(NULL, err, err_out);
+    bool has_slices = image_has_slices(image_shape_of(call.mem->type));
+    if (!row_pitch_out || (has_slices && !slice_pitch_out)) {
+        err = refuse(CL_INVALID_VALUE, "image_%s_pitch is NULL", row_pitch_out ? "slice" : "row");
+        return return_pointer(NULL, err, err_out);
+    }
+    err = map(&call, CL_COMMAND_MAP_IMAGE, flags, pixels.start,
+              (struct sync){wait_count, wait_list, event, is_blocking});
+    if (!err)
+        *row_pitch_out = pixels.row_pitch;
+    if (!err && slice_pitch_out)
+        *slice_pitch_out = has_slices ? pixels.slice_pitch : 0;
+    return return_pointer(pixels.start, err, err_out);
+}
+
+cl_int api_enqueue_unmap_mem_object(cl_command_queue queue, cl_mem mem, void *pointer,
+                                    cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+{
+    SCOPED_OPERANDS(call);
+    cl_int err = operands_acquire(&call, queue, mem, MEM_ANY);
+    if (err)
+        return err;
+    struct mapping *mapping = take_mapping(call.mem, pointer);
+    if (!mapping)
+        return refuse(CL_INVALID_VALUE,
+                      "%p is not a pointer that a map of this object returned, or it has been "
+                      "unmapped already",
+                      pointer);
+    err = enqueue(&call, CL_COMMAND_UNMAP_MEM_OBJECT, NONBLOCKING(wait_count, wait_list, event));
+    if (err)
+        add_mapping(call.mem, mapping);
+    else
+        free(mapping);
+    return err;
+}
