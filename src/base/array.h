@@ -30,7 +30,7 @@
 
 /* `item` points to each element in turn. The array must not grow meanwhile. */
 #define ARRAY_FOR_EACH(item, array)                                                                \
-    for (__typeof__((array)->items) item = (array)->items;                                         \
+    for (__typeof__(*(array)->items) *item = (array)->items;                                       \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
 bool array_reserve(void *items_address, size_t *capacity, size_t wanted, size_t item_bytes);

@@ -1,1 +1,13 @@
 belay_room(compiler USES belay_program LLVM m EXCEPT main.c)
+
+# Machine code may call these: libm for what no instruction does, libgcc for half on older CPUs.
+find_library(BELAY_LIBM libm.so.6 REQUIRED)
+find_library(BELAY_LIBGCC libgcc_s.so.1 REQUIRED)
+target_link_libraries(belay_compiler PRIVATE PkgConfig::JANSSON)
+target_compile_definitions(belay_compiler PRIVATE
+  BELAY_CLANG_HEADERS="${LLVM_LIBDIR}/clang/22/include" BELAY_LLD="${LLVM_BINDIR}/ld.lld"
+  BELAY_LIBM="${BELAY_LIBM}" BELAY_LIBGCC="${BELAY_LIBGCC}")
+
+add_executable(belay-cc main.c)
+target_link_libraries(belay-cc PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,belay_compiler>)
+set_target_properties(belay-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BELAY_LIB_DIR})

@@ -15,4 +15,9 @@ struct native *native_create(const struct program *program, const struct kernel_
 const void *native_symbol(const struct native *native, const char *name);
 void native_destroy(struct native *native);
 
+/* Appends lines to `remarks` that say which path the kernel takes and why. False on failure, with
+ * the cause in `log`. */
+bool native_explain(const struct program *program, const struct kernel_info *kernel,
+                    const struct variant *variant, struct text *remarks, struct text *log);
+
 #endif

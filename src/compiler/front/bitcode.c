@@ -6,6 +6,8 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/IRReader.h>
 
+#include "base/alloc.h"
+
 static void log_diagnostic(LLVMDiagnosticInfoRef info, void *log)
 {
     if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
@@ -37,6 +39,55 @@ void bitcode_write(LLVMModuleRef module, struct text *out)
     LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(module);
     text_append(out, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
     LLVMDisposeMemoryBuffer(buffer);
+}
+
+unsigned bitcode_address_space(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+const char *bitcode_name(LLVMValueRef value)
+{
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+unsigned bitcode_get_metadata(LLVMValueRef fn, const char *kind, LLVMValueRef **operands)
+{
+    LLVMContextRef context = LLVMGetValueContext(fn);
+    unsigned kind_id = LLVMGetMDKindIDInContext(context, kind, (unsigned)strlen(kind));
+    size_t entry_count = 0;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(fn, &entry_count);
+    LLVMValueRef node = NULL;
+    for (unsigned i = 0; i < entry_count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind_id)
+            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    unsigned count = node ? LLVMGetMDNodeNumOperands(node) : 0;
+    *operands = (LLVMValueRef *)alloc_array(count, sizeof(LLVMValueRef));
+    if (count)
+        LLVMGetMDNodeOperands(node, *operands);
+    return count;
+}
+
+bool bitcode_is_kernel(LLVMValueRef fn)
+{
+    return LLVMGetFunctionCallConv(fn) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(fn);
+}
+
+void bitcode_drop_unreachable(LLVMModuleRef module, LLVMValueRef kernel)
+{
+    for (bool has_dropped = true; has_dropped;) {
+        has_dropped = false;
+        for (LLVMValueRef fn = LLVMGetLastFunction(module), before; fn; fn = before) {
+            before = LLVMGetPreviousFunction(fn);
+            if (!LLVMGetFirstUse(fn) && (kernel ? fn != kernel : !bitcode_is_kernel(fn))) {
+                LLVMDeleteFunction(fn);
+                has_dropped = true;
+            }
+        }
+    }
 }
 
 static bool has_opaque_type(LLVMTypeRef type)

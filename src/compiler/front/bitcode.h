@@ -13,6 +13,18 @@ LLVMContextRef bitcode_create_context(struct text *log);
 LLVMModuleRef bitcode_read(LLVMContextRef context, const void *bitcode, size_t size_bytes);
 void bitcode_write(LLVMModuleRef module, struct text *out);
 
+enum spir_address_space { SPIR_PRIVATE, SPIR_GLOBAL, SPIR_CONSTANT, SPIR_LOCAL };
+unsigned bitcode_address_space(LLVMValueRef pointer);
+const char *bitcode_name(LLVMValueRef value);
+bool bitcode_is_kernel(LLVMValueRef fn);
+
+/* How many operands the function's metadata of this kind has, and a new array of them. */
+unsigned bitcode_get_metadata(LLVMValueRef fn, const char *kind, LLVMValueRef **operands);
+
+/* Deletes the functions that `kernel`, or with NULL every kernel, can do without. Variables stay.
+ */
+void bitcode_drop_unreachable(LLVMModuleRef module, LLVMValueRef kernel);
+
 /* Takes `module`, and gives one whose target("spirv.*") types are pointers: global for an image or
  * a pipe, constant for a sampler, private for the rest. NULL on failure, with the cause in `log`.
  */

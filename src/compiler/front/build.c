@@ -1,0 +1,140 @@
+/* Building and linking. Both end in a container. */
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Linker.h>
+
+#include "compiler/front/bitcode.h"
+#include "compiler/front/clang.h"
+#include "compiler/front/describe.h"
+#include "compiler/front/translator.h"
+#include "program/container.h"
+
+static bool finish(struct job *job, LLVMModuleRef module, enum program_type type,
+                   bool is_unoptimised, struct text *body)
+{
+    struct text bitcode = {0};
+    bitcode_write(module, &bitcode);
+    record_put_record(body, CONTAINER_BITCODE, &bitcode);
+    record_put_number(body, CONTAINER_TYPE, type);
+    record_put(body, CONTAINER_OPTIONS, record_get(job->request, REQUEST_OPTIONS));
+    record_put_number(body, CONTAINER_IS_UNOPTIMISED, is_unoptimised);
+    if (type == PROGRAM_EXECUTABLE && !describe_program(module, body, &job->log))
+        return false;
+    container_seal(bytes_of_text(body), &job->output);
+    return true;
+}
+
+static bool read_options(struct job *job, enum option_step step, struct options *options)
+{
+    const char *string = record_get(job->request, REQUEST_OPTIONS).data;
+    return options_parse(string, step, options, &job->log) == BUILD_OK;
+}
+
+bool job_build(struct job *job)
+{
+    struct options options;
+    if (!read_options(job, STEP_COMPILE, &options))
+        return false;
+    struct text body = {0};
+    struct bytes spirv = record_get(job->request, REQUEST_SPIRV);
+    LLVMModuleRef module =
+        spirv.size ? translator_read(job, spirv) : clang_compile(job, &options, &body);
+    enum program_type type = (enum program_type)record_get_number(job->request, REQUEST_TYPE);
+    return module && finish(job, module, type, options.flags & OPTION_UNOPTIMISED, &body);
+}
+
+static void rename_in_line_tables(LLVMModuleRef module, const char *name, const char *new_name)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn)) {
+        LLVMMetadataRef subprogram = LLVMGetSubprogram(fn);
+        LLVMMetadataRef file = subprogram ? LLVMDIScopeGetFile(subprogram) : NULL;
+        unsigned length = 0;
+        const char *found = file ? LLVMDIFileGetFilename(file, &length) : "";
+        if (length == strlen(name) && memcmp(found, name, length) == 0)
+            LLVMReplaceMDNodeOperandWith(
+                LLVMMetadataAsValue(context, file), 0,
+                LLVMMDStringInContext2(context, new_name, strlen(new_name)));
+    }
+}
+
+static bool is_same(struct bytes a, struct bytes b)
+{
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+}
+
+/* Every object calls its source by the same name, but a report must quote the right one. */
+static void adopt_files(struct bytes input, LLVMModuleRef module, struct text *body)
+{
+    for (struct bytes file; record_next(&input, CONTAINER_FILE, &file);) {
+        const char *old_name = record_get(file, FILE_NAME).data;
+        struct bytes contents = record_get(file, FILE_BYTES);
+        const char *name = old_name;
+        struct bytes taken;
+        for (unsigned number = 2; (taken = container_find_file(bytes_of_text(body), name)).data &&
+                                  !is_same(taken, contents);
+             number++)
+            name = text_format("%s#%u", old_name, number);
+        if (!taken.data)
+            container_put_file(body, CONTAINER_FILE, name, contents);
+        if (name != old_name)
+            rename_in_line_tables(module, old_name, name);
+    }
+}
+
+/* A context shares equal metadata between its modules, so files are renamed in one of their own. */
+static LLVMModuleRef read_input(struct job *job, struct bytes input, struct text *body)
+{
+    struct bytes stored = record_get(input, CONTAINER_BITCODE);
+    LLVMContextRef scratch = bitcode_create_context(&job->log);
+    LLVMModuleRef module = bitcode_read(scratch, stored.data, stored.size);
+    if (!module)
+        return NULL;
+    adopt_files(input, module, body);
+    struct text bitcode = {0};
+    bitcode_write(module, &bitcode);
+    LLVMContextDispose(scratch);
+    module = bitcode_read(job->context, bitcode.bytes, bitcode.length);
+    text_free(&bitcode);
+    return module;
+}
+
+/* The linker drops what nothing has used yet, but a later object may call an inline function. */
+static void keep_unused_functions(LLVMModuleRef module)
+{
+    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn))
+        if (LLVMGetLinkage(fn) == LLVMLinkOnceODRLinkage)
+            LLVMSetLinkage(fn, LLVMWeakODRLinkage);
+}
+
+bool job_link(struct job *job)
+{
+    struct options options;
+    if (!read_options(job, STEP_LINK, &options))
+        return false;
+    bool is_unoptimised = options.flags & OPTION_UNOPTIMISED;
+    struct text body = {0};
+    LLVMModuleRef linked = NULL;
+    struct bytes rest = job->request;
+    for (struct bytes binary; record_next(&rest, REQUEST_BINARY, &binary);) {
+        struct program *input;
+        if (program_from_binary(binary.data, binary.size, &input, &job->log) != BUILD_OK)
+            return false;
+        is_unoptimised |= record_get_number(container_body(input), CONTAINER_IS_UNOPTIMISED) != 0;
+        LLVMModuleRef module = read_input(job, container_body(input), &body);
+        program_destroy(input);
+        if (!module)
+            return false;
+        keep_unused_functions(module);
+        if (!linked)
+            linked = module;
+        else if (LLVMLinkModules2(linked, module))
+            return false;
+    }
+    if (!linked) {
+        text_puts(&job->log, "error: there is nothing to link\n");
+        return false;
+    }
+    bool is_library = options.flags & OPTION_CREATE_LIBRARY;
+    return finish(job, linked, is_library ? PROGRAM_LIBRARY : PROGRAM_EXECUTABLE, is_unoptimised,
+                  &body);
+}

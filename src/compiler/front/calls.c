@@ -1,0 +1,184 @@
+#include "compiler/front/calls.h"
+
+#include <string.h>
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+
+#include "base/alloc.h"
+#include "compiler/front/bitcode.h"
+#include "program/limits.h"
+#include "program/query.h"
+
+enum trait { SEES_GROUPS = 1, USES_SUB_GROUPS = 2, SUB_GROUPS = SEES_GROUPS | USES_SUB_GROUPS };
+
+/* Of a function together with all that it calls. */
+struct summary {
+    bool is_done;
+    unsigned traits;
+    uint64_t instructions;
+    uint64_t own_private_bytes, callee_private_bytes;
+    struct map local_variables; /* a set */
+};
+
+static const struct summary *summarise(struct call_graph *graph, LLVMValueRef fn);
+
+static uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static void start_error(struct call_graph *graph, LLVMValueRef inst)
+{
+    unsigned length = 0;
+    const char *file = LLVMGetDebugLocFilename(inst, &length);
+    if (length)
+        text_printf(graph->log, "%.*s:%u:%u: ", (int)length, file, LLVMGetDebugLocLine(inst),
+                    LLVMGetDebugLocColumn(inst));
+    text_puts(graph->log, "error: ");
+}
+
+static unsigned traits_of_query(LLVMValueRef what)
+{
+    static const unsigned traits[] = {
+        [QUERY_LOCAL_ID] = SEES_GROUPS,    [QUERY_GROUP_ID] = SEES_GROUPS,
+        [QUERY_LOCAL_SIZE] = SEES_GROUPS,  [QUERY_ENQUEUED_LOCAL_SIZE] = SEES_GROUPS,
+        [QUERY_GROUP_COUNT] = SEES_GROUPS, [QUERY_SUB_GROUP_WIDTH] = SUB_GROUPS,
+        [QUERY_LANE] = SUB_GROUPS,
+    };
+    if (!LLVMIsAConstantInt(what) || LLVMConstIntGetZExtValue(what) >= COUNT(traits))
+        return SUB_GROUPS;
+    return traits[LLVMConstIntGetZExtValue(what)];
+}
+
+static unsigned traits_of_primitive(LLVMValueRef call, const char *name)
+{
+    static const struct {
+        const char *name;
+        unsigned traits;
+    } rows[] = {
+        {"__belay_barrier", SEES_GROUPS},          {"__belay_group_scratch", SEES_GROUPS},
+        {"__belay_sub_group_barrier", SUB_GROUPS}, {"__belay_ballot", SUB_GROUPS},
+        {"__belay_shuffle32", SUB_GROUPS},         {"__belay_shuffle64", SUB_GROUPS},
+    };
+    if (strcmp(name, "__belay_query") == 0 && LLVMGetNumArgOperands(call))
+        return traits_of_query(LLVMGetOperand(call, 0));
+    for (size_t i = 0; i < COUNT(rows); i++)
+        if (strcmp(name, rows[i].name) == 0)
+            return rows[i].traits;
+    return 0;
+}
+
+static bool add_call(struct call_graph *graph, struct summary *caller, LLVMValueRef call)
+{
+    LLVMValueRef fn = LLVMGetCalledValue(call);
+    if (!LLVMIsAFunction(fn)) {
+        start_error(graph, call);
+        text_puts(graph->log, LLVMIsAInlineAsm(fn) ? "inline assembly is not supported\n"
+                                                   : "calls through pointers are not supported\n");
+        return false;
+    }
+    if (LLVMIsDeclaration(fn)) {
+        caller->traits |= traits_of_primitive(call, bitcode_name(fn));
+        return true;
+    }
+    const struct summary *callee = summarise(graph, fn);
+    if (!callee)
+        return false;
+    if (!callee->is_done) {
+        start_error(graph, call);
+        text_printf(graph->log, "this call of '%s' is recursive, which OpenCL C does not allow\n",
+                    bitcode_name(fn));
+        return false;
+    }
+    caller->traits |= callee->traits;
+    caller->instructions = add_saturating(caller->instructions, callee->instructions);
+    caller->callee_private_bytes =
+        MAX(caller->callee_private_bytes,
+            add_saturating(callee->own_private_bytes, callee->callee_private_bytes));
+    MAP_FOR_EACH(entry, &callee->local_variables)
+        map_put(&caller->local_variables, entry->key, entry->value);
+    return true;
+}
+
+static bool add_variables(struct call_graph *graph, struct summary *summary, LLVMValueRef inst,
+                          LLVMValueRef value)
+{
+    if (LLVMIsAGlobalVariable(value)) {
+        if (LLVMIsDeclaration(value)) {
+            start_error(graph, inst);
+            text_printf(graph->log, "the variable '%s' is defined nowhere\n", bitcode_name(value));
+            return false;
+        }
+        if (bitcode_address_space(value) == SPIR_LOCAL)
+            map_put(&summary->local_variables, value, value);
+    } else if (value == inst || (LLVMIsAConstant(value) && !LLVMIsAGlobalValue(value))) {
+        for (int i = 0; i < LLVMGetNumOperands(value); i++)
+            if (LLVMGetOperand(value, (unsigned)i) != inst &&
+                !add_variables(graph, summary, inst, LLVMGetOperand(value, (unsigned)i)))
+                return false;
+    }
+    return true;
+}
+
+static bool add_instruction(struct call_graph *graph, struct summary *summary, LLVMValueRef inst,
+                            LLVMTargetDataRef layout)
+{
+    summary->instructions = add_saturating(summary->instructions, 1);
+    if (LLVMIsAAllocaInst(inst)) {
+        LLVMValueRef count = LLVMGetOperand(inst, 0);
+        if (!LLVMIsAConstantInt(count)) {
+            start_error(graph, inst);
+            text_puts(graph->log, "private memory must have a constant size\n");
+            return false;
+        }
+        summary->own_private_bytes = add_saturating(
+            summary->own_private_bytes, LLVMConstIntGetZExtValue(count) *
+                                            LLVMABISizeOfType(layout, LLVMGetAllocatedType(inst)));
+    }
+    return add_variables(graph, summary, inst, inst) &&
+           (!LLVMIsACallInst(inst) || add_call(graph, summary, inst));
+}
+
+/* NULL after an error. The summary of a function that is still being read is not done. */
+static const struct summary *summarise(struct call_graph *graph, LLVMValueRef fn)
+{
+    struct summary *summary = map_get(&graph->summaries, fn);
+    if (summary)
+        return summary;
+    summary = alloc_zeroed(sizeof *summary);
+    map_put(&graph->summaries, fn, summary);
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(fn));
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(fn); block;
+         block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst;
+             inst = LLVMGetNextInstruction(inst))
+            if (!add_instruction(graph, summary, inst, layout))
+                return NULL;
+    summary->is_done = true;
+    return summary;
+}
+
+bool calls_describe(struct call_graph *graph, LLVMValueRef kernel, struct kernel_info *info)
+{
+    const struct summary *summary = summarise(graph, kernel);
+    if (!summary)
+        return false;
+    if (summary->instructions > LIMIT_INLINED_INSTRUCTIONS) {
+        text_printf(graph->log,
+                    "error: with its calls inlined, kernel '%s' is past the limit of %d "
+                    "instructions\n",
+                    info->name, LIMIT_INLINED_INSTRUCTIONS);
+        return false;
+    }
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel));
+    MAP_FOR_EACH(entry, &summary->local_variables)
+        info->local_bytes = add_saturating(
+            info->local_bytes, LLVMABISizeOfType(layout, LLVMGlobalGetValueType(entry->value)));
+    info->private_bytes = add_saturating(summary->own_private_bytes, summary->callee_private_bytes);
+    info->uses_sub_groups = summary->traits & USES_SUB_GROUPS;
+    info->sees_groups = (summary->traits & SEES_GROUPS) || summary->local_variables.count;
+    for (unsigned i = 0; i < info->arg_count; i++)
+        info->sees_groups |= info->args[i].arg_class == ARG_LOCAL;
+    return true;
+}

@@ -1,0 +1,103 @@
+/* From a stored program to one kernel's shared object. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <llvm-c/Analysis.h>
+
+#include "base/file.h"
+#include "compiler/front/bitcode.h"
+#include "compiler/front/job.h"
+#include "compiler/front/tool.h"
+#include "compiler/kernel.h"
+#include "compiler/library.h"
+#include "program/container.h"
+
+#pragma weak kernel_compile
+#pragma weak library_link
+
+static const struct kernel_info *find_kernel(const struct program *program, const char *name)
+{
+    for (unsigned i = 0; i < program->kernel_count; i++)
+        if (strcmp(program->kernels[i].name, name) == 0)
+            return &program->kernels[i];
+    return NULL;
+}
+
+/* An application's stored binary has a right checksum, which says nothing of who wrote it. */
+static bool is_sound(LLVMModuleRef module, struct text *log)
+{
+    char *complaint = NULL;
+    bool is_broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &complaint);
+    if (is_broken)
+        text_printf(log, "error: the program's bitcode is invalid: %.1000s\n", complaint);
+    LLVMDisposeMessage(complaint);
+    return !is_broken;
+}
+
+static bool compile(struct job *job, struct text *object, struct text *remarks)
+{
+    struct bytes binary = record_get(job->request, REQUEST_BINARY);
+    struct bytes variant = record_get(job->request, REQUEST_VARIANT);
+    const char *name = record_get(job->request, REQUEST_KERNEL).data;
+    struct program *program;
+    if (program_from_binary(binary.data, binary.size, &program, &job->log) != BUILD_OK)
+        return false;
+    struct bytes body = container_body(program);
+    struct bytes bitcode = record_get(body, CONTAINER_BITCODE);
+    struct kernel_request request = {
+        .module = bitcode_read(job->context, bitcode.data, bitcode.size),
+        .info = find_kernel(program, name),
+        .is_unoptimised = record_get_number(body, CONTAINER_IS_UNOPTIMISED),
+    };
+    if (!request.module)
+        return false;
+    LLVMValueRef kernel = LLVMGetNamedFunction(request.module, name);
+    if (!request.info || !kernel || variant.size != sizeof request.variant) {
+        text_printf(&job->log, "error: the program has no kernel '%s'\n", name);
+        return false;
+    }
+    memcpy(&request.variant, variant.data, variant.size);
+    bitcode_drop_unreachable(request.module, kernel);
+    if (!kernel_compile) {
+        text_puts(&job->log, "error: this belay-cc has no code generator\n");
+        return false;
+    }
+    return is_sound(request.module, &job->log) && library_link(request.module, &job->log) &&
+           kernel_compile(&request, object, remarks, &job->log);
+}
+
+bool job_explain(struct job *job)
+{
+    return compile(job, NULL, &job->output);
+}
+
+/* lld takes longer to start than to link, so it starts first and waits for its last argument, which
+ * comes through a pipe once the object is there. */
+bool job_native(struct job *job)
+{
+    int gate[2];
+    if (pipe2(gate, O_CLOEXEC)) {
+        text_printf(&job->log, "error: cannot make a pipe: %m\n");
+        return false;
+    }
+    int object_file = tool_create_file();
+    struct tool lld = {0};
+    TOOL_ADD(&lld, BELAY_LLD, "-shared", "-Bsymbolic", "--build-id", "--eh-frame-hdr",
+             "--threads=1", "--hash-style=gnu", "-z", "noexecstack", "-o", "-", "--as-needed",
+             BELAY_LIBM, BELAY_LIBGCC);
+    TOOL_ADD(&lld, text_format("@%s", tool_share_fd(&lld, gate[0])));
+    const char *object_path = tool_share_fd(&lld, object_file);
+    tool_start(&lld);
+
+    struct text object = {0};
+    struct text remarks = {0};
+    if (!compile(job, &object, &remarks))
+        return false;
+    if (!file_write_fd(object_file, object.bytes, object.length) ||
+        !file_write_fd(gate[1], object_path, strlen(object_path))) {
+        text_printf(&job->log, "error: cannot hand the kernel to the linker: %m\n");
+        return false;
+    }
+    close(gate[1]);
+    return tool_finish(&lld, &job->output, &job->log);
+}

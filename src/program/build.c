@@ -1,0 +1,120 @@
+/* Building and linking: a request to belay-cc, unless the cache has its answer. */
+#include <string.h>
+
+#include "program/cache.h"
+#include "program/client.h"
+#include "program/container.h"
+#include "program/dependencies.h"
+#include "program/identity.h"
+#include "program/limits.h"
+#include "program/options.h"
+#include "program/spirv.h"
+
+static enum build_status check_options(const char *string, enum option_step step, struct text *log)
+{
+    struct options options;
+    enum build_status status = options_parse(string, step, &options, log);
+    options_free(&options);
+    return status;
+}
+
+bool program_is_valid_options(const char *options, struct text *log)
+{
+    return check_options(options, STEP_COMPILE, log) != BUILD_BAD_OPTIONS;
+}
+
+/* Takes the request. */
+static enum build_status submit(struct text *request, struct program **out, struct text *log)
+{
+    struct cache_entry entry = {0};
+    struct digest identity;
+    if (!request->is_broken && identity_of_compiler(&identity))
+        entry = cache_entry_create(digest_add(identity, request->bytes, request->length), "build");
+    struct text reply = {0};
+    enum build_status status = BUILD_OK;
+    if (cache_load(&entry, &reply) && dependencies_are_current(bytes_of_text(&reply))) {
+        text_puts(log, record_get(bytes_of_text(&reply), REPLY_LOG).data);
+    } else {
+        text_free(&reply);
+        status = client_call(request, &reply, log);
+        if (status == BUILD_OK && !record_get_number(bytes_of_text(&reply), REPLY_IS_VOLATILE))
+            cache_store(&entry, bytes_of_text(&reply));
+    }
+    if (status == BUILD_OK) {
+        struct bytes binary = record_get(bytes_of_text(&reply), REPLY_OUTPUT);
+        status = program_from_binary(binary.data, binary.size, out, log);
+    }
+    text_free(&reply);
+    text_free(request);
+    cache_entry_destroy(&entry);
+    return status == BUILD_BAD_BINARY ? BUILD_FAILED : status;
+}
+
+static bool is_within_limit(const struct source_file *file, struct text *log)
+{
+    if (file->size_bytes <= LIMIT_SOURCE_BYTES)
+        return true;
+    text_printf(log, "error: %s has %zu bytes, which is past the limit of %d MiB\n",
+                file->name ? file->name : "the source", file->size_bytes, LIMIT_SOURCE_BYTES >> 20);
+    return false;
+}
+
+static bool is_acceptable(const struct build_request *request, struct text *log)
+{
+    for (size_t i = 0; i < request->header_count; i++)
+        if (!is_within_limit(&request->headers[i], log))
+            return false;
+    if (!is_within_limit(&request->source, log))
+        return false;
+    if (!request->is_spirv || program_is_spirv(request->source.bytes, request->source.size_bytes))
+        return true;
+    text_puts(log, "error: the module is not SPIR-V\n");
+    return false;
+}
+
+static void put_file(struct text *message, unsigned tag, const struct source_file *file)
+{
+    container_put_file(message, tag, file->name ? file->name : PROGRAM_SOURCE_NAME,
+                       (struct bytes){file->bytes, file->size_bytes});
+}
+
+enum build_status program_build(const struct build_request *request, struct program **out,
+                                struct text *log)
+{
+    *out = NULL;
+    enum build_status status = check_options(request->options, STEP_COMPILE, log);
+    if (status != BUILD_OK)
+        return status;
+    if (!is_acceptable(request, log))
+        return BUILD_FAILED;
+    struct text message = {0};
+    record_put_number(&message, REQUEST_COMMAND, COMMAND_BUILD);
+    record_put_number(&message, REQUEST_TYPE, request->type);
+    record_put_string(&message, REQUEST_OPTIONS, request->options ? request->options : "");
+    if (request->is_spirv) {
+        struct text module = {0};
+        spirv_specialise(request, &module);
+        record_put_record(&message, REQUEST_SPIRV, &module);
+    } else {
+        put_file(&message, REQUEST_SOURCE, &request->source);
+        for (size_t i = 0; i < request->header_count; i++)
+            put_file(&message, REQUEST_HEADER, &request->headers[i]);
+    }
+    return submit(&message, out, log);
+}
+
+enum build_status program_link(const struct program *const *inputs, size_t count,
+                               const char *options, struct program **out, struct text *log)
+{
+    *out = NULL;
+    enum build_status status = check_options(options, STEP_LINK, log);
+    if (status != BUILD_OK)
+        return status;
+    struct text message = {0};
+    record_put_number(&message, REQUEST_COMMAND, COMMAND_LINK);
+    record_put_string(&message, REQUEST_OPTIONS, options ? options : "");
+    for (size_t i = 0; i < count; i++)
+        record_put(&message, REQUEST_BINARY,
+                   (struct bytes){inputs[i]->binary, inputs[i]->binary_bytes});
+    return submit(&message, out, log);
+}

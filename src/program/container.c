@@ -1,0 +1,155 @@
+#include "program/container.h"
+
+#include <inttypes.h>
+
+#include "base/alloc.h"
+#include "program/descriptors.h"
+#include "program/limits.h"
+
+/* Raised only by a change that older releases would misread; a new field needs no new version. */
+enum { FORMAT_VERSION = 1 };
+
+/* The line ends in it show up a binary that was stored as text. */
+static const char magic[8] = {'\x89', 'B', 'E', 'L', 'A', 'Y', '\r', '\n'};
+
+struct header {
+    char magic[8];
+    uint64_t version;
+    struct digest checksum; /* of the record that follows */
+};
+
+void container_put_file(struct text *record, unsigned tag, const char *name, struct bytes contents)
+{
+    struct text file = {0};
+    record_put_string(&file, FILE_NAME, name);
+    record_put(&file, FILE_BYTES, contents);
+    record_put_record(record, tag, &file);
+}
+
+void container_seal(struct bytes body, struct text *binary)
+{
+    struct header header = {.version = FORMAT_VERSION, .checksum = digest_of(body)};
+    memcpy(header.magic, magic, sizeof magic);
+    text_append(binary, &header, sizeof header);
+    text_append(binary, body.data, body.size);
+}
+
+static struct bytes body_of(const void *binary, size_t size_bytes)
+{
+    return (struct bytes){(const char *)binary + sizeof(struct header),
+                          size_bytes - sizeof(struct header)};
+}
+
+struct bytes container_body(const struct program *program)
+{
+    return body_of(program->binary, program->binary_bytes);
+}
+
+struct digest container_digest(const struct program *program)
+{
+    return ((const struct header *)program->binary)->checksum;
+}
+
+static bool is_intact(const void *binary, size_t size_bytes, struct text *log)
+{
+    struct header header;
+    if (size_bytes < sizeof header || memcmp(binary, magic, sizeof magic) != 0) {
+        text_puts(log, "error: the binary was not made by Belay\n");
+        return false;
+    }
+    memcpy(&header, binary, sizeof header);
+    if (header.version != FORMAT_VERSION) {
+        text_printf(log, "error: the binary has format %" PRIu64 "; this Belay reads format %d\n",
+                    header.version, FORMAT_VERSION);
+        return false;
+    }
+    if (size_bytes > LIMIT_BINARY_BYTES) {
+        text_printf(log, "error: the binary is past the limit of %d MiB\n",
+                    LIMIT_BINARY_BYTES >> 20);
+        return false;
+    }
+    struct bytes checksum = {(const char *)&header.checksum, sizeof header.checksum};
+    if (!digest_is(digest_of(body_of(binary, size_bytes)), checksum)) {
+        text_puts(log, "error: the binary is damaged or cut short: its checksum does not match\n");
+        return false;
+    }
+    return true;
+}
+
+static enum build_status read_body(struct program *program)
+{
+    struct bytes body = container_body(program);
+    uint64_t type = record_get_number(body, CONTAINER_TYPE);
+    if (!record_is_whole(body) || type > PROGRAM_EXECUTABLE ||
+        !record_get(body, CONTAINER_BITCODE).size)
+        return BUILD_BAD_BINARY;
+    program->type = (enum program_type)type;
+    program->global_variable_bytes = record_get_number(body, CONTAINER_GLOBAL_BYTES);
+    program->has_arg_info = record_get_number(body, CONTAINER_HAS_ARG_INFO);
+    program->kernels = alloc_array(record_count(body, CONTAINER_KERNEL), sizeof *program->kernels);
+    enum build_status status = program->kernels ? BUILD_OK : BUILD_NO_MEMORY;
+    for (struct bytes kernel; status == BUILD_OK && record_next(&body, CONTAINER_KERNEL, &kernel);)
+        status = descriptor_read(kernel, &program->kernels[program->kernel_count++]);
+    return status;
+}
+
+enum build_status program_from_binary(const void *binary, size_t size_bytes, struct program **out,
+                                      struct text *log)
+{
+    *out = NULL;
+    if (!is_intact(binary, size_bytes, log))
+        return BUILD_BAD_BINARY;
+    struct program *program = alloc_zeroed(sizeof *program);
+    if (!program)
+        return BUILD_NO_MEMORY;
+    program->binary = alloc_copy(binary, size_bytes);
+    program->binary_bytes = size_bytes;
+    enum build_status status = program->binary ? read_body(program) : BUILD_NO_MEMORY;
+    if (status == BUILD_BAD_BINARY)
+        text_puts(log, "error: the binary is malformed\n");
+    if (status == BUILD_OK)
+        *out = program;
+    else
+        program_destroy(program);
+    return status;
+}
+
+void program_destroy(struct program *program)
+{
+    if (!program)
+        return;
+    for (unsigned i = 0; i < program->kernel_count; i++)
+        free(program->kernels[i].args);
+    free(program->kernels);
+    free((void *)program->binary);
+    free(program);
+}
+
+static const char *without_leading_dots(const char *path)
+{
+    while (path[0] == '.' && path[1] == '/')
+        path += 1 + strspn(path + 1, "/");
+    return path;
+}
+
+struct bytes container_find_file(struct bytes body, const char *name)
+{
+    name = without_leading_dots(name);
+    for (struct bytes file; record_next(&body, CONTAINER_FILE, &file);)
+        if (strcmp(without_leading_dots(record_get(file, FILE_NAME).data), name) == 0)
+            return record_get(file, FILE_BYTES);
+    return (struct bytes){NULL, 0};
+}
+
+char *program_source_line(const struct program *program, const char *file, unsigned line)
+{
+    const char *text = container_find_file(container_body(program), file).data;
+    if (!text || !line)
+        return NULL;
+    for (; line > 1 && *text; line--) {
+        text += strcspn(text, "\r\n");
+        if (*text)
+            text += text[0] == '\r' && text[1] == '\n' ? 2 : 1;
+    }
+    return *text ? alloc_copy(text, strcspn(text, "\r\n")) : NULL;
+}

@@ -1,0 +1,36 @@
+/* The program binary: a header, then a record. Applications store these, so every later release
+ * must read them. Nothing in one depends on the CPU or on the built-in library. */
+#ifndef BELAY_PROGRAM_CONTAINER_H
+#define BELAY_PROGRAM_CONTAINER_H
+
+#include "program/digest.h"
+#include "program/program.h"
+
+/* Never renumber or reuse a tag. */
+enum container_tag {
+    CONTAINER_TYPE = 1,           /* enum program_type */
+    CONTAINER_BITCODE = 2,        /* spir64, unoptimised, without the built-in library */
+    CONTAINER_OPTIONS = 3,        /* as the application gave them */
+    CONTAINER_IS_UNOPTIMISED = 4, /* -cl-opt-disable */
+    CONTAINER_FILE = 5,           /* repeated: a file record */
+    CONTAINER_KERNEL = 6,         /* repeated, in an executable: see descriptors.h */
+    CONTAINER_GLOBAL_BYTES = 7,
+    CONTAINER_HAS_ARG_INFO = 8,
+};
+
+enum file_tag { FILE_NAME = 1, FILE_BYTES = 2 };
+
+/* Puts a file record under `tag`. */
+void container_put_file(struct text *record, unsigned tag, const char *name, struct bytes contents);
+
+/* Appends the binary whose record is `body`. */
+void container_seal(struct bytes body, struct text *binary);
+
+/* The record and the checksum of a program's binary. */
+struct bytes container_body(const struct program *program);
+struct digest container_digest(const struct program *program);
+
+/* The contents of the source file that line tables call `name`; `data` is NULL if there is none. */
+struct bytes container_find_file(struct bytes body, const char *name);
+
+#endif

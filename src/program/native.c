@@ -1,0 +1,135 @@
+#include "program/native.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/spawn.h"
+#include "program/cache.h"
+#include "program/client.h"
+#include "program/container.h"
+#include "program/identity.h"
+
+/* A debugger can read a file in memory only while it is open, but a program may have thousands of
+ * kernels and needs its descriptors for itself. */
+enum { LAST_KEPT_DESCRIPTOR = 127 };
+
+struct native {
+    void *library;
+    int memory_file; /* or -1 */
+};
+
+static enum build_status call_compiler(enum command command, const struct program *program,
+                                       const struct kernel_info *kernel,
+                                       const struct variant *variant, struct text *output,
+                                       struct text *log)
+{
+    struct text request = {0};
+    struct text reply = {0};
+    record_put_number(&request, REQUEST_COMMAND, command);
+    record_put(&request, REQUEST_BINARY, (struct bytes){program->binary, program->binary_bytes});
+    record_put_string(&request, REQUEST_KERNEL, kernel->name);
+    record_put(&request, REQUEST_VARIANT, (struct bytes){(const char *)variant, sizeof *variant});
+    enum build_status status = client_call(&request, &reply, log);
+    if (status == BUILD_OK) {
+        struct bytes made = record_get(bytes_of_text(&reply), REPLY_OUTPUT);
+        text_append(output, made.data, made.size);
+    }
+    text_free(&request);
+    text_free(&reply);
+    return output->is_broken ? BUILD_NO_MEMORY : status;
+}
+
+bool native_explain(const struct program *program, const struct kernel_info *kernel,
+                    const struct variant *variant, struct text *remarks, struct text *log)
+{
+    return call_compiler(COMMAND_EXPLAIN, program, kernel, variant, remarks, log) == BUILD_OK;
+}
+
+static struct cache_entry entry_for(const struct program *program, const struct kernel_info *kernel,
+                                    const struct variant *variant)
+{
+    struct digest key;
+    if (!identity_of_compiler(&key))
+        return (struct cache_entry){0};
+    struct digest binary = container_digest(program);
+    key = digest_add(identity_add_cpu(key), &binary, sizeof binary);
+    key = digest_add(key, kernel->name, strlen(kernel->name));
+    return cache_entry_create(digest_add(key, variant, sizeof *variant), "so");
+}
+
+/* The dynamic linker takes two objects with one name for the same, and descriptor numbers come
+ * round again, so a serial number is spelt into the path with "./" and "/". The path has the
+ * process's number because "self" would mean the debugger to a debugger. */
+static char *unique_path_of(int fd)
+{
+    static atomic_ullong serial;
+    char process[32] = "";
+    if (readlink("/proc/self", process, sizeof process - 1) < 0)
+        *process = '\0';
+    struct text path = {0};
+    text_printf(&path, "/proc/%s/fd/", *process ? process : "self");
+    for (unsigned long long bits = ++serial; bits; bits >>= 1)
+        text_puts(&path, bits & 1 ? "./" : "/");
+    text_printf(&path, "%d", fd);
+    return text_take(&path);
+}
+
+static void load_from_memory(struct native *native, struct bytes object, struct text *log)
+{
+    int fd = fd_from_bytes("belay-kernel", object.data, object.size);
+    if (fd < 0) {
+        text_printf(log, "error: cannot make a file in memory for the kernel: %m\n");
+        return;
+    }
+    char *path = unique_path_of(fd);
+    if (path && !(native->library = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
+        text_printf(log, "error: cannot load the kernel: %s\n", dlerror());
+    free(path);
+    if (fd <= LAST_KEPT_DESCRIPTOR)
+        native->memory_file = fd;
+    else
+        close(fd);
+}
+
+struct native *native_create(const struct program *program, const struct kernel_info *kernel,
+                             const struct variant *variant, struct text *log)
+{
+    struct native *native = alloc_zeroed(sizeof *native);
+    if (!native)
+        return NULL;
+    native->memory_file = -1;
+    struct cache_entry entry = entry_for(program, kernel, variant);
+    struct text object = {0};
+    bool is_cached = cache_load(&entry, &object);
+    if (is_cached ||
+        call_compiler(COMMAND_NATIVE, program, kernel, variant, &object, log) == BUILD_OK) {
+        if (is_cached || cache_store(&entry, bytes_of_text(&object)))
+            native->library = dlopen(entry.path, RTLD_NOW | RTLD_LOCAL);
+        if (!native->library)
+            load_from_memory(native, bytes_of_text(&object), log);
+    }
+    text_free(&object);
+    cache_entry_destroy(&entry);
+    if (native->library)
+        return native;
+    native_destroy(native);
+    return NULL;
+}
+
+const void *native_symbol(const struct native *native, const char *name)
+{
+    return dlsym(native->library, name);
+}
+
+void native_destroy(struct native *native)
+{
+    if (!native)
+        return;
+    if (native->library)
+        dlclose(native->library);
+    if (native->memory_file >= 0)
+        close(native->memory_file);
+    free(native);
+}

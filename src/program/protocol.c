@@ -1,0 +1,65 @@
+#include "program/protocol.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "base/spawn.h"
+
+static bool should_retry(int socket, short events, uint64_t deadline_ns)
+{
+    return errno == EINTR || (errno == EAGAIN && fd_await(socket, events, deadline_ns));
+}
+
+static bool send_all(int socket, const char *data, size_t size_bytes, uint64_t deadline_ns)
+{
+    for (size_t done = 0; done < size_bytes;) {
+        ssize_t put = send(socket, data + done, size_bytes - done, MSG_NOSIGNAL | MSG_DONTWAIT);
+        if (put >= 0)
+            done += (size_t)put;
+        else if (!should_retry(socket, POLLOUT, deadline_ns))
+            return false;
+    }
+    return true;
+}
+
+static bool receive_all(int socket, char *data, size_t size_bytes, uint64_t deadline_ns)
+{
+    for (size_t done = 0; done < size_bytes;) {
+        ssize_t got = recv(socket, data + done, size_bytes - done, MSG_DONTWAIT);
+        if (got == 0)
+            errno = EPIPE;
+        if (got > 0)
+            done += (size_t)got;
+        else if (!should_retry(socket, POLLIN, deadline_ns))
+            return false;
+    }
+    return true;
+}
+
+bool protocol_send(int socket, struct bytes message, uint64_t deadline_ns)
+{
+    uint64_t size_bytes = message.size;
+    return send_all(socket, (const char *)&size_bytes, sizeof size_bytes, deadline_ns) &&
+           send_all(socket, message.data, message.size, deadline_ns);
+}
+
+bool protocol_receive(int socket, struct text *message, uint64_t deadline_ns)
+{
+    uint64_t left_bytes = 0;
+    if (!receive_all(socket, (char *)&left_bytes, sizeof left_bytes, deadline_ns))
+        return false;
+    while (left_bytes) {
+        char chunk[8192];
+        size_t chunk_bytes = MIN(left_bytes, sizeof chunk);
+        if (!receive_all(socket, chunk, chunk_bytes, deadline_ns))
+            return false;
+        text_append(message, chunk, chunk_bytes);
+        if (message->is_broken) {
+            errno = ENOMEM;
+            return false;
+        }
+        left_bytes -= chunk_bytes;
+    }
+    return true;
+}

@@ -1,0 +1,40 @@
+/* What the driver and belay-cc say to each other over a socket: records, each after its 64-bit
+ * length. Both ends come from one build, so nothing here is a stored format. */
+#ifndef BELAY_PROGRAM_PROTOCOL_H
+#define BELAY_PROGRAM_PROTOCOL_H
+
+#include "program/record.h"
+
+/* belay-cc's only argument. Its standard input is then the socket. */
+#define PROTOCOL_ARGUMENT "--serve=" BELAY_VERSION
+
+enum command { COMMAND_BUILD = 1, COMMAND_LINK, COMMAND_NATIVE, COMMAND_EXPLAIN };
+
+enum request_tag {
+    REQUEST_COMMAND = 1,
+    REQUEST_TIME_LIMIT_MS,
+    REQUEST_FOLDER,  /* the application's working folder */
+    REQUEST_TYPE,    /* build: enum program_type */
+    REQUEST_OPTIONS, /* build, link */
+    REQUEST_SOURCE,  /* build: a file record */
+    REQUEST_HEADER,  /* build, repeated: a file record */
+    REQUEST_SPIRV,   /* build, in place of the source */
+    REQUEST_BINARY,  /* native, explain; link, repeated */
+    REQUEST_KERNEL,  /* native, explain: its name */
+    REQUEST_VARIANT, /* native, explain */
+};
+
+enum reply_tag {
+    REPLY_IS_OK = 1,
+    REPLY_LOG,
+    REPLY_OUTPUT,      /* a program binary, a shared object or remarks */
+    REPLY_DEPENDENCY,  /* repeated: see dependencies.h */
+    REPLY_IS_VOLATILE, /* the same request might give another answer, so it must not be cached */
+};
+
+/* Each is false on failure, with errno set: ETIMEDOUT past the deadline, EPIPE if the other end has
+ * gone. Neither raises SIGPIPE. */
+bool protocol_send(int socket, struct bytes message, uint64_t deadline_ns);
+bool protocol_receive(int socket, struct text *message, uint64_t deadline_ns);
+
+#endif
