@@ -1,7 +1,5 @@
 #include "program/identity.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/platform/x86.h>
 #include <sys/stat.h>
@@ -10,41 +8,30 @@
 #include "program/features.h"
 
 /* Size and time stand for the contents: hashing those would cost more than a cache hit saves. */
-static struct digest add_file(struct digest digest, int folder, const char *path)
+static void add_file(struct digest *digest, const char *path)
 {
     struct stat status;
-    if (!path || fstatat(folder, path, &status, 0))
-        return digest;
+    if (!path || stat(path, &status))
+        return;
     int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-    return digest_add(digest_add(digest, path, strlen(path)), facts, sizeof facts);
-}
-
-static bool is_part_of_compiler(const char *name)
-{
-    return name[0] != '.' && !strstr(name, ".so");
+    *digest = digest_add(*digest, facts, sizeof facts);
 }
 
 bool identity_of_compiler(struct digest *identity)
 {
-    char *path = install_path("");
-    DIR *folder = path ? opendir(path) : NULL;
-    free(path);
-    if (!folder)
-        return false;
-    /* A sum, because the order of a folder's entries is not stable. */
-    struct digest sum = {0};
-    for (struct dirent *entry; (entry = readdir(folder));) {
-        if (!is_part_of_compiler(entry->d_name))
-            continue;
-        struct digest file = add_file((struct digest){0}, dirfd(folder), entry->d_name);
-        sum.low += file.low;
-        sum.high += file.high;
+    /* The library's index is written anew whenever any part of the library is. */
+    static const char *const own_files[] = {"belay-cc", "builtins/index"};
+    *identity = digest_add((struct digest){0}, BELAY_VERSION, sizeof BELAY_VERSION);
+    for (size_t i = 0; i < COUNT(own_files); i++) {
+        char *path = install_path(own_files[i]);
+        if (!path)
+            return false;
+        add_file(identity, path);
+        free(path);
     }
-    closedir(folder);
-    *identity = digest_add(sum, BELAY_VERSION, sizeof BELAY_VERSION);
     const char *tools[] = {BELAY_CLANG, BELAY_LLVM_LIBRARY, features_spirv_translator()};
     for (size_t i = 0; i < COUNT(tools); i++)
-        *identity = add_file(*identity, AT_FDCWD, tools[i]);
+        add_file(identity, tools[i]);
     return true;
 }
 
