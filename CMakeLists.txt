@@ -43,3 +43,4 @@ endforeach()
 
 enable_testing()
 add_subdirectory(tests)
+add_subdirectory(examples)
