@@ -125,18 +125,39 @@ void program_destroy(struct program *program)
     free(program);
 }
 
-static const char *without_leading_dots(const char *path)
+/* Cuts the last part off `path`, passing over "." and whatever ".." cancels. */
+static struct bytes take_last_part(struct bytes *path)
 {
-    while (path[0] == '.' && path[1] == '/')
-        path += 1 + strspn(path + 1, "/");
-    return path;
+    size_t cancelled = 0;
+    while (path->size) {
+        const char *slash = memrchr(path->data, '/', path->size);
+        const char *start = slash ? slash + 1 : path->data;
+        struct bytes part = {start, (size_t)(path->data + path->size - start)};
+        path->size = slash ? (size_t)(slash - path->data) : 0;
+        bool is_dots = part.size <= 2 && strspn(part.data, ".") >= part.size;
+        if (is_dots)
+            cancelled += part.size == 2;
+        else if (!cancelled--)
+            return part;
+    }
+    return (struct bytes){"../../../../../../../../", MIN(cancelled, 8) * 3};
+}
+
+/* Clang names a header by the way that led to it, such as "./x/../y.h". */
+static bool is_same_path(struct bytes a, struct bytes b)
+{
+    if ((*a.data == '/') != (*b.data == '/'))
+        return false;
+    while (a.size || b.size)
+        if (!bytes_are_equal(take_last_part(&a), take_last_part(&b)))
+            return false;
+    return true;
 }
 
 struct bytes container_find_file(struct bytes body, const char *name)
 {
-    name = without_leading_dots(name);
     for (struct bytes file; record_next(&body, CONTAINER_FILE, &file);)
-        if (strcmp(without_leading_dots(record_get(file, FILE_NAME).data), name) == 0)
+        if (is_same_path(record_get(file, FILE_NAME), (struct bytes){name, strlen(name)}))
             return record_get(file, FILE_BYTES);
     return (struct bytes){NULL, 0};
 }

@@ -28,7 +28,7 @@ static inline struct digest digest_add(struct digest digest, const void *data, s
 /* Whether `stored` holds exactly this digest. */
 static inline bool digest_is(struct digest digest, struct bytes stored)
 {
-    return stored.size == sizeof digest && memcmp(&digest, stored.data, sizeof digest) == 0;
+    return bytes_are_equal(stored, (struct bytes){(const char *)&digest, sizeof digest});
 }
 
 #endif

@@ -7,6 +7,7 @@
 #define BELAY_PROGRAM_RECORD_H
 
 #include <stdint.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -19,6 +20,11 @@ struct bytes {
 static inline struct bytes bytes_of_text(const struct text *text)
 {
     return (struct bytes){text_string(text), text->length};
+}
+
+static inline bool bytes_are_equal(struct bytes a, struct bytes b)
+{
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
 }
 
 /* A value too long for its length field breaks the text. */

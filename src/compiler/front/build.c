@@ -57,11 +57,6 @@ static void rename_in_line_tables(LLVMModuleRef module, const char *name, const 
     }
 }
 
-static bool is_same(struct bytes a, struct bytes b)
-{
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
 /* Every object calls its source by the same name, but a report must quote the right one. */
 static void adopt_files(struct bytes input, LLVMModuleRef module, struct text *body)
 {
@@ -71,7 +66,7 @@ static void adopt_files(struct bytes input, LLVMModuleRef module, struct text *b
         const char *name = old_name;
         struct bytes taken;
         for (unsigned number = 2; (taken = container_find_file(bytes_of_text(body), name)).data &&
-                                  !is_same(taken, contents);
+                                  !bytes_are_equal(taken, contents);
              number++)
             name = text_format("%s#%u", old_name, number);
         if (!taken.data)

@@ -76,38 +76,50 @@ static struct bytes without_debris(struct bytes source)
     return bytes_of_text(&clean);
 }
 
-static bool add_virtual_file(struct tool *clang, json_t *roots, struct bytes file,
-                             struct text *body, struct text *log)
+static bool add_virtual_file(struct tool *clang, json_t *roots, const char *name,
+                             struct bytes contents)
+{
+    json_t *root = json_pack("{s:s, s:s, s:s}", "type", "file", "name", name, "external-contents",
+                             tool_share_bytes(clang, contents));
+    return json_array_append_new(roots, root) == 0;
+}
+
+static bool add_source(struct tool *clang, json_t *roots, struct bytes file, struct text *body,
+                       struct text *log)
 {
     const char *name = record_get(file, FILE_NAME).data;
     if (container_find_file(bytes_of_text(body), name).data)
         return true; /* of two headers with one name, the first counts */
     struct bytes contents = without_debris(record_get(file, FILE_BYTES));
     container_put_file(body, CONTAINER_FILE, name, contents);
-    json_t *root = json_pack("{s:s, s:s, s:s}", "type", "file", "name", name, "external-contents",
-                             tool_share_bytes(clang, contents));
-    if (!root)
-        text_printf(log, "error: the file name '%s' is not UTF-8\n", name);
-    return json_array_append_new(roots, root) == 0;
+    if (add_virtual_file(clang, roots, name, contents))
+        return true;
+    text_printf(log, "error: the file name '%s' is not UTF-8\n", name);
+    return false;
 }
 
 /* Lays the source and the embedded headers over the working folder. */
 static bool add_sources(struct tool *clang, struct job *job, struct text *body)
 {
+    /* Drivers of the day allowed `static` in OpenCL C 1.0 and 1.1. */
+    static const char prelude[] =
+        "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
+    static const char prelude_path[] = BELAY_CLANG_HEADERS "/belay-prelude.h";
     json_t *roots = json_array();
+    add_virtual_file(clang, roots, prelude_path, (struct bytes){prelude, strlen(prelude)});
     struct bytes rest = job->request;
     struct bytes source = record_get(rest, REQUEST_SOURCE);
-    bool is_added = add_virtual_file(clang, roots, source, body, &job->log);
+    bool is_added = add_source(clang, roots, source, body, &job->log);
     for (struct bytes header; is_added && record_next(&rest, REQUEST_HEADER, &header);)
-        is_added = add_virtual_file(clang, roots, header, body, &job->log);
+        is_added = add_source(clang, roots, header, body, &job->log);
     if (!is_added)
         return false;
     char *overlay = json_dumps(
         json_pack("{s:i, s:b, s:o}", "version", 0, "use-external-names", false, "roots", roots), 0);
+    const char *overlay_path = tool_share_bytes(clang, (struct bytes){overlay, strlen(overlay)});
     const char *name = record_get(source, FILE_NAME).data;
-    TOOL_ADD(clang, "-ivfsoverlay",
-             tool_share_bytes(clang, (struct bytes){overlay, strlen(overlay)}), "-main-file-name",
-             name, name);
+    TOOL_ADD(clang, "-ivfsoverlay", overlay_path, "-include", prelude_path, "-main-file-name", name,
+             name);
     return true;
 }
 
@@ -136,7 +148,7 @@ LLVMModuleRef clang_compile(struct job *job, const struct options *options, stru
         return NULL;
 
     struct inclusion inclusion = {.options = options, .body = body, .reply = &job->reply};
-    clock_gettime(CLOCK_REALTIME_COARSE, &inclusion.start);
+    clock_gettime(CLOCK_REALTIME, &inclusion.start);
     struct text bitcode = {0};
     tool_start(&clang);
     if (!tool_finish(&clang, &bitcode, &job->log))

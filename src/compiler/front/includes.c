@@ -43,14 +43,13 @@ static bool has_changed_since(const char *path, struct timespec start)
 /* False if what is there now may not be what Clang read. */
 static bool keep_file(const struct inclusion *inclusion, const char *path)
 {
-    if (container_find_file(bytes_of_text(inclusion->body), path).data)
-        return true;
+    bool is_kept = container_find_file(bytes_of_text(inclusion->body), path).data;
     struct text contents = {0};
     bool is_read = dependency_add(inclusion->reply, path, &contents);
-    if (is_read)
+    if (is_read && !is_kept)
         container_put_file(inclusion->body, CONTAINER_FILE, path, bytes_of_text(&contents));
     text_free(&contents);
-    return is_read && !has_changed_since(path, inclusion->start);
+    return is_read ? !has_changed_since(path, inclusion->start) : is_kept;
 }
 
 static void add_folder_of(string_set *folders, const char *path)

@@ -8,7 +8,7 @@
 
 struct inclusion {
     const struct options *options;
-    struct timespec start; /* before Clang ran, by the clock that stamps files */
+    struct timespec start; /* before Clang ran */
     struct text *body;     /* the container's record, which holds the source and embedded headers */
     struct text *reply;
 };

@@ -1,0 +1,100 @@
+"""`belay cc`, and what becomes of a build when the compiler is missing, killed or starved."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["BELAY_BUILD"])
+KERNEL = "kernel void NAME(global int *a) { a[get_global_id(0)] = 1; }\n"
+
+
+def parent_of(pid):
+    return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+
+
+def reader_of(fifo):
+    """The other process that has this FIFO open."""
+    for _ in range(1000):
+        for process in Path("/proc").glob("[0-9]*"):
+            try:
+                is_reader = any(os.readlink(fd) == str(fifo) for fd in process.glob("fd/*"))
+            except OSError:
+                continue
+            if is_reader and int(process.name) != os.getpid():
+                return int(process.name)
+        time.sleep(0.01)
+    raise AssertionError("nobody reads the FIFO")
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        self.belay = BUILD / "bin/belay"
+
+    def start(self, source, *options, **more):
+        (self.folder / "a.cl").write_text(source)
+        return subprocess.Popen(
+            [self.belay, "cc", "a.cl", *options],
+            cwd=self.folder,
+            env=os.environ | {"XDG_CACHE_HOME": str(self.folder)},
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            **more,
+        )
+
+    def expect(self, process, status, words):
+        output = process.communicate(timeout=120)[0]
+        self.assertIn(words, output)
+        self.assertEqual(process.returncode, status, output)
+
+    def test_names_each_kernel_and_each_mistake(self):
+        self.expect(self.start(KERNEL, "-D", "NAME=fill /* \\ \" */"), 0, "fill")
+        self.expect(self.start("\n  oops"), 1, "a.cl:2:3: error")
+        self.expect(self.start(KERNEL, "-bogus"), 2, "'-bogus' is not a build option")
+
+    def test_compiler_missing_or_broken(self):
+        for part in ("bin", "lib/belay"):
+            (self.folder / part).mkdir(parents=True)
+        self.belay = shutil.copy(self.belay, self.folder / "bin")
+        self.expect(self.start(KERNEL), 1, "belay-cc: No such file or directory")
+        compiler = self.folder / "lib/belay/belay-cc"
+        compiler.write_text("#!/bin/sh\necho 'libLLVM is missing' >&2\nexit 127\n")
+        compiler.chmod(0o755)
+        self.expect(self.start(KERNEL), 1, "libLLVM is missing\nerror: the compiler, belay-cc,")
+
+    def test_each_process_of_the_compiler_killed(self):
+        fifo = self.folder / "slow.h"
+        os.mkfifo(fifo)
+        messages = ["clang died of a signal", "the compiler died of a signal", "without an answer"]
+        for generations, message in enumerate(messages):
+            process = self.start('#include "slow.h"')
+            with fifo.open("w"):
+                victim = reader_of(fifo)
+                for _ in range(generations):
+                    victim = parent_of(victim)
+                self.assertIn(Path(f"/proc/{victim}/comm").read_text(), ("clang\n", "belay-cc\n"))
+                os.kill(victim, signal.SIGKILL)
+                self.expect(process, 1, message)
+            fifo.unlink()
+            os.mkfifo(fifo)
+        self.expect(self.start(KERNEL), 0, "NAME")
+
+    @unittest.skipIf(os.environ.get("BELAY_SANITIZE"), "ASan needs unlimited address space")
+    def test_memory_runs_out_under_ulimit(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_AS, (768 << 20, 768 << 20))
+
+        bomb = "".join(f"#define A{i + 1}(x) A{i}(x##x)\n" for i in range(40)) + "A40(a)\n"
+        self.expect(self.start(bomb, preexec_fn=limit), 1, "ran out of memory; its limit is 8 GiB")
+        self.expect(self.start(KERNEL, preexec_fn=limit), 0, "NAME")
+
+
+if __name__ == "__main__":
+    unittest.main()

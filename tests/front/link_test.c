@@ -1,0 +1,68 @@
+#include "front/building.h"
+
+static struct program *compile(const char *source)
+{
+    struct build_request request = request_of(source, NULL);
+    request.type = PROGRAM_OBJECT;
+    return expect_built(request, NULL);
+}
+
+/* Takes the inputs. NULL where `error` is expected. */
+static struct program *join(struct program *a, struct program *b, const char *options,
+                            const char *error)
+{
+    const struct program *inputs[] = {a, b};
+    struct program *linked;
+    struct text log = {0};
+    enum build_status status = program_link(inputs, b ? 2 : 1, options, &linked, &log);
+    expect_log(&log, error);
+    assert_int_equal(status, error ? BUILD_FAILED : BUILD_OK);
+    program_destroy(a);
+    program_destroy(b);
+    return linked;
+}
+
+static const char caller[] = "int f(int); kernel void k(global int *a) { *a = f(*a); }";
+static const char middle[] = "int g(int); int f(int x) { return g(x); }";
+static const char leaf[] = "int g(int x) { return x + get_local_id(0); }";
+
+static void links_objects_and_libraries(void **state)
+{
+    (void)state;
+    struct program *library = join(compile(middle), compile(leaf), "-create-library", NULL);
+    assert_int_equal(library->type, PROGRAM_LIBRARY);
+    struct program *program = join(compile(caller), library, NULL, NULL);
+    assert_int_equal(program->type, PROGRAM_EXECUTABLE);
+    assert_int_equal(program->kernel_count, 1);
+    assert_true(program->kernels->sees_groups);
+    expect_line(program, PROGRAM_SOURCE_NAME, 1, caller);
+    expect_line(program, PROGRAM_SOURCE_NAME "#2", 1, middle);
+    expect_line(program, PROGRAM_SOURCE_NAME "#3", 1, leaf);
+    program_destroy(program);
+}
+
+static void names_missing_and_doubled_functions(void **state)
+{
+    (void)state;
+    join(compile(caller), compile(middle), NULL, "'g'");
+    join(compile(leaf), compile(leaf), NULL, "'g': symbol multiply defined");
+}
+
+static void lets_objects_share_an_inline_function(void **state)
+{
+    (void)state;
+    program_destroy(join(compile("inline int h() { return 1; } int f(int x) { return h(); }"),
+                         compile("inline int h() { return 1; } int f(int);\n"
+                                 "kernel void k(global int *a) { *a = f(h()); }"),
+                         NULL, NULL));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(links_objects_and_libraries),
+        SCRATCH_TEST(names_missing_and_doubled_functions),
+        SCRATCH_TEST(lets_objects_share_an_inline_function),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,138 @@
+/* Source as people write it, and what can never be compiled. */
+#include <sys/stat.h>
+
+#include "front/building.h"
+#include "program/features.h"
+#include "program/limits.h"
+
+static void takes_source_as_editors_save_it(void **state)
+{
+    (void)state;
+    static const char source[] = "\xef\xbb\xbf// Gr\xf6\xdf"
+                                 "e\r\n"
+                                 "#define ONE \\\r\n 1\r\n\0"
+                                 "\xef\xbb\xbfkernel void k(global int *a) { *a = ONE; }\r\n";
+    struct build_request request = request_of("", NULL);
+    request.source = (struct source_file){NULL, source, sizeof source};
+    struct program *program = expect_built(request, NULL);
+    assert_int_equal(program->kernels->line, 4);
+    expect_line(program, PROGRAM_SOURCE_NAME, 4, "kernel void k(global int *a) { *a = ONE; }");
+    program_destroy(program);
+    program = build("", NULL);
+    assert_int_equal(program->kernel_count, 0);
+    program_destroy(program);
+}
+
+static void only_warns_of_old_habits(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"kernel void k(global int *a) { global float *f = a; }", "warning: incompatible pointer"},
+        {"kernel void k(global int *a) { long n = a; }", "warning: incompatible pointer to int"},
+        {"__attribute__((num_simd_work_items(4))) kernel void k() {}",
+         "warning: unknown attribute"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        program_destroy(expect_built(request_of(cases[i][0], NULL), cases[i][1]));
+        program_destroy(expect_built(request_of(cases[i][0], NULL), cases[i][1])); /* cached */
+        program_destroy(build(cases[i][0], "-w"));
+        expect_refused(request_of(cases[i][0], "-Werror"), "error: ");
+    }
+    program_destroy(build("inline int f(void) { return 1; } static int g(void) { return 2; }\n"
+                          "kernel void k(global int *a) { *a = f() + g(); }",
+                          "-cl-std=CL1.1 -cl-opt-disable"));
+}
+
+static void defines_the_macros_of_this_device_alone(void **state)
+{
+    (void)state;
+    struct text source = {0};
+    struct feature_list lists[] = {features_extensions(), features_language()};
+    for (size_t list = 0; list < COUNT(lists); list++)
+        for (size_t i = 0; i < lists[list].count; i++)
+            text_printf(&source, "#ifndef %1$s\n#error %1$s\n#endif\n", lists[list].items[i].name);
+    text_puts(&source, "#if __SPIR__ || __SPIR64__ || __opencl_c_pipes || cl_intel_subgroups || "
+                       "cl_khr_subgroups || __OPENCL_VERSION__ != 300 || !__IMAGE_SUPPORT__\n"
+                       "#error wrong\n#endif\n");
+    program_destroy(build(text_string(&source), "-cl-std=CL3.0"));
+    text_free(&source);
+    program_destroy(build("#if __OPENCL_C_VERSION__ != 120\n#error wrong\n#endif", NULL));
+}
+
+static void finds_headers_on_disk_and_embedded(void **state)
+{
+    (void)state;
+    assert_int_equal(mkdir("a b", 0700), 0);
+    scratch_write("a b/disk.h", "#define DISK 1\n");
+    scratch_write("a b/both.h", "#error the embedded header comes first\n");
+    struct source_file headers[] = {file_of("both.h", "#define BOTH 2"),
+                                    file_of("both.h", "#error the first one counts"),
+                                    file_of("x/y.h", "#include \"../both.h\"\n#include \"z.h\""),
+                                    file_of("x/z.h", "#define Z 3")};
+    struct build_request request =
+        request_of("#include <disk.h>\n#include <both.h>\n#include \"x/y.h\"\n"
+                   "kernel void k(global int *a) { *a = TWICE(DISK + BOTH + Z); }",
+                   "-I \"a b\" -DTWICE(x)=2*(x)");
+    request.headers = headers;
+    request.header_count = COUNT(headers);
+    struct program *program = expect_built(request, NULL);
+    assert_int_equal(unlink("a b/disk.h"), 0);
+    expect_line(program, "a b/disk.h", 1, "#define DISK 1");
+    expect_line(program, "./x/z.h", 1, "#define Z 3");
+    assert_int_equal(scratch_count("belay/*.build"), 1);
+    program_destroy(program);
+}
+
+static void says_why_a_program_can_never_run(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"\nkernel void k() { oops; }", "program.cl:2:19: error: use of undeclared identifier"},
+        {"int f(int); kernel void k(global int *a) { *a = f(1); }", "'f'"},
+        {"extern constant int c; kernel void k(global int *a) { *a = c; }",
+         "error: the variable 'c' is defined nowhere"},
+        {"void f(); void g() { f(); }\nvoid f() { g(); } kernel void k() { f(); }", "recursive"},
+        {"kernel void k() { __asm__ volatile(\"\"); }", "program.cl:1:19: error: inline assembly"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++)
+        expect_refused(request_of(cases[i][0], NULL), cases[i][1]);
+    program_destroy(build("int f(int); int unused() { return f(1); } kernel void k() {}", NULL));
+}
+
+static void names_the_limit_that_is_passed(void **state)
+{
+    (void)state;
+    struct text source = {0};
+    text_puts(&source, "void f0(global int *a) { ++*a; }\n");
+    for (int i = 0; i < 70; i++)
+        text_printf(&source, "void f%d(global int *a) { f%d(a); f%d(a); }\n", i + 1, i, i);
+    text_puts(&source, "kernel void k(global int *a) { f70(a); }");
+    expect_refused(request_of(text_string(&source), NULL), "limit of 16777216 instructions");
+    text_free(&source);
+
+    text_puts(&source, "constant int deep = ");
+    for (int i = 0; i < 100000; i++)
+        text_puts(&source, "(");
+    expect_refused(request_of(text_string(&source), NULL),
+                   "nesting level exceeded maximum of 2048");
+    text_free(&source);
+
+    struct build_request request = request_of("", NULL);
+    char *huge = calloc(LIMIT_SOURCE_BYTES + 1, 1);
+    request.source = (struct source_file){NULL, huge, LIMIT_SOURCE_BYTES + 1};
+    expect_refused(request, "past the limit of 64 MiB");
+    free(huge);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(takes_source_as_editors_save_it),
+        SCRATCH_TEST(only_warns_of_old_habits),
+        SCRATCH_TEST(defines_the_macros_of_this_device_alone),
+        SCRATCH_TEST(finds_headers_on_disk_and_embedded),
+        SCRATCH_TEST(says_why_a_program_can_never_run),
+        SCRATCH_TEST(names_the_limit_that_is_passed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,1 @@
+belay_cmocka_tests(belay_program)
