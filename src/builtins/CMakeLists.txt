@@ -1,0 +1,46 @@
+# The library is many small bitcode files and an index of their symbols, so that belay-cc reads
+# little more than a kernel uses.
+set(library_dir ${BELAY_LIB_DIR}/builtins)
+set(parts "")
+
+# builtins_part(SOURCE [TYPE...]): builds SOURCE.cl, once for each TYPE if any are given.
+function(builtins_part source)
+  get_filename_component(stem ${source} NAME)
+  set(types ${ARGN})
+  if(NOT types)
+    set(types void)
+  endif()
+  foreach(type ${types})
+    set(part ${library_dir}/${stem}-${type}.bc)
+    set(work ${CMAKE_CURRENT_BINARY_DIR}/${stem}-${type})
+    add_custom_command(OUTPUT ${part}
+      COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/compile.sh ${LLVM_BINDIR} ${part} ${work}
+              ${CMAKE_CURRENT_SOURCE_DIR}/${source}.cl -DT=${type} -I${PROJECT_SOURCE_DIR}/src
+              $<$<BOOL:${BELAY_WERROR}>:-Werror>
+      DEPENDS ${source}.cl compile.sh DEPFILE ${work}.d
+      COMMENT "Building built-ins ${stem}-${type}" VERBATIM COMMAND_EXPAND_LISTS)
+    list(APPEND parts ${part})
+  endforeach()
+  set(parts ${parts} PARENT_SCOPE)
+endfunction()
+
+set(integers char uchar short ushort int uint long ulong)
+set(reals half float double)
+
+foreach(source work_item address_space atomic sub_group_vote)
+  builtins_part(${source})
+endforeach()
+foreach(source convert memory select sub_group)
+  builtins_part(${source} ${integers} ${reals})
+endforeach()
+builtins_part(integer ${integers})
+builtins_part(atomic_c11 int uint long ulong float double)
+builtins_part(work_group int uint long ulong ${reals})
+builtins_part(half_memory half)
+builtins_part(common ${reals})
+builtins_part(relational ${reals})
+
+add_custom_command(OUTPUT ${library_dir}/index
+  COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/index.sh ${LLVM_BINDIR} ${library_dir}/index ${parts}
+  DEPENDS index.sh ${parts} COMMENT "Indexing built-ins" VERBATIM)
+add_custom_target(belay_builtins ALL DEPENDS ${library_dir}/index)

@@ -1,0 +1,130 @@
+/* Work-item functions, barriers and fences: what nearly every kernel needs. */
+#include "builtins/work_item.h"
+
+#define QUERY(name, what, otherwise)                                                               \
+    BUILTIN size_t name(uint dim)                                                                  \
+    {                                                                                              \
+        return dim == 0   ? __belay_query(what, 0)                                                 \
+               : dim == 1 ? __belay_query(what, 1)                                                 \
+               : dim == 2 ? __belay_query(what, 2)                                                 \
+                          : otherwise;                                                             \
+    }
+
+QUERY(get_global_id, QUERY_GLOBAL_ID, 0)
+QUERY(get_local_id, QUERY_LOCAL_ID, 0)
+QUERY(get_group_id, QUERY_GROUP_ID, 0)
+QUERY(get_global_offset, QUERY_GLOBAL_OFFSET, 0)
+QUERY(get_global_size, QUERY_GLOBAL_SIZE, 1)
+QUERY(get_local_size, QUERY_LOCAL_SIZE, 1)
+QUERY(get_enqueued_local_size, QUERY_ENQUEUED_LOCAL_SIZE, 1)
+QUERY(get_num_groups, QUERY_GROUP_COUNT, 1)
+
+BUILTIN uint get_work_dim(void)
+{
+    return (uint)__belay_query(QUERY_WORK_DIM, 0);
+}
+
+BUILTIN size_t get_global_linear_id(void)
+{
+    size_t x = get_global_id(0) - get_global_offset(0);
+    size_t y = get_global_id(1) - get_global_offset(1);
+    size_t z = get_global_id(2) - get_global_offset(2);
+    return (z * get_global_size(1) + y) * get_global_size(0) + x;
+}
+
+BUILTIN size_t get_local_linear_id(void)
+{
+    return own_linear_id();
+}
+
+INLINE uint sub_groups_in_row(size_t item_count)
+{
+    return ((uint)item_count + lane_count() - 1) / lane_count();
+}
+
+BUILTIN uint get_sub_group_size(void)
+{
+    return sub_group_item_count();
+}
+
+BUILTIN uint get_max_sub_group_size(void)
+{
+    return __builtin_elementwise_min(lane_count(), (uint)get_enqueued_local_size(0));
+}
+
+BUILTIN uint get_num_sub_groups(void)
+{
+    return sub_groups_in_row(get_local_size(0)) * (uint)(get_local_size(1) * get_local_size(2));
+}
+
+BUILTIN uint get_enqueued_num_sub_groups(void)
+{
+    return sub_groups_in_row(get_enqueued_local_size(0)) *
+           (uint)(get_enqueued_local_size(1) * get_enqueued_local_size(2));
+}
+
+BUILTIN uint get_sub_group_id(void)
+{
+    uint row = (uint)(get_local_id(2) * get_local_size(1) + get_local_id(1));
+    return row * sub_groups_in_row(get_local_size(0)) + (uint)get_local_id(0) / lane_count();
+}
+
+BUILTIN uint get_sub_group_local_id(void)
+{
+    return own_lane();
+}
+
+/* A work-group runs on one thread, so only wider scopes need the processor to keep order. */
+BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
+                                    memory_scope scope)
+{
+    if (order == memory_order_relaxed)
+        return;
+    if (flags == CLK_LOCAL_MEM_FENCE ||
+        (scope != memory_scope_device && scope != memory_scope_all_svm_devices))
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    else if (order == memory_order_seq_cst)
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    else
+        __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}
+
+/* The spec gives these work-group scope, but old programs use them between work-groups. */
+#define FENCE(name)                                                                                \
+    BUILTIN void name(cl_mem_fence_flags flags)                                                    \
+    {                                                                                              \
+        atomic_work_item_fence(flags, memory_order_acq_rel, memory_scope_device);                  \
+    }
+
+FENCE(mem_fence)
+FENCE(read_mem_fence)
+FENCE(write_mem_fence)
+
+#define BARRIER(name, primitive)                                                                   \
+    BUILTIN void name(cl_mem_fence_flags flags)                                                    \
+    {                                                                                              \
+        primitive(flags);                                                                          \
+    }
+#define SCOPED_BARRIER(name, primitive)                                                            \
+    BUILTIN void name(cl_mem_fence_flags flags, memory_scope scope)                                \
+    {                                                                                              \
+        if (scope == memory_scope_device || scope == memory_scope_all_svm_devices)                 \
+            __atomic_thread_fence(__ATOMIC_ACQ_REL);                                               \
+        primitive(flags);                                                                          \
+    }
+
+BARRIER(barrier, __belay_barrier)
+BARRIER(work_group_barrier, __belay_barrier)
+BARRIER(sub_group_barrier, __belay_sub_group_barrier)
+SCOPED_BARRIER(work_group_barrier, __belay_barrier)
+SCOPED_BARRIER(sub_group_barrier, __belay_sub_group_barrier)
+
+/* Each work-item has done its share of a copy by the time it waits. */
+#define WAIT_GROUP_EVENTS(space)                                                                   \
+    BUILTIN void wait_group_events(int count, space event_t *events)                               \
+    {                                                                                              \
+        __belay_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                               \
+    }
+
+WAIT_GROUP_EVENTS(private)
+WAIT_GROUP_EVENTS(generic)
