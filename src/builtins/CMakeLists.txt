@@ -39,6 +39,15 @@ builtins_part(work_group int uint long ulong ${reals})
 builtins_part(half_memory half)
 builtins_part(common ${reals})
 builtins_part(relational ${reals})
+builtins_part(geometric float double)
+foreach(source arithmetic parts remainder exponential logarithm power trigonometric inverse
+               error_function)
+  builtins_part(maths/${source} float double)
+endforeach()
+builtins_part(maths/bitwise ${reals})
+builtins_part(maths/gamma double)
+builtins_part(maths/native float)
+builtins_part(maths/half half)
 
 add_custom_command(OUTPUT ${library_dir}/index
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/index.sh ${LLVM_BINDIR} ${library_dir}/index ${parts}

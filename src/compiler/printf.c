@@ -3,6 +3,7 @@
 #include "compiler/printf.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <stdbool.h>
 #include <string.h>
 
 #include "base/macros.h"

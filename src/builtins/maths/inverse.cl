@@ -1,0 +1,80 @@
+/* The inverse trigonometric functions. */
+#include "builtins/maths/real.h"
+
+/* count * pi/2 + small, where the count is 0, 1 or 2. */
+INLINE T past_right_angles(T count, T small)
+{
+    return FMA(count, HALF_PI, FMA(count, HALF_PI_LOW, small));
+}
+
+/* asin(|x|) up to one half; beyond that, where the polynomial would converge badly, acos(|x|) / 2.
+ */
+INLINE T folded_arcsine(T x)
+{
+    bool is_small = ABS(x) <= (T)0.5;
+    T square = is_small ? x * x : FMA(ABS(x), -0.5, 0.5);
+    T root = is_small ? ABS(x) : SQRT(square);
+    return FMA(root * square, POLYNOMIAL(asin, square), root);
+}
+
+BUILTIN T asin(T x)
+{
+    T folded = folded_arcsine(x);
+    return COPYSIGN(ABS(x) <= (T)0.5 ? folded : past_right_angles(1, -2 * folded), x);
+}
+
+BUILTIN T acos(T x)
+{
+    T folded = COPYSIGN(folded_arcsine(x), x);
+    bool is_small = ABS(x) <= (T)0.5;
+    return past_right_angles(is_small ? 1 : x < 0 ? 2 : 0, is_small ? -folded : 2 * folded);
+}
+
+BUILTIN T atan(T x)
+{
+    bool is_steep = ABS(x) > 1;
+    T slope = is_steep ? -1 / ABS(x) : ABS(x);
+    return COPYSIGN(past_right_angles(is_steep ? 1 : 0, ODD_POLYNOMIAL(atan, slope)), x);
+}
+
+BUILTIN T atan2(T y, T x)
+{
+    bool is_steep = ABS(y) > ABS(x), is_behind = AS(signed_word, x) < 0;
+    T slope = (is_steep ? ABS(x) : ABS(y)) / (is_steep ? ABS(y) : ABS(x));
+    /* Two zeros or two infinities have no quotient. */
+    slope = ABS(x) != ABS(y) ? slope : y == 0 ? 0 : 1;
+    slope = is_steep != is_behind ? -slope : slope;
+    T right_angles = is_steep ? 1 : is_behind ? 2 : 0;
+    return COPYSIGN(past_right_angles(right_angles, ODD_POLYNOMIAL(atan, slope)), y);
+}
+
+/* Dividing, unlike multiplying by the inverse, is exact for the fractions of pi that must be. */
+BUILTIN T asinpi(T x)
+{
+    return asin(x) / (T)M_PI;
+}
+
+BUILTIN T acospi(T x)
+{
+    return acos(x) / (T)M_PI;
+}
+
+BUILTIN T atanpi(T x)
+{
+    return atan(x) / (T)M_PI;
+}
+
+BUILTIN T atan2pi(T y, T x)
+{
+    T diagonal = COPYSIGN(x < 0 ? 0.75 : 0.25, y);
+    return ABS(x) == ABS(y) && x != 0 ? diagonal : atan2(y, x) / (T)M_PI;
+}
+
+SPREAD_1(asin)
+SPREAD_1(acos)
+SPREAD_1(atan)
+SPREAD_2(atan2)
+SPREAD_1(asinpi)
+SPREAD_1(acospi)
+SPREAD_1(atanpi)
+SPREAD_2(atan2pi)
