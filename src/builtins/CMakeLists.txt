@@ -48,6 +48,9 @@ builtins_part(maths/bitwise ${reals})
 builtins_part(maths/gamma double)
 builtins_part(maths/native float)
 builtins_part(maths/half half)
+foreach(source handles query read write)
+  builtins_part(images/${source})
+endforeach()
 
 add_custom_command(OUTPUT ${library_dir}/index
   COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/index.sh ${LLVM_BINDIR} ${library_dir}/index ${parts}

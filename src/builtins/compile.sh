@@ -7,7 +7,7 @@ shift 3
 "$llvm/clang" --target=spir64-unknown-unknown -cl-std=CL3.0 -cl-no-stdinc -S -emit-llvm \
     -O1 -Xclang -disable-llvm-passes -Xclang -disable-lifetime-markers -fno-strict-aliasing \
     -fwrapv -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt \
-    -Wall -Wno-unused-function -Wno-unused-const-variable -Wno-unused-local-typedef \
+    -Wall -Wno-bitwise-instead-of-logical -Wno-unused-function -Wno-unused-const-variable -Wno-unused-local-typedef \
     -MD -MF "$work.d" -MT "$output" -o "$work.ll" "$@"
 
 # Opaque types become pointers, as in programs. Only INLINE functions are inlined: a vector overload
