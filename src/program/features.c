@@ -35,6 +35,7 @@ static const cl_name_version extensions[] = {
     {VERSION(1, 0), "cl_khr_3d_image_writes"},
     {VERSION(1, 0), "cl_khr_byte_addressable_store"},
     {VERSION(1, 0), "cl_khr_create_command_queue"},
+    {VERSION(1, 0), "cl_khr_depth_images"},
     {VERSION(1, 0), "cl_khr_extended_versioning"},
     {VERSION(1, 0), "cl_khr_fp16"},
     {VERSION(1, 0), "cl_khr_fp64"},

@@ -104,8 +104,9 @@ static cl_int plan_equal_parts(const struct device *parent, struct partition *pl
     if (units <= 0 || plan->words[2])
         return refuse(CL_INVALID_VALUE,
                       "CL_DEVICE_PARTITION_EQUALLY takes one positive number, and then a 0");
-    if (units > parent->compute_units)
-        return refuse(CL_DEVICE_PARTITION_FAILED, "the device has %u compute units, not %" PRIdPTR,
+    if (units >= parent->compute_units)
+        return refuse(CL_DEVICE_PARTITION_FAILED,
+                      "the device's %u compute units cannot be split into parts of %" PRIdPTR,
                       parent->compute_units, units);
     plan->word_count = 3;
     plan->device_count = parent->compute_units / (cl_uint)units;

@@ -137,6 +137,7 @@ static const struct info_row device_info[] = {
     {CL_DEVICE_COMPILER_AVAILABLE, CONSTANT(cl_bool, CL_TRUE)},
     {CL_DEVICE_LINKER_AVAILABLE, CONSTANT(cl_bool, CL_TRUE)},
     {CL_DEVICE_OPENCL_C_VERSION, STRING("OpenCL C 1.2 " PLATFORM_NAME)},
+    {CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CONSTANT(cl_version, CL_MAKE_VERSION(1, 2, 0))},
     {CL_DEVICE_OPENCL_C_ALL_VERSIONS, .compute = reply_language_versions},
     {CL_DEVICE_OPENCL_C_FEATURES, .compute = reply_language_features},
     {CL_DEVICE_IL_VERSION, .compute = reply_il_names},

@@ -109,8 +109,7 @@ static cl_int read_extent(const cl_image_desc *desc, struct image_layout *layout
         size_t limit = is_layers ? IMAGE_MAX_LAYERS : shape->max_side;
         layout->extent[i] = is_layers ? desc->image_array_size : side;
         if (!layout->extent[i] || layout->extent[i] > limit)
-            return refuse(layout->extent[i] ? CL_INVALID_IMAGE_SIZE : CL_INVALID_IMAGE_DESCRIPTOR,
-                          "the %s is %zu, but must be from 1 to %zu",
+            return refuse(CL_INVALID_IMAGE_SIZE, "the %s is %zu, but must be from 1 to %zu",
                           is_layers ? "array size" : names[i], layout->extent[i], limit);
     }
     return CL_SUCCESS;

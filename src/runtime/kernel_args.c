@@ -67,20 +67,18 @@ static cl_int read_sampler(const struct setting *setting, struct argument *out)
     cl_int err = check_size(setting, sizeof(cl_sampler), "cl_sampler");
     if (err)
         return err;
-    if (!setting->value)
-        return refuse_setting(setting, CL_INVALID_ARG_VALUE, "is a sampler, but arg_value is NULL");
     SCOPED struct sampler *sampler = object_acquire(&sampler_type, read_handle(setting));
-    if (!sampler || context_check_same(setting->kernel->context, sampler->context, "sampler"))
+    if (!sampler)
         return CL_INVALID_SAMPLER;
     out->number = sampler->bits;
-    return CL_SUCCESS;
+    return context_check_same(setting->kernel->context, sampler->context, "sampler");
 }
 
 static cl_int check_image(const struct setting *setting, const struct mem *image)
 {
     const struct image_shape *shape = image_shape_named(setting->declared->base_type_name);
     if (shape && shape->type != image->type)
-        return refuse_setting(setting, CL_INVALID_ARG_VALUE, "is another type of image");
+        return refuse_setting(setting, CL_INVALID_MEM_OBJECT, "is another type of image");
     if (setting->declared->access == ARG_READ_ONLY && (image->flags & CL_MEM_WRITE_ONLY))
         return refuse_setting(setting, CL_INVALID_ARG_VALUE,
                               "is read_only, but the image is CL_MEM_WRITE_ONLY");
@@ -96,15 +94,14 @@ static cl_int read_mem(const struct setting *setting, struct argument *out)
     if (err)
         return err;
     bool is_image = setting->declared->arg_class == ARG_IMAGE;
-    if (is_image && !setting->value)
-        return refuse_setting(setting, CL_INVALID_ARG_VALUE, "is an image, but arg_value is NULL");
     cl_mem handle = read_handle(setting);
     *out = (struct argument){BOUND_TO_MEM, handle, 0};
     if (!handle && !is_image)
         return CL_SUCCESS;
     SCOPED struct mem *mem = NULL;
-    if (mem_acquire_in(setting->kernel->context, handle, is_image ? MEM_IMAGE : MEM_BUFFER, &mem))
-        return CL_INVALID_MEM_OBJECT;
+    err = mem_acquire_in(setting->kernel->context, handle, is_image ? MEM_IMAGE : MEM_BUFFER, &mem);
+    if (err)
+        return err;
     out->number = mem->object.serial;
     return is_image ? check_image(setting, mem) : CL_SUCCESS;
 }

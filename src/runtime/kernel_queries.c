@@ -88,7 +88,7 @@ cl_int api_get_kernel_arg_info(cl_kernel handle, cl_uint index, cl_kernel_arg_in
     cl_int err = kernel ? kernel_check_arg_index(kernel, index) : CL_INVALID_KERNEL;
     if (err)
         return err;
-    if (!kernel_any_version(kernel)->code->program->has_arg_info)
+    if (!kernel_any_version(kernel)->code->has_arg_info)
         return refuse(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
                       "the program was not built from source with -cl-kernel-arg-info");
     return info_answer(INFO_TABLE("kernel argument", argument_info), &kernel->info->args[index],

@@ -111,6 +111,14 @@ static void replace_build(struct program_object *program, cl_uint index, struct 
     object_drop(old.code);
 }
 
+/* The spec denies it to source built without the option. Programs written for PoCL count on having
+ * it when they give no options at all. */
+static bool may_give_arg_info(const struct task *task)
+{
+    return task->program->origin != FROM_SOURCE || !task->options ||
+           strstr(task->options, "-cl-kernel-arg-info");
+}
+
 static cl_int run_for_device(const struct task *task, cl_uint index)
 {
     set_status(task->program, index, CL_BUILD_IN_PROGRESS);
@@ -123,6 +131,8 @@ static cl_int run_for_device(const struct task *task, cl_uint index)
         build.code = code_create(made);
         status = build.code ? BUILD_OK : BUILD_NO_MEMORY;
     }
+    if (build.code)
+        build.code->has_arg_info = made->has_arg_info && may_give_arg_info(task);
     cl_int err = status == BUILD_OK ? CL_SUCCESS : refuse_build(task, status, text_string(&log));
     build.status = err ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
     build.log = text_take(&log);
@@ -235,17 +245,21 @@ static void drop_programs(struct program_list *list)
     free((void *)list->items);
 }
 
-static cl_int hold_programs(struct program_list *list, cl_uint count, const cl_program *handles)
+static cl_int hold_programs(struct program_list *list, const struct context *context, cl_uint count,
+                            const cl_program *handles)
 {
     list->items = (struct program_object **)alloc_array(count, sizeof(struct program_object *));
     if (!list->items)
         return refuse_no_memory();
-    for (; list->count < count; list->count++) {
-        list->items[list->count] = program_object_acquire(handles[list->count]);
-        if (!list->items[list->count])
+    cl_int err = CL_SUCCESS;
+    for (cl_uint i = 0; !err && i < count; i++) {
+        struct program_object *item = program_object_acquire(handles[i]);
+        if (!item)
             return CL_INVALID_PROGRAM;
+        list->items[list->count++] = item;
+        err = context_check_same(context, item->context, "header or input program");
     }
-    return CL_SUCCESS;
+    return err;
 }
 
 static cl_int compile(struct task *task, struct call call, const struct program_list *headers,
@@ -293,7 +307,8 @@ cl_int api_compile_program(cl_program handle, cl_uint device_count, const cl_dev
                         .make = compile_text,
                         .request = {.type = PROGRAM_OBJECT}};
     struct program_list headers = {0};
-    err = hold_programs(&headers, program->origin == FROM_IL ? 0 : header_count, header_handles);
+    err = hold_programs(&headers, program->context, program->origin == FROM_IL ? 0 : header_count,
+                        header_handles);
     if (!err)
         err = compile(&task, call, &headers, header_names);
     drop_programs(&headers);
@@ -340,7 +355,7 @@ static cl_int link_programs(struct program_object *program, const char *options,
     if (!input_count || !input_handles)
         return refuse(CL_INVALID_VALUE, "the list of input programs is NULL or empty");
     struct program_list inputs = {0};
-    cl_int err = hold_programs(&inputs, input_count, input_handles);
+    cl_int err = hold_programs(&inputs, program->context, input_count, input_handles);
     struct task task = {.program = program,
                         .options = options,
                         .failure = CL_LINK_PROGRAM_FAILURE,

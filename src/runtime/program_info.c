@@ -76,6 +76,11 @@ static cl_int reply_kernel_names(const void *subject, struct reply reply)
     return reply_text(reply, &names);
 }
 
+static cl_int reply_false_if_built(const void *subject, struct reply reply)
+{
+    return find_executable(subject) ? reply_uint(reply, CL_FALSE) : CL_INVALID_PROGRAM_EXECUTABLE;
+}
+
 static const struct info_row program_info[] = {
     {CL_PROGRAM_REFERENCE_COUNT, .compute = reply_reference_count},
     {CL_PROGRAM_CONTEXT, HANDLE(struct program_object, context)},
@@ -87,8 +92,8 @@ static const struct info_row program_info[] = {
     {CL_PROGRAM_BINARIES, .compute = reply_binaries},
     {CL_PROGRAM_NUM_KERNELS, .compute = reply_kernel_count},
     {CL_PROGRAM_KERNEL_NAMES, .compute = reply_kernel_names},
-    {CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, CONSTANT(cl_bool, CL_FALSE)},
-    {CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, CONSTANT(cl_bool, CL_FALSE)},
+    {CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, .compute = reply_false_if_built},
+    {CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, .compute = reply_false_if_built},
 };
 
 cl_int api_get_program_info(cl_program handle, cl_program_info name, size_t capacity, void *out,

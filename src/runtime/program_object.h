@@ -10,6 +10,7 @@ struct code {
     struct object object;
     struct program *program;
     struct executable *executable; /* NULL for an object or a library */
+    bool has_arg_info;
 };
 
 struct device_build {
