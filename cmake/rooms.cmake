@@ -27,3 +27,11 @@ function(belay_cmocka_tests)
     belay_test(${area}/${name} ${area}_${name})
   endforeach()
 endfunction()
+
+# belay_opencl_tests([LIBRARY...]): the same for programs that reach the driver through the loader.
+function(belay_opencl_tests)
+  get_filename_component(area ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+  add_library(${area}_driver INTERFACE)
+  add_dependencies(${area}_driver belay_driver belay-cc belay_builtins)
+  belay_cmocka_tests(${area}_driver PkgConfig::OPENCL Threads::Threads ${ARGN})
+endfunction()
