@@ -3,6 +3,15 @@
 set(library_dir ${BELAY_LIB_DIR}/builtins)
 set(parts "")
 
+set(BELAY_BUILTINS_FROM "" CACHE STRING "Another build folder, whose built-in library to use")
+if(BELAY_BUILTINS_FROM)
+  cmake_path(ABSOLUTE_PATH BELAY_BUILTINS_FROM BASE_DIRECTORY ${CMAKE_BINARY_DIR})
+  file(MAKE_DIRECTORY ${BELAY_LIB_DIR})
+  file(CREATE_LINK ${BELAY_BUILTINS_FROM}/lib/belay/builtins ${library_dir} SYMBOLIC)
+  add_custom_target(belay_builtins)
+  return()
+endif()
+
 # builtins_part(SOURCE [TYPE...]): builds SOURCE.cl, once for each TYPE if any are given.
 function(builtins_part source)
   get_filename_component(stem ${source} NAME)

@@ -8,6 +8,10 @@ enum {
     OP_SPEC_CONSTANT_TRUE = 48,
     OP_SPEC_CONSTANT_FALSE = 49,
     OP_SPEC_CONSTANT = 50,
+    OP_CONSTANT_FALSE = 42,
+    OP_CONSTANT = 43,
+    OP_CONSTANT_NULL = 46,
+    OP_TYPE_BOOL = 20,
     OP_TYPE_INT = 21,
     OP_TYPE_FLOAT = 22,
     OP_FUNCTION = 54,
@@ -126,4 +130,27 @@ void spirv_specialise(const struct build_request *request, struct text *out)
         for (size_t at; (at = next_constant(&module, constant->id, &place));)
             set_constant(&module, at, constant->bits, out->bytes + start);
     }
+}
+
+static bool put_scalar_zero(const struct module *module, size_t at, struct text *out)
+{
+    uint32_t words[] = {0, word_at(module, at + 1), word_at(module, at + 2), 0, 0};
+    size_t type = find_definition(module, OP_TYPE_BOOL, OP_TYPE_FLOAT, 1, words[1]);
+    if (!type)
+        return false;
+    bool is_bool = opcode_at(module, type) == OP_TYPE_BOOL;
+    uint32_t length = is_bool ? 3 : word_at(module, type + 2) > 32 ? 5 : 4;
+    words[0] = length << 16 | (is_bool ? OP_CONSTANT_FALSE : OP_CONSTANT);
+    text_append(out, words, length * sizeof *words);
+    return true;
+}
+
+void spirv_spell_out_zeros(struct bytes il, struct text *out)
+{
+    struct module module = module_of(il.data, il.size);
+    text_append(out, il.data, HEADER_WORDS * sizeof(uint32_t));
+    for (size_t at = HEADER_WORDS; length_at(&module, at); at += length_at(&module, at))
+        if (opcode_at(&module, at) != OP_CONSTANT_NULL || !put_scalar_zero(&module, at, out))
+            text_append(out, il.data + at * sizeof(uint32_t),
+                        length_at(&module, at) * sizeof(uint32_t));
 }

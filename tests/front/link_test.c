@@ -36,8 +36,8 @@ static void links_objects_and_libraries(void **state)
     assert_int_equal(program->kernel_count, 1);
     assert_true(program->kernels->sees_groups);
     expect_line(program, PROGRAM_SOURCE_NAME, 1, caller);
-    expect_line(program, PROGRAM_SOURCE_NAME "#2", 1, middle);
-    expect_line(program, PROGRAM_SOURCE_NAME "#3", 1, leaf);
+    expect_line(program, PROGRAM_SOURCE_NAME "#3", 1, middle);
+    expect_line(program, PROGRAM_SOURCE_NAME "#2", 1, leaf);
     program_destroy(program);
 }
 

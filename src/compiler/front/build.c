@@ -57,22 +57,29 @@ static void rename_in_line_tables(LLVMModuleRef module, const char *name, const 
     }
 }
 
+static const char *unused_name(const char *name, struct bytes input, struct bytes body)
+{
+    for (size_t number = record_count(body, CONTAINER_FILE) + 1;; number++) {
+        const char *numbered = text_format("%s#%zu", name, number);
+        if (!container_find_file(input, numbered).data && !container_find_file(body, numbered).data)
+            return numbered;
+    }
+}
+
 /* Every object calls its source by the same name, but a report must quote the right one. */
 static void adopt_files(struct bytes input, LLVMModuleRef module, struct text *body)
 {
-    for (struct bytes file; record_next(&input, CONTAINER_FILE, &file);) {
-        const char *old_name = record_get(file, FILE_NAME).data;
+    for (struct bytes rest = input, file; record_next(&rest, CONTAINER_FILE, &file);) {
+        const char *name = record_get(file, FILE_NAME).data;
         struct bytes contents = record_get(file, FILE_BYTES);
-        const char *name = old_name;
-        struct bytes taken;
-        for (unsigned number = 2; (taken = container_find_file(bytes_of_text(body), name)).data &&
-                                  !bytes_are_equal(taken, contents);
-             number++)
-            name = text_format("%s#%u", old_name, number);
-        if (!taken.data)
+        struct bytes taken = container_find_file(bytes_of_text(body), name);
+        if (!taken.data) {
             container_put_file(body, CONTAINER_FILE, name, contents);
-        if (name != old_name)
-            rename_in_line_tables(module, old_name, name);
+        } else if (!bytes_are_equal(taken, contents)) {
+            const char *new_name = unused_name(name, input, bytes_of_text(body));
+            container_put_file(body, CONTAINER_FILE, new_name, contents);
+            rename_in_line_tables(module, name, new_name);
+        }
     }
 }
 

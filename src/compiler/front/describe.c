@@ -14,8 +14,6 @@
 #include "program/container.h"
 #include "program/descriptors.h"
 
-#pragma weak library_link
-
 static bool read_size(LLVMValueRef kernel, const char *kind, uint64_t size[3])
 {
     LLVMValueRef *operands;
@@ -130,7 +128,7 @@ bool describe_program(LLVMModuleRef module, struct text *body, struct text *log)
 {
     record_put_number(body, CONTAINER_GLOBAL_BYTES, global_variable_bytes(module));
     bitcode_drop_unreachable(module, NULL);
-    if ((library_link && !library_link(module, log)) || !analyse(module, log))
+    if (!library_link(module, log) || !analyse(module, log))
         return false;
     struct call_graph graph = {.log = log};
     bool has_arg_info = true;

@@ -13,7 +13,6 @@
 #include "program/container.h"
 
 #pragma weak kernel_compile
-#pragma weak library_link
 
 static const struct kernel_info *find_kernel(const struct program *program, const char *name)
 {

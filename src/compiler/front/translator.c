@@ -5,6 +5,7 @@
 #include "compiler/front/bitcode.h"
 #include "compiler/front/tool.h"
 #include "program/features.h"
+#include "program/spirv.h"
 
 LLVMModuleRef translator_read(struct job *job, struct bytes spirv)
 {
@@ -13,10 +14,12 @@ LLVMModuleRef translator_read(struct job *job, struct bytes spirv)
         text_puts(&job->log, "error: SPIR-V needs the package llvm-spirv-15\n");
         return NULL;
     }
+    struct text mended = {0};
+    spirv_spell_out_zeros(spirv, &mended);
     struct tool translator = {0};
     TOOL_ADD(&translator, path, "-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md",
              "-o", "-");
-    TOOL_ADD(&translator, tool_share_bytes(&translator, spirv));
+    TOOL_ADD(&translator, tool_share_bytes(&translator, bytes_of_text(&mended)));
     struct text bitcode = {0};
     tool_start(&translator);
     if (!tool_finish(&translator, &bitcode, &job->log))

@@ -1,0 +1,96 @@
+/* Programs that reach the driver as bytes: a binary from the first release, and SPIR-V. */
+#include <CL/cl.h>
+
+#include "base/file.h"
+#include "support/check.h"
+
+enum { ITEM_COUNT = 8 };
+
+static cl_device_id device;
+static cl_context context;
+
+static struct text read_fixture(const char *path)
+{
+    struct text bytes = {0};
+    assert_true(file_read(path, 1 << 20, &bytes));
+    return bytes;
+}
+
+static void run(cl_program program, cl_ulong out[ITEM_COUNT])
+{
+    size_t count = ITEM_COUNT;
+    size_t size_bytes = count * sizeof *out;
+    assert_int_equal(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_SUCCESS);
+    cl_kernel kernel = clCreateKernel(program, "stored", NULL);
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+    cl_mem buffer = clCreateBuffer(context, 0, size_bytes, NULL, NULL);
+    assert_int_equal(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer), CL_SUCCESS);
+    assert_int_equal(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, &count, 0, NULL, NULL),
+                     CL_SUCCESS);
+    assert_int_equal(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size_bytes, out, 0, NULL, NULL),
+                     CL_SUCCESS);
+    clReleaseMemObject(buffer);
+    clReleaseCommandQueue(queue);
+    clReleaseKernel(kernel);
+}
+
+static void runs_a_binary_of_the_first_release(void **state)
+{
+    (void)state;
+    struct text binary = read_fixture(FIXTURES "/stored-0.1.0.bin");
+    const unsigned char *bytes = (const unsigned char *)binary.bytes;
+    cl_program program =
+        clCreateProgramWithBinary(context, 1, &device, &binary.length, &bytes, NULL, NULL);
+    text_free(&binary);
+    cl_ulong out[ITEM_COUNT];
+    run(program, out);
+    static const cl_ulong expected[] = {1061, 1049, 1037, 1025, 1053, 1041, 1029, 1017};
+    assert_memory_equal(out, expected, sizeof expected);
+    clReleaseProgram(program);
+}
+
+static void specialises_spirv_in_either_byte_order(void **state)
+{
+    (void)state;
+    struct text il = read_fixture(SPIRV_MODULE);
+    for (int order = 0; order < 2; order++) {
+        cl_program program = clCreateProgramWithIL(context, il.bytes, il.length, NULL);
+        cl_ulong out[ITEM_COUNT];
+        run(program, out);
+        assert_int_equal(out[7], 0);
+        cl_uchar small = 200;
+        cl_ulong large = 1ULL << 40;
+        assert_int_equal(clSetProgramSpecializationConstant(program, 1, 1, &small), CL_SUCCESS);
+        run(program, out);
+        assert_int_equal(out[7], 11);
+        assert_int_equal(clSetProgramSpecializationConstant(program, 2, 1, &small), CL_SUCCESS);
+        assert_int_equal(clSetProgramSpecializationConstant(program, 3, 8, &large), CL_SUCCESS);
+        assert_int_equal(clSetProgramSpecializationConstant(program, 3, 1, &small),
+                         CL_INVALID_VALUE);
+        assert_int_equal(clSetProgramSpecializationConstant(program, 4, 1, &small),
+                         CL_INVALID_SPEC_ID);
+        run(program, out);
+        assert_int_equal(out[7], large + small);
+        clReleaseProgram(program);
+        for (uint32_t *word = (uint32_t *)il.bytes; (char *)word < il.bytes + il.length; word++)
+            *word = __builtin_bswap32(*word);
+    }
+    assert_null(clCreateProgramWithIL(context, il.bytes, il.length - 9, NULL));
+    text_free(&il);
+}
+
+int main(void)
+{
+    cl_platform_id platform;
+    if (clGetPlatformIDs(1, &platform, NULL) ||
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL))
+        return 1;
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(runs_a_binary_of_the_first_release),
+        cmocka_unit_test(specialises_spirv_in_either_byte_order),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    clReleaseContext(context);
+    return failures;
+}
