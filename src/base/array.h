@@ -20,7 +20,7 @@
         bool has_room_ = ARRAY_RESERVE(array, (array)->count + 1);                                 \
         if (has_room_) {                                                                           \
             (array)->items[(array)->count] = (__VA_ARGS__);                                        \
-            (array)->count++;                                                                      \
+            (array)->count += 1;                                                                   \
         }                                                                                          \
         has_room_;                                                                                 \
     })
@@ -30,7 +30,7 @@
 
 /* `item` points to each element in turn. The array must not grow meanwhile. */
 #define ARRAY_FOR_EACH(item, array)                                                                \
-    for (__typeof__(*(array)->items) *item = (array)->items;                                       \
+    for (__typeof__(*(array)->items) *(item) = (array)->items;                                     \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
 bool array_reserve(void *items_address, size_t *capacity, size_t wanted, size_t item_bytes);

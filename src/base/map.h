@@ -24,6 +24,6 @@ void map_free(struct map *map);
 /* The next entry after `entry` (NULL: the first), in no useful order; NULL at the end. */
 struct map_entry *map_next(const struct map *map, struct map_entry *entry);
 #define MAP_FOR_EACH(entry, map)                                                                   \
-    for (struct map_entry *entry = map_next(map, NULL); entry; (entry) = map_next(map, entry))
+    for (struct map_entry * (entry) = map_next(map, NULL); entry; (entry) = map_next(map, entry))
 
 #endif

@@ -124,20 +124,25 @@ static bool describe_file(int folder, const char *name, struct stored_file *file
     return true;
 }
 
-static void trim(DIR *folder, uint64_t keep_bytes)
+static void trim(int folder, uint64_t keep_bytes)
 {
+    struct dirent **names = NULL;
+    int count = scandirat(folder, ".", &names, NULL, NULL);
     ARRAY(struct stored_file) files = {0};
     struct stored_file found;
-    for (struct dirent *entry; (entry = readdir(folder));)
-        if (describe_file(dirfd(folder), entry->d_name, &found) && !ARRAY_PUSH(&files, found))
-            break;
+    for (int i = 0; i < count; i++) {
+        if (describe_file(folder, names[i]->d_name, &found))
+            ARRAY_PUSH(&files, found);
+        free(names[i]);
+    }
+    free((void *)names);
     if (files.count)
         qsort(files.items, files.count, sizeof *files.items, compare_newest_first);
     uint64_t total_bytes = 0;
     ARRAY_FOR_EACH(file, &files) {
         total_bytes += file->size_bytes;
         if (total_bytes > keep_bytes)
-            unlinkat(dirfd(folder), file->name, 0);
+            unlinkat(folder, file->name, 0);
     }
     ARRAY_FREE(&files);
 }
@@ -161,22 +166,22 @@ static bool add_to_ledger(int ledger, size_t size_bytes, uint64_t *written_bytes
 static void account_for(const struct cache_entry *entry, size_t size_bytes)
 {
     char *path = alloc_copy(entry->path, (size_t)(strrchr(entry->path, '/') - entry->path));
-    DIR *folder = path ? opendir(path) : NULL;
+    int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     free(path);
-    if (!folder)
+    if (folder < 0)
         return;
     int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW;
-    int ledger = fd_above_streams(openat(dirfd(folder), "ledger", flags, 0600));
+    int ledger = fd_above_streams(openat(folder, "ledger", flags, 0600));
     uint64_t share_bytes = entry->limit_bytes / TRIM_SHARE;
     uint64_t written_bytes = 0;
     if (ledger < 0 || !add_to_ledger(ledger, size_bytes, &written_bytes) ||
         written_bytes >= share_bytes) {
-        unlinkat(dirfd(folder), "ledger", 0);
+        unlinkat(folder, "ledger", 0);
         trim(folder, entry->limit_bytes - share_bytes);
     }
     if (ledger >= 0)
         close(ledger);
-    closedir(folder);
+    close(folder);
 }
 
 bool cache_store(const struct cache_entry *entry, struct bytes contents)

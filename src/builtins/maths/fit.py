@@ -8,7 +8,7 @@ import struct
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import mpmath as mp  # type: ignore[import]
+import mpmath as mp  # type: ignore[import-not-found]
 
 Real = Any
 Function = Callable[[Real], Real]
