@@ -111,6 +111,28 @@ static int compare_newest_first(const void *left, const void *right)
     return (a.tv_nsec < b.tv_nsec) - (a.tv_nsec > b.tv_nsec);
 }
 
+/* The size of the files in an entry that is a folder. */
+static uint64_t visit_inside(int folder, const char *name, bool should_remove)
+{
+    int inner = openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (inner < 0)
+        return 0;
+    uint64_t total_bytes = 0;
+    struct dirent **names = NULL;
+    int count = scandirat(inner, ".", &names, NULL, NULL);
+    for (int i = 0; i < count; i++) {
+        struct stat status;
+        if (fstatat(inner, names[i]->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
+            total_bytes += ROUND_UP((uint64_t)status.st_size, BLOCK_BYTES);
+        if (should_remove)
+            unlinkat(inner, names[i]->d_name, 0);
+        free(names[i]);
+    }
+    free((void *)names);
+    close(inner);
+    return total_bytes;
+}
+
 /* Entries and the halves that killed writers left. Whatever else is in the folder is not ours. */
 static bool describe_file(int folder, const char *name, struct stored_file *file)
 {
@@ -121,6 +143,8 @@ static bool describe_file(int folder, const char *name, struct stored_file *file
     memcpy(file->name, name, strlen(name) + 1);
     file->used = status.st_mtim;
     file->size_bytes = ROUND_UP((uint64_t)status.st_size, BLOCK_BYTES);
+    if (S_ISDIR(status.st_mode))
+        file->size_bytes += visit_inside(folder, name, false);
     return true;
 }
 
@@ -141,8 +165,10 @@ static void trim(int folder, uint64_t keep_bytes)
     uint64_t total_bytes = 0;
     ARRAY_FOR_EACH(file, &files) {
         total_bytes += file->size_bytes;
-        if (total_bytes > keep_bytes)
-            unlinkat(folder, file->name, 0);
+        if (total_bytes > keep_bytes && unlinkat(folder, file->name, 0)) {
+            visit_inside(folder, file->name, true);
+            unlinkat(folder, file->name, AT_REMOVEDIR);
+        }
     }
     ARRAY_FREE(&files);
 }
@@ -184,24 +210,42 @@ static void account_for(const struct cache_entry *entry, size_t size_bytes)
     close(folder);
 }
 
-bool cache_store(const struct cache_entry *entry, struct bytes contents)
+static bool replace_file(const char *path, struct bytes contents, struct bytes ending)
 {
-    size_t size_bytes = contents.size + sizeof entry->key;
-    if (!entry->path || size_bytes > entry->limit_bytes / 4 || !fd_is_size_allowed(size_bytes))
-        return false;
-    char *partial = text_format("%s.XXXXXX", entry->path);
+    char *partial =
+        fd_is_size_allowed(contents.size + ending.size) ? text_format("%s.XXXXXX", path) : NULL;
     int fd = partial ? fd_above_streams(mkostemp(partial, O_CLOEXEC)) : -1;
     bool is_stored = false;
     if (fd >= 0) {
-        struct digest checksum = digest_add(entry->key, contents.data, contents.size);
         is_stored = file_write_fd(fd, contents.data, contents.size) &&
-                    file_write_fd(fd, &checksum, sizeof checksum);
-        is_stored = close(fd) == 0 && is_stored && rename(partial, entry->path) == 0;
+                    file_write_fd(fd, ending.data, ending.size);
+        is_stored = close(fd) == 0 && is_stored && rename(partial, path) == 0;
         if (!is_stored)
             unlink(partial);
     }
     free(partial);
-    if (is_stored)
-        account_for(entry, size_bytes);
     return is_stored;
+}
+
+bool cache_store(const struct cache_entry *entry, struct bytes contents)
+{
+    if (!entry->path || contents.size > entry->limit_bytes / 4)
+        return false;
+    struct digest checksum = digest_add(entry->key, contents.data, contents.size);
+    bool is_stored = replace_file(entry->path, contents,
+                                  (struct bytes){(const char *)&checksum, sizeof checksum});
+    if (is_stored)
+        account_for(entry, contents.size + sizeof checksum);
+    return is_stored;
+}
+
+void cache_store_inside(const struct cache_entry *entry, const char *name, struct bytes contents)
+{
+    char *path = entry->path ? text_format("%s/%s", entry->path, name) : NULL;
+    if (path && access(path, F_OK)) {
+        mkdir(entry->path, 0700);
+        if (replace_file(path, contents, (struct bytes){"", 0}))
+            account_for(entry, contents.size);
+    }
+    free(path);
 }

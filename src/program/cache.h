@@ -24,5 +24,7 @@ void cache_entry_destroy(struct cache_entry *entry);
 bool cache_load(const struct cache_entry *entry, struct text *contents);
 /* Now and then it also removes the entries that were used longest ago. */
 bool cache_store(const struct cache_entry *entry, struct bytes contents);
+/* For other programs to read: the entry is a folder, and this puts a plain file in it. */
+void cache_store_inside(const struct cache_entry *entry, const char *name, struct bytes contents);
 
 #endif

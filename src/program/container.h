@@ -16,6 +16,7 @@ enum container_tag {
     CONTAINER_KERNEL = 6,         /* repeated, in an executable: see descriptors.h */
     CONTAINER_GLOBAL_BYTES = 7,
     CONTAINER_HAS_ARG_INFO = 8,
+    CONTAINER_IS_FOR_DEBUGGING = 9, /* -g */
 };
 
 enum file_tag { FILE_NAME = 1, FILE_BYTES = 2 };

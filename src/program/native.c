@@ -20,10 +20,26 @@ struct native {
     int memory_file; /* or -1 */
 };
 
+/* gdb and perf read source only from files, so a program built with -g gets a folder of them. Those
+ * with a slash in their names are on the disk already. */
+static struct cache_entry publish_sources(const struct program *program)
+{
+    struct bytes body = container_body(program);
+    if (!record_get_number(body, CONTAINER_IS_FOR_DEBUGGING))
+        return (struct cache_entry){0};
+    struct cache_entry folder = cache_entry_create(container_digest(program), "source");
+    for (struct bytes file; record_next(&body, CONTAINER_FILE, &file);) {
+        const char *name = record_get(file, FILE_NAME).data;
+        if (!strchr(name, '/'))
+            cache_store_inside(&folder, name, record_get(file, FILE_BYTES));
+    }
+    return folder;
+}
+
 static enum build_status call_compiler(enum command command, const struct program *program,
                                        const struct kernel_info *kernel,
-                                       const struct variant *variant, struct text *output,
-                                       struct text *log)
+                                       const struct variant *variant, const char *source_folder,
+                                       struct text *output, struct text *log)
 {
     struct text request = {0};
     struct text reply = {0};
@@ -31,6 +47,7 @@ static enum build_status call_compiler(enum command command, const struct progra
     record_put(&request, REQUEST_BINARY, (struct bytes){program->binary, program->binary_bytes});
     record_put_string(&request, REQUEST_KERNEL, kernel->name);
     record_put(&request, REQUEST_VARIANT, (struct bytes){(const char *)variant, sizeof *variant});
+    record_put_string(&request, REQUEST_SOURCE_FOLDER, source_folder ? source_folder : "");
     enum build_status status = client_call(&request, &reply, log);
     if (status == BUILD_OK) {
         struct bytes made = record_get(bytes_of_text(&reply), REPLY_OUTPUT);
@@ -44,7 +61,7 @@ static enum build_status call_compiler(enum command command, const struct progra
 bool native_explain(const struct program *program, const struct kernel_info *kernel,
                     const struct variant *variant, struct text *remarks, struct text *log)
 {
-    return call_compiler(COMMAND_EXPLAIN, program, kernel, variant, remarks, log) == BUILD_OK;
+    return call_compiler(COMMAND_EXPLAIN, program, kernel, variant, NULL, remarks, log) == BUILD_OK;
 }
 
 static struct cache_entry entry_for(const struct program *program, const struct kernel_info *kernel,
@@ -101,16 +118,18 @@ struct native *native_create(const struct program *program, const struct kernel_
         return NULL;
     native->memory_file = -1;
     struct cache_entry entry = entry_for(program, kernel, variant);
+    struct cache_entry sources = publish_sources(program);
     struct text object = {0};
     bool is_cached = cache_load(&entry, &object);
-    if (is_cached ||
-        call_compiler(COMMAND_NATIVE, program, kernel, variant, &object, log) == BUILD_OK) {
+    if (is_cached || call_compiler(COMMAND_NATIVE, program, kernel, variant, sources.path, &object,
+                                   log) == BUILD_OK) {
         if (is_cached || cache_store(&entry, bytes_of_text(&object)))
             native->library = dlopen(entry.path, RTLD_NOW | RTLD_LOCAL);
         if (!native->library)
             load_from_memory(native, bytes_of_text(&object), log);
     }
     text_free(&object);
+    cache_entry_destroy(&sources);
     cache_entry_destroy(&entry);
     if (native->library)
         return native;

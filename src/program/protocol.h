@@ -13,15 +13,16 @@ enum command { COMMAND_BUILD = 1, COMMAND_LINK, COMMAND_NATIVE, COMMAND_EXPLAIN 
 enum request_tag {
     REQUEST_COMMAND = 1,
     REQUEST_TIME_LIMIT_MS,
-    REQUEST_FOLDER,  /* the application's working folder */
-    REQUEST_TYPE,    /* build: enum program_type */
-    REQUEST_OPTIONS, /* build, link */
-    REQUEST_SOURCE,  /* build: a file record */
-    REQUEST_HEADER,  /* build, repeated: a file record */
-    REQUEST_SPIRV,   /* build, in place of the source */
-    REQUEST_BINARY,  /* native, explain; link, repeated */
-    REQUEST_KERNEL,  /* native, explain: its name */
-    REQUEST_VARIANT, /* native, explain */
+    REQUEST_FOLDER,        /* the application's working folder */
+    REQUEST_TYPE,          /* build: enum program_type */
+    REQUEST_OPTIONS,       /* build, link */
+    REQUEST_SOURCE,        /* build: a file record */
+    REQUEST_HEADER,        /* build, repeated: a file record */
+    REQUEST_SPIRV,         /* build, in place of the source */
+    REQUEST_BINARY,        /* native, explain; link, repeated */
+    REQUEST_KERNEL,        /* native, explain: its name */
+    REQUEST_VARIANT,       /* native, explain */
+    REQUEST_SOURCE_FOLDER, /* native: where a debugger is to look for the source, if anywhere */
 };
 
 enum reply_tag {

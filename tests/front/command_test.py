@@ -55,7 +55,7 @@ class CommandTest(unittest.TestCase):
         self.assertEqual(process.returncode, status, output)
 
     def test_names_each_kernel_and_each_mistake(self):
-        self.expect(self.start(KERNEL, "-D", "NAME=fill /* \\ \" */"), 0, "fill")
+        self.expect(self.start(KERNEL, "-D", 'NAME=fill /* \\ " */'), 0, "fill")
         self.expect(self.start("\n  oops"), 1, "a.cl:2:3: error")
         self.expect(self.start(KERNEL, "-bogus"), 2, "'-bogus' is not a build option")
 

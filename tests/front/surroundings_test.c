@@ -1,5 +1,6 @@
 /* Builds from inside a process that is in an awkward state, and what the cache must notice. */
 #include <errno.h>
+#include <libgen.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
@@ -9,6 +10,7 @@
 #include <sys/wait.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "front/building.h"
 #include "program/client.h"
 #include "program/container.h"
@@ -176,6 +178,29 @@ static void notices_changed_and_shadowed_headers(void **state)
     assert_int_equal(scratch_count("belay/*.build"), 1);
 }
 
+static void gives_debuggers_the_source(void **state)
+{
+    (void)state;
+    struct text log = {0};
+    struct program *program = build(source, "-g");
+    native_destroy(load(program, 0, &log));
+    expect_log(&log, NULL);
+    program_destroy(program);
+    glob_t found;
+    assert_int_equal(glob("belay/*.source/program.cl", 0, NULL, &found), 0);
+    assert_int_equal(glob("belay/*.so", GLOB_APPEND, NULL, &found), 0);
+    struct text text = {0};
+    struct text object = {0};
+    assert_true(file_read(found.gl_pathv[0], 1 << 20, &text));
+    assert_true(file_read(found.gl_pathv[1], 1 << 20, &object));
+    assert_string_equal(text.bytes, source);
+    const char *folder = dirname(found.gl_pathv[0]);
+    assert_non_null(memmem(object.bytes, object.length, folder, strlen(folder)));
+    text_free(&text);
+    text_free(&object);
+    globfree(&found);
+}
+
 static void stops_a_runaway_and_carries_on(void **state)
 {
     (void)state;
@@ -215,6 +240,7 @@ int main(void)
         SCRATCH_TEST(builds_without_a_cache_in_any_process),
         SCRATCH_TEST(shares_a_cache_that_then_needs_no_compiler),
         SCRATCH_TEST(notices_changed_and_shadowed_headers),
+        SCRATCH_TEST(gives_debuggers_the_source),
         SCRATCH_TEST(stops_a_runaway_and_carries_on),
         SCRATCH_TEST(survives_each_allocation_failing),
     };

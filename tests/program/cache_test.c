@@ -68,7 +68,11 @@ static void stays_within_its_limit_and_keeps_what_is_used(void **state)
     assert_true(store(1, 1 << 20) && store(2, 1 << 20));
     scratch_write("belay/notes.txt", "not an entry");
     scratch_write(FIRST ".a1B2c3", "left by a writer that was killed");
-    const char *aged[] = {FIRST, SECOND, FIRST ".a1B2c3", "belay/notes.txt"};
+    struct cache_entry folder = cache_entry_create((struct digest){1, 0}, "test.source");
+    cache_store_inside(&folder, "a.cl", (struct bytes){filler, sizeof filler});
+    cache_entry_destroy(&folder);
+    assert_int_equal(scratch_count(FIRST ".source/a.cl"), 1);
+    const char *aged[] = {FIRST ".source", FIRST, SECOND, FIRST ".a1B2c3", "belay/notes.txt"};
     for (size_t i = 0; i < COUNT(aged); i++)
         assert_int_equal(utimensat(AT_FDCWD, aged[i], (struct timespec[2]){{1, 0}, {1, 0}}, 0), 0);
     for (uint64_t key = 3; key < 300; key++) {

@@ -4,6 +4,7 @@
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
 
 #include "base/alloc.h"
@@ -74,6 +75,21 @@ unsigned bitcode_get_metadata(LLVMValueRef fn, const char *kind, LLVMValueRef **
 bool bitcode_is_kernel(LLVMValueRef fn)
 {
     return LLVMGetFunctionCallConv(fn) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(fn);
+}
+
+void bitcode_change_file(LLVMModuleRef module, const char *name, enum file_part part,
+                         const char *value)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn)) {
+        LLVMMetadataRef subprogram = LLVMGetSubprogram(fn);
+        LLVMMetadataRef file = subprogram ? LLVMDIScopeGetFile(subprogram) : NULL;
+        unsigned length = 0;
+        const char *found = file ? LLVMDIFileGetFilename(file, &length) : "";
+        if (length && length == strlen(name) && memcmp(found, name, length) == 0)
+            LLVMReplaceMDNodeOperandWith(LLVMMetadataAsValue(context, file), part,
+                                         LLVMMDStringInContext2(context, value, strlen(value)));
+    }
 }
 
 void bitcode_drop_unreachable(LLVMModuleRef module, LLVMValueRef kernel)

@@ -21,6 +21,11 @@ bool bitcode_is_kernel(LLVMValueRef fn);
 /* How many operands the function's metadata of this kind has, and a new array of them. */
 unsigned bitcode_get_metadata(LLVMValueRef fn, const char *kind, LLVMValueRef **operands);
 
+/* Changes the name or the folder that the line tables give to the source file `name`. */
+enum file_part { FILE_PART_NAME, FILE_PART_FOLDER }; /* the operands of a DIFile */
+void bitcode_change_file(LLVMModuleRef module, const char *name, enum file_part part,
+                         const char *value);
+
 /* Deletes the functions that `kernel`, or with NULL every kernel, can do without. Variables stay.
  */
 void bitcode_drop_unreachable(LLVMModuleRef module, LLVMValueRef kernel);

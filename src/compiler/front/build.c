@@ -1,5 +1,4 @@
 /* Building and linking. Both end in a container. */
-#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
 
 #include "compiler/front/bitcode.h"
@@ -8,15 +7,16 @@
 #include "compiler/front/translator.h"
 #include "program/container.h"
 
-static bool finish(struct job *job, LLVMModuleRef module, enum program_type type,
-                   bool is_unoptimised, struct text *body)
+static bool finish(struct job *job, LLVMModuleRef module, enum program_type type, unsigned flags,
+                   struct text *body)
 {
     struct text bitcode = {0};
     bitcode_write(module, &bitcode);
     record_put_record(body, CONTAINER_BITCODE, &bitcode);
     record_put_number(body, CONTAINER_TYPE, type);
     record_put(body, CONTAINER_OPTIONS, record_get(job->request, REQUEST_OPTIONS));
-    record_put_number(body, CONTAINER_IS_UNOPTIMISED, is_unoptimised);
+    record_put_number(body, CONTAINER_IS_UNOPTIMISED, (flags & OPTION_UNOPTIMISED) != 0);
+    record_put_number(body, CONTAINER_IS_FOR_DEBUGGING, (flags & OPTION_DEBUG) != 0);
     if (type == PROGRAM_EXECUTABLE && !describe_program(module, body, &job->log))
         return false;
     container_seal(bytes_of_text(body), &job->output);
@@ -39,22 +39,7 @@ bool job_build(struct job *job)
     LLVMModuleRef module =
         spirv.size ? translator_read(job, spirv) : clang_compile(job, &options, &body);
     enum program_type type = (enum program_type)record_get_number(job->request, REQUEST_TYPE);
-    return module && finish(job, module, type, options.flags & OPTION_UNOPTIMISED, &body);
-}
-
-static void rename_in_line_tables(LLVMModuleRef module, const char *name, const char *new_name)
-{
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn)) {
-        LLVMMetadataRef subprogram = LLVMGetSubprogram(fn);
-        LLVMMetadataRef file = subprogram ? LLVMDIScopeGetFile(subprogram) : NULL;
-        unsigned length = 0;
-        const char *found = file ? LLVMDIFileGetFilename(file, &length) : "";
-        if (length == strlen(name) && memcmp(found, name, length) == 0)
-            LLVMReplaceMDNodeOperandWith(
-                LLVMMetadataAsValue(context, file), 0,
-                LLVMMDStringInContext2(context, new_name, strlen(new_name)));
-    }
+    return module && finish(job, module, type, options.flags, &body);
 }
 
 static const char *unused_name(const char *name, struct bytes input, struct bytes body)
@@ -78,7 +63,7 @@ static void adopt_files(struct bytes input, LLVMModuleRef module, struct text *b
         } else if (!bytes_are_equal(taken, contents)) {
             const char *new_name = unused_name(name, input, bytes_of_text(body));
             container_put_file(body, CONTAINER_FILE, new_name, contents);
-            rename_in_line_tables(module, name, new_name);
+            bitcode_change_file(module, name, FILE_PART_NAME, new_name);
         }
     }
 }
@@ -113,7 +98,6 @@ bool job_link(struct job *job)
     struct options options;
     if (!read_options(job, STEP_LINK, &options))
         return false;
-    bool is_unoptimised = options.flags & OPTION_UNOPTIMISED;
     struct text body = {0};
     LLVMModuleRef linked = NULL;
     struct bytes rest = job->request;
@@ -121,7 +105,10 @@ bool job_link(struct job *job)
         struct program *input;
         if (program_from_binary(binary.data, binary.size, &input, &job->log) != BUILD_OK)
             return false;
-        is_unoptimised |= record_get_number(container_body(input), CONTAINER_IS_UNOPTIMISED) != 0;
+        if (record_get_number(container_body(input), CONTAINER_IS_UNOPTIMISED))
+            options.flags |= OPTION_UNOPTIMISED;
+        if (record_get_number(container_body(input), CONTAINER_IS_FOR_DEBUGGING))
+            options.flags |= OPTION_DEBUG;
         LLVMModuleRef module = read_input(job, container_body(input), &body);
         program_destroy(input);
         if (!module)
@@ -137,6 +124,6 @@ bool job_link(struct job *job)
         return false;
     }
     bool is_library = options.flags & OPTION_CREATE_LIBRARY;
-    return finish(job, linked, is_library ? PROGRAM_LIBRARY : PROGRAM_EXECUTABLE, is_unoptimised,
+    return finish(job, linked, is_library ? PROGRAM_LIBRARY : PROGRAM_EXECUTABLE, options.flags,
                   &body);
 }

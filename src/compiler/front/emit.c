@@ -33,6 +33,15 @@ static bool is_sound(LLVMModuleRef module, struct text *log)
     return !is_broken;
 }
 
+static void place_sources(LLVMModuleRef module, struct bytes body, const char *folder)
+{
+    for (struct bytes file; *folder && record_next(&body, CONTAINER_FILE, &file);) {
+        const char *name = record_get(file, FILE_NAME).data;
+        if (!strchr(name, '/'))
+            bitcode_change_file(module, name, FILE_PART_FOLDER, folder);
+    }
+}
+
 static bool compile(struct job *job, struct text *object, struct text *remarks)
 {
     struct bytes binary = record_get(job->request, REQUEST_BINARY);
@@ -57,6 +66,7 @@ static bool compile(struct job *job, struct text *object, struct text *remarks)
     }
     memcpy(&request.variant, variant.data, variant.size);
     bitcode_drop_unreachable(request.module, kernel);
+    place_sources(request.module, body, record_get(job->request, REQUEST_SOURCE_FOLDER).data);
     if (!kernel_compile) {
         text_puts(&job->log, "error: this belay-cc has no code generator\n");
         return false;
