@@ -9,13 +9,12 @@ static _Thread_local struct {
     char text[512];
 } latest;
 
-int32_t refuse(int32_t code, const char *format, ...)
+void refusal_leave(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     latest.is_fresh = vsnprintf(latest.text, sizeof latest.text, format, args) >= 0;
     va_end(args);
-    return code;
 }
 
 const char *refusal_take(void)

@@ -6,8 +6,14 @@
 
 #include "base/macros.h"
 
-/* Keeps the reason for this thread, and returns `code`. */
-int32_t refuse(int32_t code, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Keeps the reason, a format and its arguments, for this thread, and gives `code`. It is a macro so
+ * that compilers and analysers see that a refusal is never a success. */
+#define refuse(code, ...)                                                                          \
+    __extension__({                                                                                \
+        refusal_leave(__VA_ARGS__);                                                                \
+        (int32_t)(code);                                                                           \
+    })
+void refusal_leave(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* This thread's latest reason, or NULL if there was none since the last take. The text is good
  * until the thread's next refusal. */

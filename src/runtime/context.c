@@ -32,9 +32,9 @@ cl_int devices_find(struct device *const *devices, cl_uint count, cl_device_id h
     if (*index_out < count)
         return CL_SUCCESS;
     SCOPED struct device *device = device_acquire(handle);
-    if (device)
-        refuse(CL_INVALID_DEVICE, "device %p is not one of the %s's", (void *)handle, owner);
-    return CL_INVALID_DEVICE;
+    if (!device)
+        return CL_INVALID_DEVICE;
+    return refuse(CL_INVALID_DEVICE, "device %p is not one of the %s's", (void *)handle, owner);
 }
 
 cl_int devices_reply(struct device *const *devices, cl_uint count, struct reply reply)

@@ -249,6 +249,16 @@ static void discard(void *payload)
     launch_destroy(*(struct launch **)payload);
 }
 
+static cl_int refuse_launch(const struct queue *queue, const struct kernel_info *kernel,
+                            const struct text *log)
+{
+    if (!log->length)
+        return refuse_no_memory();
+    context_notify(queue->context, text_string(log));
+    return refuse(CL_OUT_OF_RESOURCES, "kernel '%s' cannot be launched: %s", kernel->name,
+                  text_string(log));
+}
+
 static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
                              struct launch_request *request, const struct snapshot *snapshot,
                              struct sync sync)
@@ -257,15 +267,10 @@ static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
     request->enqueued = callsite_current();
     struct text log = {0};
     struct launch *launch = launch_create(request, &log);
-    if (!launch && log.length) {
-        context_notify(queue->context, text_string(&log));
-        refuse(CL_OUT_OF_RESOURCES, "kernel '%s' cannot be launched: %s", request->kernel->name,
-               text_string(&log));
-    }
-    bool has_cause = log.length;
+    cl_int err = launch ? CL_SUCCESS : refuse_launch(queue, request->kernel, &log);
     text_free(&log);
-    if (!launch)
-        return has_cause ? CL_OUT_OF_RESOURCES : refuse_no_memory();
+    if (err)
+        return err;
     struct command_request command = {.type = type,
                                       .action = &action,
                                       .payload = (void *)&launch,

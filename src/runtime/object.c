@@ -318,9 +318,3 @@ void object_unlock(const void *object)
 {
     pthread_mutex_unlock(&locks[((const struct object *)object)->serial % LOCK_COUNT].mutex);
 }
-
-cl_int refuse_no_memory(void)
-{
-    refuse(CL_OUT_OF_HOST_MEMORY, "the process is out of memory");
-    return CL_OUT_OF_HOST_MEMORY;
-}

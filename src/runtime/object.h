@@ -96,7 +96,9 @@ cl_uint object_reference_count(const void *object);
 void object_lock(const void *object);
 void object_unlock(const void *object);
 
-/* Refuses the call with CL_OUT_OF_HOST_MEMORY. */
-cl_int refuse_no_memory(void);
+static inline cl_int refuse_no_memory(void)
+{
+    return refuse(CL_OUT_OF_HOST_MEMORY, "the process is out of memory");
+}
 
 #endif

@@ -307,8 +307,8 @@ cl_int api_compile_program(cl_program handle, cl_uint device_count, const cl_dev
                         .make = compile_text,
                         .request = {.type = PROGRAM_OBJECT}};
     struct program_list headers = {0};
-    err = hold_programs(&headers, program->context, program->origin == FROM_IL ? 0 : header_count,
-                        header_handles);
+    if (header_names && program->origin == FROM_SOURCE)
+        err = hold_programs(&headers, program->context, header_count, header_handles);
     if (!err)
         err = compile(&task, call, &headers, header_names);
     drop_programs(&headers);
