@@ -10,16 +10,18 @@
 enum variant_flag {
     VARIANT_CHECKS = 1 << 0,      /* check memory accesses */
     VARIANT_POLLS = 1 << 1,       /* loops look for a cancellation */
-    VARIANT_NARROW_IDS = 1 << 2,  /* every global id is well below 2^31 */
+    VARIANT_NARROW_IDS = 1 << 2,  /* no global id or size is above VARIANT_NARROW_LIMIT */
     VARIANT_NO_OFFSET = 1 << 3,   /* the global offset is zero */
     VARIANT_EVEN_GROUPS = 1 << 4, /* every work-group has the enqueued size */
+    VARIANT_DISJOINT = 1 << 5,    /* no argument that may be written overlaps another */
 };
 
-enum { VARIANT_MAX_ARGS = 32 };
+enum { VARIANT_MAX_ARGS = 32, VARIANT_NARROW_LIMIT = 0x7ff00000 };
 
 struct variant {
     uint32_t flags;
     uint32_t simd; /* enum simd, never SIMD_AUTO */
+    /* For a kernel that does not see its groups, a bound on the global size instead. */
     uint32_t local_size[3];
     /* For a local argument its size, for an image its format, for a sampler its bits. */
     uint32_t arg_facts[VARIANT_MAX_ARGS];
@@ -27,5 +29,11 @@ struct variant {
 
 /* `wanted`, which is usually the setting, narrowed to what this CPU has. Never SIMD_AUTO. */
 enum simd variant_resolve_simd(enum simd wanted);
+
+/* How many 32-bit lanes a register has. That is also the width of a sub-group. */
+static inline unsigned variant_lanes(enum simd simd)
+{
+    return simd == SIMD_OFF ? 1 : 4U << (simd - SIMD_SSE);
+}
 
 #endif

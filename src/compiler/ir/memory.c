@@ -1,0 +1,59 @@
+#include "compiler/ir/memory.h"
+
+LLVMValueRef memory_field(struct unit *unit, LLVMValueRef handle, size_t offset)
+{
+    return op_build(unit, OP_FIELD, unit->ir.i64,
+                    (LLVMValueRef[]){handle, ir_i64(&unit->ir, offset)}, 2);
+}
+
+LLVMValueRef memory_in_frame(struct unit *unit, size_t offset)
+{
+    return ir_offset(&unit->ir, op_build(unit, OP_FRAME, unit->ir.ptr, NULL, 0),
+                     ir_i64(&unit->ir, offset));
+}
+
+LLVMValueRef memory_base(struct unit *unit, LLVMValueRef handle)
+{
+    struct ir *ir = &unit->ir;
+    const struct object *object = unit_object(unit, handle);
+    LLVMValueRef base = op_build(unit, OP_BASE, ir->ptr, &handle, 1);
+    return object && object->home == HOME_PRIVATE
+               ? ir_offset(ir, base, op_build_query(unit, QUERY_PRIVATE_OFFSET, 0, ir->i64))
+               : base;
+}
+
+LLVMValueRef memory_limit(struct unit *unit, const struct access *access, uint64_t span_bytes)
+{
+    struct ir *ir = &unit->ir;
+    const struct object *object = unit_object(unit, access->handle);
+    if (object_is_static(object)) {
+        bool is_refused =
+            span_bytes > object->size_bytes || (access->value && !object_is_writable(object));
+        return ir_i64(ir, is_refused ? 0 : object->size_bytes - span_bytes + 1);
+    }
+    LLVMValueRef bytes = access->value ? MEMORY_FIELD(unit, access->handle, write_bytes)
+                                       : MEMORY_FIELD(unit, access->handle, read_bytes);
+    return ir_intrinsic(ir, "llvm.usub.sat", (LLVMValueRef[]){bytes, ir_i64(ir, span_bytes - 1)},
+                        2);
+}
+
+LLVMValueRef memory_is_aligned(struct unit *unit, const struct access *access, LLVMValueRef offset)
+{
+    if (access->alignment == 1 || (access->flags & ACCESS_ALIGNED))
+        return NULL;
+    return ir_compare_int(&unit->ir, LLVMIntEQ,
+                          ir_binary_int(&unit->ir, LLVMAnd, offset, access->alignment - 1), 0);
+}
+
+LLVMValueRef memory_spread(struct unit *unit, const struct object *object, LLVMValueRef offset)
+{
+    if (!object || !object->is_interleaved)
+        return offset;
+    struct ir *ir = &unit->ir;
+    int64_t within = (int64_t)object->lane_bytes - 1;
+    if (!object->has_small_accesses)
+        return ir_binary_int(ir, LLVMMul, offset, unit->width);
+    LLVMValueRef granule =
+        ir_binary_int(ir, LLVMMul, ir_binary_int(ir, LLVMAnd, offset, ~within), unit->width);
+    return ir_binary(ir, LLVMAdd, granule, ir_binary_int(ir, LLVMAnd, offset, within));
+}

@@ -1,0 +1,25 @@
+/* Building the addresses and limits of objects, for the scalar and the vector path alike. */
+#ifndef BELAY_COMPILER_IR_MEMORY_H
+#define BELAY_COMPILER_IR_MEMORY_H
+
+#include <stddef.h>
+
+#include "compiler/ir/ops.h"
+
+#define MEMORY_FIELD(unit, handle, member)                                                         \
+    memory_field(unit, handle, offsetof(struct abi_bounds, member))
+#define MEMORY_IN_FRAME(unit, member) memory_in_frame(unit, offsetof(struct abi_frame, member))
+
+LLVMValueRef memory_field(struct unit *unit, LLVMValueRef handle, size_t offset); /* an i64 */
+LLVMValueRef memory_in_frame(struct unit *unit, size_t offset);                   /* a pointer */
+LLVMValueRef memory_base(struct unit *unit, LLVMValueRef handle);
+
+/* An i64 below which lies every offset at which the access may cover `span_bytes` unaided. */
+LLVMValueRef memory_limit(struct unit *unit, const struct access *access, uint64_t span_bytes);
+/* Whether an offset, or each of a vector of them, suits the access. NULL if that is known. */
+LLVMValueRef memory_is_aligned(struct unit *unit, const struct access *access, LLVMValueRef offset);
+
+/* Where lane 0 has the byte at `offset` of an object, which may be NULL. Also takes vectors. */
+LLVMValueRef memory_spread(struct unit *unit, const struct object *object, LLVMValueRef offset);
+
+#endif

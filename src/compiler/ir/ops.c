@@ -1,0 +1,255 @@
+#include "compiler/ir/ops.h"
+
+#include <assert.h>
+#include <string.h>
+
+#define PREFIX "belay."
+
+enum effect {
+    EFFECT_NONE,   /* may be merged, moved and removed */
+    EFFECT_READS,  /* its object. It may be merged with an earlier one, but never removed. */
+    EFFECT_WRITES, /* its object */
+    EFFECT_HIDDEN, /* on nothing that the kernel can see */
+    EFFECT_ANY,
+    EFFECT_MEETS, /* any, and it matters which work-items arrive together */
+};
+
+static const struct {
+    const char *name;
+    enum effect effect;
+    int lanes_operand;
+} ops[OP_COUNT] = {
+    [OP_NONE] = {"", EFFECT_ANY, -1},
+    [OP_LOAD] = {"load", EFFECT_READS, 4},
+    [OP_VOLATILE_LOAD] = {"volatile_load", EFFECT_ANY, 4},
+    [OP_STORE] = {"store", EFFECT_WRITES, 4},
+    [OP_ATOMIC] = {"atomic", EFFECT_ANY, 4},
+    [OP_ADDRESS] = {"address", EFFECT_NONE, 1},
+    [OP_FIND] = {"find", EFFECT_NONE, -1},
+    [OP_SPACE] = {"space", EFFECT_NONE, -1},
+    [OP_IMAGE_INFO] = {"image_info", EFFECT_NONE, -1},
+    [OP_IMAGE_FAULT] = {"image_fault", EFFECT_HIDDEN, 2},
+    [OP_PRINT] = {"print", EFFECT_ANY, 1},
+    [OP_ARG] = {"arg", EFFECT_NONE, -1},
+    [OP_QUERY] = {"query", EFFECT_NONE, -1},
+    [OP_OPAQUE] = {"opaque", EFFECT_NONE, -1},
+    [OP_DIVIDE] = {"divide", EFFECT_NONE, -1},
+    [OP_BARRIER] = {"barrier", EFFECT_MEETS, -1},
+    [OP_LANE_BARRIER] = {"lane_barrier", EFFECT_MEETS, -1},
+    [OP_BALLOT] = {"ballot", EFFECT_MEETS, -1},
+    [OP_SHUFFLE] = {"shuffle", EFFECT_MEETS, -1},
+    [OP_POLL] = {"poll", EFFECT_HIDDEN, 1},
+    [OP_FACT] = {"fact", EFFECT_HIDDEN, -1},
+    [OP_CARRIED] = {"carried", EFFECT_NONE, -1},
+    [OP_CARRY] = {"carry", EFFECT_HIDDEN, -1},
+    [OP_CONTINUE] = {"continue", EFFECT_HIDDEN, -1},
+    [OP_BASE] = {"base", EFFECT_NONE, -1},
+    [OP_FIELD] = {"field", EFFECT_NONE, -1},
+    [OP_SETTING] = {"setting", EFFECT_NONE, -1},
+    [OP_FRAME] = {"frame", EFFECT_NONE, -1},
+    [OP_TRANSFER] = {"transfer", EFFECT_ANY, 2},
+};
+
+const char *primitive_name(LLVMValueRef value)
+{
+    static const char prefix[] = "__belay_";
+    const char *name = ir_callee_name(value);
+    return strncmp(name, prefix, sizeof prefix - 1) ? "" : name + sizeof prefix - 1;
+}
+
+enum op op_of(LLVMValueRef value)
+{
+    const char *name = ir_callee_name(value);
+    if (strncmp(name, PREFIX, sizeof PREFIX - 1) != 0)
+        return OP_NONE;
+    name += sizeof PREFIX - 1;
+    size_t length = strcspn(name, ".");
+    for (enum op op = OP_LOAD; op < OP_COUNT; op++)
+        if (*name == *ops[op].name && !strncmp(name, ops[op].name, length) && !ops[op].name[length])
+            return op;
+    return OP_NONE;
+}
+
+bool op_is_access(enum op op)
+{
+    return op >= OP_LOAD && op <= OP_ATOMIC;
+}
+
+bool op_is_pure(enum op op)
+{
+    return ops[op].effect == EFFECT_NONE;
+}
+
+int op_lanes_operand(enum op op)
+{
+    return ops[op].lanes_operand;
+}
+
+static void describe_effect(struct ir *ir, LLVMValueRef fn, enum effect effect)
+{
+    /* LLVM packs "memory" as a read and a write bit for each of: arguments, inaccessible, others.
+     */
+    static const uint64_t memory[] = {
+        [EFFECT_NONE] = 0, [EFFECT_READS] = 1, [EFFECT_WRITES] = 3, [EFFECT_HIDDEN] = 3 << 2};
+    ir_add_attribute(ir, fn, "nounwind", 0);
+    if (effect < EFFECT_ANY)
+        ir_add_attribute(ir, fn, "memory", memory[effect]);
+    if (effect == EFFECT_NONE) {
+        ir_add_attribute(ir, fn, "willreturn", 0);
+        ir_add_attribute(ir, fn, "speculatable", 0);
+    } else {
+        ir_add_attribute(ir, fn, "nomerge", 0); /* or a site could become a phi */
+    }
+    if (effect == EFFECT_MEETS)
+        ir_add_attribute(ir, fn, "convergent", 0);
+}
+
+static void append_type(struct text *name, LLVMTypeRef type)
+{
+    char *printed = LLVMPrintTypeToString(type);
+    text_puts(name, ".");
+    for (const char *c = printed; *c; c++)
+        if (!strchr("<> ", *c))
+            text_append(name, c, 1);
+    LLVMDisposeMessage(printed);
+}
+
+LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMValueRef *args,
+                      unsigned count)
+{
+    struct ir *ir = &unit->ir;
+    LLVMTypeRef types[8];
+    assert(count <= COUNT(types));
+    for (unsigned i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(args[i]);
+    /* An operation is overloaded on its result or, without one, on its last operand. */
+    struct text name = {0};
+    text_printf(&name, PREFIX "%s", ops[op].name);
+    append_type(&name, result == ir->none ? types[count - 1] : result);
+    LLVMValueRef fn = LLVMGetNamedFunction(ir->module, name.bytes);
+    if (!fn) {
+        fn = LLVMAddFunction(ir->module, name.bytes, LLVMFunctionType(result, types, count, false));
+        describe_effect(ir, fn, ops[op].effect);
+    }
+    text_free(&name);
+    return ir_call(ir, fn, args, count);
+}
+
+LLVMValueRef op_build_query(struct unit *unit, unsigned what, unsigned dim, LLVMTypeRef type)
+{
+    LLVMValueRef args[] = {ir_i32(&unit->ir, what), ir_i32(&unit->ir, dim)};
+    return op_build(unit, OP_QUERY, type, args, COUNT(args));
+}
+
+uint64_t op_constant(LLVMValueRef call, unsigned operand)
+{
+    LLVMValueRef value = LLVMGetOperand(call, operand);
+    assert(LLVMIsAConstantInt(value));
+    return LLVMConstIntGetZExtValue(value);
+}
+
+static const struct {
+    LLVMOpcode opcode;
+    const char *intrinsic;
+} arithmetic[] = {
+    [LLVMAtomicRMWBinOpAdd] = {LLVMAdd, NULL},   [LLVMAtomicRMWBinOpSub] = {LLVMSub, NULL},
+    [LLVMAtomicRMWBinOpAnd] = {LLVMAnd, NULL},   [LLVMAtomicRMWBinOpOr] = {LLVMOr, NULL},
+    [LLVMAtomicRMWBinOpXor] = {LLVMXor, NULL},   [LLVMAtomicRMWBinOpMax] = {0, "llvm.smax"},
+    [LLVMAtomicRMWBinOpMin] = {0, "llvm.smin"},  [LLVMAtomicRMWBinOpUMax] = {0, "llvm.umax"},
+    [LLVMAtomicRMWBinOpUMin] = {0, "llvm.umin"},
+};
+
+bool atomic_is_arithmetic(unsigned atomic)
+{
+    return atomic < COUNT(arithmetic) &&
+           (arithmetic[atomic].opcode || arithmetic[atomic].intrinsic);
+}
+
+LLVMValueRef atomic_apply(struct ir *ir, unsigned atomic, LLVMValueRef old, LLVMValueRef operand)
+{
+    if (!atomic_is_arithmetic(atomic))
+        return NULL;
+    if (arithmetic[atomic].opcode)
+        return ir_binary(ir, arithmetic[atomic].opcode, old, operand);
+    return ir_intrinsic(ir, arithmetic[atomic].intrinsic, (LLVMValueRef[]){old, operand}, 2);
+}
+
+/* The flags operand holds a byte each for the flags, the alignment's logarithm, the space and the
+ * atomic operation. */
+enum { FLAGS_OPERAND = 3 };
+
+bool access_read(LLVMValueRef inst, struct access *access)
+{
+    enum op op = op_of(inst);
+    if (!op_is_access(op))
+        return false;
+    unsigned packed = (unsigned)op_constant(inst, FLAGS_OPERAND);
+    LLVMValueRef value = op == OP_STORE || op == OP_ATOMIC ? LLVMGetOperand(inst, 5) : NULL;
+    *access = (struct access){
+        .op = op,
+        .handle = LLVMGetOperand(inst, 0),
+        .offset = LLVMGetOperand(inst, 1),
+        .site = (unsigned)op_constant(inst, 2),
+        .lanes = LLVMGetOperand(inst, 4),
+        .value = value,
+        .expected = op == OP_ATOMIC ? LLVMGetOperand(inst, 6) : NULL,
+        .type = LLVMTypeOf(value ? value : inst),
+        .flags = packed & 255,
+        .alignment = 1U << (packed >> 8 & 255),
+        .space = packed >> 16 & 255,
+        .atomic = packed >> 24,
+    };
+    return true;
+}
+
+LLVMValueRef access_build(struct unit *unit, const struct access *access)
+{
+    struct ir *ir = &unit->ir;
+    unsigned packed = access->flags | ir_trailing_zeros(access->alignment) << 8 |
+                      access->space << 16 | access->atomic << 24;
+    LLVMValueRef args[] = {access->handle,
+                           access->offset,
+                           ir_i32(ir, access->site),
+                           ir_i32(ir, packed),
+                           access->lanes ? access->lanes : ir_i64(ir, 1),
+                           access->value,
+                           access->expected ? access->expected : LLVMConstNull(access->type)};
+    unsigned count = 5U + (access->value != NULL) + (access->op == OP_ATOMIC);
+    return op_build(unit, access->op, access->op == OP_STORE ? ir->none : access->type, args,
+                    count);
+}
+
+void access_add_flags(struct unit *unit, LLVMValueRef inst, unsigned flags)
+{
+    LLVMSetOperand(inst, FLAGS_OPERAND,
+                   ir_i32(&unit->ir, op_constant(inst, FLAGS_OPERAND) | flags));
+}
+
+bool access_is_constant_within(const struct unit *unit, const struct access *access,
+                               const struct object *object)
+{
+    int64_t offset;
+    uint64_t bytes = ir_store_bytes(&unit->ir, access->type);
+    return ir_is_constant_int(access->offset, &offset) && bytes <= object->size_bytes &&
+           (uint64_t)offset <= object->size_bytes - bytes && offset % access->alignment == 0;
+}
+
+bool access_may_be_private(const struct unit *unit, const struct access *access)
+{
+    const struct object *object = unit_object(unit, access->handle);
+    if (object)
+        return object->home == HOME_PRIVATE;
+    return unit->has_loose_private &&
+           (access->space == SPACE_PRIVATE || access->space == SPACE_GENERIC);
+}
+
+unsigned access_add_site(struct unit *unit, const struct access *access)
+{
+    struct abi_site site = unit->sites.items[access->site];
+    site.component_count = ir_is_vector(access->type) ? LLVMGetVectorSize(access->type) : 1;
+    site.component_bytes = ir_store_bytes(&unit->ir, access->type) / site.component_count;
+    site.alignment = access->alignment;
+    site.is_checked = !(access->flags & ACCESS_UNCHECKED);
+    ARRAY_PUSH(&unit->sites, site);
+    return (unsigned)unit->sites.count - 1;
+}

@@ -1,0 +1,103 @@
+/* The compiler's own operations. They stand in the IR as calls of functions named "belay.*", which
+ * LLVM optimises around but cannot see into, until native/ gives them their meaning. */
+#ifndef BELAY_COMPILER_IR_OPS_H
+#define BELAY_COMPILER_IR_OPS_H
+
+#include "compiler/ir/unit.h"
+#include "program/query.h"
+
+/* `lanes` is always an i64 with a bit for each lane on whose behalf the operation runs. */
+enum op {
+    OP_NONE,
+    /* Accesses: (handle, offset, site, flags, lanes[, value[, expected]]). */
+    OP_LOAD,
+    OP_VOLATILE_LOAD,
+    OP_STORE,
+    OP_ATOMIC,
+    OP_ADDRESS,      /* (handle, lanes): where the object starts, as an i64 */
+    OP_FIND,         /* (address): the handle of the object there */
+    OP_SPACE,        /* (handle) */
+    OP_IMAGE_INFO,   /* (handle, field) */
+    OP_IMAGE_FAULT,  /* (handle, site, lanes, x, y, z) */
+    OP_PRINT,        /* (site, lanes, format address, arguments address, size) */
+    OP_ARG,          /* (offset in the values) */
+    OP_QUERY,        /* (what, dim) */
+    OP_OPAQUE,       /* (value): the value, which LLVM must not see through */
+    OP_DIVIDE,       /* (dividend, divisor, LLVMOpcode): never traps */
+    OP_BARRIER,      /* (site, fence flags) */
+    OP_LANE_BARRIER, /* (fence flags) */
+    OP_BALLOT,       /* (i1) */
+    OP_SHUFFLE,      /* (value, lane) */
+    OP_POLL,         /* (site, lanes) */
+    OP_FACT,         /* (number, i1): a question for LLVM's analyses */
+    /* Between regions. A slot holds a value that is the same in the whole group. */
+    OP_CARRIED,  /* (slot) */
+    OP_CARRY,    /* (slot, value) */
+    OP_CONTINUE, /* (region) */
+    /* Made by the vectoriser. */
+    OP_BASE,     /* (handle): a pointer to the object; if it is private, in the first block */
+    OP_FIELD,    /* (handle, offset): a member of its abi_bounds */
+    OP_SETTING,  /* (offset): a member of the abi_frame, as it was on entry */
+    OP_FRAME,    /* (): a pointer to the abi_frame */
+    OP_TRANSFER, /* (site, handle, lanes): HOST_TRANSFER */
+    OP_COUNT
+};
+
+/* Queries of the compiler's own, after those of enum query. */
+enum {
+    QUERY_ITEM_INDEX = QUERY_LANE + 1, /* in the group, counting along the lanes' dimension first */
+    QUERY_ITEMS_LEFT,                  /* in this row, from lane 0 on */
+    QUERY_PRIVATE_OFFSET,              /* of this vector's private block from the first */
+};
+
+/* For a call of one of builtins/primitives.h, its name without "__belay_"; for any other value "".
+ */
+const char *primitive_name(LLVMValueRef value);
+
+enum op op_of(LLVMValueRef value);
+bool op_is_access(enum op op);
+bool op_is_pure(enum op op);
+int op_lanes_operand(enum op op); /* -1 if it has none */
+LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMValueRef *args,
+                      unsigned count);
+LLVMValueRef op_build_query(struct unit *unit, unsigned what, unsigned dim, LLVMTypeRef type);
+uint64_t op_constant(LLVMValueRef call, unsigned operand);
+
+enum access_flag {
+    ACCESS_UNCHECKED = 1 << 0, /* proved in bounds, trusted, or checks are off */
+    ACCESS_ALIGNED = 1 << 1,   /* the offset is known to be a multiple of the alignment */
+    ACCESS_VOLATILE = 1 << 2,
+};
+
+/* What an OP_ATOMIC does is an LLVMAtomicRMWBinOp or this. */
+enum { ATOMIC_COMPARE_EXCHANGE = 255 };
+
+/* What an LLVMAtomicRMWBinOp on integers makes of `old`, for scalars or vectors. NULL for an
+ * exchange and any other that is not plain arithmetic. */
+LLVMValueRef atomic_apply(struct ir *ir, unsigned atomic, LLVMValueRef old, LLVMValueRef operand);
+bool atomic_is_arithmetic(unsigned atomic);
+
+struct access {
+    enum op op;
+    LLVMValueRef handle, offset, lanes;
+    LLVMValueRef value, expected; /* or NULL */
+    LLVMTypeRef type;
+    unsigned site;
+    unsigned flags; /* enum access_flag */
+    unsigned alignment;
+    enum space space; /* that the source's pointer had */
+    unsigned atomic;
+};
+
+bool access_read(LLVMValueRef inst, struct access *access); /* false if it is no access */
+LLVMValueRef access_build(struct unit *unit, const struct access *access);
+void access_add_flags(struct unit *unit, LLVMValueRef inst, unsigned flags);
+/* Whether it is at a constant offset, aligned and within a static object. */
+bool access_is_constant_within(const struct unit *unit, const struct access *access,
+                               const struct object *object);
+/* Whether each work-item may have a copy of its own of what it accesses. */
+bool access_may_be_private(const struct unit *unit, const struct access *access);
+/* A new site that tells the host this access's place, type and alignment. */
+unsigned access_add_site(struct unit *unit, const struct access *access);
+
+#endif

@@ -1,0 +1,98 @@
+/* One kernel on its way through the passes, and what they have learnt about it. */
+#ifndef BELAY_COMPILER_IR_UNIT_H
+#define BELAY_COMPILER_IR_UNIT_H
+
+#include "base/map.h"
+#include "base/text.h"
+#include "compiler/ir/ir.h"
+#include "program/abi.h"
+#include "program/kernel_info.h"
+#include "program/variant.h"
+
+/* A piece of memory that pointers can point into. Its index in the unit is its number at run time.
+ */
+struct object {
+    char *name;
+    enum object_home home;
+    enum space space;
+    uint64_t size_bytes; /* unless its home is the caller */
+    uint64_t alignment;
+    bool is_trusted;             /* the compiler's or the library's own, and never checked */
+    LLVMValueRef handle;         /* what stands for it in the IR */
+    LLVMValueRef variable;       /* the global that holds a constant or a program-scope variable */
+    uint64_t offset, lane_bytes; /* as in struct abi_object */
+    bool is_interleaved;
+    bool has_small_accesses; /* smaller than a granule */
+};
+
+struct region {
+    LLVMValueRef fn;
+    unsigned number; /* the site of the barrier that it starts at; 0 for the kernel's start */
+    unsigned width;  /* how many work-items one call runs */
+    ARRAY(unsigned) successors;
+};
+
+struct unit {
+    struct ir ir;
+    const struct kernel_info *info;
+    struct variant variant;
+    bool is_unoptimised;
+    struct text *remarks;
+
+    /* The kernel: for one work-item at first, and in the end for a run of work-groups. */
+    LLVMValueRef fn;
+    ARRAY(struct object) objects;
+    struct map object_numbers; /* by handle or by the pointer that the source knew it by */
+    ARRAY(struct abi_site) sites;
+    uint64_t values_bytes;
+    unsigned progress; /* counts the changes after which it pays to optimise again */
+
+    unsigned width, lane_dim; /* a width of 1 is the scalar path */
+    bool has_loops, has_barriers;
+    bool has_loose_private; /* a handle that only the run can tell may be a private object's */
+    /* Set where the compiler cannot see that all work-items meet at each barrier: the object in
+     * which each notes the region that it waits for. */
+    unsigned waiting_object;
+    ARRAY(struct region) regions;
+
+    uint64_t arena_bytes, private_item_bytes, private_block_bytes;
+    LLVMValueRef register_keeper; /* see native/host.c */
+};
+
+void unit_open(struct unit *unit, LLVMModuleRef module, const struct kernel_info *info,
+               const struct variant *variant);
+void unit_close(struct unit *unit);
+
+static inline bool unit_has(const struct unit *unit, enum variant_flag flag)
+{
+    return unit->variant.flags & flag;
+}
+
+/* Returns the new object's number. LLVM takes objects with `may_alias` to overlap one another, and
+ * any other to overlap nothing. */
+unsigned unit_add_object(struct unit *unit, struct object object, bool may_alias);
+/* Notes that `pointer`, a value of the source, is the start of an object. */
+void unit_bind_object(struct unit *unit, LLVMValueRef pointer, unsigned number);
+/* The object that a handle or a bound pointer stands for; NULL if only the run can tell. The
+ * pointer is good until the next object is added. */
+struct object *unit_object(const struct unit *unit, LLVMValueRef value);
+/* Whether its size is known, and its base aligned for any access. */
+bool object_is_static(const struct object *object);
+bool object_is_writable(const struct object *object); /* of a static one */
+/* Whether it lies in the arena, which one thread owns and which has margins. */
+bool object_is_in_arena(const struct object *object);
+
+/* Makes an empty function the kernel. It takes the name and the debug information of the old one,
+ * which the caller deletes. */
+void unit_replace_kernel(struct unit *unit, LLVMTypeRef type);
+
+/* Returns the number of a new site at the source location of `inst`. */
+unsigned unit_add_site(struct unit *unit, LLVMValueRef inst, enum site_kind kind);
+
+/* The most work-items that a group can have along `dim`, and in all. */
+uint64_t unit_max_extent(const struct unit *unit, unsigned dim);
+uint64_t unit_max_items(const struct unit *unit);
+/* The number that every group has along `dim`, or 0 if it is not known. */
+uint64_t unit_extent(const struct unit *unit, unsigned dim);
+
+#endif
