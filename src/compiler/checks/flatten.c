@@ -1,0 +1,99 @@
+/* Inlines everything into the kernel, and drops the rest of the program. OpenCL has no recursion
+ * and no function pointers, so afterwards every pointer's origin can be followed within one
+ * function. Needs: Clang's IR, with the library linked. Keeps: every access to memory but to plain
+ * variables. */
+#include <string.h>
+
+#include "compiler/checks/passes.h"
+#include "compiler/ir/ir.h"
+
+static bool is_in_initialiser(LLVMValueRef constant)
+{
+    FOR_EACH_USE(use, constant) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAGlobalVariable(user)
+                ? LLVMGetPointerAddressSpace(LLVMTypeOf(user)) == SPACE_GLOBAL ||
+                      is_in_initialiser(user)
+                : LLVMIsAConstant(user) && is_in_initialiser(user))
+            return true;
+    }
+    return false;
+}
+
+/* Program-scope variables, and what they point to at the start, stay external. Every kernel of the
+ * program then has the same ones in the same order, whether it uses them or not. */
+static void choose_linkage(LLVMValueRef global)
+{
+    bool is_variable = LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_GLOBAL &&
+                       !LLVMIsGlobalConstant(global);
+    if (LLVMIsDeclaration(global) || !strncmp(ir_name(global), "llvm.", 5))
+        return;
+    LLVMSetLinkage(global, is_variable || is_in_initialiser(global) ? LLVMExternalLinkage
+                                                                    : LLVMInternalLinkage);
+    LLVMSetUnnamedAddress(global, LLVMNoUnnamedAddr);
+}
+
+static void prepare_function(struct unit *unit, LLVMValueRef fn)
+{
+    ir_remove_attribute(fn, "noinline");
+    ir_remove_attribute(fn, "optnone");
+    ir_remove_attribute(fn, "mustprogress");
+    ir_add_attribute(&unit->ir, fn, "null_pointer_is_valid", 0);
+    LLVMSetLinkage(fn, fn == unit->fn ? LLVMExternalLinkage : LLVMInternalLinkage);
+    if (fn != unit->fn)
+        ir_add_attribute(&unit->ir, fn, "alwaysinline", 0);
+    FOR_EACH_INST(inst, fn) {
+        ir_drop_poison_flags(inst);
+        if (LLVMIsACallInst(inst))
+            ir_remove_attribute(inst, "noinline");
+    }
+}
+
+/* Hints, among them a promise that a wrong program could use to talk its way out of a check. */
+static bool is_hint(LLVMValueRef inst)
+{
+    static const char *const hints[] = {
+        "llvm.assume",         "llvm.lifetime",
+        "llvm.prefetch",       "llvm.experimental.noalias.scope.decl",
+        "llvm.var.annotation", "llvm.trap",
+        "llvm.debugtrap"};
+    for (size_t i = 0; i < COUNT(hints); i++)
+        if (ir_is_intrinsic(inst, hints[i]))
+            return true;
+    return false;
+}
+
+void pass_flatten(struct unit *unit)
+{
+    struct ir *ir = &unit->ir;
+    static const char *const lists[] = {"llvm.used", "llvm.compiler.used",
+                                        "llvm.global.annotations"};
+    for (size_t i = 0; i < COUNT(lists); i++)
+        if (LLVMGetNamedGlobal(ir->module, lists[i]))
+            LLVMDeleteGlobal(LLVMGetNamedGlobal(ir->module, lists[i]));
+    FOR_EACH_GLOBAL(global, ir->module)
+        choose_linkage(global);
+    FOR_EACH_FUNCTION(fn, ir->module)
+        if (!LLVMIsDeclaration(fn))
+            prepare_function(unit, fn);
+    ir_run(ir, NULL, "globaldce");
+
+    /* The inliner folds a load from a constant, even one that is out of bounds. */
+    value_list constants = {0};
+    FOR_EACH_GLOBAL(global, ir->module)
+        if (LLVMIsGlobalConstant(global)) {
+            LLVMSetGlobalConstant(global, false);
+            ARRAY_PUSH(&constants, global);
+        }
+    ir_run(ir, NULL,
+           "function(lower-expect,mem2reg),always-inline,function(lower-constant-intrinsics,"
+           "unreachableblockelim)");
+    FOR_EACH_INST(inst, unit->fn)
+        if (is_hint(inst))
+            LLVMInstructionEraseFromParent(inst);
+    ir_run(ir, unit->fn, "mem2reg,instsimplify");
+    ARRAY_FOR_EACH(global, &constants)
+        LLVMSetGlobalConstant(*global, true);
+    ARRAY_FREE(&constants);
+    ir_run(ir, NULL, "globaldce");
+}

@@ -1,0 +1,126 @@
+/* Merges a load with an earlier one of the same place, and moves a load that a loop repeats to
+ * before the loop. LLVM does neither for an operation that may report a fault. The first of the
+ * merged loads reports it. Needs: an optimised kernel. */
+#include "compiler/checks/passes.h"
+#include "compiler/ir/cfg.h"
+#include "compiler/ir/ops.h"
+
+enum { MAX_CANDIDATES = 64, MAX_WRITES_BETWEEN = 64 };
+
+static bool is_same_place(LLVMValueRef one, LLVMValueRef other)
+{
+    enum { HANDLE, OFFSET, SITE, FLAGS };
+    return LLVMGetOperand(one, OFFSET) == LLVMGetOperand(other, OFFSET) &&
+           LLVMGetOperand(one, HANDLE) == LLVMGetOperand(other, HANDLE) &&
+           LLVMGetOperand(one, FLAGS) == LLVMGetOperand(other, FLAGS) &&
+           LLVMTypeOf(one) == LLVMTypeOf(other);
+}
+
+/* Whether `inst` may change the object of `handle`, or any object if that is no constant handle. */
+static bool may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef handle)
+{
+    struct access access;
+    if (!access_read(inst, &access))
+        return op_of(inst) == OP_BARRIER || op_of(inst) == OP_LANE_BARRIER ||
+               LLVMIsAFenceInst(inst);
+    if (access.op != OP_STORE)
+        return access.op != OP_LOAD;
+    /* Objects that overlap no other have a global of their own for a handle. */
+    if (!unit_object(unit, handle) || !unit_object(unit, access.handle))
+        return true;
+    return handle == access.handle ||
+           (!LLVMIsAGlobalVariable(handle) && !LLVMIsAGlobalVariable(access.handle));
+}
+
+static bool is_invariant(const struct unit *unit, const struct cfg *cfg, int header,
+                         LLVMValueRef load, const value_list *writes)
+{
+    for (unsigned i = 0; i < ir_operand_count(load); i++)
+        if (cfg_block_of(cfg, LLVMGetOperand(load, i)) >= header)
+            return false;
+    ARRAY_FOR_EACH(write, writes)
+        if (may_change(unit, *write, LLVMGetOperand(load, 0)))
+            return false;
+    return true;
+}
+
+/* Only loads in the header move: it runs whenever the preheader does, so no fault is invented. */
+static void hoist(struct unit *unit, const struct cfg *cfg, int header)
+{
+    value_list writes = {0};
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            if (may_change(unit, inst, inst))
+                ARRAY_PUSH(&writes, inst);
+    LLVMValueRef entry =
+        LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[header].dominator].ref);
+    FOR_EACH_INST_IN(inst, cfg->blocks[header].ref)
+        if (op_of(inst) == OP_LOAD && is_invariant(unit, cfg, header, inst, &writes)) {
+            LLVMInstructionRemoveFromParent(inst);
+            ir_before(&unit->ir, entry);
+            ir_insert(&unit->ir, inst);
+        }
+    ARRAY_FREE(&writes);
+}
+
+/* Whether nothing may change the object on the way from `earlier` to `load`. Blocks that lie
+ * between the two by number, and any loop that holds only the later one, cover every such way. */
+static bool is_unchanged_since(const struct unit *unit, const struct cfg *cfg,
+                               const value_list *writes, const struct map *positions,
+                               LLVMValueRef earlier, LLVMValueRef load)
+{
+    int from = cfg_block_of(cfg, earlier), to = cfg_block_of(cfg, load), last = NO_BLOCK;
+    for (int loop = cfg->blocks[to].loop; loop > from; loop = cfg->blocks[loop].outer_loop)
+        last = cfg->blocks[loop].loop_end;
+    size_t end = (size_t)(uintptr_t)map_get(
+        positions, last == NO_BLOCK ? load : LLVMGetBasicBlockTerminator(cfg->blocks[last].ref));
+    size_t start = (size_t)(uintptr_t)map_get(positions, earlier);
+    for (size_t i = start; i < end; i++)
+        if (i - start > MAX_WRITES_BETWEEN ||
+            may_change(unit, writes->items[i], LLVMGetOperand(load, 0)))
+            return false;
+    return true;
+}
+
+static void merge_loads(struct unit *unit, const struct cfg *cfg)
+{
+    value_list writes = {0}, loads = {0};
+    struct map positions = {0}; /* how many writes precede each load and terminator */
+    for (int i = 0; i < cfg->count; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
+            map_put(&positions, inst, (void *)(uintptr_t)writes.count);
+            if (op_of(inst) == OP_LOAD)
+                ARRAY_PUSH(&loads, inst);
+            else if (may_change(unit, inst, inst))
+                ARRAY_PUSH(&writes, inst);
+        }
+    for (size_t i = 0; i < loads.count; i++)
+        for (size_t j = i; j-- > (i > MAX_CANDIDATES ? i - MAX_CANDIDATES : 0);) {
+            LLVMValueRef load = loads.items[i], earlier = loads.items[j];
+            if (earlier && is_same_place(earlier, load) &&
+                cfg_dominates(cfg, cfg_block_of(cfg, earlier), cfg_block_of(cfg, load)) &&
+                is_unchanged_since(unit, cfg, &writes, &positions, earlier, load)) {
+                ir_replace(load, earlier);
+                loads.items[i] = NULL;
+                break;
+            }
+        }
+    map_free(&positions);
+    ARRAY_FREE(&writes);
+    ARRAY_FREE(&loads);
+}
+
+void pass_reuse(struct unit *unit)
+{
+    if (unit->is_unoptimised)
+        return;
+    ir_run(&unit->ir, unit->fn, CFG_NORMAL_FORM);
+    struct cfg cfg;
+    cfg_build(&cfg, unit->fn);
+    for (int i = cfg.count - 1; i > 0; i--)
+        if (cfg_is_header(&cfg, i))
+            hoist(unit, &cfg, i);
+    merge_loads(unit, &cfg);
+    cfg_free(&cfg);
+    ir_run(&unit->ir, unit->fn, "early-cse,loop-mssa(licm)");
+}
