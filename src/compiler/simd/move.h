@@ -1,0 +1,36 @@
+/* Moving a vector's data to and from memory, once it is known that the active lanes may. */
+#ifndef BELAY_COMPILER_SIMD_MOVE_H
+#define BELAY_COMPILER_SIMD_MOVE_H
+
+#include "compiler/simd/widen.h"
+
+enum { MAX_COMPONENTS = 16 };
+
+struct move {
+    struct widener *w;
+    struct access access;        /* the source's */
+    const struct object *object; /* or NULL */
+    LLVMTypeRef component;
+    unsigned count;
+    int64_t component_bytes, bytes;
+    LLVMValueRef parts[MAX_COMPONENTS]; /* what is to be stored, or has been loaded */
+};
+
+/* Lanes that lie `stride` bytes apart. */
+struct row {
+    int64_t stride;
+    bool is_dense;    /* they are close enough to be moved as one long vector and shuffled */
+    bool is_readable; /* all that the row spans may be read, whichever lanes are active */
+};
+
+/* The row's extent: `span` bytes from `low`, which is at most 0, bytes after lane 0's address. */
+void row_extent(const struct move *move, struct row row, int64_t *low, int64_t *span);
+bool row_can_be_dense(const struct move *move, int64_t stride);
+bool move_can_mask(
+    const struct move *move); /* whether the CPU has masked moves for the component */
+void move_row(struct move *move, struct row row, LLVMValueRef address);
+
+/* Each active lane is at `base` plus its signed index times `scale`, which is 1, 2, 4 or 8. */
+void move_scattered(struct move *move, LLVMValueRef base, LLVMValueRef indices, int64_t scale);
+
+#endif

@@ -1,0 +1,160 @@
+/* Chooses a kernel's path, scalar or vector; for a vector the dimension that its lanes lie along,
+ * and how many they are; and says why. Needs: CFG_NORMAL_FORM. Leaves: for the vector path,
+ * OpenCL's vector types split into components wherever they can be. */
+#include <math.h>
+
+#include "compiler/ir/ops.h"
+#include "compiler/simd/passes.h"
+#include "compiler/simd/shape.h"
+#include "compiler/simd/width.h"
+
+enum { MIN_USEFUL_LANES = 3, MAX_VECTOR_PRIVATE_BYTES = 256 << 10, MAX_COMPONENT_BYTES = 16 };
+
+/* Costs are in simple instructions, and a loop is taken to run eight times. */
+static double weight_of(const struct cfg *cfg, int block)
+{
+    return exp2(3.0 * MIN(cfg->blocks[block].depth, 8));
+}
+
+static void survey(struct unit *unit, const struct cfg *cfg)
+{
+    for (int i = 0; i < cfg->count; i++)
+        unit->has_loops |= cfg->blocks[i].depth > 0;
+    FOR_EACH_INST(inst, unit->fn)
+        unit->has_barriers |= op_of(inst) == OP_BARRIER;
+    ARRAY_FOR_EACH(object, &unit->objects) {
+        if (object->home != HOME_PRIVATE)
+            continue;
+        FOR_EACH_USE(use, object->handle)
+            unit->has_loose_private |= !op_is_access(op_of(LLVMGetUser(use)));
+        if (LLVMGetFirstUse(object->handle))
+            unit->private_item_bytes += object->size_bytes;
+    }
+}
+
+static bool has_lanes(const struct ir *ir, LLVMTypeRef type)
+{
+    for (unsigned i = 0; i < ir_component_count(type); i++) {
+        LLVMTypeRef component = ir_component_type(type, i);
+        LLVMTypeKind kind = LLVMGetTypeKind(component);
+        if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind ||
+            ir_store_bytes(ir, component) > MAX_COMPONENT_BYTES)
+            return false;
+    }
+    return true;
+}
+
+/* Lanes run in step, so one that spins until another lets go of a lock would spin for ever. */
+static bool may_wait_for_neighbour(LLVMValueRef inst)
+{
+    struct access access;
+    return access_read(inst, &access) && access.op == OP_ATOMIC && LLVMGetFirstUse(inst) &&
+           (access.atomic == ATOMIC_COMPARE_EXCHANGE || access.atomic == LLVMAtomicRMWBinOpXchg);
+}
+
+static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
+{
+    if (unit->variant.simd == SIMD_OFF)
+        return "vectorising is switched off";
+    FOR_EACH_INST(inst, unit->fn)
+        if (!has_lanes(&unit->ir, LLVMTypeOf(inst)))
+            return "it computes with a type that has no vector form";
+    if (unit->info->uses_sub_groups)
+        return NULL;
+    if (unit->is_unoptimised)
+        return "it was built with -cl-opt-disable";
+    if (unit->private_item_bytes > MAX_VECTOR_PRIVATE_BYTES)
+        return "each work-item has more than 256 KiB of private memory";
+    double all = 0, wide = 0;
+    for (int i = 0; i < cfg->count; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
+            if (cfg->blocks[i].depth && may_wait_for_neighbour(inst))
+                return "it exchanges atomically in a loop, as a lock does";
+            if (LLVMIsABinaryOperator(inst) || LLVMIsAIntrinsicInst(inst)) {
+                LLVMTypeRef type = LLVMTypeOf(inst);
+                double work = weight_of(cfg, i) * ir_component_count(type);
+                all += work;
+                wide += ir_is_vector(type) && ir_store_bytes(&unit->ir, type) >=
+                                                  4 * variant_lanes(unit->variant.simd)
+                            ? work
+                            : 0;
+            }
+        }
+    return wide > 0.8 * all ? "its own vector types fill the registers" : NULL;
+}
+
+static double access_cost(const struct shapes *shapes, const struct access *access)
+{
+    struct shape offset = shape_of(shapes, access->offset);
+    double bytes = (double)ir_store_bytes(&shapes->unit->ir, access->type),
+           stride = fabs((double)offset.stride);
+    if (shape_is_linear(offset) && stride <= MAX(bytes, 4))
+        return 2 * ir_component_count(access->type);
+    /* Lanes that are far apart also touch a cache line each. */
+    return shapes->width * (access->value ? 2.5 : 1.5);
+}
+
+/* Of one work-item, if the lanes lie along `dim`. */
+static double dimension_cost(const struct unit *unit, unsigned dim)
+{
+    unsigned width = variant_lanes(unit->variant.simd);
+    struct shapes shapes;
+    shapes_find(&shapes, unit, unit->fn, width, dim);
+    double cost = 1;
+    for (int i = 0; i < shapes.cfg.count; i++)
+        FOR_EACH_INST_IN(inst, shapes.cfg.blocks[i].ref) {
+            struct access access;
+            cost += weight_of(&shapes.cfg, i) *
+                    (access_read(inst, &access) ? access_cost(&shapes, &access) : 1);
+        }
+    shapes_free(&shapes);
+    uint64_t extent = unit_max_extent(unit, dim);
+    return cost * (double)DIVIDE_UP(extent, width) / (double)extent;
+}
+
+static bool is_asked_for(const struct unit *unit, unsigned dim)
+{
+    FOR_EACH_INST(inst, unit->fn)
+        if (op_of(inst) == OP_QUERY && op_constant(inst, 0) <= QUERY_LOCAL_ID &&
+            op_constant(inst, 1) == dim)
+            return true;
+    return dim == 0;
+}
+
+/* Dimension 0 is what programmers lay their data out for, so another must be clearly better. */
+static bool choose_dimension(struct unit *unit)
+{
+    unsigned candidates[3], count = 0;
+    for (unsigned dim = 0; dim < 3; dim++)
+        if (unit_max_extent(unit, dim) >= MIN_USEFUL_LANES && is_asked_for(unit, dim))
+            candidates[count++] = dim;
+    double best = INFINITY;
+    for (unsigned i = 0; i < count; i++) {
+        double cost = count > 1 ? dimension_cost(unit, candidates[i]) : 0;
+        if (cost < 0.7 * best) {
+            best = cost;
+            unit->lane_dim = candidates[i];
+        }
+    }
+    return count > 0;
+}
+
+void pass_plan(struct unit *unit)
+{
+    struct cfg cfg;
+    cfg_build(&cfg, unit->fn);
+    survey(unit, &cfg);
+    const char *obstacle = find_obstacle(unit, &cfg);
+    cfg_free(&cfg);
+    if (!obstacle && !unit->info->uses_sub_groups && !choose_dimension(unit))
+        obstacle = "too few work-items lie side by side";
+    if (obstacle) {
+        text_printf(unit->remarks, "%s: scalar path, because %s\n", unit->info->name, obstacle);
+        return;
+    }
+    ir_run(&unit->ir, unit->fn, "scalarizer,instsimplify,adce," CFG_NORMAL_FORM);
+    unit->width = unit->info->uses_sub_groups ? variant_lanes(unit->variant.simd)
+                                              : width_choose(unit, unit->fn);
+    text_printf(unit->remarks, "%s: vector path, %u work-items at a time along dimension %u\n",
+                unit->info->name, unit->width, unit->lane_dim);
+}

@@ -1,0 +1,285 @@
+/* Vectorises each region across work-items. This file lays out the control flow that flow.h
+ * describes. Masks of pending blocks, and phis, are variables at first, from which mem2reg then
+ * makes SSA form. Needs: regions. Leaves: regions that run a vector of work-items, from the
+ * position of lane 0 on. */
+#include "compiler/simd/widen.h"
+
+#include <llvm-c/DebugInfo.h>
+
+#include "base/alloc.h"
+#include "compiler/ir/clone.h"
+#include "compiler/simd/passes.h"
+
+struct target {
+    LLVMBasicBlockRef guard, body; /* the guard is for when it may have no lanes */
+    LLVMValueRef waiting;          /* a variable: the lanes that have yet to run it */
+    LLVMValueRef mask;
+};
+
+struct layout {
+    struct widener *w;
+    const struct cfg *cfg;
+    const struct flow_block *flow;
+    struct target *targets;
+    struct map phi_variables; /* struct wide, by phi */
+    LLVMBasicBlockRef end;
+};
+
+static LLVMBasicBlockRef guard_of(const struct layout *layout, int block)
+{
+    return block == NO_BLOCK ? layout->end : layout->targets[block].guard;
+}
+
+static void declare_phi(struct layout *layout, LLVMValueRef phi)
+{
+    struct widener *w = layout->w;
+    LLVMTypeRef type = LLVMTypeOf(phi);
+    struct wide *variables =
+        alloc_zeroed(sizeof *variables + ir_component_count(type) * sizeof(LLVMValueRef));
+    if (shape_is_linear(shape_of(&w->shapes, phi)))
+        variables->first = ir_variable(w->ir, type);
+    else
+        for (unsigned c = 0; c < ir_component_count(type); c++)
+            variables->parts[c] = ir_variable(w->ir, wide_part_type(w, ir_component_type(type, c)));
+    map_put(&layout->phi_variables, phi, variables);
+}
+
+static void declare_blocks(struct layout *layout, LLVMValueRef fn)
+{
+    struct widener *w = layout->w;
+    struct ir *ir = w->ir;
+    for (int i = 0; i < layout->cfg->count; i++) {
+        struct target *target = &layout->targets[i];
+        bool has_own_mask = i > 0 && layout->flow[i].mask_source == i;
+        if (has_own_mask) {
+            target->waiting = ir_variable(ir, w->mask_type);
+            ir_set(ir, target->waiting, LLVMConstNull(w->mask_type));
+            target->guard = LLVMAppendBasicBlockInContext(ir->context, fn, "guard");
+        }
+        target->body = LLVMAppendBasicBlockInContext(
+            ir->context, fn, LLVMGetBasicBlockName(layout->cfg->blocks[i].ref));
+        target->guard = has_own_mask ? target->guard : target->body;
+        FOR_EACH_PHI(phi, layout->cfg->blocks[i].ref)
+            declare_phi(layout, phi);
+    }
+    layout->end = LLVMAppendBasicBlockInContext(ir->context, fn, "end");
+}
+
+/* Once read, or found to have no lanes, a block's variables are cleared, or loops would carry them.
+ */
+static void clear_variables(struct layout *layout, int block)
+{
+    struct widener *w = layout->w;
+    if (layout->targets[block].waiting)
+        ir_set(w->ir, layout->targets[block].waiting, LLVMConstNull(w->mask_type));
+    FOR_EACH_PHI(phi, layout->cfg->blocks[block].ref) {
+        const struct wide *variables = map_get(&layout->phi_variables, phi);
+        for (unsigned c = 0; c < (variables->first ? 1 : ir_component_count(LLVMTypeOf(phi)));
+             c++) {
+            LLVMValueRef variable = variables->first ? variables->first : variables->parts[c];
+            ir_set(w->ir, variable, LLVMGetUndef(LLVMGetAllocatedType(variable)));
+        }
+    }
+}
+
+static void build_guard(struct layout *layout, int block)
+{
+    struct widener *w = layout->w;
+    struct ir *ir = w->ir;
+    const struct target *target = &layout->targets[block];
+    ir_at_end(ir, target->guard);
+    int next = flow_next(layout->flow, block, NO_BLOCK, NO_BLOCK);
+    LLVMBasicBlockRef skip = ir_new_block(ir, "skip");
+    LLVMBuildCondBr(ir->builder, mask_any(w, ir_get(ir, target->waiting)), target->body, skip);
+    ir_at_end(ir, skip);
+    clear_variables(layout, block);
+    LLVMBuildBr(ir->builder, guard_of(layout, next));
+}
+
+static void enter_body(struct layout *layout, int block)
+{
+    struct widener *w = layout->w;
+    struct target *target = &layout->targets[block];
+    ir_at_end(w->ir, target->body);
+    target->mask = target->waiting ? ir_get(w->ir, target->waiting)
+                                   : layout->targets[layout->flow[block].mask_source].mask;
+    w->mask = target->mask;
+    FOR_EACH_PHI(phi, layout->cfg->blocks[block].ref) {
+        const struct wide *variables = map_get(&layout->phi_variables, phi);
+        struct wide *wide = wide_define(w, phi);
+        if (variables->first)
+            wide->first = ir_get(w->ir, variables->first);
+        else
+            for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(phi)); c++)
+                wide->parts[c] = ir_get(w->ir, variables->parts[c]);
+    }
+    clear_variables(layout, block);
+}
+
+/* Sends the lanes of `mask` along an edge: they join those that wait for `to`, with their phi
+ * values. */
+static void send_lanes(struct layout *layout, int from, int to, LLVMValueRef mask)
+{
+    struct widener *w = layout->w;
+    struct ir *ir = w->ir;
+    bool has_others = flow_is_pending(layout->flow, from, to);
+    FOR_EACH_PHI(phi, layout->cfg->blocks[to].ref) {
+        const struct wide *variables = map_get(&layout->phi_variables, phi);
+        unsigned entry = 0;
+        while (LLVMGetIncomingBlock(phi, entry) != layout->cfg->blocks[from].ref)
+            entry++;
+        LLVMValueRef value = LLVMGetIncomingValue(phi, entry);
+        if (variables->first)
+            ir_set(ir, variables->first, wide_first(w, value));
+        for (unsigned c = 0; !variables->first && c < ir_component_count(LLVMTypeOf(phi)); c++) {
+            LLVMValueRef part = wide_part(w, value, c);
+            ir_set(ir, variables->parts[c],
+                   has_others ? mask_blend(w, mask, part, ir_get(ir, variables->parts[c])) : part);
+        }
+    }
+    LLVMValueRef waiting = layout->targets[to].waiting;
+    mask = mask ? mask : ir_int(w->mask_type, -1);
+    if (waiting)
+        ir_set(ir, waiting, has_others ? ir_binary(ir, LLVMOr, ir_get(ir, waiting), mask) : mask);
+}
+
+static void take_edge_together(struct layout *layout, int from, int to)
+{
+    send_lanes(layout, from, to, layout->w->mask);
+    int next = flow_next(layout->flow, from, to, NO_BLOCK);
+    LLVMBuildBr(layout->w->ir->builder,
+                next == to ? layout->targets[to].body : guard_of(layout, next));
+}
+
+static void split_lanes(struct layout *layout, int block, LLVMValueRef condition)
+{
+    struct widener *w = layout->w;
+    struct ir *ir = w->ir;
+    const int *succs = layout->cfg->blocks[block].succs.items;
+    LLVMValueRef chosen = wide_part(w, condition, 0);
+    LLVMValueRef masks[] = {ir_both(ir, w->mask, chosen),
+                            ir_both(ir, w->mask, LLVMBuildNot(ir->builder, chosen, ""))};
+    for (unsigned i = 0; i < 2; i++)
+        send_lanes(layout, block, succs[i], masks[i]);
+    unsigned low = succs[1] < succs[0];
+    if (succs[low] > block)
+        LLVMBuildBr(ir->builder,
+                    guard_of(layout, flow_next(layout->flow, block, succs[0], succs[1])));
+    else
+        LLVMBuildCondBr(ir->builder, mask_any(w, masks[low]), layout->targets[succs[low]].body,
+                        guard_of(layout, flow_next(layout->flow, block, succs[!low], NO_BLOCK)));
+}
+
+static void build_terminator(struct layout *layout, int block, LLVMValueRef terminator)
+{
+    struct ir *ir = layout->w->ir;
+    const struct cfg_block *self = &layout->cfg->blocks[block];
+    if (!self->succs.count) {
+        LLVMBuildBr(ir->builder,
+                    guard_of(layout, flow_next(layout->flow, block, NO_BLOCK, NO_BLOCK)));
+    } else if (layout->flow[block].is_divergent) {
+        split_lanes(layout, block, LLVMGetCondition(terminator));
+    } else if (self->succs.count == 1 || self->succs.items[0] == self->succs.items[1]) {
+        take_edge_together(layout, block, self->succs.items[0]);
+    } else {
+        LLVMBasicBlockRef no = ir_new_block(ir, ""), yes = ir_new_block(ir, "");
+        LLVMBuildCondBr(ir->builder, wide_first(layout->w, LLVMGetCondition(terminator)), yes, no);
+        for (unsigned i = 0; i < 2; i++) {
+            ir_at_end(ir, i ? no : yes);
+            take_edge_together(layout, block, self->succs.items[i]);
+        }
+    }
+}
+
+static void widen_instruction(struct widener *w, LLVMValueRef inst)
+{
+    enum op op = op_of(inst);
+    if (shape_is_linear(shape_of(&w->shapes, inst)))
+        widen_linear(w, inst);
+    else if (op == OP_ATOMIC)
+        widen_atomic(w, inst);
+    else if (op_is_access(op))
+        widen_access(w, inst);
+    else
+        widen_varying(w, inst, wide_define(w, inst));
+}
+
+static void build_block(struct layout *layout, int block)
+{
+    if (layout->targets[block].waiting)
+        build_guard(layout, block);
+    enter_body(layout, block);
+    FOR_EACH_INST_IN(inst, layout->cfg->blocks[block].ref) {
+        if (LLVMInstructionGetDebugLoc(inst))
+            LLVMSetCurrentDebugLocation2(layout->w->ir->builder, LLVMInstructionGetDebugLoc(inst));
+        if (LLVMIsATerminatorInst(inst))
+            build_terminator(layout, block, inst);
+        else if (!LLVMIsAPHINode(inst))
+            widen_instruction(layout->w, inst);
+    }
+}
+
+/* The last vector of a row may be short. */
+static LLVMValueRef entry_mask(struct widener *w)
+{
+    struct ir *ir = w->ir;
+    uint64_t extent = unit_extent(w->unit, w->unit->lane_dim);
+    if (extent && extent % w->width == 0)
+        return NULL;
+    LLVMValueRef left = op_build_query(w->unit, QUERY_ITEMS_LEFT, 0, ir->i32);
+    return mask_of(w, ir_compare(ir, LLVMIntSLT, wide_steps(w, ir->i32, 1), wide_splat(w, left)));
+}
+
+static void free_wides(struct map *map)
+{
+    MAP_FOR_EACH(entry, map)
+        free(entry->value);
+    map_free(map);
+}
+
+static void widen_region(struct unit *unit, struct region *region)
+{
+    struct ir *ir = &unit->ir;
+    struct widener w = {.unit = unit,
+                        .ir = ir,
+                        .width = region->width,
+                        .has_mask_registers = unit->variant.simd == SIMD_AVX512};
+    w.mask_type = LLVMVectorType(w.has_mask_registers ? ir->i1 : ir->i32, w.width);
+    shapes_find(&w.shapes, unit, region->fn, w.width, unit->lane_dim);
+    struct layout layout = {.w = &w,
+                            .cfg = &w.shapes.cfg,
+                            .flow = w.shapes.flow,
+                            .targets =
+                                alloc_array((size_t)w.shapes.cfg.count, sizeof *layout.targets)};
+
+    LLVMValueRef fn = clone_new_function(ir, "vector");
+    ir_at_end(ir, LLVMAppendBasicBlockInContext(ir->context, fn, "start"));
+    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    declare_blocks(&layout, fn);
+    layout.targets[0].mask = entry_mask(&w);
+    LLVMBuildBr(ir->builder, layout.targets[0].body);
+    for (int i = 0; i < layout.cfg->count; i++)
+        build_block(&layout, i);
+    ir_at_end(ir, layout.end);
+    LLVMBuildRetVoid(ir->builder);
+
+    free(layout.targets);
+    free_wides(&layout.phi_variables);
+    free_wides(&w.values);
+    ARRAY_FREE(&w.buffers);
+    shapes_free(&w.shapes);
+    LLVMDeleteFunction(region->fn);
+    region->fn = fn;
+    ir_run(ir, fn, "unreachableblockelim,mem2reg,adce");
+}
+
+void pass_widen(struct unit *unit)
+{
+    if (unit->width == 1)
+        return;
+    ARRAY_FOR_EACH(region, &unit->regions) {
+        ir_run(&unit->ir, region->fn, CFG_NORMAL_FORM);
+        region->width = unit->width;
+        widen_region(unit, region);
+    }
+}

@@ -1,0 +1,356 @@
+/* Checks a load or a store for a whole vector, and chooses how to make it.
+ *
+ * Each has a quick way, behind one test, and leaves all that fails the test to the host, which goes
+ * lane by lane. So the test may be stricter than the truth. Lanes in a row are tested as a range,
+ * with scalar instructions, active or not; scattered lanes are tested each, as a vector. */
+#include "compiler/simd/move.h"
+
+/* An offset of the form `bias + scale * index`, where the index has at most 32 bits. */
+struct indexed {
+    LLVMValueRef index;
+    bool is_signed;
+    int64_t scale, bias;
+};
+
+static bool is_indexed(LLVMValueRef offset, struct indexed *form)
+{
+    *form = (struct indexed){.scale = 1};
+    int64_t number;
+    for (; LLVMIsABinaryOperator(offset) && ir_is_constant_int(LLVMGetOperand(offset, 1), &number);
+         offset = LLVMGetOperand(offset, 0)) {
+        LLVMOpcode opcode = shape_opcode(offset);
+        if (opcode == LLVMShl && (uint64_t)number < 16)
+            number = 1 << number;
+        else if (opcode != LLVMMul && opcode != LLVMAdd)
+            return false;
+        if (number < 0 || number > UINT16_MAX || form->scale > UINT16_MAX)
+            return false;
+        if (opcode == LLVMAdd)
+            form->bias += number * form->scale;
+        else
+            form->scale *= number;
+    }
+    if (!LLVMIsASExtInst(offset) && !LLVMIsAZExtInst(offset))
+        return false;
+    form->index = LLVMGetOperand(offset, 0);
+    form->is_signed = LLVMIsASExtInst(offset) || LLVMGetNNeg(offset);
+    unsigned bits = ir_int_bits(LLVMTypeOf(form->index));
+    return form->scale > 0 && bits > 1 && bits <= 32;
+}
+
+static LLVMValueRef at_most(struct ir *ir, LLVMValueRef value, int64_t cap)
+{
+    return ir_select(ir, ir_compare_int(ir, LLVMIntULT, value, cap), value,
+                     ir_int(LLVMTypeOf(value), cap));
+}
+
+/* An i32 below which lies each index whose offset is below `limit`, and that is at most `cap`. */
+static LLVMValueRef index_limit(struct ir *ir, struct indexed form, LLVMValueRef limit, int64_t cap)
+{
+    LLVMValueRef room = ir_binary(ir, LLVMSub, limit, at_most(ir, limit, form.bias));
+    LLVMValueRef count =
+        ir_binary_int(ir, LLVMUDiv, ir_binary_int(ir, LLVMAdd, room, form.scale - 1), form.scale);
+    return ir_resize(ir, at_most(ir, count, cap), ir->i32);
+}
+
+static bool is_checked(const struct move *move)
+{
+    return !(move->access.flags & ACCESS_UNCHECKED);
+}
+
+static bool is_private(const struct move *move)
+{
+    return move->object && move->object->home == HOME_PRIVATE;
+}
+
+static struct access in_vector_code(const struct move *move)
+{
+    struct access access = move->access;
+    access.handle = wide_first(move->w, access.handle);
+    return access;
+}
+
+static void transfer(struct move *move)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    LLVMValueRef data = MEMORY_IN_FRAME(w->unit, data), places[MAX_COMPONENTS];
+    ir_store(ir, wide_part(w, move->access.offset, 0), MEMORY_IN_FRAME(w->unit, offsets));
+    for (unsigned c = 0; c < move->count; c++) {
+        places[c] = ir_offset(ir, data, ir_int(ir->i64, move->component_bytes * c * w->width));
+        if (move->access.value)
+            ir_store(ir, move->parts[c], places[c]);
+    }
+    unsigned site = access_add_site(w->unit, &move->access);
+    w->unit->sites.items[site].width = w->width;
+    op_build(w->unit, OP_TRANSFER, ir->none,
+             (LLVMValueRef[]){ir_i32(ir, site), wide_first(w, move->access.handle),
+                              mask_bits(w, w->mask)},
+             3);
+    for (unsigned c = 0; !move->access.value && c < move->count; c++)
+        move->parts[c] = ir_load(ir, wide_part_type(w, move->component), places[c]);
+}
+
+/* Two ways of making one access. Without a test there is only the first. */
+struct ways {
+    LLVMBasicBlockRef second, after;
+};
+
+static struct ways begin_first_way(struct ir *ir, LLVMValueRef test, bool is_doubtful)
+{
+    if (!test)
+        return (struct ways){0};
+    LLVMBasicBlockRef after = ir_new_block(ir, ""), second = ir_new_block(ir, "slow"),
+                      first = ir_new_block(ir, "quick");
+    if (is_doubtful)
+        LLVMBuildCondBr(ir->builder, test, first, second);
+    else
+        ir_branch_usually(ir, test, first, second);
+    ir_at_end(ir, first);
+    return (struct ways){second, after};
+}
+
+static void add_second_way(struct move *move, struct ways ways, void (*build)(struct move *))
+{
+    struct ir *ir = move->w->ir;
+    if (!ways.second)
+        return;
+    struct move other = *move;
+    LLVMBasicBlockRef first_end = ir_here(ir);
+    LLVMBuildBr(ir->builder, ways.after);
+    ir_at_end(ir, ways.second);
+    build(&other);
+    LLVMBasicBlockRef second_end = ir_here(ir);
+    LLVMBuildBr(ir->builder, ways.after);
+    ir_at_end(ir, ways.after);
+    for (unsigned c = 0; !move->access.value && c < move->count; c++)
+        move->parts[c] = ir_join(ir, move->parts[c], first_end, other.parts[c], second_end);
+}
+
+/* The low 32 bits of a 64-bit offset, computed in 32 bits as far as that goes. */
+static LLVMValueRef narrowed(struct widener *w, LLVMValueRef value, unsigned depth)
+{
+    struct ir *ir = w->ir;
+    LLVMTypeRef type = LLVMVectorType(ir->i32, w->width);
+    LLVMOpcode opcode = LLVMIsAInstruction(value) && depth && !shape_is_uniform(&w->shapes, value)
+                            ? shape_opcode(value)
+                            : 0;
+    if ((opcode == LLVMSExt || opcode == LLVMZExt) &&
+        LLVMTypeOf(LLVMGetOperand(value, 0)) != ir->i1)
+        return LLVMBuildIntCast2(ir->builder, wide_part(w, LLVMGetOperand(value, 0), 0), type,
+                                 opcode == LLVMSExt, "");
+    int64_t shift;
+    if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul ||
+        (opcode == LLVMShl && ir_is_constant_int(LLVMGetOperand(value, 1), &shift) && shift < 32)) {
+        LLVMValueRef left = narrowed(w, LLVMGetOperand(value, 0), depth - 1);
+        return ir_binary(ir, opcode, left, narrowed(w, LLVMGetOperand(value, 1), depth - 1));
+    }
+    struct shape shape = shape_of(&w->shapes, value);
+    if (shape.kind > SHAPE_AFFINE)
+        return ir_resize(ir, wide_part(w, value, 0), type);
+    return ir_binary(ir, LLVMAdd, wide_splat(w, ir_resize(ir, wide_first(w, value), ir->i32)),
+                     wide_steps(w, ir->i32, shape.stride));
+}
+
+/* Scattered lanes as the hardware takes them, and which of them pass the check. */
+struct scatter {
+    LLVMValueRef indices, passes;
+    int64_t scale, bias;
+};
+
+static struct scatter scatter_by_index(struct move *move, struct indexed form, LLVMValueRef limit)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    int64_t scale = MIN(form.scale & -form.scale, 8), factor = form.scale / scale;
+    LLVMValueRef index = LLVMBuildIntCast2(ir->builder, wide_part(w, form.index, 0),
+                                           LLVMVectorType(ir->i32, w->width), form.is_signed, "");
+    LLVMValueRef passes =
+        limit ? ir_compare(ir, LLVMIntULT, index,
+                           wide_splat(w, index_limit(ir, form, limit, INT32_MAX / factor)))
+              : NULL;
+    return (struct scatter){ir_binary_int(ir, LLVMMul, index, factor), passes, scale, form.bias};
+}
+
+static struct scatter scatter_by_offset(struct move *move, LLVMValueRef limit)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    LLVMValueRef offset = move->access.offset;
+    bool is_small =
+        object_is_static(move->object) && move->object->size_bytes <= INT32_MAX / ABI_MAX_LANES;
+    if (!limit && !is_small)
+        return (struct scatter){.indices = wide_part(w, offset, 0), .scale = 1};
+    int64_t scale = is_small ? 1 : MIN(move->access.alignment, 8);
+    struct scatter scatter = {.scale = scale};
+    if (limit)
+        scatter.passes = ir_compare(ir, LLVMIntULT, wide_part(w, offset, 0),
+                                    wide_splat(w, at_most(ir, limit, INT32_MAX * scale)));
+    if (is_small)
+        scatter.indices = memory_spread(w->unit, move->object, narrowed(w, offset, 6));
+    else
+        scatter.indices = ir_resize(ir,
+                                    ir_binary_int(ir, LLVMLShr, wide_part(w, offset, 0),
+                                                  ir_trailing_zeros((uint64_t)scale)),
+                                    LLVMVectorType(ir->i32, w->width));
+    return scatter;
+}
+
+static struct scatter scatter_of(struct move *move)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    struct access access = in_vector_code(move);
+    LLVMValueRef limit =
+        is_checked(move) ? memory_limit(w->unit, &access, (uint64_t)move->bytes) : NULL;
+    struct indexed form;
+    bool has_index = is_indexed(access.offset, &form) &&
+                     (limit || object_is_static(move->object) ||
+                      (form.is_signed && form.scale <= 8 && (form.scale & (form.scale - 1)) == 0));
+    struct scatter scatter = has_index && !is_private(move) ? scatter_by_index(move, form, limit)
+                                                            : scatter_by_offset(move, limit);
+    if (limit && has_index && is_private(move))
+        scatter.passes = scatter_by_index(move, form, limit).passes;
+    if (is_private(move))
+        scatter.indices = ir_binary(ir, LLVMAdd, scatter.indices,
+                                    wide_steps(w, LLVMGetElementType(LLVMTypeOf(scatter.indices)),
+                                               (int64_t)move->object->lane_bytes));
+    if (limit)
+        scatter.passes = ir_both(
+            ir, scatter.passes, memory_is_aligned(w->unit, &access, narrowed(w, access.offset, 6)));
+    return scatter;
+}
+
+static void access_scattered(struct move *move)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    struct scatter scatter = scatter_of(move);
+    LLVMValueRef test = NULL;
+    if (scatter.passes) {
+        LLVMValueRef failing =
+            ir_both(ir, w->mask, LLVMBuildNot(ir->builder, mask_of(w, scatter.passes), ""));
+        test = LLVMBuildNot(ir->builder, mask_any(w, failing), "");
+    }
+    struct ways ways = begin_first_way(ir, test, false);
+    LLVMValueRef base = ir_offset(ir, memory_base(w->unit, wide_first(w, move->access.handle)),
+                                  ir_int(ir->i64, scatter.bias));
+    move_scattered(move, base, scatter.indices, scatter.scale);
+    add_second_way(move, ways, transfer);
+}
+
+/* Whether the lanes can be moved as a row, and how. */
+static bool is_row(const struct move *move, struct shape shape, struct row *row)
+{
+    if (!shape_is_linear(shape) || (is_private(move) && shape.stride) ||
+        (is_checked(move) && shape.stride % move->access.alignment))
+        return false;
+    int64_t stride = is_private(move) ? (int64_t)move->object->lane_bytes : shape.stride, low, span;
+    *row = (struct row){.stride = stride, .is_dense = row_can_be_dense(move, stride)};
+    row_extent(move, *row, &low, &span);
+    row->is_readable = is_checked(move) || is_private(move) || !stride ||
+                       (object_is_in_arena(move->object) && span <= ABI_ARENA_MARGIN);
+    if (row->is_readable || move->access.value)
+        return true;
+    if (!move->w->mask) {
+        row->is_dense &= llabs(stride) == move->bytes; /* or it would read past the last lane */
+        row->is_readable = true;
+    }
+    return row->is_readable || (row->is_dense && move_can_mask(move));
+}
+
+/* Gives lane 0's offset, and returns the test that the row is as its shape says, and in bounds. */
+static LLVMValueRef test_row(struct move *move, struct row row, LLVMValueRef *offset)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    struct access access = in_vector_code(move);
+    *offset = wide_first(w, access.offset);
+    if (!is_checked(move))
+        return wide_holds(w, access.offset);
+    int64_t low = 0, span = move->bytes;
+    if (!is_private(move))
+        row_extent(move, row, &low, &span);
+    LLVMValueRef limit = memory_limit(w->unit, &access, (uint64_t)span),
+                 is_aligned = memory_is_aligned(w->unit, &access, *offset);
+    struct indexed form;
+    if (low || !is_indexed(access.offset, &form) || LLVMTypeOf(form.index) != ir->i32 ||
+        !shape_is_linear(shape_of(&w->shapes, form.index))) {
+        LLVMValueRef is_within =
+            ir_compare(ir, LLVMIntULT, ir_binary_int(ir, LLVMAdd, *offset, low), limit);
+        return ir_both(ir, ir_both(ir, wide_holds(w, access.offset), is_aligned), is_within);
+    }
+    /* Below this limit the index cannot wrap around either, so one comparison tests both. */
+    LLVMValueRef index = wide_first(w, form.index);
+    int64_t cap = (form.is_signed ? INT32_MAX : (int64_t)UINT32_MAX) - span / form.scale;
+    *offset = ir_binary_int(ir, LLVMAdd,
+                            ir_binary_int(ir, LLVMMul, ir_resize(ir, index, ir->i64), form.scale),
+                            form.bias);
+    LLVMValueRef is_within = ir_compare(ir, LLVMIntULT, index, index_limit(ir, form, limit, cap));
+    return ir_both(ir, ir_both(ir, wide_holds(w, form.index), is_aligned), is_within);
+}
+
+static void access_row(struct move *move, struct row row, bool is_doubtful)
+{
+    struct widener *w = move->w;
+    LLVMValueRef offset, test = test_row(move, row, &offset);
+    struct ways ways = begin_first_way(w->ir, test, is_doubtful);
+    LLVMValueRef base = memory_base(w->unit, wide_first(w, move->access.handle));
+    move_row(move, row, ir_offset(w->ir, base, memory_spread(w->unit, move->object, offset)));
+    add_second_way(move, ways, is_doubtful ? access_scattered : transfer);
+}
+
+/* Of the lanes that store to one place, the last wins, as it would one work-item after another. */
+static void store_last_lane(struct move *move)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    struct access access = in_vector_code(move);
+    access.offset = wide_first(w, access.offset);
+    access.lanes = mask_bits(w, w->mask);
+    LLVMValueRef lane = ir_binary_int(
+        ir, LLVMXor,
+        ir_intrinsic(ir, "llvm.ctlz", (LLVMValueRef[]){access.lanes, ir_int(ir->i1, 1)}, 2), 63);
+    access.value = LLVMConstNull(access.type);
+    for (unsigned c = 0; c < move->count; c++)
+        access.value = ir_with_component(
+            ir, access.value, c, LLVMBuildExtractElement(ir->builder, move->parts[c], lane, ""));
+    access_build(w->unit, &access);
+}
+
+static bool has_vector_form(const struct move *move)
+{
+    uint64_t bits =
+        LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(move->w->ir->module), move->component);
+    return (bits == 8 || bits == 16 || bits == 32 || bits == 64) && move->count <= MAX_COMPONENTS &&
+           ir_is_vector(move->access.type) == (move->count > 1) &&
+           shape_is_uniform(&move->w->shapes, move->access.handle) &&
+           (move->object || !access_may_be_private(move->w->unit, &move->access));
+}
+
+void widen_access(struct widener *w, LLVMValueRef inst)
+{
+    struct move move = {.w = w};
+    access_read(inst, &move.access);
+    move.object = unit_object(w->unit, move.access.handle);
+    move.component = ir_component_type(move.access.type, 0);
+    move.count = ir_component_count(move.access.type);
+    move.component_bytes = (int64_t)ir_store_bytes(w->ir, move.component);
+    move.bytes = move.count * move.component_bytes;
+    if (!has_vector_form(&move)) {
+        widen_each_lane(w, inst);
+        return;
+    }
+    for (unsigned c = 0; move.access.value && c < move.count; c++)
+        move.parts[c] = wide_part(w, move.access.value, c);
+    struct shape shape = shape_of(&w->shapes, move.access.offset);
+    struct row row;
+    if (shape.kind == SHAPE_UNIFORM && move.access.value && !is_private(&move))
+        store_last_lane(&move);
+    else if (is_row(&move, shape, &row))
+        access_row(&move, row, shape.is_doubtful);
+    else
+        access_scattered(&move);
+    for (unsigned c = 0; !move.access.value && c < move.count; c++)
+        wide_define(w, inst)->parts[c] = move.parts[c];
+}

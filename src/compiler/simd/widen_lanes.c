@@ -1,0 +1,131 @@
+/* Runs scalar code for one active lane after another. Vectors pass through buffers on the stack,
+ * from which one load takes any lane. */
+#include "compiler/simd/widen.h"
+
+enum { BUFFER_LANE_BYTES = 16 };
+
+struct lane_loop lanes_begin(struct widener *w)
+{
+    struct ir *ir = w->ir;
+    LLVMValueRef bits = mask_bits(w, w->mask);
+    LLVMBasicBlockRef before = ir_here(ir), body = ir_new_block(ir, "lane");
+    LLVMBuildBr(ir->builder, body);
+    ir_at_end(ir, body);
+    LLVMValueRef left = LLVMBuildPhi(ir->builder, ir->i64, "");
+    LLVMAddIncoming(left, &bits, &before, 1);
+    return (struct lane_loop){
+        ir_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){left, ir_int(ir->i1, 1)}, 2), left};
+}
+
+void lanes_end(struct widener *w, struct lane_loop loop)
+{
+    struct ir *ir = w->ir;
+    LLVMValueRef rest = ir_both(ir, loop.left, ir_binary_int(ir, LLVMAdd, loop.left, -1));
+    LLVMBasicBlockRef last = ir_here(ir), after = ir_new_block(ir, "");
+    LLVMAddIncoming(loop.left, &rest, &last, 1);
+    LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntNE, rest, 0),
+                    LLVMGetInstructionParent(loop.left), after);
+    ir_at_end(ir, after);
+}
+
+static LLVMValueRef buffer_at(struct widener *w, unsigned buffer)
+{
+    while (w->buffers.count <= buffer) {
+        LLVMValueRef memory =
+            ir_variable(w->ir, LLVMArrayType2(w->ir->i8, (uint64_t)w->width * BUFFER_LANE_BYTES));
+        LLVMSetAlignment(memory, 4 * variant_lanes(w->unit->variant.simd));
+        ARRAY_PUSH(&w->buffers, memory);
+    }
+    return w->buffers.items[buffer];
+}
+
+/* Vectors of i1 or i24 are packed in memory, so integers are kept at a size that can be addressed.
+ */
+static LLVMTypeRef stored_type(const struct ir *ir, LLVMTypeRef component)
+{
+    unsigned bits = ir_int_bits(component), stored = bits == 1 ? 32 : 8;
+    while (stored < bits)
+        stored *= 2;
+    return bits ? LLVMIntTypeInContext(ir->context, stored) : component;
+}
+
+static LLVMValueRef as_type(struct ir *ir, LLVMValueRef value, LLVMTypeRef type)
+{
+    return LLVMTypeOf(value) == type ? value
+                                     : LLVMBuildIntCast2(ir->builder, value, type, true, "");
+}
+
+static LLVMValueRef element_at(struct widener *w, unsigned buffer, LLVMTypeRef stored,
+                               LLVMValueRef lane)
+{
+    return LLVMBuildGEP2(w->ir->builder, stored, buffer_at(w, buffer), &lane, 1, "");
+}
+
+void lanes_spill(struct widener *w, unsigned buffer, LLVMValueRef vector)
+{
+    LLVMTypeRef stored = stored_type(w->ir, LLVMGetElementType(LLVMTypeOf(vector)));
+    ir_store(w->ir, as_type(w->ir, vector, LLVMVectorType(stored, w->width)), buffer_at(w, buffer));
+}
+
+LLVMValueRef lanes_fill(struct widener *w, unsigned buffer, LLVMTypeRef component)
+{
+    LLVMValueRef vector = ir_load(w->ir, LLVMVectorType(stored_type(w->ir, component), w->width),
+                                  buffer_at(w, buffer));
+    return as_type(w->ir, vector, wide_part_type(w, component));
+}
+
+LLVMValueRef lanes_get(struct widener *w, unsigned buffer, LLVMTypeRef component, LLVMValueRef lane)
+{
+    LLVMTypeRef stored = stored_type(w->ir, component);
+    return as_type(w->ir, ir_load(w->ir, stored, element_at(w, buffer, stored, lane)), component);
+}
+
+void lanes_set(struct widener *w, unsigned buffer, LLVMValueRef lane, LLVMValueRef scalar)
+{
+    LLVMTypeRef stored = stored_type(w->ir, LLVMTypeOf(scalar));
+    ir_store(w->ir, as_type(w->ir, scalar, stored), element_at(w, buffer, stored, lane));
+}
+
+/* Gives `copy` the operands that `inst` has in one lane, and returns how many buffers they took.
+ * With no `copy`, it spills them instead. */
+static unsigned pass_operands(struct widener *w, LLVMValueRef inst, LLVMValueRef copy,
+                              LLVMValueRef lane)
+{
+    unsigned buffer = 0;
+    for (unsigned i = 0; i < ir_operand_count(inst); i++) {
+        LLVMValueRef operand = LLVMGetOperand(inst, i);
+        LLVMTypeRef type = LLVMTypeOf(operand);
+        bool is_uniform = shape_is_uniform(&w->shapes, operand);
+        LLVMValueRef own = is_uniform ? wide_first(w, operand) : LLVMConstNull(type);
+        for (unsigned c = 0; !is_uniform && c < ir_component_count(type); c++, buffer++)
+            if (copy)
+                own = ir_with_component(w->ir, own, c,
+                                        lanes_get(w, buffer, ir_component_type(type, c), lane));
+            else
+                lanes_spill(w, buffer, wide_part(w, operand, c));
+        if (copy)
+            LLVMSetOperand(copy, i, own);
+    }
+    return buffer;
+}
+
+void widen_each_lane(struct widener *w, LLVMValueRef inst)
+{
+    struct ir *ir = w->ir;
+    unsigned results = pass_operands(w, inst, NULL, NULL);
+    struct lane_loop loop = lanes_begin(w);
+    LLVMValueRef copy = LLVMInstructionClone(inst);
+    pass_operands(w, inst, copy, loop.lane);
+    int lanes_operand = op_lanes_operand(op_of(inst));
+    if (lanes_operand >= 0)
+        LLVMSetOperand(copy, (unsigned)lanes_operand,
+                       ir_binary(ir, LLVMShl, ir_i64(ir, 1), loop.lane));
+    ir_insert(ir, copy);
+    LLVMTypeRef type = LLVMTypeOf(inst);
+    unsigned count = LLVMGetFirstUse(inst) ? ir_component_count(type) : 0;
+    for (unsigned c = 0; c < count; c++)
+        lanes_set(w, results + c, loop.lane, ir_component(ir, copy, c));
+    lanes_end(w, loop);
+    for (unsigned c = 0; c < count; c++)
+        wide_define(w, inst)->parts[c] = lanes_fill(w, results + c, ir_component_type(type, c));
+}

@@ -1,0 +1,93 @@
+/* A vector of several registers keeps as many independent instructions in flight, which hides the
+ * latency of a chain of dependent ones, and shares out the scalar work. It pays until values spill.
+ */
+#include "compiler/simd/width.h"
+
+#include "base/alloc.h"
+#include "compiler/simd/shape.h"
+
+enum { MAX_REGISTERS_WIDE = 4 };
+
+struct lifetimes {
+    const struct shapes *shapes;
+    struct map positions; /* of instructions, counting from 1 */
+    int *changes;         /* in the number of live registers, at each position */
+};
+
+static size_t position_of(const struct lifetimes *lifetimes, LLVMValueRef inst)
+{
+    return (size_t)(uintptr_t)map_get(&lifetimes->positions, inst);
+}
+
+static size_t end_of(const struct lifetimes *lifetimes, int block)
+{
+    return position_of(lifetimes,
+                       LLVMGetBasicBlockTerminator(lifetimes->shapes->cfg.blocks[block].ref));
+}
+
+/* A value counts up to its last use in its own loop. In inner loops it can be read from memory. */
+static void add_lifetime(struct lifetimes *lifetimes, LLVMValueRef inst, int block)
+{
+    const struct cfg *cfg = &lifetimes->shapes->cfg;
+    LLVMTypeRef type = LLVMTypeOf(inst);
+    size_t start = position_of(lifetimes, inst), end = start;
+    FOR_EACH_USE(use, inst) {
+        LLVMValueRef user = LLVMGetUser(use);
+        int user_block = cfg_block_of(cfg, user);
+        bool is_carried = LLVMIsAPHINode(user) && user_block <= block;
+        end = MAX(end, is_carried ? end_of(lifetimes, cfg->blocks[user_block].loop_end)
+                                  : position_of(lifetimes, user));
+    }
+    int registers =
+        end > start ? (int)DIVIDE_UP(ir_store_bytes(&lifetimes->shapes->unit->ir, type), 4) : 0;
+    lifetimes->changes[start] += registers;
+    lifetimes->changes[end] -= registers;
+}
+
+/* The most registers that are live at once in the deepest loops, not counting those that only pass
+ * through. */
+static unsigned find_pressure(const struct shapes *shapes)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    struct lifetimes lifetimes = {.shapes = shapes};
+    unsigned deepest = 0;
+    for (int i = 0; i < cfg->count; i++) {
+        deepest = MAX(deepest, cfg->blocks[i].depth);
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            map_put(&lifetimes.positions, inst, (void *)(uintptr_t)(lifetimes.positions.count + 1));
+    }
+    lifetimes.changes = alloc_array(lifetimes.positions.count + 1, sizeof *lifetimes.changes);
+    for (int i = 0; i < cfg->count; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            if (cfg->blocks[i].depth == deepest && shape_of(shapes, inst).kind == SHAPE_VARYING)
+                add_lifetime(&lifetimes, inst, i);
+    int live = 0, most = 1;
+    for (size_t i = 0; i <= lifetimes.positions.count; i++) {
+        live += lifetimes.changes[i];
+        most = MAX(most, live);
+    }
+    free(lifetimes.changes);
+    map_free(&lifetimes.positions);
+    return (unsigned)most;
+}
+
+unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
+{
+    unsigned lanes = variant_lanes(unit->variant.simd),
+             registers = unit->variant.simd == SIMD_AVX512 ? 32 : 16;
+    struct shapes shapes;
+    shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
+    unsigned pressure = find_pressure(&shapes), width = lanes;
+    shapes_free(&shapes);
+    while (width < MAX_REGISTERS_WIDE * lanes &&
+           2 * width / lanes * pressure <= registers + registers / 2)
+        width *= 2;
+    /* A row should not end in a vector that is mostly empty. One of unknown length may be short. */
+    uint64_t extent = unit_max_extent(unit, unit->lane_dim);
+    if (unit->info->sees_groups && !unit->variant.local_size[unit->lane_dim])
+        return lanes;
+    while (width > lanes ? 8 * ROUND_UP(extent, width) > 9 * ROUND_UP(extent, lanes)
+                         : width > 2 && extent <= width / 2)
+        width /= 2;
+    return width;
+}

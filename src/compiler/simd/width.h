@@ -1,0 +1,10 @@
+/* How many work-items a vector should hold. */
+#ifndef BELAY_COMPILER_SIMD_WIDTH_H
+#define BELAY_COMPILER_SIMD_WIDTH_H
+
+#include "compiler/ir/unit.h"
+
+/* A power of two above 1, for `fn` in CFG_NORMAL_FORM and the unit's lane dimension. */
+unsigned width_choose(const struct unit *unit, LLVMValueRef fn);
+
+#endif
