@@ -12,8 +12,6 @@
 #include "compiler/library.h"
 #include "program/container.h"
 
-#pragma weak kernel_compile
-
 static const struct kernel_info *find_kernel(const struct program *program, const char *name)
 {
     for (unsigned i = 0; i < program->kernel_count; i++)
@@ -67,10 +65,6 @@ static bool compile(struct job *job, struct text *object, struct text *remarks)
     memcpy(&request.variant, variant.data, variant.size);
     bitcode_drop_unreachable(request.module, kernel);
     place_sources(request.module, body, record_get(job->request, REQUEST_SOURCE_FOLDER).data);
-    if (!kernel_compile) {
-        text_puts(&job->log, "error: this belay-cc has no code generator\n");
-        return false;
-    }
     return is_sound(request.module, &job->log) && library_link(request.module, &job->log) &&
            kernel_compile(&request, object, remarks, &job->log);
 }
@@ -91,9 +85,10 @@ bool job_native(struct job *job)
     }
     int object_file = tool_create_file();
     struct tool lld = {0};
-    TOOL_ADD(&lld, BELAY_LLD, "-shared", "-Bsymbolic", "--build-id", "--eh-frame-hdr",
-             "--threads=1", "--hash-style=gnu", "-z", "noexecstack", "-o", "-", "--as-needed",
-             BELAY_LIBM, BELAY_LIBGCC);
+    /* Without -m, lld reads its arguments twice, and finds the pipe empty the second time. */
+    TOOL_ADD(&lld, BELAY_LLD, "-m", "elf_x86_64", "-shared", "-Bsymbolic", "--build-id",
+             "--eh-frame-hdr", "--threads=1", "--hash-style=gnu", "-z", "noexecstack", "-o", "-",
+             "--as-needed", BELAY_LIBM, BELAY_LIBGCC);
     TOOL_ADD(&lld, text_format("@%s", tool_share_fd(&lld, gate[0])));
     const char *object_path = tool_share_fd(&lld, object_file);
     tool_start(&lld);

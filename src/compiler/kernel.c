@@ -1,0 +1,46 @@
+#include "compiler/kernel.h"
+
+#include "compiler/ir/ops.h"
+#include "compiler/native/target.h"
+#include "compiler/pipeline.h"
+#include "compiler/simd/passes.h"
+
+/* A call that is neither inlined nor an operation would run unchecked, or fail to link. */
+static bool has_only_known_calls(const struct unit *unit, struct text *log)
+{
+    FOR_EACH_INST(inst, unit->fn)
+        if (LLVMIsACallInst(inst) && !LLVMIsAIntrinsicInst(inst) && op_of(inst) == OP_NONE) {
+            text_printf(
+                log, "error: kernel '%s' calls '%s' in a way that does not match its definition\n",
+                unit->info->name, ir_callee_name(inst));
+            return false;
+        }
+    return true;
+}
+
+static bool run_passes(struct unit *unit, bool wants_code, struct text *log)
+{
+    const struct pass *last = &pipeline[pipeline_length - 1];
+    for (const struct pass *pass = pipeline; pass <= last; pass++) {
+        if (pass->run == pass_plan && !has_only_known_calls(unit, log))
+            return false;
+        pass->run(unit);
+        if (pass->run == pass_plan && !wants_code)
+            return true;
+    }
+    return pipeline_verify(unit, last->name, log);
+}
+
+bool kernel_compile(const struct kernel_request *request, struct text *object, struct text *remarks,
+                    struct text *log)
+{
+    struct unit unit;
+    target_initialise();
+    unit_open(&unit, request->module, request->info, &request->variant);
+    unit.is_unoptimised = request->is_unoptimised;
+    unit.remarks = remarks;
+    bool is_compiled =
+        run_passes(&unit, object, log) && (!object || target_emit(&unit, object, log));
+    unit_close(&unit);
+    return is_compiled;
+}

@@ -1,0 +1,64 @@
+#include "compiler/native/host.h"
+
+enum { HOST_ARGS = 4 };
+
+static LLVMTypeRef host_function_type(const struct ir *ir, unsigned count)
+{
+    LLVMTypeRef params[] = {ir->ptr, ir->i64, ir->i64, ir->i64, ir->ptr};
+    return LLVMFunctionType(ir->none, params, count, false);
+}
+
+/* Calls its last argument with the others, and keeps every register. A plain call would clobber all
+ * the vector registers, and the code around it would keep its values in memory on the quick path
+ * too. */
+static LLVMValueRef register_keeper(struct unit *unit)
+{
+    static const char keeps[] = "no_caller_saved_registers";
+    struct ir *ir = &unit->ir;
+    if (unit->register_keeper)
+        return unit->register_keeper;
+    LLVMValueRef fn =
+        LLVMAddFunction(ir->module, "belay_ask_host", host_function_type(ir, HOST_ARGS + 1));
+    LLVMSetLinkage(fn, LLVMInternalLinkage);
+    ir_add_attribute(ir, fn, "noinline", 0);
+    LLVMAddAttributeAtIndex(fn, (unsigned)LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(ir->context, keeps, sizeof keeps - 1, "", 0));
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir->context);
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(ir->context, fn, ""));
+    LLVMValueRef args[HOST_ARGS + 1];
+    LLVMGetParams(fn, args);
+    if (variant_resolve_simd(unit->variant.simd == SIMD_OFF ? SIMD_AUTO : unit->variant.simd) >=
+        SIMD_AVX2) {
+        LLVMValueRef clear = ir_declare_intrinsic(ir, "llvm.x86.avx.vzeroupper", NULL, 0);
+        LLVMBuildCall2(builder, LLVMGlobalGetValueType(clear), clear, NULL, 0, "");
+    }
+    LLVMBuildCall2(builder, host_function_type(ir, HOST_ARGS), args[HOST_ARGS], args, HOST_ARGS,
+                   "");
+    LLVMBuildRetVoid(builder);
+    LLVMDisposeBuilder(builder);
+    return unit->register_keeper = fn;
+}
+
+LLVMValueRef host_call(struct unit *unit, struct host_request request)
+{
+    struct ir *ir = &unit->ir;
+    for (size_t i = 0; i < COUNT(request.operands) && request.operands[i]; i++)
+        ir_store(ir, LLVMBuildSExt(ir->builder, request.operands[i], ir->i64, ""),
+                 memory_in_frame(unit, offsetof(struct abi_frame, offsets) + i * sizeof(uint64_t)));
+    LLVMValueRef zero = ir_i64(ir, 0);
+    LLVMValueRef args[] = {
+        memory_in_frame(unit, 0),
+        request.site ? ir_resize(ir, request.site, ir->i64) : zero,
+        request.handle ? LLVMBuildPtrToInt(ir->builder, request.handle, ir->i64, "") : zero,
+        request.lanes ? request.lanes : zero,
+        ir_load(ir, ir->ptr,
+                memory_in_frame(unit, offsetof(struct abi_frame, host) +
+                                          request.call * sizeof(abi_host_function *))),
+    };
+    if (request.call == HOST_FIND || request.call == HOST_CHOOSE) /* which are not rare */
+        LLVMBuildCall2(ir->builder, host_function_type(ir, HOST_ARGS), args[HOST_ARGS], args,
+                       HOST_ARGS, "");
+    else
+        ir_call(ir, register_keeper(unit), args, COUNT(args));
+    return ir_load(ir, ir->i64, MEMORY_IN_FRAME(unit, answer));
+}

@@ -1,0 +1,35 @@
+/* Gives each local object its place in the arena, and each private one its place in a vector's
+ * block. Needs: regions. Changes no code. */
+#include "compiler/native/passes.h"
+
+/* Objects of a power of two's size would otherwise all compete for the same sets of the cache. The
+ * gap also keeps a pointer to the end of one from being taken for the next. */
+static uint64_t place(uint64_t *end, uint64_t size_bytes, uint64_t alignment)
+{
+    uint64_t offset = ROUND_UP(*end, MAX(alignment, 64));
+    *end = ROUND_UP(offset + size_bytes + 1, 64);
+    return offset;
+}
+
+void pass_layout(struct unit *unit)
+{
+    ARRAY_FOR_EACH(object, &unit->objects) {
+        bool is_argument = (size_t)(object - unit->objects.items) <= unit->info->arg_count;
+        bool is_waiting = object == &unit->objects.items[unit->waiting_object];
+        if (!is_argument && !is_waiting && object->home != HOME_PROGRAM &&
+            !LLVMGetFirstUse(object->handle))
+            object->home = HOME_NONE;
+        if (object->home == HOME_ARENA)
+            object->offset = place(&unit->arena_bytes, object->size_bytes,
+                                   is_argument ? ABI_OBJECT_ALIGNMENT : object->alignment);
+        if (object->home == HOME_PRIVATE)
+            object->offset =
+                place(&unit->private_block_bytes,
+                      (object->is_interleaved ? ROUND_UP(object->size_bytes, object->lane_bytes)
+                                              : object->lane_bytes) *
+                          unit->width,
+                      object->alignment);
+    }
+    unit->arena_bytes = ROUND_UP(unit->arena_bytes, ABI_OBJECT_ALIGNMENT);
+    unit->private_block_bytes = ROUND_UP(unit->private_block_bytes, ABI_OBJECT_ALIGNMENT);
+}

@@ -1,0 +1,189 @@
+/* Gives the operations that are left in scalar form their code: a failed check asks the host, and
+ * unless the host allows the access, a load gives zero and a store is dropped. The work-item always
+ * goes on, since leaving early would strand the others at a barrier. Needs: a layout. Leaves: only
+ * operations that read the frame or the position, or join regions. */
+#include "compiler/native/host.h"
+#include "compiler/native/passes.h"
+
+/* Where the first of `lanes` has an object. */
+static LLVMValueRef own_base(struct unit *unit, LLVMValueRef handle, LLVMValueRef lanes,
+                             bool may_be_private)
+{
+    struct ir *ir = &unit->ir;
+    LLVMValueRef base = memory_base(unit, handle);
+    if (!may_be_private)
+        return base;
+    const struct object *object = unit_object(unit, handle);
+    LLVMValueRef lane =
+        ir_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){lanes, ir_int(ir->i1, 1)}, 2);
+    if (object)
+        return ir_offset(ir, base, ir_binary_int(ir, LLVMMul, lane, (int64_t)object->lane_bytes));
+    LLVMValueRef lane_bytes = MEMORY_FIELD(unit, handle, lane_bytes);
+    LLVMValueRef block = ir_select(ir, ir_compare_int(ir, LLVMIntEQ, lane_bytes, 0), lane_bytes,
+                                   op_build_query(unit, QUERY_PRIVATE_OFFSET, 0, ir->i64));
+    return ir_offset(ir, base,
+                     ir_binary(ir, LLVMAdd, block, ir_binary(ir, LLVMMul, lane, lane_bytes)));
+}
+
+static LLVMValueRef build_atomic(struct ir *ir, const struct access *access, LLVMValueRef address)
+{
+    LLVMAtomicOrdering order = LLVMAtomicOrderingSequentiallyConsistent;
+    if (access->atomic != ATOMIC_COMPARE_EXCHANGE)
+        return LLVMBuildAtomicRMW(ir->builder, access->atomic, address, access->value, order,
+                                  false);
+    return ir_component(ir,
+                        LLVMBuildAtomicCmpXchg(ir->builder, address, access->expected,
+                                               access->value, order, order, false),
+                        0);
+}
+
+/* One thread runs a whole work-group, so an atomic on local memory needs no lock. NULL if the
+ * operation is none of the usual ones. */
+static LLVMValueRef updated(struct ir *ir, const struct access *access, LLVMValueRef old)
+{
+    if (access->atomic == ATOMIC_COMPARE_EXCHANGE)
+        return ir_select(ir, ir_compare(ir, LLVMIntEQ, old, access->expected), access->value, old);
+    return access->atomic == LLVMAtomicRMWBinOpXchg
+               ? access->value
+               : atomic_apply(ir, access->atomic, old, access->value);
+}
+
+static LLVMValueRef build_access(struct unit *unit, const struct access *access)
+{
+    struct ir *ir = &unit->ir;
+    const struct object *object = unit_object(unit, access->handle);
+    LLVMValueRef base =
+        own_base(unit, access->handle, access->lanes, access_may_be_private(unit, access));
+    LLVMValueRef address = ir_offset(ir, base, memory_spread(unit, object, access->offset));
+    if (access->op != OP_ATOMIC) {
+        LLVMValueRef plain = access->value ? ir_store(ir, access->value, address)
+                                           : ir_load(ir, access->type, address);
+        LLVMSetVolatile(plain, (access->flags & ACCESS_VOLATILE) != 0);
+        return access->value ? NULL : plain;
+    }
+    if ((object ? object->space : access->space) != SPACE_LOCAL)
+        return build_atomic(ir, access, address);
+    LLVMValueRef old = ir_load(ir, access->type, address), fresh = updated(ir, access, old);
+    if (!fresh)
+        return build_atomic(ir, access, address);
+    ir_store(ir, fresh, address);
+    return old;
+}
+
+static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
+{
+    struct ir *ir = &unit->ir;
+    struct access access;
+    access_read(inst, &access);
+    if (access.flags & ACCESS_UNCHECKED)
+        return build_access(unit, &access);
+    LLVMBasicBlockRef after = ir_split_before(ir, inst);
+    LLVMBasicBlockRef ask = ir_new_block(ir, "ask"), allowed = ir_new_block(ir, "allowed");
+    LLVMValueRef limit = memory_limit(unit, &access, ir_store_bytes(ir, access.type));
+    LLVMValueRef is_within = ir_compare(ir, LLVMIntULT, access.offset, limit);
+    ir_branch_usually(ir, ir_both(ir, is_within, memory_is_aligned(unit, &access, access.offset)),
+                      allowed, ask);
+
+    ir_at_end(ir, ask);
+    LLVMValueRef site = ir_i32(ir, access_add_site(unit, &access));
+    LLVMValueRef answer = host_call(
+        unit,
+        (struct host_request){HOST_JUDGE, site, access.handle, access.lanes, {access.offset}});
+    LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntNE, answer, 0), allowed, after);
+
+    ir_at_end(ir, allowed);
+    LLVMValueRef result = build_access(unit, &access);
+    LLVMBuildBr(ir->builder, after);
+    ir_before(ir, inst);
+    return result ? ir_join(ir, result, allowed, LLVMConstNull(access.type), ask) : NULL;
+}
+
+static LLVMValueRef lower_division(struct ir *ir, LLVMOpcode opcode, LLVMValueRef dividend,
+                                   LLVMValueRef divisor)
+{
+    LLVMValueRef would_trap = ir_compare_int(ir, LLVMIntEQ, divisor, 0);
+    if (opcode == LLVMSDiv || opcode == LLVMSRem) {
+        LLVMValueRef is_negation = ir_compare_int(ir, LLVMIntEQ, divisor, -1);
+        dividend = ir_select(ir, is_negation, LLVMBuildNeg(ir->builder, dividend, ""), dividend);
+        would_trap = ir_binary(ir, LLVMOr, would_trap, is_negation);
+    }
+    return ir_binary(ir, opcode, dividend,
+                     ir_select(ir, would_trap, ir_int(LLVMTypeOf(divisor), 1), divisor));
+}
+
+static LLVMValueRef lower_address(struct unit *unit, LLVMValueRef handle, LLVMValueRef lanes)
+{
+    const struct object *object = unit_object(unit, handle);
+    LLVMValueRef base = own_base(unit, handle, lanes,
+                                 object ? object->home == HOME_PRIVATE : unit->has_loose_private);
+    return LLVMBuildPtrToInt(unit->ir.builder, base, unit->ir.i64, "");
+}
+
+static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
+{
+    struct ir *ir = &unit->ir;
+    LLVMValueRef in[6] = {0}, result = NULL;
+    for (unsigned i = 0; i < MIN(ir_operand_count(inst), COUNT(in)); i++)
+        in[i] = LLVMGetOperand(inst, i);
+    ir_before(ir, inst);
+    switch (op) {
+    case OP_LOAD:
+    case OP_VOLATILE_LOAD:
+    case OP_STORE:
+    case OP_ATOMIC:
+        result = lower_access(unit, inst);
+        break;
+    case OP_DIVIDE:
+        result = lower_division(ir, (LLVMOpcode)op_constant(inst, 2), in[0], in[1]);
+        break;
+    case OP_ADDRESS:
+        result = lower_address(unit, in[0], in[1]);
+        break;
+    case OP_FIND:
+        result = LLVMBuildIntToPtr(
+            ir->builder, host_call(unit, (struct host_request){HOST_FIND, .operands = {in[0]}}),
+            ir->ptr, "");
+        break;
+    case OP_SPACE:
+        result = ir_resize(ir, MEMORY_FIELD(unit, in[0], space), ir->i32);
+        break;
+    case OP_IMAGE_INFO:
+        result = memory_field(unit, in[0],
+                              offsetof(struct abi_bounds, image) +
+                                  op_constant(inst, 1) % IMAGE_FIELD_COUNT * sizeof(uint64_t));
+        break;
+    case OP_IMAGE_FAULT:
+        host_call(unit, (struct host_request){
+                            HOST_IMAGE_FAULT, in[1], in[0], in[2], {in[3], in[4], in[5]}});
+        break;
+    case OP_PRINT:
+        result = ir_resize(
+            ir,
+            host_call(unit,
+                      (struct host_request){HOST_PRINT, in[0], NULL, in[1], {in[2], in[3], in[4]}}),
+            ir->i32);
+        break;
+    case OP_TRANSFER:
+        host_call(unit, (struct host_request){HOST_TRANSFER, in[0], in[1], in[2], {0}});
+        break;
+    case OP_BALLOT: /* on the scalar path, where a sub-group is one work-item */
+        result = ir_resize(ir, in[0], ir->i32);
+        break;
+    case OP_SHUFFLE:
+    case OP_OPAQUE:
+    case OP_LANE_BARRIER:
+        result = in[0];
+        break;
+    default:
+        return;
+    }
+    ir_replace(inst, result);
+}
+
+void pass_lower(struct unit *unit)
+{
+    ARRAY_FOR_EACH(region, &unit->regions)
+        FOR_EACH_INST(inst, region->fn)
+            if (op_of(inst) != OP_NONE)
+                lower(unit, inst, op_of(inst));
+}

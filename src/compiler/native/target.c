@@ -1,0 +1,98 @@
+#include "compiler/native/target.h"
+
+#include <string.h>
+
+#include <llvm-c/Support.h>
+#include <llvm-c/TargetMachine.h>
+
+#define TRIPLE "x86_64-pc-linux-gnu"
+
+void target_initialise(void)
+{
+    static const char *const options[] = {
+        "belay-cc",
+        /* An access counts as a call with many operands, so loops look several times their size. */
+        "-unroll-threshold=500",
+        "-pragma-unroll-threshold=65536",
+        "-pragma-unroll-full-max-iterations=256",
+    };
+    static bool is_done;
+    if (is_done)
+        return;
+    is_done = true;
+    LLVMParseCommandLineOptions(COUNT(options), options, NULL);
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+}
+
+static void set_attribute(struct ir *ir, LLVMValueRef fn, const char *name, const char *value)
+{
+    LLVMAddAttributeAtIndex(fn, (unsigned)LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(ir->context, name, (unsigned)strlen(name),
+                                                      value, (unsigned)strlen(value)));
+}
+
+/* The host's features, less those above the instruction set that was asked for. Gathers count as
+ * fast because LLVM's alternative is a branch for each lane. */
+static char *choose_features(enum simd simd)
+{
+    static const char *const limits[] = {
+        [SIMD_OFF] = "", [SIMD_SSE] = ",-avx", [SIMD_AVX2] = ",-avx512f", [SIMD_AVX512] = ""};
+    char *host = LLVMGetHostCPUFeatures(),
+         *features = text_format("%s%s,+fast-gather", host, limits[simd]);
+    LLVMDisposeMessage(host);
+    return features;
+}
+
+static void prepare_functions(struct unit *unit, const char *features)
+{
+    struct ir *ir = &unit->ir;
+    FOR_EACH_FUNCTION(fn, ir->module) {
+        if (LLVMIsDeclaration(fn))
+            continue;
+        ir_add_attribute(ir, fn, "nounwind", 0);
+        ir_add_attribute(ir, fn, "uwtable", 2);
+        set_attribute(ir, fn, "prefer-vector-width", "512");
+        set_attribute(ir, fn, "min-legal-vector-width", "512");
+        set_attribute(ir, fn, "probe-stack", "inline-asm");
+    }
+    if (unit->register_keeper && LLVMGetNamedFunction(ir->module, "belay_ask_host")) {
+        /* LLVM would clear the upper halves of the registers that it has just restored. */
+        char *own = text_format("%s,-vzeroupper", features);
+        set_attribute(ir, unit->register_keeper, "target-features", own);
+        free(own);
+    }
+}
+
+bool target_emit(struct unit *unit, struct text *object, struct text *log)
+{
+    LLVMModuleRef module = unit->ir.module;
+    char *cpu = LLVMGetHostCPUName(), *features = choose_features(unit->variant.simd),
+         *message = NULL;
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
+        LLVMGetTargetFromName("x86-64"), TRIPLE, cpu, features,
+        unit->is_unoptimised ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
+        LLVMCodeModelSmall);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+    LLVMSetTarget(module, TRIPLE);
+    LLVMSetModuleDataLayout(module, layout);
+    prepare_functions(unit, features);
+    LLVMMemoryBufferRef code = NULL;
+    bool is_emitted =
+        !LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &code);
+    if (is_emitted) {
+        text_append(object, LLVMGetBufferStart(code), LLVMGetBufferSize(code));
+        LLVMDisposeMemoryBuffer(code);
+    } else {
+        text_printf(log, "error: cannot generate code for kernel '%s': %s\n", unit->info->name,
+                    message);
+    }
+    LLVMDisposeMessage(message);
+    LLVMDisposeMessage(cpu);
+    free(features);
+    LLVMDisposeTargetData(layout);
+    LLVMDisposeTargetMachine(machine);
+    return is_emitted;
+}

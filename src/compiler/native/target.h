@@ -1,0 +1,14 @@
+/* Machine code for this CPU. */
+#ifndef BELAY_COMPILER_NATIVE_TARGET_H
+#define BELAY_COMPILER_NATIVE_TARGET_H
+
+#include "compiler/ir/unit.h"
+
+/* Sets LLVM up. Call it before any pass; later calls do nothing. */
+void target_initialise(void);
+
+/* Appends a relocatable object for the unit's instruction set. False, with the cause in `log`, if
+ * LLVM refuses. */
+bool target_emit(struct unit *unit, struct text *object, struct text *log);
+
+#endif

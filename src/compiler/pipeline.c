@@ -1,0 +1,48 @@
+#include "compiler/pipeline.h"
+
+#include <llvm-c/Analysis.h>
+
+#include "compiler/checks/passes.h"
+#include "compiler/native/passes.h"
+#include "compiler/simd/passes.h"
+
+const struct pass pipeline[] = {
+    {"flatten", pass_flatten},
+    {"narrow", pass_narrow},
+    {"split-private", pass_split_private},
+    {"harden", pass_harden},
+    {"safe-divide", pass_safe_divide},
+    {"bind", pass_bind},
+    {"copies", pass_copies},
+    {"bounds", pass_bounds},
+    {"fold", pass_fold},
+    {"promote", pass_promote},
+    {"optimise", pass_optimise},
+    {"reuse", pass_reuse},
+    {"rebase", pass_rebase},
+    {"polls", pass_polls},
+    {"plan", pass_plan},
+    {"interleave", pass_interleave},
+    {"regions", pass_regions},
+    {"prove", pass_prove},
+    {"widen", pass_widen},
+    {"layout", pass_layout},
+    {"lower", pass_lower},
+    {"group", pass_group},
+    {"frame", pass_frame},
+    {"describe", pass_describe},
+    {"polish", pass_polish},
+};
+
+const size_t pipeline_length = COUNT(pipeline);
+
+bool pipeline_verify(const struct unit *unit, const char *after, struct text *log)
+{
+    char *complaint = NULL;
+    bool is_broken = LLVMVerifyModule(unit->ir.module, LLVMReturnStatusAction, &complaint);
+    if (is_broken)
+        text_printf(log, "internal error: kernel '%s' is malformed after pass '%s':\n%s",
+                    unit->info->name, after, complaint);
+    LLVMDisposeMessage(complaint);
+    return !is_broken;
+}

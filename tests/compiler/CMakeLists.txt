@@ -1,0 +1,2 @@
+add_executable(passes passes.c)
+target_link_libraries(passes PRIVATE belay_compiler)
