@@ -1,0 +1,47 @@
+#include "cpu/fault.h"
+
+#include "base/array.h"
+
+enum { MAX_FAULT_PLACES = 256 };
+
+static bool is_same_place(const struct fault *one, const struct fault *other)
+{
+    const struct abi_site *a = one->site, *b = other->site;
+    return a->line == b->line && a->column == b->column && a->file == b->file &&
+           a->kind == b->kind && one->kind == other->kind && one->object == other->object;
+}
+
+static bool comes_before(const struct fault *one, const struct fault *other)
+{
+    for (unsigned dim = 3; dim-- > 0;)
+        if (one->work_item[dim] != other->work_item[dim])
+            return one->work_item[dim] < other->work_item[dim];
+    return false;
+}
+
+uint64_t faults_add(struct faults *faults, const struct fault *fault)
+{
+    struct fault *same = NULL;
+    for (size_t i = faults->count; !same && i-- > 0;)
+        same = is_same_place(&faults->items[i], fault) ? &faults->items[i] : NULL;
+    if (!same && faults->count < MAX_FAULT_PLACES && ARRAY_PUSH(faults, *fault))
+        return fault->count;
+    if (!faults->count)
+        return 0;
+    struct fault *kept = same ? same : &faults->items[faults->count - 1];
+    uint64_t count = kept->count + fault->count;
+    bool is_fatal = kept->is_fatal || fault->is_fatal;
+    if (same && comes_before(fault, same))
+        *kept = *fault;
+    kept->count = count;
+    kept->is_fatal = is_fatal;
+    return count;
+}
+
+bool faults_has(const struct faults *faults, enum kind kind)
+{
+    ARRAY_FOR_EACH(fault, faults)
+        if (fault->kind == kind)
+            return true;
+    return false;
+}

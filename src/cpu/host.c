@@ -1,0 +1,314 @@
+/* The host's side of a running kernel: what it asks for when a quick test fails, or when it needs
+ * what only the host knows. Each function runs on the worker's thread, in the middle of the kernel.
+ */
+#include <string.h>
+
+#include "cpu/printf.h"
+#include "cpu/run.h"
+#include "program/limits.h"
+
+/* Addresses this close to zero come from a null pointer and an index. */
+#define NEAR_NULL_BYTES (UINT64_C(1) << 22)
+/* After this many writes to one read-only buffer, further ones go at full speed and uncounted. */
+enum { MAX_COUNTED_READ_ONLY_WRITES = 1 << 16 };
+
+static struct worker *worker_of(struct abi_frame *frame)
+{
+    return (struct worker *)frame;
+}
+
+static unsigned first_lane(uint64_t lanes)
+{
+    return lanes ? (unsigned)__builtin_ctzll(lanes) : 0;
+}
+
+/* Where a lane has the first byte of an object. */
+static uintptr_t start_of(const struct worker *worker, uint64_t number, unsigned lane)
+{
+    const struct launch_object *object = &worker->launch->objects[number];
+    uintptr_t start = (uintptr_t)worker->frame.bounds[number].base - object->entry_bytes;
+    return object->lane_bytes ? start + worker->frame.private_offset + lane * object->lane_bytes
+                              : start;
+}
+
+/* 0 if the object is nowhere near the address, 1 if it ends there, and else more the larger it is.
+ */
+static uint64_t claim_on(const struct worker *worker, uint64_t number, uintptr_t address)
+{
+    const struct launch_object *object = &worker->launch->objects[number];
+    uint64_t offset = address - start_of(worker, number, 0), size_bytes = object->memory.size_bytes;
+    if (!size_bytes || object->is_interleaved)
+        return 0;
+    if (object->lane_bytes && offset < object->lane_bytes * worker->launch->code->width)
+        offset %= object->lane_bytes;
+    return offset < size_bytes ? size_bytes + 1 : offset == size_bytes;
+}
+
+static uint64_t find_object(const struct worker *worker, uintptr_t address)
+{
+    const struct launch *launch = worker->launch;
+    uint64_t best = OBJECT_NONE, best_claim = 0, own_count = launch->code->object_count;
+    uint64_t low = own_count, high = launch->object_count;
+    while (high - low > 1) {
+        uint64_t middle = low + (high - low) / 2;
+        *((uintptr_t)launch->objects[middle].memory.base <= address ? &low : &high) = middle;
+    }
+    for (uint64_t i = OBJECT_FIRST_ARG; i < MIN(own_count + 1, launch->object_count); i++) {
+        uint64_t number = i < own_count ? i : low, claim = claim_on(worker, number, address);
+        if (claim > best_claim) {
+            best = number;
+            best_claim = claim;
+        }
+    }
+    return best;
+}
+
+static void place_work_item(const struct worker *worker, const uint64_t local_id[3],
+                            struct fault *fault)
+{
+    const struct abi_frame *frame = &worker->frame;
+    fault->has_work_item = true;
+    for (unsigned dim = 0; dim < 3; dim++)
+        fault->work_item[dim] = frame->global_offset[dim] +
+                                frame->group_id[dim] * frame->enqueued_local_size[dim] +
+                                local_id[dim];
+}
+
+static uint64_t record(struct worker *worker, struct fault fault, uint64_t lanes)
+{
+    place_work_item(worker, worker->frame.local_id, &fault);
+    fault.work_item[worker->launch->code->lane_dim] += first_lane(lanes);
+    fault.count = (uint64_t)__builtin_popcountll(lanes);
+    return faults_add(&worker->faults, &fault);
+}
+
+/* The address at which `lanes` may make an access, or NULL. Records whatever is wrong with it. */
+static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64_t number,
+                      uint64_t offset, uint64_t lanes)
+{
+    unsigned lane = first_lane(lanes);
+    if (number == OBJECT_NONE && site->is_checked) {
+        /* A pointer that had strayed when it was stored may have come back by now. */
+        number = find_object(worker, offset);
+        offset -= (uintptr_t)start_of(worker, number, lane);
+    } else {
+        offset += worker->launch->objects[number].entry_bytes;
+    }
+    const struct launch_object *object = &worker->launch->objects[number];
+    uint64_t size_bytes = object->memory.size_bytes,
+             bytes = site->component_bytes * site->component_count;
+    bool is_write = site->kind != SITE_LOAD;
+    struct fault fault = {
+        .site = site, .object = number, .offset = (int64_t)offset, .is_fatal = is_write};
+    if (site->is_checked && (bytes > size_bytes || offset > size_bytes - bytes)) {
+        bool is_null = number == OBJECT_NONE ? offset + NEAR_NULL_BYTES < 2 * NEAR_NULL_BYTES
+                                             : !object->is_in_arena && !object->memory.base;
+        fault.kind = is_null ? KIND_NULL_ACCESS : KIND_OUT_OF_BOUNDS;
+        record(worker, fault, lanes);
+        return NULL;
+    }
+    if (site->is_checked && is_write && object->memory.is_read_only) {
+        /* A buffer takes the write. A constant of the program's own cannot. */
+        fault.kind = KIND_READ_ONLY_WRITE;
+        fault.is_fatal = number < worker->launch->code->object_count &&
+                         worker->launch->code->objects[number].home != HOME_CALLER;
+        uint64_t count = record(worker, fault, lanes);
+        if (fault.is_fatal)
+            return NULL;
+        if (count > MAX_COUNTED_READ_ONLY_WRITES)
+            worker->frame.bounds[number].write_bytes = worker->frame.bounds[number].read_bytes;
+    }
+    if (site->is_checked && offset & (site->alignment - 1))
+        record(worker,
+               (struct fault){.kind = KIND_MISALIGNED_ACCESS,
+                              .site = site,
+                              .object = number,
+                              .offset = (int64_t)offset},
+               lanes);
+    uint64_t within = object->is_interleaved ? object->lane_bytes - 1 : UINT64_MAX;
+    return (uint8_t *)(start_of(worker, number, lane) + (offset & within) +
+                       (offset & ~within) * worker->launch->code->width);
+}
+
+static void host_judge(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
+{
+    struct worker *worker = worker_of(frame);
+    frame->answer =
+        judge(worker, &worker->launch->code->sites[site], object, frame->offsets[0], lanes) != NULL;
+}
+
+static void copy_component(void *to, const void *from, uint64_t bytes)
+{
+    if (bytes == sizeof(uint32_t))
+        memcpy(to, from, sizeof(uint32_t));
+    else
+        memcpy(to, from, bytes);
+}
+
+static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_t object,
+                          uint64_t lanes)
+{
+    static const uint64_t zero;
+    struct worker *worker = worker_of(frame);
+    const struct abi_site *site = &worker->launch->code->sites[site_number];
+    const struct abi_bounds *bounds = &frame->bounds[object];
+    uint64_t bytes = site->component_bytes,
+             size_bytes = site->kind == SITE_LOAD ? bounds->read_bytes : bounds->write_bytes;
+    uint64_t span_bytes = bytes * site->component_count,
+             limit =
+                 bounds->lane_bytes || size_bytes < span_bytes ? 0 : size_bytes - span_bytes + 1;
+    for (; lanes; lanes &= lanes - 1) {
+        unsigned lane = first_lane(lanes);
+        uint64_t offset = frame->offsets[lane];
+        bool is_plain = offset < limit && !(offset & (site->alignment - 1));
+        uint8_t *address =
+            is_plain ? bounds->base + offset : judge(worker, site, object, offset, lanes & -lanes);
+        for (uint64_t c = 0; c < site->component_count; c++) {
+            uint8_t *held = frame->data + (c * site->width + lane) * bytes;
+            if (site->kind == SITE_LOAD)
+                copy_component(held, address ? (const void *)(address + c * bytes) : &zero, bytes);
+            else if (address)
+                copy_component(address + c * bytes, held, bytes);
+        }
+    }
+}
+
+static void host_image_fault(struct abi_frame *frame, uint64_t site_number, uint64_t object,
+                             uint64_t lanes)
+{
+    struct worker *worker = worker_of(frame);
+    const struct abi_site *site = &worker->launch->code->sites[site_number];
+    struct fault fault = {.kind = KIND_OUT_OF_BOUNDS,
+                          .site = site,
+                          .object = object,
+                          .is_fatal = site->kind != SITE_LOAD,
+                          .is_pixel = true};
+    memcpy(fault.pixel, frame->offsets, sizeof fault.pixel);
+    record(worker, fault, lanes);
+}
+
+struct printer {
+    struct worker *worker;
+    const struct abi_site *site;
+    uint64_t lanes;
+};
+
+static size_t measure_string(void *context, const char *string, size_t limit_bytes)
+{
+    const struct printer *printer = context;
+    struct worker *worker = printer->worker;
+    uint64_t number = find_object(worker, (uintptr_t)string),
+             size_bytes = worker->launch->objects[number].memory.size_bytes;
+    uint64_t offset = (uintptr_t)string - start_of(worker, number, first_lane(printer->lanes));
+    size_t room = offset < size_bytes ? size_bytes - offset : 0,
+           length = room ? strnlen(string, MIN(room, limit_bytes)) : 0;
+    if (length < room || length == limit_bytes)
+        return length;
+    record(worker,
+           (struct fault){.kind = KIND_OUT_OF_BOUNDS,
+                          .site = printer->site,
+                          .object = number,
+                          .offset = (int64_t)(offset + length)},
+           printer->lanes);
+    return SIZE_MAX;
+}
+
+static void host_print(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
+{
+    (void)object;
+    struct worker *worker = worker_of(frame);
+    struct launch *launch = worker->launch;
+    struct printer printer = {worker, &launch->code->sites[site], lanes};
+    struct printf_call call = {(const char *)frame->offsets[0], (const void *)frame->offsets[1],
+                               frame->offsets[2], measure_string, &printer};
+    pthread_mutex_lock(&launch->lock);
+    frame->answer = (uint64_t)printf_format(&call, LIMIT_PRINTF_BYTES, &launch->output);
+    pthread_mutex_unlock(&launch->lock);
+}
+
+static void host_cancelled(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
+{
+    (void)object;
+    struct worker *worker = worker_of(frame);
+    record(worker,
+           (struct fault){.kind = KIND_KERNEL_TIMEOUT,
+                          .site = &worker->launch->code->sites[site],
+                          .is_fatal = true},
+           lanes);
+}
+
+static struct fault divergence(const struct worker *worker, uint64_t region, uint64_t other_region)
+{
+    const struct abi_site *sites = worker->launch->code->sites;
+    const uint64_t *size = worker->frame.local_size;
+    return (struct fault){.kind = KIND_BARRIER_DIVERGENCE,
+                          .site = &sites[region],
+                          .is_fatal = true,
+                          .count = 1,
+                          .group_items = size[0] * size[1] * size[2],
+                          .other_site = other_region == REGION_END ? NULL : &sites[other_region]};
+}
+
+static void host_diverged(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
+{
+    (void)site, (void)object, (void)lanes;
+    struct worker *worker = worker_of(frame);
+    struct fault fault = divergence(worker, frame->offsets[1], frame->offsets[0]);
+    place_work_item(worker, (const uint64_t[3]){0}, &fault);
+    faults_add(&worker->faults, &fault);
+}
+
+/* Those at the first barrier that anyone waits at go on. Any at another barrier are stopped. */
+static uint32_t settle_divergence(struct worker *worker, uint32_t *regions, uint64_t count)
+{
+    uint64_t first = 0, stray = 0, lane_dim = worker->launch->code->lane_dim, local_id[3];
+    while (regions[first] == REGION_END)
+        first++;
+    uint32_t chosen = regions[first];
+    while (regions[stray] == chosen)
+        stray++;
+    struct fault fault = divergence(worker, chosen, regions[stray]);
+    for (uint64_t i = 0; i < count; i++) {
+        fault.arrived += regions[i] == chosen;
+        regions[i] = regions[i] == chosen ? chosen : REGION_END;
+    }
+    const uint64_t order[] = {lane_dim, lane_dim == 0, lane_dim == 2 ? 1 : 2};
+    for (size_t i = 0; i < COUNT(order); i++) {
+        local_id[order[i]] = stray % worker->frame.local_size[order[i]];
+        stray /= worker->frame.local_size[order[i]];
+    }
+    place_work_item(worker, local_id, &fault);
+    /* The barriers that follow miss the same work-items, which is no news. */
+    if (!worker->has_diverged)
+        faults_add(&worker->faults, &fault);
+    worker->has_diverged = true;
+    return chosen;
+}
+
+static void host_choose(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
+{
+    (void)site, (void)lanes;
+    uint32_t *regions = (uint32_t *)frame->bounds[object].base;
+    uint64_t count = frame->local_size[0] * frame->local_size[1] * frame->local_size[2];
+    bool is_agreed = !memcmp(regions, regions + 1, (count - 1) * sizeof *regions);
+    frame->answer = is_agreed ? regions[0] : settle_divergence(worker_of(frame), regions, count);
+    if (frame->answer == REGION_END)
+        worker_of(frame)->has_diverged = false;
+}
+
+static void host_find(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
+{
+    (void)site, (void)object, (void)lanes;
+    frame->answer = find_object(worker_of(frame), frame->offsets[0]);
+}
+
+abi_host_function *const host_functions[HOST_CALL_COUNT] = {
+    [HOST_JUDGE] = host_judge,
+    [HOST_TRANSFER] = host_transfer,
+    [HOST_IMAGE_FAULT] = host_image_fault,
+    [HOST_PRINT] = host_print,
+    [HOST_CANCELLED] = host_cancelled,
+    [HOST_DIVERGED] = host_diverged,
+    [HOST_CHOOSE] = host_choose,
+    [HOST_FIND] = host_find,
+};

@@ -1,0 +1,62 @@
+/* The insides of a launch, and of a thread that works on one. */
+#ifndef BELAY_CPU_RUN_H
+#define BELAY_CPU_RUN_H
+
+#include <pthread.h>
+
+#include "base/array.h"
+#include "cpu/fault.h"
+#include "cpu/launch.h"
+#include "program/abi.h"
+
+/* An object, as all workers see it. */
+struct launch_object {
+    const char *name;
+    struct launch_memory memory; /* without a base if it is in the arena */
+    uint64_t
+        entry_bytes; /* how far into it the kernel's offsets start: see launch_arg.offset_bytes */
+    bool is_in_arena;
+    uint64_t arena_offset;
+    enum space space;
+    uint64_t lane_bytes;
+    bool is_interleaved;
+    uint64_t image[IMAGE_FIELD_COUNT];
+};
+
+struct launch {
+    /* Without its arguments, and with the local size that the groups really have. */
+    struct launch_request request;
+    const struct abi_kernel *code;
+    uint64_t group_count[3], total_groups;
+    uint64_t arena_bytes;
+    uint8_t *values;
+
+    _Atomic uint64_t next_group;
+    atomic_int is_cancelled;
+    atomic_bool has_timed_out, is_short_of_memory;
+
+    pthread_mutex_t lock; /* for the two below */
+    struct faults faults;
+    struct text output;
+
+    /* The kernel's own objects, and then those that it can reach indirectly, by ascending address.
+     */
+    size_t object_count;
+    struct launch_object objects[];
+};
+
+struct worker {
+    struct abi_frame frame; /* first, so that the host's functions can find the rest */
+    struct launch *launch;
+    ARRAY(struct abi_bounds) bounds;
+    uint8_t *mapping; /* the arena and its margins */
+    size_t mapping_bytes;
+    uintptr_t stack_low, stack_high;
+    struct faults faults;
+    bool has_diverged; /* in the work-group that it is running */
+};
+
+/* In host.c. */
+extern abi_host_function *const host_functions[HOST_CALL_COUNT];
+
+#endif

@@ -1,0 +1,96 @@
+#include "cpu/specialise.h"
+
+enum { SHORT_EXTENT = 2 };
+
+#define MEMORY_KINDS                                                                               \
+    (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \
+     KIND_BIT(KIND_MISALIGNED_ACCESS) | KIND_BIT(KIND_READ_ONLY_WRITE))
+
+static enum simd chosen_simd(void)
+{
+    return variant_resolve_simd(settings_get()->simd);
+}
+
+unsigned launch_sub_group_width(const struct kernel_info *kernel)
+{
+    (void)kernel;
+    return variant_lanes(chosen_simd());
+}
+
+static bool is_memory(const struct arg_info *arg)
+{
+    return arg->arg_class == ARG_GLOBAL || arg->arg_class == ARG_CONSTANT ||
+           arg->arg_class == ARG_IMAGE;
+}
+
+static bool is_disjoint(const struct launch_request *request)
+{
+    const struct arg_info *infos = request->kernel->args;
+    for (unsigned i = 0; i < request->kernel->arg_count; i++) {
+        if (!is_memory(&infos[i]) || !infos[i].may_be_written)
+            continue;
+        const struct launch_memory *written = &request->args[i].memory;
+        for (unsigned k = 0; k < request->kernel->arg_count; k++) {
+            const struct launch_memory *other = &request->args[k].memory;
+            if (k != i && is_memory(&infos[k]) &&
+                (uintptr_t)written->base < (uintptr_t)other->base + other->size_bytes &&
+                (uintptr_t)other->base < (uintptr_t)written->base + written->size_bytes)
+                return false;
+        }
+    }
+    return true;
+}
+
+static uint32_t fact_of(const struct arg_info *info, const struct launch_arg *arg)
+{
+    switch (info->arg_class) {
+    case ARG_LOCAL:
+        return (uint32_t)arg->local_bytes;
+    case ARG_IMAGE:
+        return (uint32_t)arg->image[IMAGE_FORMAT];
+    case ARG_SAMPLER:
+        return arg->sampler;
+    default:
+        return 0;
+    }
+}
+
+struct variant specialise(const struct launch_request *request)
+{
+    const struct settings *settings = settings_get();
+    const struct kernel_info *kernel = request->kernel;
+    struct variant variant = {.flags = VARIANT_NARROW_IDS | VARIANT_NO_OFFSET,
+                              .simd = chosen_simd()};
+    variant.flags |= (settings->checks & MEMORY_KINDS ? VARIANT_CHECKS : 0U) |
+                     (settings->kernel_timeout_ns ? VARIANT_POLLS : 0U) |
+                     (kernel->sees_groups ? VARIANT_EVEN_GROUPS : 0U) |
+                     (is_disjoint(request) ? VARIANT_DISJOINT : 0U);
+    for (unsigned dim = 0; dim < 3; dim++) {
+        uint64_t size = request->global_size[dim], offset = request->global_offset[dim];
+        if (size > VARIANT_NARROW_LIMIT || offset > VARIANT_NARROW_LIMIT - size)
+            variant.flags &= ~(uint32_t)VARIANT_NARROW_IDS;
+        if (offset)
+            variant.flags &= ~(uint32_t)VARIANT_NO_OFFSET;
+        if (!kernel->sees_groups) {
+            variant.local_size[dim] = size <= SHORT_EXTENT ? (uint32_t)size : 0;
+            continue;
+        }
+        variant.local_size[dim] = (uint32_t)request->local_size[dim];
+        if (size % request->local_size[dim])
+            variant.flags &= ~(uint32_t)VARIANT_EVEN_GROUPS;
+    }
+    for (unsigned i = 0; i < MIN(kernel->arg_count, VARIANT_MAX_ARGS); i++)
+        variant.arg_facts[i] = fact_of(&kernel->args[i], &request->args[i]);
+    return variant;
+}
+
+/* Formats and samplers stay: without them an image read has the code for every one. */
+void specialise_less(const struct launch_request *request, struct variant *variant)
+{
+    variant->flags &= VARIANT_CHECKS | VARIANT_POLLS | VARIANT_NARROW_IDS;
+    for (unsigned dim = 0; dim < 3; dim++)
+        variant->local_size[dim] = dim >= request->work_dim;
+    for (unsigned i = 0; i < MIN(request->kernel->arg_count, VARIANT_MAX_ARGS); i++)
+        if (request->kernel->args[i].arg_class == ARG_LOCAL)
+            variant->arg_facts[i] = 0;
+}

@@ -1,0 +1,236 @@
+/* One thread's share of a launch: it takes runs of work-groups until there are none. */
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+#include <xmmintrin.h>
+
+#include "base/alloc.h"
+#include "base/settings.h"
+#include "cpu/machine.h"
+#include "cpu/run.h"
+
+enum {
+    KEPT_ARENA_BYTES = 16 << 20,
+    KERNEL_STACK_BYTES = 1 << 20, /* for spilled registers: private arrays are in the arena */
+    DEFAULT_MXCSR = 0x1f80,       /* round to nearest, no traps, with denormals */
+    RUNS_PER_THREAD = 8,
+    MAX_RUN_UNDER_TIMEOUT = 64,
+};
+
+static pthread_key_t worker_key;
+static _Thread_local struct worker *this_worker;
+
+static void release_arena(struct worker *worker)
+{
+    if (worker->mapping)
+        munmap(worker->mapping, worker->mapping_bytes);
+    worker->mapping = NULL;
+    worker->mapping_bytes = 0;
+}
+
+static void destroy_worker(void *data)
+{
+    struct worker *worker = data;
+    release_arena(worker);
+    ARRAY_FREE(&worker->bounds);
+    ARRAY_FREE(&worker->faults);
+    free(worker);
+    this_worker = NULL;
+}
+
+__attribute__((constructor)) static void create_key(void)
+{
+    pthread_key_create(&worker_key, destroy_worker);
+}
+
+static void find_stack(struct worker *worker)
+{
+    pthread_attr_t attributes;
+    void *low;
+    size_t size_bytes;
+    if (pthread_getattr_np(pthread_self(), &attributes))
+        return;
+    if (!pthread_attr_getstack(&attributes, &low, &size_bytes)) {
+        worker->stack_low = (uintptr_t)low;
+        worker->stack_high = (uintptr_t)low + size_bytes;
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+static struct worker *get_worker(void)
+{
+    if (this_worker)
+        return this_worker;
+    struct worker *worker = alloc_aligned(_Alignof(struct worker), sizeof *worker);
+    if (!worker)
+        return NULL;
+    memset(worker, 0, sizeof *worker);
+    memcpy((void *)worker->frame.host, (const void *)host_functions, sizeof worker->frame.host);
+    find_stack(worker);
+    pthread_setspecific(worker_key, worker);
+    return this_worker = worker;
+}
+
+static void *map_pages(size_t size_bytes)
+{
+    void *pages = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+static bool reserve_arena(struct worker *worker, size_t size_bytes)
+{
+    size_bytes += 2 * (size_t)ABI_ARENA_MARGIN;
+    if (size_bytes > worker->mapping_bytes) {
+        release_arena(worker);
+        worker->mapping = map_pages(size_bytes);
+        worker->mapping_bytes = worker->mapping ? size_bytes : 0;
+    }
+    return worker->mapping;
+}
+
+static struct abi_bounds bounds_of(const struct worker *worker, const struct launch_object *object)
+{
+    uint8_t *base =
+        object->is_in_arena ? worker->frame.arena + object->arena_offset : object->memory.base;
+    uint64_t size_bytes =
+        object->memory.size_bytes - MIN(object->entry_bytes, object->memory.size_bytes);
+    struct abi_bounds bounds = {base ? base + object->entry_bytes : NULL,
+                                size_bytes,
+                                object->memory.is_read_only ? 0 : size_bytes,
+                                object->lane_bytes,
+                                object->space,
+                                {0}};
+    memcpy(bounds.image, object->image, sizeof bounds.image);
+    return bounds;
+}
+
+static bool join(struct worker *worker, struct launch *launch)
+{
+    if (!reserve_arena(worker, launch->arena_bytes) ||
+        !ARRAY_RESERVE(&worker->bounds, launch->object_count))
+        return false;
+    const struct launch_request *request = &launch->request;
+    struct abi_frame *frame = &worker->frame;
+    worker->launch = launch;
+    frame->work_dim = request->work_dim;
+    for (unsigned dim = 0; dim < 3; dim++) {
+        frame->global_offset[dim] = request->global_offset[dim];
+        frame->global_size[dim] = request->global_size[dim];
+        frame->enqueued_local_size[dim] = request->local_size[dim];
+        frame->group_count[dim] = launch->group_count[dim];
+        frame->local_id[dim] = 0;
+    }
+    worker->has_diverged = false;
+    frame->private_offset = 0;
+    frame->values = launch->values;
+    frame->arena = worker->mapping + ABI_ARENA_MARGIN;
+    frame->bounds = worker->bounds.items;
+    frame->is_cancelled = &launch->is_cancelled;
+    for (size_t i = 0; i < launch->object_count; i++)
+        frame->bounds[i] = bounds_of(worker, &launch->objects[i]);
+    return true;
+}
+
+/* One call runs groups of one size in one row, and the last of a row may be smaller than the
+ * others. */
+static void run_groups(struct worker *worker, uint64_t first, uint64_t count)
+{
+    const struct launch *launch = worker->launch;
+    struct abi_frame *frame = &worker->frame;
+    while (count && !atomic_load_explicit(&launch->is_cancelled, memory_order_relaxed)) {
+        uint64_t rest = first;
+        for (unsigned dim = 0; dim < 3; dim++) {
+            uint64_t size = frame->enqueued_local_size[dim];
+            frame->group_id[dim] =
+                rest < frame->group_count[dim] ? rest : rest % frame->group_count[dim];
+            rest = rest < frame->group_count[dim] ? 0 : rest / frame->group_count[dim];
+            frame->local_size[dim] =
+                MIN(size, frame->global_size[dim] - frame->group_id[dim] * size);
+        }
+        uint64_t whole = frame->global_size[0] / frame->enqueued_local_size[0];
+        uint64_t taken = whole > frame->group_id[0] ? MIN(count, whole - frame->group_id[0]) : 1;
+        launch->code->run(frame, taken);
+        first += taken;
+        count -= taken;
+    }
+    if (count)
+        atomic_store(&worker->launch->has_timed_out, true);
+}
+
+/* Runs shrink as the work runs out, so that threads end together. */
+static void take_runs(void)
+{
+    struct worker *worker = this_worker;
+    struct launch *launch = worker->launch;
+    unsigned threads = launch_parallelism(launch);
+    uint64_t first = atomic_load_explicit(&launch->next_group, memory_order_relaxed);
+    while (first < launch->total_groups) {
+        uint64_t left = launch->total_groups - first,
+                 count = threads > 1 ? MAX(left / ((uint64_t)RUNS_PER_THREAD * threads), 1) : left;
+        if (settings_get()->kernel_timeout_ns && !atomic_load(&launch->is_cancelled))
+            count = MIN(count, MAX_RUN_UNDER_TIMEOUT);
+        if (atomic_compare_exchange_weak_explicit(&launch->next_group, &first, first + count,
+                                                  memory_order_relaxed, memory_order_relaxed)) {
+            run_groups(worker, first, count);
+            first += count;
+        }
+    }
+}
+
+/* For an application's thread whose stack is small. That is the exception, since garbage collectors
+ * that stop threads by a signal expect to find them on their own stacks. */
+static bool take_runs_on_new_stack(void)
+{
+    enum { SIZE_BYTES = 8 * KERNEL_STACK_BYTES };
+    ucontext_t back, away;
+    if (getcontext(&away))
+        return false;
+    away.uc_stack = (stack_t){.ss_sp = map_pages(SIZE_BYTES), .ss_size = SIZE_BYTES};
+    if (!away.uc_stack.ss_sp)
+        return false;
+    away.uc_link = &back;
+    sigfillset(&away.uc_sigmask);
+    makecontext(&away, take_runs, 0);
+    bool has_run = !swapcontext(&back, &away);
+    munmap(away.uc_stack.ss_sp, SIZE_BYTES);
+    return has_run;
+}
+
+static bool work(struct worker *worker)
+{
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    bool has_run = true;
+    unsigned control = _mm_getcsr();
+    _mm_setcsr(DEFAULT_MXCSR);
+    if (here < worker->stack_high && here > worker->stack_low + KERNEL_STACK_BYTES)
+        take_runs();
+    else
+        has_run = take_runs_on_new_stack();
+    _mm_setcsr(control);
+    return has_run;
+}
+
+void launch_work(struct launch *launch)
+{
+    if (!launch->code->run ||
+        atomic_load_explicit(&launch->next_group, memory_order_relaxed) >= launch->total_groups)
+        return;
+    struct worker *worker = get_worker();
+    if (!worker || !join(worker, launch) || !work(worker)) {
+        /* Another thread may have the memory, and has done the work if none is left. */
+        if (atomic_exchange(&launch->next_group, launch->total_groups) < launch->total_groups)
+            atomic_store(&launch->is_short_of_memory, true);
+        return;
+    }
+    if (worker->faults.count) {
+        pthread_mutex_lock(&launch->lock);
+        ARRAY_FOR_EACH(fault, &worker->faults)
+            faults_add(&launch->faults, fault);
+        pthread_mutex_unlock(&launch->lock);
+        worker->faults.count = 0;
+    }
+    if (worker->mapping_bytes > KEPT_ARENA_BYTES)
+        release_arena(worker);
+}
