@@ -1,0 +1,6 @@
+belay_opencl_tests()
+target_compile_definitions(runtime_process_test PRIVATE BELAY_DRIVER="$<TARGET_FILE:belay_driver>")
+
+# These link the runtime itself: to pass it handles that a loader would read through, to fail its
+# allocations, and to read its refusals.
+add_subdirectory(linked)

@@ -1,0 +1,4 @@
+add_library(linked_runtime INTERFACE)
+target_link_libraries(linked_runtime INTERFACE belay_runtime)
+add_dependencies(linked_runtime belay-cc belay_builtins)
+belay_cmocka_tests(linked_runtime)
