@@ -9,5 +9,5 @@ target_compile_definitions(belay_compiler PRIVATE
   BELAY_LIBM="${BELAY_LIBM}" BELAY_LIBGCC="${BELAY_LIBGCC}")
 
 add_executable(belay-cc main.c)
-target_link_libraries(belay-cc PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,belay_compiler>)
+target_link_libraries(belay-cc PRIVATE belay_compiler)
 set_target_properties(belay-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BELAY_LIB_DIR})

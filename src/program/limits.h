@@ -19,6 +19,7 @@ enum {
     LIMIT_INLINED_INSTRUCTIONS = 1 << 24, /* of one kernel, with every call inlined */
     LIMIT_COMPILE_SECONDS = 600,          /* of one request to belay-cc */
     LIMIT_COMPILE_GIB = 8,                /* of one of its processes */
+    LIMIT_COMPILE_STACK_BYTES = 64 << 20,
 };
 
 #endif

@@ -92,7 +92,7 @@ class CommandTest(unittest.TestCase):
             resource.setrlimit(resource.RLIMIT_AS, (768 << 20, 768 << 20))
 
         bomb = "".join(f"#define A{i + 1}(x) A{i}(x##x)\n" for i in range(40)) + "A40(a)\n"
-        self.expect(self.start(bomb, preexec_fn=limit), 1, "ran out of memory; its limit is 8 GiB")
+        self.expect(self.start(bomb, preexec_fn=limit), 1, "limits are 8 GiB of memory")
         self.expect(self.start(KERNEL, preexec_fn=limit), 0, "NAME")
 
 

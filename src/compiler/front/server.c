@@ -17,7 +17,7 @@
 #include "compiler/front/tool.h"
 #include "program/limits.h"
 
-enum { LINGER_MS = 2000, STACK_BYTES = 64 << 20 };
+enum { LINGER_MS = 2000 };
 
 static uint64_t ms_from_now(uint64_t duration_ms)
 {
@@ -35,7 +35,7 @@ static void set_limit(enum __rlimit_resource resource, rlim_t wanted)
 static void set_limits(void)
 {
     set_limit(RLIMIT_CORE, 0);
-    set_limit(RLIMIT_STACK, STACK_BYTES);
+    set_limit(RLIMIT_STACK, LIMIT_COMPILE_STACK_BYTES);
     set_limit(RLIMIT_NOFILE, 1 << 16);
     set_limit(RLIMIT_FSIZE, LIMIT_BINARY_BYTES);
     /* For a tool that outlives us because we were killed. */

@@ -83,15 +83,22 @@ void tool_explain_death(const char *name, int status, int errors, struct text *l
     struct text said = {0};
     read_up_to(errors, MOST_LOG_BYTES, &said);
     const char *words = text_string(&said);
-    if (strstr(words, "out of memory") || strstr(words, "std::bad_alloc"))
-        text_printf(log, "error: %s ran out of memory; its limit is %d GiB, or ulimit's if lower\n",
-                    name, LIMIT_COMPILE_GIB);
+    bool is_exhausted = strstr(words, "out of memory") || strstr(words, "std::bad_alloc");
+    if (is_exhausted)
+        text_printf(log, "error: %s ran out of memory\n", name);
     else if (WIFSIGNALED(status))
-        text_printf(log, "error: %s died of a signal (%s)\n%.*s", name, strsignal(WTERMSIG(status)),
-                    MOST_CRASH_BYTES, words);
+        text_printf(log, "error: %s died of a signal (%s)\n", name, strsignal(WTERMSIG(status)));
     else
-        text_printf(log, "error: %s failed with status %d\n%.*s", name, WEXITSTATUS(status),
-                    MOST_CRASH_BYTES, words);
+        text_printf(log, "error: %s failed with status %d\n", name, WEXITSTATUS(status));
+    /* LLVM asks for a bug report, and lists its own frames. */
+    const char *plea = strstr(words, "PLEASE submit");
+    text_append(log, words, MIN(plea ? (size_t)(plea - words) : said.length, MOST_CRASH_BYTES));
+    /* Not every failed allocation is noticed before it is used. */
+    if (is_exhausted || (WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV))
+        text_printf(log,
+                    "note: the compiler's limits are %d GiB of memory and %d MiB of stack, or "
+                    "ulimit's if lower\n",
+                    LIMIT_COMPILE_GIB, LIMIT_COMPILE_STACK_BYTES >> 20);
     text_free(&said);
 }
 
