@@ -77,7 +77,7 @@ static double real_from_bits(uint64_t bits, unsigned size_bytes)
     unsigned fraction = bits & 1023;
     double magnitude = fraction ? NAN : INFINITY;
     if (exponent < 31)
-        magnitude = (exponent ? (uint64_t)(1024 + fraction) << (exponent - 1) : fraction) * 0x1p-24;
+        magnitude = exponent ? (1024 + fraction) * 0x1p-25 * (1U << exponent) : fraction * 0x1p-24;
     return bits >> 15 ? -magnitude : magnitude;
 }
 
