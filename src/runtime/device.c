@@ -105,7 +105,8 @@ static cl_int plan_equal_parts(const struct device *parent, struct partition *pl
         return refuse(CL_INVALID_VALUE,
                       "CL_DEVICE_PARTITION_EQUALLY takes one positive number, and then a 0");
     if (units >= parent->compute_units)
-        return refuse(CL_DEVICE_PARTITION_FAILED,
+        return refuse(units > parent->compute_units ? CL_INVALID_DEVICE_PARTITION_COUNT
+                                                    : CL_DEVICE_PARTITION_FAILED,
                       "the device's %u compute units cannot be split into parts of %" PRIdPTR,
                       parent->compute_units, units);
     plan->word_count = 3;

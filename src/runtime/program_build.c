@@ -161,11 +161,13 @@ static cl_int check_call(const struct program_object *program, struct call call)
     return err;
 }
 
+/* A build for a device is also one for its sub-devices. */
 static bool is_listed(struct call call, const struct device *device)
 {
-    for (cl_uint i = 0; i < call.device_count; i++)
-        if (call.devices[i] == object_handle(device))
-            return true;
+    for (; device; device = device->parent)
+        for (cl_uint i = 0; i < call.device_count; i++)
+            if (call.devices[i] == object_handle(device))
+                return true;
     return !call.device_count;
 }
 

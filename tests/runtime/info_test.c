@@ -128,10 +128,13 @@ static void sub_devices_share_out_the_compute_units(void **state)
     const cl_device_partition_property counts[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 3, 0, 0};
     const cl_device_partition_property too_many[] = {CL_DEVICE_PARTITION_BY_COUNTS, 2, 3, 0, 0};
     const cl_device_partition_property equal[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+    const cl_device_partition_property whole[] = {CL_DEVICE_PARTITION_EQUALLY, 4, 0};
     cl_device_id parts[2], parent = NULL;
     cl_uint count = 0;
     assert_int_equal(clCreateSubDevices(cl.device, too_many, 2, parts, NULL),
                      CL_INVALID_DEVICE_PARTITION_COUNT);
+    assert_int_equal(clCreateSubDevices(cl.device, whole, 2, parts, NULL),
+                     CL_DEVICE_PARTITION_FAILED);
     assert_int_equal(clCreateSubDevices(cl.device, equal, 2, parts, NULL), CL_INVALID_VALUE);
     assert_cl(clCreateSubDevices(cl.device, counts, 2, parts, NULL));
     assert_cl(clCreateSubDevices(parts[1], equal, 0, NULL, &count));

@@ -165,8 +165,42 @@ static void svm_is_reached_through_arguments_and_declared_pointers(void **state)
     assert_cl(clReleaseKernel(kernel));
 }
 
+static void each_device_has_its_own_build_and_inherits_its_parent_s(void **state)
+{
+    const cl_device_partition_property halves[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+    cl_device_id devices[3] = {cl.device};
+    assert_cl(clCreateSubDevices(cl.device, halves, 2, &devices[1], NULL));
+    opencl_tear_down(state);
+    cl.context = clCreateContext(NULL, 3, devices, NULL, NULL, NULL);
+    cl_program program = opencl_source("kernel void k(global int *p, int n) { *p = N; }");
+    assert_cl(clBuildProgram(program, 1, &devices[0], "-DN=1", NULL, NULL));
+    assert_cl(clBuildProgram(program, 1, &devices[2], "-DN=2", NULL, NULL));
+    for (int i = 1; i <= 2; i++) {
+        cl_build_status status = CL_BUILD_NONE;
+        assert_cl(clGetProgramBuildInfo(program, devices[i], CL_PROGRAM_BUILD_STATUS, sizeof status,
+                                        &status, NULL));
+        assert_int_equal(status, CL_BUILD_SUCCESS);
+        cl.queue = clCreateCommandQueue(cl.context, devices[i], 0, NULL);
+        assert_int_equal(run_once(opencl_kernel_of(program, "k"), 0), i);
+        assert_cl(clReleaseCommandQueue(cl.queue));
+        assert_cl(clReleaseDevice(devices[i]));
+    }
+    assert_cl(clReleaseProgram(program));
+    cl.queue = opencl_queue(0);
+}
+
+static void argument_names_need_their_option_among_others(void **state)
+{
+    (void)state;
+    cl_kernel kernel = opencl_kernel(add_source, "-DX", "add");
+    assert_int_equal(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, NULL),
+                     CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+    assert_cl(clReleaseKernel(kernel));
+}
+
 int main(void)
 {
+    setenv("BELAY_THREADS", "2", 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_binary_runs_like_its_source),
         cmocka_unit_test(objects_link_with_headers_and_libraries),
@@ -174,6 +208,8 @@ int main(void)
         cmocka_unit_test(a_launch_and_a_clone_keep_the_arguments_of_their_moment),
         cmocka_unit_test(a_kernel_describes_itself_and_finds_its_program),
         cmocka_unit_test(svm_is_reached_through_arguments_and_declared_pointers),
+        cmocka_unit_test(argument_names_need_their_option_among_others),
+        cmocka_unit_test(each_device_has_its_own_build_and_inherits_its_parent_s),
     };
     return cmocka_run_group_tests(tests, opencl_set_up, opencl_tear_down);
 }
