@@ -93,15 +93,20 @@ INLINE uint4 as_rgba(uint4 stored, uint order, uint opaque)
     }
 }
 
-/* Where `is_present` is false it is the border: all zeros, but for the alpha of some formats. */
-static uint4 colour_at(pixels_t image, int3 place, bool is_present, bool is_float)
+static uint4 colour_of(pixels_t image, uint4 words, bool is_present, bool is_float)
 {
     uint order = order_of(image), type = type_of(image);
-    uint4 channels = channels_in(is_present ? load_words(image, place) : 0, type);
+    uint4 channels = channels_in(words, type);
     if (is_float)
         channels = as_uint4(floats_from(channels, order, type));
     bool is_padded = order == CLK_Rx || order == CLK_RGx || order == CLK_RGBx || order == CLK_sRGBx;
     return as_rgba(channels, order, is_padded && !is_present ? 0 : is_float ? as_uint(1.0f) : 1);
+}
+
+/* Where `is_present` is false it is the border: all zeros, but for the alpha of some formats. */
+INLINE uint4 colour_at(pixels_t image, int3 place, bool is_present, bool is_float)
+{
+    return colour_of(image, is_present ? load_words(image, place) : 0, is_present, is_float);
 }
 
 INLINE int clamped(int index, int extent)
@@ -134,7 +139,20 @@ static BUILTIN uint4 sample(pixels_t image, uint sampler, int3 place, int dims, 
 {
     if (has_layers)
         place.z = clamped(place.z, extent_of(image).z);
-    return nearest(image, sampler & SAMPLER_ADDRESS_MASK, place, dims, is_float);
+    uint mode = sampler & SAMPLER_ADDRESS_MASK;
+    if (mode != SAMPLER_ADDRESS_CLAMP_TO_EDGE)
+        return nearest(image, mode, place, dims, is_float);
+
+    /* Neighbouring work-items mostly read neighbouring pixels, which an unclamped x lets them do
+     * with one load. */
+    int3 edge = clamped_place(place, extent_of(image), dims);
+    bool is_in_row = (uint)place.x < (uint)extent_of(image).x;
+    uint4 words = 0;
+    if (is_in_row)
+        words = load_words(image, (int3)(place.x, edge.yz));
+    if (UNLIKELY(!is_in_row))
+        words = load_words(image, edge);
+    return colour_of(image, words, true, is_float);
 }
 
 /* Of a whole number. NaN and the infinities come out far outside any image. */

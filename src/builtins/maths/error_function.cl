@@ -17,9 +17,23 @@ INLINE T large_erfc(T x, T limit)
     return scaled(FMA(factor, parts.excess, factor), integer_in(parts.rounded));
 }
 
+/* erfc(|x|), for |x| from 1, closely enough to be taken from 1. */
+INLINE T erf_shortfall(T x)
+{
+#if BITS(T) == 32
+    T exponent = POLYNOMIAL(log2_erfc, ABS(x) > 4 ? 4 : ABS(x));
+    T rounded = exponent + ROUNDER;
+    T rest = exponent - (rounded - ROUNDER);
+    return FMA(rest, POLYNOMIAL(exp2, rest), 1) * power_of_two(integer_in(rounded));
+#else
+    return large_erfc(x, 6);
+#endif
+}
+
 BUILTIN T erf(T x)
 {
-    return ABS(x) < 1 ? small_erf(x) : COPYSIGN(1 - large_erfc(x, 6), x);
+    T small = small_erf(x), large = COPYSIGN(1 - erf_shortfall(x), x);
+    return ABS(x) < 1 ? small : large;
 }
 
 BUILTIN T erfc(T x)

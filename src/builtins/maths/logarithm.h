@@ -27,7 +27,7 @@ INLINE struct log_parts log_parts_of_normal(T x)
 INLINE struct log_parts log_parts(T x)
 {
     struct log_parts parts = log_parts_of_normal(x);
-    if (UNLIKELY(!(x >= SMALLEST_NORMAL && x < INF))) {
+    if (UNLIKELY(!is_finite_from(x, SMALLEST_NORMAL))) {
         parts = log_parts_of_normal(x * (T)0x1p64);
         T exponent = x == INF ? INF : parts.exponent - 64;
         parts.exponent = x > 0 ? exponent : x == 0 ? -INF : NOT_A_NUMBER;

@@ -78,9 +78,16 @@ INLINE T scaled(T x, int exponent)
     return x * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
 }
 
+/* For a positive `low`. On the bits it is one comparison, where x >= low && x < INF takes several.
+ */
+INLINE bool is_finite_from(T x, T low)
+{
+    return AS(word, x) - AS(word, low) < AS(word, INF) - AS(word, low);
+}
+
 INLINE bool is_finite_nonzero(T x)
 {
-    return ABS(x) > 0 && ABS(x) < INF;
+    return is_finite_from(ABS(x), AS(T, (word)1));
 }
 
 /* What frexp() gives for a finite number other than zero. */
@@ -97,7 +104,7 @@ INLINE T fraction_of(T x, private int *exponent)
 #define SQUARE_RESCUE BY_TYPE(0x1p100, 0x1p600)
 INLINE bool is_safe_square(T square)
 {
-    return square >= BY_TYPE(0x1p-100, 0x1p-960) && square < INF;
+    return is_finite_from(square, BY_TYPE(0x1p-100, 0x1p-960));
 }
 
 /* A number with twice the precision: the sum of both members. */

@@ -140,6 +140,11 @@ static constant double erf_double[] = {
     -0x1.f4ca4d71406f9p-17, 0x1.f9a2baa91c0b6p-14, -0x1.c02db03dd8166p-11, 0x1.565bccf92b33ap-8,
     -0x1.b82ce311fa93ep-6,  0x1.ce2f21a040d16p-4,  -0x1.812746b0379bdp-2,  0x1.06eba8214db68p-3};
 
+/* log2(erfc(x)) = P(x), closely enough for erf; P's argument is in [1, 4]. */
+/* Error 1.6e-08 */
+static constant float log2_erfc_float[] = {-0x1.b5a656p-10f, 0x1.5e947ep-6f,  -0x1.065ed4p-3f,
+                                           -0x1.e342dap-1f,  -0x1.9cc558p+0f, -0x1.ef4acap-9f};
+
 /* erfc(x) = exp(-x^2) P((x - 3) / (x + 3)) / (x + 3); P's argument is in [-0.72, 0.81]. */
 /* Error 5.8e-08 */
 static constant float erfc_float[] = {-0x1.164590p-11f, 0x1.66fa9ap-9f,  -0x1.2fe14ep-10f,
