@@ -56,17 +56,25 @@ BUILTIN T normalize(T p)
         }                                                                                          \
         return result;                                                                             \
     }                                                                                              \
+    INLINE BUILTIN TN(N) extreme_direction(TN(N) p, bool is_short)                                 \
+    {                                                                                              \
+        /* A long vector is scaled down last, or its small components would underflow. */          \
+        T down = is_short ? 1 : 1 / SQUARE_RESCUE;                                                 \
+        p *= is_short ? SQUARE_RESCUE : 1;                                                         \
+        if (dot(p * down, p * down) == INF) {                                                      \
+            p = BY_COMPONENT(T, N, DIRECTION_OF_INFINITY, );                                       \
+            down = 1;                                                                              \
+        }                                                                                          \
+        T square = dot(p * down, p * down);                                                        \
+        return square == 0 ? p : p * (1 / SQRT(square)) * down;                                    \
+    }                                                                                              \
     BUILTIN TN(N) normalize(TN(N) p)                                                               \
     {                                                                                              \
         T square = dot(p, p);                                                                      \
-        if (UNLIKELY(!is_safe_square(square))) {                                                   \
-            p *= square < 1 ? SQUARE_RESCUE : 1 / SQUARE_RESCUE;                                   \
-            if (dot(p, p) == INF)                                                                  \
-                p = BY_COMPONENT(T, N, DIRECTION_OF_INFINITY, );                                   \
-            square = dot(p, p);                                                                    \
-            square = square == 0 ? 1 : square;                                                     \
-        }                                                                                          \
-        return p * (1 / SQRT(square));                                                             \
+        TN(N) result = p * (1 / SQRT(square));                                                     \
+        if (UNLIKELY(!is_safe_square(square)))                                                     \
+            result = extreme_direction(p, square < 1);                                             \
+        return result;                                                                             \
     }
 
 LENGTHS_AT(2)

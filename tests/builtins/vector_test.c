@@ -32,6 +32,7 @@ static const char *const claims[] = {
     "length((float3)(3, 0, 4) * 0x1p120f * one) == 5 * 0x1p120f",
     "distance((double2)0, (double2)(3, 4) * 0x1p-1060 * one) == 5 * 0x1p-1060",
     "all(normalize((float3)(0, 0x1p-145f, 0) * one) == (float3)(0, 1, 0))",
+    "all(normalize((float2)(0x1p70f, 0x1p-60f) * one) == (float2)(1, 0x1p-130f))",
     "all(normalize((float2)(-INFINITY, one)) == (float2)(-1, 0))",
     "all(normalize((float4)(one - 1)) == 0) && all(fast_normalize((float2)(one - 1)) == 0)",
     "lgamma_r(-one / 2, &single) > 1.26f && single == -1",
