@@ -1,6 +1,10 @@
 #include "cpu/specialise.h"
 
-enum { SHORT_EXTENT = 2 };
+#include <string.h>
+
+#include "cpu/machine.h"
+
+enum { SHORT_EXTENT = 2, STREAMING_ITEMS = 1 << 20, STREAMING_CACHE_BYTES = 32 << 20 };
 
 #define MEMORY_KINDS                                                                               \
     (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \
@@ -41,9 +45,28 @@ static bool is_disjoint(const struct launch_request *request)
     return true;
 }
 
-static uint32_t fact_of(const struct arg_info *info, const struct launch_arg *arg)
+/* Whether the launch moves more data than the cache holds. The last level is often shared between
+ * many cores, or virtual machines, so only so much of it is counted on. */
+static bool is_streaming(const struct launch_request *request)
+{
+    const uint64_t *size = request->global_size;
+    if ((double)size[0] * (double)size[1] * (double)size[2] < STREAMING_ITEMS)
+        return false;
+    uint64_t total_bytes = 0;
+    for (unsigned i = 0; i < request->kernel->arg_count; i++)
+        total_bytes +=
+            is_memory(&request->kernel->args[i]) ? request->args[i].memory.size_bytes : 0;
+    return total_bytes > STREAMING_CACHE_BYTES + STREAMING_CACHE_BYTES / 4;
+}
+
+static uint32_t fact_of(const struct arg_info *info, const struct launch_arg *arg, bool is_streamed)
 {
     switch (info->arg_class) {
+    case ARG_GLOBAL:
+        return is_streamed && !info->may_be_read &&
+                       arg->memory.size_bytes >= STREAMING_CACHE_BYTES / 2
+                   ? FACT_STREAMED
+                   : 0;
     case ARG_LOCAL:
         return (uint32_t)arg->local_bytes;
     case ARG_IMAGE:
@@ -65,6 +88,8 @@ struct variant specialise(const struct launch_request *request)
                      (settings->kernel_timeout_ns ? VARIANT_POLLS : 0U) |
                      (kernel->sees_groups ? VARIANT_EVEN_GROUPS : 0U) |
                      (is_disjoint(request) ? VARIANT_DISJOINT : 0U);
+    if (!strcmp(machine_get()->vendor, "GenuineIntel"))
+        variant.flags |= VARIANT_FAST_GATHER;
     for (unsigned dim = 0; dim < 3; dim++) {
         uint64_t size = request->global_size[dim], offset = request->global_offset[dim];
         if (size > VARIANT_NARROW_LIMIT || offset > VARIANT_NARROW_LIMIT - size)
@@ -79,15 +104,16 @@ struct variant specialise(const struct launch_request *request)
         if (size % request->local_size[dim])
             variant.flags &= ~(uint32_t)VARIANT_EVEN_GROUPS;
     }
+    bool is_streamed = (variant.flags & VARIANT_DISJOINT) && is_streaming(request);
     for (unsigned i = 0; i < MIN(kernel->arg_count, VARIANT_MAX_ARGS); i++)
-        variant.arg_facts[i] = fact_of(&kernel->args[i], &request->args[i]);
+        variant.arg_facts[i] = fact_of(&kernel->args[i], &request->args[i], is_streamed);
     return variant;
 }
 
 /* Formats and samplers stay: without them an image read has the code for every one. */
 void specialise_less(const struct launch_request *request, struct variant *variant)
 {
-    variant->flags &= VARIANT_CHECKS | VARIANT_POLLS | VARIANT_NARROW_IDS;
+    variant->flags &= VARIANT_CHECKS | VARIANT_POLLS | VARIANT_FAST_GATHER | VARIANT_NARROW_IDS;
     for (unsigned dim = 0; dim < 3; dim++)
         variant->local_size[dim] = dim >= request->work_dim;
     for (unsigned i = 0; i < MIN(request->kernel->arg_count, VARIANT_MAX_ARGS); i++)

@@ -209,6 +209,7 @@ static bool work(struct worker *worker)
     else
         has_run = take_runs_on_new_stack();
     _mm_setcsr(control);
+    _mm_sfence(); /* streamed stores are not ordered with the news that the launch has ended */
     return has_run;
 }
 

@@ -8,22 +8,27 @@
 #include "base/settings.h"
 
 enum variant_flag {
-    VARIANT_CHECKS = 1 << 0,      /* check memory accesses */
-    VARIANT_POLLS = 1 << 1,       /* loops look for a cancellation */
-    VARIANT_NARROW_IDS = 1 << 2,  /* no global id or size is above VARIANT_NARROW_LIMIT */
-    VARIANT_NO_OFFSET = 1 << 3,   /* the global offset is zero */
-    VARIANT_EVEN_GROUPS = 1 << 4, /* every work-group has the enqueued size */
-    VARIANT_DISJOINT = 1 << 5,    /* no argument that may be written overlaps another */
+    VARIANT_CHECKS = 1 << 0,       /* check memory accesses */
+    VARIANT_POLLS = 1 << 1,        /* loops look for a cancellation */
+    VARIANT_NARROW_IDS = 1 << 2,   /* no global id or size is above VARIANT_NARROW_LIMIT */
+    VARIANT_NO_OFFSET = 1 << 3,    /* the global offset is zero */
+    VARIANT_EVEN_GROUPS = 1 << 4,  /* every work-group has the enqueued size */
+    VARIANT_DISJOINT = 1 << 5,     /* no argument that may be written overlaps another */
+    VARIANT_FAST_GATHER = 1 << 12, /* the CPU's gathers beat a load for each lane */
 };
 
 enum { VARIANT_MAX_ARGS = 32, VARIANT_NARROW_LIMIT = 0x7ff00000 };
+
+/* The buffer is only written, and is too large to stay in the cache until it is read. */
+enum { FACT_STREAMED = 1 };
 
 struct variant {
     uint32_t flags;
     uint32_t simd; /* enum simd, never SIMD_AUTO */
     /* For a kernel that does not see its groups, a bound on the global size instead. */
     uint32_t local_size[3];
-    /* For a local argument its size, for an image its format, for a sampler its bits. */
+    /* For a local argument its size, for an image its format, for a sampler its bits. For a
+     * buffer, FACT_STREAMED. */
     uint32_t arg_facts[VARIANT_MAX_ARGS];
 };
 

@@ -63,6 +63,7 @@ static void bind_argument(struct unit *unit, unsigned index)
         object.home = HOME_ARENA;
         object.size_bytes = fact;
     }
+    object.is_streamed = arg->arg_class == ARG_GLOBAL && fact == FACT_STREAMED;
     bool may_alias = object.space != SPACE_LOCAL && !unit_has(unit, VARIANT_DISJOINT);
     unit_bind_object(unit, param, unit_add_object(unit, object, may_alias));
 }

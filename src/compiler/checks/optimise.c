@@ -21,13 +21,12 @@ enum { MAX_ROUNDS = 4, MAX_UNROLLED_OBJECT_BYTES = 2048, MAX_INDEX_DEPTH = 8 };
 static void ask_for_unrolling(struct ir *ir, LLVMValueRef latch_branch)
 {
     static const char hint[] = "llvm.loop.unroll.full";
-    unsigned kind = LLVMGetMDKindIDInContext(ir->context, "llvm.loop", 9);
     LLVMMetadataRef name = LLVMMDStringInContext2(ir->context, hint, sizeof hint - 1);
     LLVMMetadataRef self = LLVMTemporaryMDNode(ir->context, NULL, 0);
     LLVMMetadataRef operands[] = {self, LLVMMDNodeInContext2(ir->context, &name, 1)};
     LLVMMetadataRef loop = LLVMMDNodeInContext2(ir->context, operands, COUNT(operands));
     LLVMMetadataReplaceAllUsesWith(self, loop);
-    LLVMSetMetadata(latch_branch, kind, LLVMMetadataAsValue(ir->context, loop));
+    ir_set_metadata(ir, latch_branch, "llvm.loop", loop);
 }
 
 /* Asks for the unrolling of each loop whose counter goes into `index`. */

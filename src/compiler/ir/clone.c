@@ -5,7 +5,7 @@ LLVMValueRef clone_new_function(struct ir *ir, const char *name)
     return LLVMAddFunction(ir->module, name, LLVMFunctionType(ir->none, NULL, 0, false));
 }
 
-static LLVMValueRef copy_of(const struct map *copies, LLVMValueRef value)
+LLVMValueRef clone_of(const struct map *copies, LLVMValueRef value)
 {
     LLVMValueRef copy = map_get(copies, value);
     return copy ? copy : value;
@@ -15,7 +15,7 @@ static void connect(LLVMValueRef inst, const struct map *copies)
 {
     LLVMValueRef copy = map_get(copies, inst);
     for (unsigned i = 0; i < ir_operand_count(inst); i++) {
-        LLVMValueRef operand = copy_of(copies, LLVMGetOperand(inst, i));
+        LLVMValueRef operand = clone_of(copies, LLVMGetOperand(inst, i));
         if (!LLVMIsAPHINode(inst)) {
             LLVMSetOperand(copy, i, operand);
             continue;

@@ -14,4 +14,6 @@ LLVMValueRef clone_new_function(struct ir *ir, const char *name);
 void clone_blocks(struct ir *ir, LLVMValueRef fn, const LLVMBasicBlockRef *blocks, size_t count,
                   struct map *copies);
 
+LLVMValueRef clone_of(const struct map *copies, LLVMValueRef value); /* or the value itself */
+
 #endif

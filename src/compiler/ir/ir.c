@@ -330,9 +330,7 @@ void ir_branch_usually(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef 
                                  LLVMValueAsMetadata(ir_i32(ir, 1 << 14)),
                                  LLVMValueAsMetadata(ir_i32(ir, 1))};
     LLVMMetadataRef node = LLVMMDNodeInContext2(ir->context, weights, COUNT(weights));
-    LLVMSetMetadata(LLVMBuildCondBr(ir->builder, condition, usual, rare),
-                    LLVMGetMDKindIDInContext(ir->context, "prof", 4),
-                    LLVMMetadataAsValue(ir->context, node));
+    ir_set_metadata(ir, LLVMBuildCondBr(ir->builder, condition, usual, rare), "prof", node);
 }
 
 LLVMValueRef ir_call(struct ir *ir, LLVMValueRef fn, LLVMValueRef *args, unsigned count)
@@ -352,6 +350,12 @@ LLVMValueRef ir_intrinsic(struct ir *ir, const char *name, LLVMValueRef *args, u
 {
     LLVMTypeRef type = LLVMTypeOf(args[0]);
     return ir_call(ir, ir_declare_intrinsic(ir, name, &type, 1), args, count);
+}
+
+void ir_set_metadata(struct ir *ir, LLVMValueRef inst, const char *kind, LLVMMetadataRef node)
+{
+    LLVMSetMetadata(inst, LLVMGetMDKindIDInContext(ir->context, kind, (unsigned)strlen(kind)),
+                    LLVMMetadataAsValue(ir->context, node));
 }
 
 void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t value)

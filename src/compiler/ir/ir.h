@@ -115,6 +115,7 @@ LLVMValueRef ir_intrinsic(struct ir *ir, const char *name, LLVMValueRef *args, u
 /* Declares the overload of an intrinsic for `types`. */
 LLVMValueRef ir_declare_intrinsic(struct ir *ir, const char *name, LLVMTypeRef *types,
                                   unsigned count);
+void ir_set_metadata(struct ir *ir, LLVMValueRef inst, const char *kind, LLVMMetadataRef node);
 void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t value);
 void ir_remove_attribute(LLVMValueRef fn, const char *name);
 

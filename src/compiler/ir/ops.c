@@ -85,6 +85,13 @@ int op_lanes_operand(enum op op)
     return ops[op].lanes_operand;
 }
 
+void op_set_lanes(LLVMValueRef inst, LLVMValueRef lanes)
+{
+    int operand = op_lanes_operand(op_of(inst));
+    if (operand >= 0)
+        LLVMSetOperand(inst, (unsigned)operand, lanes);
+}
+
 static void describe_effect(struct ir *ir, LLVMValueRef fn, enum effect effect)
 {
     /* LLVM packs "memory" as a read and a write bit for each of: arguments, inaccessible, others.

@@ -21,6 +21,7 @@ struct object {
     LLVMValueRef handle;         /* what stands for it in the IR */
     LLVMValueRef variable;       /* the global that holds a constant or a program-scope variable */
     uint64_t offset, lane_bytes; /* as in struct abi_object */
+    bool is_streamed;            /* see FACT_STREAMED */
     bool is_interleaved;
     bool has_small_accesses; /* smaller than a granule */
 };

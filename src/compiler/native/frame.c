@@ -8,8 +8,7 @@ static LLVMValueRef read_invariant(struct ir *ir, LLVMTypeRef type, LLVMValueRef
                                    LLVMValueRef offset)
 {
     LLVMValueRef load = ir_load(ir, type, ir_offset(ir, base, offset));
-    LLVMSetMetadata(load, LLVMGetMDKindIDInContext(ir->context, "invariant.load", 14),
-                    LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0)));
+    ir_set_metadata(ir, load, "invariant.load", LLVMMDNodeInContext2(ir->context, NULL, 0));
     return load;
 }
 

@@ -1,6 +1,6 @@
 #include "compiler/simd/move.h"
 
-enum { MAX_DENSE_FACTOR = 4, MAX_DENSE_ELEMENTS = 256 };
+enum { MAX_DENSE_FACTOR = 4, MAX_DENSE_ELEMENTS = 256, CACHE_LINE_BYTES = 64 };
 
 static LLVMValueRef marked(const struct move *move, LLVMValueRef load_or_store)
 {
@@ -216,6 +216,33 @@ static void store_each(struct move *move, struct places places)
     }
 }
 
+/* Whole cache lines of a streamed buffer go straight to memory, which saves reading them first. */
+static void store_whole(struct move *move, LLVMValueRef whole, LLVMValueRef start)
+{
+    struct ir *ir = move->w->ir;
+    LLVMBasicBlockRef after = NULL;
+    if (move->object && move->object->is_streamed &&
+        ir_store_bytes(ir, LLVMTypeOf(whole)) % CACHE_LINE_BYTES == 0) {
+        after = ir_new_block(ir, "");
+        LLVMBasicBlockRef plain = ir_new_block(ir, ""), streamed = ir_new_block(ir, "streamed");
+        LLVMValueRef within = ir_binary_int(
+            ir, LLVMAnd, LLVMBuildPtrToInt(ir->builder, start, ir->i64, ""), CACHE_LINE_BYTES - 1);
+        LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntEQ, within, 0), streamed, plain);
+        ir_at_end(ir, streamed);
+        LLVMValueRef store = marked(move, ir_store(ir, whole, start));
+        LLVMSetAlignment(store, CACHE_LINE_BYTES);
+        LLVMMetadataRef one = LLVMValueAsMetadata(ir_i32(ir, 1));
+        ir_set_metadata(ir, store, "nontemporal", LLVMMDNodeInContext2(ir->context, &one, 1));
+        LLVMBuildBr(ir->builder, after);
+        ir_at_end(ir, plain);
+    }
+    marked(move, ir_store(ir, whole, start));
+    if (after) {
+        LLVMBuildBr(ir->builder, after);
+        ir_at_end(ir, after);
+    }
+}
+
 /* No other thread uses the arena, so a store to it may rewrite what lies between and beside the
  * active lanes. Masked stores are slow on AMD's CPUs before AVX-512, and are avoided when all lanes
  * are active. */
@@ -232,11 +259,12 @@ static void store_dense(struct move *move, struct row row, LLVMValueRef start, s
         return;
     }
     LLVMValueRef whole = interleave(move, move->parts, factor, false);
-    bool is_always_masked = has_gaps || (w->mask && (w->has_mask_registers || can_blend));
+    bool is_always_masked = has_gaps || (w->mask && (w->has_mask_registers || can_blend) &&
+                                         !(move->object && move->object->is_streamed));
     struct by_mask blocks = {0};
     if (!is_always_masked) {
         blocks = begin_all_lanes(w);
-        marked(move, ir_store(ir, whole, start));
+        store_whole(move, whole, start);
         if (!begin_some_lanes(ir, blocks))
             return;
     }
@@ -304,7 +332,8 @@ void move_scattered(struct move *move, LLVMValueRef base, LLVMValueRef indices, 
 {
     struct widener *w = move->w;
     bool is_load = !move->access.value;
-    if (is_load && (move->bytes == 4 || move->bytes == 8) && w->unit->variant.simd >= SIMD_AVX2 &&
+    if (unit_has(w->unit, VARIANT_FAST_GATHER) && is_load &&
+        (move->bytes == 4 || move->bytes == 8) && w->unit->variant.simd >= SIMD_AVX2 &&
         w->width >= 4 && !(move->access.flags & ACCESS_VOLATILE)) {
         gather(move, base, indices, scale);
         return;

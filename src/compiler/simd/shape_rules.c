@@ -138,6 +138,21 @@ static struct shape derive_comparison(const struct rule *rule)
     return span_of(rule) >> MIN(zeros, 63) == 0 ? uniform : varying;
 }
 
+/* LLVM also writes clamps as arithmetic that saturates. */
+static enum guess clamp_guess(LLVMValueRef inst)
+{
+    static const struct {
+        const char *name;
+        enum guess guess;
+    } clamps[] = {{"llvm.smin", GUESS_SIGNED_ENDS},       {"llvm.smax", GUESS_SIGNED_ENDS},
+                  {"llvm.umin", GUESS_UNSIGNED_ENDS},     {"llvm.umax", GUESS_UNSIGNED_ENDS},
+                  {"llvm.usub.sat", GUESS_UNSIGNED_ENDS}, {"llvm.uadd.sat", GUESS_UNSIGNED_ENDS}};
+    for (size_t i = 0; LLVMIsAIntrinsicInst(inst) && i < COUNT(clamps); i++)
+        if (ir_is_intrinsic(inst, clamps[i].name))
+            return clamps[i].guess;
+    return GUESS_NONE;
+}
+
 /* One operand has a stride, and the other is uniform. */
 static struct shape derive_from_lead(const struct rule *rule, LLVMOpcode opcode)
 {
@@ -184,11 +199,11 @@ static struct shape derive_from_lead(const struct rule *rule, LLVMOpcode opcode)
     }
     if (ir_is_division(opcode))
         return rule->lead ? varying : derive_division(rule, opcode);
-    if (ir_is_intrinsic(rule->inst, "llvm.smin") || ir_is_intrinsic(rule->inst, "llvm.smax"))
-        return guessed(rule, lead.stride, GUESS_SIGNED_ENDS, false);
-    if (ir_is_intrinsic(rule->inst, "llvm.umin") || ir_is_intrinsic(rule->inst, "llvm.umax"))
-        return guessed(rule, lead.stride, GUESS_UNSIGNED_ENDS, false);
-    return varying;
+    enum guess guess = clamp_guess(rule->inst);
+    bool is_subtracted = rule->lead && ir_is_intrinsic(rule->inst, "llvm.usub.sat");
+    return guess == GUESS_NONE
+               ? varying
+               : guessed(rule, is_subtracted ? -lead.stride : lead.stride, guess, false);
 }
 
 static unsigned strideless_zeros(const struct rule *rule, LLVMOpcode opcode)
@@ -300,11 +315,9 @@ static bool is_personal(const struct shapes *shapes, LLVMValueRef inst, enum op 
 
 static bool is_integer_arithmetic(LLVMValueRef inst, enum op op)
 {
-    static const char *const extremes[] = {"llvm.smin", "llvm.smax", "llvm.umin", "llvm.umax"};
     bool is_arithmetic = op == OP_DIVIDE || LLVMIsABinaryOperator(inst) || LLVMIsACastInst(inst) ||
-                         LLVMIsAICmpInst(inst) || LLVMIsAFreezeInst(inst);
-    for (size_t i = 0; i < COUNT(extremes); i++)
-        is_arithmetic |= ir_is_intrinsic(inst, extremes[i]);
+                         LLVMIsAICmpInst(inst) || LLVMIsAFreezeInst(inst) ||
+                         clamp_guess(inst) != GUESS_NONE;
     return is_arithmetic && is_small_int(inst) && is_small_int(LLVMGetOperand(inst, 0));
 }
 

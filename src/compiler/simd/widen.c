@@ -204,11 +204,38 @@ static void widen_instruction(struct widener *w, LLVMValueRef inst)
         widen_varying(w, inst, wide_define(w, inst));
 }
 
-static void build_block(struct layout *layout, int block)
+/* The loop's blocks, but for the way into its header, get no vector code. */
+static void build_serial_loop(struct layout *layout, int header, int exit)
+{
+    struct widener *w = layout->w;
+    struct ir *ir = w->ir;
+    widen_serial_loop(w, header, exit);
+    FOR_EACH_PHI(phi, layout->cfg->blocks[exit].ref) {
+        const struct wide *variables = map_get(&layout->phi_variables, phi);
+        for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(phi)); c++)
+            ir_set(ir, variables->parts[c], wide_define(w, phi)->parts[c]);
+    }
+    if (layout->targets[exit].waiting)
+        ir_set(ir, layout->targets[exit].waiting, w->mask);
+    LLVMBuildBr(ir->builder, guard_of(layout, flow_next(layout->flow, header, exit, NO_BLOCK)));
+    for (int i = header + 1; i <= layout->cfg->blocks[header].loop_end; i++) {
+        if (layout->targets[i].waiting)
+            LLVMDeleteBasicBlock(layout->targets[i].guard);
+        LLVMDeleteBasicBlock(layout->targets[i].body);
+    }
+}
+
+/* Returns the last block that it has dealt with. */
+static int build_block(struct layout *layout, int block)
 {
     if (layout->targets[block].waiting)
         build_guard(layout, block);
     enter_body(layout, block);
+    int exit = serial_loop_exit(layout->w, block);
+    if (exit != NO_BLOCK) {
+        build_serial_loop(layout, block, exit);
+        return layout->cfg->blocks[block].loop_end;
+    }
     FOR_EACH_INST_IN(inst, layout->cfg->blocks[block].ref) {
         if (LLVMInstructionGetDebugLoc(inst))
             LLVMSetCurrentDebugLocation2(layout->w->ir->builder, LLVMInstructionGetDebugLoc(inst));
@@ -217,6 +244,7 @@ static void build_block(struct layout *layout, int block)
         else if (!LLVMIsAPHINode(inst))
             widen_instruction(layout->w, inst);
     }
+    return block;
 }
 
 /* The last vector of a row may be short. */
@@ -259,7 +287,7 @@ static void widen_region(struct unit *unit, struct region *region)
     layout.targets[0].mask = entry_mask(&w);
     LLVMBuildBr(ir->builder, layout.targets[0].body);
     for (int i = 0; i < layout.cfg->count; i++)
-        build_block(&layout, i);
+        i = build_block(&layout, i);
     ir_at_end(ir, layout.end);
     LLVMBuildRetVoid(ir->builder);
 

@@ -64,10 +64,15 @@ struct lane_loop lanes_begin(struct widener *w);
 void lanes_end(struct widener *w, struct lane_loop loop);
 /* Buffers are numbered by the caller, and shared between instructions. */
 void lanes_spill(struct widener *w, unsigned buffer, LLVMValueRef vector);
-LLVMValueRef lanes_fill(struct widener *w, unsigned buffer, LLVMTypeRef component);
 LLVMValueRef lanes_get(struct widener *w, unsigned buffer, LLVMTypeRef component,
                        LLVMValueRef lane);
-void lanes_set(struct widener *w, unsigned buffer, LLVMValueRef lane, LLVMValueRef scalar);
+/* The same for a value of the source, whose components take the buffers from `*buffer` on: it is
+ * spilled before the loop and loaded in it, or stored in the loop and filled after it. */
+void lanes_spill_value(struct widener *w, LLVMValueRef value, unsigned *buffer);
+LLVMValueRef lanes_load_value(struct widener *w, LLVMValueRef value, unsigned *buffer,
+                              LLVMValueRef lane);
+void lanes_store_value(struct widener *w, LLVMValueRef own, unsigned *buffer, LLVMValueRef lane);
+void lanes_fill_value(struct widener *w, LLVMValueRef value, unsigned *buffer);
 /* Widens any instruction, by running a copy of it for each active lane. */
 void widen_each_lane(struct widener *w, LLVMValueRef inst);
 
@@ -77,6 +82,10 @@ void widen_linear(struct widener *w, LLVMValueRef inst);
 void widen_varying(struct widener *w, LLVMValueRef inst, struct wide *wide);
 /* widen_access.c */
 void widen_access(struct widener *w, LLVMValueRef inst);
+/* widen_serial.c: if a block heads a loop that is better run lane by lane, the block after the
+ * loop. Widening it gives that block's phis their parts. */
+int serial_loop_exit(const struct widener *w, int header);
+void widen_serial_loop(struct widener *w, int header, int exit);
 /* widen_atomic.c */
 void widen_atomic(struct widener *w, LLVMValueRef inst);
 

@@ -67,7 +67,7 @@ void lanes_spill(struct widener *w, unsigned buffer, LLVMValueRef vector)
     ir_store(w->ir, as_type(w->ir, vector, LLVMVectorType(stored, w->width)), buffer_at(w, buffer));
 }
 
-LLVMValueRef lanes_fill(struct widener *w, unsigned buffer, LLVMTypeRef component)
+static LLVMValueRef lanes_fill(struct widener *w, unsigned buffer, LLVMTypeRef component)
 {
     LLVMValueRef vector = ir_load(w->ir, LLVMVectorType(stored_type(w->ir, component), w->width),
                                   buffer_at(w, buffer));
@@ -80,52 +80,60 @@ LLVMValueRef lanes_get(struct widener *w, unsigned buffer, LLVMTypeRef component
     return as_type(w->ir, ir_load(w->ir, stored, element_at(w, buffer, stored, lane)), component);
 }
 
-void lanes_set(struct widener *w, unsigned buffer, LLVMValueRef lane, LLVMValueRef scalar)
+static void lanes_set(struct widener *w, unsigned buffer, LLVMValueRef lane, LLVMValueRef scalar)
 {
     LLVMTypeRef stored = stored_type(w->ir, LLVMTypeOf(scalar));
     ir_store(w->ir, as_type(w->ir, scalar, stored), element_at(w, buffer, stored, lane));
 }
 
-/* Gives `copy` the operands that `inst` has in one lane, and returns how many buffers they took.
- * With no `copy`, it spills them instead. */
-static unsigned pass_operands(struct widener *w, LLVMValueRef inst, LLVMValueRef copy,
+void lanes_spill_value(struct widener *w, LLVMValueRef value, unsigned *buffer)
+{
+    if (!shape_is_uniform(&w->shapes, value))
+        for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(value)); c++)
+            lanes_spill(w, (*buffer)++, wide_part(w, value, c));
+}
+
+LLVMValueRef lanes_load_value(struct widener *w, LLVMValueRef value, unsigned *buffer,
                               LLVMValueRef lane)
 {
-    unsigned buffer = 0;
-    for (unsigned i = 0; i < ir_operand_count(inst); i++) {
-        LLVMValueRef operand = LLVMGetOperand(inst, i);
-        LLVMTypeRef type = LLVMTypeOf(operand);
-        bool is_uniform = shape_is_uniform(&w->shapes, operand);
-        LLVMValueRef own = is_uniform ? wide_first(w, operand) : LLVMConstNull(type);
-        for (unsigned c = 0; !is_uniform && c < ir_component_count(type); c++, buffer++)
-            if (copy)
-                own = ir_with_component(w->ir, own, c,
-                                        lanes_get(w, buffer, ir_component_type(type, c), lane));
-            else
-                lanes_spill(w, buffer, wide_part(w, operand, c));
-        if (copy)
-            LLVMSetOperand(copy, i, own);
-    }
-    return buffer;
+    if (shape_is_uniform(&w->shapes, value))
+        return wide_first(w, value);
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMValueRef own = LLVMConstNull(type);
+    for (unsigned c = 0; c < ir_component_count(type); c++)
+        own = ir_with_component(w->ir, own, c,
+                                lanes_get(w, (*buffer)++, ir_component_type(type, c), lane));
+    return own;
+}
+
+void lanes_store_value(struct widener *w, LLVMValueRef own, unsigned *buffer, LLVMValueRef lane)
+{
+    for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(own)); c++)
+        lanes_set(w, (*buffer)++, lane, ir_component(w->ir, own, c));
+}
+
+void lanes_fill_value(struct widener *w, LLVMValueRef value, unsigned *buffer)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    for (unsigned c = 0; c < ir_component_count(type); c++)
+        wide_define(w, value)->parts[c] = lanes_fill(w, (*buffer)++, ir_component_type(type, c));
 }
 
 void widen_each_lane(struct widener *w, LLVMValueRef inst)
 {
     struct ir *ir = w->ir;
-    unsigned results = pass_operands(w, inst, NULL, NULL);
+    unsigned results = 0, buffer = 0;
+    for (unsigned i = 0; i < ir_operand_count(inst); i++)
+        lanes_spill_value(w, LLVMGetOperand(inst, i), &results);
     struct lane_loop loop = lanes_begin(w);
     LLVMValueRef copy = LLVMInstructionClone(inst);
-    pass_operands(w, inst, copy, loop.lane);
-    int lanes_operand = op_lanes_operand(op_of(inst));
-    if (lanes_operand >= 0)
-        LLVMSetOperand(copy, (unsigned)lanes_operand,
-                       ir_binary(ir, LLVMShl, ir_i64(ir, 1), loop.lane));
+    for (unsigned i = 0; i < ir_operand_count(inst); i++)
+        LLVMSetOperand(copy, i, lanes_load_value(w, LLVMGetOperand(inst, i), &buffer, loop.lane));
+    op_set_lanes(copy, ir_binary(ir, LLVMShl, ir_i64(ir, 1), loop.lane));
     ir_insert(ir, copy);
-    LLVMTypeRef type = LLVMTypeOf(inst);
-    unsigned count = LLVMGetFirstUse(inst) ? ir_component_count(type) : 0;
-    for (unsigned c = 0; c < count; c++)
-        lanes_set(w, results + c, loop.lane, ir_component(ir, copy, c));
+    if (LLVMGetFirstUse(inst))
+        lanes_store_value(w, copy, &buffer, loop.lane);
     lanes_end(w, loop);
-    for (unsigned c = 0; c < count; c++)
-        wide_define(w, inst)->parts[c] = lanes_fill(w, results + c, ir_component_type(type, c));
+    if (LLVMGetFirstUse(inst))
+        lanes_fill_value(w, inst, &results);
 }

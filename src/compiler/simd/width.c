@@ -79,8 +79,7 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
     shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
     unsigned pressure = find_pressure(&shapes), width = lanes;
     shapes_free(&shapes);
-    while (width < MAX_REGISTERS_WIDE * lanes &&
-           2 * width / lanes * pressure <= registers + registers / 2)
+    while (width < MAX_REGISTERS_WIDE * lanes && 2 * width / lanes * pressure <= 2 * registers)
         width *= 2;
     /* A row should not end in a vector that is mostly empty. One of unknown length may be short. */
     uint64_t extent = unit_max_extent(unit, unit->lane_dim);
