@@ -40,6 +40,8 @@ enum kind {
     (KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ) | KIND_BIT(KIND_QUEUE_RACE) |    \
      KIND_BIT(KIND_HOST_RACE) | KIND_BIT(KIND_LEAK) | KIND_BIT(KIND_LONG_KERNEL))
 #define KINDS_DEFAULT (KINDS_ALL & ~KINDS_COSTLY)
+/* The host and driver kinds. */
+#define KINDS_OF_GUARD (KINDS_ALL & ~(KIND_BIT(KIND_HOST_OUT_OF_BOUNDS) - 1))
 
 const char *kind_name(enum kind kind);
 bool kind_from_name(const char *name, enum kind *kind);

@@ -30,6 +30,8 @@ const struct setting settings_table[] = {
      .help = "Exit with status N if there was an error finding", .maximum = 255},
     {"sync", "BELAY_SYNC", SETTING_FLAG, FIELD(sync), "no|yes", "no",
      .help = "Finish each command before the next, to pin a late error on the right one"},
+    {"crash-stacks", "BELAY_CRASH_STACKS", SETTING_FLAG, FIELD(crash_stacks), "no|yes", "yes",
+     .help = "Trace a program on a vendor's driver; say no to attach a debugger yourself"},
     {"threads", "BELAY_THREADS", SETTING_NUMBER, FIELD(threads), "N", "0",
      .help = "Threads of Belay's device; 0 is as many as the process may use", .maximum = 4096},
     {"simd", "BELAY_SIMD", SETTING_CHOICE, FIELD(simd), "auto|off|sse|avx2|avx512", "auto",
@@ -214,12 +216,10 @@ bool setting_parse(const struct setting *setting, const char *value, struct sett
     return parsers[setting->type](setting, trimmed, (char *)settings + setting->offset, error);
 }
 
-bool setting_parse_variable(const struct setting *setting, struct settings *settings,
-                            struct text *error)
+const char *setting_read_variable(const struct setting *setting)
 {
     const char *value = secure_getenv(setting->variable);
-    return !value || !value[strspn(value, " \t\r\n")] ||
-           setting_parse(setting, value, settings, error);
+    return value && value[strspn(value, " \t\r\n")] ? value : NULL;
 }
 
 void settings_set_defaults(struct settings *settings)
@@ -242,7 +242,8 @@ static void read_environment(void)
     current.is_under_run = secure_getenv(SETTINGS_RUN_VARIABLE);
     for (const struct setting *row = settings_table; row < settings_table + settings_count; row++) {
         struct text error = {0};
-        if (!setting_parse_variable(row, &current, &error))
+        const char *value = setting_read_variable(row);
+        if (value && !setting_parse(row, value, &current, &error))
             dprintf(STDERR_FILENO, "belay: warning: ignoring %s: %s\n", row->variable,
                     text_string(&error));
         text_free(&error);

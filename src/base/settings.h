@@ -22,6 +22,7 @@ struct settings {
     unsigned threads;                 /* 0: as many as affinity and cgroup limits allow */
     enum simd simd;
     bool sync; /* finish each command before its call returns */
+    bool crash_stacks;
 };
 
 /* This process's settings, read from the environment on first use. Any thread may call it. */
@@ -32,8 +33,10 @@ static inline bool settings_is_checking(enum kind kind)
     return settings_get()->checks & KIND_BIT(kind);
 }
 
-/* Set by `belay run` alone: where the record that it shares with the program is. */
+/* Set by `belay run` alone: where the record that it shares with the program is, and the path
+ * of the OpenCL loader that the program would otherwise have got. */
 #define SETTINGS_RUN_VARIABLE "BELAY_RUN"
+#define SETTINGS_LOADER_VARIABLE "BELAY_LOADER"
 
 enum setting_type {
     SETTING_FLAG,
@@ -66,8 +69,7 @@ void settings_set_defaults(struct settings *settings);
 bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
                    struct text *error);
 
-/* The same for the setting's variable. One that is unset or blank changes nothing. */
-bool setting_parse_variable(const struct setting *setting, struct settings *settings,
-                            struct text *error);
+/* The value of the setting's variable, or NULL if it is unset or blank. */
+const char *setting_read_variable(const struct setting *setting);
 
 #endif

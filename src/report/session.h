@@ -8,12 +8,14 @@
 #include <sys/types.h>
 
 #include "base/kinds.h"
+#include "report/blackbox.h"
 #include "report/finding.h"
 
 struct session {
     pid_t supervisor;
     atomic_bool has_calls; /* some process made an OpenCL call through Belay */
     atomic_uint findings[KIND_COUNT][SEVERITY_NOTE + 1];
+    struct blackbox boxes[64]; /* pages that no process touches cost nothing */
 };
 
 /* Makes this process the supervisor, and names the session in the environment. False, with errno

@@ -1,6 +1,7 @@
 #include "report/unwind.h"
 
 #define UNW_LOCAL_ONLY
+#include <dlfcn.h>
 #include <libunwind.h>
 #include <pthread.h>
 
@@ -60,7 +61,9 @@ bool unwind_find_frame(uintptr_t address, struct live_frame *frame)
         frame->sp = read_register(&cursor, UNW_REG_SP);
         frame->bp = read_register(&cursor, UNW_X86_64_RBP);
         frame->bx = read_register(&cursor, UNW_X86_64_RBX);
-        if (unwinder.unw_step(&cursor) <= 0 || unwinder.unw_is_signal_frame(&cursor) > 0)
+        /* Past code that was made at run time, the unwinder can only guess. */
+        struct dl_find_object file;
+        if (_dl_find_object((void *)frame->return_address, &file) || unwinder.unw_step(&cursor) <= 0 || unwinder.unw_is_signal_frame(&cursor) > 0)
             return false;
         frame->end = read_register(&cursor, UNW_REG_SP);
         if (frame->sp <= address && address < frame->end)

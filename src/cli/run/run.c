@@ -1,0 +1,143 @@
+/* `belay run`. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/settings.h"
+#include "cli/commands.h"
+#include "cli/run/environment.h"
+#include "cli/run/options.h"
+#include "cli/run/supervise.h"
+#include "report/output.h"
+#include "report/render.h"
+#include "report/session.h"
+
+static void run_out_of_memory(void)
+{
+    fputs("belay: error: out of memory\n", stderr);
+    _exit(EXIT_SETUP_FAILED);
+}
+
+static bool is_per_process(const char *pattern)
+{
+    for (const char *mark = pattern; (mark = strchr(mark, '%')); mark += 2)
+        if (mark[1] == 'p')
+            return true;
+    return false;
+}
+
+/* Empties the file, unless another `belay run` is using it: each holds a shared lock until it
+ * ends. Names such as /dev/stderr stand for what the caller has already opened, and keep theirs. */
+static bool start_file(const char *path)
+{
+    struct stat about;
+    if (!strncmp(path, "/dev/std", strlen("/dev/std")) ||
+        !strncmp(path, "/dev/fd/", strlen("/dev/fd/")))
+        return true;
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+    if (fd < 0 || fstat(fd, &about))
+        return false;
+    bool is_shared = flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+    if (S_ISREG(about.st_mode) && !is_shared && ftruncate(fd, 0))
+        return false;
+    flock(fd, LOCK_SH);
+    return true;
+}
+
+static int prepare_output(const char *pattern)
+{
+    if (!pattern)
+        return 0;
+    char *path = output_path(pattern, getpid());
+    bool is_ready;
+    if (is_per_process(pattern)) {
+        strrchr(path, '/')[1] = '\0';
+        is_ready = !access(path, W_OK);
+    } else {
+        is_ready = start_file(path);
+    }
+    int status =
+        is_ready ? 0 : cli_fail(EXIT_USAGE, "cannot write to '%s': %s", path, strerror(errno));
+    free(path);
+    return status;
+}
+
+static unsigned count_findings(const struct session *session, enum severity severity)
+{
+    unsigned count = 0;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        count += session->findings[kind][severity];
+    return count;
+}
+
+static void put_totals(struct text *out, const struct session *session)
+{
+    const char *separator = "";
+    for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++) {
+        unsigned count = count_findings(session, severity);
+        if (!count)
+            continue;
+        text_printf(out, "%s%u %s%s", separator, count, severity_name(severity),
+                    count == 1 ? "" : "s");
+        separator = " (";
+        for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+            if (session->findings[kind][severity]) {
+                text_printf(out, "%s%u %s", separator, session->findings[kind][severity],
+                            kind_name(kind));
+                separator = ", ";
+            }
+        text_puts(out, ")");
+    }
+    text_puts(out, *separator ? "" : "no findings");
+}
+
+static void print_summary(const struct session *session, const char *program, int ending)
+{
+    struct text summary = {0};
+    if (session->has_calls) {
+        text_puts(&summary, "belay: ");
+        put_totals(&summary, session);
+    } else {
+        render_prefix(&summary, SEVERITY_WARNING, render_wants_colour(STDERR_FILENO));
+        text_printf(&summary, "'%s' made no OpenCL call through Belay, so nothing was checked",
+                    program);
+    }
+    if (WIFSIGNALED(ending))
+        text_printf(&summary, "; the program was ended by signal %d (%s)", WTERMSIG(ending),
+                    strsignal(WTERMSIG(ending)));
+    text_puts(&summary, "\n");
+    const char *log = settings_get()->log_path;
+    if (session->has_calls && log && !is_per_process(log))
+        finding_write_text(&summary);
+    else
+        fputs(summary.bytes, stderr);
+    text_free(&summary);
+}
+
+int cli_run(int argc, char **argv)
+{
+    (void)argc;
+    alloc_on_failure(run_out_of_memory);
+    int status, ending;
+    char **program = options_apply(argv + 1, &status);
+    if (!program)
+        return status;
+    const struct settings *settings = settings_get();
+    if (!session_create())
+        return cli_fail(EXIT_SETUP_FAILED, "cannot make shared memory: %s", strerror(errno));
+    if ((status = environment_prepare(settings->driver)) ||
+        (status = prepare_output(settings->json_path)) ||
+        (status = prepare_output(settings->log_path)) ||
+        (status = supervise_program(program, &ending)))
+        return status;
+    print_summary(session_get(), program[0], ending);
+    if (settings->error_exitcode >= 0 && count_findings(session_get(), SEVERITY_ERROR))
+        return settings->error_exitcode;
+    return supervise_imitate(ending);
+}
