@@ -1,0 +1,15 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter GLOBAL)
+
+set(generated ${CMAKE_BINARY_DIR}/generated/guard)
+add_custom_command(
+  OUTPUT ${generated}/api_calls.h ${generated}/api_calls.c ${generated}/loader.map
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${generated}
+  DEPENDS api.table api_table.py generate.py
+  COMMENT "Generating the API's forwarding code")
+add_custom_target(belay_api_generated DEPENDS ${generated}/api_calls.h)
+add_library(belay_api INTERFACE)
+target_include_directories(belay_api SYSTEM INTERFACE ${CMAKE_BINARY_DIR}/generated)
+add_dependencies(belay_api belay_api_generated)
+
+belay_room(guard USES belay_api belay_program belay_report belay_base PkgConfig::XXHASH)
+target_sources(belay_guard PRIVATE ${generated}/api_calls.c)

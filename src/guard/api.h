@@ -1,0 +1,40 @@
+/* The calls of api.table, as data and as code.
+ *
+ * API_DISPATCHED_CALLS(X) and API_EXTENSION_CALLS(X) expand, for each call, to
+ *     X(name, result type, `return` or nothing, (parameters), (their names))
+ * and guard_NAME(call, next, ...) checks a call and passes it on to `next`. */
+#ifndef BELAY_GUARD_API_H
+#define BELAY_GUARD_API_H
+
+#include <CL/cl_icd.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef void (*context_notify)(const char *, const void *, size_t, void *);
+typedef void (*context_callback)(cl_context, void *);
+typedef void (*mem_callback)(cl_mem, void *);
+typedef void (*program_callback)(cl_program, void *);
+typedef void (*event_callback)(cl_event, cl_int, void *);
+typedef void (*native_kernel)(void *);
+typedef void (*svm_free_callback)(cl_command_queue, cl_uint, void **, void *);
+
+struct call;
+
+#include "guard/api_calls.h"
+
+#define API_NO_SLOT SIZE_MAX
+
+struct api_parameter {
+    const char *type, *name;
+};
+
+struct api_call {
+    const char *name, *result_type;
+    size_t slot; /* its offset in cl_icd_dispatch, or API_NO_SLOT */
+    unsigned parameter_count;
+    const struct api_parameter *parameters;
+};
+
+extern const struct api_call api_calls[API_COUNT];
+
+#endif

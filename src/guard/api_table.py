@@ -1,0 +1,96 @@
+"""Reads api.table, whose opening comment describes the format."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+TABLE = Path(__file__).with_name("api.table")
+# Each handle type, with the guard's name for it and the struct that records it.
+HANDLES = {
+    "cl_platform_id": ("OBJECT_PLATFORM", "object"),
+    "cl_device_id": ("OBJECT_DEVICE", "object"),
+    "cl_context": ("OBJECT_CONTEXT", "object"),
+    "cl_command_queue": ("OBJECT_QUEUE", "queue"),
+    "cl_mem": ("OBJECT_MEM", "mem"),
+    "cl_sampler": ("OBJECT_SAMPLER", "object"),
+    "cl_program": ("OBJECT_PROGRAM", "guarded_program"),
+    "cl_kernel": ("OBJECT_KERNEL", "guarded_kernel"),
+    "cl_event": ("OBJECT_EVENT", "event"),
+}
+ROLES = {"or-null", "in", "out", "answer", "pairs", "rule", "opaque"}
+DECLARATION = r"(?P<type>.*?[ *])(?P<name>\w+)"
+
+
+@dataclass
+class Parameter:
+    type: str
+    name: str
+    role: str  # one of ROLES, or "value", "handle" or "string"
+    count: str = "1"
+    is_required: bool = False
+
+    @property
+    def item(self) -> str:
+        """The type that a pointer points to."""
+        item = self.type.removesuffix("*").strip()
+        return item if item.endswith("*") else item.removeprefix("const ")
+
+
+@dataclass
+class Call:
+    version: str
+    result: str
+    name: str
+    parameters: list[Parameter]
+    rules: dict[str, list[str]] = field(
+        default_factory=lambda: {"before": [], "after": [], "instead": []}
+    )
+
+    @property
+    def has_slot(self) -> bool:
+        return self.version != "ext"
+
+    def find(self, *prefixes: str) -> Parameter | None:
+        return next((each for each in self.parameters if each.name.startswith(prefixes)), None)
+
+
+def match(pattern: str, text: str) -> re.Match[str]:
+    found = re.fullmatch(pattern, text)
+    if not found:
+        raise ValueError(f"{TABLE}: cannot read '{text}'")
+    return found
+
+
+def read_parameter(text: str) -> Parameter:
+    found = match(DECLARATION + r"(?: \[(?P<role>[a-z-]+)(?P<bang>!?) ?(?P<count>.*)\])?", text)
+    kind, role = found["type"].strip(), found["role"]
+    if role and role not in ROLES:
+        raise ValueError(f"{TABLE}: unknown role in '{text}'")
+    if not role and kind.endswith("void *"):
+        raise ValueError(f"{TABLE}: '{text}' needs a role")
+    if not role and kind.endswith("*"):
+        role = "string" if kind == "const char *" else "in" if kind.startswith("const") else "out"
+    role = role or ("handle" if kind in HANDLES else "value")
+    return Parameter(kind, found["name"], role, found["count"] or "1", bool(found["bang"]))
+
+
+def read_parameters(text: str, groups: dict[str, list[Parameter]]) -> list[Parameter]:
+    words = [word.strip() for word in text.split(",") if word.strip()]
+    return [each for word in words for each in groups.get(word) or [read_parameter(word)]]
+
+
+def read_calls() -> list[Call]:
+    groups: dict[str, list[Parameter]] = {}
+    calls: list[Call] = []
+    for line in re.sub(r"\n {8}", " ", TABLE.read_text()).splitlines():
+        if not line.strip() or line.startswith("#"):
+            continue
+        if group := re.fullmatch(r"([A-Z_]+) = (.*)", line):
+            groups[group[1]] = read_parameters(group[2], groups)
+        elif rule := re.fullmatch(r" +(before|after|instead) (.*)", line):
+            calls[-1].rules[rule[1]].append(rule[2])
+        else:
+            head = match(r"(?P<version>\S+) " + DECLARATION + r"\((?P<list>.*)\)", line)
+            parameters = read_parameters(head["list"], groups)
+            calls.append(Call(head["version"], head["type"].strip(), head["name"], parameters))
+    return calls

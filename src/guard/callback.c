@@ -1,0 +1,245 @@
+#include "guard/callback.h"
+
+#include "base/alloc.h"
+
+typedef void (*any_function)(void);
+
+struct callback {
+    struct link link;
+    any_function function;
+    void *data;
+    struct object *subject;  /* held, or NULL */
+    struct command *command; /* held: what must happen before it is called, or NULL */
+    bool keeps_subject;
+    bool is_lasting; /* it may be called any number of times, so it is shared and never freed */
+};
+
+static struct link awaited = LIST_EMPTY(awaited), lasting = LIST_EMPTY(lasting);
+static unsigned running_count, awaited_builds;
+static bool has_native_kernels;
+
+static struct callback *wrap(struct call *call, any_function function, void **data,
+                             struct object *subject, struct command *command)
+{
+    struct callback *callback = function ? alloc_zeroed(sizeof *callback) : NULL;
+    if (function && !callback)
+        call_refuse(call, CL_OUT_OF_HOST_MEMORY);
+    if (!callback)
+        return NULL;
+    *callback = (struct callback){.function = function,
+                                  .data = *data,
+                                  .subject = subject ? object_hold(subject) : NULL,
+                                  .command = command ? command_hold(command) : NULL};
+    list_insert(&awaited, &callback->link);
+    *data = callback;
+    return call->callback = callback;
+}
+
+static bool wrap_for_good(struct call *call, any_function function, void **data)
+{
+    LIST_FOR_EACH(known, &lasting, struct callback, link)
+        if (known->function == function && known->data == *data) {
+            *data = call->callback = known;
+            return true;
+        }
+    struct callback *callback = wrap(call, function, data, NULL, NULL);
+    if (!callback)
+        return false;
+    callback->is_lasting = true;
+    list_remove(&callback->link);
+    list_insert(lasting.next, &callback->link);
+    return true;
+}
+
+static void destroy_callback(struct callback *callback)
+{
+    list_remove(&callback->link);
+    if (callback->keeps_subject)
+        object_unkeep(callback->subject);
+    object_drop(callback->subject);
+    command_drop(callback->command);
+    free(callback);
+}
+
+/* Takes the lock, for the caller to note what the callback shows and then drop. */
+static struct interruption arrive(void)
+{
+    struct interruption interruption = call_interrupt();
+    guard_lock();
+    running_count++;
+    return interruption;
+}
+
+static void depart(struct callback *callback, struct interruption interruption)
+{
+    guard_lock();
+    running_count--;
+    if (!callback->is_lasting)
+        destroy_callback(callback);
+    guard_unlock();
+    call_continue(interruption);
+}
+
+static void on_event(cl_event event, cl_int status, void *data)
+{
+    struct callback *callback = data;
+    struct interruption interruption = arrive();
+    callback->subject->is_lent = true;
+    struct command *command = callback->command;
+    if (command && status <= CL_COMPLETE)
+        command_observe(command);
+    else if (command && status == CL_RUNNING)
+        command_observe_start(command);
+    guard_unlock();
+    ((event_callback)callback->function)(event, status, callback->data);
+    depart(callback, interruption);
+}
+
+void callback_wrap_event(struct call *call, struct event *event,
+                         event_callback *function, void **data)
+{
+    struct callback *callback =
+        wrap(call, (any_function)*function, data, &event->object, event->command);
+    if (!callback)
+        return;
+    callback->keeps_subject = true;
+    object_keep(&event->object);
+    *function = on_event;
+}
+
+/* The guard does not keep which commands use which object, so any may be among those now over. */
+static struct interruption arrive_for_destructor(void)
+{
+    struct interruption interruption = arrive();
+    command_observe_all(NULL);
+    guard_unlock();
+    return interruption;
+}
+
+static void on_mem_destroyed(cl_mem mem, void *data)
+{
+    struct callback *callback = data;
+    struct interruption interruption = arrive_for_destructor();
+    ((mem_callback)callback->function)(mem, callback->data);
+    depart(callback, interruption);
+}
+
+void callback_wrap_mem_destructor(struct call *call, struct mem *mem, mem_callback *function,
+                                  void **data)
+{
+    if (wrap(call, (any_function)*function, data, &mem->object, NULL))
+        *function = on_mem_destroyed;
+}
+
+static void on_context_destroyed(cl_context context, void *data)
+{
+    struct callback *callback = data;
+    struct interruption interruption = arrive_for_destructor();
+    ((context_callback)callback->function)(context, callback->data);
+    depart(callback, interruption);
+}
+
+void callback_wrap_context_destructor(struct call *call, context_callback *function, void **data)
+{
+    if (wrap(call, (any_function)*function, data, call->objects[0], NULL))
+        *function = on_context_destroyed;
+}
+
+static void on_program_destroyed(cl_program program, void *data)
+{
+    struct callback *callback = data;
+    struct interruption interruption = arrive_for_destructor();
+    ((program_callback)callback->function)(program, callback->data);
+    depart(callback, interruption);
+}
+
+void callback_wrap_program_destructor(struct call *call, program_callback *function, void **data)
+{
+    if (wrap(call, (any_function)*function, data, call->objects[0], NULL))
+        *function = on_program_destroyed;
+}
+
+static void on_context_error(const char *message, const void *details, size_t size_bytes, void *data)
+{
+    struct callback *callback = data;
+    struct interruption interruption = arrive();
+    guard_unlock();
+    ((context_notify)callback->function)(message, details, size_bytes, callback->data);
+    depart(callback, interruption);
+}
+
+void callback_wrap_context_notify(struct call *call, context_notify *function, void **data)
+{
+    if (*function && wrap_for_good(call, (any_function)*function, data))
+        *function = on_context_error;
+}
+
+static void on_built(cl_program program, void *data)
+{
+    struct callback *callback = data;
+    struct interruption interruption = arrive();
+    awaited_builds -= awaited_builds > 0;
+    object_lend(OBJECT_PROGRAM, program);
+    guard_unlock();
+    ((program_callback)callback->function)(program, callback->data);
+    depart(callback, interruption);
+}
+
+/* Drivers differ on whether a failed build calls back, and on how often with several devices. */
+void callback_wrap_build(struct call *call, program_callback *function, void **data)
+{
+    if (!*function || !wrap_for_good(call, (any_function)*function, data))
+        return;
+    *function = on_built;
+    awaited_builds++;
+}
+
+static void on_svm_free(cl_command_queue queue, cl_uint count, void **pointers, void *data)
+{
+    struct callback *callback = data;
+    struct interruption interruption = arrive();
+    object_lend(OBJECT_QUEUE, queue);
+    command_observe_start(callback->command);
+    guard_unlock();
+    ((svm_free_callback)callback->function)(queue, count, pointers, callback->data);
+    depart(callback, interruption);
+}
+
+void callback_wrap_svm_free(struct call *call, svm_free_callback *function, void **data)
+{
+    if (wrap(call, (any_function)*function, data, NULL, call->command))
+        *function = on_svm_free;
+}
+
+void callback_note_native_kernel(struct call *call, native_kernel function)
+{
+    if (!function)
+        return;
+    has_native_kernels = true;
+    command_lose_sight(call);
+}
+
+void callback_close(struct call *call)
+{
+    /* After a success the callback may have run already, and be gone. */
+    if (call->status == CL_SUCCESS)
+        return;
+    if (call_find_parameter(call, "options") >= 0)
+        awaited_builds -= awaited_builds > 0;
+    LIST_FOR_EACH(callback, &awaited, struct callback, link)
+        if (callback == call->callback && !call->is_syncing)
+            destroy_callback(callback);
+}
+
+bool callback_may_run(void)
+{
+    if (running_count || awaited_builds || has_native_kernels)
+        return true;
+    LIST_FOR_EACH(callback, &awaited, struct callback, link) {
+        bool is_destructor = callback->subject && !callback->keeps_subject;
+        if (is_destructor ? callback->subject->is_dead || callback->subject->is_adopted
+                          : !callback->command || !callback->command->is_gated)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,27 @@
+/* The application's callbacks. Each is wrapped, so that the calls it makes are guarded, and so that
+ * the guard knows what the host has learnt and what may yet happen. */
+#ifndef BELAY_GUARD_CALLBACK_H
+#define BELAY_GUARD_CALLBACK_H
+
+#include "guard/order/command.h"
+
+/* Each replaces the call's function and its data, unless the function is NULL. */
+void callback_wrap_event(struct call *call, struct event *event,
+                         event_callback *function, void **data);
+void callback_wrap_mem_destructor(struct call *call, struct mem *mem, mem_callback *function,
+                                  void **data);
+void callback_wrap_context_destructor(struct call *call, context_callback *function, void **data);
+void callback_wrap_program_destructor(struct call *call, program_callback *function, void **data);
+void callback_wrap_context_notify(struct call *call, context_notify *function, void **data);
+void callback_wrap_build(struct call *call, program_callback *function, void **data);
+void callback_wrap_svm_free(struct call *call, svm_free_callback *function, void **data);
+/* Its one argument is the driver's copy of the application's, so it cannot be wrapped. */
+void callback_note_native_kernel(struct call *call, native_kernel function);
+
+/* At the end of a call that wrapped one. */
+void callback_close(struct call *call);
+
+/* Whether some callback is running, or could start with no help from the application. */
+bool callback_may_run(void);
+
+#endif

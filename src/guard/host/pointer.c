@@ -1,0 +1,385 @@
+#include "guard/host/pointer.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "guard/box.h"
+#include "guard/draft.h"
+#include "guard/host/pins.h"
+#include "guard/host/probe.h"
+#include "guard/host/region.h"
+#include "guard/host/svm.h"
+
+enum { LONGEST_NAME = 64 };
+
+/* A range that a call would touch, and what is wrong with it. */
+struct range {
+    const char *name;
+    uintptr_t start;
+    size_t size_bytes, alignment;
+    enum pointer_use use;
+
+    enum kind fault;
+    size_t usable_bytes;
+    struct region region;
+};
+
+/* In a program built with AddressSanitizer: the first byte of the range that is off limits. */
+static void *(*find_poison)(void *start, size_t size_bytes);
+
+void pointer_prepare(void)
+{
+    find_poison = (void *(*)(void *, size_t))dlsym(RTLD_DEFAULT, "__asan_region_is_poisoned");
+}
+
+static bool is_readable(uintptr_t address)
+{
+    return probe_accessible_bytes(address, 1, false);
+}
+
+static bool find_on_heap(uintptr_t address, bool is_thorough, struct region *region)
+{
+    struct host_block block;
+    if (!guard.is_heap_tracked)
+        return false;
+    bool is_block = guard.hooks->find_block(address, is_thorough, &block);
+    if (is_block && block.is_freed && block.may_be_reused && is_readable(address))
+        is_block = find_poison && find_poison((void *)address, 1);
+    if (!is_block && !guard.hooks->find_mapping(address, &block))
+        return false;
+    *region = (struct region){.type = is_block ? REGION_HEAP : REGION_MAPPING,
+                              .start = block.start,
+                              .end = block.start + block.size_bytes,
+                              .is_readable = is_block,
+                              .is_writable = is_block,
+                              .is_gone = block.is_freed,
+                              .allocated_from = block.allocated_from};
+    return true;
+}
+
+static void find_region(const struct call *call, uintptr_t address, bool is_thorough,
+                        struct region *region)
+{
+    if (!region_find_on_stack(call, address, is_thorough, region) &&
+        !svm_find_region(address, region) && !region_find_static(address, region) &&
+        !find_on_heap(address, is_thorough, region))
+        *region = (struct region){.start = address, .end = UINTPTR_MAX};
+    if (region->type == REGION_HEAP || region->type == REGION_MAPPING)
+        region->is_gone |= pins_find_claimed(address, &region->released);
+}
+
+static bool fail(struct range *range, enum kind kind, size_t usable_bytes)
+{
+    range->fault = kind;
+    range->usable_bytes = usable_bytes;
+    return !guard_is_checking(kind);
+}
+
+static bool needs_probe(const struct range *range)
+{
+    const struct region *region = &range->region;
+    if (!(range->use == POINTER_WRITE ? region->is_writable : region->is_readable))
+        return true;
+    bool is_protectable = region->type == REGION_HEAP || region->type == REGION_STATIC ||
+                          region->type == REGION_SEGMENT;
+    return is_protectable && guard.hooks &&
+           guard.hooks->may_be_protected(range->start, range->size_bytes);
+}
+
+static bool fits_region(struct range *range)
+{
+    const struct region *region = &range->region;
+    size_t room = region->end > range->start ? region->end - range->start : 0;
+    if (region->is_gone && !fail(range, KIND_HOST_USE_AFTER_FREE, 0))
+        return false;
+    if (region->type && range->size_bytes > room && !fail(range, KIND_HOST_OUT_OF_BOUNDS, room))
+        return false;
+    if (needs_probe(range)) {
+        room = probe_accessible_bytes(range->start, range->size_bytes, range->use == POINTER_WRITE);
+        bool is_overrun = room && room < range->size_bytes && !is_readable(range->start + room);
+        if (room < range->size_bytes) {
+            range->region.type = room ? REGION_UNKNOWN : region->type;
+            return fail(range, is_overrun ? KIND_HOST_OUT_OF_BOUNDS : KIND_HOST_INACCESSIBLE, room);
+        }
+    }
+    uintptr_t poison = find_poison && region->type != REGION_SVM
+                           ? (uintptr_t)find_poison((void *)range->start, range->size_bytes)
+                           : 0;
+    if (!poison)
+        return true;
+    range->region.type = REGION_UNKNOWN;
+    return fail(range, poison > range->start ? KIND_HOST_OUT_OF_BOUNDS : KIND_HOST_USE_AFTER_FREE,
+                poison - range->start);
+}
+
+static bool is_sound(const struct call *call, struct range *range)
+{
+    if (!range->start || !range->size_bytes)
+        return true;
+    find_region(call, range->start, false, &range->region);
+    bool fits = fits_region(range);
+    if (!fits) {
+        find_region(call, range->start, true, &range->region);
+        fits = fits_region(range);
+    }
+    return fits && (!(range->start & (range->alignment - 1)) ||
+                    fail(range, KIND_HOST_MISALIGNED, range->size_bytes));
+}
+
+static void describe_region(struct draft *draft, const struct range *range)
+{
+    static const char *const nouns[] = {
+        [REGION_HEAP] = "a heap block",
+        [REGION_MAPPING] = "a mapping",
+        [REGION_SVM] = "an SVM allocation",
+        [REGION_STATIC] = "the static variable",
+        [REGION_SEGMENT] = "static data",
+        [REGION_VARIABLE] = "the local variable",
+        [REGION_FRAME] = "the stack frame",
+        [REGION_STACK] = "the stack",
+    };
+    const struct region *region = &range->region;
+    draft_add(draft, "%s", nouns[region->type]);
+    if (region->name)
+        draft_add(draft, region->type == REGION_FRAME ? " of '%s'" : " '%s'", region->name);
+    size_t size_bytes = region->end - region->start;
+    if (region->type <= REGION_VARIABLE)
+        draft_add(draft, " of %zu byte%s", size_bytes, size_bytes == 1 ? "" : "s");
+    draft_relate(draft, region->released, "released");
+    draft_relate(draft,
+                 region->allocated_from ? callsite_intern(&region->allocated_from, 1)
+                                        : region->created,
+                 "allocated");
+}
+
+static void describe_overrun(struct draft *draft, const struct range *range)
+{
+    size_t usable_bytes = range->usable_bytes;
+    if (range->region.type) {
+        size_t offset = range->start - range->region.start;
+        if (offset && range->region.type <= REGION_VARIABLE)
+            draft_add(draft, ", which is at offset %zu of ", offset);
+        else if (offset)
+            draft_add(draft, ", which is %zu bytes from the end of ", usable_bytes);
+        else
+            draft_add(draft, ", which is ");
+        describe_region(draft, range);
+    } else {
+        draft_add(draft, ", but the memory there ends after %zu", usable_bytes);
+    }
+    size_t ratio = usable_bytes && range->size_bytes % usable_bytes == 0
+                       ? range->size_bytes / usable_bytes
+                       : 0;
+    if (ratio == 2 || ratio == 4 || ratio == 8 || ratio == 16)
+        draft_hint(draft, "that is exactly %zu times too much: check element sizes, and counts "
+                          "taken for bytes", ratio);
+}
+
+static void describe_gone(struct draft *draft, const struct range *range)
+{
+    if (range->region.type == REGION_STACK) {
+        draft_add(draft, ", a local variable of a function that has returned");
+    } else if (range->region.type) {
+        draft_add(draft, ", in ");
+        describe_region(draft, range);
+        draft_add(draft, " that has been released");
+    } else {
+        draft_add(draft, ", which AddressSanitizer says is no longer in use");
+    }
+}
+
+static void describe_inaccessible(struct draft *draft, const struct range *range)
+{
+    uintptr_t first = range->start + range->usable_bytes;
+    const char *state = probe_is_mapped(first) ? "mapped with no access" : "not mapped";
+    draft_add(draft, ", but %p is %s", (void *)first, is_readable(first) ? "read-only" : state);
+    if (range->region.type == REGION_STATIC) {
+        draft_add(draft, ": it is in ");
+        describe_region(draft, range);
+    }
+    if (range->start < 16 * (uintptr_t)PAGE_BYTES)
+        draft_hint(draft, "so small an address is a value given in place of a pointer, or an "
+                          "offset from NULL");
+}
+
+static void describe_misaligned(struct draft *draft, const struct range *range)
+{
+    draft_add(draft, ", but %p is not a multiple of %zu, as its type requires",
+              (void *)range->start, range->alignment);
+}
+
+static struct draft *report(const struct call *call, const struct range *range,
+                            enum severity severity)
+{
+    static const struct {
+        const char *complaint;
+        void (*describe)(struct draft *, const struct range *);
+    } faults[KIND_COUNT] = {
+        [KIND_HOST_OUT_OF_BOUNDS] = {"is too small", describe_overrun},
+        [KIND_HOST_USE_AFTER_FREE] = {"no longer exists", describe_gone},
+        [KIND_HOST_INACCESSIBLE] = {"is not accessible", describe_inaccessible},
+        [KIND_HOST_MISALIGNED] = {"is misaligned", describe_misaligned},
+    };
+    struct draft *draft =
+        draft_open(range->fault, severity, callsite_current(), "the memory given to %s as '%s' %s",
+                   call->api->name, range->name, faults[range->fault].complaint);
+    draft_add(draft, "the call %s %zu byte%s at '%s'",
+              severity == SEVERITY_WARNING  ? "says there is room for"
+              : range->use == POINTER_WRITE ? "would write"
+                                            : "would read",
+              range->size_bytes, range->size_bytes == 1 ? "" : "s", range->name);
+    faults[range->fault].describe(draft, range);
+    return draft;
+}
+
+static cl_int error_code_for(const struct call *call, const char *name)
+{
+    static const struct {
+        const char *name;
+        cl_int code;
+    } codes[] = {
+        {"arg_value", CL_INVALID_ARG_VALUE},
+        {"event_wait_list", CL_INVALID_EVENT_WAIT_LIST},
+        {"global_work_offset", CL_INVALID_GLOBAL_OFFSET},
+        {"global_work_size", CL_INVALID_GLOBAL_WORK_SIZE},
+        {"host_ptr", CL_INVALID_HOST_PTR},
+        {"image_desc", CL_INVALID_IMAGE_DESCRIPTOR},
+        {"image_format", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR},
+        {"local_work_size", CL_INVALID_WORK_GROUP_SIZE},
+    };
+    if (call_is(call, API_clBuildProgram) && !strcmp(name, "options"))
+        return CL_INVALID_BUILD_OPTIONS;
+    for (size_t i = 0; i < COUNT(codes); i++)
+        if (!strcmp(codes[i].name, name))
+            return codes[i].code;
+    return CL_INVALID_VALUE;
+}
+
+static struct draft *refuse_range(struct call *call, const struct range *range)
+{
+    call_refuse(call, error_code_for(call, range->name));
+    return report(call, range, SEVERITY_ERROR);
+}
+
+bool pointer_check(struct call *call, const char *name, const void *pointer, size_t size_bytes,
+                   size_t alignment, enum pointer_use use)
+{
+    struct range range = {name, (uintptr_t)pointer, size_bytes, alignment, .use = use};
+    if (is_sound(call, &range))
+        return true;
+    refuse_range(call, &range);
+    return false;
+}
+
+void pointer_refuse_null(struct call *call, const char *name)
+{
+    call_refuse(call, CL_INVALID_VALUE);
+    if (call_is_explained())
+        draft_add(draft_open(KIND_API_ERROR, SEVERITY_ERROR, callsite_current(),
+                             "%s failed with CL_INVALID_VALUE", call->api->name),
+                  "'%s' is NULL", name);
+}
+
+bool pointer_is_writable(const struct call *call, const void *pointer, size_t size_bytes,
+                         size_t alignment)
+{
+    return is_sound(call, &(struct range){"", (uintptr_t)pointer, size_bytes, alignment,
+                                          .use = POINTER_WRITE});
+}
+
+size_t pointer_check_answer(struct call *call, const char *name, void *array, size_t capacity,
+                            size_t needed, size_t item_bytes, size_t alignment)
+{
+    struct range stated = {name, (uintptr_t)array, saturating_multiply(capacity, item_bytes),
+                           alignment, .use = POINTER_WRITE};
+    /* An empty answer still needs a capacity: drivers refuse an array without one. */
+    needed = MIN(MAX(needed, 1), capacity);
+    if (!pointer_check(call, name, array, needed * item_bytes, alignment, POINTER_WRITE) ||
+        is_sound(call, &stated))
+        return capacity;
+    draft_add(report(call, &stated, SEVERITY_WARNING), "; this answer fits, but a longer one would not");
+    return needed;
+}
+
+void pointer_check_string(struct call *call, const char *name, const char *string)
+{
+    struct range range = {name, (uintptr_t)string, 1, 1, .use = POINTER_READ};
+    for (size_t checked = 0; string; checked = range.size_bytes) {
+        /* A page at first, then ever more: long sources are common. */
+        range.size_bytes = 2 * checked + PAGE_BYTES - (range.start + 2 * checked) % PAGE_BYTES;
+        bool is_whole = is_sound(call, &range);
+        size_t usable_bytes = is_whole ? range.size_bytes : range.usable_bytes;
+        if (usable_bytes > checked && memchr(string + checked, 0, usable_bytes - checked))
+            return;
+        if (!is_whole) {
+            range.size_bytes = usable_bytes + 1;
+            struct draft *draft = refuse_range(call, &range);
+            if (usable_bytes)
+                draft_add(draft, "; the string has no NUL at its end");
+            return;
+        }
+    }
+}
+
+/* Whether the first `count` words of a list can be read. */
+static bool check_words(struct call *call, const char *name, const void *list, size_t count)
+{
+    struct range range = {name, (uintptr_t)list, count * sizeof(cl_ulong), _Alignof(cl_ulong),
+                          .use = POINTER_READ};
+    if (is_sound(call, &range))
+        return true;
+    struct draft *draft = refuse_range(call, &range);
+    if (count > 1)
+        draft_add(draft, "; the list has no 0 at its end");
+    return false;
+}
+
+/* Lists that are not checked for alignment may lack it. */
+static cl_ulong word_at(const void *list, size_t index)
+{
+    cl_ulong word;
+    memcpy(&word, (const char *)list + index * sizeof word, sizeof word);
+    return word;
+}
+
+void pointer_check_pairs(struct call *call, const char *name, const void *list)
+{
+    size_t key = 0;
+    while (list && check_words(call, name, list, key + 1) && word_at(list, key))
+        key += 2;
+}
+
+void pointer_check_partition(struct call *call, const cl_device_partition_property *list)
+{
+    size_t index = 0;
+    if (!list || word_at(list, 0) != CL_DEVICE_PARTITION_BY_COUNTS) {
+        pointer_check_pairs(call, "properties", list);
+        return;
+    }
+    while (check_words(call, "properties", list, index + 1) && word_at(list, index))
+        index++;
+}
+
+void pointer_check_strings(struct call *call, const char *name, size_t count,
+                           const char *const *strings, const size_t *lengths)
+{
+    char element[LONGEST_NAME];
+    for (size_t i = 0; strings && i < count && !call->is_refused; i++) {
+        snprintf(element, sizeof element, "%s[%zu]", name, i);
+        if (lengths && lengths[i])
+            pointer_check(call, element, strings[i], lengths[i], 1, POINTER_READ);
+        else
+            pointer_check_string(call, element, strings[i]);
+    }
+}
+
+void pointer_check_blocks(struct call *call, const char *name, size_t count, const void *blocks,
+                          const size_t *sizes, enum pointer_use use)
+{
+    char element[LONGEST_NAME];
+    for (size_t i = 0; blocks && sizes && i < count && !call->is_refused; i++) {
+        snprintf(element, sizeof element, "%s[%zu]", name, i);
+        pointer_check(call, element, (const void *)word_at(blocks, i), sizes[i], 1, use);
+    }
+}

@@ -1,0 +1,37 @@
+/* Checks on the host pointers that a call is given: aligned, mapped with the right permission, and
+ * inside one object. Each accepts NULL, and on a fault reports it and refuses the call. */
+#ifndef BELAY_GUARD_HOST_POINTER_H
+#define BELAY_GUARD_HOST_POINTER_H
+
+#include "guard/call.h"
+
+enum pointer_use { POINTER_READ, POINTER_WRITE };
+
+/* Once, before any check. Needs no lock. */
+void pointer_prepare(void);
+
+/* False if the call was refused. */
+bool pointer_check(struct call *call, const char *name, const void *pointer, size_t size_bytes,
+                   size_t alignment, enum pointer_use use);
+void pointer_refuse_null(struct call *call, const char *name);
+
+void pointer_check_string(struct call *call, const char *name, const char *string);
+/* Keys and values of 8 bytes each, up to a key of 0. */
+void pointer_check_pairs(struct call *call, const char *name, const void *list);
+void pointer_check_partition(struct call *call, const cl_device_partition_property *list);
+/* The arrays themselves have been checked. A length that is 0 or missing means a string. */
+void pointer_check_strings(struct call *call, const char *name, size_t count,
+                           const char *const *strings, const size_t *lengths);
+void pointer_check_blocks(struct call *call, const char *name, size_t count, const void *blocks,
+                          const size_t *sizes, enum pointer_use use);
+
+/* The same test as pointer_check(), in silence. */
+bool pointer_is_writable(const struct call *call, const void *pointer, size_t size_bytes,
+                         size_t alignment);
+
+/* For an array that is smaller than its stated capacity: refuses the call if the `needed` items of
+ * the answer do not fit, and warns if they do. Returns the capacity to tell the driver. */
+size_t pointer_check_answer(struct call *call, const char *name, void *array, size_t capacity,
+                            size_t needed, size_t item_bytes, size_t alignment);
+
+#endif

@@ -1,0 +1,85 @@
+#include "guard/host/probe.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <linux/futex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+#include "guard/box.h"
+
+/* A futex costs a system call for each page, populating costs less for each page, and reading the
+ * list of mappings costs much but the same for any size. */
+enum { MOST_FUTEX_BYTES = 2 * PAGE_BYTES, MOST_POPULATED_BYTES = 8 << 20 };
+
+static uintptr_t page_of(uintptr_t address)
+{
+    return address & ~(uintptr_t)(PAGE_BYTES - 1);
+}
+
+/* Neither operation wakes anything or changes the word: one adds 0 atomically, one compares. */
+static bool is_page_accessible(uintptr_t address, bool is_write)
+{
+    uint32_t unused = 0, *word = (uint32_t *)(address & ~(uintptr_t)3);
+    long result = is_write ? syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+                                     FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0x7ab))
+                           : syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &unused, 0);
+    return result >= 0 || errno != EFAULT;
+}
+
+static uintptr_t end_by_pages(uintptr_t start, uintptr_t end, bool is_write)
+{
+    while (start < end && is_page_accessible(start, is_write))
+        start = page_of(start) + PAGE_BYTES;
+    return start;
+}
+
+/* A mapping may reach past the end of its file, where any access is a bus error. */
+static uintptr_t end_of_file_data(uintptr_t start, uintptr_t end)
+{
+    return is_page_accessible(end - 1, false) ? end : end_by_pages(start, end, false);
+}
+
+static uintptr_t end_by_mappings(uintptr_t start, uintptr_t end, bool is_write)
+{
+    FILE *list = fopen("/proc/self/maps", "re");
+    if (!list)
+        return end_by_pages(start, end, is_write);
+    char *line = NULL, *rest;
+    for (size_t capacity = 0; start < end && getline(&line, &capacity, list) > 0;) {
+        uintptr_t low = strtoumax(line, &rest, 16), high = strtoumax(rest + 1, &rest, 16);
+        if (high <= start)
+            continue;
+        if (low > start || rest[1 + is_write] == '-')
+            break;
+        uintptr_t wanted = MIN(high, end);
+        if ((start = end_of_file_data(start, wanted)) < wanted)
+            break;
+    }
+    free(line);
+    fclose(list);
+    return start;
+}
+
+size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write)
+{
+    int callers_errno = errno;
+    uintptr_t end = saturating_add(start, size_bytes), reached = end;
+    if (size_bytes <= MOST_FUTEX_BYTES)
+        reached = end_by_pages(start, end, is_write);
+    else if (size_bytes > MOST_POPULATED_BYTES ||
+             madvise((void *)page_of(start), end - page_of(start),
+                     is_write ? MADV_POPULATE_WRITE : MADV_POPULATE_READ))
+        reached = end_by_mappings(start, end, is_write);
+    errno = callers_errno;
+    return MIN(reached, end) - start;
+}
+
+bool probe_is_mapped(uintptr_t address)
+{
+    return !msync((void *)page_of(address), PAGE_BYTES, MS_ASYNC);
+}

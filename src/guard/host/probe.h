@@ -1,0 +1,16 @@
+/* Asks the kernel what the process may do with memory, without touching it. Needs no lock. */
+#ifndef BELAY_GUARD_HOST_PROBE_H
+#define BELAY_GUARD_HOST_PROBE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PAGE_BYTES = 4096 };
+
+/* How many of the bytes from `start` on can be read or, with `is_write`, written. */
+size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write);
+
+bool probe_is_mapped(uintptr_t address);
+
+#endif

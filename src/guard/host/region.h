@@ -1,0 +1,38 @@
+/* The object that a host pointer points into. */
+#ifndef BELAY_GUARD_HOST_REGION_H
+#define BELAY_GUARD_HOST_REGION_H
+
+#include "guard/call.h"
+
+enum region_type {
+    REGION_UNKNOWN,
+    REGION_HEAP,
+    REGION_MAPPING,
+    REGION_SVM,
+    REGION_STATIC,
+    REGION_SEGMENT,
+    REGION_VARIABLE,
+    REGION_FRAME,
+    REGION_STACK,
+};
+
+struct region {
+    enum region_type type;
+    uintptr_t start, end;
+    const char *name;              /* of a variable, or of a frame's function; may be NULL */
+    bool is_readable, is_writable; /* known without asking the kernel */
+    bool is_gone;                  /* freed, or its function has returned */
+    void *allocated_from;
+    const struct callsite *created, *released;
+};
+
+/* Each is false if `address` is not of its sort. Without `is_thorough` the answer may come from a
+ * cache, and may be too small: enough to pass a range, but never to refuse one. */
+bool region_find_on_stack(const struct call *call, uintptr_t address, bool is_thorough,
+                          struct region *region);
+bool region_find_static(uintptr_t address, struct region *region);
+
+/* Whether `address` is on this thread's stack. Needs no lock. */
+bool region_is_on_own_stack(uintptr_t address);
+
+#endif

@@ -1,0 +1,158 @@
+#include "guard/host/svm.h"
+
+#include <search.h>
+
+#include "base/alloc.h"
+#include "guard/draft.h"
+#include "guard/host/pins.h"
+
+enum { REMEMBERED_FREES = 256 };
+
+static void *live_blocks; /* a tree by address */
+static struct svm_block *freed_blocks[REMEMBERED_FREES];
+static size_t freed_count;
+
+/* Blocks that overlap are equal, so a one-byte key finds the block around it. */
+static int compare_ranges(const void *first, const void *second)
+{
+    const struct svm_block *a = first, *b = second;
+    return (a->start >= b->start + b->size_bytes) - (a->start + a->size_bytes <= b->start);
+}
+
+static struct svm_block *find_live(uintptr_t start, size_t size_bytes)
+{
+    if (!live_blocks)
+        return NULL;
+    struct svm_block key = {.start = start, .size_bytes = size_bytes};
+    struct svm_block **node = (struct svm_block **)tfind(&key, &live_blocks, compare_ranges);
+    return node ? *node : NULL;
+}
+
+struct svm_block *svm_acquire(uintptr_t address)
+{
+    struct svm_block *block = find_live(address, 1);
+    if (block)
+        block->holds++;
+    return block;
+}
+
+void svm_drop(struct svm_block *block)
+{
+    if (block && !--block->holds)
+        free(block);
+}
+
+bool svm_find_region(uintptr_t address, struct region *region)
+{
+    const struct svm_block *block = find_live(address, 1);
+    if (block)
+        *region = (struct region){.type = REGION_SVM,
+                                  .start = block->start,
+                                  .end = block->start + block->size_bytes,
+                                  .is_readable = true,
+                                  .is_writable = true,
+                                  .created = block->created};
+    return block;
+}
+
+static void mark_freed(struct svm_block *block, const struct callsite *site)
+{
+    tdelete(block, &live_blocks, compare_ranges);
+    block->is_freed = true;
+    block->released = site;
+    struct svm_block **slot = &freed_blocks[freed_count++ % REMEMBERED_FREES];
+    svm_drop(*slot);
+    *slot = block;
+}
+
+void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes)
+{
+    if (!pointer || !size_bytes)
+        return;
+    /* A context takes its allocations with it when it goes. */
+    for (struct svm_block *stale; (stale = find_live((uintptr_t)pointer, size_bytes));)
+        mark_freed(stale, NULL);
+    struct svm_block *block = alloc_zeroed(sizeof *block);
+    if (block)
+        *block = (struct svm_block){.holds = 1,
+                                    .start = (uintptr_t)pointer,
+                                    .size_bytes = size_bytes,
+                                    .created = callsite_current(),
+                                    .context = (cl_context)call->values[0],
+                                    .driver = call->route->driver};
+    if (!block || !tsearch(block, &live_blocks, compare_ranges)) {
+        free(block);
+        guard.may_miss_objects = true;
+    }
+}
+
+static const struct svm_block *find_freed(uintptr_t start)
+{
+    for (size_t age = 1; age <= MIN(freed_count, REMEMBERED_FREES); age++) {
+        const struct svm_block *block = freed_blocks[(freed_count - age) % REMEMBERED_FREES];
+        if (block->start == start)
+            return block;
+    }
+    return NULL;
+}
+
+static void check_free(struct call *call, uintptr_t address)
+{
+    const struct svm_block *live = find_live(address, 1);
+    if (!address || (live && live->start == address) || guard.may_miss_objects)
+        return;
+    const struct svm_block *freed = live ? NULL : find_freed(address);
+    enum kind kind = freed ? KIND_HOST_USE_AFTER_FREE : KIND_INVALID_HANDLE;
+    if (!guard_is_checking(kind))
+        return;
+    call_refuse(call, CL_INVALID_VALUE);
+    struct draft *draft =
+        draft_open(kind, SEVERITY_ERROR, callsite_current(), "%s is given %s", call->api->name,
+                   freed ? "memory that is already freed" : "a pointer that no SVM allocation gave");
+    if (live)
+        draft_add(draft, "%p is at offset %zu of an allocation", (void *)address,
+                  address - live->start);
+    draft_relate(draft, freed ? freed->released : NULL, "freed");
+    if (live || freed)
+        draft_relate(draft, (live ? live : freed)->created, "allocated");
+}
+
+void svm_check_frees(struct call *call, size_t count, void **pointers, svm_free_callback callback)
+{
+    for (size_t i = 0; pointers && !callback && i < count && !call->is_refused; i++)
+        check_free(call, (uintptr_t)pointers[i]);
+}
+
+void svm_note_frees(struct call *call, size_t count, void **pointers, svm_free_callback callback)
+{
+    (void)call;
+    for (size_t i = 0; pointers && !callback && i < count; i++) {
+        struct svm_block *block = find_live((uintptr_t)pointers[i], 1);
+        if (block)
+            mark_freed(block, callsite_current());
+    }
+}
+
+/* A command that pins the block also keeps its context alive only until the host has waited for
+ * it, which is when this runs. */
+static void finish_free(const struct host_release *release)
+{
+    struct svm_block *copy = release->context;
+    copy->driver->clSVMFree(copy->context, (void *)release->start);
+    free(copy);
+}
+
+bool svm_free_now(struct call *call, void *pointer)
+{
+    check_free(call, (uintptr_t)pointer);
+    struct svm_block *block = call->is_refused ? NULL : find_live((uintptr_t)pointer, 1);
+    if (!block)
+        return true;
+    mark_freed(block, callsite_current());
+    struct host_release release = {block->start, block->size_bytes, "freed", .finish = finish_free,
+                                   .context = alloc_copy(block, sizeof *block)};
+    if (release.context && pins_claim_svm(&release))
+        return false;
+    free(release.context);
+    return true;
+}

@@ -1,0 +1,29 @@
+/* Shared virtual memory: allocations of the driver's that the host refers to by address. */
+#ifndef BELAY_GUARD_HOST_SVM_H
+#define BELAY_GUARD_HOST_SVM_H
+
+#include "guard/host/region.h"
+
+struct svm_block {
+    unsigned holds;
+    uintptr_t start;
+    size_t size_bytes;
+    const struct callsite *created, *released;
+    bool is_freed;
+    cl_context context;
+    const cl_icd_dispatch *driver;
+};
+
+/* The live allocation that `address` points into, held for the caller; or NULL. */
+struct svm_block *svm_acquire(uintptr_t address);
+void svm_drop(struct svm_block *block);
+bool svm_find_region(uintptr_t address, struct region *region);
+
+void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes);
+/* Whether the driver should free it now. */
+bool svm_free_now(struct call *call, void *pointer);
+/* With a callback, the pointers are the application's to free and need not be SVM at all. */
+void svm_check_frees(struct call *call, size_t count, void **pointers, svm_free_callback callback);
+void svm_note_frees(struct call *call, size_t count, void **pointers, svm_free_callback callback);
+
+#endif

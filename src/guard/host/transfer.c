@@ -1,0 +1,59 @@
+#include "guard/host/transfer.h"
+
+#include "guard/draft.h"
+#include "guard/host/svm.h"
+#include "guard/order/command.h"
+
+void transfer_pin(struct call *call, struct box box, enum pin_use use)
+{
+    struct command *command = call->command;
+    struct region svm;
+    bool is_svm = svm_find_region(box.offset, &svm);
+    bool is_checking_races = guard_is_checking(KIND_HOST_RACE);
+    if (!guard.hooks && !is_svm && !is_checking_races)
+        return;
+    struct pin *pin =
+        pin_create(call, box, use, is_svm ? svm.start : 0,
+                   is_checking_races && use == PIN_SOURCE && !is_svm && !command->is_blocking);
+    if (pin) {
+        pin->next_of_command = command->pins;
+        command->pins = pin;
+    }
+}
+
+void transfer_use_host(struct call *call, const char *name, const void *pointer, struct box box,
+                       enum pointer_use use)
+{
+    size_t extent = box_extent(box);
+    if (!pointer && extent)
+        pointer_refuse_null(call, name);
+    if (!pointer || !extent)
+        return;
+    box.offset = saturating_add((uintptr_t)pointer, box.offset);
+    /* From the pointer itself, so that an origin cannot carry the range into another object. */
+    if (pointer_check(call, name, pointer, saturating_add(box.offset - (uintptr_t)pointer, extent),
+                      1, use))
+        transfer_pin(call, box, use == POINTER_WRITE ? PIN_DESTINATION : PIN_SOURCE);
+}
+
+static void report_change(const struct pin *pin)
+{
+    struct draft *draft = draft_open(KIND_HOST_RACE, SEVERITY_ERROR, pin->site,
+                                     "the source of a non-blocking %s changed before it had finished",
+                                     pin->user);
+    draft_label(draft, "enqueued");
+    draft_add(draft, "its %zu bytes are not what they were at the call, so the device may have "
+                     "got the old ones, the new ones or a mixture", box_extent(pin->box));
+    draft_hint(draft, "wait for the command's event before reusing the memory, or make it blocking");
+    draft_relate(draft, callsite_current(), "first known to have finished");
+}
+
+void transfer_unpin_all(struct pin **pins, bool has_finished)
+{
+    for (struct pin *pin; (pin = *pins);) {
+        *pins = pin->next_of_command;
+        if (has_finished && !guard.may_miss_order && pin_has_changed(pin))
+            report_change(pin);
+        pin_destroy(pin);
+    }
+}

@@ -1,0 +1,18 @@
+/* Host memory that a command reads or writes while it runs. */
+#ifndef BELAY_GUARD_HOST_TRANSFER_H
+#define BELAY_GUARD_HOST_TRANSFER_H
+
+#include "guard/host/pins.h"
+#include "guard/host/pointer.h"
+
+/* Checks the bytes of `box`, counted from `pointer`, and pins them for the call's command. */
+void transfer_use_host(struct call *call, const char *name, const void *pointer, struct box box,
+                       enum pointer_use use);
+
+/* Pins memory that needs no check. */
+void transfer_pin(struct call *call, struct box box, enum pin_use use);
+
+/* Lets go of a command's pins. With `has_finished`, the host has just learnt that it is over. */
+void transfer_unpin_all(struct pin **pins, bool has_finished);
+
+#endif

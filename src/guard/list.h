@@ -1,0 +1,50 @@
+/* Circular lists whose links live inside their items. */
+#ifndef BELAY_GUARD_LIST_H
+#define BELAY_GUARD_LIST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct link {
+    struct link *previous, *next;
+};
+
+#define LIST_EMPTY(list) {&(list), &(list)}
+#define LIST_ITEM(link, type, member) ((type *)(void *)((char *)(link) - offsetof(type, member)))
+
+/* The body may remove `item`, but no other. */
+#define LIST_FOR_EACH(item, list, type, member)                                                    \
+    for (type *item = LIST_ITEM((list)->next, type, member), *item##_next;                         \
+         &(item)->member != (list) &&                                                              \
+         (item##_next = LIST_ITEM((item)->member.next, type, member), true);                       \
+         (item) = item##_next)
+
+static inline void list_init(struct link *list)
+{
+    list->previous = list->next = list;
+}
+
+static inline bool list_is_empty(const struct link *list)
+{
+    return list->next == list;
+}
+
+/* Puts `link` before `place`; before the list's head is at its end. */
+static inline void list_insert(struct link *place, struct link *link)
+{
+    *link = (struct link){place->previous, place};
+    link->previous->next = link;
+    place->previous = link;
+}
+
+/* Does nothing to a link that is zeroed, or was already removed. */
+static inline void list_remove(struct link *link)
+{
+    if (!link->next)
+        return;
+    link->previous->next = link->next;
+    link->next->previous = link->previous;
+    *link = (struct link){0};
+}
+
+#endif

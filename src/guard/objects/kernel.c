@@ -1,0 +1,312 @@
+#include "guard/objects/kernel.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "guard/draft.h"
+#include "guard/host/svm.h"
+#include "guard/host/transfer.h"
+#include "guard/objects/query.h"
+#include "guard/order/access.h"
+#include "guard/order/command.h"
+#include "program/program.h"
+
+enum { LONGEST_ARG_NAME = 96 };
+
+void kernel_describe(struct call *call, struct guarded_kernel *kernel)
+{
+    const cl_icd_dispatch *driver = call->route->driver;
+    cl_kernel handle = kernel->object.handle;
+    cl_uint count = 0;
+    call_leave(call);
+    char *name = QUERY_STRING(driver->clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME);
+    driver->clGetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    call_resume(call);
+    kernel->name = name;
+    kernel->args = name ? alloc_array(count, sizeof *kernel->args) : NULL;
+    kernel->arg_count = kernel->args ? count : 0;
+}
+
+void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
+                           const struct guarded_kernel *original)
+{
+    kernel_describe(call, kernel);
+    for (unsigned i = 0; i < MIN(kernel->arg_count, original->arg_count); i++) {
+        struct guarded_arg *arg = &kernel->args[i];
+        *arg = original->args[i];
+        if (arg->object)
+            object_hold(arg->object);
+        if (arg->svm)
+            arg->svm->holds++;
+    }
+}
+
+void kernel_forget_program(struct object *program)
+{
+    struct guarded_program *record = (struct guarded_program *)program;
+    program_destroy(record->compiled);
+    record->compiled = NULL;
+    record->has_tried_compiling = false;
+}
+
+void kernel_forget_descriptions(struct call *call, struct guarded_program *program)
+{
+    (void)call;
+    if (!program->object.keepers)
+        kernel_forget_program(&program->object);
+}
+
+static void replace_arg(struct guarded_arg *arg, struct object *object, struct svm_block *svm)
+{
+    object_drop(arg->object);
+    svm_drop(arg->svm);
+    *arg = (struct guarded_arg){true, arg->sort, object, svm};
+}
+
+void kernel_free_record(struct object *kernel)
+{
+    struct guarded_kernel *record = (struct guarded_kernel *)kernel;
+    for (unsigned i = 0; i < record->arg_count; i++)
+        replace_arg(&record->args[i], NULL, NULL);
+    free(record->args);
+    free(record->name);
+}
+
+const char *kernel_name_of(const struct guarded_kernel *kernel)
+{
+    return kernel->name ? kernel->name : "?";
+}
+
+static struct program *read_own_binary(const cl_icd_dispatch *driver, cl_program handle,
+                                       struct text *log)
+{
+    struct program *program = NULL;
+    size_t size_bytes;
+    if (driver->clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes,
+                                 NULL))
+        return NULL;
+    void *binary = alloc_zeroed(size_bytes);
+    if (binary &&
+        !driver->clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL))
+        program_from_binary(binary, size_bytes, &program, log);
+    free(binary);
+    return program;
+}
+
+static struct program *compile_source(const cl_icd_dispatch *driver, cl_program handle,
+                                      struct text *log)
+{
+    struct program *program = NULL;
+    cl_device_id *devices =
+        (cl_device_id *)QUERY_STRING(driver->clGetProgramInfo, handle, CL_PROGRAM_DEVICES);
+    char *source = QUERY_STRING(driver->clGetProgramInfo, handle, CL_PROGRAM_SOURCE);
+    char *options = devices ? QUERY_STRING(driver->clGetProgramBuildInfo, handle, devices[0],
+                                           CL_PROGRAM_BUILD_OPTIONS)
+                            : NULL;
+    if (source && *source)
+        program_build(&(struct build_request){PROGRAM_EXECUTABLE, {NULL, source, strlen(source)},
+                                              .options = options},
+                      &program, log);
+    free(options);
+    free(source);
+    free((void *)devices);
+    return program;
+}
+
+const struct kernel_info *kernel_find_info(struct call *call, const struct guarded_kernel *kernel)
+{
+    struct guarded_program *program = (struct guarded_program *)kernel->object.parent;
+    if (!program || !kernel->name)
+        return NULL;
+    if (!program->has_tried_compiling) {
+        struct text log = {0};
+        call_leave(call);
+        struct program *compiled = (call->route->is_vendor ? compile_source : read_own_binary)(
+            call->route->driver, program->object.handle, &log);
+        call_resume(call);
+        text_free(&log);
+        if (program->has_tried_compiling)
+            program_destroy(compiled);
+        else
+            program->compiled = compiled;
+        program->has_tried_compiling = true;
+    }
+    for (unsigned i = 0; program->compiled && i < program->compiled->kernel_count; i++) {
+        const struct kernel_info *info = &program->compiled->kernels[i];
+        if (!strcmp(info->name, kernel->name) && info->arg_count == kernel->arg_count)
+            return info;
+    }
+    return NULL;
+}
+
+void kernel_name_arg(struct call *call, const struct guarded_kernel *kernel, unsigned index,
+                     char *out, size_t capacity)
+{
+    const struct kernel_info *info = index < kernel->arg_count ? kernel_find_info(call, kernel) : NULL;
+    if (info)
+        snprintf(out, capacity, "argument %u, '%s',", index, info->args[index].name);
+    else
+        snprintf(out, capacity, "argument %u", index);
+}
+
+static enum arg_sort ask_driver(const cl_icd_dispatch *driver, cl_kernel kernel, unsigned index)
+{
+    cl_kernel_arg_address_qualifier space;
+    if (!driver->clGetKernelArgInfo ||
+        driver->clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
+                                   &space, NULL))
+        return ARG_SORT_UNKNOWN;
+    char *type = QUERY_STRING(driver->clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+    bool is_memory =
+        space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+    enum arg_sort sort = is_memory ? ARG_SORT_MEM : ARG_SORT_VALUE;
+    if (type && !strcmp(type, "sampler_t"))
+        sort = ARG_SORT_SAMPLER;
+    else if (!type || !strcmp(type, "queue_t"))
+        sort = ARG_SORT_VALUE;
+    free(type);
+    return sort;
+}
+
+/* Only pointers may be set to NULL. Trying that on a spare kernel spares most programs that pass a
+ * long or a double a run of the compiler. */
+static bool takes_null(const cl_icd_dispatch *driver, const struct guarded_kernel *kernel,
+                       unsigned index)
+{
+    const struct object *program = kernel->object.parent;
+    cl_kernel spare = program ? driver->clCreateKernel(program->handle, kernel->name, NULL) : NULL;
+    bool is_taken = spare && !driver->clSetKernelArg(spare, index, sizeof(cl_mem), NULL);
+    if (spare)
+        driver->clReleaseKernel(spare);
+    return is_taken;
+}
+
+static enum arg_sort find_sort(struct call *call, const struct guarded_kernel *kernel,
+                               unsigned index, bool is_suspect)
+{
+    static const enum arg_sort sorts[] = {
+        [ARG_VALUE] = ARG_SORT_VALUE, [ARG_GLOBAL] = ARG_SORT_MEM, [ARG_CONSTANT] = ARG_SORT_MEM,
+        [ARG_LOCAL] = ARG_SORT_VALUE, [ARG_IMAGE] = ARG_SORT_MEM,  [ARG_SAMPLER] = ARG_SORT_SAMPLER,
+    };
+    const cl_icd_dispatch *driver = call->route->driver;
+    call_leave(call);
+    enum arg_sort sort = ask_driver(driver, kernel->object.handle, index);
+    is_suspect = sort == ARG_SORT_UNKNOWN && (is_suspect || takes_null(driver, kernel, index));
+    call_resume(call);
+    const struct kernel_info *info = is_suspect ? kernel_find_info(call, kernel) : NULL;
+    return info ? sorts[info->args[index].arg_class] : sort;
+}
+
+static void refuse_bare_handle(struct call *call, const struct object *object, unsigned index)
+{
+    struct draft *draft = draft_open(KIND_INVALID_HANDLE, SEVERITY_ERROR, callsite_current(),
+                                     "clSetKernelArg is given a %s itself for argument %u, not the "
+                                     "address of its handle", object_noun(object->type), index);
+    draft_hint(draft, "pass &handle");
+    draft_relate(draft, object->created, "created");
+    call_refuse(call, object->type == OBJECT_MEM ? CL_INVALID_MEM_OBJECT : CL_INVALID_SAMPLER);
+}
+
+static bool is_passable(const struct object *object)
+{
+    return object && (object->type == OBJECT_MEM || object->type == OBJECT_SAMPLER);
+}
+
+void kernel_check_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
+                      size_t size_bytes, const void *value)
+{
+    void *handle;
+    if (index >= kernel->arg_count || size_bytes != sizeof handle || !value)
+        return;
+    memcpy((void *)&handle, value, sizeof handle);
+    struct guarded_arg *arg = &kernel->args[index];
+    if (!handle || arg->sort == ARG_SORT_VALUE)
+        return;
+    struct object *object = object_find(handle);
+    enum object_type type = is_passable(object) ? object->type : OBJECT_MEM;
+    if (!is_passable(object) || object->is_dead) {
+        const struct object *bare = object_find(value);
+        if (is_passable(bare) && !bare->is_dead && guard_is_checking(KIND_INVALID_HANDLE)) {
+            refuse_bare_handle(call, bare, index);
+            return;
+        }
+        if (arg->sort == ARG_SORT_UNASKED)
+            arg->sort = find_sort(call, kernel, index, object);
+        if (arg->sort == ARG_SORT_VALUE ||
+            (arg->sort == ARG_SORT_UNKNOWN && !is_passable(object_find(handle))))
+            return;
+        type = arg->sort == ARG_SORT_SAMPLER ? OBJECT_SAMPLER : type;
+    }
+    object = object_check(call, "*arg_value", type, handle);
+    call->argument = object ? object_hold(object) : NULL;
+}
+
+void kernel_set_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
+{
+    if (index >= kernel->arg_count)
+        return;
+    replace_arg(&kernel->args[index], call->argument, NULL);
+    call->argument = NULL;
+}
+
+void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
+                        const void *pointer)
+{
+    (void)call;
+    if (index < kernel->arg_count)
+        replace_arg(&kernel->args[index], NULL, svm_acquire((uintptr_t)pointer));
+}
+
+static void refuse_stale_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
+{
+    const struct object *object = kernel->args[index].object;
+    const struct svm_block *svm = kernel->args[index].svm;
+    enum kind kind = object ? KIND_INVALID_HANDLE : KIND_HOST_USE_AFTER_FREE;
+    if (!guard_is_checking(kind))
+        return;
+    const struct callsite *created = object ? object->created : svm->created;
+    const struct callsite *released = object ? object->released : svm->released;
+    const char *noun = object ? object_noun(object->type) : "block of SVM";
+    call_refuse(call, object && object->type == OBJECT_SAMPLER ? CL_INVALID_SAMPLER
+                                                               : CL_INVALID_MEM_OBJECT);
+    char name[LONGEST_ARG_NAME];
+    kernel_name_arg(call, kernel, index, name, sizeof name);
+    struct draft *draft = draft_open(kind, SEVERITY_ERROR, callsite_current(),
+                                     "%s of kernel '%s' is a %s that has been released", name,
+                                     kernel->name, noun);
+    draft_hint(draft, "a kernel does not retain its arguments: release them after the enqueue");
+    draft_relate(draft, released, "released");
+    draft_relate(draft, created, "created");
+}
+
+/* A kernel is taken to write only where the compiler, or the buffer's flags, say that it may. */
+static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
+{
+    struct mem *mem = (struct mem *)kernel->args[index].object;
+    if (!access_is_of_interest(mem))
+        return;
+    object_hold(&mem->object);
+    const struct kernel_info *info = kernel_find_info(call, kernel);
+    const struct arg_info *arg = info ? &info->args[index] : NULL;
+    bool is_write = arg ? arg->may_be_written && !(mem->flags & CL_MEM_READ_ONLY)
+                        : mem->flags & CL_MEM_WRITE_ONLY;
+    if (is_write || !arg || arg->may_be_read)
+        access_note_argument(call, mem, index, is_write ? ACCESS_WRITE : ACCESS_READ);
+    object_drop(&mem->object);
+}
+
+void kernel_note_launch(struct call *call, struct guarded_kernel *kernel)
+{
+    call->command->kernel = (struct guarded_kernel *)object_hold(&kernel->object);
+    for (unsigned i = 0; i < kernel->arg_count && !call->is_refused; i++) {
+        const struct object *object = kernel->args[i].object;
+        const struct svm_block *svm = kernel->args[i].svm;
+        if ((object && object->is_dead && !object->is_lent) || (svm && svm->is_freed))
+            refuse_stale_arg(call, kernel, i);
+        else if (svm)
+            transfer_pin(call, box_of_range(svm->start, svm->size_bytes), PIN_DESTINATION);
+        else if (object && object->type == OBJECT_MEM)
+            note_mem_arg(call, kernel, i);
+    }
+}

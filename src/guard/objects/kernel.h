@@ -1,0 +1,55 @@
+/* Records of programs, kernels and their arguments. */
+#ifndef BELAY_GUARD_OBJECTS_KERNEL_H
+#define BELAY_GUARD_OBJECTS_KERNEL_H
+
+#include "guard/objects/object.h"
+#include "program/kernel_info.h"
+
+struct guarded_program {
+    struct object object;
+    struct program *compiled; /* by Belay's compiler, and only once a check has needed it */
+    bool has_tried_compiling;
+};
+
+/* What an argument takes; found out only when it is given 8 bytes that are no live handle. */
+enum arg_sort { ARG_SORT_UNASKED, ARG_SORT_UNKNOWN, ARG_SORT_VALUE, ARG_SORT_MEM, ARG_SORT_SAMPLER };
+
+struct guarded_arg {
+    bool is_set;
+    enum arg_sort sort;
+    struct object *object; /* held */
+    struct svm_block *svm; /* held */
+};
+
+struct guarded_kernel {
+    struct object object;
+    char *name; /* NULL if the kernel could not be described, and then it has no arguments */
+    unsigned arg_count;
+    struct guarded_arg *args;
+};
+
+void kernel_describe(struct call *call, struct guarded_kernel *kernel);
+void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
+                           const struct guarded_kernel *original);
+void kernel_forget_descriptions(struct call *call, struct guarded_program *program);
+void kernel_forget_program(struct object *program);
+void kernel_free_record(struct object *kernel);
+
+const char *kernel_name_of(const struct guarded_kernel *kernel);
+
+/* What Belay's compiler knows of the kernel, or NULL. The first time for a program, this drops the
+ * lock and may run the compiler. */
+const struct kernel_info *kernel_find_info(struct call *call, const struct guarded_kernel *kernel);
+
+/* Writes "argument 2, 'out'," or as much of that as is known. This may drop the lock too. */
+void kernel_name_arg(struct call *call, const struct guarded_kernel *kernel, unsigned index,
+                     char *out, size_t capacity);
+
+void kernel_check_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
+                      size_t size_bytes, const void *value);
+void kernel_set_arg(struct call *call, struct guarded_kernel *kernel, unsigned index);
+void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
+                        const void *pointer);
+void kernel_note_launch(struct call *call, struct guarded_kernel *kernel);
+
+#endif

@@ -1,0 +1,79 @@
+/* A program may leave all of its objects to the end of the process, so being alive at exit is not
+ * enough. An object has leaked if the program tidied up around it, or if its call site has left so
+ * many behind that it is losing them as it goes. */
+#include "guard/objects/leak.h"
+
+#include "base/array.h"
+#include "guard/draft.h"
+#include "guard/order/command.h"
+
+enum { PILE_OF_OBJECTS = 16 };
+
+static bool is_forked_child;
+
+void leak_forget(void)
+{
+    is_forked_child = true;
+}
+
+static bool is_left_over(const struct object *object)
+{
+    if (!object->references || object->is_adopted || !object->created)
+        return false;
+    const struct command *command =
+        object->type == OBJECT_EVENT ? ((const struct event *)object)->command : NULL;
+    return !command || command->is_retired || (object->context && object->context->is_tidied);
+}
+
+static int compare_origins(const void *first, const void *second)
+{
+    const struct object *a = *(struct object *const *)first, *b = *(struct object *const *)second;
+    if (a->created != b->created)
+        return a->created->number < b->created->number ? -1 : 1;
+    return (int)a->type - (int)b->type;
+}
+
+static void report_group(struct object *const *objects, size_t count)
+{
+    size_t leaked = 0, total_bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct object *object = objects[i];
+        if (count < PILE_OF_OBJECTS && !(object->context && object->context->is_tidied))
+            continue;
+        leaked++;
+        if (object->type == OBJECT_MEM && object->parent == object->context)
+            total_bytes += ((const struct mem *)object)->size_bytes;
+    }
+    if (!leaked)
+        return;
+    struct draft *draft =
+        draft_open(KIND_LEAK, SEVERITY_WARNING, objects[0]->created, "%zu %s%s never released",
+                   leaked, object_noun(objects[0]->type), leaked == 1 ? " was" : "s were");
+    draft_label(draft, "created");
+    draft_count(draft, leaked);
+    if (total_bytes)
+        draft_add(draft, "%zu bytes in all", total_bytes);
+    if (objects[0]->type == OBJECT_EVENT)
+        draft_hint(draft, "release each event that a command gives, or pass NULL to get none");
+}
+
+void leak_report_all(void)
+{
+    if (is_forked_child)
+        return;
+    ARRAY(struct object *) left = {0};
+    guard_lock();
+    MAP_FOR_EACH(entry, object_records())
+        if (is_left_over(entry->value))
+            ARRAY_PUSH(&left, entry->value);
+    if (left.count)
+        qsort((void *)left.items, left.count, sizeof *left.items, compare_origins);
+    for (size_t first = 0, end = 0; first < left.count; first = end) {
+        while (end < left.count &&
+               !compare_origins((void *)&left.items[first], (void *)&left.items[end]))
+            end++;
+        report_group(left.items + first, end - first);
+    }
+    guard_unlock();
+    ARRAY_FREE(&left);
+}

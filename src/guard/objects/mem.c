@@ -1,0 +1,130 @@
+#include "guard/objects/mem.h"
+
+#include <string.h>
+
+#include "guard/draft.h"
+#include "guard/host/probe.h"
+#include "guard/host/svm.h"
+#include "guard/host/transfer.h"
+#include "guard/objects/image.h"
+#include "guard/order/command.h"
+#include "guard/order/mapping.h"
+
+static const cl_mem_flags device_access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
+
+void mem_init(struct mem *mem)
+{
+    mem->root = mem;
+    list_init(&mem->accesses);
+    list_init(&mem->mappings);
+}
+
+void mem_note_death(struct object *object)
+{
+    struct mem *mem = (struct mem *)object;
+    pin_destroy(mem->host_pin);
+    mem->host_pin = NULL;
+    mapping_forget_all(mem);
+}
+
+void mem_check_host_ptr(struct call *call, cl_mem_flags flags, const void *host_ptr,
+                        size_t size_bytes)
+{
+    /* Constant data behind a writable buffer is fine until something writes it. */
+    if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR))
+        pointer_check(call, "host_ptr", host_ptr, size_bytes, 1, POINTER_READ);
+}
+
+void mem_describe(struct call *call, struct mem *mem, cl_mem_flags flags, const void *host_ptr,
+                  size_t host_bytes)
+{
+    mem->flags = flags;
+    mem->size_bytes = host_bytes;
+    if (!(flags & CL_MEM_USE_HOST_PTR) || !host_ptr || !host_bytes)
+        return;
+    uintptr_t start = (uintptr_t)host_ptr;
+    struct region svm;
+    bool is_svm = svm_find_region(start, &svm);
+    mem->is_host_read_only = !is_svm && !probe_accessible_bytes(start, 1, true);
+    mem->host_pin =
+        pin_create(call, box_of_range(start, host_bytes), PIN_BUFFER, is_svm ? svm.start : 0, false);
+}
+
+void mem_describe_part(struct call *call, struct mem *mem, struct mem *whole, cl_mem_flags flags,
+                       const void *region)
+{
+    (void)call;
+    cl_buffer_region part;
+    memcpy(&part, region, sizeof part);
+    mem->flags = flags & device_access ? flags : flags | (whole->flags & device_access);
+    mem->size_bytes = part.size;
+    mem->root = whole->root;
+    mem->offset = whole->offset + part.origin;
+}
+
+void mem_describe_shared(struct call *call, struct mem *mem, cl_mem_flags flags)
+{
+    const cl_icd_dispatch *driver = call->route->driver;
+    cl_mem handle = mem->object.handle;
+    cl_image_format format;
+    cl_image_desc shape = {0};
+    size_t size_bytes = 0;
+    call_leave(call);
+    driver->clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size_bytes, &size_bytes, NULL);
+    driver->clGetMemObjectInfo(handle, CL_MEM_TYPE, sizeof shape.image_type, &shape.image_type,
+                               NULL);
+    bool is_image = shape.image_type != CL_MEM_OBJECT_BUFFER &&
+                    !driver->clGetImageInfo(handle, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
+    if (is_image) {
+        driver->clGetImageInfo(handle, CL_IMAGE_WIDTH, sizeof(size_t), &shape.image_width, NULL);
+        driver->clGetImageInfo(handle, CL_IMAGE_HEIGHT, sizeof(size_t), &shape.image_height, NULL);
+        driver->clGetImageInfo(handle, CL_IMAGE_DEPTH, sizeof(size_t), &shape.image_depth, NULL);
+        driver->clGetImageInfo(handle, CL_IMAGE_ARRAY_SIZE, sizeof(size_t), &shape.image_array_size,
+                               NULL);
+    }
+    call_resume(call);
+    if (is_image)
+        image_describe(call, mem, flags, &format, &shape, NULL);
+    else
+        mem_describe(call, mem, flags, NULL, size_bytes);
+}
+
+static void report_lost_memory(const struct call *call, const struct mem *root, const char *verb,
+                               const struct callsite *release_site)
+{
+    struct draft *draft = draft_open(KIND_HOST_USE_AFTER_FREE, SEVERITY_ERROR, callsite_current(),
+                                     "%s uses a CL_MEM_USE_HOST_PTR buffer whose memory is %s",
+                                     call->api->name, verb);
+    draft_hint(draft, "keep the memory until the buffer is released, or use CL_MEM_COPY_HOST_PTR");
+    draft_relate(draft, release_site, "%s", verb);
+    draft_relate(draft, root->object.created, "buffer created");
+}
+
+static void refuse_write(struct call *call, const struct mem *root)
+{
+    struct draft *draft = draft_open(KIND_HOST_INACCESSIBLE, SEVERITY_ERROR, callsite_current(),
+                                     "%s would write a CL_MEM_USE_HOST_PTR buffer whose memory is "
+                                     "read-only", call->api->name);
+    draft_hint(draft, "give the buffer writable memory, or use CL_MEM_COPY_HOST_PTR");
+    draft_relate(draft, root->object.created, "buffer created");
+    call_refuse(call, CL_INVALID_OPERATION);
+}
+
+void mem_use_host_memory(struct call *call, struct mem *mem, struct box box, bool is_write)
+{
+    const struct mem *root = mem->root;
+    const struct pin *pin = root->host_pin;
+    if (!pin)
+        return;
+    const struct callsite *release_site;
+    const char *verb = pin_find_release(pin, &release_site);
+    if (verb)
+        report_lost_memory(call, root, verb, release_site);
+    if (is_write && root->is_host_read_only && guard_is_checking(KIND_HOST_INACCESSIBLE))
+        refuse_write(call, root);
+    /* An image's box ignores the host's pitches. */
+    if (mem->image.type || box.offset >= pin->box.width)
+        box = box_of_range(0, pin->box.width);
+    box.offset += pin->box.offset;
+    transfer_pin(call, box, is_write ? PIN_DESTINATION : PIN_SOURCE);
+}

@@ -1,0 +1,44 @@
+/* Records of buffers and images. */
+#ifndef BELAY_GUARD_OBJECTS_MEM_H
+#define BELAY_GUARD_OBJECTS_MEM_H
+
+#include "guard/box.h"
+#include "guard/objects/object.h"
+
+struct image_shape {
+    cl_mem_object_type type;
+    size_t pixel_bytes; /* 0 for a buffer, and for a format that the guard does not know */
+    size_t size[3];     /* as a region that takes in the whole image */
+    bool is_depth;
+};
+
+struct mem {
+    struct object object;
+    cl_mem_flags flags;
+    size_t size_bytes; /* an image counts as tightly packed */
+    struct image_shape image;
+    struct mem *root; /* itself, or the buffer that it is a part of */
+    size_t offset;    /* in the root */
+
+    /* These belong to roots. */
+    struct pin *host_pin; /* on the memory behind CL_MEM_USE_HOST_PTR */
+    bool is_host_read_only;
+    struct link accesses, mappings;
+};
+
+void mem_init(struct mem *mem);
+void mem_note_death(struct object *object);
+
+void mem_check_host_ptr(struct call *call, cl_mem_flags flags, const void *host_ptr,
+                        size_t size_bytes);
+void mem_describe(struct call *call, struct mem *mem, cl_mem_flags flags, const void *host_ptr,
+                  size_t host_bytes);
+void mem_describe_part(struct call *call, struct mem *mem, struct mem *whole, cl_mem_flags flags,
+                       const void *region);
+/* For objects of another API, which only the driver can describe. */
+void mem_describe_shared(struct call *call, struct mem *mem, cl_mem_flags flags);
+
+/* Checks and pins the host memory behind `mem`, if there is any, for the call's command. */
+void mem_use_host_memory(struct call *call, struct mem *mem, struct box box, bool is_write);
+
+#endif

@@ -1,0 +1,341 @@
+#include "guard/objects/object.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "guard/draft.h"
+#include "guard/host/probe.h"
+#include "guard/objects/kernel.h"
+#include "guard/objects/mem.h"
+#include "guard/order/command.h"
+
+enum { REMEMBERED_DEATHS = 2048, MOST_DRIVERS = 16 };
+
+static const struct {
+    const char *noun;
+    cl_int error;
+    size_t record_bytes;
+    void (*on_death)(struct object *);
+    void (*on_free)(struct object *);
+} types[] = {
+    [OBJECT_PLATFORM] = {"platform", CL_INVALID_PLATFORM, .record_bytes = sizeof(struct object)},
+    [OBJECT_DEVICE] = {"device", CL_INVALID_DEVICE, .record_bytes = sizeof(struct object)},
+    [OBJECT_CONTEXT] = {"context", CL_INVALID_CONTEXT, .record_bytes = sizeof(struct object)},
+    [OBJECT_QUEUE] = {"command queue", CL_INVALID_COMMAND_QUEUE,
+                      .record_bytes = sizeof(struct queue)},
+    [OBJECT_MEM] = {"memory object", CL_INVALID_MEM_OBJECT, sizeof(struct mem),
+                    .on_death = mem_note_death},
+    [OBJECT_SAMPLER] = {"sampler", CL_INVALID_SAMPLER, .record_bytes = sizeof(struct object)},
+    [OBJECT_PROGRAM] = {"program", CL_INVALID_PROGRAM, sizeof(struct guarded_program),
+                        .on_death = kernel_forget_program, .on_free = kernel_forget_program},
+    [OBJECT_KERNEL] = {"kernel", CL_INVALID_KERNEL, sizeof(struct guarded_kernel),
+                       .on_free = kernel_free_record},
+    [OBJECT_EVENT] = {"event", CL_INVALID_EVENT, sizeof(struct event), event_note_death,
+                      event_free_record},
+};
+
+static struct map records;
+static struct object *graveyard[REMEMBERED_DEATHS];
+static size_t death_count;
+static struct map dispatch_tables; /* the first words of the handles seen so far */
+
+const char *object_noun(enum object_type type)
+{
+    return types[type].noun;
+}
+
+const struct map *object_records(void)
+{
+    return &records;
+}
+
+struct object *object_find(const void *handle)
+{
+    return handle ? map_get(&records, handle) : NULL;
+}
+
+void object_drop(struct object *object)
+{
+    while (object && !--object->holds) {
+        struct object *parent = object->parent;
+        if (types[object->type].on_free)
+            types[object->type].on_free(object);
+        free(object);
+        object = parent;
+    }
+}
+
+static struct object *add_record(enum object_type type, void *handle, struct object *parent)
+{
+    /* Not calloc(), which passes the allocator's per-thread cache by. */
+    struct object *object = alloc_resize(NULL, 1, types[type].record_bytes);
+    struct object *replaced = object_find(handle);
+    if (!object || !map_put(&records, handle, object)) {
+        free(object);
+        object_drop(map_remove(&records, handle));
+        guard.may_miss_objects = guard.may_miss_order = true;
+        return NULL;
+    }
+    explicit_bzero(object, types[type].record_bytes);
+    *object = (struct object){.handle = handle, .type = type, .holds = 1};
+    object->parent = parent ? object_hold(parent) : NULL;
+    object->context = type == OBJECT_CONTEXT ? object : parent ? parent->context : NULL;
+    if (type == OBJECT_QUEUE)
+        queue_init((struct queue *)object);
+    if (type == OBJECT_MEM)
+        mem_init((struct mem *)object);
+    if (type <= OBJECT_CONTEXT && dispatch_tables.count < MOST_DRIVERS)
+        map_put(&dispatch_tables, *(void **)handle, &dispatch_tables);
+    object_drop(replaced);
+    return object;
+}
+
+/* The spec promises that these outlive their references for as long as their children live. */
+static bool keeps_parent(const struct object *object)
+{
+    return object->parent && object->type != OBJECT_EVENT;
+}
+
+struct object *object_create(struct call *call, enum object_type type, void *handle)
+{
+    if (!handle)
+        return NULL;
+    struct object *parent = call->objects[0], *object = object_find(handle);
+    /* A default device queue is created once, and clLinkProgram's callback may come first. */
+    if (object && type == OBJECT_QUEUE && object->type == type && object->references) {
+        object->references++;
+        return object_hold(object);
+    }
+    if (object && call_is(call, API_clLinkProgram) && object->is_lent && object->is_adopted)
+        return object_hold(object);
+    if (parent && parent->type == OBJECT_KERNEL)
+        parent = parent->parent;
+    if (!(object = add_record(type, handle, parent)))
+        return NULL;
+    object->references = 1;
+    object->created = callsite_current();
+    if (keeps_parent(object))
+        object_keep(parent);
+    return object_hold(object);
+}
+
+static struct object *adopt(enum object_type type, void *handle)
+{
+    struct object *object = add_record(type, handle, NULL);
+    if (object)
+        object->is_adopted = true;
+    return object;
+}
+
+void object_lend(enum object_type type, void *handle)
+{
+    struct object *object = object_find(handle);
+    if (handle && (!object || object->type != type))
+        object = adopt(type, handle);
+    if (object)
+        object->is_lent = true;
+}
+
+/* A dead record stays for a while, to say where a stale handle was released. */
+static void bury(struct object *object)
+{
+    struct object **grave = &graveyard[death_count++ % REMEMBERED_DEATHS], *oldest = *grave;
+    *grave = object_hold(object);
+    if (oldest && oldest->is_dead && object_find(oldest->handle) == oldest) {
+        map_remove(&records, oldest->handle);
+        oldest->holds--;
+    }
+    object_drop(oldest);
+}
+
+static void die_if_unused(struct object *object)
+{
+    while (!object->references && !object->keepers && !object->is_adopted && !object->is_dead) {
+        object->is_dead = true;
+        object->is_lent = false;
+        if (types[object->type].on_death)
+            types[object->type].on_death(object);
+        bury(object);
+        if (!keeps_parent(object))
+            return;
+        object = object->parent;
+        object->keepers--;
+    }
+}
+
+static void revive(struct object *object)
+{
+    while (object->is_dead) {
+        object->is_dead = false;
+        if (!keeps_parent(object))
+            return;
+        object = object->parent;
+        object->keepers++;
+    }
+}
+
+void object_keep(struct object *object)
+{
+    object->keepers++;
+    revive(object);
+}
+
+void object_unkeep(struct object *object)
+{
+    object->keepers--;
+    die_if_unused(object);
+}
+
+void object_retain(struct object *object)
+{
+    object->references++;
+    revive(object);
+}
+
+static void relate_life(struct draft *draft, const struct object *object)
+{
+    draft_relate(draft, object->references ? NULL : object->released, "released");
+    draft_relate(draft, object->created, "created");
+}
+
+static struct draft *refuse_handle(struct call *call, const char *name, enum object_type type,
+                                   const char *complaint)
+{
+    if (!guard_is_checking(KIND_INVALID_HANDLE)) {
+        call->is_untracked = true;
+        return NULL;
+    }
+    call_refuse(call, strcmp(name, "event_wait_list") ? types[type].error
+                                                      : CL_INVALID_EVENT_WAIT_LIST);
+    return draft_open(KIND_INVALID_HANDLE, SEVERITY_ERROR, callsite_current(),
+                      "the %s given to %s as '%s' %s", types[type].noun, call->api->name, name,
+                      complaint);
+}
+
+static void refuse_released(struct call *call, const char *name, const struct object *object)
+{
+    struct draft *draft = refuse_handle(call, name, object->type, "has been released");
+    draft_hint(draft, "each copy of a handle that is released needs a retain of its own");
+    relate_life(draft, object);
+}
+
+void object_release(struct call *call, struct object *object)
+{
+    if (object->is_adopted)
+        return;
+    if (!object->references) {
+        refuse_released(call, call->api->parameters[0].name, object);
+        return;
+    }
+    if (--object->references)
+        return;
+    object->released = callsite_current();
+    if (object->context && (object->type == OBJECT_CONTEXT || object->type == OBJECT_QUEUE))
+        object->context->is_tidied = true;
+    /* Or the next object might take its address, and make a stale handle look alive. */
+    if (call->route->is_vendor && guard.is_heap_tracked)
+        guard.hooks->quarantine_block((uintptr_t)object->handle);
+    die_if_unused(object);
+}
+
+/* Whether a handle that the records do not vouch for may still be good. */
+static bool may_be_unseen(const struct object *record, enum object_type type, const void *handle)
+{
+    if (!(guard.may_miss_objects || (type <= OBJECT_DEVICE && !record)) ||
+        (record && !record->is_dead && !record->is_adopted) || (uintptr_t)handle % sizeof(void *) ||
+        !probe_accessible_bytes((uintptr_t)handle, 1, false))
+        return false;
+    struct host_block block;
+    if (guard.is_heap_tracked && guard.hooks->find_block((uintptr_t)handle, false, &block) &&
+        block.is_freed && !block.may_be_reused)
+        return false;
+    const void *table = *(void *const *)handle;
+    return table && map_get(&dispatch_tables, table);
+}
+
+static void refuse_unusable(struct call *call, const char *name, enum object_type type,
+                            const void *handle)
+{
+    const struct object *object = object_find(handle);
+    if (!handle) {
+        draft_hint(refuse_handle(call, name, type, "is NULL"),
+                   "check the error code of the call that was to create it");
+    } else if (!object) {
+        draft_add(refuse_handle(call, name, type, "is not a valid handle"),
+                  "%p was never a %s, or was released long ago", handle, types[type].noun);
+    } else if (object->type != type) {
+        struct draft *draft = refuse_handle(call, name, type, "is of another type");
+        draft_add(draft, "%p is the handle of a%s %s", handle,
+                  object->type == OBJECT_EVENT ? "n" : "", types[object->type].noun);
+        relate_life(draft, object);
+    } else {
+        refuse_released(call, name, object);
+    }
+}
+
+static void warn_of_kept_object(const struct call *call, const char *name,
+                                const struct object *object)
+{
+    struct draft *draft = draft_open(KIND_INVALID_HANDLE, SEVERITY_WARNING, callsite_current(),
+                                     "the %s given to %s as '%s' has been released",
+                                     types[object->type].noun, call->api->name, name);
+    draft_add(draft, "it exists only for as long as other objects or callbacks need it");
+    relate_life(draft, object);
+}
+
+static bool check_context(struct call *call, const char *name, const struct object *object)
+{
+    if (!call->context)
+        call->context = object->context;
+    if (!object->context || object->context == call->context ||
+        !guard_is_checking(KIND_INVALID_HANDLE))
+        return true;
+    struct draft *draft = refuse_handle(call, name, object->type, "belongs to another context");
+    if (!call_is(call, API_clSetKernelArg))
+        call->status = CL_INVALID_CONTEXT;
+    draft_relate(draft, object->created, "created");
+    draft_relate(draft, object->context->created, "its context created");
+    draft_relate(draft, call->context->created, "the call's context created");
+    return false;
+}
+
+struct object *object_check(struct call *call, const char *name, enum object_type type,
+                            void *handle)
+{
+    struct object *object = object_find(handle);
+    if (!object || object->type != type || (object->is_dead && !object->is_lent)) {
+        if (!handle || !may_be_unseen(object, type, handle)) {
+            refuse_unusable(call, name, type, handle);
+            return NULL;
+        }
+        if (!(object = adopt(type, handle))) {
+            call->is_untracked = true;
+            return NULL;
+        }
+    }
+    if (!object->references && !object->is_lent && !object->is_adopted &&
+        strncmp(call->api->name, "clRelease", strlen("clRelease")) != 0)
+        warn_of_kept_object(call, name, object);
+    return check_context(call, name, object) ? object : NULL;
+}
+
+void object_check_parameter(struct call *call, unsigned index, enum object_type type)
+{
+    struct object *object =
+        object_check(call, call->api->parameters[index].name, type, (void *)call->values[index]);
+    call->objects[index] = object ? object_hold(object) : NULL;
+}
+
+void object_check_list(struct call *call, const char *name, enum object_type type, size_t count,
+                       const void *handles)
+{
+    for (size_t i = 0; handles && i < count && call_is_on_track(call); i++)
+        object_check(call, name, type, ((void *const *)handles)[i]);
+}
+
+void object_check_platform_property(struct call *call, const cl_context_properties *properties)
+{
+    for (; properties && properties[0] && call_is_on_track(call); properties += 2)
+        if (properties[0] == CL_CONTEXT_PLATFORM && properties[1])
+            object_check(call, "properties", OBJECT_PLATFORM, (void *)properties[1]);
+}

@@ -1,0 +1,74 @@
+#include "guard/objects/query.h"
+
+#include <string.h>
+
+#include "guard/host/pointer.h"
+#include "guard/objects/kernel.h"
+
+static void *handle_at(const void *handles, size_t index)
+{
+    void *handle;
+    memcpy((void *)&handle, (const char *)handles + index * sizeof handle, sizeof handle);
+    return handle;
+}
+
+void query_note_objects(struct call *call, enum object_type type, const void *handles, size_t count)
+{
+    bool is_creating = !strncmp(call->api->name, "clCreate", strlen("clCreate"));
+    for (size_t i = 0; i < count; i++) {
+        if (!is_creating) {
+            object_lend(type, handle_at(handles, i));
+            continue;
+        }
+        struct object *object = object_create(call, type, handle_at(handles, i));
+        if (object && type == OBJECT_KERNEL)
+            kernel_describe(call, (struct guarded_kernel *)object);
+        object_drop(object);
+    }
+}
+
+void query_note_info(struct call *call, cl_uint name, const void *value, size_t size_bytes)
+{
+    static const struct {
+        cl_uint name;
+        enum object_type type;
+    } handle_queries[] = {
+        {CL_DEVICE_PLATFORM, OBJECT_PLATFORM},
+        {CL_DEVICE_PARENT_DEVICE, OBJECT_DEVICE},
+        {CL_CONTEXT_DEVICES, OBJECT_DEVICE},
+        {CL_QUEUE_CONTEXT, OBJECT_CONTEXT},
+        {CL_QUEUE_DEVICE, OBJECT_DEVICE},
+        {CL_QUEUE_DEVICE_DEFAULT, OBJECT_QUEUE},
+        {CL_MEM_CONTEXT, OBJECT_CONTEXT},
+        {CL_MEM_ASSOCIATED_MEMOBJECT, OBJECT_MEM},
+        {CL_IMAGE_BUFFER, OBJECT_MEM},
+        {CL_SAMPLER_CONTEXT, OBJECT_CONTEXT},
+        {CL_PROGRAM_CONTEXT, OBJECT_CONTEXT},
+        {CL_PROGRAM_DEVICES, OBJECT_DEVICE},
+        {CL_KERNEL_CONTEXT, OBJECT_CONTEXT},
+        {CL_KERNEL_PROGRAM, OBJECT_PROGRAM},
+        {CL_EVENT_COMMAND_QUEUE, OBJECT_QUEUE},
+        {CL_EVENT_CONTEXT, OBJECT_CONTEXT},
+        {CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, OBJECT_DEVICE},
+        {CL_DEVICES_FOR_GL_CONTEXT_KHR, OBJECT_DEVICE},
+    };
+    for (size_t i = 0; i < COUNT(handle_queries); i++)
+        if (handle_queries[i].name == name)
+            query_note_objects(call, handle_queries[i].type, value, size_bytes / sizeof(void *));
+}
+
+void query_check_binaries(struct call *call, cl_program program, cl_program_info name,
+                          size_t size_bytes, void *value)
+{
+    if (name != CL_PROGRAM_BINARIES || !value)
+        return;
+    const cl_icd_dispatch *driver = call->route->driver;
+    cl_uint count = 0;
+    call_leave(call);
+    driver->clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof count, &count, NULL);
+    size_t *sizes = (size_t *)QUERY_STRING(driver->clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    call_resume(call);
+    if (count <= size_bytes / sizeof(void *))
+        pointer_check_blocks(call, "param_value", count, value, sizes, POINTER_WRITE);
+    free(sizes);
+}

@@ -1,0 +1,161 @@
+#include "guard/order/access.h"
+
+#include "base/alloc.h"
+#include "guard/draft.h"
+#include "guard/order/mapping.h"
+
+static bool is_checking_races(void)
+{
+    return guard_is_checking(KIND_QUEUE_RACE) && !guard.may_miss_order;
+}
+
+static bool is_worth_keeping(const struct mem *mem)
+{
+    return is_checking_races() || !list_is_empty(&mem->root->mappings);
+}
+
+bool access_is_of_interest(const struct mem *mem)
+{
+    return mem->root->host_pin || is_worth_keeping(mem);
+}
+
+static void add_access(struct call *call, struct access access)
+{
+    struct mem *mem = access.mem;
+    access.box.offset = saturating_add(access.box.offset, mem->offset);
+    /* Unmapping needs nothing of the host's memory that the mapping did not. */
+    if (!call_is(call, API_clEnqueueUnmapMemObject))
+        mem_use_host_memory(call, mem, access.box, access.use == ACCESS_WRITE);
+    struct access *added = is_worth_keeping(mem) ? alloc_resize(NULL, 1, sizeof *added) : NULL;
+    if (!added)
+        return;
+    *added = access;
+    object_hold(&mem->object);
+    added->command = call->command;
+    added->next_of_command = call->command->accesses;
+    call->command->accesses = added;
+}
+
+void access_note(struct call *call, struct mem *mem, struct box box, enum access_use use)
+{
+    if (access_is_of_interest(mem))
+        add_access(call, (struct access){.mem = mem, .box = box, .use = use, .argument = -1});
+}
+
+void access_note_argument(struct call *call, struct mem *mem, unsigned index, enum access_use use)
+{
+    add_access(call, (struct access){.mem = mem,
+                                     .box = box_of_range(0, mem->size_bytes),
+                                     .use = use,
+                                     .argument = (int)index});
+}
+
+void access_note_mapping(struct call *call, struct mem *mem, struct box box, enum access_use use)
+{
+    add_access(call, (struct access){
+                         .mem = mem, .box = box, .use = use, .argument = -1, .is_mapping = true});
+}
+
+const char *access_verb(const struct access *access)
+{
+    if (access->argument >= 0)
+        return access->use == ACCESS_WRITE ? "may write" : "may read";
+    return access->use == ACCESS_WRITE ? "writes" : "reads";
+}
+
+static void describe_access(struct draft *draft, const struct access *access)
+{
+    char name[COMMAND_NAME_BYTES];
+    draft_add(draft, "%s %s ", command_name(access->command, name), access_verb(access));
+    if (access->argument >= 0)
+        draft_add(draft, "it through argument %d", access->argument);
+    else
+        draft_add(draft, "bytes %zu to %zu", access->box.offset,
+                  access->box.offset + box_extent(access->box) - 1);
+}
+
+/* Which part of a buffer a kernel touches is not known, so it may keep clear of a partial transfer
+ * or of another kernel. */
+static bool is_certain(const struct access *a, const struct access *b)
+{
+    if (a->argument >= 0)
+        return b->argument < 0 && box_covers(b->box, a->box);
+    return b->argument < 0 || box_covers(a->box, b->box);
+}
+
+static void report_race(const struct access *earlier, const struct access *later)
+{
+    char first[COMMAND_NAME_BYTES], second[COMMAND_NAME_BYTES];
+    const char *other = command_name(earlier->command, first);
+    struct draft *draft = draft_open(
+        KIND_QUEUE_RACE, is_certain(earlier, later) ? SEVERITY_ERROR : SEVERITY_WARNING,
+        later->command->site, "nothing orders %s after %s, and they share a memory object",
+        command_name(later->command, second), other);
+    draft_label(draft, "enqueued");
+    describe_access(draft, earlier);
+    draft_add(draft, ", and ");
+    describe_access(draft, later);
+    draft_add(draft, earlier->command->queue == later->command->queue ? ", on an out-of-order queue"
+                                                                      : ", on another queue");
+    draft_hint(draft, "put the first command's event in the second's wait list");
+    draft_relate(draft, earlier->command->site, "%s enqueued", other);
+    draft_relate(draft, later->mem->object.created, "memory object created");
+}
+
+/* `mark` is that of the command's ancestors, or 0 until they are needed. */
+static bool is_ordered(const struct command *earlier, struct command *command, uint64_t *mark)
+{
+    if (earlier->queue == command->queue && !command->queue->is_out_of_order)
+        return true;
+    /* A blocking command is recorded late, after commands that may well have waited for it. */
+    if (command->is_blocking && earlier->number > command->horizon)
+        return true;
+    if (!*mark)
+        *mark = command_mark_ancestors(command);
+    return earlier->mark == *mark;
+}
+
+static void check_races(struct access *access, uint64_t *mark)
+{
+    struct link *others = &access->mem->root->accesses;
+    bool is_write = access->use == ACCESS_WRITE, is_reported = false;
+    LIST_FOR_EACH(other, others, struct access, of_root) {
+        if (other->command == access->command || !box_overlaps(other->box, access->box))
+            continue;
+        bool is_conflict = is_write || other->use == ACCESS_WRITE;
+        if (!is_conflict && other->command->queue != access->command->queue)
+            continue;
+        if (!is_conflict && access->command->queue->is_out_of_order)
+            continue;
+        if (is_ordered(other->command, access->command, mark)) {
+            /* Whatever races with the older access now races with this one too. */
+            if ((is_write || other->use == ACCESS_READ) && box_covers(access->box, other->box))
+                list_remove(&other->of_root);
+        } else if (!is_reported) {
+            report_race(other, access);
+            is_reported = true;
+        }
+    }
+    list_insert(others, &access->of_root);
+}
+
+void access_activate_all(struct command *command)
+{
+    uint64_t mark = 0;
+    for (struct access *access = command->accesses; access; access = access->next_of_command) {
+        if (!access->is_mapping)
+            mapping_check_use(access);
+        if (is_checking_races() && !command->has_failed)
+            check_races(access, &mark);
+    }
+}
+
+void access_forget_all(struct access **accesses)
+{
+    for (struct access *access; (access = *accesses);) {
+        *accesses = access->next_of_command;
+        list_remove(&access->of_root);
+        object_drop(&access->mem->object);
+        free(access);
+    }
+}

@@ -1,0 +1,424 @@
+#include "guard/order/command.h"
+
+#include <stdio.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "guard/host/transfer.h"
+#include "guard/order/access.h"
+#include "guard/order/deadlock.h"
+#include "guard/vendor/recorder.h"
+#include "guard/vendor/watchdog.h"
+
+/* A program need never wait. Past this many commands, the oldest is taken to have finished. */
+enum { MOST_PENDING = 2048 };
+
+static struct link pending = LIST_EMPTY(pending), gated = LIST_EMPTY(gated);
+static size_t pending_count;
+static uint64_t latest_number, latest_mark;
+
+void queue_init(struct queue *queue)
+{
+    list_init(&queue->commands);
+}
+
+void queue_describe(struct call *call, struct queue *queue)
+{
+    cl_command_queue_properties properties = 0;
+    call_leave(call);
+    call->route->driver->clGetCommandQueueInfo(queue->object.handle, CL_QUEUE_PROPERTIES,
+                                               sizeof properties, &properties, NULL);
+    call_resume(call);
+    queue->is_out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    queue->has_profiling = properties & CL_QUEUE_PROFILING_ENABLE;
+}
+
+void queue_note_flush(struct call *call, struct queue *queue)
+{
+    (void)call;
+    queue->flushed_through = latest_number;
+}
+
+void event_note_death(struct object *event)
+{
+    struct command *command = ((struct event *)event)->command;
+    if (command && command->is_user_event && command->is_gated) {
+        command->is_abandoned = true;
+        guard_wake();
+    }
+}
+
+void event_free_record(struct object *event)
+{
+    command_drop(((struct event *)event)->command);
+}
+
+struct command *command_hold(struct command *command)
+{
+    command->holds++;
+    return command;
+}
+
+/* Any of them that is not retired is held by a list too, so this never goes deep. */
+static void let_go(struct command *command, bool has_finished)
+{
+    transfer_unpin_all(&command->pins, has_finished);
+    access_forget_all(&command->accesses);
+    ARRAY_FOR_EACH(earlier, &command->waits)
+        command_drop(*earlier);
+    if (command->waits.items)
+        ARRAY_FREE(&command->waits);
+}
+
+void command_drop(struct command *command)
+{
+    if (!command || --command->holds)
+        return;
+    let_go(command, false);
+    object_drop((struct object *)command->queue);
+    object_drop((struct object *)command->kernel);
+    free(command);
+}
+
+const char *command_name(const struct command *command, char name[COMMAND_NAME_BYTES])
+{
+    if (!command->kernel)
+        return command->is_user_event ? "a user event" : command->api->name;
+    snprintf(name, COMMAND_NAME_BYTES, "kernel '%.80s'", kernel_name_of(command->kernel));
+    return name;
+}
+
+static struct command *create_command(const struct call *call, struct queue *queue)
+{
+    struct command *command = alloc_resize(NULL, 1, sizeof *command);
+    if (!command)
+        return NULL;
+    *command = (struct command){.holds = 1,
+                                .api = call->api,
+                                .queue = queue ? (struct queue *)object_hold(&queue->object) : NULL,
+                                .horizon = latest_number};
+    return command;
+}
+
+static void add_wait(struct command *command, struct command *earlier)
+{
+    if (earlier && !earlier->is_retired && ARRAY_PUSH(&command->waits, earlier))
+        command_hold(earlier);
+    else if (!earlier || !earlier->is_retired)
+        guard.may_miss_order = true;
+    else if (earlier->has_failed)
+        command->has_failed = true;
+}
+
+static struct command *open_command(struct call *call, struct queue *queue, size_t wait_count,
+                                    const cl_event *waits)
+{
+    struct command *command = call->command = create_command(call, queue);
+    if (!command) {
+        call->is_untracked = guard.may_miss_order = guard.may_miss_objects = true;
+        return NULL;
+    }
+    for (size_t i = 0; waits && i < wait_count; i++) {
+        const struct object *event = object_find(waits[i]);
+        bool is_known = event && event->type == OBJECT_EVENT;
+        add_wait(command, is_known ? ((const struct event *)event)->command : NULL);
+    }
+    return command;
+}
+
+void command_open(struct call *call, size_t wait_count, const cl_event *waits, cl_event **event,
+                  bool is_blocking)
+{
+    struct queue *queue = (struct queue *)call->objects[0];
+    struct command *command = open_command(call, queue, wait_count, waits);
+    if (!command)
+        return;
+    command->site = callsite_current();
+    command->is_blocking = is_blocking;
+    command->follows_all = !queue->is_out_of_order;
+    if (queue->barrier)
+        add_wait(command, queue->barrier);
+    if (event && !*event && !call_is(call, API_clEnqueueMarker) && watchdog_is_wanted(call))
+        *event = &command->own_event;
+    command->event = event ? *event : NULL;
+}
+
+void command_open_wait(struct call *call, struct queue *queue, size_t count, const cl_event *events)
+{
+    struct command *command = open_command(call, queue, count, events);
+    if (command) {
+        command->is_wait = command->is_blocking = true;
+        command->follows_all = queue;
+    }
+}
+
+void command_make_marker(struct call *call)
+{
+    if (!call_value(call, "num_events_in_wait_list") && !call_value(call, "num_events"))
+        call->command->follows_all = true;
+}
+
+void command_make_barrier(struct call *call)
+{
+    command_make_marker(call);
+    call->command->is_barrier = true;
+}
+
+struct command *command_find_gate(const struct command *command)
+{
+    struct command *gate = NULL;
+    ARRAY_FOR_EACH(earlier, &command->waits) {
+        /* The driver ends such a command without waiting for the rest. */
+        if ((*earlier)->has_failed)
+            return NULL;
+        if (!gate && (*earlier)->is_gated)
+            gate = *earlier;
+    }
+    if (gate || command->has_failed || !command->follows_all || !command->queue->gated_count)
+        return command->has_failed ? NULL : gate;
+    LIST_FOR_EACH(earlier, &gated, struct command, in_all)
+        if (earlier->queue == command->queue)
+            return earlier->number <= command->horizon ? earlier : NULL;
+    return NULL;
+}
+
+void command_admit(struct call *call)
+{
+    struct command *command = call->command;
+    if (!command->is_blocking)
+        return;
+    if (command->queue)
+        queue_note_flush(call, command->queue);
+    ARRAY_FOR_EACH(earlier, &command->waits)
+        if ((*earlier)->queue)
+            queue_note_flush(call, (*earlier)->queue);
+    if (guard_is_checking(KIND_DEADLOCK) && command_find_gate(command))
+        deadlock_wait(call);
+}
+
+static void leave_lists(struct command *command)
+{
+    if (command->is_gated)
+        command->queue->gated_count--;
+    else
+        pending_count--;
+    command->is_gated = false;
+    list_remove(&command->in_all);
+}
+
+static void retire(struct command *command, bool has_finished)
+{
+    command->is_retired = true;
+    let_go(command, has_finished);
+    if (!command->number)
+        return;
+    leave_lists(command);
+    list_remove(&command->in_queue);
+    if (command->queue->barrier == command)
+        command->queue->barrier = NULL;
+    if (command->recorder_slot)
+        recorder_note_finish(command);
+    command_drop(command);
+}
+
+static void visit(struct command *command, struct command **last)
+{
+    if (command->mark == latest_mark || command->is_retired || command->is_user_event)
+        return;
+    command->mark = latest_mark;
+    command->next_to_visit = NULL;
+    (*last)->next_to_visit = command;
+    *last = command;
+}
+
+/* Also chains them through next_to_visit, starting from `command`. */
+uint64_t command_mark_ancestors(struct command *command)
+{
+    command->mark = ++latest_mark;
+    command->next_to_visit = NULL;
+    for (struct command *next = command, *last = command; next; next = next->next_to_visit) {
+        ARRAY_FOR_EACH(earlier, &next->waits)
+            visit(*earlier, &last);
+        if (!next->follows_all)
+            continue;
+        const struct link *head = &next->queue->commands;
+        for (struct link *link = (next->number ? &next->in_queue : head)->previous; link != head;
+             link = link->previous) {
+            struct command *earlier = LIST_ITEM(link, struct command, in_queue);
+            if (earlier->number > next->horizon)
+                continue;
+            visit(earlier, &last);
+            /* That one stands for the rest, unless another thread's call overlapped its own. */
+            if (earlier->follows_all && earlier->horizon + 1 == earlier->number)
+                break;
+        }
+    }
+    return latest_mark;
+}
+
+void command_observe_start(struct command *command)
+{
+    if (command->is_retired || command->is_user_event)
+        return;
+    command_mark_ancestors(command);
+    for (struct command *earlier = command->next_to_visit, *next; earlier; earlier = next) {
+        next = earlier->next_to_visit;
+        retire(earlier, true);
+    }
+}
+
+void command_observe(struct command *command)
+{
+    command_observe_start(command);
+    if (!command->is_retired && !command->is_user_event)
+        retire(command, true);
+}
+
+void command_observe_all(struct call *call)
+{
+    (void)call;
+    while (!list_is_empty(&pending))
+        retire(LIST_ITEM(pending.next, struct command, in_all), false);
+}
+
+void command_lose_sight(struct call *call)
+{
+    (void)call;
+    guard.may_miss_order = true;
+}
+
+static void let_run(struct command *command)
+{
+    list_insert(&pending, &command->in_all);
+    pending_count++;
+    if (command->accesses)
+        access_activate_all(command);
+}
+
+static void limit_pending(void)
+{
+    while (pending_count > MOST_PENDING)
+        retire(LIST_ITEM(pending.next, struct command, in_all), false);
+}
+
+static void enter_queue(struct call *call, struct command *command)
+{
+    struct queue *queue = command->queue;
+    command->is_gated = !command->is_blocking && command_find_gate(command);
+    command->number = ++latest_number;
+    list_insert(&queue->commands, &command_hold(command)->in_queue);
+    if (command->is_barrier && queue->is_out_of_order)
+        queue->barrier = command;
+    if (command->is_gated) {
+        list_insert(&gated, &command->in_all);
+        queue->gated_count++;
+    } else {
+        let_run(command);
+    }
+    if (call->route->is_vendor)
+        recorder_note_command(command);
+}
+
+static void record_event(struct call *call, struct command *command)
+{
+    struct event *event = (struct event *)object_create(call, OBJECT_EVENT, *command->event);
+    if (!event)
+        return;
+    event->command = command_hold(command);
+    command->submitted_ns = clock_now_ns();
+    object_drop(&event->object);
+}
+
+void command_submit(struct call *call)
+{
+    struct command *command = call->command;
+    if (call->status == CL_SUCCESS && !command->is_wait) {
+        enter_queue(call, command);
+        if (command->event && command->event != &command->own_event)
+            record_event(call, command);
+    }
+    /* These errors are those of an earlier command, so the wait itself took place. */
+    bool has_waited = call->status == CL_SUCCESS || call->status == CL_OUT_OF_RESOURCES ||
+                      call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ||
+                      call_is(call, API_clFinish);
+    if (command->is_blocking && has_waited)
+        command_observe(command);
+    limit_pending();
+}
+
+/* The program has not waited, so the command stays pending and findings are as without --sync. */
+static void finish_at_once(struct call *call, struct command *command)
+{
+    call->is_syncing = true;
+    if (call_descend(call, true)) {
+        call->status = call->route->driver->clFinish(command->queue->object.handle);
+        call_ascend(call);
+    }
+    if (command->recorder_slot)
+        recorder_note_finish(command);
+}
+
+void command_close(struct call *call)
+{
+    struct command *command = call->command;
+    if (command->number && command->event && watchdog_is_wanted(call))
+        watchdog_watch(call, command);
+    if (guard.settings->sync && command->number && !command->is_retired &&
+        !command->queue->gated_count)
+        finish_at_once(call, command);
+    call->command = NULL;
+    command_drop(command);
+}
+
+void command_create_user_event(struct call *call, struct event *event)
+{
+    struct command *command = event->command = create_command(call, NULL);
+    if (!command) {
+        guard.may_miss_order = true;
+        return;
+    }
+    command->site = event->object.created;
+    command->is_user_event = command->is_gated = true;
+}
+
+static bool waits_for_failure(const struct command *command)
+{
+    ARRAY_FOR_EACH(earlier, &command->waits)
+        if ((*earlier)->has_failed)
+            return true;
+    return false;
+}
+
+static bool waits_for_gate(const struct command *command, uint64_t pass)
+{
+    ARRAY_FOR_EACH(earlier, &command->waits)
+        if ((*earlier)->is_gated)
+            return true;
+    return command->follows_all && command->queue->gated_in_pass == pass;
+}
+
+void command_set_user_event(struct call *call, struct event *event, cl_int status)
+{
+    (void)call;
+    static uint64_t pass;
+    struct command *user = event->command;
+    if (!user || !user->is_user_event)
+        return;
+    user->is_gated = false;
+    user->is_retired = true;
+    user->has_failed = status < 0;
+    pass++;
+    LIST_FOR_EACH(command, &gated, struct command, in_all) {
+        if (waits_for_failure(command)) {
+            command->has_failed = true;
+            retire(command, false);
+        } else if (waits_for_gate(command, pass)) {
+            command->queue->gated_in_pass = pass;
+        } else {
+            leave_lists(command);
+            let_run(command);
+        }
+    }
+    limit_pending();
+    guard_wake();
+}

@@ -1,0 +1,97 @@
+/* The commands that the host does not yet know to have finished, and the order among them.
+ *
+ * The guard never asks the driver how far it has got. A command is retired when the host has
+ * waited for it, or for one that follows it, so findings do not depend on timing. */
+#ifndef BELAY_GUARD_ORDER_COMMAND_H
+#define BELAY_GUARD_ORDER_COMMAND_H
+
+#include "base/array.h"
+#include "guard/objects/kernel.h"
+#include "guard/objects/mem.h"
+
+struct queue {
+    struct object object;
+    bool is_out_of_order, has_profiling;
+    struct link commands;    /* not retired, oldest first */
+    struct command *barrier; /* the latest that is not retired, of an out-of-order queue */
+    unsigned gated_count;
+    uint64_t flushed_through; /* the latest command number that the program has flushed */
+    uint64_t gated_in_pass, busy_in_pass; /* for walks over all commands */
+};
+
+struct event {
+    struct object object;
+    struct command *command; /* held; NULL if the guard did not see where the event came from */
+    unsigned unflushed_polls;
+};
+
+/* A command; also a user event, or a wait such as clFinish, which are in no queue's list. */
+struct command {
+    unsigned holds;
+    const struct api_call *api;
+    const struct callsite *site;
+    struct queue *queue;           /* held, or NULL */
+    struct guarded_kernel *kernel; /* held, or NULL */
+    uint64_t number;               /* in order of submission; 0 until then */
+    uint64_t horizon;              /* the latest number when its call began */
+    uint64_t submitted_ns;         /* only if it has an event */
+
+    ARRAY(struct command *) waits; /* held until it is retired */
+    bool follows_all;              /* it also waits for all before it in its queue */
+    bool is_barrier, is_blocking, is_wait, is_user_event;
+    bool is_gated; /* it is, or waits for, a user event that has not been set */
+    bool is_abandoned; /* a user event that was released before it was set */
+    bool is_retired, has_failed, is_watched;
+
+    struct pin *pins;
+    struct access *accesses;
+    cl_event *event, own_event;
+    unsigned recorder_slot;
+
+    struct link in_queue, in_all;
+    uint64_t mark;
+    struct command *next_to_visit;
+};
+
+void queue_init(struct queue *queue);
+void queue_describe(struct call *call, struct queue *queue);
+void queue_note_flush(struct call *call, struct queue *queue);
+void event_note_death(struct object *event);
+void event_free_record(struct object *event);
+
+struct command *command_hold(struct command *command);
+void command_drop(struct command *command); /* accepts NULL */
+
+/* Writes "kernel 'blur'" or the call's name. */
+enum { COMMAND_NAME_BYTES = 96 };
+const char *command_name(const struct command *command, char name[COMMAND_NAME_BYTES]);
+
+/* The life of call->command. `event` points to the call's own parameter, if it has one. */
+void command_open(struct call *call, size_t wait_count, const cl_event *waits, cl_event **event,
+                  bool is_blocking);
+void command_open_wait(struct call *call, struct queue *queue, size_t count, const cl_event *events);
+void command_make_marker(struct call *call);
+void command_make_barrier(struct call *call);
+void command_admit(struct call *call);
+void command_submit(struct call *call);
+void command_close(struct call *call);
+
+void command_create_user_event(struct call *call, struct event *event);
+void command_set_user_event(struct call *call, struct event *event, cl_int status);
+
+/* The gated command or user event that `command` waits for directly, or NULL. */
+struct command *command_find_gate(const struct command *command);
+
+/* The host now knows that `command`, and so all that it waits for, has finished. */
+void command_observe(struct command *command);
+/* Likewise that it has started. */
+void command_observe_start(struct command *command);
+/* For signs of progress that the guard cannot tie to one command. `call` may be NULL. */
+void command_observe_all(struct call *call);
+/* The program can now learn of progress in ways that the guard does not see. */
+void command_lose_sight(struct call *call);
+
+/* Gives every unretired command that `command` waits for, however indirectly, a new mark. */
+uint64_t command_mark_ancestors(struct command *command);
+
+#endif

@@ -1,0 +1,114 @@
+#include "guard/order/deadlock.h"
+
+#include <unistd.h>
+
+#include "guard/callback.h"
+#include "guard/draft.h"
+#include "guard/order/threads.h"
+
+enum { LOOK_INTERVAL_NS = 100000000, QUIET_LOOKS = 3, MOST_STEPS_SHOWN = 12 };
+
+struct waiter {
+    struct link link;
+    pid_t thread;
+    const struct command *command;
+};
+
+static struct link waiters = LIST_EMPTY(waiters);
+static uint64_t verdict_count;
+
+static bool is_stuck_in_guard(pid_t thread)
+{
+    LIST_FOR_EACH(waiter, &waiters, struct waiter, link)
+        if (waiter->thread == thread)
+            return command_find_gate(waiter->command);
+    return false;
+}
+
+/* The user event at the end of the chain of waits. */
+static const struct command *find_user_event(const struct command *command)
+{
+    while (command && !command->is_user_event)
+        command = command_find_gate(command);
+    return command;
+}
+
+static void describe_chain(struct draft *draft, const struct command *wait)
+{
+    char name[COMMAND_NAME_BYTES];
+    const struct command *step = wait, *last_command = NULL;
+    size_t count = 0;
+    draft_add(draft, "%s", wait->api->name);
+    while ((step = command_find_gate(step)) && !step->is_user_event) {
+        if (++count <= MOST_STEPS_SHOWN)
+            draft_add(draft, "%s waits for %s", count > 1 ? ",\nwhich" : "", command_name(step, name));
+        if (count == 1)
+            draft_relate(draft, step->site, "%s enqueued", command_name(step, name));
+        last_command = step;
+    }
+    if (count > MOST_STEPS_SHOWN)
+        draft_add(draft, ",\nand so on through %zu more commands", count - MOST_STEPS_SHOWN);
+    if (count > 1)
+        draft_relate(draft, last_command->site, "%s enqueued", command_name(last_command, name));
+    draft_add(draft, "%s waits for a user event", count ? ",\nwhich" : "");
+}
+
+static void refuse_wait(struct call *call)
+{
+    const struct command *event = find_user_event(call->command);
+    struct draft *draft = draft_open(KIND_DEADLOCK, SEVERITY_ERROR, callsite_current(),
+                                     "%s would wait for ever", call->api->name);
+    describe_chain(draft, call->command);
+    draft_add(draft, event && event->is_abandoned
+                         ? " that was released without being set"
+                         : " that no thread can set: each is waiting too");
+    draft_hint(draft, "call clSetUserEventStatus before the blocking call, or from another thread");
+    draft_relate(draft, event ? event->site : NULL, "user event created");
+    call_refuse(call, call_is(call, API_clFinish) ? CL_OUT_OF_RESOURCES
+                                                  : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    verdict_count++;
+}
+
+/* The driver would flush as it began to wait, and earlier commands' callbacks may depend on that. */
+static void flush_awaited(struct call *call)
+{
+    const struct command *wait = call->command;
+    for (size_t i = 0; i <= wait->waits.count; i++) {
+        const struct queue *queue = i ? wait->waits.items[i - 1]->queue : wait->queue;
+        if (!queue || queue->object.is_dead)
+            continue;
+        call_leave(call);
+        call->route->driver->clFlush(queue->object.handle);
+        call_resume(call);
+    }
+}
+
+/* A number that stays the same for as long as nothing in the process can move, or 0. */
+static uint64_t find_stillness(void)
+{
+    if (!list_is_empty(&guard.calls_in_driver) || callback_may_run())
+        return 0;
+    uint64_t switches = threads_count_idle_switches(is_stuck_in_guard);
+    return switches ? switches + (verdict_count << 32) : 0;
+}
+
+void deadlock_wait(struct call *call)
+{
+    flush_awaited(call);
+    struct waiter waiter = {.thread = gettid(), .command = call->command};
+    list_insert(&waiters, &waiter.link);
+    uint64_t before = 0;
+    for (unsigned quiet_looks = 0; command_find_gate(call->command);) {
+        const struct command *event = find_user_event(call->command);
+        if ((event && event->is_abandoned && !guard.may_miss_objects) || quiet_looks == QUIET_LOOKS) {
+            refuse_wait(call);
+            break;
+        }
+        if (guard_sleep(LOOK_INTERVAL_NS))
+            continue;
+        uint64_t now = find_stillness();
+        quiet_looks = now && now == before ? quiet_looks + 1 : now != 0;
+        before = now;
+    }
+    list_remove(&waiter.link);
+}

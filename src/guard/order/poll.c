@@ -1,0 +1,67 @@
+#include "guard/order/poll.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "guard/draft.h"
+
+/* A query this soon after the enqueue is a glance; a later one follows a wait of the host's own. */
+enum { GLANCE_NS = 20000000 };
+
+static void report_poll(const struct command *command)
+{
+    char name[COMMAND_NAME_BYTES];
+    struct draft *draft =
+        draft_open(KIND_UNFLUSHED_POLL, SEVERITY_WARNING, callsite_current(),
+                   "the event of %s is polled, but its queue was never flushed",
+                   command_name(command, name));
+    draft_add(draft, "a driver need not start a command until then, so the polling may never end; "
+                     "Belay has flushed the queue");
+    draft_hint(draft, "call clFlush after the enqueue");
+    draft_relate(draft, command->site, "enqueued");
+}
+
+/* One glance is no poll. But if it found the command complete, a polling loop would end unnoticed
+ * on a quick driver and hang on the next, so it is told what that driver would say. */
+static cl_int judge_poll(struct call *call, struct event *event, cl_int status)
+{
+    const struct command *command = event->command;
+    if (event->unflushed_polls++) {
+        report_poll(command);
+        return status;
+    }
+    if (status == CL_COMPLETE && clock_now_ns() - command->submitted_ns > GLANCE_NS)
+        report_poll(command);
+    else if (status == CL_COMPLETE)
+        return CL_RUNNING;
+    if (!command->queue->object.is_dead) {
+        call_leave(call);
+        call->route->driver->clFlush(command->queue->object.handle);
+        call_resume(call);
+    }
+    return status;
+}
+
+void poll_note_status(struct call *call, struct event *event, cl_event_info name, void *value)
+{
+    cl_int status;
+    struct command *command = event->command;
+    if (name != CL_EVENT_COMMAND_EXECUTION_STATUS || !value || !command || command->is_retired ||
+        !command->queue)
+        return;
+    memcpy(&status, value, sizeof status);
+    if (status >= CL_COMPLETE && command->number > command->queue->flushed_through &&
+        !command->is_gated && !guard.may_miss_order && guard_is_checking(KIND_UNFLUSHED_POLL)) {
+        status = judge_poll(call, event, status);
+        memcpy(value, &status, sizeof status);
+    }
+    if (status <= CL_COMPLETE)
+        command_observe(command);
+}
+
+void poll_note_profile(struct call *call, struct event *event)
+{
+    (void)call;
+    if (event->command)
+        command_observe(event->command);
+}

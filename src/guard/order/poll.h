@@ -1,0 +1,11 @@
+/* What the host learns by asking after an event. */
+#ifndef BELAY_GUARD_ORDER_POLL_H
+#define BELAY_GUARD_ORDER_POLL_H
+
+#include "guard/order/command.h"
+
+void poll_note_status(struct call *call, struct event *event, cl_event_info name, void *value);
+/* Profiling information is there only once a command has finished. */
+void poll_note_profile(struct call *call, struct event *event);
+
+#endif

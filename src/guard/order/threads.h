@@ -1,0 +1,12 @@
+/* Whether any of the application's threads can still do something. */
+#ifndef BELAY_GUARD_ORDER_THREADS_H
+#define BELAY_GUARD_ORDER_THREADS_H
+
+#include "guard/call.h"
+
+/* 0 if a thread is running, or waits for something that time, a file or another process can bring
+ * about. Otherwise a number that changes whenever one has been woken in between. Threads of
+ * drivers, and those that `is_stuck` accepts, are left out. */
+uint64_t threads_count_idle_switches(bool (*is_stuck)(pid_t thread));
+
+#endif

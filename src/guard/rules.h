@@ -1,0 +1,29 @@
+/* Everything that the rules of api.table may name. */
+#ifndef BELAY_GUARD_RULES_H
+#define BELAY_GUARD_RULES_H
+
+#include "guard/callback.h"
+#include "guard/host/pointer.h"
+#include "guard/host/svm.h"
+#include "guard/host/transfer.h"
+#include "guard/objects/image.h"
+#include "guard/objects/kernel.h"
+#include "guard/objects/query.h"
+#include "guard/order/access.h"
+#include "guard/order/command.h"
+#include "guard/order/mapping.h"
+#include "guard/order/poll.h"
+#include "guard/vendor/extension.h"
+
+/* A number of dimensions that is out of range is the driver's to refuse, before it reads any. */
+#define DIMENSIONS(work_dim) ((work_dim) <= 3 ? (work_dim) : 0)
+
+#define IMAGE_DESC(shape, width, height, depth, row_pitch, slice_pitch)                            \
+    (&(cl_image_desc){.image_type = CL_MEM_OBJECT_IMAGE##shape,                                    \
+                      .image_width = (width),                                                      \
+                      .image_height = (height),                                                    \
+                      .image_depth = (depth),                                                      \
+                      .image_row_pitch = (row_pitch),                                              \
+                      .image_slice_pitch = (slice_pitch)})
+
+#endif
