@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/spelling.h"
+#include "cli/cc.h"
 #include "cli/commands.h"
 #include "report/render.h"
 
@@ -11,6 +12,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "Run a program on Belay's device or a vendor's, and report its mistakes", cli_run},
+    {"cc", "Compile an OpenCL C file, and say how each kernel will run", cli_cc},
 };
 
 int cli_fail(int status, const char *format, ...)

@@ -1,19 +1,40 @@
-/* What an ICD loader looks up in the driver. Every other call comes through the dispatch table. */
-#include "base/macros.h"
+/* Belay as an ordinary driver. Loaders find these few functions by name, and all others through
+ * the dispatch table that each handle begins with. */
+#include "entry/icd.h"
+
+#include <pthread.h>
+
+#include "entry/route.h"
 #include "runtime/runtime.h"
 
-EXPORTED cl_int clIcdGetPlatformIDsKHR(cl_uint capacity, cl_platform_id *out, cl_uint *count_out)
+static void connect_runtime(void)
 {
-    return runtime_dispatch()->clGetPlatformIDs(capacity, out, count_out);
+    route = (struct route){&front, runtime_dispatch(), .is_vendor = false};
+    runtime_set_front(&front);
 }
 
-EXPORTED cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t capacity,
-                                  void *out, size_t *size_out)
+const cl_icd_dispatch *icd_dispatch(void)
 {
-    return runtime_dispatch()->clGetPlatformInfo(platform, name, capacity, out, size_out);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, connect_runtime);
+    return &front;
 }
 
-EXPORTED void *clGetExtensionFunctionAddress(const char *name)
+EXPORTED cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,
+                                       cl_uint *num_platforms)
 {
-    return runtime_dispatch()->clGetExtensionFunctionAddress(name);
+    return icd_dispatch()->clGetPlatformIDs(num_entries, platforms, num_platforms);
+}
+
+EXPORTED cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
+                                  size_t param_value_size, void *param_value,
+                                  size_t *param_value_size_ret)
+{
+    return icd_dispatch()->clGetPlatformInfo(platform, param_name, param_value_size, param_value,
+                                             param_value_size_ret);
+}
+
+EXPORTED void *clGetExtensionFunctionAddress(const char *func_name)
+{
+    return icd_dispatch()->clGetExtensionFunctionAddress(func_name);
 }

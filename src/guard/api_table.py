@@ -7,12 +7,12 @@ from pathlib import Path
 TABLE = Path(__file__).with_name("api.table")
 # Each handle type, with the guard's name for it and the struct that records it.
 HANDLES = {
-    "cl_platform_id": ("OBJECT_PLATFORM", "object"),
-    "cl_device_id": ("OBJECT_DEVICE", "object"),
-    "cl_context": ("OBJECT_CONTEXT", "object"),
+    "cl_platform_id": ("OBJECT_PLATFORM", "record"),
+    "cl_device_id": ("OBJECT_DEVICE", "record"),
+    "cl_context": ("OBJECT_CONTEXT", "record"),
     "cl_command_queue": ("OBJECT_QUEUE", "queue"),
     "cl_mem": ("OBJECT_MEM", "mem"),
-    "cl_sampler": ("OBJECT_SAMPLER", "object"),
+    "cl_sampler": ("OBJECT_SAMPLER", "record"),
     "cl_program": ("OBJECT_PROGRAM", "guarded_program"),
     "cl_kernel": ("OBJECT_KERNEL", "guarded_kernel"),
     "cl_event": ("OBJECT_EVENT", "event"),

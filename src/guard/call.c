@@ -11,7 +11,7 @@
 #include "guard/host/pins.h"
 #include "guard/host/pointer.h"
 #include "guard/objects/leak.h"
-#include "guard/objects/object.h"
+#include "guard/objects/record.h"
 #include "guard/order/command.h"
 #include "guard/vendor/recorder.h"
 #include "guard/vendor/watchdog.h"
@@ -135,9 +135,9 @@ void call_end(struct call *call)
     if (call->status != CL_SUCCESS && !call->is_refused && call_is_explained())
         explain_failure(call);
     for (unsigned i = 0; i < call->api->parameter_count; i++)
-        object_drop(call->objects[i]);
-    object_drop(call->created);
-    object_drop(call->argument);
+        record_drop(call->objects[i]);
+    record_drop(call->created);
+    record_drop(call->argument);
     guard_unlock();
     if (call->errcode_ret)
         *call->errcode_ret = call->status;
@@ -172,7 +172,7 @@ void call_resume(struct call *call)
 /* Loaders jump through a driver's table without looking, and old drivers leave new slots empty. */
 static bool is_slot_empty(const struct call *call)
 {
-    const struct object *first = call->objects[0];
+    const struct record *first = call->objects[0];
     if (!first || call->api->slot == API_NO_SLOT ||
         call_is(call, API_clGetExtensionFunctionAddressForPlatform))
         return false;
@@ -253,7 +253,7 @@ uintptr_t call_value(const struct call *call, const char *name)
     return index < 0 ? 0 : call->values[index];
 }
 
-struct object *call_object(const struct call *call, const char *name)
+struct record *call_object(const struct call *call, const char *name)
 {
     int index = call_find_parameter(call, name);
     return index < 0 ? NULL : call->objects[index];

@@ -25,19 +25,20 @@ struct call {
     const struct route *route;
     void *return_address;
     uintptr_t values[API_MAX_PARAMETERS];       /* the arguments as the application gave them */
-    struct object *objects[API_MAX_PARAMETERS]; /* held records of those that are handles */
-    struct object *context, *created;
+    struct record *objects[API_MAX_PARAMETERS]; /* held records of those that are handles */
+    struct record *context, *created;
     cl_int status, *errcode_ret;
     bool is_refused;   /* by the guard, which has said why */
     bool is_untracked; /* it uses a handle that the guard does not know and was told not to check */
     bool is_syncing;   /* it has succeeded, and --sync now waits for its command */
+    bool has_waited;   /* it is a blocking call, and got as far as waiting */
     bool is_map_copied;
     size_t answer_bytes; /* what a query that failed for want of room would have needed */
-    const char *reason; /* the driver's own words for a failure */
+    const char *reason;  /* the driver's own words for a failure */
 
     struct command *command; /* what it enqueues or waits for */
     struct callback *callback;
-    struct object *argument; /* the held object that clSetKernelArg is given */
+    struct record *argument; /* the held object that clSetKernelArg is given */
 
     struct link in_driver;
     struct blackbox_entry *recorded;
@@ -123,6 +124,6 @@ static inline bool call_is(const struct call *call, enum api_id id)
 int call_find_parameter(const struct call *call, const char *name);
 /* Its value or record; 0 or NULL if the call has no such parameter. */
 uintptr_t call_value(const struct call *call, const char *name);
-struct object *call_object(const struct call *call, const char *name);
+struct record *call_object(const struct call *call, const char *name);
 
 #endif

@@ -8,7 +8,7 @@ struct callback {
     struct link link;
     any_function function;
     void *data;
-    struct object *subject;  /* held, or NULL */
+    struct record *subject;  /* held, or NULL */
     struct command *command; /* held: what must happen before it is called, or NULL */
     bool keeps_subject;
     bool is_lasting; /* it may be called any number of times, so it is shared and never freed */
@@ -19,7 +19,7 @@ static unsigned running_count, awaited_builds;
 static bool has_native_kernels;
 
 static struct callback *wrap(struct call *call, any_function function, void **data,
-                             struct object *subject, struct command *command)
+                             struct record *subject, struct command *command)
 {
     struct callback *callback = function ? alloc_zeroed(sizeof *callback) : NULL;
     if (function && !callback)
@@ -28,7 +28,7 @@ static struct callback *wrap(struct call *call, any_function function, void **da
         return NULL;
     *callback = (struct callback){.function = function,
                                   .data = *data,
-                                  .subject = subject ? object_hold(subject) : NULL,
+                                  .subject = subject ? record_hold(subject) : NULL,
                                   .command = command ? command_hold(command) : NULL};
     list_insert(&awaited, &callback->link);
     *data = callback;
@@ -55,8 +55,8 @@ static void destroy_callback(struct callback *callback)
 {
     list_remove(&callback->link);
     if (callback->keeps_subject)
-        object_unkeep(callback->subject);
-    object_drop(callback->subject);
+        record_unkeep(callback->subject);
+    record_drop(callback->subject);
     command_drop(callback->command);
     free(callback);
 }
@@ -95,15 +95,15 @@ static void on_event(cl_event event, cl_int status, void *data)
     depart(callback, interruption);
 }
 
-void callback_wrap_event(struct call *call, struct event *event,
-                         event_callback *function, void **data)
+void callback_wrap_event(struct call *call, struct event *event, event_callback *function,
+                         void **data)
 {
     struct callback *callback =
         wrap(call, (any_function)*function, data, &event->object, event->command);
     if (!callback)
         return;
     callback->keeps_subject = true;
-    object_keep(&event->object);
+    record_keep(&event->object);
     *function = on_event;
 }
 
@@ -159,7 +159,8 @@ void callback_wrap_program_destructor(struct call *call, program_callback *funct
         *function = on_program_destroyed;
 }
 
-static void on_context_error(const char *message, const void *details, size_t size_bytes, void *data)
+static void on_context_error(const char *message, const void *details, size_t size_bytes,
+                             void *data)
 {
     struct callback *callback = data;
     struct interruption interruption = arrive();
@@ -179,7 +180,7 @@ static void on_built(cl_program program, void *data)
     struct callback *callback = data;
     struct interruption interruption = arrive();
     awaited_builds -= awaited_builds > 0;
-    object_lend(OBJECT_PROGRAM, program);
+    record_lend(OBJECT_PROGRAM, program);
     guard_unlock();
     ((program_callback)callback->function)(program, callback->data);
     depart(callback, interruption);
@@ -198,7 +199,7 @@ static void on_svm_free(cl_command_queue queue, cl_uint count, void **pointers, 
 {
     struct callback *callback = data;
     struct interruption interruption = arrive();
-    object_lend(OBJECT_QUEUE, queue);
+    record_lend(OBJECT_QUEUE, queue);
     command_observe_start(callback->command);
     guard_unlock();
     ((svm_free_callback)callback->function)(queue, count, pointers, callback->data);

@@ -60,7 +60,8 @@ static void explain_local_size(struct call *call, struct text *why)
 {
     const size_t *global = (const size_t *)call_value(call, "global_work_size");
     const size_t *local = (const size_t *)call_value(call, "local_work_size");
-    size_t dimensions = call_value(call, "work_dim"), total = 1, limit = SIZE_MAX, required[3] = {0};
+    size_t dimensions = call_value(call, "work_dim"), total = 1, limit = SIZE_MAX,
+           required[3] = {0};
     if (!global || dimensions > 3 || !kernel_of(call))
         return;
     const cl_icd_dispatch *driver = call->route->driver;
@@ -69,8 +70,8 @@ static void explain_local_size(struct call *call, struct text *why)
     call_leave(call);
     driver->clGetCommandQueueInfo((cl_command_queue)call->values[0], CL_QUEUE_DEVICE, sizeof device,
                                   (void *)&device, NULL);
-    driver->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit,
-                                     NULL);
+    driver->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
+                                     &limit, NULL);
     driver->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
                                      sizeof required, required, NULL);
     call_resume(call);
@@ -152,7 +153,7 @@ static void quote_log(const char *log, struct text *why)
 static void explain_build(struct call *call, struct text *why)
 {
     const cl_icd_dispatch *driver = call->route->driver;
-    const struct object *program = call->created ? call->created : call_object(call, "program");
+    const struct record *program = call->created ? call->created : call_object(call, "program");
     if (!program)
         return;
     call_leave(call);
@@ -172,8 +173,8 @@ static void explain_build(struct call *call, struct text *why)
 static void explain_short_answer(struct call *call, struct text *why)
 {
     if (call->answer_bytes)
-        text_printf(why, "the answer has %zu bytes, but param_value_size is %zu", call->answer_bytes,
-                    call_value(call, "param_value_size"));
+        text_printf(why, "the answer has %zu bytes, but param_value_size is %zu",
+                    call->answer_bytes, call_value(call, "param_value_size"));
 }
 
 static const struct {
@@ -200,14 +201,16 @@ static const struct {
 static bool lacks_profiling(const struct call *call)
 {
     const struct event *event = (const struct event *)call_object(call, "event");
-    return event && event->command && event->command->queue && !event->command->queue->has_profiling;
+    return event && event->command && event->command->queue &&
+           !event->command->queue->has_profiling;
 }
 
 /* Asking is the only way to learn what a driver has, or whether a stored binary still fits it. */
 static bool is_probe(const struct call *call)
 {
     static const cl_int answers[] = {CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR,
-                                     CL_INVALID_DEVICE_TYPE, CL_INVALID_PLATFORM, CL_INVALID_BINARY};
+                                     CL_INVALID_DEVICE_TYPE, CL_INVALID_PLATFORM,
+                                     CL_INVALID_BINARY};
     for (size_t i = 0; i < COUNT(answers); i++)
         if (call->status == answers[i])
             return true;
@@ -218,7 +221,9 @@ static bool is_probe(const struct call *call)
                (call->status == CL_INVALID_VALUE || call->status == CL_INVALID_OPERATION ||
                 call->status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     /* A failure on Belay's device has been reported already, or was the program's own choice. */
-    return call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && !call->route->is_vendor;
+    return !call->route->is_vendor &&
+           (call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ||
+            (call->status == CL_OUT_OF_RESOURCES && call->has_waited));
 }
 
 /* These say that the device cannot, not that the program is wrong; many programs fall back. */
@@ -244,11 +249,10 @@ void explain_failure(struct call *call)
             explainers[i].explain(call, &why);
     char number[32];
     snprintf(number, sizeof number, "error %d", call->status);
-    struct draft *draft =
-        draft_open(KIND_API_ERROR, is_limit(call->status) ? SEVERITY_WARNING : SEVERITY_ERROR,
-                   callsite_current(), "%s%s failed with %s",
-                   call->is_syncing ? "the command of " : "", call->api->name,
-                   error ? error->name : number);
+    struct draft *draft = draft_open(
+        KIND_API_ERROR, is_limit(call->status) ? SEVERITY_WARNING : SEVERITY_ERROR,
+        callsite_current(), "%s%s failed with %s", call->is_syncing ? "the command of " : "",
+        call->api->name, error ? error->name : number);
     if (why.length || reason.length)
         draft_add(draft, "%s", text_string(why.length ? &why : &reason));
     if (call->status == CL_OUT_OF_RESOURCES && call->route->is_vendor && !guard.settings->sync)

@@ -46,7 +46,7 @@ def item_layout(parameter: Parameter) -> tuple[str, str]:
 def checks_of(call: Call, index: int) -> list[str]:
     each = call.parameters[index]
     if each.role in ("handle", "or-null"):
-        check = f"object_check_parameter(call, {index}, {HANDLES[each.type][0]})"
+        check = f"record_check_parameter(call, {index}, {HANDLES[each.type][0]})"
         return [check if each.role == "handle" else f"if ({each.name}) {check}"]
     if each.role in ("string", "pairs"):
         return [f'pointer_check_{each.role}(call, "{each.name}", {each.name})']
@@ -61,7 +61,7 @@ def checks_of(call: Call, index: int) -> list[str]:
         checks[0] += f'; else pointer_refuse_null(call, "{each.name}")'
     if each.role == "in" and each.item in HANDLES:
         kind = HANDLES[each.item][0]
-        checks.append(f'object_check_list(call, "{each.name}", {kind}, {count}, {each.name})')
+        checks.append(f'record_check_list(call, "{each.name}", {kind}, {count}, {each.name})')
     return checks
 
 
@@ -105,13 +105,13 @@ def steps_before(call: Call) -> list[str]:
         is_blocking = blocking.name if blocking else "false"
         steps.append(f"command_open(call, {waits}, {event}, {is_blocking})")
     if call.name.startswith("clRelease"):
-        steps.append("object_release(call, call->objects[0])")
+        steps.append("record_release(call, call->objects[0])")
     return steps + [invocation(call, rule) for rule in call.rules["before"]]
 
 
 def steps_after(call: Call) -> list[str]:
     steps = answer_steps(call)[1] + [invocation(call, rule) for rule in call.rules["after"]]
-    return ["object_retain(call->objects[0])"] if call.name.startswith("clRetain") else steps
+    return ["record_retain(call->objects[0])"] if call.name.startswith("clRetain") else steps
 
 
 def wrapper(call: Call) -> str:
@@ -134,7 +134,7 @@ def wrapper(call: Call) -> str:
     lines.append(f"if ({' && '.join([*conditions, 'call_descend(call, next)'])}) {{")
     lines += [f"    {target}next({', '.join(names(call))});", "    call_ascend(call);"]
     if call.result in HANDLES:
-        lines.append(f"    call->created = object_create(call, {HANDLES[call.result][0]}, result);")
+        lines.append(f"    call->created = record_create(call, {HANDLES[call.result][0]}, result);")
     condition = "call_has_succeeded(call)" + (" && call->created" if call.result in HANDLES else "")
     lines += [f"    if ({condition}) {{ {step}; }}" for step in steps_after(call)]
     if "param_value_size_ret" in names(call):

@@ -22,6 +22,7 @@ struct blackbox_entry {
     uint64_t order; /* 0: unused */
     pid_t thread;
     int32_t status;
+    bool is_blocking; /* it waits for commands, and a driver may run those on its thread */
     uint64_t repeats;
     char name[96];
     uint32_t frame_count;
@@ -39,6 +40,8 @@ enum blackbox_state { BLACKBOX_UNTRACED, BLACKBOX_WANTS_TRACER, BLACKBOX_TRACED,
 struct blackbox {
     _Atomic pid_t pid; /* 0: free */
     _Atomic enum blackbox_state state;
+    bool has_aborted; /* for --on-fault=abort, which is no crash */
+    bool is_reported;
     uint64_t call_count, unlisted_commands;
     uint32_t file_count;
     struct blackbox_entry calls[BLACKBOX_THREADS]; /* in progress */

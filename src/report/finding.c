@@ -164,8 +164,10 @@ void finding_report(const struct finding *finding)
         text_free(&json);
     }
     if (finding->severity == SEVERITY_ERROR && settings->on_fault == ON_FAULT_ABORT &&
-        !finding->pid)
+        !finding->pid) {
+        session_note_abort();
         abort();
+    }
     errno = callers_errno;
 }
 

@@ -14,7 +14,8 @@ bool render_wants_colour(int fd);
 void render_prefix(struct text *out, enum severity severity, bool has_colour);
 
 /* Appends "LABEL at FRAME" and a line for each caller, all indented by `indent` columns. */
-void render_stack(struct text *out, int indent, const char *label, const struct callsite *site);
+void render_stack(struct text *out, int indent, const char *label, const struct callsite *site,
+                  size_t most_frames);
 
 void render_text(struct text *out, const struct finding *finding, bool has_colour);
 

@@ -8,7 +8,7 @@
 
 #include "report/symbols.h"
 
-enum { SHOWN_FRAMES = 12, LONGEST_SOURCE_LINE = 200 };
+enum { SHOWN_FRAMES = 12, SHOWN_RELATED_FRAMES = 4, LONGEST_SOURCE_LINE = 200 };
 
 static const struct {
     const char *name, *colour;
@@ -77,11 +77,12 @@ static void put_frame(struct text *out, const struct frame *frame)
     }
 }
 
-void render_stack(struct text *out, int indent, const char *label, const struct callsite *site)
+void render_stack(struct text *out, int indent, const char *label, const struct callsite *site,
+                  size_t most_frames)
 {
     struct stack stack;
     symbols_describe(site, &stack);
-    for (size_t i = 0; i < MIN(stack.count, SHOWN_FRAMES); i++) {
+    for (size_t i = 0; i < MIN(stack.count, most_frames); i++) {
         text_printf(out, "%*s", indent, "");
         put_name(out, i ? "" : label);
         text_puts(out, i ? "  from " : " at ");
@@ -116,8 +117,10 @@ void render_text(struct text *out, const struct finding *finding, bool has_colou
     put_lines(out, "", finding->detail);
     put_lines(out, "hint: ", finding->hint);
     const char *label = finding->kernel ? "enqueued" : "called";
-    render_stack(out, 2, finding->site_label ? finding->site_label : label, finding->site);
+    render_stack(out, 2, finding->site_label ? finding->site_label : label, finding->site,
+                 SHOWN_FRAMES);
     for (size_t i = 0; i < FINDING_MAX_RELATED; i++)
         if (finding->related[i].label)
-            render_stack(out, 2, finding->related[i].label, finding->related[i].site);
+            render_stack(out, 2, finding->related[i].label, finding->related[i].site,
+                         SHOWN_RELATED_FRAMES);
 }

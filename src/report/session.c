@@ -55,3 +55,10 @@ struct session *session_get(void)
     pthread_once(&once, join_session);
     return session;
 }
+
+void session_note_abort(void)
+{
+    for (size_t i = 0; session_get() && i < COUNT(session->boxes); i++)
+        if (session->boxes[i].pid == getpid())
+            session->boxes[i].has_aborted = true;
+}

@@ -25,4 +25,7 @@ bool session_create(void);
 /* NULL if the process is not under `belay run`, or cannot reach it. */
 struct session *session_get(void);
 
+/* Says that this process is about to abort on purpose. */
+void session_note_abort(void);
+
 #endif

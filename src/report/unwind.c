@@ -63,7 +63,8 @@ bool unwind_find_frame(uintptr_t address, struct live_frame *frame)
         frame->bx = read_register(&cursor, UNW_X86_64_RBX);
         /* Past code that was made at run time, the unwinder can only guess. */
         struct dl_find_object file;
-        if (_dl_find_object((void *)frame->return_address, &file) || unwinder.unw_step(&cursor) <= 0 || unwinder.unw_is_signal_frame(&cursor) > 0)
+        if (_dl_find_object((void *)frame->return_address, &file) ||
+            unwinder.unw_step(&cursor) <= 0 || unwinder.unw_is_signal_frame(&cursor) > 0)
             return false;
         frame->end = read_register(&cursor, UNW_REG_SP);
         if (frame->sp <= address && address < frame->end)

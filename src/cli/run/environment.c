@@ -50,8 +50,8 @@ static int choose_icd_file(const char *path)
         if (!length)
             status = cli_fail(EXIT_USAGE, "--driver: '%s' names no library", path);
         else if (*name == '/' && access(name, R_OK))
-            status = cli_fail(EXIT_USAGE, "--driver: '%s' names '%s': %s", path, name,
-                              strerror(errno));
+            status =
+                cli_fail(EXIT_USAGE, "--driver: '%s' names '%s': %s", path, name, strerror(errno));
         choose_library(name);
     } else {
         status = cli_fail(EXIT_USAGE, "--driver: '%s' is not a readable .icd file", path);

@@ -11,6 +11,8 @@
 
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/run/crash.h"
+#include "cli/run/tracer.h"
 
 /* What the program must inherit, as if it had been started directly. */
 struct heritage {
@@ -69,6 +71,21 @@ static bool needs_passing_on(const siginfo_t *info, pid_t child)
     return info->si_code <= 0 && info->si_pid != child && info->si_pid != getpid();
 }
 
+/* Whether the program has ended. Threads that are being traced report here too. */
+static bool collect_children(pid_t child, int *ending)
+{
+    int status;
+    for (pid_t thread; (thread = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+        if (WIFSTOPPED(status)) {
+            tracer_handle_stop(thread, status);
+        } else if (thread == child) {
+            *ending = status;
+            return true;
+        }
+    }
+    return false;
+}
+
 int supervise_program(char **words, int *ending)
 {
     sigset_t taken;
@@ -78,11 +95,17 @@ int supervise_program(char **words, int *ending)
     if (child < 0)
         return cli_fail(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE,
                         "cannot run '%s': %s", words[0], strerror(errno));
-    while (waitpid(child, ending, WNOHANG) != child) {
+    while (!collect_children(child, ending)) {
         siginfo_t info;
-        if (sigwaitinfo(&taken, &info) > 0 && needs_passing_on(&info, child))
+        tracer_attach_to_newcomers();
+        if (sigwaitinfo(&taken, &info) < 0 || info.si_signo == SIGCHLD)
+            continue;
+        if (info.si_signo == SIGINT || info.si_signo == SIGTERM || info.si_signo == SIGQUIT)
+            crash_describe_interruption();
+        if (needs_passing_on(&info, child))
             kill(child, info.si_signo);
     }
+    crash_report_untraced(child, *ending);
     return 0;
 }
 

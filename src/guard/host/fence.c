@@ -25,7 +25,8 @@ bool fence_copy(struct fenced *memory)
     return true;
 }
 
-static bool scan_zone(const struct fenced *memory, ptrdiff_t from, ptrdiff_t *first, ptrdiff_t *last)
+static bool scan_zone(const struct fenced *memory, ptrdiff_t from, ptrdiff_t *first,
+                      ptrdiff_t *last)
 {
     bool is_damaged = false;
     for (ptrdiff_t offset = from; offset < from + ZONE_BYTES; offset++) {

@@ -47,7 +47,8 @@ static bool join_group(struct pin *pin)
 {
     struct link *group = map_get(&groups, (void *)pin->owner);
     if (!group) {
-        if (!(group = alloc_zeroed(sizeof *group)) || !map_put(&groups, (void *)pin->owner, group)) {
+        if (!(group = alloc_zeroed(sizeof *group)) ||
+            !map_put(&groups, (void *)pin->owner, group)) {
             free(group);
             return false;
         }
@@ -172,10 +173,9 @@ bool pins_has_any(uintptr_t start, size_t size_bytes)
 
 static void report_release(const struct pin *pin, const struct host_release *release)
 {
-    struct draft *draft =
-        draft_open(KIND_HOST_USE_AFTER_FREE, SEVERITY_ERROR, pin->release_site,
-                   "memory is %s while %s may still %s it", release->verb, pin->user,
-                   pin->use == PIN_SOURCE ? "read" : "write");
+    struct draft *draft = draft_open(KIND_HOST_USE_AFTER_FREE, SEVERITY_ERROR, pin->release_site,
+                                     "memory is %s while %s may still %s it", release->verb,
+                                     pin->user, pin->use == PIN_SOURCE ? "read" : "write");
     draft_label(draft, release->verb);
     draft_add(draft, "the command uses %zu bytes of it, and the program has not waited for it",
               box_extent(pin->box));
@@ -271,9 +271,10 @@ static void report_return(struct pin *pin)
     pin->release_verb = "gone out of scope";
     if (pin->use == PIN_BUFFER || guard.may_miss_order)
         return;
-    struct draft *draft = draft_open(KIND_HOST_USE_AFTER_FREE, SEVERITY_ERROR, pin->site,
-                                     "a function has returned while %s may still %s its local variable",
-                                     pin->user, pin->use == PIN_SOURCE ? "read" : "write");
+    struct draft *draft =
+        draft_open(KIND_HOST_USE_AFTER_FREE, SEVERITY_ERROR, pin->site,
+                   "a function has returned while %s may still %s its local variable", pin->user,
+                   pin->use == PIN_SOURCE ? "read" : "write");
     draft_label(draft, "enqueued");
     draft_add(draft, "the command uses %zu bytes of the stack", box_extent(pin->box));
     draft_hint(draft, "make the transfer blocking, or give it memory that outlives the function");

@@ -46,7 +46,9 @@ static bool find_on_heap(uintptr_t address, bool is_thorough, struct region *reg
     bool is_block = guard.hooks->find_block(address, is_thorough, &block);
     if (is_block && block.is_freed && block.may_be_reused && is_readable(address))
         is_block = find_poison && find_poison((void *)address, 1);
-    if (!is_block && !guard.hooks->find_mapping(address, &block))
+    if ((!is_block || block.is_freed) && guard.hooks->find_mapping(address, &block))
+        is_block = false;
+    else if (!is_block)
         return false;
     *region = (struct region){.type = is_block ? REGION_HEAP : REGION_MAPPING,
                               .start = block.start,
@@ -130,14 +132,10 @@ static bool is_sound(const struct call *call, struct range *range)
 static void describe_region(struct draft *draft, const struct range *range)
 {
     static const char *const nouns[] = {
-        [REGION_HEAP] = "a heap block",
-        [REGION_MAPPING] = "a mapping",
-        [REGION_SVM] = "an SVM allocation",
-        [REGION_STATIC] = "the static variable",
-        [REGION_SEGMENT] = "static data",
-        [REGION_VARIABLE] = "the local variable",
-        [REGION_FRAME] = "the stack frame",
-        [REGION_STACK] = "the stack",
+        [REGION_HEAP] = "a heap block",     [REGION_MAPPING] = "a mapping",
+        [REGION_SVM] = "an SVM allocation", [REGION_STATIC] = "the static variable",
+        [REGION_SEGMENT] = "static data",   [REGION_VARIABLE] = "the local variable",
+        [REGION_FRAME] = "the stack frame", [REGION_STACK] = "the stack",
     };
     const struct region *region = &range->region;
     draft_add(draft, "%s", nouns[region->type]);
@@ -172,8 +170,10 @@ static void describe_overrun(struct draft *draft, const struct range *range)
                        ? range->size_bytes / usable_bytes
                        : 0;
     if (ratio == 2 || ratio == 4 || ratio == 8 || ratio == 16)
-        draft_hint(draft, "that is exactly %zu times too much: check element sizes, and counts "
-                          "taken for bytes", ratio);
+        draft_hint(draft,
+                   "that is exactly %zu times too much: check element sizes, and counts "
+                   "taken for bytes",
+                   ratio);
 }
 
 static void describe_gone(struct draft *draft, const struct range *range)
@@ -284,8 +284,8 @@ void pointer_refuse_null(struct call *call, const char *name)
 bool pointer_is_writable(const struct call *call, const void *pointer, size_t size_bytes,
                          size_t alignment)
 {
-    return is_sound(call, &(struct range){"", (uintptr_t)pointer, size_bytes, alignment,
-                                          .use = POINTER_WRITE});
+    return is_sound(
+        call, &(struct range){"", (uintptr_t)pointer, size_bytes, alignment, .use = POINTER_WRITE});
 }
 
 size_t pointer_check_answer(struct call *call, const char *name, void *array, size_t capacity,
@@ -298,7 +298,8 @@ size_t pointer_check_answer(struct call *call, const char *name, void *array, si
     if (!pointer_check(call, name, array, needed * item_bytes, alignment, POINTER_WRITE) ||
         is_sound(call, &stated))
         return capacity;
-    draft_add(report(call, &stated, SEVERITY_WARNING), "; this answer fits, but a longer one would not");
+    draft_add(report(call, &stated, SEVERITY_WARNING),
+              "; this answer fits, but a longer one would not");
     return needed;
 }
 

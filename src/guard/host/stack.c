@@ -157,7 +157,8 @@ static void search_frames(const struct call *call, uintptr_t address, struct reg
             find_variable(&scopes, &frame, address, region);
         module_unlock();
     }
-    bool is_uniform = region->type == REGION_VARIABLE || (region->type == REGION_FRAME && !has_variables);
+    bool is_uniform =
+        region->type == REGION_VARIABLE || (region->type == REGION_FRAME && !has_variables);
     uintptr_t base = (uintptr_t)call;
     struct answer answer = {key_for(call, call->return_address, address),
                             (is_uniform ? MAX(region->start, base) : address) - base,

@@ -28,7 +28,7 @@ static struct svm_block *find_live(uintptr_t start, size_t size_bytes)
     return node ? *node : NULL;
 }
 
-struct svm_block *svm_acquire(uintptr_t address)
+struct svm_block *svm_hold_at(uintptr_t address)
 {
     struct svm_block *block = find_live(address, 1);
     if (block)
@@ -106,9 +106,9 @@ static void check_free(struct call *call, uintptr_t address)
     if (!guard_is_checking(kind))
         return;
     call_refuse(call, CL_INVALID_VALUE);
-    struct draft *draft =
-        draft_open(kind, SEVERITY_ERROR, callsite_current(), "%s is given %s", call->api->name,
-                   freed ? "memory that is already freed" : "a pointer that no SVM allocation gave");
+    struct draft *draft = draft_open(
+        kind, SEVERITY_ERROR, callsite_current(), "%s is given %s", call->api->name,
+        freed ? "memory that is already freed" : "a pointer that no SVM allocation gave");
     if (live)
         draft_add(draft, "%p is at offset %zu of an allocation", (void *)address,
                   address - live->start);

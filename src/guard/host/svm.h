@@ -15,7 +15,7 @@ struct svm_block {
 };
 
 /* The live allocation that `address` points into, held for the caller; or NULL. */
-struct svm_block *svm_acquire(uintptr_t address);
+struct svm_block *svm_hold_at(uintptr_t address);
 void svm_drop(struct svm_block *block);
 bool svm_find_region(uintptr_t address, struct region *region);
 

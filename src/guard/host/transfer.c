@@ -38,13 +38,16 @@ void transfer_use_host(struct call *call, const char *name, const void *pointer,
 
 static void report_change(const struct pin *pin)
 {
-    struct draft *draft = draft_open(KIND_HOST_RACE, SEVERITY_ERROR, pin->site,
-                                     "the source of a non-blocking %s changed before it had finished",
-                                     pin->user);
+    struct draft *draft =
+        draft_open(KIND_HOST_RACE, SEVERITY_ERROR, pin->site,
+                   "the source of a non-blocking %s changed before it had finished", pin->user);
     draft_label(draft, "enqueued");
-    draft_add(draft, "its %zu bytes are not what they were at the call, so the device may have "
-                     "got the old ones, the new ones or a mixture", box_extent(pin->box));
-    draft_hint(draft, "wait for the command's event before reusing the memory, or make it blocking");
+    draft_add(draft,
+              "its %zu bytes are not what they were at the call, so the device may have "
+              "got the old ones, the new ones or a mixture",
+              box_extent(pin->box));
+    draft_hint(draft,
+               "wait for the command's event before reusing the memory, or make it blocking");
     draft_relate(draft, callsite_current(), "first known to have finished");
 }
 

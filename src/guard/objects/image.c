@@ -8,23 +8,40 @@ static size_t pixel_bytes_of(const cl_image_format *format)
         cl_uint name;
         unsigned char count;
     } channels[] = {
-        {CL_R, 1},     {CL_A, 1},     {CL_INTENSITY, 1}, {CL_LUMINANCE, 1}, {CL_DEPTH, 1},
-        {CL_RG, 2},    {CL_RA, 2},    {CL_RGB, 3},       {CL_sRGB, 3},      {CL_RGBA, 4},
-        {CL_BGRA, 4},  {CL_ARGB, 4},  {CL_ABGR, 4},      {CL_sRGBA, 4},     {CL_sBGRA, 4},
+        {CL_R, 1},
+        {CL_A, 1},
+        {CL_INTENSITY, 1},
+        {CL_LUMINANCE, 1},
+        {CL_DEPTH, 1},
+        {CL_RG, 2},
+        {CL_RA, 2},
+        {CL_RGB, 3},
+        {CL_sRGB, 3},
+        {CL_RGBA, 4},
+        {CL_BGRA, 4},
+        {CL_ARGB, 4},
+        {CL_ABGR, 4},
+        {CL_sRGBA, 4},
+        {CL_sBGRA, 4},
         /* Drivers differ on whether padding takes room, so these are the least that it can be. */
-        {CL_Rx, 1},    {CL_RGx, 2},   {CL_RGBx, 3},      {CL_sRGBx, 3},
+        {CL_Rx, 1},
+        {CL_RGx, 2},
+        {CL_RGBx, 3},
+        {CL_sRGBx, 3},
     };
     static const struct {
         cl_uint name;
         unsigned char size_bytes;
         bool is_packed;
     } types[] = {
-        {CL_SNORM_INT8, 1, false},      {CL_UNORM_INT8, 1, false},     {CL_SIGNED_INT8, 1, false},
-        {CL_UNSIGNED_INT8, 1, false},   {CL_SNORM_INT16, 2, false},    {CL_UNORM_INT16, 2, false},
-        {CL_SIGNED_INT16, 2, false},    {CL_UNSIGNED_INT16, 2, false}, {CL_HALF_FLOAT, 2, false},
-        {CL_SIGNED_INT32, 4, false},    {CL_UNSIGNED_INT32, 4, false}, {CL_FLOAT, 4, false},
-        {CL_UNORM_SHORT_565, 2, true},  {CL_UNORM_SHORT_555, 2, true}, {CL_UNORM_INT_101010, 4, true},
-        {CL_UNORM_INT_101010_2, 4, true},
+        {CL_SNORM_INT8, 1, false},      {CL_UNORM_INT8, 1, false},
+        {CL_SIGNED_INT8, 1, false},     {CL_UNSIGNED_INT8, 1, false},
+        {CL_SNORM_INT16, 2, false},     {CL_UNORM_INT16, 2, false},
+        {CL_SIGNED_INT16, 2, false},    {CL_UNSIGNED_INT16, 2, false},
+        {CL_HALF_FLOAT, 2, false},      {CL_SIGNED_INT32, 4, false},
+        {CL_UNSIGNED_INT32, 4, false},  {CL_FLOAT, 4, false},
+        {CL_UNORM_SHORT_565, 2, true},  {CL_UNORM_SHORT_555, 2, true},
+        {CL_UNORM_INT_101010, 4, true}, {CL_UNORM_INT_101010_2, 4, true},
     };
     size_t count = 0;
     for (size_t i = 0; i < COUNT(channels); i++)
@@ -39,7 +56,9 @@ static size_t pixel_bytes_of(const cl_image_format *format)
 static struct image_shape shape_of(const cl_image_format *format, const cl_image_desc *description)
 {
     cl_mem_object_type type = description->image_type;
-    struct image_shape shape = {type, pixel_bytes_of(format), {description->image_width, 1, 1},
+    struct image_shape shape = {type,
+                                pixel_bytes_of(format),
+                                {description->image_width, 1, 1},
                                 format->image_channel_order == CL_DEPTH};
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
         shape.size[1] = description->image_array_size;
@@ -61,8 +80,10 @@ static struct box box_in_bytes(const struct image_shape *shape, const size_t ori
         row_pitch = slice_pitch;
         slice_pitch = 0;
     }
-    const size_t first[] = {saturating_multiply(origin[0], shape->pixel_bytes), origin[1], origin[2]};
-    const size_t size[] = {saturating_multiply(region[0], shape->pixel_bytes), region[1], region[2]};
+    const size_t first[] = {saturating_multiply(origin[0], shape->pixel_bytes), origin[1],
+                            origin[2]};
+    const size_t size[] = {saturating_multiply(region[0], shape->pixel_bytes), region[1],
+                           region[2]};
     return box_of_rect(first, size, row_pitch, slice_pitch);
 }
 
@@ -80,7 +101,7 @@ void image_check(struct call *call, cl_mem_flags flags, const cl_image_format *f
     bool takes_mem = description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER ||
                      description->image_type == CL_MEM_OBJECT_IMAGE2D;
     if (takes_mem && description->mem_object &&
-        !object_check(call, "image_desc->mem_object", OBJECT_MEM, description->mem_object)) {
+        !record_check(call, "image_desc->mem_object", OBJECT_MEM, description->mem_object)) {
         call->status = call->is_refused ? CL_INVALID_IMAGE_DESCRIPTOR : CL_SUCCESS;
         return;
     }
@@ -95,12 +116,12 @@ void image_describe(struct call *call, struct mem *image, cl_mem_flags flags,
     image->image = shape_of(format, description);
     mem_describe(call, image, flags, host_ptr, host_bytes_of(&image->image, description));
     image->size_bytes = box_extent(image_packed_box(image, image->image.size, 0));
-    struct object *beneath = object_find(description->mem_object), *context = image->object.parent;
+    struct record *beneath = record_find(description->mem_object), *context = image->object.parent;
     if (!beneath || beneath->type != OBJECT_MEM)
         return;
-    object_keep(image->object.parent = object_hold(beneath));
-    object_unkeep(context);
-    object_drop(context);
+    record_keep(image->object.parent = record_hold(beneath));
+    record_unkeep(context);
+    record_drop(context);
     if (description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
         image->root = ((struct mem *)beneath)->root;
         image->offset = ((struct mem *)beneath)->offset;
@@ -111,7 +132,8 @@ struct box image_box(const struct mem *image, const size_t origin[3], const size
 {
     const struct image_shape *shape = &image->image;
     size_t row_bytes = shape->size[0] * shape->pixel_bytes;
-    return box_in_bytes(shape, origin, region, row_bytes, row_bytes * shape->size[1] * (shape->size[2] > 1));
+    return box_in_bytes(shape, origin, region, row_bytes,
+                        row_bytes * shape->size[1] * (shape->size[2] > 1));
 }
 
 struct box image_host_box(const struct mem *image, const size_t region[3], size_t row_pitch,
@@ -127,5 +149,6 @@ struct box image_packed_box(const struct mem *image, const size_t region[3], siz
 
 size_t image_colour_bytes(const struct mem *image)
 {
-    return image->image.is_depth || !image->image.pixel_bytes ? sizeof(cl_float) : sizeof(cl_float4);
+    return image->image.is_depth || !image->image.pixel_bytes ? sizeof(cl_float)
+                                                              : sizeof(cl_float4);
 }

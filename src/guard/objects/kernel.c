@@ -36,13 +36,13 @@ void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
         struct guarded_arg *arg = &kernel->args[i];
         *arg = original->args[i];
         if (arg->object)
-            object_hold(arg->object);
+            record_hold(arg->object);
         if (arg->svm)
             arg->svm->holds++;
     }
 }
 
-void kernel_forget_program(struct object *program)
+void kernel_forget_program(struct record *program)
 {
     struct guarded_program *record = (struct guarded_program *)program;
     program_destroy(record->compiled);
@@ -57,14 +57,14 @@ void kernel_forget_descriptions(struct call *call, struct guarded_program *progr
         kernel_forget_program(&program->object);
 }
 
-static void replace_arg(struct guarded_arg *arg, struct object *object, struct svm_block *svm)
+static void replace_arg(struct guarded_arg *arg, struct record *object, struct svm_block *svm)
 {
-    object_drop(arg->object);
+    record_drop(arg->object);
     svm_drop(arg->svm);
     *arg = (struct guarded_arg){true, arg->sort, object, svm};
 }
 
-void kernel_free_record(struct object *kernel)
+void kernel_free_record(struct record *kernel)
 {
     struct guarded_kernel *record = (struct guarded_kernel *)kernel;
     for (unsigned i = 0; i < record->arg_count; i++)
@@ -87,8 +87,8 @@ static struct program *read_own_binary(const cl_icd_dispatch *driver, cl_program
                                  NULL))
         return NULL;
     void *binary = alloc_zeroed(size_bytes);
-    if (binary &&
-        !driver->clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL))
+    if (binary && !driver->clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binary,
+                                            (void *)&binary, NULL))
         program_from_binary(binary, size_bytes, &program, log);
     free(binary);
     return program;
@@ -105,7 +105,8 @@ static struct program *compile_source(const cl_icd_dispatch *driver, cl_program 
                                            CL_PROGRAM_BUILD_OPTIONS)
                             : NULL;
     if (source && *source)
-        program_build(&(struct build_request){PROGRAM_EXECUTABLE, {NULL, source, strlen(source)},
+        program_build(&(struct build_request){PROGRAM_EXECUTABLE,
+                                              {NULL, source, strlen(source)},
                                               .options = options},
                       &program, log);
     free(options);
@@ -143,7 +144,8 @@ const struct kernel_info *kernel_find_info(struct call *call, const struct guard
 void kernel_name_arg(struct call *call, const struct guarded_kernel *kernel, unsigned index,
                      char *out, size_t capacity)
 {
-    const struct kernel_info *info = index < kernel->arg_count ? kernel_find_info(call, kernel) : NULL;
+    const struct kernel_info *info =
+        index < kernel->arg_count ? kernel_find_info(call, kernel) : NULL;
     if (info)
         snprintf(out, capacity, "argument %u, '%s',", index, info->args[index].name);
     else
@@ -174,7 +176,7 @@ static enum arg_sort ask_driver(const cl_icd_dispatch *driver, cl_kernel kernel,
 static bool takes_null(const cl_icd_dispatch *driver, const struct guarded_kernel *kernel,
                        unsigned index)
 {
-    const struct object *program = kernel->object.parent;
+    const struct record *program = kernel->object.parent;
     cl_kernel spare = program ? driver->clCreateKernel(program->handle, kernel->name, NULL) : NULL;
     bool is_taken = spare && !driver->clSetKernelArg(spare, index, sizeof(cl_mem), NULL);
     if (spare)
@@ -198,17 +200,18 @@ static enum arg_sort find_sort(struct call *call, const struct guarded_kernel *k
     return info ? sorts[info->args[index].arg_class] : sort;
 }
 
-static void refuse_bare_handle(struct call *call, const struct object *object, unsigned index)
+static void refuse_bare_handle(struct call *call, const struct record *object, unsigned index)
 {
     struct draft *draft = draft_open(KIND_INVALID_HANDLE, SEVERITY_ERROR, callsite_current(),
                                      "clSetKernelArg is given a %s itself for argument %u, not the "
-                                     "address of its handle", object_noun(object->type), index);
+                                     "address of its handle",
+                                     record_noun(object->type), index);
     draft_hint(draft, "pass &handle");
     draft_relate(draft, object->created, "created");
     call_refuse(call, object->type == OBJECT_MEM ? CL_INVALID_MEM_OBJECT : CL_INVALID_SAMPLER);
 }
 
-static bool is_passable(const struct object *object)
+static bool is_passable(const struct record *object)
 {
     return object && (object->type == OBJECT_MEM || object->type == OBJECT_SAMPLER);
 }
@@ -223,10 +226,10 @@ void kernel_check_arg(struct call *call, struct guarded_kernel *kernel, unsigned
     struct guarded_arg *arg = &kernel->args[index];
     if (!handle || arg->sort == ARG_SORT_VALUE)
         return;
-    struct object *object = object_find(handle);
+    struct record *object = record_find(handle);
     enum object_type type = is_passable(object) ? object->type : OBJECT_MEM;
     if (!is_passable(object) || object->is_dead) {
-        const struct object *bare = object_find(value);
+        const struct record *bare = record_find(value);
         if (is_passable(bare) && !bare->is_dead && guard_is_checking(KIND_INVALID_HANDLE)) {
             refuse_bare_handle(call, bare, index);
             return;
@@ -234,12 +237,12 @@ void kernel_check_arg(struct call *call, struct guarded_kernel *kernel, unsigned
         if (arg->sort == ARG_SORT_UNASKED)
             arg->sort = find_sort(call, kernel, index, object);
         if (arg->sort == ARG_SORT_VALUE ||
-            (arg->sort == ARG_SORT_UNKNOWN && !is_passable(object_find(handle))))
+            (arg->sort == ARG_SORT_UNKNOWN && !is_passable(record_find(handle))))
             return;
         type = arg->sort == ARG_SORT_SAMPLER ? OBJECT_SAMPLER : type;
     }
-    object = object_check(call, "*arg_value", type, handle);
-    call->argument = object ? object_hold(object) : NULL;
+    object = record_check(call, "*arg_value", type, handle);
+    call->argument = object ? record_hold(object) : NULL;
 }
 
 void kernel_set_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
@@ -255,26 +258,26 @@ void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsign
 {
     (void)call;
     if (index < kernel->arg_count)
-        replace_arg(&kernel->args[index], NULL, svm_acquire((uintptr_t)pointer));
+        replace_arg(&kernel->args[index], NULL, svm_hold_at((uintptr_t)pointer));
 }
 
 static void refuse_stale_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
 {
-    const struct object *object = kernel->args[index].object;
+    const struct record *object = kernel->args[index].object;
     const struct svm_block *svm = kernel->args[index].svm;
     enum kind kind = object ? KIND_INVALID_HANDLE : KIND_HOST_USE_AFTER_FREE;
     if (!guard_is_checking(kind))
         return;
     const struct callsite *created = object ? object->created : svm->created;
     const struct callsite *released = object ? object->released : svm->released;
-    const char *noun = object ? object_noun(object->type) : "block of SVM";
+    const char *noun = object ? record_noun(object->type) : "block of SVM";
     call_refuse(call, object && object->type == OBJECT_SAMPLER ? CL_INVALID_SAMPLER
                                                                : CL_INVALID_MEM_OBJECT);
     char name[LONGEST_ARG_NAME];
     kernel_name_arg(call, kernel, index, name, sizeof name);
-    struct draft *draft = draft_open(kind, SEVERITY_ERROR, callsite_current(),
-                                     "%s of kernel '%s' is a %s that has been released", name,
-                                     kernel->name, noun);
+    struct draft *draft =
+        draft_open(kind, SEVERITY_ERROR, callsite_current(),
+                   "%s of kernel '%s' is a %s that has been released", name, kernel->name, noun);
     draft_hint(draft, "a kernel does not retain its arguments: release them after the enqueue");
     draft_relate(draft, released, "released");
     draft_relate(draft, created, "created");
@@ -286,21 +289,21 @@ static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsig
     struct mem *mem = (struct mem *)kernel->args[index].object;
     if (!access_is_of_interest(mem))
         return;
-    object_hold(&mem->object);
+    record_hold(&mem->object);
     const struct kernel_info *info = kernel_find_info(call, kernel);
     const struct arg_info *arg = info ? &info->args[index] : NULL;
     bool is_write = arg ? arg->may_be_written && !(mem->flags & CL_MEM_READ_ONLY)
                         : mem->flags & CL_MEM_WRITE_ONLY;
     if (is_write || !arg || arg->may_be_read)
         access_note_argument(call, mem, index, is_write ? ACCESS_WRITE : ACCESS_READ);
-    object_drop(&mem->object);
+    record_drop(&mem->object);
 }
 
 void kernel_note_launch(struct call *call, struct guarded_kernel *kernel)
 {
-    call->command->kernel = (struct guarded_kernel *)object_hold(&kernel->object);
+    call->command->kernel = (struct guarded_kernel *)record_hold(&kernel->object);
     for (unsigned i = 0; i < kernel->arg_count && !call->is_refused; i++) {
-        const struct object *object = kernel->args[i].object;
+        const struct record *object = kernel->args[i].object;
         const struct svm_block *svm = kernel->args[i].svm;
         if ((object && object->is_dead && !object->is_lent) || (svm && svm->is_freed))
             refuse_stale_arg(call, kernel, i);

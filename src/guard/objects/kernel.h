@@ -2,27 +2,33 @@
 #ifndef BELAY_GUARD_OBJECTS_KERNEL_H
 #define BELAY_GUARD_OBJECTS_KERNEL_H
 
-#include "guard/objects/object.h"
+#include "guard/objects/record.h"
 #include "program/kernel_info.h"
 
 struct guarded_program {
-    struct object object;
+    struct record object;
     struct program *compiled; /* by Belay's compiler, and only once a check has needed it */
     bool has_tried_compiling;
 };
 
 /* What an argument takes; found out only when it is given 8 bytes that are no live handle. */
-enum arg_sort { ARG_SORT_UNASKED, ARG_SORT_UNKNOWN, ARG_SORT_VALUE, ARG_SORT_MEM, ARG_SORT_SAMPLER };
+enum arg_sort {
+    ARG_SORT_UNASKED,
+    ARG_SORT_UNKNOWN,
+    ARG_SORT_VALUE,
+    ARG_SORT_MEM,
+    ARG_SORT_SAMPLER
+};
 
 struct guarded_arg {
     bool is_set;
     enum arg_sort sort;
-    struct object *object; /* held */
+    struct record *object; /* held */
     struct svm_block *svm; /* held */
 };
 
 struct guarded_kernel {
-    struct object object;
+    struct record object;
     char *name; /* NULL if the kernel could not be described, and then it has no arguments */
     unsigned arg_count;
     struct guarded_arg *args;
@@ -32,8 +38,8 @@ void kernel_describe(struct call *call, struct guarded_kernel *kernel);
 void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
                            const struct guarded_kernel *original);
 void kernel_forget_descriptions(struct call *call, struct guarded_program *program);
-void kernel_forget_program(struct object *program);
-void kernel_free_record(struct object *kernel);
+void kernel_forget_program(struct record *program);
+void kernel_free_record(struct record *kernel);
 
 const char *kernel_name_of(const struct guarded_kernel *kernel);
 

@@ -16,7 +16,7 @@ void leak_forget(void)
     is_forked_child = true;
 }
 
-static bool is_left_over(const struct object *object)
+static bool is_left_over(const struct record *object)
 {
     if (!object->references || object->is_adopted || !object->created)
         return false;
@@ -27,17 +27,17 @@ static bool is_left_over(const struct object *object)
 
 static int compare_origins(const void *first, const void *second)
 {
-    const struct object *a = *(struct object *const *)first, *b = *(struct object *const *)second;
+    const struct record *a = *(struct record *const *)first, *b = *(struct record *const *)second;
     if (a->created != b->created)
         return a->created->number < b->created->number ? -1 : 1;
     return (int)a->type - (int)b->type;
 }
 
-static void report_group(struct object *const *objects, size_t count)
+static void report_group(struct record *const *objects, size_t count)
 {
     size_t leaked = 0, total_bytes = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct object *object = objects[i];
+        const struct record *object = objects[i];
         if (count < PILE_OF_OBJECTS && !(object->context && object->context->is_tidied))
             continue;
         leaked++;
@@ -48,7 +48,7 @@ static void report_group(struct object *const *objects, size_t count)
         return;
     struct draft *draft =
         draft_open(KIND_LEAK, SEVERITY_WARNING, objects[0]->created, "%zu %s%s never released",
-                   leaked, object_noun(objects[0]->type), leaked == 1 ? " was" : "s were");
+                   leaked, record_noun(objects[0]->type), leaked == 1 ? " was" : "s were");
     draft_label(draft, "created");
     draft_count(draft, leaked);
     if (total_bytes)
@@ -61,9 +61,9 @@ void leak_report_all(void)
 {
     if (is_forked_child)
         return;
-    ARRAY(struct object *) left = {0};
+    ARRAY(struct record *) left = {0};
     guard_lock();
-    MAP_FOR_EACH(entry, object_records())
+    MAP_FOR_EACH(entry, record_map())
         if (is_left_over(entry->value))
             ARRAY_PUSH(&left, entry->value);
     if (left.count)

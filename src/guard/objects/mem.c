@@ -19,7 +19,7 @@ void mem_init(struct mem *mem)
     list_init(&mem->mappings);
 }
 
-void mem_note_death(struct object *object)
+void mem_note_death(struct record *object)
 {
     struct mem *mem = (struct mem *)object;
     pin_destroy(mem->host_pin);
@@ -46,8 +46,8 @@ void mem_describe(struct call *call, struct mem *mem, cl_mem_flags flags, const 
     struct region svm;
     bool is_svm = svm_find_region(start, &svm);
     mem->is_host_read_only = !is_svm && !probe_accessible_bytes(start, 1, true);
-    mem->host_pin =
-        pin_create(call, box_of_range(start, host_bytes), PIN_BUFFER, is_svm ? svm.start : 0, false);
+    mem->host_pin = pin_create(call, box_of_range(start, host_bytes), PIN_BUFFER,
+                               is_svm ? svm.start : 0, false);
 }
 
 void mem_describe_part(struct call *call, struct mem *mem, struct mem *whole, cl_mem_flags flags,
@@ -104,7 +104,8 @@ static void refuse_write(struct call *call, const struct mem *root)
 {
     struct draft *draft = draft_open(KIND_HOST_INACCESSIBLE, SEVERITY_ERROR, callsite_current(),
                                      "%s would write a CL_MEM_USE_HOST_PTR buffer whose memory is "
-                                     "read-only", call->api->name);
+                                     "read-only",
+                                     call->api->name);
     draft_hint(draft, "give the buffer writable memory, or use CL_MEM_COPY_HOST_PTR");
     draft_relate(draft, root->object.created, "buffer created");
     call_refuse(call, CL_INVALID_OPERATION);

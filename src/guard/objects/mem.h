@@ -3,7 +3,7 @@
 #define BELAY_GUARD_OBJECTS_MEM_H
 
 #include "guard/box.h"
-#include "guard/objects/object.h"
+#include "guard/objects/record.h"
 
 struct image_shape {
     cl_mem_object_type type;
@@ -13,7 +13,7 @@ struct image_shape {
 };
 
 struct mem {
-    struct object object;
+    struct record object;
     cl_mem_flags flags;
     size_t size_bytes; /* an image counts as tightly packed */
     struct image_shape image;
@@ -27,7 +27,7 @@ struct mem {
 };
 
 void mem_init(struct mem *mem);
-void mem_note_death(struct object *object);
+void mem_note_death(struct record *object);
 
 void mem_check_host_ptr(struct call *call, cl_mem_flags flags, const void *host_ptr,
                         size_t size_bytes);

@@ -17,13 +17,13 @@ void query_note_objects(struct call *call, enum object_type type, const void *ha
     bool is_creating = !strncmp(call->api->name, "clCreate", strlen("clCreate"));
     for (size_t i = 0; i < count; i++) {
         if (!is_creating) {
-            object_lend(type, handle_at(handles, i));
+            record_lend(type, handle_at(handles, i));
             continue;
         }
-        struct object *object = object_create(call, type, handle_at(handles, i));
+        struct record *object = record_create(call, type, handle_at(handles, i));
         if (object && type == OBJECT_KERNEL)
             kernel_describe(call, (struct guarded_kernel *)object);
-        object_drop(object);
+        record_drop(object);
     }
 }
 
@@ -66,7 +66,8 @@ void query_check_binaries(struct call *call, cl_program program, cl_program_info
     cl_uint count = 0;
     call_leave(call);
     driver->clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof count, &count, NULL);
-    size_t *sizes = (size_t *)QUERY_STRING(driver->clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    size_t *sizes =
+        (size_t *)QUERY_STRING(driver->clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
     call_resume(call);
     if (count <= size_bytes / sizeof(void *))
         pointer_check_blocks(call, "param_value", count, value, sizes, POINTER_WRITE);

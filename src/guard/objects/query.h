@@ -3,7 +3,7 @@
 #define BELAY_GUARD_OBJECTS_QUERY_H
 
 #include "base/alloc.h"
-#include "guard/objects/object.h"
+#include "guard/objects/record.h"
 
 /* The whole answer of an info function, with zeros after it, which the caller frees; or NULL. The
  * arguments are those before the size. Use it between call_leave() and call_resume(). */
@@ -20,7 +20,8 @@
         answer_;                                                                                   \
     })
 
-void query_note_objects(struct call *call, enum object_type type, const void *handles, size_t count);
+void query_note_objects(struct call *call, enum object_type type, const void *handles,
+                        size_t count);
 void query_note_info(struct call *call, cl_uint name, const void *value, size_t size_bytes);
 
 /* CL_PROGRAM_BINARIES writes through an array of pointers. */

@@ -30,7 +30,7 @@ static void add_access(struct call *call, struct access access)
     if (!added)
         return;
     *added = access;
-    object_hold(&mem->object);
+    record_hold(&mem->object);
     added->command = call->command;
     added->next_of_command = call->command->accesses;
     call->command->accesses = added;
@@ -155,7 +155,7 @@ void access_forget_all(struct access **accesses)
     for (struct access *access; (access = *accesses);) {
         *accesses = access->next_of_command;
         list_remove(&access->of_root);
-        object_drop(&access->mem->object);
+        record_drop(&access->mem->object);
         free(access);
     }
 }

@@ -39,7 +39,7 @@ void queue_note_flush(struct call *call, struct queue *queue)
     queue->flushed_through = latest_number;
 }
 
-void event_note_death(struct object *event)
+void event_note_death(struct record *event)
 {
     struct command *command = ((struct event *)event)->command;
     if (command && command->is_user_event && command->is_gated) {
@@ -48,7 +48,7 @@ void event_note_death(struct object *event)
     }
 }
 
-void event_free_record(struct object *event)
+void event_free_record(struct record *event)
 {
     command_drop(((struct event *)event)->command);
 }
@@ -75,8 +75,8 @@ void command_drop(struct command *command)
     if (!command || --command->holds)
         return;
     let_go(command, false);
-    object_drop((struct object *)command->queue);
-    object_drop((struct object *)command->kernel);
+    record_drop((struct record *)command->queue);
+    record_drop((struct record *)command->kernel);
     free(command);
 }
 
@@ -95,7 +95,7 @@ static struct command *create_command(const struct call *call, struct queue *que
         return NULL;
     *command = (struct command){.holds = 1,
                                 .api = call->api,
-                                .queue = queue ? (struct queue *)object_hold(&queue->object) : NULL,
+                                .queue = queue ? (struct queue *)record_hold(&queue->object) : NULL,
                                 .horizon = latest_number};
     return command;
 }
@@ -119,7 +119,7 @@ static struct command *open_command(struct call *call, struct queue *queue, size
         return NULL;
     }
     for (size_t i = 0; waits && i < wait_count; i++) {
-        const struct object *event = object_find(waits[i]);
+        const struct record *event = record_find(waits[i]);
         bool is_known = event && event->type == OBJECT_EVENT;
         add_wait(command, is_known ? ((const struct event *)event)->command : NULL);
     }
@@ -319,14 +319,14 @@ static void enter_queue(struct call *call, struct command *command)
         recorder_note_command(command);
 }
 
-static void record_event(struct call *call, struct command *command)
+static void note_event(struct call *call, struct command *command)
 {
-    struct event *event = (struct event *)object_create(call, OBJECT_EVENT, *command->event);
+    struct event *event = (struct event *)record_create(call, OBJECT_EVENT, *command->event);
     if (!event)
         return;
     event->command = command_hold(command);
     command->submitted_ns = clock_now_ns();
-    object_drop(&event->object);
+    record_drop(&event->object);
 }
 
 void command_submit(struct call *call)
@@ -335,13 +335,14 @@ void command_submit(struct call *call)
     if (call->status == CL_SUCCESS && !command->is_wait) {
         enter_queue(call, command);
         if (command->event && command->event != &command->own_event)
-            record_event(call, command);
+            note_event(call, command);
     }
     /* These errors are those of an earlier command, so the wait itself took place. */
     bool has_waited = call->status == CL_SUCCESS || call->status == CL_OUT_OF_RESOURCES ||
                       call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ||
                       call_is(call, API_clFinish);
-    if (command->is_blocking && has_waited)
+    call->has_waited = command->is_blocking && has_waited;
+    if (call->has_waited)
         command_observe(command);
     limit_pending();
 }
@@ -349,7 +350,7 @@ void command_submit(struct call *call)
 /* The program has not waited, so the command stays pending and findings are as without --sync. */
 static void finish_at_once(struct call *call, struct command *command)
 {
-    call->is_syncing = true;
+    call->is_syncing = call->has_waited = true;
     if (call_descend(call, true)) {
         call->status = call->route->driver->clFinish(command->queue->object.handle);
         call_ascend(call);

@@ -10,7 +10,7 @@
 #include "guard/objects/mem.h"
 
 struct queue {
-    struct object object;
+    struct record object;
     bool is_out_of_order, has_profiling;
     struct link commands;    /* not retired, oldest first */
     struct command *barrier; /* the latest that is not retired, of an out-of-order queue */
@@ -20,7 +20,7 @@ struct queue {
 };
 
 struct event {
-    struct object object;
+    struct record object;
     struct command *command; /* held; NULL if the guard did not see where the event came from */
     unsigned unflushed_polls;
 };
@@ -39,7 +39,7 @@ struct command {
     ARRAY(struct command *) waits; /* held until it is retired */
     bool follows_all;              /* it also waits for all before it in its queue */
     bool is_barrier, is_blocking, is_wait, is_user_event;
-    bool is_gated; /* it is, or waits for, a user event that has not been set */
+    bool is_gated;     /* it is, or waits for, a user event that has not been set */
     bool is_abandoned; /* a user event that was released before it was set */
     bool is_retired, has_failed, is_watched;
 
@@ -56,8 +56,8 @@ struct command {
 void queue_init(struct queue *queue);
 void queue_describe(struct call *call, struct queue *queue);
 void queue_note_flush(struct call *call, struct queue *queue);
-void event_note_death(struct object *event);
-void event_free_record(struct object *event);
+void event_note_death(struct record *event);
+void event_free_record(struct record *event);
 
 struct command *command_hold(struct command *command);
 void command_drop(struct command *command); /* accepts NULL */
@@ -69,7 +69,8 @@ const char *command_name(const struct command *command, char name[COMMAND_NAME_B
 /* The life of call->command. `event` points to the call's own parameter, if it has one. */
 void command_open(struct call *call, size_t wait_count, const cl_event *waits, cl_event **event,
                   bool is_blocking);
-void command_open_wait(struct call *call, struct queue *queue, size_t count, const cl_event *events);
+void command_open_wait(struct call *call, struct queue *queue, size_t count,
+                       const cl_event *events);
 void command_make_marker(struct call *call);
 void command_make_barrier(struct call *call);
 void command_admit(struct call *call);

@@ -41,7 +41,8 @@ static void describe_chain(struct draft *draft, const struct command *wait)
     draft_add(draft, "%s", wait->api->name);
     while ((step = command_find_gate(step)) && !step->is_user_event) {
         if (++count <= MOST_STEPS_SHOWN)
-            draft_add(draft, "%s waits for %s", count > 1 ? ",\nwhich" : "", command_name(step, name));
+            draft_add(draft, "%s waits for %s", count > 1 ? ",\nwhich" : "",
+                      command_name(step, name));
         if (count == 1)
             draft_relate(draft, step->site, "%s enqueued", command_name(step, name));
         last_command = step;
@@ -59,9 +60,8 @@ static void refuse_wait(struct call *call)
     struct draft *draft = draft_open(KIND_DEADLOCK, SEVERITY_ERROR, callsite_current(),
                                      "%s would wait for ever", call->api->name);
     describe_chain(draft, call->command);
-    draft_add(draft, event && event->is_abandoned
-                         ? " that was released without being set"
-                         : " that no thread can set: each is waiting too");
+    draft_add(draft, event && event->is_abandoned ? " that was released without being set"
+                                                  : " that no thread can set: each is waiting too");
     draft_hint(draft, "call clSetUserEventStatus before the blocking call, or from another thread");
     draft_relate(draft, event ? event->site : NULL, "user event created");
     call_refuse(call, call_is(call, API_clFinish) ? CL_OUT_OF_RESOURCES
@@ -69,7 +69,8 @@ static void refuse_wait(struct call *call)
     verdict_count++;
 }
 
-/* The driver would flush as it began to wait, and earlier commands' callbacks may depend on that. */
+/* The driver would flush as it began to wait, and earlier commands' callbacks may depend on that.
+ */
 static void flush_awaited(struct call *call)
 {
     const struct command *wait = call->command;
@@ -100,7 +101,8 @@ void deadlock_wait(struct call *call)
     uint64_t before = 0;
     for (unsigned quiet_looks = 0; command_find_gate(call->command);) {
         const struct command *event = find_user_event(call->command);
-        if ((event && event->is_abandoned && !guard.may_miss_objects) || quiet_looks == QUIET_LOOKS) {
+        if ((event && event->is_abandoned && !guard.may_miss_objects) ||
+            quiet_looks == QUIET_LOOKS) {
             refuse_wait(call);
             break;
         }

@@ -90,8 +90,10 @@ static void check_zones(const struct mapping *mapping)
         draft_open(KIND_HOST_OUT_OF_BOUNDS, SEVERITY_ERROR, callsite_current(),
                    "the host wrote %s a mapped region", first < 0 ? "before" : "past the end of");
     draft_label(draft, "unmapped");
-    draft_add(draft, "the region has %zu bytes, and those from offset %td to %td were written; "
-                     "they are dropped", mapping->view.size_bytes, first, last);
+    draft_add(draft,
+              "the region has %zu bytes, and those from offset %td to %td were written; "
+              "they are dropped",
+              mapping->view.size_bytes, first, last);
     draft_relate(draft, mapping->command->site, "mapped");
 }
 

@@ -11,10 +11,9 @@ enum { GLANCE_NS = 20000000 };
 static void report_poll(const struct command *command)
 {
     char name[COMMAND_NAME_BYTES];
-    struct draft *draft =
-        draft_open(KIND_UNFLUSHED_POLL, SEVERITY_WARNING, callsite_current(),
-                   "the event of %s is polled, but its queue was never flushed",
-                   command_name(command, name));
+    struct draft *draft = draft_open(KIND_UNFLUSHED_POLL, SEVERITY_WARNING, callsite_current(),
+                                     "the event of %s is polled, but its queue was never flushed",
+                                     command_name(command, name));
     draft_add(draft, "a driver need not start a command until then, so the polling may never end; "
                      "Belay has flushed the queue");
     draft_hint(draft, "call clFlush after the enqueue");

@@ -1,4 +1,4 @@
-#include "guard/objects/object.h"
+#include "guard/objects/record.h"
 
 #include <string.h>
 
@@ -15,17 +15,17 @@ static const struct {
     const char *noun;
     cl_int error;
     size_t record_bytes;
-    void (*on_death)(struct object *);
-    void (*on_free)(struct object *);
+    void (*on_death)(struct record *);
+    void (*on_free)(struct record *);
 } types[] = {
-    [OBJECT_PLATFORM] = {"platform", CL_INVALID_PLATFORM, .record_bytes = sizeof(struct object)},
-    [OBJECT_DEVICE] = {"device", CL_INVALID_DEVICE, .record_bytes = sizeof(struct object)},
-    [OBJECT_CONTEXT] = {"context", CL_INVALID_CONTEXT, .record_bytes = sizeof(struct object)},
+    [OBJECT_PLATFORM] = {"platform", CL_INVALID_PLATFORM, .record_bytes = sizeof(struct record)},
+    [OBJECT_DEVICE] = {"device", CL_INVALID_DEVICE, .record_bytes = sizeof(struct record)},
+    [OBJECT_CONTEXT] = {"context", CL_INVALID_CONTEXT, .record_bytes = sizeof(struct record)},
     [OBJECT_QUEUE] = {"command queue", CL_INVALID_COMMAND_QUEUE,
                       .record_bytes = sizeof(struct queue)},
     [OBJECT_MEM] = {"memory object", CL_INVALID_MEM_OBJECT, sizeof(struct mem),
                     .on_death = mem_note_death},
-    [OBJECT_SAMPLER] = {"sampler", CL_INVALID_SAMPLER, .record_bytes = sizeof(struct object)},
+    [OBJECT_SAMPLER] = {"sampler", CL_INVALID_SAMPLER, .record_bytes = sizeof(struct record)},
     [OBJECT_PROGRAM] = {"program", CL_INVALID_PROGRAM, sizeof(struct guarded_program),
                         .on_death = kernel_forget_program, .on_free = kernel_forget_program},
     [OBJECT_KERNEL] = {"kernel", CL_INVALID_KERNEL, sizeof(struct guarded_kernel),
@@ -35,29 +35,29 @@ static const struct {
 };
 
 static struct map records;
-static struct object *graveyard[REMEMBERED_DEATHS];
+static struct record *graveyard[REMEMBERED_DEATHS];
 static size_t death_count;
 static struct map dispatch_tables; /* the first words of the handles seen so far */
 
-const char *object_noun(enum object_type type)
+const char *record_noun(enum object_type type)
 {
     return types[type].noun;
 }
 
-const struct map *object_records(void)
+const struct map *record_map(void)
 {
     return &records;
 }
 
-struct object *object_find(const void *handle)
+struct record *record_find(const void *handle)
 {
     return handle ? map_get(&records, handle) : NULL;
 }
 
-void object_drop(struct object *object)
+void record_drop(struct record *object)
 {
     while (object && !--object->holds) {
-        struct object *parent = object->parent;
+        struct record *parent = object->parent;
         if (types[object->type].on_free)
             types[object->type].on_free(object);
         free(object);
@@ -65,20 +65,20 @@ void object_drop(struct object *object)
     }
 }
 
-static struct object *add_record(enum object_type type, void *handle, struct object *parent)
+static struct record *add_record(enum object_type type, void *handle, struct record *parent)
 {
     /* Not calloc(), which passes the allocator's per-thread cache by. */
-    struct object *object = alloc_resize(NULL, 1, types[type].record_bytes);
-    struct object *replaced = object_find(handle);
+    struct record *object = alloc_resize(NULL, 1, types[type].record_bytes);
+    struct record *replaced = record_find(handle);
     if (!object || !map_put(&records, handle, object)) {
         free(object);
-        object_drop(map_remove(&records, handle));
+        record_drop(map_remove(&records, handle));
         guard.may_miss_objects = guard.may_miss_order = true;
         return NULL;
     }
     explicit_bzero(object, types[type].record_bytes);
-    *object = (struct object){.handle = handle, .type = type, .holds = 1};
-    object->parent = parent ? object_hold(parent) : NULL;
+    *object = (struct record){.handle = handle, .type = type, .holds = 1};
+    object->parent = parent ? record_hold(parent) : NULL;
     object->context = type == OBJECT_CONTEXT ? object : parent ? parent->context : NULL;
     if (type == OBJECT_QUEUE)
         queue_init((struct queue *)object);
@@ -86,28 +86,28 @@ static struct object *add_record(enum object_type type, void *handle, struct obj
         mem_init((struct mem *)object);
     if (type <= OBJECT_CONTEXT && dispatch_tables.count < MOST_DRIVERS)
         map_put(&dispatch_tables, *(void **)handle, &dispatch_tables);
-    object_drop(replaced);
+    record_drop(replaced);
     return object;
 }
 
 /* The spec promises that these outlive their references for as long as their children live. */
-static bool keeps_parent(const struct object *object)
+static bool keeps_parent(const struct record *object)
 {
     return object->parent && object->type != OBJECT_EVENT;
 }
 
-struct object *object_create(struct call *call, enum object_type type, void *handle)
+struct record *record_create(struct call *call, enum object_type type, void *handle)
 {
     if (!handle)
         return NULL;
-    struct object *parent = call->objects[0], *object = object_find(handle);
+    struct record *parent = call->objects[0], *object = record_find(handle);
     /* A default device queue is created once, and clLinkProgram's callback may come first. */
     if (object && type == OBJECT_QUEUE && object->type == type && object->references) {
         object->references++;
-        return object_hold(object);
+        return record_hold(object);
     }
     if (object && call_is(call, API_clLinkProgram) && object->is_lent && object->is_adopted)
-        return object_hold(object);
+        return record_hold(object);
     if (parent && parent->type == OBJECT_KERNEL)
         parent = parent->parent;
     if (!(object = add_record(type, handle, parent)))
@@ -115,21 +115,21 @@ struct object *object_create(struct call *call, enum object_type type, void *han
     object->references = 1;
     object->created = callsite_current();
     if (keeps_parent(object))
-        object_keep(parent);
-    return object_hold(object);
+        record_keep(parent);
+    return record_hold(object);
 }
 
-static struct object *adopt(enum object_type type, void *handle)
+static struct record *adopt(enum object_type type, void *handle)
 {
-    struct object *object = add_record(type, handle, NULL);
+    struct record *object = add_record(type, handle, NULL);
     if (object)
         object->is_adopted = true;
     return object;
 }
 
-void object_lend(enum object_type type, void *handle)
+void record_lend(enum object_type type, void *handle)
 {
-    struct object *object = object_find(handle);
+    struct record *object = record_find(handle);
     if (handle && (!object || object->type != type))
         object = adopt(type, handle);
     if (object)
@@ -137,18 +137,18 @@ void object_lend(enum object_type type, void *handle)
 }
 
 /* A dead record stays for a while, to say where a stale handle was released. */
-static void bury(struct object *object)
+static void bury(struct record *object)
 {
-    struct object **grave = &graveyard[death_count++ % REMEMBERED_DEATHS], *oldest = *grave;
-    *grave = object_hold(object);
-    if (oldest && oldest->is_dead && object_find(oldest->handle) == oldest) {
+    struct record **grave = &graveyard[death_count++ % REMEMBERED_DEATHS], *oldest = *grave;
+    *grave = record_hold(object);
+    if (oldest && oldest->is_dead && record_find(oldest->handle) == oldest) {
         map_remove(&records, oldest->handle);
         oldest->holds--;
     }
-    object_drop(oldest);
+    record_drop(oldest);
 }
 
-static void die_if_unused(struct object *object)
+static void die_if_unused(struct record *object)
 {
     while (!object->references && !object->keepers && !object->is_adopted && !object->is_dead) {
         object->is_dead = true;
@@ -163,7 +163,7 @@ static void die_if_unused(struct object *object)
     }
 }
 
-static void revive(struct object *object)
+static void revive(struct record *object)
 {
     while (object->is_dead) {
         object->is_dead = false;
@@ -174,25 +174,25 @@ static void revive(struct object *object)
     }
 }
 
-void object_keep(struct object *object)
+void record_keep(struct record *object)
 {
     object->keepers++;
     revive(object);
 }
 
-void object_unkeep(struct object *object)
+void record_unkeep(struct record *object)
 {
     object->keepers--;
     die_if_unused(object);
 }
 
-void object_retain(struct object *object)
+void record_retain(struct record *object)
 {
     object->references++;
     revive(object);
 }
 
-static void relate_life(struct draft *draft, const struct object *object)
+static void relate_life(struct draft *draft, const struct record *object)
 {
     draft_relate(draft, object->references ? NULL : object->released, "released");
     draft_relate(draft, object->created, "created");
@@ -205,21 +205,21 @@ static struct draft *refuse_handle(struct call *call, const char *name, enum obj
         call->is_untracked = true;
         return NULL;
     }
-    call_refuse(call, strcmp(name, "event_wait_list") ? types[type].error
-                                                      : CL_INVALID_EVENT_WAIT_LIST);
+    call_refuse(call,
+                strcmp(name, "event_wait_list") ? types[type].error : CL_INVALID_EVENT_WAIT_LIST);
     return draft_open(KIND_INVALID_HANDLE, SEVERITY_ERROR, callsite_current(),
                       "the %s given to %s as '%s' %s", types[type].noun, call->api->name, name,
                       complaint);
 }
 
-static void refuse_released(struct call *call, const char *name, const struct object *object)
+static void refuse_released(struct call *call, const char *name, const struct record *object)
 {
     struct draft *draft = refuse_handle(call, name, object->type, "has been released");
     draft_hint(draft, "each copy of a handle that is released needs a retain of its own");
     relate_life(draft, object);
 }
 
-void object_release(struct call *call, struct object *object)
+void record_release(struct call *call, struct record *object)
 {
     if (object->is_adopted)
         return;
@@ -239,7 +239,7 @@ void object_release(struct call *call, struct object *object)
 }
 
 /* Whether a handle that the records do not vouch for may still be good. */
-static bool may_be_unseen(const struct object *record, enum object_type type, const void *handle)
+static bool may_be_unseen(const struct record *record, enum object_type type, const void *handle)
 {
     if (!(guard.may_miss_objects || (type <= OBJECT_DEVICE && !record)) ||
         (record && !record->is_dead && !record->is_adopted) || (uintptr_t)handle % sizeof(void *) ||
@@ -256,7 +256,7 @@ static bool may_be_unseen(const struct object *record, enum object_type type, co
 static void refuse_unusable(struct call *call, const char *name, enum object_type type,
                             const void *handle)
 {
-    const struct object *object = object_find(handle);
+    const struct record *object = record_find(handle);
     if (!handle) {
         draft_hint(refuse_handle(call, name, type, "is NULL"),
                    "check the error code of the call that was to create it");
@@ -274,7 +274,7 @@ static void refuse_unusable(struct call *call, const char *name, enum object_typ
 }
 
 static void warn_of_kept_object(const struct call *call, const char *name,
-                                const struct object *object)
+                                const struct record *object)
 {
     struct draft *draft = draft_open(KIND_INVALID_HANDLE, SEVERITY_WARNING, callsite_current(),
                                      "the %s given to %s as '%s' has been released",
@@ -283,7 +283,7 @@ static void warn_of_kept_object(const struct call *call, const char *name,
     relate_life(draft, object);
 }
 
-static bool check_context(struct call *call, const char *name, const struct object *object)
+static bool check_context(struct call *call, const char *name, const struct record *object)
 {
     if (!call->context)
         call->context = object->context;
@@ -299,10 +299,10 @@ static bool check_context(struct call *call, const char *name, const struct obje
     return false;
 }
 
-struct object *object_check(struct call *call, const char *name, enum object_type type,
+struct record *record_check(struct call *call, const char *name, enum object_type type,
                             void *handle)
 {
-    struct object *object = object_find(handle);
+    struct record *object = record_find(handle);
     if (!object || object->type != type || (object->is_dead && !object->is_lent)) {
         if (!handle || !may_be_unseen(object, type, handle)) {
             refuse_unusable(call, name, type, handle);
@@ -319,23 +319,23 @@ struct object *object_check(struct call *call, const char *name, enum object_typ
     return check_context(call, name, object) ? object : NULL;
 }
 
-void object_check_parameter(struct call *call, unsigned index, enum object_type type)
+void record_check_parameter(struct call *call, unsigned index, enum object_type type)
 {
-    struct object *object =
-        object_check(call, call->api->parameters[index].name, type, (void *)call->values[index]);
-    call->objects[index] = object ? object_hold(object) : NULL;
+    struct record *object =
+        record_check(call, call->api->parameters[index].name, type, (void *)call->values[index]);
+    call->objects[index] = object ? record_hold(object) : NULL;
 }
 
-void object_check_list(struct call *call, const char *name, enum object_type type, size_t count,
+void record_check_list(struct call *call, const char *name, enum object_type type, size_t count,
                        const void *handles)
 {
     for (size_t i = 0; handles && i < count && call_is_on_track(call); i++)
-        object_check(call, name, type, ((void *const *)handles)[i]);
+        record_check(call, name, type, ((void *const *)handles)[i]);
 }
 
-void object_check_platform_property(struct call *call, const cl_context_properties *properties)
+void record_check_platform_property(struct call *call, const cl_context_properties *properties)
 {
     for (; properties && properties[0] && call_is_on_track(call); properties += 2)
         if (properties[0] == CL_CONTEXT_PLATFORM && properties[1])
-            object_check(call, "properties", OBJECT_PLATFORM, (void *)properties[1]);
+            record_check(call, "properties", OBJECT_PLATFORM, (void *)properties[1]);
 }

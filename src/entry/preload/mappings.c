@@ -1,0 +1,211 @@
+/* mmap() and its kin. A mapping counts as an object only if it was placed by the kernel for plain
+ * use: allocators and collectors that choose addresses, or reserve space, join mappings together.
+ */
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "entry/preload/blocks.h"
+#include "entry/preload/preload.h"
+
+enum { MOST_MAPPINGS = 4096, MOST_PROTECTED = 64, PAGE_BYTES = 4096 };
+
+struct span {
+    uintptr_t start, end;
+    void *caller;
+};
+
+static struct span mappings[MOST_MAPPINGS]; /* in order */
+static size_t mapping_count;
+static atomic_flag lock;
+static _Thread_local bool is_locked_here;
+static atomic_bool has_lost_track;
+
+static struct {
+    _Atomic uintptr_t start, end;
+} protected_spans[MOST_PROTECTED];
+static atomic_size_t protected_count;
+
+/* A signal handler may map memory while its own thread has the list half changed. */
+static bool lock_mappings(void)
+{
+    if (is_locked_here)
+        has_lost_track = true;
+    if (has_lost_track || !heap.is_glibc)
+        return false;
+    is_locked_here = true;
+    while (atomic_flag_test_and_set(&lock))
+        sched_yield();
+    return true;
+}
+
+static void unlock_mappings(void)
+{
+    atomic_flag_clear(&lock);
+    is_locked_here = false;
+}
+
+static void check_lock_in_child(void)
+{
+    if (atomic_flag_test_and_set(&lock))
+        has_lost_track = true;
+    atomic_flag_clear(&lock);
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, check_lock_in_child);
+}
+
+static size_t first_ending_after(uintptr_t address)
+{
+    size_t low = 0;
+    for (size_t high = mapping_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (mappings[middle].end > address)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* Forgets the mappings that touch the span, and with `is_object` lists it in their place. */
+static void replace(struct span span, bool is_object)
+{
+    if (!lock_mappings())
+        return;
+    size_t first = first_ending_after(span.start), rest = first;
+    while (rest < mapping_count && mappings[rest].start < span.end)
+        rest++;
+    size_t added = is_object && mapping_count < MOST_MAPPINGS;
+    memmove(mappings + first + added, mappings + rest, (mapping_count - rest) * sizeof *mappings);
+    mapping_count += first + added - rest;
+    if (added)
+        mappings[first] = span;
+    unlock_mappings();
+}
+
+static struct span span_of(const void *start, size_t size_bytes, void *caller)
+{
+    return (struct span){(uintptr_t)start, (uintptr_t)start + ROUND_UP(size_bytes, PAGE_BYTES),
+                         caller};
+}
+
+bool mappings_find(uintptr_t address, struct host_block *mapping)
+{
+    if (!lock_mappings())
+        return false;
+    const struct span *span = &mappings[first_ending_after(address)];
+    bool is_found = span < mappings + mapping_count && span->start <= address;
+    if (is_found)
+        *mapping = (struct host_block){span->start, span->end - span->start,
+                                       .allocated_from = span->caller};
+    unlock_mappings();
+    return is_found;
+}
+
+static void *note_mapping(void *start, const void *hint, size_t size_bytes, int flags, void *caller)
+{
+    if (start == MAP_FAILED)
+        return start;
+    struct span span = span_of(start, size_bytes, caller);
+    /* One that was placed against another extends it. */
+    span.start -= hint != NULL;
+    span.end += hint != NULL;
+    replace(span, !hint && !(flags & (MAP_NORESERVE | MAP_HUGETLB | MAP_GROWSDOWN)));
+    return start;
+}
+
+EXPORTED void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
+{
+    return note_mapping(NEXT(mmap)(addr, len, prot, flags, fd, offset), addr, len, flags,
+                        __builtin_return_address(0));
+}
+
+EXPORTED __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
+
+static int unmap(void *start, size_t size_bytes)
+{
+    replace(span_of(start, size_bytes, NULL), false);
+    return NEXT(munmap)(start, size_bytes);
+}
+
+static void finish_unmapping(const struct host_release *release)
+{
+    unmap((void *)release->start, release->size_bytes);
+}
+
+static bool offer_unmapping(void *start, size_t size_bytes)
+{
+    return (uintptr_t)start % PAGE_BYTES == 0 &&
+           preload_offer(&(struct host_release){(uintptr_t)start, ROUND_UP(size_bytes, PAGE_BYTES),
+                                                "unmapped", false, finish_unmapping, NULL});
+}
+
+EXPORTED int munmap(void *addr, size_t len)
+{
+    return offer_unmapping(addr, len) ? 0 : unmap(addr, len);
+}
+
+/* The pages have gone, but fresh ones in their place let a pending transfer end harmlessly. */
+static void offer_vacated(char *start, size_t size_bytes)
+{
+    int callers_errno = errno;
+    if (NEXT(mmap)(start, size_bytes, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1,
+                   0) == start &&
+        !offer_unmapping(start, size_bytes))
+        NEXT(munmap)(start, size_bytes);
+    errno = callers_errno;
+}
+
+EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...)
+{
+    va_list args;
+    va_start(args, flags);
+    void *target = flags & (MREMAP_FIXED | MREMAP_DONTUNMAP) ? va_arg(args, void *) : NULL;
+    va_end(args);
+    struct host_block known;
+    struct span old = span_of(addr, old_len, NULL);
+    bool was_object = mappings_find(old.start, &known) && known.start == old.start &&
+                      known.size_bytes == old.end - old.start;
+    replace(old, false);
+    char *moved = NEXT(mremap)(addr, old_len, new_len, flags, target);
+    if (moved == MAP_FAILED)
+        return moved;
+    struct span new = span_of(moved, new_len, __builtin_return_address(0));
+    replace(new, was_object && !target);
+    uintptr_t vacated = moved == addr ? new.end : old.start;
+    if (vacated < old.end)
+        offer_vacated((char *)vacated, old.end - vacated);
+    return moved;
+}
+
+/* Only for memory that the guard would otherwise take to be accessible without asking. */
+EXPORTED int mprotect(void *addr, size_t len, int prot)
+{
+    struct host_block block;
+    struct dl_find_object file;
+    if ((prot & (PROT_READ | PROT_WRITE)) != (PROT_READ | PROT_WRITE) &&
+        (!_dl_find_object(addr, &file) || blocks_find((uintptr_t)addr + len - 1, false, &block))) {
+        size_t slot = protected_count++;
+        if (slot < MOST_PROTECTED) {
+            protected_spans[slot].start = (uintptr_t)addr;
+            protected_spans[slot].end = span_of(addr, len, NULL).end;
+        }
+    }
+    return NEXT(mprotect)(addr, len, prot);
+}
+
+bool mappings_may_be_protected(uintptr_t start, size_t size_bytes)
+{
+    size_t count = protected_count;
+    for (size_t i = 0; i < MIN(count, MOST_PROTECTED); i++)
+        if (protected_spans[i].start < start + size_bytes && start < protected_spans[i].end)
+            return true;
+    return count > MOST_PROTECTED;
+}

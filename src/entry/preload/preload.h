@@ -1,0 +1,33 @@
+/* The parts of the library that `belay run` preloads. It enters every process beneath the command,
+ * OpenCL or not, and runs before any other is ready: so it needs nothing but the C library, and
+ * does nothing until it is called. See guard/hooks.h for the contracts. */
+#ifndef BELAY_ENTRY_PRELOAD_PRELOAD_H
+#define BELAY_ENTRY_PRELOAD_PRELOAD_H
+
+#include <dlfcn.h>
+
+#include "base/macros.h"
+#include "guard/hooks.h"
+
+/* The definition of `name` that the hook stands in front of. */
+#define NEXT(name)                                                                                 \
+    __extension__({                                                                                \
+        static __typeof__(name) *_Atomic next_;                                                    \
+        if (!next_)                                                                                \
+            next_ = (__typeof__(name) *)dlsym(RTLD_NEXT, #name);                                   \
+        next_;                                                                                     \
+    })
+
+/* Whether the claimant has taken the release over. */
+bool preload_offer(const struct host_release *release);
+
+void allocator_watch_block(uintptr_t start);
+void allocator_quarantine_block(uintptr_t start);
+
+bool mappings_find(uintptr_t address, struct host_block *mapping);
+bool mappings_may_be_protected(uintptr_t start, size_t size_bytes);
+
+bool shield_set_in_driver(bool is_in_driver);
+bool shield_is_driver_thread(pid_t thread);
+
+#endif
