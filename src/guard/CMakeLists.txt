@@ -2,7 +2,8 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter GLOBAL)
 
 set(generated ${CMAKE_BINARY_DIR}/generated/guard)
 add_custom_command(
-  OUTPUT ${generated}/api_calls.h ${generated}/api_calls.c ${generated}/loader.map
+  OUTPUT ${generated}/api_calls.h ${generated}/api_calls.c ${generated}/wrappers.c
+         ${generated}/loader.map
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${generated}
   DEPENDS api.table api_table.py generate.py
   COMMENT "Generating the API's forwarding code")
@@ -12,4 +13,4 @@ target_include_directories(belay_api SYSTEM INTERFACE ${CMAKE_BINARY_DIR}/genera
 add_dependencies(belay_api belay_api_generated)
 
 belay_room(guard USES belay_api belay_program belay_report belay_base PkgConfig::XXHASH)
-target_sources(belay_guard PRIVATE ${generated}/api_calls.c)
+target_sources(belay_guard PRIVATE ${generated}/api_calls.c ${generated}/wrappers.c)

@@ -24,8 +24,23 @@ struct call;
 
 #define API_NO_SLOT SIZE_MAX
 
+/* As api.table explains them. */
+enum api_role {
+    ROLE_VALUE,
+    ROLE_HANDLE,
+    ROLE_OR_NULL,
+    ROLE_STRING,
+    ROLE_IN,
+    ROLE_OUT,
+    ROLE_ANSWER,
+    ROLE_PAIRS,
+    ROLE_RULE,
+    ROLE_OPAQUE,
+};
+
 struct api_parameter {
     const char *type, *name;
+    enum api_role role;
 };
 
 struct api_call {

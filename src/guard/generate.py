@@ -151,11 +151,14 @@ def wrapper(call: Call) -> str:
 
 
 def description(call: Call) -> str:
-    rows = "".join(f'{{"{each.type}", "{each.name}"}}, ' for each in call.parameters)
+    rows = "".join(
+        f'{{"{each.type}", "{each.name}", ROLE_{each.role.upper().replace("-", "_")}}}, '
+        for each in call.parameters
+    )
     slot = f"offsetof(cl_icd_dispatch, {call.name})" if call.has_slot else "API_NO_SLOT"
     return (
         f'    {{"{call.name}", "{call.result}", {slot}, {len(call.parameters)}, '
-        f"(const struct api_parameter[]){{{rows}{{NULL, NULL}}}}}},\n"
+        f"(const struct api_parameter[]){{{rows}{{0}}}}}},\n"
     )
 
 
@@ -187,13 +190,16 @@ def header(calls: list[Call]) -> str:
     )
 
 
-def wrappers(calls: list[Call]) -> str:
-    table = "".join(map(description, calls))
+def descriptions(calls: list[Call]) -> str:
     return (
-        f'{NOTICE}#include "guard/rules.h"\n\n'
-        f"const struct api_call api_calls[API_COUNT] = {{\n{table}}};\n\n"
-        + "\n".join(map(wrapper, calls))
+        f'{NOTICE}#include "guard/api.h"\n\nconst struct api_call api_calls[API_COUNT] = {{\n'
+        + "".join(map(description, calls))
+        + "};\n"
     )
+
+
+def wrappers(calls: list[Call]) -> str:
+    return f'{NOTICE}#include "guard/rules.h"\n\n' + "\n".join(map(wrapper, calls))
 
 
 def symbol_versions(calls: list[Call]) -> str:
@@ -209,7 +215,8 @@ def main() -> None:
     calls, folder = read_calls(), Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "api_calls.h").write_text(header(calls))
-    (folder / "api_calls.c").write_text(wrappers(calls))
+    (folder / "api_calls.c").write_text(descriptions(calls))
+    (folder / "wrappers.c").write_text(wrappers(calls))
     (folder / "loader.map").write_text(symbol_versions(calls))
 
 

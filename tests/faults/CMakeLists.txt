@@ -1,0 +1,20 @@
+# fault_test(NAME RUNNER_OPTION...): the cases, built and run as a user's programs would be.
+function(fault_test name)
+  belay_test(faults/${name} ${CMAKE_CURRENT_SOURCE_DIR}/run.py --belay ${BELAY_BIN_DIR}/belay ${ARGN})
+  if(BELAY_SANITIZE)
+    # The cases must load the sanitizer's runtime for Belay, but are faulty on purpose.
+    set_property(TEST faults/${name} APPEND PROPERTY ENVIRONMENT
+                 "CFLAGS=-Wl,--no-as-needed -lasan" ASAN_OPTIONS=detect_leaks=0)
+  endif()
+endfunction()
+
+set(host_kinds host-out-of-bounds,host-use-after-free,host-misaligned,host-inaccessible)
+string(APPEND host_kinds ,invalid-handle,mapped-use,api-error,unflushed-poll,deadlock)
+string(APPEND host_kinds ,queue-race,host-race,leak,none)
+
+fault_test(host --kinds ${host_kinds})
+if(NOT BELAY_SANITIZE)
+  # PoCL's own threads do not survive a fork.
+  fault_test(pocl --args --driver=/etc/OpenCL/vendors/pocl.icd --kinds ${host_kinds}
+             --skip fork-after-init)
+endif()

@@ -1,0 +1,26 @@
+belay_cmocka_tests(belay_guard)
+
+add_library(mock_driver MODULE mock_driver.c)
+target_link_libraries(mock_driver PRIVATE belay_api Threads::Threads)
+set(mock ${CMAKE_CURRENT_BINARY_DIR}/mock.icd)
+file(GENERATE OUTPUT ${mock} CONTENT "$<TARGET_FILE:mock_driver>\n")
+
+foreach(program every_call heap_blocks scenarios)
+  add_executable(guard_${program} ${program}.c)
+  target_include_directories(guard_${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(guard_${program} PRIVATE PkgConfig::OPENCL PkgConfig::CMOCKA)
+endforeach()
+target_link_libraries(guard_every_call PRIVATE belay_guard)
+# The tests name its functions in stacks.
+target_compile_options(guard_scenarios PRIVATE -g -fno-optimize-sibling-calls)
+
+set(run ${BELAY_BIN_DIR}/belay run)
+belay_test(guard/every_call ${run} --driver=${mock} --json=every_call.jsonl --log=every_call.log
+           $<TARGET_FILE:guard_every_call>)
+belay_test(guard/heap_blocks ${run} $<TARGET_FILE:guard_heap_blocks>)
+belay_test(guard/run $<TARGET_FILE:Python3::Interpreter> -B ${CMAKE_CURRENT_SOURCE_DIR}/run_test.py)
+if(BELAY_SANITIZE)
+  # These programs leave their objects and their bad memory behind on purpose.
+  set_property(TEST guard/every_call guard/run APPEND PROPERTY ENVIRONMENT
+               SANITIZED=1 ASAN_OPTIONS=detect_leaks=0)
+endif()

@@ -1,0 +1,238 @@
+/* Small applications for run_test.py, chosen by the first argument. A comment in capitals marks a
+ * line that a report must name. */
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+#include <dlfcn.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+
+static cl_platform_id platform;
+static cl_device_id device;
+static cl_context context;
+static cl_command_queue queue;
+static cl_mem buffer;
+static char **words;
+static volatile sig_atomic_t signal_count;
+
+static cl_program build(void (*callback)(cl_program, void *))
+{
+    const char *source = "kernel void good(global int *out, int n) { *out = n; }";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    clBuildProgram(program, 1, &device, "", callback, NULL); // BUILD
+    return program;
+}
+
+static cl_int read_into(void *memory, size_t size_bytes)
+{
+    cl_int status =
+        clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size_bytes, memory, 0, NULL, NULL); // READ
+    return printf("%d\n", status);
+}
+
+static void do_nothing(void)
+{
+}
+
+static void overrun(void)
+{
+    void *block = malloc(100);
+    read_into(block, 101);
+    read_into(block, 100);
+    free(block);
+}
+
+static void overrun_often_and_vanish(void)
+{
+    char *block = malloc(100);
+    for (int i = 0; i < 500; i++)
+        read_into(block, 101);
+    free(block);
+    _exit(0);
+}
+
+static void overrun_in_children(void)
+{
+    for (int i = 0; i < 4; i++)
+        if (fork() == 0) {
+            for (int j = 0; j < 50; j++)
+                clRetainMemObject((cl_mem)&j);
+            _exit(0);
+        }
+    while (wait(NULL) > 0)
+        continue;
+}
+
+static void read_into_bad_pages(void)
+{
+    size_t size_bytes = strtoul(words[0], NULL, 0);
+    char *pages =
+        mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    read_into(pages, size_bytes);
+    mprotect(pages + size_bytes / 2, 4096, PROT_NONE);
+    read_into(pages, size_bytes);
+    read_into(pages + size_bytes / 2, 8);
+}
+
+static void use_loader_by_name(void)
+{
+    void *loader = dlopen(words[0], RTLD_NOW);
+    __typeof__(clRetainMemObject) *retain = (__typeof__(retain))dlsym(loader, "clRetainMemObject");
+    printf("%d\n", retain((cl_mem)queue));
+}
+
+static void use_extensions(void)
+{
+    clCreateCommandQueueWithPropertiesKHR_fn known =
+        (clCreateCommandQueueWithPropertiesKHR_fn)clGetExtensionFunctionAddressForPlatform(
+            platform, "clCreateCommandQueueWithPropertiesKHR");
+    printf("%d\n", clFinish(known(context, device, NULL, NULL)));
+    cl_mem (*unknown)(void) =
+        (cl_mem (*)(void))clGetExtensionFunctionAddressForPlatform(platform, "clCreateThingMock");
+    printf("%d\n", clRetainMemObject(unknown()));
+}
+
+static void use_new_function(void)
+{
+    cl_int status;
+    clCreateCommandQueueWithProperties(context, device, NULL, &status);
+    printf("%d\n", status);
+}
+
+static void launch_three(void)
+{
+    cl_program program = build(NULL);
+    cl_kernel good = clCreateKernel(program, "good", NULL),
+              bad = clCreateKernel(program, "bad", NULL);
+    clEnqueueTask(queue, good, 0, NULL, NULL);
+    clEnqueueTask(queue, bad, 0, NULL, NULL); // BAD
+    clEnqueueTask(queue, good, 0, NULL, NULL);
+    puts("waiting");
+    clFinish(queue); // FINISH
+}
+
+static void crash_when_built(cl_program program, void *data)
+{
+    (void)program, (void)data;
+    pthread_kill(pthread_self(), SIGSEGV);
+}
+
+static void crash_in_own_code(void)
+{
+    build(words[0] ? crash_when_built : NULL);
+    raise(SIGSEGV);
+}
+
+static void count_signal(int number)
+{
+    signal_count += number > 0;
+}
+
+static void keep_signals(void)
+{
+    static const int numbers[] = {SIGFPE, SIGINT, SIGSEGV, SIGUSR1, SIGXCPU};
+    sigset_t usr1;
+    struct sigaction action = {.sa_handler = count_signal};
+    for (size_t i = 0; i < COUNT(numbers); i++)
+        sigaction(numbers[i], &action, NULL);
+    build(NULL);
+    int kept = 0;
+    for (size_t i = 0; i < COUNT(numbers); i++)
+        kept += !sigaction(numbers[i], NULL, &action) && action.sa_handler == count_signal &&
+                !raise(numbers[i]);
+    sigemptyset(&usr1);
+    sigaddset(&usr1, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &usr1, NULL);
+    kill(getpid(), SIGUSR1);
+    usleep(50000);
+    printf("%d kept, %d taken\n", kept, signal_count);
+}
+
+static void misuse_api(void)
+{
+    size_t global = 1000, local = 48;
+    char room[16];
+    cl_program program = build(NULL);
+    cl_kernel kernel = clCreateKernel(program, "good", NULL);
+    clCreateKernel(program, "god", NULL);
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), (void *)&buffer);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);
+    clSetKernelArg(kernel, 1, sizeof global, &global);
+    clSetKernelArg(kernel, 1, sizeof(int), &global);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
+    clEnqueueReadBuffer(queue, buffer, CL_TRUE, (16 << 20) - 8, sizeof room, room, 0, NULL, NULL);
+    const char *source = "kernel void broken(void) { missing = 1; }";
+    clBuildProgram(clCreateProgramWithSource(context, 1, &source, NULL, NULL), 0, NULL, "", NULL,
+                   NULL);
+}
+
+/* The mock driver keeps nothing for a transfer, so any growth is the guard's. */
+static void enqueue_a_million(void)
+{
+    size_t used_bytes[2];
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < (round ? 1000000 : 10000); i++)
+            clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof(void *), (void *)words, 0, NULL,
+                                 NULL);
+        used_bytes[round] = mallinfo2().uordblks;
+    }
+    printf("%td\n", (ptrdiff_t)(used_bytes[1] - used_bytes[0]));
+}
+
+static void abandon_user_event(void)
+{
+    cl_event gate = clCreateUserEvent(context, NULL);
+    clEnqueueMarkerWithWaitList(queue, 1, &gate, NULL);
+    clReleaseEvent(gate);
+    printf("%d\n", clFinish(queue));
+}
+
+int main(int argc, char **argv)
+{
+#define SCENARIO(name)                                                                             \
+    {                                                                                              \
+        #name, name                                                                                \
+    }
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {
+        SCENARIO(do_nothing),
+        SCENARIO(overrun),
+        SCENARIO(overrun_often_and_vanish),
+        SCENARIO(overrun_in_children),
+        SCENARIO(read_into_bad_pages),
+        SCENARIO(use_loader_by_name),
+        SCENARIO(use_extensions),
+        SCENARIO(use_new_function),
+        SCENARIO(launch_three),
+        SCENARIO(crash_in_own_code),
+        SCENARIO(keep_signals),
+        SCENARIO(misuse_api),
+        SCENARIO(enqueue_a_million),
+        SCENARIO(abandon_user_event),
+    };
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (argc < 2 || clGetPlatformIDs(1, &platform, NULL) ||
+        clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL))
+        return EXIT_FAILURE;
+    words = argv + 2;
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    queue = clCreateCommandQueue(context, device, 0, NULL);
+    buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 16 << 20, NULL, NULL);
+    for (size_t i = 0; i < COUNT(scenarios); i++)
+        if (!strcmp(scenarios[i].name, argv[1])) {
+            scenarios[i].run();
+            return EXIT_SUCCESS;
+        }
+    return EXIT_FAILURE;
+}
