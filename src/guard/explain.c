@@ -24,8 +24,8 @@ static void explain_unset_args(struct call *call, struct text *why)
     for (unsigned i = 0; kernel && i < kernel->arg_count; i++)
         if (!kernel->args[i].is_set) {
             kernel_name_arg(call, kernel, i, name, sizeof name);
-            text_printf(why, "%s%s was never set", why->length ? "; " : "", name);
-        }
+            text_printf(why, "%s%s was never set", why->length ? "; " : "", name); }
+if (why->length) text_printf(why, " on kernel '%s'", kernel_name_of(kernel));
 }
 
 static void explain_arg_index(struct call *call, struct text *why)
@@ -182,7 +182,7 @@ static const struct {
     bool is_better_than_drivers;
     void (*explain)(struct call *call, struct text *why);
 } explainers[] = {
-    {CL_INVALID_KERNEL_ARGS, false, explain_unset_args},
+    {CL_INVALID_KERNEL_ARGS, true, explain_unset_args},
     {CL_INVALID_ARG_INDEX, false, explain_arg_index},
     {CL_INVALID_ARG_SIZE, false, explain_arg_value},
     {CL_INVALID_ARG_VALUE, false, explain_arg_value},

@@ -157,8 +157,9 @@ static __attribute__((no_sanitize("undefined"))) void *divide_then_idle(void *is
     if (!sigsetjmp(recovery, true))
         quotient /= zero; // NOLINT(clang-analyzer-core.DivideZero)
     *(atomic_bool *)is_done = true;
-    for (;;)
-        pause();
+    while (pause())
+        continue;
+    return NULL;
 }
 
 static void take_signals(void)

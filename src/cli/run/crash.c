@@ -219,25 +219,17 @@ static void report(int number, const struct death *death, enum severity severity
     text_free(&detail);
 }
 
-/* The innermost frame that is the application's or the driver's decides, which leaves out crashes
- * in the application's callbacks. The C library and Belay work for both. */
+/* A driver's frame must be on the stack, perhaps under the host's own crash handler. One of
+ * Belay's above it means that the driver had called the application back. */
 static bool is_in_driver(const struct death *death)
 {
-    static const char *const neutral[] = {"libc.so",  "libm.so",   "ld-",     "libstdc++",
-                                          "libgcc_s", "libOpenCL", "libbelay"};
-    bool has_driver = find_call(death->thread), has_application = false;
     for (size_t i = 0; death->stack && i < death->stack->frame_count; i++) {
         const struct blackbox_file *file = find_file((uintptr_t)death->stack->frames[i] - 1);
-        bool is_neutral = !file;
-        for (size_t j = 0; j < COUNT(neutral) && !is_neutral; j++)
-            is_neutral = !strncmp(basename(file->path), neutral[j], strlen(neutral[j]));
-        if (is_neutral)
-            continue;
-        if (file->is_drivers)
-            return !has_application || death->signal.si_code <= 0;
-        has_application |= file == current->files;
+        if (file && (file->is_drivers || !strcmp(basename(file->path), "libbelay.so")))
+            return file->is_drivers;
     }
-    return has_driver && !has_application;
+    /* The stack was cut short, by a wild jump for instance. */
+    return find_call(death->thread);
 }
 
 void crash_report_traced(const struct blackbox *box, const struct death *death)

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "entry/preload/blocks.h"
@@ -34,6 +35,7 @@ static _Thread_local bool has_had_shelves;
 static pthread_key_t shelves_key;
 static void *(*next_malloc)(size_t);
 static void (*next_free)(void *);
+static uintptr_t linker_start, linker_bytes;
 
 static void give_back(void *block)
 {
@@ -60,11 +62,21 @@ static __attribute__((noinline)) void find_allocator(void)
 {
     next_free = NEXT(free);
     next_malloc = NEXT(malloc);
-    struct dl_find_object allocator, c_library;
+    struct dl_find_object allocator, c_library, linker;
     heap.is_glibc = !_dl_find_object((void *)next_malloc, &allocator) &&
                     !_dl_find_object((void *)gnu_get_libc_version(), &c_library) &&
                     allocator.dlfo_link_map == c_library.dlfo_link_map &&
                     !pthread_key_create(&shelves_key, close_shelves);
+if (!heap.is_glibc && !_dl_find_object((void *)getauxval(AT_BASE), &linker)) {
+linker_start = (uintptr_t)linker.dlfo_map_start;
+linker_bytes = (uintptr_t)linker.dlfo_map_end - linker_start;
+}
+}
+
+/* LeakSanitizer excuses the dynamic linker's blocks by their caller, so those calls must reach it by a jump. */
+static bool is_dynamic_linker(void *caller)
+{
+return (uintptr_t)caller - linker_start < linker_bytes;
 }
 
 static void prepare(void)
@@ -92,8 +104,8 @@ static size_t class_of(size_t size_bytes)
 static __attribute__((noinline)) void *allocate_anew(size_t size_bytes, void *caller)
 {
     prepare();
-    if (!has_had_shelves)
-        open_shelves();
+    if (is_dynamic_linker(caller)) return next_malloc(size_bytes);
+if (!has_had_shelves) open_shelves();
     return blocks_add(next_malloc(size_bytes), size_bytes, caller);
 }
 
@@ -177,20 +189,20 @@ EXPORTED void free(void *ptr)
 
 EXPORTED void *calloc(size_t nmemb, size_t size)
 {
-    size_t size_bytes;
-    if (!__builtin_mul_overflow(nmemb, size, &size_bytes) && size_bytes <= TAG_SIZE && shelves) {
-        void *block = allocate(size_bytes, CALLER);
-        return block ? memset(block, 0, size_bytes) : NULL;
+    if (nmemb <= TAG_SIZE && size <= TAG_SIZE && nmemb * size <= TAG_SIZE && shelves) {
+        void *block = allocate(nmemb * size, CALLER);
+        return block ? memset(block, 0, nmemb * size) : NULL;
     }
     prepare();
-    return blocks_add(NEXT(calloc)(nmemb, size), size_bytes, CALLER);
+    if (is_dynamic_linker(CALLER))
+        return NEXT(calloc)(nmemb, size);
+    return blocks_add(NEXT(calloc)(nmemb, size), nmemb * size, CALLER);
 }
 
 static void *resize(void *block, size_t size_bytes, void *caller)
 {
     if (!block)
-        return allocate(size_bytes, caller);
-    prepare();
+        return allocate(size_bytes, caller); prepare(); if (is_dynamic_linker(caller)) return NEXT(realloc)(block, size_bytes);
     uintptr_t start = (uintptr_t)block;
     block_tag *tag = blocks_tag_at(start);
     uint32_t bits = tag ? PEEK(tag) : 0;

@@ -78,6 +78,7 @@ void command_submit(struct call *call);
 void command_close(struct call *call);
 
 void command_create_user_event(struct call *call, struct event *event);
+/* Before the driver, which may run the commands and their callbacks within the call. */
 void command_set_user_event(struct call *call, struct event *event, cl_int status);
 
 /* The gated command or user event that `command` waits for directly, or NULL. */
