@@ -68,7 +68,8 @@ static void *churn(void *data)
 int main(void)
 {
     static struct job jobs[2];
-    for (const struct pattern *pattern = patterns; pattern < patterns + COUNT(patterns); pattern++) {
+    for (const struct pattern *pattern = patterns; pattern < patterns + COUNT(patterns);
+         pattern++) {
         pthread_t other;
         jobs[0].pattern = jobs[1].pattern = pattern;
         if (pthread_create(&other, NULL, churn, &jobs[1]))

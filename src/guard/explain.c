@@ -24,8 +24,10 @@ static void explain_unset_args(struct call *call, struct text *why)
     for (unsigned i = 0; kernel && i < kernel->arg_count; i++)
         if (!kernel->args[i].is_set) {
             kernel_name_arg(call, kernel, i, name, sizeof name);
-            text_printf(why, "%s%s was never set", why->length ? "; " : "", name); }
-if (why->length) text_printf(why, " on kernel '%s'", kernel_name_of(kernel));
+            text_printf(why, "%s%s was never set", why->length ? "; " : "", name);
+        }
+    if (why->length)
+        text_printf(why, " on kernel '%s'", kernel_name_of(kernel));
 }
 
 static void explain_arg_index(struct call *call, struct text *why)

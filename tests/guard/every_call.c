@@ -241,11 +241,11 @@ static void spoil_pointer(const struct api_call *api, unsigned index)
     const struct api_parameter *parameter = &api->parameters[index];
     char *one_byte = malloc(1), *freed = malloc(ROOM_BYTES + 1000);
     char *no_bytes = malloc(0); // NOLINT(clang-analyzer-optin.portability.UnixAPI)
-assert_non_null(one_byte);
+    assert_non_null(one_byte);
     *one_byte = 'x';
     attempt(api, index, no_access, "host-inaccessible");
     /* The mock's answers are empty, so they fit in any room at all. */
-attempt(api, index, parameter->role == ROLE_ANSWER ? no_bytes : one_byte, "host-out-of-bounds");
+    attempt(api, index, parameter->role == ROLE_ANSWER ? no_bytes : one_byte, "host-out-of-bounds");
     if (parameter->role == ROLE_OUT || parameter->role == ROLE_ANSWER)
         attempt(api, index, read_only, "host-inaccessible");
     if (!has(parameter->type, "void *") && parameter->role != ROLE_STRING)
@@ -253,7 +253,8 @@ attempt(api, index, parameter->role == ROLE_ANSWER ? no_bytes : one_byte, "host-
     volatile word stale = (word)freed;
     free(freed);
     attempt(api, index, (void *)stale, "host-use-after-free"); // NOLINT(clang-analyzer-unix.Malloc)
-    free(no_bytes); free(one_byte);
+    free(no_bytes);
+    free(one_byte);
 }
 
 static void bad_pointers_are_refused(void **state)

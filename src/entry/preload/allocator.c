@@ -67,16 +67,17 @@ static __attribute__((noinline)) void find_allocator(void)
                     !_dl_find_object((void *)gnu_get_libc_version(), &c_library) &&
                     allocator.dlfo_link_map == c_library.dlfo_link_map &&
                     !pthread_key_create(&shelves_key, close_shelves);
-if (!heap.is_glibc && !_dl_find_object((void *)getauxval(AT_BASE), &linker)) {
-linker_start = (uintptr_t)linker.dlfo_map_start;
-linker_bytes = (uintptr_t)linker.dlfo_map_end - linker_start;
-}
+    if (!heap.is_glibc && !_dl_find_object((void *)getauxval(AT_BASE), &linker)) {
+        linker_start = (uintptr_t)linker.dlfo_map_start;
+        linker_bytes = (uintptr_t)linker.dlfo_map_end - linker_start;
+    }
 }
 
-/* LeakSanitizer excuses the dynamic linker's blocks by their caller, so those calls must reach it by a jump. */
+/* LeakSanitizer excuses the dynamic linker's blocks by their caller, so those calls must reach it
+ * by a jump. */
 static bool is_dynamic_linker(void *caller)
 {
-return (uintptr_t)caller - linker_start < linker_bytes;
+    return (uintptr_t)caller - linker_start < linker_bytes;
 }
 
 static void prepare(void)
@@ -104,8 +105,10 @@ static size_t class_of(size_t size_bytes)
 static __attribute__((noinline)) void *allocate_anew(size_t size_bytes, void *caller)
 {
     prepare();
-    if (is_dynamic_linker(caller)) return next_malloc(size_bytes);
-if (!has_had_shelves) open_shelves();
+    if (is_dynamic_linker(caller))
+        return next_malloc(size_bytes);
+    if (!has_had_shelves)
+        open_shelves();
     return blocks_add(next_malloc(size_bytes), size_bytes, caller);
 }
 
@@ -202,7 +205,10 @@ EXPORTED void *calloc(size_t nmemb, size_t size)
 static void *resize(void *block, size_t size_bytes, void *caller)
 {
     if (!block)
-        return allocate(size_bytes, caller); prepare(); if (is_dynamic_linker(caller)) return NEXT(realloc)(block, size_bytes);
+        return allocate(size_bytes, caller);
+    prepare();
+    if (is_dynamic_linker(caller))
+        return NEXT(realloc)(block, size_bytes);
     uintptr_t start = (uintptr_t)block;
     block_tag *tag = blocks_tag_at(start);
     uint32_t bits = tag ? PEEK(tag) : 0;

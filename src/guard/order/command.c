@@ -403,7 +403,8 @@ void command_set_user_event(struct call *call, struct event *event, cl_int statu
     (void)call;
     static uint64_t pass;
     struct command *user = event->command;
-    if (!user || !user->is_user_event || user->is_retired || status > CL_COMPLETE) return;
+    if (!user || !user->is_user_event || user->is_retired || status > CL_COMPLETE)
+        return;
     user->is_gated = false;
     user->is_retired = true;
     user->has_failed = status < 0;
