@@ -1,0 +1,378 @@
+/* Every kernel that these rules make is correct, and has one possible result:
+ * - Integers wrap only as unsigned ones or in casts, and no divisor is 0 or -1.
+ * - A work-item writes only elements of its own. Local memory changes only between two barriers
+ * that stand side by side, and atomics on shared counters commute.
+ * - `u` and `@uniform` are the same in a whole group wherever a barrier may stand.
+ * - No result depends on the sign of a zero or the bits of a NaN. */
+#include "grammar.h"
+
+const char grammar_prelude[] =
+    "#pragma OPENCL FP_CONTRACT OFF\n"
+    "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n"
+    "#define MIX(value) h = h * 31 + (ulong)(value)\n"
+    "#define PASTE(a, b) a##b\n"
+    "#define JOIN(a, b) PASTE(a, b)\n"
+    "#define AT(type) ((global const type *)(input + (1 << 20)))\n"
+    "#define GUARDED(type, index, low, count) "
+    "({ long j = (long)(index); j >= low && j < count ? AT(type)[j] : 0; })\n"
+    "typedef struct { uint a; uchar b[3]; short c; uint2 d; long e; uint f[3]; } record;\n"
+    "constant uint table[8] = {7, 1, 99, 0x80000000, 4, 65536, 255, 3};\n"
+    "ulong bits(double real) { return isnan(real) ? 1 : as_ulong(real + 0.0); }\n"
+    "void swap(private uint *a, private uint *b) { uint t = *a; *a = *b; *b = t; }\n"
+    "uint bump(uint *any, uint by) { return *any += by; }\n"
+    "record turn(record r, uint by) { r.b[by % 3]++; r.e ^= by; r.d = r.d.yx; return r; }\n"
+    "global const uint *later(global const uint *a, global const uint *b) { return a < b ? b : a; "
+    "}\n"
+    "uint seek(global const uint *from, uint mask) {\n"
+    "    for (uint i = 0; i < 6; i++) if (!(from[i] & mask)) return i;\n"
+    "    return 9;\n"
+    "}\n";
+
+static const struct rule kernel[] = {
+    {1, 0,
+     "(global const uchar *input, constant uint *factors, global ulong *results,\n"
+     " global uchar *scalars, global uchar *vectors, global uint *counters, local ulong *spare,\n"
+     " uint a, record given) {\n"
+     "@idtype x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);\n"
+     "uint n = get_global_size(0) * get_global_size(1) * get_global_size(2), u = a;\n"
+     "@idtype id = @position;\n"
+     "ulong h = id; @inttype v0 = x, v1 = AT(uint)[id]; @inttype v2 = id * 7; @inttype v3 = a;\n"
+     "@arrays@structs@pointers@vectors@reals@own@groups@locals"
+     "@block@block@tally@tail"
+     "MIX(v0); MIX(v1); MIX(v2); MIX(v3); MIX(u); @arrays_end@structs_end@vectors_end@reals_end\n"
+     "results[id] = h;\n}\n",
+     0},
+    {0},
+};
+
+/* An index into a window of the input. Its shape is what the vectoriser must get right. */
+static const struct rule index_rules[] = {
+    {8, 0, "(@type)@id", 0},
+    {3, IN_LOOP, "(@type)((@wide)@id + @counter)", 0},
+    {6, DEEPENS, "(@type)((@wide)@index @sign (@wide)@uniform)", 0},
+    {2, DEEPENS, "(@type)((@wide)@uniform - (@wide)@index)", 0},
+    {2, DEEPENS, "(@type)((@wide)@index @sign (@wide)@index)", 0},
+    {4, DEEPENS, "(@type)((@wide)@index * (@wide)@stride)", 0},
+    {1, DEEPENS, "(@type)((@wide)@index << @shift)", 0},
+    {3, DEEPENS, "(@type)(@index >> @shift)", 0},
+    {1, DEEPENS, "(@type)(@index >> (@uniform & 7))", 0},
+    {1, DEEPENS, "(@type)~@index", 0},
+    {4, DEEPENS, "(@type)(@index @logic (@type)@mask)", 0},
+    {1, DEEPENS, "(@type)(@index @logic (@type)@uniform)", 0},
+    {1, DEEPENS, "(@type)(@index & (@type)((1u << (@uniform & 7)) - 1))", 0},
+    {1, DEEPENS, "(@type)(@index & (@type)-(1 << (@uniform & 7)))", 0},
+    {2, DEEPENS, "(@type)(@index @divide (@type)@divisor)", 0},
+    {2, DEEPENS, "(@type)(@index @divide (@type)(@uniform % 100 + 1))", 0},
+    {3, DEEPENS, "@extreme(@index, (@type)@uniform)", 0},
+    {2, DEEPENS, "(@type)(@index @compare (@type)@uniform ? @index : @index)", 0},
+    {1, DEEPENS, "(@type)(@agreed ? @index : @index)", 0},
+    {5, DEEPENS, "(@type)@anyindex", 0},
+    {0},
+};
+
+static const struct rule load[] = {
+    {3, 0, "AT(@element)[@anyindex & @window]", 0},
+    {2, 0, "AT(@element)[(@narrow)@anyindex]", 0},
+    {2, 0, "AT(@element)[(int)@anyindex % 1000]", 0},
+    {2, 0, "AT(@element)[clamp((int)@anyindex, -@divisor, 300 + @divisor)]", 0},
+    {3, 0, "GUARDED(@element, @anyindex, -@small, @window)", 0},
+    {3, 0, "AT(@element)[(int)id * @step + (int)(@uniform & 255)]", 0},
+    {1, 0, "AT(@element)[@uniform & 255]", 0},
+    {1, 0, "factors[@anyindex & 63]", 0},
+    {1, 0, "table[@anyindex & 7]", 0},
+    {3, OWN_MEMORY, "own[place * SPREAD + (uint)@choice % SPREAD]", 0},
+    {6, LOCAL_MEMORY, "@tile[(uint)@anyindex % items]", 0},
+    {3, LOCAL_MEMORY, "@tile[min(l + @small, items - 1)]", 0},
+    {5, ARRAYS, "array[(uint)@choice % LENGTH]", 0},
+    {1, ARRAYS, "((private uchar *)array)[(uint)@choice % sizeof array]", 0},
+    {4, STRUCTS, "@record.@member", 0},
+    {1, STRUCTS, "given.@member", 0},
+    {2, POINTERS, "*@pointer", 0},
+    {2, POINTERS, "far[@anyindex & 15]", 0},
+    {1, POINTERS, "seek(far, @mask)", 0},
+    {1, POINTERS, "(far - AT(uint))", 0},
+    {2, VECTORS, "w@bit.s@bit", 0},
+    {1, VECTORS, "w@bit[(uint)@choice % WIDTH]", 0},
+    {0},
+};
+
+static const struct rule integer[] = {
+    {6, 0, "(@type)@variable", 0},
+    {1, 0, "(@type)@uniform", 0},
+    {1, 0, "(@type)@id", 0},
+    {8, DEEPENS, "(@type)@load", 0},
+    {2, DEEPENS, "@index", 0},
+    {5, DEEPENS, "(@type)((@wide)@integer @arithmetic (@wide)@integer)", 0},
+    {1, DEEPENS, "(@type)((@wide)@integer << (@integer & 31))", 0},
+    {1, DEEPENS, "(@type)(@integer >> (@integer & 7))", 0},
+    {1, DEEPENS, "(@type)(@integer @divide (@type)((@integer | 2) & ~1))", 0},
+    {1, DEEPENS, "(@type)(@integer @divide (@type)@divisor)", 0},
+    {2, DEEPENS, "(@type)@binary(@integer, @integer)", 0},
+    {1, DEEPENS, "(@type)@unary(@integer)", 0},
+    {2, DEEPENS, "(@type)(@condition ? @integer : @integer)", 0},
+    {2, DEEPENS, "(@type)@any", 0},
+    {2, DEEPENS | REALS, "JOIN(JOIN(convert_, @type), _sat)(@real)", 0},
+    {0},
+};
+
+static const struct rule real[] = {
+    {5, 0, "r@bit", 0},
+    {1, 0, "(real)@fraction", 0},
+    {3, DEEPENS, "(real)@any", 0},
+    {6, DEEPENS, "(@real @operation @real)", 0},
+    {2, DEEPENS, "@rounding(@real)", 0},
+    {1, DEEPENS, "(f@extreme(@real, @real) + (real)0)", 0},
+    {1, DEEPENS, "fma(@real, @real, @real)", 0},
+    {1, DEEPENS, "(real)(float)@real", 0},
+    {1, DEEPENS, "(@condition ? @real : @real)", 0},
+    {0},
+};
+
+static const struct rule vector[] = {
+    {4, 0, "w@bit", 0},
+    {2, DEEPENS, "(vector)((part)@any)", 0},
+    {3, DEEPENS, "JOIN(vload, WIDTH)(@anyindex & 255, AT(part) + @small)", 0},
+    {3, DEEPENS, "AT(vector)[@anyindex & 255]", 0},
+    {2, DEEPENS, "AT(vector)[(int)id * @sign@small]", 0},
+    {1, DEEPENS, "own_vectors[spot]", 0},
+    {4, DEEPENS, "(@vector @arithmetic @vector)", 0},
+    {1, DEEPENS, "(@vector @divide (@vector | (part)1))", 0},
+    {1, DEEPENS, "@binary(@vector, @vector)", 0},
+    {1, DEEPENS, "(@vector @compare @vector ? @vector : @vector)", 0},
+    {1, DEEPENS, "(@condition ? @vector : @vector)", 0},
+    {0},
+};
+
+static const struct rule uniform[] = {
+    {3, 0, "u", 0},
+    {3, 0, "(uint)@edge", 0},
+    {2, 0, "(a + @edge)", 0},
+    {1, 0, "(n - @small)", 0},
+    {3, IN_LOOP, "(uint)@counter", 0},
+    {1, GROUPS, "(uint)get_@groupquery(@dimension)", 0},
+    {2, DEEPENS, "(@uniform @arithmetic @uniform)", 0},
+    {1, DEEPENS, "factors[@uniform & 63]", 0},
+    {1, DEEPENS | LOCAL_MEMORY, "(uint)@tile[@uniform % items]", 0},
+    /* The same everywhere, though the compiler cannot see it. */
+    {1, GROUPS, "(u + l / items)", 0},
+    {0},
+};
+
+static const struct rule condition[] = {
+    {3, 0, "(@integer & @small)", RETYPES},
+    {2, 0, "(@integer @compare @integer)", RETYPES},
+    {3, 0, "(@index @compare (@type)@uniform)", RETYPES},
+    {2, 0, "(@id @compare @divisor)", 0},
+    {1, 0, "@agreed", 0},
+    {2, DEEPENS, "(@condition @connective @condition)", 0},
+    {1, DEEPENS | REALS, "(@real @compare @real)", 0},
+    {0},
+};
+
+static const struct rule statement[] = {
+    {8, 0, "@variable = @any;", 0},
+    {8, 0, "MIX(@load);", 0},
+    {3, 0, "MIX(@anyindex);", 0},
+    {2, 0, "MIX(@any);", 0},
+    {2, TOGETHER, "u = @uniform + 1;", 0},
+    {6, OWN_MEMORY, "own[place * SPREAD + (uint)@choice % SPREAD] ^= @any;", 0},
+    {3, OWN_MEMORY, "own[place * SPREAD] = @any;", 0},
+    {6, ARRAYS, "array[(uint)@choice % LENGTH] = @any;", 0},
+    {1, ARRAYS, "((private uchar *)array)[(uint)@choice % sizeof array] = @any;", 0},
+    {4, STRUCTS, "@record.@member = @any;", 0},
+    {1, STRUCTS, "@record = @record;", 0},
+    {1, STRUCTS, "@record = turn(@record, @any);", 0},
+    {1, STRUCTS, "@record = AT(record)[@anyindex & 255];", 0},
+    {1, STRUCTS, "given.@member = @any;", 0},
+    {2, POINTERS, "near = @condition ? @cell : @cell;", 0},
+    {2, POINTERS, "*@pointer += (uint)@any;", 0},
+    {1, POINTERS, "swap(near, @cell);", 0},
+    {1, POINTERS, "far = @condition ? AT(uint) + id : later(far, AT(uint) + (@anyindex & 255));",
+     0},
+    {2, POINTERS, "far += (uint)@choice % 4;", 0},
+    {1, POINTERS, "kept[(uint)@choice % 2] = @cell;", 0},
+    {1, POINTERS, "MIX(bump(@condition ? (uint *)near : (uint *)&counters[16 + id], @any));", 0},
+    {4, VECTORS, "w@bit = @vector;", 0},
+    {1, VECTORS, "w@bit.s@bit = @any;", 0},
+    {1, VECTORS, "w@bit.s10 = w@bit.s01;", 0},
+    {2, VECTORS, "own_vectors[spot] = @vector;", 0},
+    {1, VECTORS, "own_vectors[spot].s@bit = @any;", 0},
+    {1, VECTORS, "JOIN(vstore, WIDTH)(@vector, 0, (global part *)(own_vectors + spot));", 0},
+    {6, REALS, "r@bit = @real;", 0},
+    {1, ATOMICS, "atomic_@addition(&counters[@choice & 3], (uint)@any);", 0},
+    {1, ATOMICS, "atomic_max(&counters[4 + (@choice & 1)], (uint)@any);", 0},
+    {1, ATOMICS, "atomic_min((global int *)&counters[6], (int)@any);", 0},
+    {1, ATOMICS, "atomic_xor(&counters[7], (uint)@any);", 0},
+    {1, ATOMICS, "atomic_add(&counters[8], atomic_add(&counters[9], 3));", 0},
+    {1, ATOMICS, "MIX(atomic_@anyatomic(&counters[16 + id], (uint)@any));", 0},
+    {4, ATOMICS | LOCAL_MEMORY, "atomic_@addition(&tally[@choice & 3], (uint)@any);", 0},
+    {12, BARRIERS, "{ ulong t = @any; SYNC; @tile[@seat] = t; SYNC; }", 0},
+    {3, BARRIERS, "{ ulong t = @any; bool c = @condition; SYNC; if (c) @tile[@seat] += t; SYNC; }",
+     0},
+    {4, BARRIERS, "SYNC;", 0},
+    {3, MAY_BREAK, "if (@leaves) break;", 0},
+    {3, MAY_CONTINUE, "if (@leaves) continue;", 0},
+    {4, MAY_GOTO, "if (@leaves) goto @label;", 0},
+    {1, MAY_RETURN, "if (@leaves) { results[id] = h + v0; return; }", 0},
+    {28, NESTS, "@compound", 0},
+    {16, NESTS | BARRIERS, "@together", 0},
+    {0},
+};
+
+static const struct rule compound[] = {
+    {4, 0, "if (@condition) {\n@block}", DIVERGES},
+    {4, 0, "if (@condition) {\n@block} else {\n@block}", DIVERGES},
+    {3, 0, "for (@looptype @new = 0, end = @any & 3; @new < end; @new++) {\n@block}",
+     DIVERGES | LOOP},
+    {2, 0, "for (int @new = id % 8; @new < 12; @new += 3 + @small) {\n@block}", DIVERGES | LOOP},
+    {2, 0, "for (@looptype @new = id, end = id + 9; @new < end; @new += 4) {\n@block}",
+     DIVERGES | LOOP},
+    {3, 0, "for (@looptype @new = 0; @new < a % 3 + 2; @new++) {\n@block}", DIVERGES | LOOP},
+    {1, 0, "{ int @new = 0; do {\n@block} while (++@new < 4 && @condition); }", DIVERGES | LOOP},
+    {1, 0, "{ int @new = 0; while (1) { if (++@new > (@any & 3)) break;\n@block} }",
+     DIVERGES | LOOP},
+    {2, 0, "switch (@any & 3) {\ncase 0: @statement\ncase 1: @statement break;\ndefault: @block}",
+     DIVERGES | MAY_BREAK},
+    {2, 0, "{\n@block@block@label: ; }", DIVERGES | MAY_GOTO},
+    /* A loop with two ways in. */
+    {1, 0,
+     "{ __label__ in; int @new = a & 3; if (@condition) goto in;\ndo {\n@statement\nin: "
+     "@statement\n} "
+     "while (@new-- > 0); }",
+     DIVERGES | LOOP},
+    {6, 0, "@together", 0},
+    {0},
+};
+
+static const struct rule together[] = {
+    {2, 0, "if (@agreed) {\n@block}", 0},
+    {2, 0, "if (@agreed) {\n@block} else {\n@block}", 0},
+    {3, 0, "for (@looptype @new = 0, end = @uniform % 4; @new < end; @new++) {\n@block}", LOOP},
+    {1, 0, "for (@looptype @new = 0; @new < 2; @new++) {\n@block}", LOOP},
+    {2, 0, "for (uint @new = a % 8 + 4; @new; @new >>= 1) {\n@block}", LOOP},
+    {1, 0,
+     "switch (@uniform % 3) {\ncase 0: @statement\ncase 1: @statement break;\ndefault: @block}",
+     MAY_BREAK},
+    {1, 0, "{\n@block@block@label: ; }", MAY_GOTO},
+    {0},
+};
+
+#define ONE(needs, text, gives)                                                                    \
+    (const struct rule[])                                                                          \
+    {                                                                                              \
+        {1, needs, text, gives}, {0}                                                               \
+    }
+
+const struct symbol grammar[] = {
+    {"kernel", .rules = kernel},
+    {"arrays", .rules = ONE(ARRAYS,
+                            "enum { LENGTH = @length }; @element array[LENGTH];\n"
+                            "for (int i = 0; i < LENGTH; i++) array[i] = id + i;\n",
+                            0)},
+    {"arrays_end", .rules = ONE(ARRAYS, "for (int i = 0; i < LENGTH; i++) MIX(array[i]);\n", 0)},
+    {"structs", .rules = ONE(STRUCTS, "record s = given, pair[2] = {{id}, {.e = x}};\n", 0)},
+    {"structs_end",
+     .rules = ONE(STRUCTS, "MIX(s.@member); MIX(pair[a & 1].@member); MIX(given.e);\n", 0)},
+    {"pointers",
+     .rules = ONE(POINTERS,
+                  "uint one = id, few[3] = {a, 2, x}; global const uint *far = AT(uint) + id;\n"
+                  "private uint *near = &one, *kept[2] = {few, few + 2};\n",
+                  0)},
+    {"vectors",
+     .rules = ONE(VECTORS,
+                  "#undef WIDTH\n#undef PART\n#define WIDTH @width\n#define PART @parttype\n"
+                  "typedef PART part; typedef JOIN(PART, WIDTH) vector;\n"
+                  "vector w0 = AT(vector)[id], w1 = (vector)((part)x); uint spot = @permutation;\n"
+                  "global vector *own_vectors = (global vector *)vectors;\n",
+                  0)},
+    {"vectors_end", .rules = ONE(VECTORS, "own_vectors[spot] += w0 ^ w1;\n", 0)},
+    {"reals",
+     .rules = ONE(REALS, "typedef @realtype real; real r0 = id, r1 = AT(short)[id];\n", 0)},
+    {"reals_end", .rules = ONE(REALS, "MIX(bits(r0)); MIX(bits(r1));\n", 0)},
+    {"own", .rules = ONE(OWN_MEMORY,
+                         "enum { SPREAD = @spread }; @idtype place = @permutation;\n"
+                         "typedef @element cell; global cell *own = (global cell *)scalars;\n",
+                         0)},
+    {"groups",
+     .rules = ONE(GROUPS,
+                  "uint l = get_local_linear_id();\n"
+                  "uint items = get_local_size(0) * get_local_size(1) * get_local_size(2);\n",
+                  0)},
+    {"locals",
+     .rules = ONE(LOCAL_MEMORY,
+                  "local @parttype tile[256]; local uint tally[4];\n"
+                  "tile[l] = id; spare[l] = v1; if (!l) vstore4((uint4)0, 0, tally); SYNC;\n",
+                  0)},
+    {"tally", .rules = ONE(LOCAL_MEMORY | ATOMICS, "SYNC; MIX(tally[l & 3]); SYNC;\n", 0)},
+    {"tail", .rules = ONE(0, "@statement\n", DIVERGES | MAY_RETURN)},
+    {"statement", .rules = statement},
+    {"compound", .rules = compound},
+    {"together", .rules = together},
+    {"index", .rules = index_rules},
+    {"integer", .rules = integer},
+    {"real", .rules = real},
+    {"vector", .rules = vector},
+    {"uniform", .rules = uniform},
+    {"condition", .rules = condition},
+    {"load", .rules = load},
+    {"any", .rules = ONE(0, "@integer", RETYPES)},
+    {"anyindex", .rules = ONE(0, "@index", RETYPES)},
+    {"id", .rules = (const struct rule[]){{4, 0, "x", 0},
+                                          {4, 0, "id", 0},
+                                          {1, 0, "y", 0},
+                                          {1, 0, "z", 0},
+                                          {2, GROUPS, "l", 0},
+                                          {3, GROUPS, "get_local_id(@dimension)", 0},
+                                          {0}}},
+    {"agreed", .words = "(@uniform & @small);(@uniform % 5 @compare 2)"},
+    {"block",
+     .words = "@statement\n;@statement\n@statement\n;@statement\n@statement\n@statement\n"},
+    {"choice", .words = "@small;@uniform;@anyindex;@variable"},
+    {"cell", .words = "&one;few;&few[(uint)@choice % 3]"},
+    {"pointer", .words = "near;near;kept[(uint)@choice % 2]"},
+    {"record", .words = "s;s;pair[@bit];pair[@choice & 1]"},
+    {"member", .words = "a;b[1];b[(uint)@choice % 3];c;d.y;e;f[(uint)@choice % 3]"},
+    {"permutation", .words = "id;id;id;n - 1 - id;(id + @divisor) % n;id ^ @small;id + @small"},
+    {"seat", .words = "l;l;items - 1 - l;(l + @small) % items"},
+    {"tile", .words = "tile;tile;spare"},
+    {"variable", .words = "v0;v1;v2;v3"},
+    {"inttype", .words = "char;uchar;short;ushort;int;int;uint;uint;long;ulong"},
+    {"element", .words = "char;uchar;short;ushort;int;uint;uint;uint;long;ulong"},
+    {"parttype", .words = "uchar;ushort;uint;uint;ulong"},
+    {"realtype", .words = "float;float;double"},
+    {"looptype", .words = "int;int;uint;size_t;ushort"},
+    {"idtype", .words = "int;int;uint;size_t"},
+    {"narrow", .words = "char;uchar;short;ushort"},
+    {"width", .words = "2;2;3;4;4;4;8;16"},
+    {"length", .words = "1;2;3;4;5;8;17"},
+    {"spread", .words = "1;1;1;2;3;4;5;17"},
+    {"step", .words = "1;1;1;-1;-1;2;-2;3;4;-4;5;16;-33;100"},
+    {"stride", .words = "-1;2;2;-2;3;4;-4;8;16;31;64;256;-1000;65536;0x1000000;0x10000001"},
+    {"shift", .words = "1;1;2;3;4;5;6;7;8;15;24;31"},
+    {"mask", .words =
+                 "1;3;7;15;31;63;127;255;1023;0xffff;0x7fffffff;-2;-4;-8;-16;-32;-64;-256;8;32;6;"
+                 "0x3c;0xf0;0x55"},
+    {"window", .words = "15;63;255;1023;0x3f0;0xffff"},
+    {"divisor", .words = "2;3;7;8;16;17;32;33;64;100;127"},
+    {"edge",
+     .words = "0;1;2;5;8;16;31;32;64;100;120;240;256;-1;-9;-32;-130;32750;65520;0x7fffffe0"},
+    {"small", .words = "1;2;3;4;5"},
+    {"bit", .words = "0;1"},
+    {"dimension", .words = "0;0;0;1;2"},
+    {"fraction", .words = "0.5f;-1.25f;3.0f;1e-40f;1e30f;0.1f"},
+    {"sign", .words = "+;+;-"},
+    {"logic", .words = "&;&;&;|;^"},
+    {"arithmetic", .words = "+;-;*;^;&;|"},
+    {"operation", .words = "+;-;*;/"},
+    {"divide", .words = "/;%"},
+    {"compare", .words = "<;<;<=;>;>=;==;!="},
+    {"connective", .words = "&&;||"},
+    {"extreme", .words = "min;max"},
+    {"binary", .words = "min;max;add_sat;sub_sat;mul_hi;rotate;hadd;abs_diff"},
+    {"unary", .words = "abs;clz;ctz;popcount;~;!"},
+    {"rounding", .words = "floor;ceil;trunc;rint;round;fabs;-"},
+    {"addition", .words = "add;sub"},
+    {"anyatomic", .words = "add;or;and;min;xchg"},
+    {"groupquery", .words = "group_id;group_id;local_size;num_groups"},
+    {0},
+};
