@@ -13,6 +13,7 @@ static const struct command {
 } commands[] = {
     {"run", "Run a program on Belay's device or a vendor's, and report its mistakes", cli_run},
     {"cc", "Compile an OpenCL C file, and say how each kernel will run", cli_cc},
+    {"doctor", "Find out why OpenCL does not work on this machine", cli_doctor},
 };
 
 int cli_fail(int status, const char *format, ...)

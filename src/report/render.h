@@ -2,6 +2,8 @@
 #ifndef BELAY_REPORT_RENDER_H
 #define BELAY_REPORT_RENDER_H
 
+#include <jansson.h>
+
 #include "base/text.h"
 #include "report/finding.h"
 
@@ -18,6 +20,9 @@ void render_stack(struct text *out, int indent, const char *label, const struct 
                   size_t most_frames);
 
 void render_text(struct text *out, const struct finding *finding, bool has_colour);
+
+/* Paths and source may hold any bytes; those that are not UTF-8 become U+FFFD. NULL gives NULL. */
+json_t *render_json_string(const char *bytes);
 
 /* One line. It ends with the count in RENDER_COUNT_WIDTH columns and "}\n", so that the count can
  * be rewritten in place. */

@@ -24,8 +24,7 @@ static size_t character_length(const char *string)
     return 0;
 }
 
-/* Paths and source may hold any bytes; those that are not UTF-8 become U+FFFD. */
-static json_t *string_of(const char *bytes)
+json_t *render_json_string(const char *bytes)
 {
     json_t *string = json_string(bytes);
     if (string || !bytes)
@@ -55,11 +54,12 @@ static json_t *stack_of(const struct callsite *site)
     symbols_describe(site, &stack);
     json_t *frames = json_array();
     for (const struct frame *frame = stack.frames; frame < stack.frames + stack.count; frame++)
-        json_array_append_new(
-            frames,
-            json_pack("{s:o?, s:o?, s:o?, s:o*, s:I}", "function", string_of(frame->function),
-                      "file", string_of(frame->file), "line", unless_zero(frame->line), "module",
-                      string_of(frame->module), "offset", (json_int_t)frame->offset));
+        json_array_append_new(frames, json_pack("{s:o?, s:o?, s:o?, s:o*, s:I}", "function",
+                                                render_json_string(frame->function), "file",
+                                                render_json_string(frame->file), "line",
+                                                unless_zero(frame->line), "module",
+                                                render_json_string(frame->module), "offset",
+                                                (json_int_t)frame->offset));
     return frames;
 }
 
@@ -71,10 +71,11 @@ static json_t *kernel_of(const struct kernel_place *place)
     json_t *work_item = place->has_work_item ? json_pack("[III]", (json_int_t)id[0],
                                                          (json_int_t)id[1], (json_int_t)id[2])
                                              : NULL;
-    return json_pack("{s:o?, s:o?, s:o*, s:o*, s:o*, s:o*, s:o*}", "name", string_of(place->name),
-                     "line", unless_zero(place->line), "work_item", work_item, "column",
-                     unless_zero(place->column), "file", string_of(place->file), "source",
-                     string_of(place->line_text), "argument", string_of(place->argument));
+    return json_pack(
+        "{s:o?, s:o?, s:o*, s:o*, s:o*, s:o*, s:o*}", "name", render_json_string(place->name),
+        "line", unless_zero(place->line), "work_item", work_item, "column",
+        unless_zero(place->column), "file", render_json_string(place->file), "source",
+        render_json_string(place->line_text), "argument", render_json_string(place->argument));
 }
 
 static json_t *related_of(const struct finding *finding)
@@ -83,8 +84,8 @@ static json_t *related_of(const struct finding *finding)
     for (size_t i = 0; i < FINDING_MAX_RELATED; i++)
         if (finding->related[i].label && finding->related[i].site)
             json_array_append_new(calls, json_pack("{s:o, s:o}", "label",
-                                                   string_of(finding->related[i].label), "stack",
-                                                   stack_of(finding->related[i].site)));
+                                                   render_json_string(finding->related[i].label),
+                                                   "stack", stack_of(finding->related[i].site)));
     return calls;
 }
 
@@ -94,10 +95,10 @@ void render_json(struct text *out, const struct finding *finding)
     json_t *object =
         json_pack("{s:i, s:s, s:s, s:o, s:o, s:o*, s:o, s:o*, s:o, s:i}", "version", FORMAT_VERSION,
                   "kind", kind_name(finding->kind), "severity", severity_name(finding->severity),
-                  "message", string_of(message ? message : finding->title), "stack",
+                  "message", render_json_string(message ? message : finding->title), "stack",
                   stack_of(finding->site), "kernel", kernel_of(finding->kernel), "title",
-                  string_of(finding->title), "hint", string_of(finding->hint), "related",
-                  related_of(finding), "pid", finding->pid ? finding->pid : getpid());
+                  render_json_string(finding->title), "hint", render_json_string(finding->hint),
+                  "related", related_of(finding), "pid", finding->pid ? finding->pid : getpid());
     char *members = json_dumps(object, JSON_EMBED);
     if (members)
         text_printf(out, "{%s, \"count\": %-*" PRIu64 "}\n", members, RENDER_COUNT_WIDTH,

@@ -1,0 +1,175 @@
+#include "cli/doctor/exercise.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+
+#include <CL/cl_icd.h>
+
+enum { ITEM_COUNT = 64, MOST_PLATFORMS = 32 };
+
+static const char source[] = "__kernel void probe(__global int *a)"
+                             "{ a[get_global_id(0)] = 3 * (int)get_global_id(0) + 1; }";
+
+/* One device's trial. Its objects are left to the end of the process, as many programs leave them.
+ */
+struct trial {
+    struct probe *probe;
+    const cl_icd_dispatch *api;
+    cl_device_id device;
+    cl_context context;
+    cl_kernel kernel;
+};
+
+static PRINTF_LIKE(2, 3) bool fail(struct probe *probe, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vsnprintf(probe->error, sizeof probe->error, format, args);
+    va_end(args);
+    return false;
+}
+
+static bool is_success(struct probe *probe, cl_int status, const char *call)
+{
+    return status == CL_SUCCESS || fail(probe, "%s gave error %d", call, status);
+}
+
+static bool build(struct trial *trial)
+{
+    const cl_icd_dispatch *api = trial->api;
+    cl_int status = CL_SUCCESS;
+    cl_program program =
+        api->clCreateProgramWithSource(trial->context, 1, &(const char *){source}, NULL, &status);
+    if (!is_success(trial->probe, status, "clCreateProgramWithSource"))
+        return false;
+    status = api->clBuildProgram(program, 1, &trial->device, "", NULL, NULL);
+    if (status != CL_SUCCESS) {
+        static char log[1 << 16];
+        api->clGetProgramBuildInfo(program, trial->device, CL_PROGRAM_BUILD_LOG, sizeof log - 1,
+                                   log, NULL);
+        return fail(trial->probe, "clBuildProgram gave error %d: %.500s", status, log);
+    }
+    trial->kernel = api->clCreateKernel(program, "probe", &status);
+    return is_success(trial->probe, status, "clCreateKernel");
+}
+
+static bool run(struct trial *trial, cl_int results[ITEM_COUNT])
+{
+    const cl_icd_dispatch *api = trial->api;
+    struct probe *probe = trial->probe;
+    size_t size_bytes = ITEM_COUNT * sizeof *results;
+    cl_int status = CL_SUCCESS;
+    cl_command_queue queue = api->clCreateCommandQueue(trial->context, trial->device, 0, &status);
+    if (!is_success(probe, status, "clCreateCommandQueue"))
+        return false;
+    cl_mem buffer = api->clCreateBuffer(trial->context, 0, size_bytes, NULL, &status);
+    return is_success(probe, status, "clCreateBuffer") &&
+           is_success(probe, api->clSetKernelArg(trial->kernel, 0, sizeof(cl_mem), &buffer),
+                      "clSetKernelArg") &&
+           is_success(probe,
+                      api->clEnqueueNDRangeKernel(queue, trial->kernel, 1, NULL,
+                                                  &(size_t){ITEM_COUNT}, NULL, 0, NULL, NULL),
+                      "clEnqueueNDRangeKernel") &&
+           is_success(probe,
+                      api->clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size_bytes, results, 0,
+                                               NULL, NULL),
+                      "clEnqueueReadBuffer");
+}
+
+static bool compute(struct trial *trial)
+{
+    probe_begin_step(trial->probe, STEP_BUILD);
+    if (!build(trial))
+        return false;
+    probe_begin_step(trial->probe, STEP_RUN);
+    cl_int results[ITEM_COUNT] = {0};
+    if (!run(trial, results))
+        return false;
+    probe_begin_step(trial->probe, STEP_CHECK);
+    for (int i = 0; i < ITEM_COUNT; i++)
+        if (results[i] != 3 * i + 1)
+            return fail(trial->probe, "work-item %d wrote %d, not %d", i, results[i], 3 * i + 1);
+    return true;
+}
+
+static bool try_device(struct trial *trial, cl_platform_id platform)
+{
+    struct probe *probe = trial->probe;
+    probe_begin_step(probe, STEP_CONTEXT);
+    cl_bool has_compiler = CL_TRUE;
+    trial->api->clGetDeviceInfo(trial->device, CL_DEVICE_NAME, PROBE_NAME_BYTES - 1, probe->device,
+                                NULL);
+    trial->api->clGetDeviceInfo(trial->device, CL_DEVICE_COMPILER_AVAILABLE, sizeof has_compiler,
+                                &has_compiler, NULL);
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    cl_int status = CL_SUCCESS;
+    trial->context =
+        trial->api->clCreateContext(properties, 1, &trial->device, NULL, NULL, &status);
+    if (!is_success(probe, status, "clCreateContext") || (has_compiler && !compute(trial)))
+        return false;
+    if (probe->device_count < PROBE_MOST_DEVICES)
+        snprintf(probe->devices[probe->device_count++], PROBE_NAME_BYTES, "%s", probe->device);
+    *probe->device = '\0';
+    return true;
+}
+
+static bool try_platform(struct probe *probe, cl_platform_id platform)
+{
+    probe_begin_step(probe, STEP_LIST);
+    const cl_icd_dispatch *api = *(const cl_icd_dispatch *const *)platform;
+    cl_device_id devices[PROBE_MOST_DEVICES];
+    cl_uint count = 0;
+    cl_int status =
+        api->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, PROBE_MOST_DEVICES, devices, &count);
+    if (status == CL_DEVICE_NOT_FOUND)
+        return true;
+    bool is_ok = is_success(probe, status, "clGetDeviceIDs");
+    for (cl_uint i = 0; is_ok && i < MIN(count, PROBE_MOST_DEVICES); i++)
+        is_ok = try_device(&(struct trial){probe, api, .device = devices[i]}, platform);
+    return is_ok;
+}
+
+static cl_api_clGetPlatformIDs find_platform_lister(void *library, enum probe_depth depth)
+{
+    if (depth == PROBE_LOADER)
+        return (cl_api_clGetPlatformIDs)dlsym(library, "clGetPlatformIDs");
+    cl_api_clGetExtensionFunctionAddress find =
+        (cl_api_clGetExtensionFunctionAddress)dlsym(library, "clGetExtensionFunctionAddress");
+    return find ? (cl_api_clGetPlatformIDs)find("clIcdGetPlatformIDsKHR") : NULL;
+}
+
+void exercise(const struct probe_request *request, struct probe *probe)
+{
+    probe_begin_step(probe, STEP_LOAD);
+    if (request->preload)
+        dlopen(request->preload, RTLD_LAZY | RTLD_GLOBAL);
+    /* The flags are ocl-icd's. */
+    void *library = dlopen(request->library, RTLD_LAZY | RTLD_LOCAL);
+    struct link_map *map;
+    if (!library || dlinfo(library, RTLD_DI_LINKMAP, (void *)&map)) {
+        fail(probe, "%s", dlerror());
+        return;
+    }
+    snprintf(probe->path, sizeof probe->path, "%s", map->l_name);
+    if (request->depth == PROBE_LOAD_ONLY)
+        return;
+    probe_begin_step(probe, STEP_LIST);
+    cl_api_clGetPlatformIDs list = find_platform_lister(library, request->depth);
+    if (!list) {
+        fail(probe,
+             "it has no clIcdGetPlatformIDsKHR, so it is not a driver that a loader can use");
+        return;
+    }
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_int status = list(0, NULL, &probe->platform_count);
+    if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && !probe->platform_count)) {
+        probe->platform_count = 0;
+        return;
+    }
+    cl_uint count = MIN(probe->platform_count, MOST_PLATFORMS);
+    bool is_ok =
+        is_success(probe, status ? status : list(count, platforms, NULL), "clGetPlatformIDs");
+    for (cl_uint i = 0; is_ok && i < count; i++)
+        is_ok = try_platform(probe, platforms[i]);
+}
