@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(belay VERSION 0.1.0 LANGUAGES C)
 
 option(BELAY_WERROR "Treat warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests and the examples" ON)
 set(BELAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -41,7 +42,11 @@ foreach(room base report program builtins compiler cpu runtime guard entry cli)
   add_subdirectory(src/${room})
 endforeach()
 
-enable_testing()
-add_subdirectory(tests)
-add_subdirectory(examples)
-add_subdirectory(bench)
+add_subdirectory(packaging)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+endif()

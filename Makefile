@@ -2,9 +2,11 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
+PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 60
 JOBS ?= $(shell nproc)
 
-.PHONY: all demo test lint clean
+.PHONY: all demo test lint package install fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -23,6 +25,15 @@ test: packages-build-test all
 
 lint: packages-build-lint all
 	@scripts/lint.sh $(BUILD)
+
+package: packages-build-package all
+	@cd $(BUILD) && cpack -G DEB
+
+install: all
+	@cmake --install $(BUILD) --prefix $(PREFIX)
+
+fuzz: packages-build-fuzz
+	@tests/fuzz/run.sh $(BUILD)-fuzz $(FUZZ_SECONDS)
 
 clean:
 	rm -rf $(BUILD)

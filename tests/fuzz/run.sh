@@ -1,0 +1,17 @@
+#!/bin/sh
+# Builds each NAME_fuzz.c with libFuzzer and runs it. Usage: run.sh BUILD SECONDS
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+cmake -S "$here/../.." -B "$1" -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang-22 \
+    -DBELAY_SANITIZE=fuzzer-no-link,address,undefined
+cmake --build "$1" --target fuzzers
+cd "$1/tests/fuzz"
+for source in "$here"/*_fuzz.c; do
+    name=$(basename "$source" .c)
+    mkdir -p "corpus/$name"
+    if ! "./$name" -seed=1 -max_total_time="$2" -timeout=10 "corpus/$name" >"$name.log" 2>&1; then
+        tail -n 60 "$name.log"
+        exit 1
+    fi
+    echo "$name: $(tail -n 1 "$name.log")"
+done
