@@ -8,7 +8,7 @@
 /* For a kernel that sees its groups and was given no size: one that divides the global size. */
 void grouping_choose(struct launch_request *request);
 
-/* For a kernel that does not see its groups: whatever suits its code, whatever size it was given.
+/* For code that is regrouped: whatever suits its code, whatever size it was given.
  * Along the lanes, a group is then a multiple of the width, or all there is. */
 void grouping_replace(struct launch_request *request, const struct abi_kernel *code);
 

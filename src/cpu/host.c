@@ -145,30 +145,37 @@ static void copy_component(void *to, const void *from, uint64_t bytes)
         memcpy(to, from, bytes);
 }
 
+static void move_component(const struct abi_site *site, uint8_t *held, uint8_t *address)
+{
+    static const uint64_t zero;
+    if (site->kind == SITE_LOAD)
+        copy_component(held, address ? (const void *)address : &zero, site->component_bytes);
+    else if (address)
+        copy_component(address, held, site->component_bytes);
+}
+
 static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_t object,
                           uint64_t lanes)
 {
-    static const uint64_t zero;
     struct worker *worker = worker_of(frame);
-    const struct abi_site *site = &worker->launch->code->sites[site_number];
+    const struct abi_site *sites = worker->launch->code->sites, *site = &sites[site_number];
     const struct abi_bounds *bounds = &frame->bounds[object];
-    uint64_t bytes = site->component_bytes,
-             size_bytes = site->kind == SITE_LOAD ? bounds->read_bytes : bounds->write_bytes;
-    uint64_t span_bytes = bytes * site->component_count,
-             limit =
-                 bounds->lane_bytes || size_bytes < span_bytes ? 0 : size_bytes - span_bytes + 1;
+    uint64_t bytes = site->component_bytes, span_bytes = bytes * site->component_count;
+    uint64_t size_bytes = site->kind == SITE_LOAD ? bounds->read_bytes : bounds->write_bytes;
+    uint64_t limit =
+        bounds->lane_bytes || size_bytes < span_bytes ? 0 : size_bytes - span_bytes + 1;
     for (; lanes; lanes &= lanes - 1) {
-        unsigned lane = first_lane(lanes);
-        uint64_t offset = frame->offsets[lane];
+        uint64_t lane = first_lane(lanes), offset = frame->offsets[lane];
         bool is_plain = offset < limit && !(offset & (site->alignment - 1));
-        uint8_t *address =
-            is_plain ? bounds->base + offset : judge(worker, site, object, offset, lanes & -lanes);
+        uint8_t *whole = is_plain ? bounds->base + offset : NULL;
+        if (!is_plain && !site->first_member)
+            whole = judge(worker, site, object, offset, lanes & -lanes);
         for (uint64_t c = 0; c < site->component_count; c++) {
-            uint8_t *held = frame->data + (c * site->width + lane) * bytes;
-            if (site->kind == SITE_LOAD)
-                copy_component(held, address ? (const void *)(address + c * bytes) : &zero, bytes);
-            else if (address)
-                copy_component(address + c * bytes, held, bytes);
+            uint8_t *address = whole ? whole + c * bytes : NULL;
+            if (!is_plain && site->first_member)
+                address = judge(worker, &sites[site->first_member + c], object, offset + c * bytes,
+                                lanes & -lanes);
+            move_component(site, frame->data + (c * site->width + lane) * bytes, address);
         }
     }
 }

@@ -106,7 +106,7 @@ struct launch *launch_create(const struct launch_request *request, struct text *
     const struct abi_kernel *code = executable_code(&own, log);
     if (!code)
         return NULL;
-    if (!request->kernel->sees_groups)
+    if (code->is_regrouped)
         grouping_replace(&own, code);
     own.args = NULL;
     own.indirect = NULL;

@@ -4,7 +4,12 @@
 
 #include "cpu/machine.h"
 
-enum { SHORT_EXTENT = 2, STREAMING_ITEMS = 1 << 20, STREAMING_CACHE_BYTES = 32 << 20 };
+enum {
+    SHORT_EXTENT = 2,
+    NARROW_GROUP = 8,
+    STREAMING_ITEMS = 1 << 20,
+    STREAMING_CACHE_BYTES = 32 << 20
+};
 
 #define MEMORY_KINDS                                                                               \
     (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \
@@ -78,15 +83,24 @@ static uint32_t fact_of(const struct arg_info *info, const struct launch_arg *ar
     }
 }
 
+/* Groups too narrow to fill a vector are run side by side, if their work-items share nothing. */
+static bool is_worth_merging(const struct launch_request *request)
+{
+    const uint64_t *local = request->local_size, *global = request->global_size;
+    return request->kernel->only_asks_about_groups && local[0] < MIN(NARROW_GROUP, global[0]) &&
+           !(global[0] % local[0] || global[1] % local[1] || global[2] % local[2]);
+}
+
 struct variant specialise(const struct launch_request *request)
 {
     const struct settings *settings = settings_get();
     const struct kernel_info *kernel = request->kernel;
+    bool is_merged = is_worth_merging(request), is_regrouped = is_merged || !kernel->sees_groups;
     struct variant variant = {.flags = VARIANT_NARROW_IDS | VARIANT_NO_OFFSET,
                               .simd = chosen_simd()};
     variant.flags |= (settings->checks & MEMORY_KINDS ? VARIANT_CHECKS : 0U) |
                      (settings->kernel_timeout_ns ? VARIANT_POLLS : 0U) |
-                     (kernel->sees_groups ? VARIANT_EVEN_GROUPS : 0U) |
+                     (is_regrouped ? 0U : VARIANT_EVEN_GROUPS) |
                      (is_disjoint(request) ? VARIANT_DISJOINT : 0U);
     if (!strcmp(machine_get()->vendor, "GenuineIntel"))
         variant.flags |= VARIANT_FAST_GATHER;
@@ -96,7 +110,8 @@ struct variant specialise(const struct launch_request *request)
             variant.flags &= ~(uint32_t)VARIANT_NARROW_IDS;
         if (offset)
             variant.flags &= ~(uint32_t)VARIANT_NO_OFFSET;
-        if (!kernel->sees_groups) {
+        if (is_regrouped) {
+            variant.pretended_size[dim] = is_merged ? (uint32_t)request->local_size[dim] : 0;
             variant.local_size[dim] = size <= SHORT_EXTENT ? (uint32_t)size : 0;
             continue;
         }
@@ -114,8 +129,10 @@ struct variant specialise(const struct launch_request *request)
 void specialise_less(const struct launch_request *request, struct variant *variant)
 {
     variant->flags &= VARIANT_CHECKS | VARIANT_POLLS | VARIANT_FAST_GATHER | VARIANT_NARROW_IDS;
-    for (unsigned dim = 0; dim < 3; dim++)
+    for (unsigned dim = 0; dim < 3; dim++) {
         variant->local_size[dim] = dim >= request->work_dim;
+        variant->pretended_size[dim] = 0;
+    }
     for (unsigned i = 0; i < MIN(request->kernel->arg_count, VARIANT_MAX_ARGS); i++)
         if (request->kernel->args[i].arg_class == ARG_LOCAL)
             variant->arg_facts[i] = 0;

@@ -87,6 +87,7 @@ struct abi_site {
     uint64_t component_bytes, component_count, alignment; /* of an access */
     uint64_t width;                                       /* of the vector that is transferred */
     uint64_t is_checked;
+    uint64_t first_member; /* if not 0, each component is an access with a site, from this one on */
 };
 
 enum object_home {
@@ -128,6 +129,7 @@ struct abi_kernel {
     uint64_t private_block_bytes; /* for `width` work-items */
     uint64_t has_barriers;        /* if so, each vector of a group has a private block of its own */
     uint64_t has_loops;
+    uint64_t is_regrouped; /* it may be run in groups of any size: see grouping_replace() */
 };
 
 #endif

@@ -29,6 +29,7 @@ static const struct member kernel_members[] = {
     {10, MEMBER_FLAG, OF(kernel_info, allows_non_uniform_groups)},
     {11, MEMBER_FLAG, OF(kernel_info, uses_sub_groups)},
     {12, MEMBER_FLAG, OF(kernel_info, sees_groups)},
+    {13, MEMBER_FLAG, OF(kernel_info, only_asks_about_groups)},
 };
 
 static const struct member arg_members[] = {

@@ -32,6 +32,9 @@ struct kernel_info {
     /* False if the kernel cannot tell how work-items are grouped: it has no barrier, local memory,
      * collective or sub-group call, and asks for no local id, local size or group id or count. */
     bool sees_groups;
+    /* True if it does no more than ask: it has no barrier, local memory, collective or sub-group
+     * call. */
+    bool only_asks_about_groups;
 };
 
 #endif

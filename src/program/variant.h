@@ -17,7 +17,7 @@ enum variant_flag {
     VARIANT_FAST_GATHER = 1 << 12, /* the CPU's gathers beat a load for each lane */
 };
 
-enum { VARIANT_MAX_ARGS = 32, VARIANT_NARROW_LIMIT = 0x7ff00000 };
+enum { VARIANT_MAX_ARGS = 160, VARIANT_NARROW_LIMIT = 0x7ff00000 };
 
 /* The buffer is only written, and is too large to stay in the cache until it is read. */
 enum { FACT_STREAMED = 1 };
@@ -25,8 +25,11 @@ enum { FACT_STREAMED = 1 };
 struct variant {
     uint32_t flags;
     uint32_t simd; /* enum simd, never SIMD_AUTO */
-    /* For a kernel that does not see its groups, a bound on the global size instead. */
+    /* For a kernel that is regrouped, a bound on the global size instead. */
     uint32_t local_size[3];
+    /* A kernel is regrouped if it does not see its groups, or if it is only told that they have
+     * this size. */
+    uint32_t pretended_size[3];
     /* For a local argument its size, for an image its format, for a sampler its bits. For a
      * buffer, FACT_STREAMED. */
     uint32_t arg_facts[VARIANT_MAX_ARGS];

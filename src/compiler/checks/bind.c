@@ -152,6 +152,22 @@ static LLVMValueRef build_query(struct unit *unit, unsigned what, unsigned dim)
     return ir_resize(ir, query, ir->i64);
 }
 
+/* What a kernel that runs in other groups than it was launched in is told about the latter. */
+static LLVMValueRef pretend(struct unit *unit, unsigned what, unsigned dim)
+{
+    struct ir *ir = &unit->ir;
+    int64_t size = unit->variant.pretended_size[dim];
+    if (size && (what == QUERY_LOCAL_SIZE || what == QUERY_ENQUEUED_LOCAL_SIZE))
+        return ir_int(ir->i64, size);
+    if (size && what == QUERY_GROUP_COUNT)
+        return ir_binary_int(ir, LLVMUDiv, build_query(unit, QUERY_GLOBAL_SIZE, dim), size);
+    if (!size || (what != QUERY_LOCAL_ID && what != QUERY_GROUP_ID))
+        return build_query(unit, what, dim);
+    LLVMValueRef id = build_query(unit, QUERY_GLOBAL_ID, dim);
+    LLVMValueRef index = ir_binary(ir, LLVMSub, id, build_query(unit, QUERY_GLOBAL_OFFSET, dim));
+    return ir_binary_int(ir, what == QUERY_LOCAL_ID ? LLVMURem : LLVMUDiv, index, size);
+}
+
 static LLVMValueRef build_primitive(struct unit *unit, LLVMValueRef call, const char *name)
 {
     struct ir *ir = &unit->ir;
@@ -159,8 +175,7 @@ static LLVMValueRef build_primitive(struct unit *unit, LLVMValueRef call, const 
     for (unsigned i = 0; i < MIN(ir_operand_count(call), COUNT(args)); i++)
         args[i] = LLVMGetOperand(call, i);
     if (!strcmp(name, "query") && LLVMIsAConstantInt(args[0]) && LLVMIsAConstantInt(args[1]))
-        return build_query(unit, (unsigned)op_constant(call, 0),
-                           (unsigned)op_constant(call, 1) % 3);
+        return pretend(unit, (unsigned)op_constant(call, 0), (unsigned)op_constant(call, 1) % 3);
     if (!strcmp(name, "barrier"))
         return op_build(
             unit, OP_BARRIER, ir->none,

@@ -4,10 +4,6 @@
  * Passes that thread jumps, widen counters or copy code into predecessors are left out, since they
  * turn values that are uniform or contiguous across work-items into ones that are not. Needs:
  * bounds. */
-#include <string.h>
-
-#include <llvm-c/DebugInfo.h>
-
 #include "compiler/checks/passes.h"
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/ops.h"
@@ -18,17 +14,6 @@
 
 enum { MAX_ROUNDS = 4, MAX_UNROLLED_OBJECT_BYTES = 2048, MAX_INDEX_DEPTH = 8 };
 
-static void ask_for_unrolling(struct ir *ir, LLVMValueRef latch_branch)
-{
-    static const char hint[] = "llvm.loop.unroll.full";
-    LLVMMetadataRef name = LLVMMDStringInContext2(ir->context, hint, sizeof hint - 1);
-    LLVMMetadataRef self = LLVMTemporaryMDNode(ir->context, NULL, 0);
-    LLVMMetadataRef operands[] = {self, LLVMMDNodeInContext2(ir->context, &name, 1)};
-    LLVMMetadataRef loop = LLVMMDNodeInContext2(ir->context, operands, COUNT(operands));
-    LLVMMetadataReplaceAllUsesWith(self, loop);
-    ir_set_metadata(ir, latch_branch, "llvm.loop", loop);
-}
-
 /* Asks for the unrolling of each loop whose counter goes into `index`. */
 static void unroll_loops_behind(struct ir *ir, const struct cfg *cfg, LLVMValueRef index,
                                 unsigned depth, struct map *seen)
@@ -38,8 +23,8 @@ static void unroll_loops_behind(struct ir *ir, const struct cfg *cfg, LLVMValueR
         return;
     map_put(seen, index, index);
     if (LLVMIsAPHINode(index) && cfg_is_header(cfg, block))
-        ask_for_unrolling(
-            ir, LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[block].loop_end].ref));
+        ir_hint_loop(ir, LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[block].loop_end].ref),
+                     "llvm.loop.unroll.full", 0);
     for (unsigned i = 0; i < ir_operand_count(index); i++)
         unroll_loops_behind(ir, cfg, LLVMGetOperand(index, i), depth - 1, seen);
 }

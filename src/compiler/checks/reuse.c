@@ -25,11 +25,7 @@ static bool may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef 
                LLVMIsAFenceInst(inst);
     if (access.op != OP_STORE)
         return access.op != OP_LOAD;
-    /* Objects that overlap no other have a global of their own for a handle. */
-    if (!unit_object(unit, handle) || !unit_object(unit, access.handle))
-        return true;
-    return handle == access.handle ||
-           (!LLVMIsAGlobalVariable(handle) && !LLVMIsAGlobalVariable(access.handle));
+    return unit_may_overlap(unit, handle, access.handle);
 }
 
 static bool is_invariant(const struct unit *unit, const struct cfg *cfg, int header,

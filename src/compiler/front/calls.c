@@ -10,7 +10,12 @@
 #include "program/limits.h"
 #include "program/query.h"
 
-enum trait { SEES_GROUPS = 1, USES_SUB_GROUPS = 2, SUB_GROUPS = SEES_GROUPS | USES_SUB_GROUPS };
+enum trait {
+    SEES_GROUPS = 1,
+    SHARES = 2,
+    USES_SUB_GROUPS = 4,
+    SUB_GROUPS = SHARES | USES_SUB_GROUPS
+};
 
 /* Of a function together with all that it calls. */
 struct summary {
@@ -57,9 +62,12 @@ static unsigned traits_of_primitive(LLVMValueRef call, const char *name)
         const char *name;
         unsigned traits;
     } rows[] = {
-        {"__belay_barrier", SEES_GROUPS},          {"__belay_group_scratch", SEES_GROUPS},
-        {"__belay_sub_group_barrier", SUB_GROUPS}, {"__belay_ballot", SUB_GROUPS},
-        {"__belay_shuffle32", SUB_GROUPS},         {"__belay_shuffle64", SUB_GROUPS},
+        {"__belay_barrier", SHARES},
+        {"__belay_group_scratch", SHARES},
+        {"__belay_sub_group_barrier", SUB_GROUPS},
+        {"__belay_ballot", SUB_GROUPS},
+        {"__belay_shuffle32", SUB_GROUPS},
+        {"__belay_shuffle64", SUB_GROUPS},
     };
     if (strcmp(name, "__belay_query") == 0 && LLVMGetNumArgOperands(call))
         return traits_of_query(LLVMGetOperand(call, 0));
@@ -177,8 +185,10 @@ bool calls_describe(struct call_graph *graph, LLVMValueRef kernel, struct kernel
             info->local_bytes, LLVMABISizeOfType(layout, LLVMGlobalGetValueType(entry->value)));
     info->private_bytes = add_saturating(summary->own_private_bytes, summary->callee_private_bytes);
     info->uses_sub_groups = summary->traits & USES_SUB_GROUPS;
-    info->sees_groups = (summary->traits & SEES_GROUPS) || summary->local_variables.count;
+    bool shares = (summary->traits & SHARES) || summary->local_variables.count;
     for (unsigned i = 0; i < info->arg_count; i++)
-        info->sees_groups |= info->args[i].arg_class == ARG_LOCAL;
+        shares |= info->args[i].arg_class == ARG_LOCAL;
+    info->sees_groups = shares || (summary->traits & SEES_GROUPS);
+    info->only_asks_about_groups = info->sees_groups && !shares;
     return true;
 }

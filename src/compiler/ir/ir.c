@@ -83,6 +83,12 @@ LLVMIntPredicate ir_signed_predicate(LLVMIntPredicate predicate)
     return is_unsigned ? predicate + (LLVMIntSGT - LLVMIntUGT) : predicate;
 }
 
+bool ir_is_sum(LLVMValueRef value)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    return opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(value));
+}
+
 bool ir_is_division(LLVMOpcode opcode)
 {
     return opcode == LLVMSDiv || opcode == LLVMSRem || opcode == LLVMUDiv || opcode == LLVMURem;
@@ -263,6 +269,12 @@ LLVMValueRef ir_select(struct ir *ir, LLVMValueRef condition, LLVMValueRef yes, 
     return LLVMBuildSelect(ir->builder, condition, yes, no, "");
 }
 
+LLVMValueRef ir_at_most(struct ir *ir, LLVMValueRef value, int64_t cap)
+{
+    return ir_select(ir, ir_compare_int(ir, LLVMIntULT, value, cap), value,
+                     ir_int(LLVMTypeOf(value), cap));
+}
+
 LLVMValueRef ir_both(struct ir *ir, LLVMValueRef one, LLVMValueRef other)
 {
     if (!one || !other)
@@ -356,6 +368,17 @@ void ir_set_metadata(struct ir *ir, LLVMValueRef inst, const char *kind, LLVMMet
 {
     LLVMSetMetadata(inst, LLVMGetMDKindIDInContext(ir->context, kind, (unsigned)strlen(kind)),
                     LLVMMetadataAsValue(ir->context, node));
+}
+
+void ir_hint_loop(struct ir *ir, LLVMValueRef latch_branch, const char *hint, unsigned number)
+{
+    LLVMMetadataRef entry[] = {LLVMMDStringInContext2(ir->context, hint, strlen(hint)),
+                               LLVMValueAsMetadata(ir_i32(ir, number))};
+    LLVMMetadataRef self = LLVMTemporaryMDNode(ir->context, NULL, 0);
+    LLVMMetadataRef operands[] = {self, LLVMMDNodeInContext2(ir->context, entry, number ? 2 : 1)};
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(ir->context, operands, COUNT(operands));
+    LLVMMetadataReplaceAllUsesWith(self, loop);
+    ir_set_metadata(ir, latch_branch, "llvm.loop", loop);
 }
 
 void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t value)

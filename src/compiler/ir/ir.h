@@ -57,6 +57,7 @@ const char *ir_callee_name(LLVMValueRef value);               /* "" unless it is
 bool ir_is_intrinsic(LLVMValueRef value, const char *name);   /* a call of any of its overloads */
 bool ir_is_constant_int(LLVMValueRef value, int64_t *number); /* sign-extended */
 LLVMIntPredicate ir_signed_predicate(LLVMIntPredicate predicate);
+bool ir_is_sum(LLVMValueRef value);     /* an add, or an or of disjoint bits */
 bool ir_is_division(LLVMOpcode opcode); /* of integers, for the quotient or the remainder */
 bool ir_is_harmless_divisor(LLVMValueRef value); /* a constant without a 0 or a -1 */
 bool ir_is_pointer(LLVMValueRef value);
@@ -94,6 +95,7 @@ LLVMValueRef ir_compare(struct ir *ir, LLVMIntPredicate predicate, LLVMValueRef 
 LLVMValueRef ir_compare_int(struct ir *ir, LLVMIntPredicate predicate, LLVMValueRef left,
                             int64_t right);
 LLVMValueRef ir_select(struct ir *ir, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no);
+LLVMValueRef ir_at_most(struct ir *ir, LLVMValueRef value, int64_t cap); /* unsigned */
 LLVMValueRef ir_both(struct ir *ir, LLVMValueRef one,
                      LLVMValueRef other); /* NULL stands for true */
 LLVMValueRef ir_resize(struct ir *ir, LLVMValueRef value, LLVMTypeRef type); /* zext or trunc */
@@ -116,6 +118,9 @@ LLVMValueRef ir_intrinsic(struct ir *ir, const char *name, LLVMValueRef *args, u
 LLVMValueRef ir_declare_intrinsic(struct ir *ir, const char *name, LLVMTypeRef *types,
                                   unsigned count);
 void ir_set_metadata(struct ir *ir, LLVMValueRef inst, const char *kind, LLVMMetadataRef node);
+/* Replaces the hints on the loop that `latch_branch` closes by one, whose value is `number` unless
+ * 0. */
+void ir_hint_loop(struct ir *ir, LLVMValueRef latch_branch, const char *hint, unsigned number);
 void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t value);
 void ir_remove_attribute(LLVMValueRef fn, const char *name);
 

@@ -57,3 +57,37 @@ LLVMValueRef memory_spread(struct unit *unit, const struct object *object, LLVMV
         ir_binary_int(ir, LLVMMul, ir_binary_int(ir, LLVMAnd, offset, ~within), unit->width);
     return ir_binary(ir, LLVMAdd, granule, ir_binary_int(ir, LLVMAnd, offset, within));
 }
+
+bool memory_is_indexed(LLVMValueRef offset, struct indexed *form)
+{
+    *form = (struct indexed){.scale = 1};
+    int64_t number;
+    for (; LLVMIsABinaryOperator(offset) && ir_is_constant_int(LLVMGetOperand(offset, 1), &number);
+         offset = LLVMGetOperand(offset, 0)) {
+        LLVMOpcode opcode = ir_is_sum(offset) ? LLVMAdd : LLVMGetInstructionOpcode(offset);
+        if (opcode == LLVMShl && (uint64_t)number < 16)
+            number = 1 << number;
+        else if (opcode != LLVMMul && opcode != LLVMAdd)
+            return false;
+        if (number < 0 || number > UINT16_MAX || form->scale > UINT16_MAX)
+            return false;
+        if (opcode == LLVMAdd)
+            form->bias += number * form->scale;
+        else
+            form->scale *= number;
+    }
+    if (!LLVMIsASExtInst(offset) && !LLVMIsAZExtInst(offset))
+        return false;
+    form->index = LLVMGetOperand(offset, 0);
+    form->is_signed = LLVMIsASExtInst(offset) || LLVMGetNNeg(offset);
+    unsigned bits = ir_int_bits(LLVMTypeOf(form->index));
+    return form->scale > 0 && bits > 1 && bits <= 32;
+}
+
+LLVMValueRef memory_index_limit(struct ir *ir, struct indexed form, LLVMValueRef limit, int64_t cap)
+{
+    LLVMValueRef room = ir_binary(ir, LLVMSub, limit, ir_at_most(ir, limit, form.bias));
+    LLVMValueRef count =
+        ir_binary_int(ir, LLVMUDiv, ir_binary_int(ir, LLVMAdd, room, form.scale - 1), form.scale);
+    return ir_resize(ir, ir_at_most(ir, count, cap), ir->i32);
+}

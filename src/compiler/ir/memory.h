@@ -19,6 +19,18 @@ LLVMValueRef memory_limit(struct unit *unit, const struct access *access, uint64
 /* Whether an offset, or each of a vector of them, suits the access. NULL if that is known. */
 LLVMValueRef memory_is_aligned(struct unit *unit, const struct access *access, LLVMValueRef offset);
 
+/* An offset of the form `bias + scale * index`, where the index has at most 32 bits. */
+struct indexed {
+    LLVMValueRef index;
+    bool is_signed;
+    int64_t scale, bias;
+};
+
+bool memory_is_indexed(LLVMValueRef offset, struct indexed *form);
+/* An i32 below which lies each index whose offset is below `limit`, and that is at most `cap`. */
+LLVMValueRef memory_index_limit(struct ir *ir, struct indexed form, LLVMValueRef limit,
+                                int64_t cap);
+
 /* Where lane 0 has the byte at `offset` of an object, which may be NULL. Also takes vectors. */
 LLVMValueRef memory_spread(struct unit *unit, const struct object *object, LLVMValueRef offset);
 

@@ -69,6 +69,14 @@ struct object *unit_object(const struct unit *unit, LLVMValueRef value)
     return entry ? &unit->objects.items[entry - 1] : NULL;
 }
 
+bool unit_may_overlap(const struct unit *unit, LLVMValueRef handle, LLVMValueRef other)
+{
+    if (!unit_object(unit, handle) || !unit_object(unit, other))
+        return true;
+    /* Objects that overlap no other have a global of their own for a handle. */
+    return handle == other || (!LLVMIsAGlobalVariable(handle) && !LLVMIsAGlobalVariable(other));
+}
+
 bool object_is_static(const struct object *object)
 {
     return object && object->home != HOME_CALLER;
@@ -114,7 +122,7 @@ uint64_t unit_max_extent(const struct unit *unit, unsigned dim)
 {
     if (unit->variant.local_size[dim])
         return unit->variant.local_size[dim];
-    return unit->info->sees_groups ? LIMIT_WORK_GROUP_ITEMS : INT32_MAX;
+    return unit_is_regrouped(unit) ? INT32_MAX : LIMIT_WORK_GROUP_ITEMS;
 }
 
 uint64_t unit_max_items(const struct unit *unit)

@@ -69,6 +69,11 @@ static inline bool unit_has(const struct unit *unit, enum variant_flag flag)
     return unit->variant.flags & flag;
 }
 
+static inline bool unit_is_regrouped(const struct unit *unit)
+{
+    return !unit->info->sees_groups || unit->variant.pretended_size[0];
+}
+
 /* Returns the new object's number. LLVM takes objects with `may_alias` to overlap one another, and
  * any other to overlap nothing. */
 unsigned unit_add_object(struct unit *unit, struct object object, bool may_alias);
@@ -77,6 +82,7 @@ void unit_bind_object(struct unit *unit, LLVMValueRef pointer, unsigned number);
 /* The object that a handle or a bound pointer stands for; NULL if only the run can tell. The
  * pointer is good until the next object is added. */
 struct object *unit_object(const struct unit *unit, LLVMValueRef value);
+bool unit_may_overlap(const struct unit *unit, LLVMValueRef handle, LLVMValueRef other);
 /* Whether its size is known, and its base aligned for any access. */
 bool object_is_static(const struct object *object);
 bool object_is_writable(const struct object *object); /* of a static one */

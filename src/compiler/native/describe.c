@@ -6,11 +6,11 @@
 #include "compiler/native/passes.h"
 #include "program/limits.h"
 
-_Static_assert(sizeof(struct abi_site) == 9 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_site) == 10 * sizeof(uint64_t),
                "describe_site() lists each member");
 _Static_assert(sizeof(struct abi_object) == 9 * sizeof(uint64_t),
                "describe_object() lists each member");
-_Static_assert(sizeof(struct abi_kernel) == 13 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_kernel) == 14 * sizeof(uint64_t),
                "pass_describe() lists each member");
 
 static LLVMValueRef add_constant(struct ir *ir, const char *name, LLVMValueRef value)
@@ -61,7 +61,8 @@ static LLVMValueRef describe_site(struct ir *ir, const struct abi_site *site, st
                           site->component_count,
                           site->alignment,
                           site->width,
-                          site->is_checked};
+                          site->is_checked,
+                          site->first_member};
     return record(ir, &file, 1, numbers, COUNT(numbers));
 }
 
@@ -100,7 +101,7 @@ void pass_describe(struct unit *unit)
     uint64_t numbers[] = {unit->sites.count,        unit->objects.count,       unit->width,
                           unit->lane_dim,           unit->values_bytes,        unit->arena_bytes,
                           unit->private_item_bytes, unit->private_block_bytes, unit->has_barriers,
-                          unit->has_loops};
+                          unit->has_loops,          unit_is_regrouped(unit)};
     add_constant(ir, ABI_KERNEL_SYMBOL,
                  record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers)));
 }

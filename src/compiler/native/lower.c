@@ -70,6 +70,19 @@ static LLVMValueRef build_access(struct unit *unit, const struct access *access)
     return old;
 }
 
+/* Testing the index rather than the offset leaves the scaling to the addressing mode. */
+static LLVMValueRef test_bounds(struct unit *unit, const struct access *access)
+{
+    struct ir *ir = &unit->ir;
+    LLVMValueRef limit = memory_limit(unit, access, ir_store_bytes(ir, access->type));
+    struct indexed form;
+    if (!memory_is_indexed(access->offset, &form) || LLVMTypeOf(form.index) != ir->i32)
+        return ir_compare(ir, LLVMIntULT, access->offset, limit);
+    return ir_compare(
+        ir, LLVMIntULT, form.index,
+        memory_index_limit(ir, form, limit, form.is_signed ? INT32_MAX : (int64_t)UINT32_MAX));
+}
+
 static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
 {
     struct ir *ir = &unit->ir;
@@ -79,8 +92,7 @@ static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
         return build_access(unit, &access);
     LLVMBasicBlockRef after = ir_split_before(ir, inst);
     LLVMBasicBlockRef ask = ir_new_block(ir, "ask"), allowed = ir_new_block(ir, "allowed");
-    LLVMValueRef limit = memory_limit(unit, &access, ir_store_bytes(ir, access.type));
-    LLVMValueRef is_within = ir_compare(ir, LLVMIntULT, access.offset, limit);
+    LLVMValueRef is_within = test_bounds(unit, &access);
     ir_branch_usually(ir, ir_both(ir, is_within, memory_is_aligned(unit, &access, access.offset)),
                       allowed, ask);
 

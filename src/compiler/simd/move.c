@@ -29,11 +29,62 @@ void row_extent(const struct move *move, struct row row, int64_t *low, int64_t *
     *span = llabs(reach) + (row.is_dense ? llabs(row.stride) : move->bytes);
 }
 
+static bool is_quads(const struct move *move, int factor)
+{
+    return factor == 4 && move->count == 4 && move->component_bytes == 4 && move->w->width >= 4;
+}
+
+/* Transposes each 4 x 4 block of four vectors, with shuffles that stay within 128 bits. LLVM does
+ * not find these for itself. */
+static void transpose_quads(struct widener *w, const LLVMValueRef in[4], LLVMValueRef out[4])
+{
+    static const int patterns[2][4] = {{0, 4, 1, 5}, {0, 1, 4, 5}};
+    static const unsigned sources[2][4][2] = {{{0, 1}, {0, 1}, {2, 3}, {2, 3}},
+                                              {{0, 2}, {0, 2}, {1, 3}, {1, 3}}};
+    LLVMValueRef halfway[4];
+    for (unsigned step = 0; step < 2; step++)
+        for (unsigned k = 0; k < 4; k++) {
+            int indices[ABI_MAX_LANES];
+            for (int i = 0; i < (int)w->width; i++)
+                indices[i] = i / 4 * 4 + patterns[step][i % 4] % 4 +
+                             patterns[step][i % 4] / 4 * (int)w->width + 2 * (int)(k % 2);
+            const LLVMValueRef *from = step ? halfway : in;
+            (step ? out : halfway)[k] = wide_shuffle(w, from[sources[step][k][0]],
+                                                     from[sources[step][k][1]], indices, w->width);
+        }
+}
+
+static void deinterleave_quads(struct move *move, LLVMValueRef whole)
+{
+    LLVMValueRef rows[4];
+    int indices[ABI_MAX_LANES];
+    for (int k = 0; k < 4; k++) {
+        for (int i = 0; i < (int)move->w->width; i++)
+            indices[i] = i / 4 * 16 + 4 * k + i % 4;
+        rows[k] = wide_shuffle(move->w, whole, NULL, indices, move->w->width);
+    }
+    transpose_quads(move->w, rows, move->parts);
+}
+
+static LLVMValueRef interleave_quads(struct widener *w, const LLVMValueRef *parts)
+{
+    LLVMValueRef rows[4];
+    int indices[MAX_DENSE_ELEMENTS];
+    transpose_quads(w, parts, rows);
+    for (int i = 0; i < 4 * (int)w->width; i++)
+        indices[i] = i / 4 % 4 * (int)w->width + i / 16 * 4 + i % 4;
+    return wide_shuffle(w, wide_concat(w, rows, 4), NULL, indices, 4 * w->width);
+}
+
 /* Takes the parts out of a long vector in which lane i starts at element i * factor, or, if that is
  * negative, as far from the end. */
 static void deinterleave(struct move *move, LLVMValueRef whole, int factor)
 {
     struct widener *w = move->w;
+    if (is_quads(move, factor)) {
+        deinterleave_quads(move, whole);
+        return;
+    }
     int start = factor < 0 ? -factor * (int)(w->width - 1) : 0, indices[ABI_MAX_LANES];
     for (unsigned c = 0; c < move->count; c++) {
         for (unsigned i = 0; i < w->width; i++)
@@ -49,6 +100,8 @@ static LLVMValueRef interleave(struct move *move, const LLVMValueRef *vectors, i
     struct widener *w = move->w;
     if (factor == 1)
         return vectors[0];
+    if (is_quads(move, factor) && !is_mask)
+        return interleave_quads(w, vectors);
     unsigned step = (unsigned)abs(factor);
     int indices[MAX_DENSE_ELEMENTS];
     for (unsigned i = 0; i < step * w->width; i++) {

@@ -24,7 +24,7 @@ struct rule {
 LLVMOpcode shape_opcode(LLVMValueRef inst)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
-    if (opcode == LLVMOr && LLVMGetIsDisjoint(inst))
+    if (ir_is_sum(inst))
         return LLVMAdd;
     if (opcode == LLVMZExt && LLVMGetNNeg(inst))
         return LLVMSExt;
@@ -290,7 +290,7 @@ static struct shape derive_query(const struct shapes *shapes, LLVMValueRef query
     /* Vectors start at multiples of the width, and so do the groups that the device chooses freely.
      */
     unsigned zeros = is_id ? ir_trailing_zeros(shapes->width) : 0;
-    if (what == QUERY_GLOBAL_ID && unit->info->sees_groups)
+    if (what == QUERY_GLOBAL_ID && !unit_is_regrouped(unit))
         zeros = unit->variant.local_size[dim]
                     ? MIN(zeros, ir_trailing_zeros(unit->variant.local_size[dim]))
                     : 0;

@@ -5,54 +5,6 @@
  * with scalar instructions, active or not; scattered lanes are tested each, as a vector. */
 #include "compiler/simd/move.h"
 
-/* An offset of the form `bias + scale * index`, where the index has at most 32 bits. */
-struct indexed {
-    LLVMValueRef index;
-    bool is_signed;
-    int64_t scale, bias;
-};
-
-static bool is_indexed(LLVMValueRef offset, struct indexed *form)
-{
-    *form = (struct indexed){.scale = 1};
-    int64_t number;
-    for (; LLVMIsABinaryOperator(offset) && ir_is_constant_int(LLVMGetOperand(offset, 1), &number);
-         offset = LLVMGetOperand(offset, 0)) {
-        LLVMOpcode opcode = shape_opcode(offset);
-        if (opcode == LLVMShl && (uint64_t)number < 16)
-            number = 1 << number;
-        else if (opcode != LLVMMul && opcode != LLVMAdd)
-            return false;
-        if (number < 0 || number > UINT16_MAX || form->scale > UINT16_MAX)
-            return false;
-        if (opcode == LLVMAdd)
-            form->bias += number * form->scale;
-        else
-            form->scale *= number;
-    }
-    if (!LLVMIsASExtInst(offset) && !LLVMIsAZExtInst(offset))
-        return false;
-    form->index = LLVMGetOperand(offset, 0);
-    form->is_signed = LLVMIsASExtInst(offset) || LLVMGetNNeg(offset);
-    unsigned bits = ir_int_bits(LLVMTypeOf(form->index));
-    return form->scale > 0 && bits > 1 && bits <= 32;
-}
-
-static LLVMValueRef at_most(struct ir *ir, LLVMValueRef value, int64_t cap)
-{
-    return ir_select(ir, ir_compare_int(ir, LLVMIntULT, value, cap), value,
-                     ir_int(LLVMTypeOf(value), cap));
-}
-
-/* An i32 below which lies each index whose offset is below `limit`, and that is at most `cap`. */
-static LLVMValueRef index_limit(struct ir *ir, struct indexed form, LLVMValueRef limit, int64_t cap)
-{
-    LLVMValueRef room = ir_binary(ir, LLVMSub, limit, at_most(ir, limit, form.bias));
-    LLVMValueRef count =
-        ir_binary_int(ir, LLVMUDiv, ir_binary_int(ir, LLVMAdd, room, form.scale - 1), form.scale);
-    return ir_resize(ir, at_most(ir, count, cap), ir->i32);
-}
-
 static bool is_checked(const struct move *move)
 {
     return !(move->access.flags & ACCESS_UNCHECKED);
@@ -167,7 +119,7 @@ static struct scatter scatter_by_index(struct move *move, struct indexed form, L
                                            LLVMVectorType(ir->i32, w->width), form.is_signed, "");
     LLVMValueRef passes =
         limit ? ir_compare(ir, LLVMIntULT, index,
-                           wide_splat(w, index_limit(ir, form, limit, INT32_MAX / factor)))
+                           wide_splat(w, memory_index_limit(ir, form, limit, INT32_MAX / factor)))
               : NULL;
     return (struct scatter){ir_binary_int(ir, LLVMMul, index, factor), passes, scale, form.bias};
 }
@@ -185,7 +137,7 @@ static struct scatter scatter_by_offset(struct move *move, LLVMValueRef limit)
     struct scatter scatter = {.scale = scale};
     if (limit)
         scatter.passes = ir_compare(ir, LLVMIntULT, wide_part(w, offset, 0),
-                                    wide_splat(w, at_most(ir, limit, INT32_MAX * scale)));
+                                    wide_splat(w, ir_at_most(ir, limit, INT32_MAX * scale)));
     if (is_small)
         scatter.indices = memory_spread(w->unit, move->object, narrowed(w, offset, 6));
     else
@@ -204,7 +156,7 @@ static struct scatter scatter_of(struct move *move)
     LLVMValueRef limit =
         is_checked(move) ? memory_limit(w->unit, &access, (uint64_t)move->bytes) : NULL;
     struct indexed form;
-    bool has_index = is_indexed(access.offset, &form) &&
+    bool has_index = memory_is_indexed(access.offset, &form) &&
                      (limit || object_is_static(move->object) ||
                       (form.is_signed && form.scale <= 8 && (form.scale & (form.scale - 1)) == 0));
     struct scatter scatter = has_index && !is_private(move) ? scatter_by_index(move, form, limit)
@@ -274,7 +226,7 @@ static LLVMValueRef test_row(struct move *move, struct row row, LLVMValueRef *of
     LLVMValueRef limit = memory_limit(w->unit, &access, (uint64_t)span),
                  is_aligned = memory_is_aligned(w->unit, &access, *offset);
     struct indexed form;
-    if (low || !is_indexed(access.offset, &form) || LLVMTypeOf(form.index) != ir->i32 ||
+    if (low || !memory_is_indexed(access.offset, &form) || LLVMTypeOf(form.index) != ir->i32 ||
         !shape_is_linear(shape_of(&w->shapes, form.index))) {
         LLVMValueRef is_within =
             ir_compare(ir, LLVMIntULT, ir_binary_int(ir, LLVMAdd, *offset, low), limit);
@@ -286,7 +238,8 @@ static LLVMValueRef test_row(struct move *move, struct row row, LLVMValueRef *of
     *offset = ir_binary_int(ir, LLVMAdd,
                             ir_binary_int(ir, LLVMMul, ir_resize(ir, index, ir->i64), form.scale),
                             form.bias);
-    LLVMValueRef is_within = ir_compare(ir, LLVMIntULT, index, index_limit(ir, form, limit, cap));
+    LLVMValueRef is_within =
+        ir_compare(ir, LLVMIntULT, index, memory_index_limit(ir, form, limit, cap));
     return ir_both(ir, ir_both(ir, wide_holds(w, form.index), is_aligned), is_within);
 }
 

@@ -83,7 +83,7 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
         width *= 2;
     /* A row should not end in a vector that is mostly empty. One of unknown length may be short. */
     uint64_t extent = unit_max_extent(unit, unit->lane_dim);
-    if (unit->info->sees_groups && !unit->variant.local_size[unit->lane_dim])
+    if (!unit_is_regrouped(unit) && !unit->variant.local_size[unit->lane_dim])
         return lanes;
     while (width > lanes ? 8 * ROUND_UP(extent, width) > 9 * ROUND_UP(extent, lanes)
                          : width > 2 && extent <= width / 2)

@@ -1,0 +1,204 @@
+/* Packs accesses that a work-item makes to neighbouring places, such as the members of a struct,
+ * into one access of a short vector. Where lanes lie far apart, each then takes one load or store
+ * for the pack instead of one for each member. The host still judges the members one by one. Needs:
+ * regions on the vector path. Keeps: the control-flow graph. */
+#include "base/alloc.h"
+#include "compiler/ir/linear.h"
+#include "compiler/ir/ops.h"
+#include "compiler/simd/passes.h"
+#include "compiler/simd/shape.h"
+
+enum { MAX_MEMBERS = 4, MAX_PACK_BYTES = 16, WINDOW = 48 };
+
+struct member {
+    LLVMValueRef inst;
+    bool is_taken; /* by a pack */
+
+    struct access access;
+    struct linear_sum place;
+    uint64_t bytes; /* 0 if it cannot be packed */
+};
+
+typedef ARRAY(struct member) member_list;
+
+static struct member describe(const struct shapes *shapes, LLVMValueRef inst)
+{
+    struct member member = {.inst = inst};
+    struct access *access = &member.access;
+    if (!access_read(inst, access) || (access->op != OP_LOAD && access->op != OP_STORE))
+        return member;
+    member.place = linear_decompose(access->offset);
+    uint64_t bytes = ir_store_bytes(&shapes->unit->ir, access->type);
+    struct shape shape = shape_of(shapes, access->offset);
+    bool is_apart = !shape_is_linear(shape) || (uint64_t)llabs(shape.stride) >= 2 * bytes;
+    bool is_plain = !ir_is_vector(access->type) && bytes == access->alignment &&
+                    !(access->flags & ACCESS_VOLATILE);
+    if (is_apart && is_plain && 2 * bytes <= MAX_PACK_BYTES &&
+        shape_is_uniform(shapes, access->handle) && !access_may_be_private(shapes->unit, access))
+        member.bytes = bytes;
+    return member;
+}
+
+static bool is_beside(const struct member *one, const struct member *other)
+{
+    return one->access.handle == other->access.handle && one->place.count && other->place.count &&
+           linear_has_same_terms(&one->place, &other->place);
+}
+
+static bool is_alike(const struct member *one, const struct member *other)
+{
+    return !other->is_taken && other->bytes == one->bytes && other->access.op == one->access.op &&
+           other->access.flags == one->access.flags && is_beside(one, other);
+}
+
+/* Whether the members of a pack like `kind` must stay on their own side of `other`. */
+static bool is_in_the_way(const struct unit *unit, const struct member *kind,
+                          const struct member *other)
+{
+    if (other->access.op == OP_LOAD)
+        return kind->access.op == OP_STORE &&
+               unit_may_overlap(unit, kind->access.handle, other->access.handle);
+    return other->access.op != OP_STORE ||
+           unit_may_overlap(unit, kind->access.handle, other->access.handle);
+}
+
+/* The accesses like the one at `first` that can be brought together with it, by their distance in
+ * members. Those before it are at the lower indices. */
+static void find_neighbours(const struct unit *unit, const member_list *members, size_t first,
+                            struct member *near[2 * MAX_MEMBERS - 1])
+{
+    struct member *lead = &members->items[first];
+    near[MAX_MEMBERS - 1] = lead;
+    for (size_t i = first + 1; i < MIN(members->count, first + WINDOW); i++) {
+        struct member *other = &members->items[i];
+        uint64_t distance = other->place.constant - lead->place.constant;
+        uint64_t index = (uint64_t)((int64_t)distance / (int64_t)lead->bytes) + MAX_MEMBERS - 1;
+        bool is_whole_apart =
+            other->bytes == lead->bytes && is_beside(lead, other) && distance % lead->bytes == 0;
+        /* The other may move too, with a pack of its own, so it must be two packs away. */
+        if (is_whole_apart && index + MAX_MEMBERS >= 4 * MAX_MEMBERS - 1)
+            continue;
+        if (is_whole_apart && index < 2 * MAX_MEMBERS - 1 && is_alike(lead, other) && !near[index])
+            near[index] = other;
+        else if (is_in_the_way(unit, lead, other))
+            return;
+    }
+}
+
+static void build_pack(struct unit *unit, struct member **pack, unsigned count)
+{
+    struct ir *ir = &unit->ir;
+    /* Loads move up to the first of them, and stores down to the last. */
+    struct member *anchor = pack[0];
+    for (unsigned i = 1; i < count; i++)
+        if ((pack[i] > anchor) == (anchor->access.op == OP_STORE))
+            anchor = pack[i];
+    ir_before(ir, anchor->inst);
+    struct access whole;
+    access_read(anchor->access.op == OP_STORE ? pack[0]->inst : anchor->inst, &whole);
+    if (whole.op == OP_LOAD)
+        whole.offset = ir_binary_int(ir, LLVMAdd, whole.offset,
+                                     (int64_t)(pack[0]->place.constant - anchor->place.constant));
+    LLVMTypeRef component = whole.type;
+    whole.type = LLVMVectorType(component, count);
+    whole.value = whole.value ? LLVMConstNull(whole.type) : NULL;
+    size_t first_site = unit->sites.count;
+    for (unsigned i = 0; i < count; i++) {
+        access_read(pack[i]->inst, &pack[i]->access);
+        access_add_site(unit, &pack[i]->access);
+        if (whole.value)
+            whole.value = ir_with_component(
+                ir, whole.value, i,
+                LLVMBuildBitCast(ir->builder, pack[i]->access.value, component, ""));
+    }
+    whole.site = access_add_site(unit, &pack[0]->access);
+    unit->sites.items[whole.site].first_member = first_site;
+    LLVMValueRef loaded = access_build(unit, &whole), results[MAX_MEMBERS] = {0};
+    for (unsigned i = 0; !whole.value && i < count; i++)
+        results[i] =
+            LLVMBuildBitCast(ir->builder, ir_component(ir, loaded, i), pack[i]->access.type, "");
+    for (unsigned i = 0; i < count; i++)
+        ir_replace(pack[i]->inst, results[i]);
+}
+
+struct pack {
+    struct member *members[MAX_MEMBERS];
+    unsigned count;
+};
+
+static struct pack choose_pack(const struct shapes *shapes, const member_list *members,
+                               size_t first)
+{
+    struct member *near[2 * MAX_MEMBERS - 1] = {0};
+    find_neighbours(shapes->unit, members, first, near);
+    const struct member *lead = &members->items[first];
+    struct shape shape = shape_of(shapes, lead->access.offset);
+    uint64_t room =
+        MIN(MAX_PACK_BYTES, shape_is_linear(shape) ? (uint64_t)llabs(shape.stride) : UINT64_MAX) /
+        lead->bytes;
+    unsigned low = MAX_MEMBERS - 1, count = 1;
+    room = MIN(room, MAX_MEMBERS);
+    while (count < room && near[low + count])
+        count++;
+
+    for (; count < room && near[low - 1]; count++)
+        low--;
+    struct pack pack = {.count = count};
+    for (unsigned i = 0; i < count; i++)
+        pack.members[i] = near[low + i];
+    /* Three are awkward to move, unless they are all there is between two lanes. */
+    if (count == 3 && (!shape_is_linear(shape) || (uint64_t)llabs(shape.stride) != 3 * lead->bytes))
+        pack.count = 2;
+    return pack;
+}
+
+/* A loop that may be run lane by lane has no use for packs, nor a way to judge them. */
+static bool is_in_divergent_loop(const struct shapes *shapes, int block)
+{
+    for (int loop = shapes->cfg.blocks[block].loop; loop != NO_BLOCK;
+         loop = shapes->cfg.blocks[loop].outer_loop)
+        if (shapes->flow[loop].mask_source == loop)
+            return true;
+    return false;
+}
+
+/* All packs are chosen before any is built, while the shapes are still those of the code. */
+static void pack_region(struct unit *unit, LLVMValueRef fn)
+{
+    struct shapes shapes;
+    shapes_find(&shapes, unit, fn, unit->width, unit->lane_dim);
+    ARRAY(struct pack) packs = {0};
+    member_list *lists = alloc_array((size_t)shapes.cfg.count, sizeof *lists);
+    for (int i = 0; i < shapes.cfg.count; i++) {
+        FOR_EACH_INST_IN(inst, shapes.cfg.blocks[i].ref)
+            if (LLVMIsAFenceInst(inst) || (op_of(inst) != OP_NONE && !op_is_pure(op_of(inst))))
+                ARRAY_PUSH(&lists[i], describe(&shapes, inst));
+        for (size_t first = 0; first < lists[i].count && !is_in_divergent_loop(&shapes, i);
+             first++) {
+            if (!lists[i].items[first].bytes || lists[i].items[first].is_taken)
+                continue;
+            struct pack pack = choose_pack(&shapes, &lists[i], first);
+            for (unsigned k = 0; pack.count > 1 && k < pack.count; k++)
+                pack.members[k]->is_taken = true;
+            if (pack.count > 1)
+                ARRAY_PUSH(&packs, pack);
+        }
+    }
+    ARRAY_FOR_EACH(pack, &packs)
+        build_pack(unit, pack->members, pack->count);
+    for (int i = 0; i < shapes.cfg.count; i++)
+        ARRAY_FREE(&lists[i]);
+    free(lists);
+    ARRAY_FREE(&packs);
+    shapes_free(&shapes);
+}
+
+void pass_pack(struct unit *unit)
+{
+    if (unit->width == 1)
+        return;
+    ARRAY_FOR_EACH(region, &unit->regions) {
+        ir_run(&unit->ir, region->fn, CFG_NORMAL_FORM);
+        pack_region(unit, region->fn);
+    }
+}
