@@ -7,8 +7,6 @@
 #include "cpu/run.h"
 #include "program/limits.h"
 
-/* Addresses this close to zero come from a null pointer and an index. */
-#define NEAR_NULL_BYTES (UINT64_C(1) << 22)
 /* After this many writes to one read-only buffer, further ones go at full speed and uncounted. */
 enum { MAX_COUNTED_READ_ONLY_WRITES = 1 << 16 };
 
@@ -101,7 +99,7 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
     struct fault fault = {
         .site = site, .object = number, .offset = (int64_t)offset, .is_fatal = is_write};
     if (site->is_checked && (bytes > size_bytes || offset > size_bytes - bytes)) {
-        bool is_null = number == OBJECT_NONE ? offset + NEAR_NULL_BYTES < 2 * NEAR_NULL_BYTES
+        bool is_null = number == OBJECT_NONE ? fault_is_near_null(offset)
                                              : !object->is_in_arena && !object->memory.base;
         fault.kind = is_null ? KIND_NULL_ACCESS : KIND_OUT_OF_BOUNDS;
         record(worker, fault, lanes);

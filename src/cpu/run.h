@@ -5,9 +5,9 @@
 #include <pthread.h>
 
 #include "base/array.h"
-#include "cpu/fault.h"
 #include "cpu/launch.h"
 #include "program/abi.h"
+#include "program/fault.h"
 
 /* An object, as all workers see it. */
 struct launch_object {
@@ -55,6 +55,9 @@ struct worker {
     struct faults faults;
     bool has_diverged; /* in the work-group that it is running */
 };
+
+/* In fault_report.c: makes findings of a launch's faults, and answers as launch_finish() does. */
+bool faults_report(struct launch *launch, struct text *why);
 
 /* In host.c. */
 extern abi_host_function *const host_functions[HOST_CALL_COUNT];

@@ -1,12 +1,13 @@
 /* The faults of a launch, folded by their place in the source. */
-#ifndef BELAY_CPU_FAULT_H
-#define BELAY_CPU_FAULT_H
+#ifndef BELAY_PROGRAM_FAULT_H
+#define BELAY_PROGRAM_FAULT_H
 
 #include "base/kinds.h"
 #include "base/text.h"
 #include "program/abi.h"
 
-struct launch;
+/* Addresses this close to zero come from a null pointer and an index. */
+#define FAULT_NEAR_NULL_BYTES (UINT64_C(1) << 22)
 
 struct fault {
     enum kind kind;
@@ -36,7 +37,14 @@ struct faults {
 uint64_t faults_add(struct faults *faults, const struct fault *fault);
 bool faults_has(const struct faults *faults, enum kind kind);
 
-/* In fault_report.c: makes findings of a launch's faults, and answers as launch_finish() does. */
-bool faults_report(struct launch *launch, struct text *why);
+void faults_sort(struct faults *faults); /* into the order of the source */
+
+/* Under this process's --on-fault. */
+bool fault_fails_launch(const struct fault *fault);
+
+static inline bool fault_is_near_null(uint64_t address)
+{
+    return address + FAULT_NEAR_NULL_BYTES < 2 * FAULT_NEAR_NULL_BYTES;
+}
 
 #endif

@@ -1,6 +1,7 @@
-#include "cpu/fault.h"
+#include "program/fault.h"
 
 #include "base/array.h"
+#include "base/settings.h"
 
 enum { MAX_FAULT_PLACES = 256 };
 
@@ -44,4 +45,24 @@ bool faults_has(const struct faults *faults, enum kind kind)
         if (fault->kind == kind)
             return true;
     return false;
+}
+
+static int compare_places(const void *one, const void *other)
+{
+    const struct abi_site *a = ((const struct fault *)one)->site,
+                          *b = ((const struct fault *)other)->site;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (int)a->column - (int)b->column;
+}
+
+void faults_sort(struct faults *faults)
+{
+    if (faults->count)
+        qsort(faults->items, faults->count, sizeof *faults->items, compare_places);
+}
+
+bool fault_fails_launch(const struct fault *fault)
+{
+    return fault->is_fatal && settings_get()->on_fault != ON_FAULT_CONTINUE;
 }

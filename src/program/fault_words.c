@@ -1,0 +1,171 @@
+#include "program/fault_words.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/settings.h"
+#include "report/finding.h"
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+void fault_name_work_item(struct text *text, const struct fault *fault)
+{
+    text_printf(text, "work-item (%" PRIu64 ",%" PRIu64 ",%" PRIu64 ")", fault->work_item[0],
+                fault->work_item[1], fault->work_item[2]);
+}
+
+/* Names with a space in them are descriptions, such as "a string literal". */
+void fault_name_object(struct text *text, const char *name)
+{
+    if (*name)
+        text_printf(text, strchr(name, ' ') ? "%s" : "'%s'", name);
+    else
+        text_puts(text, "an unnamed variable");
+}
+
+static void hint_at_overrun(struct text *hint, const struct fault_scene *scene,
+                            const struct fault *fault, uint64_t bytes)
+{
+    const struct fault_object *object = &scene->object;
+    const uint64_t *size = scene->global_size;
+    uint64_t elements = object->size_bytes / bytes;
+    bool is_argument = fault->object <= scene->kernel->arg_count;
+    if (object->space == SPACE_LOCAL && is_argument)
+        text_printf(hint,
+                    "clSetKernelArg takes the size of local memory in bytes, and these are enough "
+                    "for %" PRIu64 " element%s",
+                    elements, plural(elements));
+    else if (is_argument && size[1] * size[2] == 1 && size[0] > elements &&
+             (uint64_t)fault->offset == fault->work_item[0] * bytes)
+        text_printf(
+            hint, "the global size, %" PRIu64 ", is larger than the buffer's %" PRIu64 " element%s",
+            size[0], elements, plural(elements));
+    else if (fault->offset % (int64_t)bytes == 0 && object->size_bytes % bytes == 0 && elements)
+        text_printf(hint,
+                    "counting in elements of that size, the index is %" PRId64
+                    " and the valid ones are 0 to %" PRIu64,
+                    fault->offset / (int64_t)bytes, elements - 1);
+}
+
+static void describe_pixel(struct text *detail, const struct fault_object *image,
+                           const struct fault *fault)
+{
+    text_printf(detail, "pixel (%" PRId64 ",%" PRId64 ",%" PRId64 ") of ", fault->pixel[0],
+                fault->pixel[1], fault->pixel[2]);
+    fault_name_object(detail, image->name);
+    text_printf(detail, ", which is %" PRIu64 " x %" PRIu64 " x %" PRIu64,
+                image->image[IMAGE_WIDTH], image->image[IMAGE_HEIGHT], image->image[IMAGE_DEPTH]);
+}
+
+static void describe_bytes(struct fault_words *words, const struct fault_scene *scene,
+                           const struct fault *fault)
+{
+    const struct fault_object *object = &scene->object;
+    uint64_t bytes = MAX(fault->site->component_bytes * fault->site->component_count, 1);
+    text_printf(&words->detail, "%" PRIu64 " byte%s at ", bytes, plural(bytes));
+    if (fault->object == OBJECT_NONE) {
+        text_printf(&words->detail, "address %#" PRIx64 ", %s", (uint64_t)fault->offset,
+                    fault->kind == KIND_NULL_ACCESS
+                        ? "through a null pointer"
+                        : "which is in nothing that the kernel was given");
+        return;
+    }
+    text_printf(&words->detail, "offset %" PRId64 " of ", fault->offset);
+    fault_name_object(&words->detail, object->name);
+    if (fault->kind == KIND_NULL_ACCESS) {
+        text_puts(&words->detail, ", which is null");
+        text_puts(&words->hint,
+                  "pass a buffer for this argument, or test the pointer before using it");
+    } else if (fault->kind == KIND_MISALIGNED_ACCESS) {
+        text_printf(&words->detail, ", which is not a multiple of %" PRIu64,
+                    fault->site->alignment);
+        text_puts(&words->hint, "other devices may round the address or fail; vload and vstore "
+                                "need only the alignment of an element");
+    } else if (fault->kind == KIND_READ_ONLY_WRITE) {
+        text_puts(&words->detail, fault->is_fatal ? ", which is constant"
+                                                  : ", which was created with CL_MEM_READ_ONLY");
+    } else {
+        text_printf(&words->detail, ", which holds %" PRIu64 " byte%s", object->size_bytes,
+                    plural(object->size_bytes));
+        hint_at_overrun(&words->hint, scene, fault, bytes);
+    }
+}
+
+void fault_word_access(struct fault_words *words, const struct fault_scene *scene,
+                       const struct fault *fault)
+{
+    static const char *const adjectives[] = {[KIND_OUT_OF_BOUNDS] = "out-of-bounds",
+                                             [KIND_NULL_ACCESS] = "null-pointer",
+                                             [KIND_MISALIGNED_ACCESS] = "misaligned"};
+    bool is_write = fault->site->kind == SITE_STORE || fault->site->kind == SITE_ATOMIC;
+    if (fault->kind == KIND_READ_ONLY_WRITE)
+        text_puts(&words->title, "write to read-only memory");
+    else
+        text_printf(&words->title, "%s %s", adjectives[fault->kind],
+                    fault->site->kind == SITE_ATOMIC ? "atomic operation"
+                    : is_write                       ? "write"
+                                                     : "read");
+    fault_name_work_item(&words->detail, fault);
+    text_puts(&words->detail, is_write ? " writes " : " reads ");
+    if (fault->is_pixel)
+        describe_pixel(&words->detail, &scene->object, fault);
+    else
+        describe_bytes(words, scene, fault);
+    if (fault->count > 1)
+        text_printf(&words->detail, "; %" PRIu64 " more %s too", fault->count - 1,
+                    fault->count == 2 ? "does" : "do");
+}
+
+static void report(const struct fault_scene *scene, const struct fault *fault,
+                   const struct fault_words *words)
+{
+    const struct abi_site *site = fault->site;
+    const struct fault_object *object = &scene->object;
+    const char *file = *site->file ? site->file : PROGRAM_SOURCE_NAME;
+    char *line_text = program_source_line(scene->program, file, (unsigned)site->line);
+    struct kernel_place place = {
+        .name = scene->kernel->name,
+        .file = strcmp(file, PROGRAM_SOURCE_NAME) ? file : NULL,
+        .line = (unsigned)site->line,
+        .column = (unsigned)site->column,
+        .line_text = line_text,
+        .argument = *object->name ? object->name : NULL,
+        .has_work_item = fault->has_work_item,
+    };
+    memcpy(place.work_item, fault->work_item, sizeof place.work_item);
+    struct text created = {0};
+    fault_name_object(&created, object->name);
+    text_puts(&created, " created");
+    bool is_carried_out = !fault->is_fatal && (fault->kind == KIND_MISALIGNED_ACCESS ||
+                                               fault->kind == KIND_READ_ONLY_WRITE);
+    finding_report(&(struct finding){
+        .kind = fault->kind,
+        .severity = is_carried_out ? SEVERITY_WARNING : SEVERITY_ERROR,
+        .title = text_string(&words->title),
+        .detail = text_string(&words->detail),
+        .hint = words->hint.bytes,
+        .site = scene->enqueued,
+        .kernel = &place,
+        .related = {{object->created ? text_string(&created) : NULL, object->created}},
+        .count = fault->count,
+    });
+    text_free(&created);
+    free(line_text);
+}
+
+void fault_publish(struct fault_words *words, const struct fault_scene *scene,
+                   const struct fault *fault, struct text *why)
+{
+    text_printf(&words->title, " in kernel '%s'", scene->kernel->name);
+    report(scene, fault, words);
+    if (why && fault_fails_launch(fault))
+        text_printf(why, "%s, line %" PRIu64 ": %s", text_string(&words->title), fault->site->line,
+                    text_string(&words->detail));
+    text_free(&words->title);
+    text_free(&words->detail);
+    text_free(&words->hint);
+}

@@ -1,0 +1,42 @@
+/* Puts a kernel's faults into words, whichever device it ran on. */
+#ifndef BELAY_PROGRAM_FAULT_WORDS_H
+#define BELAY_PROGRAM_FAULT_WORDS_H
+
+#include "program/fault.h"
+#include "program/program.h"
+#include "report/callsite.h"
+
+struct fault_object {
+    const char *name;
+    enum space space;
+    uint64_t size_bytes;
+    const uint64_t *image;          /* by enum image_field, for a fault at a pixel */
+    const struct callsite *created; /* or NULL */
+};
+
+/* The launch in which a fault happened, and the object that it concerns. */
+struct fault_scene {
+    const struct program *program;
+    const struct kernel_info *kernel;
+    const uint64_t *global_size; /* in three dimensions */
+    const struct callsite *enqueued;
+    struct fault_object object;
+};
+
+struct fault_words {
+    struct text title, detail, hint;
+};
+
+void fault_name_work_item(struct text *text, const struct fault *fault);
+void fault_name_object(struct text *text, const char *name);
+
+/* For a fault that is out of bounds, null, misaligned or a write to read-only memory. */
+void fault_word_access(struct fault_words *words, const struct fault_scene *scene,
+                       const struct fault *fault);
+
+/* Makes a finding of `words`, and frees them. If the fault fails its launch, the reason is appended
+ * to `why`, which may be NULL. */
+void fault_publish(struct fault_words *words, const struct fault_scene *scene,
+                   const struct fault *fault, struct text *why);
+
+#endif
