@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/macros.h"
 
-enum { ROUNDS = 100, REPEATS = 50000, MOST_LIVE = 16384 };
+enum { ROUNDS = 500, REPEATS = 4096, MOST_LIVE = 16384 };
 
 /* Each step replaces a random one of `live` blocks, or `batch` of them in a row. */
 static const struct pattern {

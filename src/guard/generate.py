@@ -76,8 +76,8 @@ def answer_steps(call: Call) -> tuple[list[str], list[str]]:
     before = [
         f"if ({array.name} && !pointer_is_writable(call, {array.name}, "
         f"{capacity.name} * {size}, {alignment})) {{ call_leave(call); "
-        f"bool is_known = next && !next({sizing}); call_resume(call); "
-        f"if (is_known) {capacity.name} = ({capacity.type})pointer_check_answer(call, "
+        f"if (next) next({sizing}); call_resume(call); "
+        f"{capacity.name} = ({capacity.type})pointer_check_answer(call, "
         f'"{array.name}", {array.name}, {capacity.name}, answered, {size}, {alignment}); }}',
         f"if ({array.name} && !{count.name}) {count.name} = &answered",
     ]

@@ -118,7 +118,7 @@ static word good_value(const struct api_parameter *parameter)
 
 static void *good_memory(const struct api_parameter *parameter)
 {
-    static const size_t ones[] = {1, 1, 1};
+    static const size_t extents[] = {2, 1, 1};
     void **memory = (void **)calloc(1, ROOM_BYTES);
     assert_non_null(memory);
     if (has(parameter->type, "cl_image_format") && parameter->role == ROLE_IN)
@@ -126,7 +126,7 @@ static void *good_memory(const struct api_parameter *parameter)
     else if (has(parameter->type, "cl_image_desc"))
         memcpy((void *)memory, &shape, sizeof shape);
     else if (!strcmp(parameter->name, "region") || !strcmp(parameter->name, "lengths"))
-        memcpy((void *)memory, ones, sizeof ones);
+        memcpy((void *)memory, extents, sizeof extents);
     else if (has(parameter->type, "char **"))
         *memory = "x";
     else if (parameter->role == ROLE_IN && handle_in(parameter->type) != NO_HANDLE)

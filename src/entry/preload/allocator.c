@@ -1,5 +1,5 @@
 /* The malloc family: each passes the call on to the allocator that the program would have had, and
- * tags the block. To pay for the tags, each thread keeps a few small blocks of glibc's at hand. */
+ * tags the block. To pay for the tags, each thread keeps freed blocks of glibc's at hand. */
 #include <errno.h>
 #include <gnu/libc-version.h>
 #include <malloc.h>
@@ -16,26 +16,65 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 enum {
-    CLASS_COUNT = (TAG_SIZE >> GRAIN_BITS) + 2,
-    FEW_KEPT_FROM_CLASS = 65,
-    MOST_KEPT = 15,
-    FEW_KEPT = 4,
+    SMALL_CLASSES = (TAG_SIZE >> GRAIN_BITS) + 2,
+    /* Larger blocks are rounded up to one of eight sizes in each doubling, while glibc would not
+       give them a mapping each. */
+    STEP_BITS = 3,
+    LARGE_CLASSES = 5 << STEP_BITS,
+    LARGEST_SHELVED_BYTES = 120 << 10,
+    CLASS_COUNT = SMALL_CLASSES + LARGE_CLASSES,
+    FIRST_CAPACITY = 4,
+    MISSES_PER_EMPTYING = 32,
+    MOST_SHELVED_BYTES = 32 << 20, /* by all threads together */
     QUARANTINE_BLOCKS = 2048,
     LARGEST_QUARANTINED_BYTES = 32768,
 };
 
-/* Apart from the blocks, so that a write after free cannot mislead it. */
+/* Freed blocks of one class, listed apart from themselves so that a write after free cannot mislead
+ * it. It grows only while its thread keeps running out and overflowing in turn. */
 struct shelf {
-    size_t count;
-    void *blocks[MOST_KEPT];
+    void **blocks;
+    uint16_t count, capacity;
+    bool has_run_out;
 };
 
+static atomic_size_t shelved_bytes; /* if every shelf were full */
 static _Thread_local struct shelf *shelves;
 static _Thread_local bool has_had_shelves;
 static pthread_key_t shelves_key;
 static void *(*next_malloc)(size_t);
 static void (*next_free)(void *);
 static uintptr_t linker_start, linker_bytes;
+
+/* As glibc has them: a chunk of class n has 16 * (n + 1) bytes, 8 of them its header. */
+static size_t small_class_of(size_t size_bytes)
+{
+    return (MAX(size_bytes, 9) + 7) >> GRAIN_BITS;
+}
+
+static size_t class_of(size_t size_bytes)
+{
+    if (size_bytes <= TAG_SIZE)
+        return small_class_of(size_bytes);
+    size_t last = MAX(size_bytes - 1, TAG_SIZE + 1), top_bit = 63 - (size_t)__builtin_clzl(last);
+    return SMALL_CLASSES + ((top_bit - SMALL_BITS - 1) << STEP_BITS) +
+           (last >> (top_bit - STEP_BITS));
+}
+
+static size_t bytes_of_class(size_t class)
+{
+    if (class < SMALL_CLASSES)
+        return (class << GRAIN_BITS) + 8;
+    size_t steps = 1 << STEP_BITS, index = class - SMALL_CLASSES;
+    return (steps + index % steps + 1) << (SMALL_BITS - STEP_BITS + index / steps);
+}
+
+/* Whether glibc's header agrees, for the tag may be stale or the heap damaged. */
+static bool is_of_class(const void *block, size_t class)
+{
+    return (((const size_t *)block)[-1] ^ ROUND_UP(bytes_of_class(class) + 8, 16)) >> GRAIN_BITS ==
+           0;
+}
 
 static void give_back(void *block)
 {
@@ -52,8 +91,12 @@ static void empty_shelf(struct shelf *shelf)
 static void close_shelves(void *all)
 {
     shelves = NULL;
-    for (size_t i = 0; i < CLASS_COUNT; i++)
-        empty_shelf((struct shelf *)all + i);
+    for (size_t class = 0; class < CLASS_COUNT; class++) {
+        struct shelf *shelf = (struct shelf *)all + class;
+        empty_shelf(shelf);
+        shelved_bytes -= shelf->capacity * bytes_of_class(class);
+        next_free((void *)shelf->blocks);
+    }
     next_free(all);
 }
 
@@ -96,33 +139,56 @@ static void open_shelves(void)
         shelves = all;
 }
 
-/* As glibc has them: a chunk of class n has 16 * (n + 1) bytes, 8 of them its header. */
-static size_t class_of(size_t size_bytes)
+static void *allocate_large(size_t size_bytes)
 {
-    return (MAX(size_bytes, 9) + 7) >> GRAIN_BITS;
+    static _Thread_local unsigned miss_count;
+    if (size_bytes <= LARGEST_SHELVED_BYTES) {
+        size_t class = class_of(size_bytes);
+        struct shelf *shelf = &shelves[class];
+        if (shelf->count)
+            return shelf->blocks[--shelf->count];
+        shelf->has_run_out = true;
+        size_bytes = bytes_of_class(class);
+    }
+    /* Shelved blocks keep their neighbours from joining into large ones, so each miss wears them
+     * down. */
+    if (++miss_count % MISSES_PER_EMPTYING == 0)
+        empty_shelf(&shelves[miss_count / MISSES_PER_EMPTYING % CLASS_COUNT]);
+    return next_malloc(size_bytes);
 }
 
-static __attribute__((noinline)) void *allocate_anew(size_t size_bytes, void *caller)
+static __attribute__((noinline)) void *allocate_slowly(size_t size_bytes, void *caller)
 {
     prepare();
     if (is_dynamic_linker(caller))
         return next_malloc(size_bytes);
     if (!has_had_shelves)
         open_shelves();
-    return blocks_add(next_malloc(size_bytes), size_bytes, caller);
+    void *block =
+        shelves && size_bytes > TAG_SIZE ? allocate_large(size_bytes) : next_malloc(size_bytes);
+    return blocks_add(block, size_bytes, caller);
+}
+
+static __attribute__((noinline)) void *restock(struct shelf *shelf, size_t size_bytes, void *caller)
+{
+    shelf->has_run_out = true;
+    void *block = next_malloc(size_bytes);
+    block_tag *tag = blocks_tag_at((uintptr_t)block);
+    return LIKELY(block && tag) ? blocks_tag(block, tag, (uint32_t)size_bytes, caller)
+                                : blocks_add(block, size_bytes, caller);
 }
 
 static inline void *allocate(size_t size_bytes, void *caller)
 {
     if (!LIKELY(size_bytes <= TAG_SIZE && shelves))
-        return allocate_anew(size_bytes, caller);
-    struct shelf *shelf = &shelves[class_of(size_bytes)];
+        return allocate_slowly(size_bytes, caller);
+    struct shelf *shelf = &shelves[small_class_of(size_bytes)];
     if (!LIKELY(shelf->count))
-        return blocks_add(next_malloc(size_bytes), size_bytes, caller);
-    uintptr_t start = (uintptr_t)shelf->blocks[--shelf->count];
-    POKE(PEEK(&heap.leaves[start >> LEAF_BITS]) + ((start & ((1 << LEAF_BITS) - 1)) >> GRAIN_BITS),
-         (uint32_t)size_bytes | TAG_LIVE | blocks_site_bits(caller));
-    return (void *)start;
+        return restock(shelf, size_bytes, caller);
+    void *block = shelf->blocks[--shelf->count];
+    return blocks_tag(
+        block, blocks_tag_in(PEEK(&heap.leaves[(uintptr_t)block >> LEAF_BITS]), (uintptr_t)block),
+        (uint32_t)size_bytes, caller);
 }
 
 static void finish_release(const struct host_release *release)
@@ -140,6 +206,38 @@ static void quarantine(void *block, block_tag *tag)
         give_back(oldest);
 }
 
+static __attribute__((noinline)) void grow_and_give_back(struct shelf *shelf, size_t class,
+                                                         void *block)
+{
+    shelf->has_run_out = false;
+    size_t added = MAX(shelf->capacity, FIRST_CAPACITY), capacity = shelf->capacity + added;
+    size_t added_bytes = added * bytes_of_class(class);
+    int callers_errno = errno;
+    void **blocks = capacity <= UINT16_MAX && shelved_bytes + added_bytes <= MOST_SHELVED_BYTES
+                        ? (void **)NEXT(realloc)((void *)shelf->blocks, capacity * sizeof *blocks)
+                        : NULL;
+    errno = callers_errno;
+    if (blocks) {
+        shelved_bytes += added_bytes;
+        shelf->blocks = blocks;
+        shelf->capacity = (uint16_t)capacity;
+    }
+    give_back(block);
+}
+
+static void shelve(void *block, block_tag *tag, size_t class)
+{
+    struct shelf *shelf = &shelves[class];
+    if (shelf->count < shelf->capacity) {
+        blocks_mark_freed((uintptr_t)block, tag, true);
+        shelf->blocks[shelf->count++] = block;
+    } else if (shelf->has_run_out) {
+        grow_and_give_back(shelf, class, block);
+    } else {
+        give_back(block);
+    }
+}
+
 static __attribute__((noinline)) void release_slowly(void *block, const char *verb)
 {
     prepare();
@@ -148,8 +246,8 @@ static __attribute__((noinline)) void release_slowly(void *block, const char *ve
     uint32_t bits = tag ? PEEK(tag) : 0;
     if (!(bits & TAG_LIVE)) {
         /* A double free: let the allocator see the first, so that it can object to the second. */
-        if (bits & TAG_KEPT && shelves && !(bits & TAG_LARGE))
-            empty_shelf(&shelves[class_of(bits & TAG_SIZE)]);
+        for (size_t class = 0; bits & TAG_KEPT && shelves && class < CLASS_COUNT; class++)
+            empty_shelf(&shelves[class]);
         next_free(block);
         return;
     }
@@ -160,6 +258,9 @@ static __attribute__((noinline)) void release_slowly(void *block, const char *ve
         errno = callers_errno;
     else if (bits & TAG_QUARANTINE && size_bytes <= LARGEST_QUARANTINED_BYTES)
         quarantine(block, tag);
+    else if (shelves && size_bytes <= LARGEST_SHELVED_BYTES &&
+             is_of_class(block, class_of(size_bytes)))
+        shelve(block, tag, class_of(size_bytes));
     else
         give_back(block);
 }
@@ -178,15 +279,20 @@ EXPORTED void free(void *ptr)
             release_slowly(ptr, "freed");
         return;
     }
-    size_t class = class_of(bits & TAG_SIZE);
+    size_t class = small_class_of(bits & TAG_SIZE);
     struct shelf *shelf = &shelves[class];
-    /* The header must agree, in case the tag is stale or the heap is damaged. */
-    if (LIKELY(shelf->count < (class < FEW_KEPT_FROM_CLASS ? MOST_KEPT : FEW_KEPT) &&
-               ((size_t *)ptr)[-1] >> GRAIN_BITS == class + 1)) {
+    /* The same test as is_of_class(), and the same steps as shelve(), in the fewest instructions.
+     */
+    if (!LIKELY(((size_t *)ptr)[-1] >> GRAIN_BITS == class + 1)) {
+        give_back(ptr);
+    } else if (LIKELY(shelf->count < shelf->capacity)) {
         POKE(tag, bits ^ (TAG_LIVE | TAG_FREED | TAG_KEPT));
         shelf->blocks[shelf->count++] = ptr;
+    } else if (shelf->has_run_out) {
+        grow_and_give_back(shelf, class, ptr);
     } else {
-        give_back(ptr);
+        POKE(tag, bits ^ (TAG_LIVE | TAG_FREED));
+        next_free(ptr);
     }
 }
 

@@ -74,8 +74,9 @@ void *blocks_add(void *block, size_t size_bytes, void *return_address)
         tag = blocks_tag_at(start);
     }
     if (tag && start)
-        POKE(tag, (size_bytes > TAG_SIZE ? list_block(start, size_bytes) : (uint32_t)size_bytes) |
-                      TAG_LIVE | blocks_site_bits(return_address));
+        blocks_tag(block, tag,
+                   size_bytes > TAG_SIZE ? list_block(start, size_bytes) : (uint32_t)size_bytes,
+                   return_address);
     return block;
 }
 

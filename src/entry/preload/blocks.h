@@ -42,25 +42,35 @@ extern struct heap {
 #define PEEK(place) atomic_load_explicit(place, memory_order_relaxed)
 #define POKE(place, value) atomic_store_explicit(place, value, memory_order_relaxed)
 
+static inline block_tag *blocks_tag_in(block_tag *leaf, uintptr_t start)
+{
+    return leaf + ((start & ((1 << LEAF_BITS) - 1)) >> GRAIN_BITS);
+}
+
 /* The tag of a block that starts at `start`; NULL if none near it has one. */
 static inline block_tag *blocks_tag_at(uintptr_t start)
 {
     if (start & ~((UINT64_C(1) << ADDRESS_BITS) - (1 << GRAIN_BITS)))
         return NULL;
     block_tag *leaf = PEEK(&heap.leaves[start >> LEAF_BITS]);
-    return leaf ? leaf + ((start & ((1 << LEAF_BITS) - 1)) >> GRAIN_BITS) : NULL;
+    return leaf ? blocks_tag_in(leaf, start) : NULL;
 }
 
-/* A return address as tag bits. The first to hash to a slot keeps it; 0 stands for the others. */
-static inline uint32_t blocks_site_bits(void *return_address)
+/* Makes a tag live, and returns `block`. The first return address that hashes to a site's slot
+ * keeps it, and slot 0 stands for the others. */
+static inline void *blocks_tag(void *block, block_tag *tag, uint32_t size_bits,
+                               void *return_address)
 {
     uint32_t slot = (uint32_t)(uintptr_t)return_address * 0x9e3779b1U >> TAG_SITE_SHIFT;
     void *known = PEEK(&heap.sites[slot]);
-    if (__builtin_expect(known != return_address, 0) &&
-        (known || !slot ||
-         !atomic_compare_exchange_strong(&heap.sites[slot], &known, return_address)))
-        return 0;
-    return slot << TAG_SITE_SHIFT;
+    if (__builtin_expect(known != return_address, 0)) {
+        if (known || !slot)
+            slot = 0;
+        else
+            POKE(&heap.sites[slot], return_address);
+    }
+    POKE(tag, size_bits | TAG_LIVE | slot << TAG_SITE_SHIFT);
+    return block;
 }
 
 /* Returns `block`, which may be NULL. */
