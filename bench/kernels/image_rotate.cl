@@ -1,6 +1,6 @@
 // Images: a rotation with bilinear filtering.
 //! param W 1024 32
-//! param H 768 24
+//! param H 768 16
 //! global W H
 //! local 16 16
 //! image W H uniform 0 1

@@ -1,6 +1,6 @@
 /* Reads from the frame what the last operations stand for: arguments, sizes, and the bases and
  * bounds of objects. All that is known to be needed is read once, on entry. Handles become numbers.
- * Needs: the entry point. Leaves: plain IR. */
+ * Needs: the entry point. Leaves: no operation but divisions. */
 #include "compiler/ir/memory.h"
 #include "compiler/native/passes.h"
 
@@ -97,7 +97,7 @@ void pass_frame(struct unit *unit)
     };
     FOR_EACH_INST(inst, unit->fn) {
         enum op op = op_of(inst);
-        if (op == OP_NONE)
+        if (op == OP_NONE || op == OP_DIVIDE)
             continue;
         ir_before(ir, LLVMIsAConstant(LLVMGetOperand(inst, 0))
                           ? LLVMGetNextInstruction(tables.bounds)

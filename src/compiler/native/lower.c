@@ -110,19 +110,6 @@ static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
     return result ? ir_join(ir, result, allowed, LLVMConstNull(access.type), ask) : NULL;
 }
 
-static LLVMValueRef lower_division(struct ir *ir, LLVMOpcode opcode, LLVMValueRef dividend,
-                                   LLVMValueRef divisor)
-{
-    LLVMValueRef would_trap = ir_compare_int(ir, LLVMIntEQ, divisor, 0);
-    if (opcode == LLVMSDiv || opcode == LLVMSRem) {
-        LLVMValueRef is_negation = ir_compare_int(ir, LLVMIntEQ, divisor, -1);
-        dividend = ir_select(ir, is_negation, LLVMBuildNeg(ir->builder, dividend, ""), dividend);
-        would_trap = ir_binary(ir, LLVMOr, would_trap, is_negation);
-    }
-    return ir_binary(ir, opcode, dividend,
-                     ir_select(ir, would_trap, ir_int(LLVMTypeOf(divisor), 1), divisor));
-}
-
 static LLVMValueRef lower_address(struct unit *unit, LLVMValueRef handle, LLVMValueRef lanes)
 {
     const struct object *object = unit_object(unit, handle);
@@ -144,9 +131,6 @@ static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
     case OP_STORE:
     case OP_ATOMIC:
         result = lower_access(unit, inst);
-        break;
-    case OP_DIVIDE:
-        result = lower_division(ir, (LLVMOpcode)op_constant(inst, 2), in[0], in[1]);
         break;
     case OP_ADDRESS:
         result = lower_address(unit, in[0], in[1]);

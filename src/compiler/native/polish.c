@@ -1,14 +1,39 @@
 /* Cleans up after the vectoriser and the loops around it. instcombine is left out: it would turn
  * masks back into vectors of i1, which cost conversions at every branch on CPUs without mask
  * registers. */
+#include "compiler/ir/ops.h"
 #include "compiler/native/passes.h"
+
+#define SIMPLIFY "simplifycfg<no-speculate-blocks>"
+
+static LLVMValueRef lower_division(struct ir *ir, LLVMOpcode opcode, LLVMValueRef dividend,
+                                   LLVMValueRef divisor)
+{
+    LLVMValueRef would_trap = ir_compare_int(ir, LLVMIntEQ, divisor, 0);
+    if (opcode == LLVMSDiv || opcode == LLVMSRem) {
+        LLVMValueRef is_negation = ir_compare_int(ir, LLVMIntEQ, divisor, -1);
+        dividend = ir_select(ir, is_negation, LLVMBuildNeg(ir->builder, dividend, ""), dividend);
+        would_trap = ir_binary(ir, LLVMOr, would_trap, is_negation);
+    }
+    return ir_binary(ir, opcode, dividend,
+                     ir_select(ir, would_trap, ir_int(LLVMTypeOf(divisor), 1), divisor));
+}
 
 void pass_polish(struct unit *unit)
 {
-    ir_run(&unit->ir, unit->fn,
-           unit->is_unoptimised
-               ? "mem2reg"
-               : "mem2reg,instsimplify,simplifycfg<no-speculate-blocks>,early-cse,adce,loop-mssa("
-                 "licm),early-cse,sink,simplifycfg<no-speculate-blocks>");
-    ir_run(&unit->ir, NULL, "globaldce");
+    struct ir *ir = &unit->ir;
+    ir_run(ir, unit->fn,
+           unit->is_unoptimised ? "mem2reg"
+                                : "mem2reg,instsimplify," SIMPLIFY
+                                  ",early-cse,adce,loop-mssa(licm)");
+    /* Only as operations, which cannot trap, do divisions move out of loops. */
+    FOR_EACH_INST(inst, unit->fn)
+        if (op_of(inst) == OP_DIVIDE) {
+            ir_before(ir, inst);
+            ir_replace(inst, lower_division(ir, (LLVMOpcode)op_constant(inst, 2),
+                                            LLVMGetOperand(inst, 0), LLVMGetOperand(inst, 1)));
+        }
+    if (!unit->is_unoptimised)
+        ir_run(ir, unit->fn, "early-cse,sink," SIMPLIFY);
+    ir_run(ir, NULL, "globaldce");
 }

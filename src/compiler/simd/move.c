@@ -66,6 +66,25 @@ static void deinterleave_quads(struct move *move, LLVMValueRef whole)
     transpose_quads(move->w, rows, move->parts);
 }
 
+/* Shuffling whole halves of registers first, which loads can do, saves one across halves
+ * afterwards. */
+static void deinterleave_pairs(struct move *move, LLVMValueRef whole)
+{
+    struct widener *w = move->w;
+    LLVMValueRef rows[2];
+    int indices[ABI_MAX_LANES];
+    for (int k = 0; k < 2; k++) {
+        for (int i = 0; i < (int)w->width; i++)
+            indices[i] = i / 4 * 8 + 4 * k + i % 4;
+        rows[k] = wide_shuffle(w, whole, NULL, indices, w->width);
+    }
+    for (int c = 0; c < 2; c++) {
+        for (int i = 0; i < (int)w->width; i++)
+            indices[i] = i / 4 * 4 + i % 4 / 2 * (int)w->width + i % 2 * 2 + c;
+        move->parts[c] = wide_shuffle(w, rows[0], rows[1], indices, w->width);
+    }
+}
+
 static LLVMValueRef interleave_quads(struct widener *w, const LLVMValueRef *parts)
 {
     LLVMValueRef rows[4];
@@ -83,6 +102,11 @@ static void deinterleave(struct move *move, LLVMValueRef whole, int factor)
     struct widener *w = move->w;
     if (is_quads(move, factor)) {
         deinterleave_quads(move, whole);
+        return;
+    }
+    if (factor == 2 && move->count == 2 && move->component_bytes == 4 && w->width >= 8 &&
+        !w->has_mask_registers) {
+        deinterleave_pairs(move, whole);
         return;
     }
     int start = factor < 0 ? -factor * (int)(w->width - 1) : 0, indices[ABI_MAX_LANES];

@@ -1,12 +1,11 @@
 /* A vector of several registers keeps as many independent instructions in flight, which hides the
- * latency of a chain of dependent ones, and shares out the scalar work. It pays until values spill.
+ * latency of a chain of dependent ones, and shares out the scalar work. It pays even when some
+ * values spill, but not when most do.
  */
 #include "compiler/simd/width.h"
 
 #include "base/alloc.h"
 #include "compiler/simd/shape.h"
-
-enum { MAX_REGISTERS_WIDE = 4 };
 
 struct lifetimes {
     const struct shapes *shapes;
@@ -79,8 +78,8 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
     shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
     unsigned pressure = find_pressure(&shapes), width = lanes;
     shapes_free(&shapes);
-    while (width < MAX_REGISTERS_WIDE * lanes && 2 * width / lanes * pressure <= 2 * registers)
-        width *= 2;
+    if (2 * pressure <= 5 * registers)
+        width *= 2 * pressure <= registers ? 4 : 2;
     /* A row should not end in a vector that is mostly empty. One of unknown length may be short. */
     uint64_t extent = unit_max_extent(unit, unit->lane_dim);
     if (!unit_is_regrouped(unit) && !unit->variant.local_size[unit->lane_dim])
