@@ -18,8 +18,7 @@ struct printf_call {
 
 /* Appends the call's output and returns what the kernel's printf does: 0, or -1 if the format is
  * malformed, an argument is missing or unsuitable, or a string is unreadable. Such a conversion is
- * printed as it was written. Output that would take `out` past `limit_bytes` is dropped, with -1.
- */
+ * printed as it was written. Output that takes `out` past `limit_bytes` is dropped, with -1. */
 int printf_format(const struct printf_call *call, size_t limit_bytes, struct text *out);
 
 #endif

@@ -29,6 +29,8 @@ static const struct format_case {
     {{CL_BGRA, CL_UNORM_INT8}, "float4", "f", "1, 0, 0.2f, 0.4f", {0x66ff0033}, {1, 0, 0.2F, 0.4F}},
     {{CL_RG, CL_SNORM_INT16}, "float4", "f", "-2, 1, 1, 0", {0x7fff8000}, {-1, 1, 0, 1}},
     {{CL_RGBA, CL_HALF_FLOAT}, "half4", "h", "1, -2, 0.5h, 0", {0xc0003c00, 0x3800}, {1, -2, 0.5F}},
+    {{CL_ARGB, CL_UNORM_INT8}, "float4", "f", "1, 0, 0.2f, 0", {0x3300ff00}, {1, 0, 0.2F, 0}},
+    {{CL_INTENSITY, CL_UNORM_INT16}, "float4", "f", "1, 0, 0, 0", {0xffff}, {1, 1, 1, 1}},
     {{CL_R, CL_FLOAT}, "float4", "f", "-2, 3, 4, 5", {0xc0000000}, {-2, 0, 0, 1}},
     {{CL_R, CL_SIGNED_INT8}, "int4", "i", "-200, 1, 1, 7", {0x80}, {-128, 0, 0, 1}},
     {{CL_RG, CL_UNSIGNED_INT16}, "uint4", "ui", "70000, 3, 1, 7", {0x0003ffff}, {65535, 3, 0, 1}},

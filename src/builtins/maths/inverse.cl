@@ -7,8 +7,7 @@ INLINE T past_right_angles(T count, T small)
     return FMA(count, HALF_PI, FMA(count, HALF_PI_LOW, small));
 }
 
-/* asin(|x|) up to one half; beyond that, where the polynomial would converge badly, acos(|x|) / 2.
- */
+/* asin(|x|) up to one half; beyond that, where the polynomial converges badly, acos(|x|) / 2. */
 INLINE T folded_arcsine(T x)
 {
     bool is_small = ABS(x) <= (T)0.5;

@@ -1,5 +1,4 @@
-/* Powers and roots. They are far inside the spec's 16 ulp, because programs expect 10^2 to be 100.
- */
+/* Powers and roots. They are far inside the spec's 16 ulp: programs expect 10^2 to be 100. */
 #include "builtins/maths/exponential.h"
 #include "builtins/maths/logarithm.h"
 

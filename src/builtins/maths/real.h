@@ -1,6 +1,5 @@
 /* What the maths files share, for T = float or double. They use polynomials and no look-up tables,
- * which vectorise badly, and keep rare cases behind a branch that is skipped if no lane takes it.
- */
+ * which vectorise badly, and keep rare cases behind a branch that vectors can skip. */
 #ifndef BELAY_BUILTINS_MATHS_REAL_H
 #define BELAY_BUILTINS_MATHS_REAL_H
 
@@ -78,8 +77,7 @@ INLINE T scaled(T x, int exponent)
     return x * power_of_two(exponent >> 1) * power_of_two(exponent - (exponent >> 1));
 }
 
-/* For a positive `low`. On the bits it is one comparison, where x >= low && x < INF takes several.
- */
+/* For a positive `low`. On the bits, x >= low && x < INF is a single comparison. */
 INLINE bool is_finite_from(T x, T low)
 {
     return AS(word, x) - AS(word, low) < AS(word, INF) - AS(word, low);

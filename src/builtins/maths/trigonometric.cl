@@ -2,8 +2,7 @@
 #include "builtins/maths/real.h"
 #include "builtins/maths/second_result.h"
 
-/* quadrant * pi/2 + rest, with the rest within pi/4 of zero. Only two bits of the quadrant count.
- */
+/* quadrant * pi/2 + rest, with the rest within pi/4 of zero. The quadrant is modulo 4. */
 struct angle {
     T rest;
     word quadrant;
@@ -22,8 +21,7 @@ enum { WINDOW_WORDS = 3 * BITS(T) / 32 };
 
 /* Payne and Hanek's method. Earlier places of 2/pi than a window of them add only whole turns, and
  * later ones too little to matter. The product with the window is in turns, as a fixed-point
- * number. The window is inside the table whatever x is: lanes that did not come here may run this
- * too. */
+ * number. The window stays inside the table for any x, since idle lanes may run this too. */
 INLINE struct angle huge_angle(T x)
 {
     word bits = AS(word, x);
