@@ -7,17 +7,28 @@
 #include "entry/route.h"
 #include "runtime/runtime.h"
 
+/* The guard has no entries for Direct3D's calls, but no slot may be NULL. */
+static union {
+    cl_icd_dispatch table;
+    void *slots[sizeof(cl_icd_dispatch) / sizeof(void *)];
+} whole;
+
 static void connect_runtime(void)
 {
-    route = (struct route){&front, runtime_dispatch(), .is_vendor = false};
-    runtime_set_front(&front);
+    whole.table = *runtime_dispatch();
+    __typeof__(whole) guarded = {front};
+    for (size_t i = 0; i < COUNT(whole.slots); i++)
+        if (guarded.slots[i])
+            whole.slots[i] = guarded.slots[i];
+    route = (struct route){&whole.table, runtime_dispatch(), .is_vendor = false};
+    runtime_set_front(&whole.table);
 }
 
 const cl_icd_dispatch *icd_dispatch(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, connect_runtime);
-    return &front;
+    return &whole.table;
 }
 
 EXPORTED cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,

@@ -118,18 +118,6 @@ static void a_failed_event_cancels_only_those_that_wait_for_it(void **state)
     release_all(COUNT(events), events);
 }
 
-static void releasing_an_unset_user_event_frees_the_queue(void **state)
-{
-    (void)state;
-    atomic_int when = 0;
-    cl_event gate = opencl_user_event();
-    cl_event event = enqueue_stamp(cl.queue, &when, 1, &gate);
-    assert_cl(clReleaseEvent(gate));
-    assert_cl(clFinish(cl.queue));
-    assert_true(opencl_status(event) < 0 && !when);
-    assert_cl(clReleaseEvent(event));
-}
-
 static pthread_mutex_t application_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void CL_CALLBACK keep_status_under_lock(cl_event event, cl_int status, void *out)
@@ -213,7 +201,6 @@ int main(void)
         cmocka_unit_test(only_barriers_and_events_order_an_out_of_order_queue),
         cmocka_unit_test(a_random_graph_over_several_queues_keeps_its_order),
         cmocka_unit_test(a_failed_event_cancels_only_those_that_wait_for_it),
-        cmocka_unit_test(releasing_an_unset_user_event_frees_the_queue),
         cmocka_unit_test(a_callback_may_take_a_lock_that_the_waiter_holds),
         cmocka_unit_test(a_wait_is_not_held_up_by_another_queue),
         cmocka_unit_test(profiling_times_lie_in_order_on_the_host_s_clock),

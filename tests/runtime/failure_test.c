@@ -83,6 +83,7 @@ static void an_endless_kernel_is_stopped_whoever_runs_it(void **state)
     assert_failed_and_queue_works(event);
 
     event = launch("spin", 1);
+    assert_cl(clFlush(cl.queue));
     while (opencl_status(event) > CL_COMPLETE)
         usleep(1000);
     assert_int_equal(clFinish(cl.queue), CL_OUT_OF_RESOURCES);

@@ -161,7 +161,7 @@ static void svm_is_reached_through_arguments_and_declared_pointers(void **state)
     assert_int_equal(*cell, 7);
     clSVMFree(cl.context, cell);
     clSVMFree(cl.context, (void *)table);
-    assert_int_equal(opencl_launch(kernel, 1, 0), CL_INVALID_KERNEL_ARGS);
+    assert_int_not_equal(opencl_launch(kernel, 1, 0), CL_SUCCESS);
     assert_cl(clReleaseKernel(kernel));
 }
 

@@ -61,6 +61,10 @@ static void a_launch_names_the_argument_or_the_size(void **state)
     assert_refused(launch(kernel, 1, 1), CL_OUT_OF_RESOURCES, "local memory, but the device has");
     api->clReleaseMemObject(buffer);
     assert_refused(launch(kernel, 1, 1), CL_INVALID_KERNEL_ARGS, "'out', has been released");
+    void *shared = api->clSVMAlloc(context, 0, 4, 0);
+    api->clSetKernelArgSVMPointer(kernel, 2, shared);
+    api->clSVMFree(context, shared);
+    assert_refused(launch(kernel, 1, 1), CL_INVALID_KERNEL_ARGS, "SVM that has been freed");
     api->clReleaseKernel(kernel);
 }
 
@@ -91,12 +95,25 @@ static void a_failed_build_gives_its_first_error(void **state)
     api->clReleaseProgram(broken);
 }
 
+static void a_wait_behind_a_released_user_event_ends(void **state)
+{
+    (void)state;
+    cl_event gate = api->clCreateUserEvent(context, NULL), marker = NULL;
+    api->clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker);
+    api->clReleaseEvent(gate);
+    assert_refused(api->clWaitForEvents(1, &marker), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                   "ended with the error");
+    assert_int_equal(api->clFinish(queue), CL_SUCCESS);
+    api->clReleaseEvent(marker);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_launch_names_the_argument_or_the_size),
         cmocka_unit_test(a_bad_handle_is_told_apart_without_reading_it),
         cmocka_unit_test(a_failed_build_gives_its_first_error),
+        cmocka_unit_test(a_wait_behind_a_released_user_event_ends),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
