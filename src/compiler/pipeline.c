@@ -26,6 +26,7 @@ const struct pass pipeline[] = {
     {"interleave", pass_interleave},
     {"regions", pass_regions},
     {"prove", pass_prove},
+    {"stack", pass_stack},
     {"pack", pass_pack},
     {"widen", pass_widen},
     {"layout", pass_layout},

@@ -28,8 +28,9 @@ struct object {
 
 struct region {
     LLVMValueRef fn;
-    unsigned number; /* the site of the barrier that it starts at; 0 for the kernel's start */
-    unsigned width;  /* how many work-items one call runs */
+    unsigned number;     /* the site of the barrier that it starts at; 0 for the kernel's start */
+    unsigned width;      /* how many work-items one call runs */
+    unsigned extra_rows; /* that one call runs too, after its own */
     ARRAY(unsigned) successors;
 };
 

@@ -198,11 +198,12 @@ static void build_loops(struct group *group, const struct region *region, value_
     struct unit *unit = group->unit;
     struct ir *ir = group->ir;
     unsigned lane = unit->lane_dim, middle = lane == 0, outer = lane == 2 ? 1 : 2;
+    unsigned rows = 1 + region->extra_rows;
     bool has_own_blocks = unit->has_barriers && unit->private_block_bytes;
     ir_set(ir, group->row_index, ir_i64(ir, 0));
     ir_set(ir, group->private_offset, ir_i64(ir, 0));
     LLVMBasicBlockRef outer_loop = open_loop(group, outer, 1),
-                      middle_loop = open_loop(group, middle, 1);
+                      middle_loop = open_loop(group, middle, rows);
     LLVMBasicBlockRef lane_loop = open_loop(group, lane, region->width);
     if (has_own_blocks)
         ir_store(ir, ir_get(ir, group->private_offset), MEMORY_IN_FRAME(unit, private_offset));
@@ -210,8 +211,8 @@ static void build_loops(struct group *group, const struct region *region, value_
     if (has_own_blocks)
         advance(ir, group->private_offset, ir_i64(ir, unit->private_block_bytes));
     close_loop(group, lane_loop, lane, region->width);
-    advance(ir, group->row_index, group->extents[lane]);
-    close_loop(group, middle_loop, middle, 1);
+    advance(ir, group->row_index, ir_binary_int(ir, LLVMMul, group->extents[lane], rows));
+    close_loop(group, middle_loop, middle, rows);
     close_loop(group, outer_loop, outer, 1);
 }
 

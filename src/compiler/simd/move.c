@@ -1,6 +1,6 @@
 #include "compiler/simd/move.h"
 
-enum { MAX_DENSE_FACTOR = 4, MAX_DENSE_ELEMENTS = 256, CACHE_LINE_BYTES = 64 };
+enum { MAX_DENSE_FACTOR = 4, MAX_DENSE_ELEMENTS = 256 };
 
 static LLVMValueRef marked(const struct move *move, LLVMValueRef load_or_store)
 {

@@ -4,7 +4,7 @@
 
 #include "compiler/simd/widen.h"
 
-enum { MAX_COMPONENTS = 16 };
+enum { MAX_COMPONENTS = 16, CACHE_LINE_BYTES = 64 };
 
 struct move {
     struct widener *w;

@@ -3,7 +3,10 @@
  * Each has a quick way, behind one test, and leaves all that fails the test to the host, which goes
  * lane by lane. So the test may be stricter than the truth. Lanes in a row are tested as a range,
  * with scalar instructions, active or not; scattered lanes are tested each, as a vector. */
+#include "compiler/ir/linear.h"
 #include "compiler/simd/move.h"
+
+enum { PREFETCH_STEPS = 4, MAX_PREFETCH_BYTES = 256, FAR_BYTES = 1024 };
 
 static bool is_checked(const struct move *move)
 {
@@ -243,13 +246,63 @@ static LLVMValueRef test_row(struct move *move, struct row row, LLVMValueRef *of
     return ir_both(ir, ir_both(ir, wide_holds(w, form.index), is_aligned), is_within);
 }
 
+/* What a loop adds to `value` on each pass, if that is the same for all lanes and passes. */
+static LLVMValueRef step_of(const struct widener *w, LLVMValueRef value)
+{
+    const struct cfg *cfg = &w->shapes.cfg;
+    int header = cfg_block_of(cfg, value);
+    for (unsigned i = 0; LLVMIsAPHINode(value) && cfg_is_header(cfg, header) && i < 2; i++) {
+        LLVMValueRef next = LLVMGetIncomingValue(value, i);
+        if (cfg_block_of(cfg, next) < header || !ir_is_sum(next))
+            continue;
+        unsigned side = LLVMGetOperand(next, 1) == value;
+        LLVMValueRef step = LLVMGetOperand(next, !side);
+        if (LLVMGetOperand(next, side) == value && cfg_block_of(cfg, step) < header &&
+            shape_is_uniform(&w->shapes, step))
+            return step;
+    }
+    return NULL;
+}
+
+/* A loop that steps by the size of the whole grid leaves each page after one vector, so the CPU's
+ * own prefetcher never learns where it goes. */
+static void prefetch_later_passes(struct move *move, struct row row, LLVMValueRef address)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    int64_t low, span, known;
+    row_extent(move, row, &low, &span);
+    if (object_is_static(move->object) || span > MAX_PREFETCH_BYTES)
+        return;
+    struct linear_sum sum = linear_decompose(move->access.offset);
+    for (const struct linear_term *term = sum.terms; term < sum.terms + sum.count; term++) {
+        LLVMValueRef step = step_of(w, term->value);
+        if (!step || (ir_is_constant_int(step, &known) &&
+                      (uint64_t)known * term->factor + FAR_BYTES < 2 * (uint64_t)FAR_BYTES))
+            continue;
+        step = LLVMBuildSExt(ir->builder, wide_first(w, step), ir->i64, "");
+        address =
+            ir_offset(ir, address,
+                      ir_binary_int(ir, LLVMMul, step, (int64_t)(PREFETCH_STEPS * term->factor)));
+        for (int64_t at = low; at < low + span; at += CACHE_LINE_BYTES) {
+            LLVMValueRef args[] = {ir_offset(ir, address, ir_int(ir->i64, at)), ir_i32(ir, 0),
+                                   ir_i32(ir, 3), ir_i32(ir, 1)};
+            ir_intrinsic(ir, "llvm.prefetch", args, COUNT(args));
+        }
+        return;
+    }
+}
+
 static void access_row(struct move *move, struct row row, bool is_doubtful)
 {
     struct widener *w = move->w;
     LLVMValueRef offset, test = test_row(move, row, &offset);
     struct ways ways = begin_first_way(w->ir, test, is_doubtful);
     LLVMValueRef base = memory_base(w->unit, wide_first(w, move->access.handle));
-    move_row(move, row, ir_offset(w->ir, base, memory_spread(w->unit, move->object, offset)));
+    LLVMValueRef address = ir_offset(w->ir, base, memory_spread(w->unit, move->object, offset));
+    if (!move->access.value)
+        prefetch_later_passes(move, row, address);
+    move_row(move, row, address);
     add_second_way(move, ways, is_doubtful ? access_scattered : transfer);
 }
 
