@@ -28,6 +28,9 @@ foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
   add_compile_definitions(CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+# GCC clears and copies structs with `rep` instructions, which are slow to start: they were a fifth
+# of the time of an enqueue.
+add_compile_options($<$<C_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
 if(BELAY_WERROR)
   add_compile_options(-Werror)
 endif()

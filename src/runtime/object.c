@@ -147,9 +147,16 @@ static struct slot *find_slot(const void *handle)
 
 /* ---- Lifetime ---- */
 
+/* Not calloc(), which in glibc takes a lock where malloc() has a cache for each thread. */
+static struct object *allocate(size_t size_bytes)
+{
+    struct object *object = alloc_resize(NULL, size_bytes, 1);
+    return object ? memset(object, 0, size_bytes) : NULL;
+}
+
 void *object_create(const struct object_type *type, size_t size_bytes)
 {
-    struct object *object = alloc_zeroed(size_bytes);
+    struct object *object = allocate(size_bytes);
     if (object && give_handle(object, type))
         return object;
     free(object);
@@ -158,7 +165,7 @@ void *object_create(const struct object_type *type, size_t size_bytes)
 
 void *object_create_hidden(const struct object_type *type, size_t size_bytes)
 {
-    struct object *object = alloc_zeroed(size_bytes);
+    struct object *object = allocate(size_bytes);
     if (!object)
         return NULL;
     object->type = type;
