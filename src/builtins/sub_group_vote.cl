@@ -39,11 +39,11 @@ BUILTIN int sub_group_inverse_ballot(uint4 ballot)
         uint bits = ballot.x & lanes_below(lanes);                                                 \
         return result;                                                                             \
     }
-BALLOT_SUMMARY(bit_count, sub_group_item_count(), __builtin_popcount(bits))
+BALLOT_SUMMARY(bit_count, widest_sub_group(), __builtin_popcount(bits))
 BALLOT_SUMMARY(inclusive_scan, own_lane() + 1, __builtin_popcount(bits))
 BALLOT_SUMMARY(exclusive_scan, own_lane(), __builtin_popcount(bits))
-BALLOT_SUMMARY(find_lsb, sub_group_item_count(), __builtin_ctzg(bits, 32))
-BALLOT_SUMMARY(find_msb, sub_group_item_count(), 31 - __builtin_clzg(bits, 32))
+BALLOT_SUMMARY(find_lsb, widest_sub_group(), __builtin_ctzg(bits, 32))
+BALLOT_SUMMARY(find_msb, widest_sub_group(), 31 - __builtin_clzg(bits, 32))
 
 #define MASK(relation, first, end)                                                                 \
     BUILTIN uint4 get_sub_group_##relation##_mask(void)                                            \
@@ -51,7 +51,7 @@ BALLOT_SUMMARY(find_msb, sub_group_item_count(), 31 - __builtin_clzg(bits, 32))
         return (uint4)(lanes_below(end) & ~lanes_below(first), 0, 0, 0);                           \
     }
 MASK(eq, own_lane(), own_lane() + 1)
-MASK(ge, own_lane(), sub_group_item_count())
-MASK(gt, own_lane() + 1, sub_group_item_count())
+MASK(ge, own_lane(), widest_sub_group())
+MASK(gt, own_lane() + 1, widest_sub_group())
 MASK(le, 0, own_lane() + 1)
 MASK(lt, 0, own_lane())

@@ -49,7 +49,7 @@ BUILTIN uint get_sub_group_size(void)
 
 BUILTIN uint get_max_sub_group_size(void)
 {
-    return __builtin_elementwise_min(lane_count(), (uint)get_enqueued_local_size(0));
+    return widest_sub_group();
 }
 
 BUILTIN uint get_num_sub_groups(void)

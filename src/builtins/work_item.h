@@ -40,6 +40,13 @@ INLINE uint sub_group_item_count(void)
                                      (uint)__belay_query(QUERY_LOCAL_SIZE, 0) - first);
 }
 
+/* The most work-items that any sub-group of the launch holds. */
+INLINE uint widest_sub_group(void)
+{
+    return __builtin_elementwise_min(lane_count(),
+                                     (uint)__belay_query(QUERY_ENQUEUED_LOCAL_SIZE, 0));
+}
+
 /* A bit for each lane below `count`, which is at most 32. */
 INLINE uint lanes_below(uint count)
 {

@@ -55,7 +55,7 @@ struct sub_group_result {
     int id, lane, size, count;
     int sum, below, last, ballot;
     int odd_sum, odd_before, first_odd, is_elected;
-    int pair_max, odd_count, all_odd, spare;
+    int pair_max, odd_count, all_odd, uncounted;
 };
 
 static struct sub_group_result expected_in_sub_group(size_t i, struct sub_group_result found)
@@ -102,7 +102,8 @@ static void sub_group_collectives_heed_inactive_lanes(void **state)
         "    sub_group_scan_exclusive_add((long)x), sub_group_shuffle(x, size - 1), ballot.x, "
         "odd,\n"
         "    get_max_sub_group_size() > 1 ? sub_group_clustered_reduce_max(x, 2) : x,\n"
-        "    sub_group_ballot_bit_count(ballot), sub_group_all(x & 1), 0); }";
+        "    sub_group_ballot_bit_count(ballot), sub_group_all(x & 1),\n"
+        "    get_max_sub_group_size() - sub_group_ballot_bit_count((uint4)UINT_MAX)); }";
     static struct sub_group_result out[TOTAL];
     fill_inputs();
     DEVICE_RUN(source, two_groups, WHOLE(inputs), WHOLE(out));
