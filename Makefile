@@ -30,7 +30,7 @@ package: packages-build-package all
 	@cd $(BUILD) && cpack -G DEB
 
 install: all
-	@cmake --install $(BUILD) --prefix $(PREFIX)
+	@cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 fuzz: packages-build-fuzz
 	@tests/fuzz/run.sh $(BUILD)-fuzz $(FUZZ_SECONDS)

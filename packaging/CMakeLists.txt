@@ -10,7 +10,8 @@ add_custom_target(belay_manual ALL DEPENDS belay.1 belay.bash)
 install(PROGRAMS ${BELAY_BIN_DIR}/belay DESTINATION bin)
 install(DIRECTORY ${BELAY_LIB_DIR}/ DESTINATION lib/belay USE_SOURCE_PERMISSIONS
         PATTERN builtins EXCLUDE)
-install(DIRECTORY ${BELAY_LIB_DIR}/builtins/ DESTINATION lib/belay/builtins)
+file(REAL_PATH ${BELAY_LIB_DIR}/builtins library) # it may be a link to another build's
+install(DIRECTORY ${library}/ DESTINATION lib/belay/builtins)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/belay.1 DESTINATION share/man/man1)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/belay.bash RENAME belay
         DESTINATION share/bash-completion/completions)

@@ -58,7 +58,7 @@ cd "$work"
 git -c safe.directory='*' clone -q "file://$checkout" clone
 make -s -C clone install PREFIX="$work/first prefix" \
     CMAKE_FLAGS="-DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=None -DBELAY_BUILTINS_FROM='$build'" >log ||
-    fail "the clone does not install: $(cat log)"
+    fail "the clone does not install: $(tail log)"
 rm -rf clone
 mount -t tmpfs none "$build"
 mount -t tmpfs none "$checkout"
