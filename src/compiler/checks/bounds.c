@@ -234,6 +234,9 @@ static LLVMValueRef build_primitive(struct bounds *pass, LLVMValueRef call, cons
     LLVMValueRef in[5] = {0}, one_lane = ir_i64(ir, 1);
     for (unsigned i = 0; i < MIN(ir_operand_count(call), COUNT(in)); i++)
         in[i] = LLVMGetOperand(call, i);
+    /* The type knows even where the table does not: in another thread's private memory. */
+    if (!strcmp(name, "address_space") && LLVMIsAAddrSpaceCastInst(in[0]))
+        return ir_i32(ir, LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(in[0], 0))));
     if (!strcmp(name, "address_space"))
         return op_build(unit, OP_SPACE, ir->i32, (LLVMValueRef[]){split(pass, in[0]).handle}, 1);
     if (!strcmp(name, "image_info"))
