@@ -123,6 +123,20 @@ class DoctorTest(unittest.TestCase):
         self.expect("no-loader", 1, "file too short")
         self.assertEqual(self.problems["no-loader"]["fix"], "unset LD_LIBRARY_PATH")
 
+    def test_loader_of_the_khronos_family(self):
+        driver, _ = self.install()
+        self.diagnose(0)
+        # The doctor tells loaders apart by the variables that they name.
+        code = Path(self.report["loader"]).read_bytes()
+        for name in (b"OCL_ICD_DEBUG", b"OCL_ICD_PLATFORM_SORT"):
+            code = code.replace(name, name.lower())
+        (self.root / "libOpenCL.so.1").write_bytes(code)
+        self.variables["LD_LIBRARY_PATH"] = self.root
+        self.expect("vendors-without-slash", 0, "CUDA")
+        self.variables["OCL_ICD_VENDORS"] = f"{self.vendors}/"
+        self.register(bytes(driver) + b"\n\n")
+        self.expect("icd-extra-lines", 1)
+
     def test_no_drivers_and_a_duplicate(self):
         self.expect("no-drivers", 1, self.vendors)
         driver, _ = self.install()

@@ -163,6 +163,17 @@ static void add_chosen(struct diagnosis *diagnosis, const char *chosen, const ch
         add_icd(diagnosis, !strchr(chosen, '/') && access(inside, F_OK) == 0 ? inside : chosen);
 }
 
+/* Early Khronos loaders, the CUDA toolkit's among them, join the folder to a name with no slash. */
+static void check_final_slash(struct diagnosis *diagnosis, const char *chosen)
+{
+    if (is_ocl_icd(diagnosis) || chosen[strlen(chosen) - 1] == '/' || !diagnosis->drivers.count)
+        return;
+    problem_add(&diagnosis->problems, WARNING, "vendors-without-slash",
+                text_format("export OCL_ICD_VENDORS=%s", shell_word(text_format("%s/", chosen))),
+                "OCL_ICD_VENDORS does not end in '/', without which some loaders of this family, "
+                "such as the CUDA toolkit's, find no driver");
+}
+
 void loader_list_drivers(struct diagnosis *diagnosis)
 {
     const char *names = variable_value(diagnosis, "OCL_ICD_FILENAMES");
@@ -174,10 +185,12 @@ void loader_list_drivers(struct diagnosis *diagnosis)
     const char *moved = variable_value(diagnosis, "OPENCL_VENDOR_PATH");
     const char *chosen = variable_value(diagnosis, "OCL_ICD_VENDORS");
     const char *folder = moved ? moved : "/etc/OpenCL/vendors";
-    if (chosen)
+    if (chosen) {
         add_chosen(diagnosis, chosen, folder);
-    else
+        check_final_slash(diagnosis, chosen);
+    } else {
         add_folder(diagnosis, folder);
+    }
     if (diagnosis->drivers.count)
         return;
     const char *fix = "belay run PROGRAM  # or install your device's OpenCL driver";
