@@ -1,4 +1,5 @@
-/* Programs that reach the driver as bytes: a binary from the first release, and SPIR-V. */
+/* Programs on their way from stored bytes to a launch: a binary from the first release, SPIR-V, and
+ * kernels that are compiled apart. */
 #include <CL/cl.h>
 
 #include "base/file.h"
@@ -16,22 +17,31 @@ static struct text read_fixture(const char *path)
     return bytes;
 }
 
-static void run(cl_program program, cl_ulong out[ITEM_COUNT])
+/* With a NULL `out`, the kernel has no argument. */
+static void launch(cl_program program, const char *name, size_t count, cl_ulong *out)
 {
-    size_t count = ITEM_COUNT;
     size_t size_bytes = count * sizeof *out;
-    assert_int_equal(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_SUCCESS);
-    cl_kernel kernel = clCreateKernel(program, "stored", NULL);
+    cl_kernel kernel = clCreateKernel(program, name, NULL);
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
     cl_mem buffer = clCreateBuffer(context, 0, size_bytes, NULL, NULL);
-    assert_int_equal(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer), CL_SUCCESS);
+    if (out)
+        assert_int_equal(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer), CL_SUCCESS);
     assert_int_equal(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &count, &count, 0, NULL, NULL),
                      CL_SUCCESS);
-    assert_int_equal(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size_bytes, out, 0, NULL, NULL),
-                     CL_SUCCESS);
+    assert_int_equal(clFinish(queue), CL_SUCCESS);
+    if (out)
+        assert_int_equal(
+            clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, size_bytes, out, 0, NULL, NULL),
+            CL_SUCCESS);
     clReleaseMemObject(buffer);
     clReleaseCommandQueue(queue);
     clReleaseKernel(kernel);
+}
+
+static void run(cl_program program, cl_ulong out[ITEM_COUNT])
+{
+    assert_int_equal(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_SUCCESS);
+    launch(program, "stored", ITEM_COUNT, out);
 }
 
 static void runs_a_binary_of_the_first_release(void **state)
@@ -46,6 +56,28 @@ static void runs_a_binary_of_the_first_release(void **state)
     run(program, out);
     static const cl_ulong expected[] = {1061, 1049, 1037, 1025, 1053, 1041, 1029, 1017};
     assert_memory_equal(out, expected, sizeof expected);
+    clReleaseProgram(program);
+}
+
+/* Each kernel is compiled from only the part of the program that it reaches. */
+static void kernels_agree_on_program_variables(void **state)
+{
+    (void)state;
+    const char *source =
+        "constant int unused = 1, seven = 7; static global int first = 1;\n"
+        "constant int *global pointer = &seven;\n"
+        "int count(void) { static global int calls; return ++calls; }\n"
+        "static int helper(void) { static global long hidden[9]; return ++hidden[8]; }\n"
+        "kernel void other(void) { helper(); first = count() + 10; }\n"
+        "kernel void stored(global ulong *out) { if (!get_global_id(0)) { int mine;\n"
+        "  out[0] = first, out[1] = count(), out[2] = *pointer;\n"
+        "  private int *volatile foreign = &mine + (1 << 28); out[3] = !!to_private(foreign); } }";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    assert_int_equal(clBuildProgram(program, 0, NULL, "-cl-std=CL3.0", NULL, NULL), CL_SUCCESS);
+    cl_ulong out[ITEM_COUNT];
+    launch(program, "other", 1, NULL);
+    launch(program, "stored", ITEM_COUNT, out);
+    assert_memory_equal(out, ((cl_ulong[]){11, 2, 7, 1}), 4 * sizeof *out);
     clReleaseProgram(program);
 }
 
@@ -88,6 +120,7 @@ int main(void)
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_a_binary_of_the_first_release),
+        cmocka_unit_test(kernels_agree_on_program_variables),
         cmocka_unit_test(specialises_spirv_in_either_byte_order),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

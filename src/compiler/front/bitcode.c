@@ -6,6 +6,7 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
+#include <llvm-c/Linker.h>
 
 #include "base/alloc.h"
 
@@ -33,6 +34,31 @@ LLVMModuleRef bitcode_read(LLVMContextRef context, const void *bitcode, size_t s
     bool has_failed = LLVMParseBitcodeInContext2(context, buffer, &module);
     LLVMDisposeMemoryBuffer(buffer);
     return has_failed ? NULL : module;
+}
+
+/* LLVM's linker takes what is external, and reads an internal function only when that is used. */
+LLVMModuleRef bitcode_read_part(LLVMContextRef context, const void *bitcode, size_t size_bytes,
+                                const char *root)
+{
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(bitcode, size_bytes, "program", false);
+    LLVMModuleRef whole = NULL;
+    if (LLVMGetBitcodeModuleInContext2(context, buffer, &whole))
+        return NULL;
+    for (LLVMValueRef fn = LLVMGetFirstFunction(whole); fn; fn = LLVMGetNextFunction(fn))
+        if (!LLVMIsDeclaration(fn))
+            LLVMSetLinkage(fn, strcmp(bitcode_name(fn), root) == 0 ? LLVMExternalLinkage
+                                                                   : LLVMInternalLinkage);
+    for (LLVMValueRef global = LLVMGetFirstGlobal(whole); global;
+         global = LLVMGetNextGlobal(global))
+        if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAppendingLinkage &&
+            bitcode_address_space(global) == SPIR_GLOBAL) {
+            if (!*bitcode_name(global))
+                LLVMSetValueName2(global, "unnamed", strlen("unnamed"));
+            LLVMSetLinkage(global, LLVMExternalLinkage);
+        }
+    LLVMModuleRef part = LLVMModuleCreateWithNameInContext("program", context);
+    return LLVMLinkModules2(part, whole) ? NULL : part;
 }
 
 void bitcode_write(LLVMModuleRef module, struct text *out)
@@ -92,13 +118,13 @@ void bitcode_change_file(LLVMModuleRef module, const char *name, enum file_part 
     }
 }
 
-void bitcode_drop_unreachable(LLVMModuleRef module, LLVMValueRef kernel)
+void bitcode_drop_unreachable(LLVMModuleRef module)
 {
     for (bool has_dropped = true; has_dropped;) {
         has_dropped = false;
         for (LLVMValueRef fn = LLVMGetLastFunction(module), before; fn; fn = before) {
             before = LLVMGetPreviousFunction(fn);
-            if (!LLVMGetFirstUse(fn) && (kernel ? fn != kernel : !bitcode_is_kernel(fn))) {
+            if (!LLVMGetFirstUse(fn) && !bitcode_is_kernel(fn)) {
                 LLVMDeleteFunction(fn);
                 has_dropped = true;
             }

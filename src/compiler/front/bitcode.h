@@ -11,6 +11,11 @@ LLVMContextRef bitcode_create_context(struct text *log);
 
 /* NULL on failure, with the cause in the context's log. */
 LLVMModuleRef bitcode_read(LLVMContextRef context, const void *bitcode, size_t size_bytes);
+/* The same, but of the functions only those that `root` reaches, and without reading the others.
+ * The program-scope variables, and what they point to, are all there, in one order whatever the
+ * root. */
+LLVMModuleRef bitcode_read_part(LLVMContextRef context, const void *bitcode, size_t size_bytes,
+                                const char *root);
 void bitcode_write(LLVMModuleRef module, struct text *out);
 
 enum spir_address_space { SPIR_PRIVATE, SPIR_GLOBAL, SPIR_CONSTANT, SPIR_LOCAL };
@@ -26,9 +31,9 @@ enum file_part { FILE_PART_NAME, FILE_PART_FOLDER }; /* the operands of a DIFile
 void bitcode_change_file(LLVMModuleRef module, const char *name, enum file_part part,
                          const char *value);
 
-/* Deletes the functions that `kernel`, or with NULL every kernel, can do without. Variables stay.
+/* Deletes the functions that no kernel reaches. Variables stay.
  */
-void bitcode_drop_unreachable(LLVMModuleRef module, LLVMValueRef kernel);
+void bitcode_drop_unreachable(LLVMModuleRef module);
 
 /* Takes `module`, and gives one whose target("spirv.*") types are pointers: global for an image or
  * a pipe, constant for a sampler, private for the rest. NULL on failure, with the cause in `log`.

@@ -127,7 +127,7 @@ static bool analyse(LLVMModuleRef module, struct text *log)
 bool describe_program(LLVMModuleRef module, struct text *body, struct text *log)
 {
     record_put_number(body, CONTAINER_GLOBAL_BYTES, global_variable_bytes(module));
-    bitcode_drop_unreachable(module, NULL);
+    bitcode_drop_unreachable(module);
     if (!library_link(module, log) || !analyse(module, log))
         return false;
     struct call_graph graph = {.log = log};

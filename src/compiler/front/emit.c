@@ -51,7 +51,7 @@ static bool compile(struct job *job, struct text *object, struct text *remarks)
     struct bytes body = container_body(program);
     struct bytes bitcode = record_get(body, CONTAINER_BITCODE);
     struct kernel_request request = {
-        .module = bitcode_read(job->context, bitcode.data, bitcode.size),
+        .module = bitcode_read_part(job->context, bitcode.data, bitcode.size, name),
         .info = find_kernel(program, name),
         .is_unoptimised = record_get_number(body, CONTAINER_IS_UNOPTIMISED),
     };
@@ -63,7 +63,6 @@ static bool compile(struct job *job, struct text *object, struct text *remarks)
         return false;
     }
     memcpy(&request.variant, variant.data, variant.size);
-    bitcode_drop_unreachable(request.module, kernel);
     place_sources(request.module, body, record_get(job->request, REQUEST_SOURCE_FOLDER).data);
     return is_sound(request.module, &job->log) && library_link(request.module, &job->log) &&
            kernel_compile(&request, object, remarks, &job->log);
