@@ -152,6 +152,19 @@ static void move_component(const struct abi_site *site, uint8_t *held, uint8_t *
         copy_component(address, held, site->component_bytes);
 }
 
+static uint64_t offset_in_lane(const struct abi_frame *frame, const struct abi_site *site,
+                               uint64_t lane)
+{
+    uint64_t given = site->index_stride ? 0 : lane, step = lane * site->index_stride;
+    if (site->index_kind == INDEX_WIDE)
+        return frame->offsets[given] + step;
+    uint32_t index;
+    memcpy(&index, (const uint8_t *)frame->offsets + given * sizeof index, sizeof index);
+    index += (uint32_t)step;
+    return site->bias +
+           site->scale * (site->index_kind == INDEX_SIGNED ? (uint64_t)(int32_t)index : index);
+}
+
 static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_t object,
                           uint64_t lanes)
 {
@@ -163,7 +176,7 @@ static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_
     uint64_t limit =
         bounds->lane_bytes || size_bytes < span_bytes ? 0 : size_bytes - span_bytes + 1;
     for (; lanes; lanes &= lanes - 1) {
-        uint64_t lane = first_lane(lanes), offset = frame->offsets[lane];
+        uint64_t lane = first_lane(lanes), offset = offset_in_lane(frame, site, lane);
         bool is_plain = offset < limit && !(offset & (site->alignment - 1));
         uint8_t *whole = is_plain ? bounds->base + offset : NULL;
         if (!is_plain && !site->first_member)

@@ -79,6 +79,8 @@ struct abi_frame {
 
 enum site_kind { SITE_LOAD, SITE_STORE, SITE_ATOMIC, SITE_BARRIER, SITE_LOOP, SITE_PRINT };
 
+enum index_kind { INDEX_WIDE, INDEX_SIGNED, INDEX_UNSIGNED }; /* of 64 bits, or of 32 */
+
 /* A place in the source where something may have to be reported. */
 struct abi_site {
     const char *file;
@@ -86,6 +88,9 @@ struct abi_site {
     uint64_t kind;
     uint64_t component_bytes, component_count, alignment; /* of an access */
     uint64_t width;                                       /* of the vector that is transferred */
+    /* A transfer's offsets are `bias + scale * index`. The frame's `offsets` have an index for each
+     * lane, or with a stride only for lane 0. */
+    uint64_t index_kind, index_stride, scale, bias;
     uint64_t is_checked;
     uint64_t first_member; /* if not 0, each component is an access with a site, from this one on */
 };

@@ -6,8 +6,6 @@
 #include "compiler/native/passes.h"
 #include "program/limits.h"
 
-_Static_assert(sizeof(struct abi_site) == 10 * sizeof(uint64_t),
-               "describe_site() lists each member");
 _Static_assert(sizeof(struct abi_object) == 9 * sizeof(uint64_t),
                "describe_object() lists each member");
 _Static_assert(sizeof(struct abi_kernel) == 14 * sizeof(uint64_t),
@@ -54,15 +52,8 @@ static LLVMValueRef describe_site(struct ir *ir, const struct abi_site *site, st
     if (!map_get(files, site->file))
         map_put(files, site->file, add_string(ir, site->file));
     LLVMValueRef file = map_get(files, site->file);
-    uint64_t numbers[] = {site->line,
-                          site->column,
-                          site->kind,
-                          site->component_bytes,
-                          site->component_count,
-                          site->alignment,
-                          site->width,
-                          site->is_checked,
-                          site->first_member};
+    uint64_t numbers[(sizeof *site - sizeof site->file) / sizeof(uint64_t)];
+    memcpy(numbers, (const char *)site + sizeof site->file, sizeof numbers);
     return record(ir, &file, 1, numbers, COUNT(numbers));
 }
 

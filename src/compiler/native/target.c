@@ -13,6 +13,7 @@ void target_initialise(void)
         "belay-cc",
         /* An access counts as a call with many operands, so loops look several times their size. */
         "-unroll-threshold=500",
+        "-disable-post-ra", /* the CPU reorders for itself */
         "-pragma-unroll-threshold=65536",
         "-pragma-unroll-full-max-iterations=256",
     };

@@ -25,19 +25,41 @@ static struct access in_vector_code(const struct move *move)
     return access;
 }
 
+/* Every access has this code beside it, so it is kept short: where it can, the host works the
+ * offsets out. */
+static unsigned pass_offsets(struct move *move)
+{
+    struct widener *w = move->w;
+    struct indexed form;
+    bool is_narrow =
+        memory_is_indexed(move->access.offset, &form) && LLVMTypeOf(form.index) == w->ir->i32;
+    if (!is_narrow)
+        form = (struct indexed){.index = move->access.offset, .scale = 1};
+    struct shape shape = shape_of(&w->shapes, form.index);
+    bool has_stride = shape.kind == SHAPE_AFFINE;
+    ir_store(w->ir, has_stride ? wide_first(w, form.index) : wide_part(w, form.index, 0),
+             MEMORY_IN_FRAME(w->unit, offsets));
+    unsigned number = access_add_site(w->unit, &move->access);
+    struct abi_site *site = &w->unit->sites.items[number];
+    site->width = w->width;
+    site->index_kind = !is_narrow ? INDEX_WIDE : form.is_signed ? INDEX_SIGNED : INDEX_UNSIGNED;
+    site->index_stride = has_stride ? (uint64_t)shape.stride : 0;
+    site->scale = (uint64_t)form.scale;
+    site->bias = (uint64_t)form.bias;
+    return number;
+}
+
 static void transfer(struct move *move)
 {
     struct widener *w = move->w;
     struct ir *ir = w->ir;
     LLVMValueRef data = MEMORY_IN_FRAME(w->unit, data), places[MAX_COMPONENTS];
-    ir_store(ir, wide_part(w, move->access.offset, 0), MEMORY_IN_FRAME(w->unit, offsets));
+    unsigned site = pass_offsets(move);
     for (unsigned c = 0; c < move->count; c++) {
         places[c] = ir_offset(ir, data, ir_int(ir->i64, move->component_bytes * c * w->width));
         if (move->access.value)
             ir_store(ir, move->parts[c], places[c]);
     }
-    unsigned site = access_add_site(w->unit, &move->access);
-    w->unit->sites.items[site].width = w->width;
     op_build(w->unit, OP_TRANSFER, ir->none,
              (LLVMValueRef[]){ir_i32(ir, site), wide_first(w, move->access.handle),
                               mask_bits(w, w->mask)},

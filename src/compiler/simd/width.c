@@ -5,7 +5,11 @@
 #include "compiler/simd/width.h"
 
 #include "base/alloc.h"
+#include "compiler/ir/ops.h"
 #include "compiler/simd/shape.h"
+
+/* Past this many instructions, wider code costs more to compile and to fetch than it saves. */
+enum { MAX_SIZE = 3000 };
 
 struct lifetimes {
     const struct shapes *shapes;
@@ -70,16 +74,36 @@ static unsigned find_pressure(const struct shapes *shapes)
     return (unsigned)most;
 }
 
+/* Roughly how many instructions a vector of one register takes. */
+static unsigned find_size(const struct shapes *shapes, LLVMValueRef fn)
+{
+    unsigned size = 0;
+    FOR_EACH_INST(inst, fn) {
+        struct access access;
+        if (!access_read(inst, &access)) {
+            size += shape_of(shapes, inst).kind == SHAPE_VARYING;
+            continue;
+        }
+        struct shape offset = shape_of(shapes, access.offset);
+        bool is_scattered =
+            !shape_is_linear(offset) || offset.is_doubtful || llabs(offset.stride) > 16;
+        size += is_scattered ? 4 * shapes->width : 4 * ir_component_count(access.type);
+    }
+    return size;
+}
+
 unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
 {
     unsigned lanes = variant_lanes(unit->variant.simd),
              registers = unit->variant.simd == SIMD_AVX512 ? 32 : 16;
     struct shapes shapes;
     shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
-    unsigned pressure = find_pressure(&shapes), width = lanes;
+    unsigned pressure = find_pressure(&shapes), size = find_size(&shapes, fn), width = lanes;
     shapes_free(&shapes);
     if (2 * pressure <= 5 * registers)
         width *= 2 * pressure <= registers ? 4 : 2;
+    while (width > lanes && width / lanes * size > MAX_SIZE)
+        width /= 2;
     /* A row should not end in a vector that is mostly empty. One of unknown length may be short. */
     uint64_t extent = unit_max_extent(unit, unit->lane_dim);
     if (!unit_is_regrouped(unit) && !unit->variant.local_size[unit->lane_dim])
