@@ -66,19 +66,19 @@ static void report_load_error(struct driver *driver, const char *error)
     const char *fix = fix_by_disabling(driver);
     const char *foreign = driver->path ? path_foreign_kind(driver->path) : NULL;
     const char *not_found = strstr(error, ": cannot open shared object file: No such");
+    const char *absent = not_found ? text_format("%.*s", (int)(not_found - error), error) : "";
     if (!driver->path && not_found)
         problem_add(problems, FATAL, "missing-library", fix, "the library %s does not exist",
                     driver->library);
     else if (foreign)
         problem_add(problems, FATAL, "wrong-architecture", fix,
                     "%s is %s, which x86-64 programs cannot load", driver->path, foreign);
-    else if (not_found) {
-        const char *name = text_format("%.*s", (int)(not_found - error), error);
+    else if (not_found)
         problem_add(
             problems, FATAL, "missing-dependency",
-            text_format("apt-file search %s  # then install that package", shell_word(name)),
-            "the driver needs %s, which is not installed or not on the library path", name);
-    } else if (strstr(error, "version `") || strstr(error, "undefined symbol"))
+            text_format("apt-file search %s  # then install that package", shell_word(absent)),
+            "the driver needs %s, which is not installed or not on the library path", absent);
+    else if (strstr(error, "version `") || strstr(error, "undefined symbol"))
         problem_add(problems, FATAL, "missing-symbol-version",
                     text_format("ldd -r %s  # then upgrade the library that it names",
                                 shell_word(driver->path ? driver->path : driver->library)),

@@ -161,7 +161,7 @@ void exercise(const struct probe_request *request, struct probe *probe)
              "it has no clIcdGetPlatformIDsKHR, so it is not a driver that a loader can use");
         return;
     }
-    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_platform_id platforms[MOST_PLATFORMS] = {0};
     cl_int status = list(0, NULL, &probe->platform_count);
     if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && !probe->platform_count)) {
         probe->platform_count = 0;
@@ -170,6 +170,6 @@ void exercise(const struct probe_request *request, struct probe *probe)
     cl_uint count = MIN(probe->platform_count, MOST_PLATFORMS);
     bool is_ok =
         is_success(probe, status ? status : list(count, platforms, NULL), "clGetPlatformIDs");
-    for (cl_uint i = 0; is_ok && i < count; i++)
+    for (cl_uint i = 0; is_ok && i < count && platforms[i]; i++)
         is_ok = try_platform(probe, platforms[i]);
 }

@@ -98,15 +98,17 @@ static void read_icd(const struct diagnosis *diagnosis, struct driver *driver)
 {
     const char *word = shell_word(driver->icd);
     const char *removal = text_format("sudo rm %s  # or reinstall the driver", word);
-    struct stat status;
+    struct stat status = {0};
     struct text contents = {0};
-    errno = 0;
-    if (stat(driver->icd, &status) || !S_ISREG(status.st_mode) ||
-        !file_read(driver->icd, MOST_ICD_BYTES, &contents)) {
-        const char *why = errno ? strerror(errno) : "it is not a regular file";
+    int error = stat(driver->icd, &status) ? errno : 0;
+    bool is_special = !error && !S_ISREG(status.st_mode);
+    if (!error && !is_special && !file_read(driver->icd, MOST_ICD_BYTES, &contents))
+        error = errno;
+    if (error || is_special) {
         problem_add(&driver->problems, FATAL, "icd-unreadable",
-                    errno == EACCES ? text_format("sudo chmod a+r %s", word) : removal,
-                    "the file cannot be read: %s", why);
+                    error == EACCES ? text_format("sudo chmod a+r %s", word) : removal,
+                    "the file cannot be read: %s",
+                    error ? strerror(error) : "it is not a regular file");
         return;
     }
     if (status.st_mode & S_IWOTH)

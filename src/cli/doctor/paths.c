@@ -32,7 +32,7 @@ static const char *map_file(const char *path, size_t *size_bytes)
         return NULL;
     struct stat status;
     *size_bytes = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    const char *bytes = mmap(NULL, *size_bytes, PROT_READ, MAP_PRIVATE, fd, 0);
+    const char *bytes = *size_bytes ? mmap(NULL, *size_bytes, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
     close(fd);
     return bytes == MAP_FAILED ? NULL : bytes;
 }
