@@ -3,16 +3,19 @@
 #include <llvm-c/Analysis.h>
 
 #include "compiler/checks/passes.h"
+#include "compiler/debug/passes.h"
 #include "compiler/native/passes.h"
 #include "compiler/simd/passes.h"
 
 const struct pass pipeline[] = {
+    {"mark-variables", pass_mark_variables},
     {"flatten", pass_flatten},
     {"narrow", pass_narrow},
     {"split-private", pass_split_private},
     {"harden", pass_harden},
     {"safe-divide", pass_safe_divide},
     {"bind", pass_bind},
+    {"list-variables", pass_list_variables},
     {"copies", pass_copies},
     {"bounds", pass_bounds},
     {"fold", pass_fold},
@@ -35,6 +38,7 @@ const struct pass pipeline[] = {
     {"frame", pass_frame},
     {"describe", pass_describe},
     {"polish", pass_polish},
+    {"locate-variables", pass_locate_variables},
 };
 
 const size_t pipeline_length = COUNT(pipeline);

@@ -125,6 +125,8 @@ static void promote(struct unit *unit, const struct object *object)
 
 void pass_promote(struct unit *unit)
 {
+    if (unit->variables.count) /* a debugger looks for them in memory */
+        return;
     unsigned before = unit->progress;
     ARRAY_FOR_EACH(object, &unit->objects)
         if (object->home == HOME_PRIVATE && is_promotable(unit, object)) {

@@ -27,6 +27,7 @@ void unit_close(struct unit *unit)
         ARRAY_FREE(&region->successors);
     ARRAY_FREE(&unit->objects);
     ARRAY_FREE(&unit->sites);
+    ARRAY_FREE(&unit->variables);
     ARRAY_FREE(&unit->regions);
     map_free(&unit->object_numbers);
     ir_close(&unit->ir);

@@ -34,6 +34,12 @@ struct region {
     ARRAY(unsigned) successors;
 };
 
+/* A variable that a debugger can print. */
+struct source_variable {
+    LLVMMetadataRef description, location;
+    unsigned object;
+};
+
 struct unit {
     struct ir ir;
     const struct kernel_info *info;
@@ -46,6 +52,7 @@ struct unit {
     ARRAY(struct object) objects;
     struct map object_numbers; /* by handle or by the pointer that the source knew it by */
     ARRAY(struct abi_site) sites;
+    ARRAY(struct source_variable) variables;
     uint64_t values_bytes;
     unsigned progress; /* counts the changes after which it pays to optimise again */
 

@@ -5,6 +5,8 @@
  * Where all work-items provably go the same way, a region names its successor once for the group.
  * Elsewhere each work-item notes its own, and the host compares them.
  * Needs: a plan, CFG_NORMAL_FORM. Leaves: the regions, and an empty kernel. */
+#include <llvm-c/DebugInfo.h>
+
 #include "base/alloc.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/ops.h"
@@ -32,6 +34,8 @@ static void end_blocks_at_barriers(struct unit *unit)
             LLVMSetOperand(inst, 0, ir_i32(&unit->ir, unit->sites.count));
             ARRAY_PUSH(&unit->sites, site);
             LLVMBasicBlockRef after = ir_split_before(&unit->ir, LLVMGetNextInstruction(inst));
+            /* Or a breakpoint on the next line would be hit before the barrier. */
+            LLVMSetCurrentDebugLocation2(unit->ir.builder, LLVMInstructionGetDebugLoc(inst));
             LLVMBuildBr(unit->ir.builder, after);
         }
 }
