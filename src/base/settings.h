@@ -23,6 +23,8 @@ struct settings {
     enum simd simd;
     bool sync; /* finish each command before its call returns */
     bool crash_stacks;
+    bool trace, profile, gdb;
+    const char *timeline_path; /* NULL if not given */
 };
 
 /* This process's settings, read from the environment on first use. Any thread may call it. */

@@ -13,9 +13,13 @@ enum {
 };
 
 int cli_run(int argc, char **argv);
+int cli_report(int argc, char **argv);
 int cli_doctor(int argc, char **argv);
 
 /* Writes "belay: error: " and the message to stderr, and returns `status`. */
 int cli_fail(int status, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* For alloc_on_failure(). */
+void cli_run_out_of_memory(void);
 
 #endif

@@ -13,6 +13,7 @@ static const struct command {
 } commands[] = {
     {"run", "Run a program on Belay's device or a vendor's, and report its mistakes", cli_run},
     {"cc", "Compile an OpenCL C file, and say how each kernel will run", cli_cc},
+    {"report", "Merge findings files into one report: text, SARIF or HTML", cli_report},
     {"doctor", "Find out why OpenCL does not work on this machine", cli_doctor},
 };
 

@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "cpu/executable.h"
 #include "cpu/run.h"
+#include "cpu/stop.h"
 #include "program/fault_words.h"
 #include "program/limits.h"
 
@@ -84,7 +85,20 @@ static struct fault_scene scene_of(const struct launch *launch, const struct fau
         .enqueued = launch->request.enqueued,
         .object = {object->name, object->space, object->memory.size_bytes, object->image,
                    object->memory.created},
+        .has_stopped = stop_is_made(launch, fault),
     };
+}
+
+void fault_describe(const struct launch *launch, const struct fault *fault, struct text *out)
+{
+    struct fault_scene scene = scene_of(launch, fault);
+    struct fault_words words = word(launch, &scene, fault);
+    text_printf(out, "belay: stopped at line %" PRIu64 ": %s in kernel '%s' [%s]\n  %s\n",
+                fault->site->line, text_string(&words.title), scene.kernel->name,
+                kind_name(fault->kind), text_string(&words.detail));
+    text_free(&words.title);
+    text_free(&words.detail);
+    text_free(&words.hint);
 }
 
 bool faults_report(struct launch *launch, struct text *why)

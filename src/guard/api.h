@@ -41,6 +41,10 @@ enum api_role {
 struct api_parameter {
     const char *type, *name;
     enum api_role role;
+    /* Of a pointer: its items, and their number or else the parameter that has it. */
+    const char *item_type;
+    size_t item_bytes, count;
+    const char *count_name;
 };
 
 struct api_call {

@@ -13,6 +13,7 @@
 #include "guard/objects/leak.h"
 #include "guard/objects/record.h"
 #include "guard/order/command.h"
+#include "guard/trace/trace.h"
 #include "guard/vendor/recorder.h"
 #include "guard/vendor/watchdog.h"
 #include "report/module.h"
@@ -73,6 +74,7 @@ static void unlock_in_child(void)
     recorder_forget();
     watchdog_forget();
     leak_forget();
+    trace_forget();
     unlock_in_parent();
 }
 
@@ -92,7 +94,9 @@ static void start_guard(void)
     struct session *session = session_get();
     if (session)
         session->has_calls = true;
-    is_idle = !(guard.settings->checks & KINDS_OF_GUARD) && !guard.settings->sync;
+    guard.is_tracing = guard.settings->trace || trace_is_timing();
+    is_idle =
+        !guard.is_tracing && !(guard.settings->checks & KINDS_OF_GUARD) && !guard.settings->sync;
     if (is_idle)
         return;
     guard.hooks = dlsym(RTLD_DEFAULT, HOST_HOOKS_SYMBOL);
@@ -119,6 +123,8 @@ bool call_begin(struct call *call, const struct route *route, enum api_id id, vo
     if (is_idle)
         return false;
     *call = (struct call){.api = &api_calls[id], .route = route, .return_address = return_address};
+    if (guard.is_tracing)
+        call->began_ns = clock_now_ns();
     call->outer_scope = callsite_swap_scope(&call->scope);
     current_call = call;
     guard_lock();
@@ -132,6 +138,8 @@ void call_end(struct call *call)
         command_close(call);
     if (call->callback)
         callback_close(call);
+    if (guard.is_tracing)
+        trace_note_call(call);
     if (call->status != CL_SUCCESS && !call->is_refused && call_is_explained())
         explain_failure(call);
     for (unsigned i = 0; i < call->api->parameter_count; i++)

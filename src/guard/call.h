@@ -40,6 +40,12 @@ struct call {
     struct callback *callback;
     struct record *argument; /* the held object that clSetKernelArg is given */
 
+    /* For traces. */
+    uint64_t began_ns;
+    uintptr_t result;    /* if that is a handle or a pointer */
+    size_t answer_count; /* of the items that a query wrote */
+    bool has_added_profiling;
+
     struct link in_driver;
     struct blackbox_entry *recorded;
     uint64_t descended_ns; /* kept only for the watchdog */
@@ -51,7 +57,7 @@ struct call {
 extern struct guard {
     const struct settings *settings;
     const struct host_hooks *hooks; /* NULL outside `belay run` */
-    bool is_heap_tracked;
+    bool is_heap_tracked, is_tracing;
     /* The application can order commands, or create objects, in ways that the guard does not
      * see, so whatever rests on having seen all of that is off. */
     bool may_miss_order, may_miss_objects;

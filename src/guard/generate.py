@@ -81,14 +81,15 @@ def answer_steps(call: Call) -> tuple[list[str], list[str]]:
         f'"{array.name}", {array.name}, {capacity.name}, answered, {size}, {alignment}); }}',
         f"if ({array.name} && !{count.name}) {count.name} = &answered",
     ]
-    written = f"MIN({capacity.name}, *{count.name})"
+    written = "call->answer_count"
+    after = [f"if ({array.name}) {written} = MIN({capacity.name}, *{count.name})"]
     if array.item in HANDLES:
         note = f"query_note_objects(call, {HANDLES[array.item][0]}, {array.name}, {written})"
     elif array.item == "void":
         note = f"query_note_info(call, param_name, {array.name}, {written})"
     else:
-        return before, []
-    return before, [f"if ({array.name}) {note}"]
+        return before, after
+    return before, [*after, f"if ({array.name}) {note}"]
 
 
 def steps_before(call: Call) -> list[str]:
@@ -144,17 +145,30 @@ def wrapper(call: Call) -> str:
             f"call_leave(call); if (!next({sizing}) && answered > param_value_size) "
             "call->answer_bytes = answered; call_resume(call); }"
         )
-    lines += ["}", "call_end(call);"]
+    lines.append("}")
+    if call.result not in ("cl_int", "void"):
+        lines.append("call->result = (uintptr_t)result;")
+    lines.append("call_end(call);")
     if call.result != "void":
         lines.append("return call->status;" if call.result == "cl_int" else "return result;")
     return wrapper_head(call) + "\n{\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
 
 
+def parameter_row(call: Call, each: Parameter) -> str:
+    role = each.role.upper().replace("-", "_")
+    row = f'.type = "{each.type}", .name = "{each.name}", .role = ROLE_{role}'
+    if each.type.endswith("*"):
+        row += f', .item_type = "{each.item}", .item_bytes = {item_layout(each)[0]}'
+        count = re.sub(r"DIMENSIONS\((\w+)\)", r"\1", each.count)
+        if count in names(call):
+            row += f', .count_name = "{count}"'
+        elif "$" not in count:
+            row += f", .count = {count}"
+    return f"{{{row}}}, "
+
+
 def description(call: Call) -> str:
-    rows = "".join(
-        f'{{"{each.type}", "{each.name}", ROLE_{each.role.upper().replace("-", "_")}}}, '
-        for each in call.parameters
-    )
+    rows = "".join(parameter_row(call, each) for each in call.parameters)
     slot = f"offsetof(cl_icd_dispatch, {call.name})" if call.has_slot else "API_NO_SLOT"
     return (
         f'    {{"{call.name}", "{call.result}", {slot}, {len(call.parameters)}, '

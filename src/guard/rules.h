@@ -13,6 +13,7 @@
 #include "guard/order/command.h"
 #include "guard/order/mapping.h"
 #include "guard/order/poll.h"
+#include "guard/trace/queues.h"
 #include "guard/vendor/extension.h"
 
 /* A number of dimensions that is out of range is the driver's to refuse, before it reads any. */

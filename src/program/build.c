@@ -1,6 +1,7 @@
 /* Building and linking: a request to belay-cc, unless the cache has its answer. */
 #include <string.h>
 
+#include "base/settings.h"
 #include "program/cache.h"
 #include "program/client.h"
 #include "program/container.h"
@@ -78,6 +79,17 @@ static void put_file(struct text *message, unsigned tag, const struct source_fil
                        (struct bytes){file->bytes, file->size_bytes});
 }
 
+/* Under --gdb, the kernels of a program that cannot be edited must show their variables too. */
+static void put_options(struct text *message, const char *given)
+{
+    bool is_debugged = settings_get()->gdb && !strcmp(settings_get()->driver, "belay");
+    struct text options = {0};
+    text_printf(&options, "%s%s", is_debugged ? "-g -cl-opt-disable " : "", given ? given : "");
+    record_put_string(message, REQUEST_OPTIONS, text_string(&options));
+    message->is_broken |= options.is_broken;
+    text_free(&options);
+}
+
 enum build_status program_build(const struct build_request *request, struct program **out,
                                 struct text *log)
 {
@@ -90,7 +102,7 @@ enum build_status program_build(const struct build_request *request, struct prog
     struct text message = {0};
     record_put_number(&message, REQUEST_COMMAND, COMMAND_BUILD);
     record_put_number(&message, REQUEST_TYPE, request->type);
-    record_put_string(&message, REQUEST_OPTIONS, request->options ? request->options : "");
+    put_options(&message, request->options);
     if (request->is_spirv) {
         struct text module = {0};
         spirv_specialise(request, &module);

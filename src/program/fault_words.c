@@ -152,6 +152,7 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
         .kernel = &place,
         .related = {{object->created ? text_string(&created) : NULL, object->created}},
         .count = fault->count,
+        .has_stopped = scene->has_stopped,
     });
     text_free(&created);
     free(line_text);

@@ -21,6 +21,7 @@ struct fault_scene {
     const uint64_t *global_size; /* in three dimensions */
     const struct callsite *enqueued;
     struct fault_object object;
+    bool has_stopped; /* as in struct finding */
 };
 
 struct fault_words {

@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/settings.h"
+#include "report/debugger.h"
 #include "report/output.h"
 #include "report/render.h"
 #include "report/session.h"
@@ -162,6 +163,8 @@ void finding_report(const struct finding *finding)
         pthread_mutex_unlock(&lock);
         text_free(&text);
         text_free(&json);
+        if (settings->gdb && finding->severity != SEVERITY_NOTE && !finding->has_stopped)
+            debugger_stop_in_caller();
     }
     if (finding->severity == SEVERITY_ERROR && settings->on_fault == ON_FAULT_ABORT &&
         !finding->pid) {

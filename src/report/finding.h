@@ -42,8 +42,9 @@ struct finding {
     const char *site_label;      /* "enqueued" for a kernel fault and "called" otherwise, if NULL */
     const struct kernel_place *kernel;
     struct related_call related[FINDING_MAX_RELATED];
-    uint64_t count; /* how many occurrences this stands for; 0 counts as 1 */
-    int pid;        /* of the process at fault, if it is not this one */
+    uint64_t count;   /* how many occurrences this stands for; 0 counts as 1 */
+    bool has_stopped; /* a debugger has been stopped for it already */
+    int pid;          /* of the process at fault, if it is not this one */
 };
 
 /* Writes the finding, unless its kind is switched off. One with the kind, title, site and kernel

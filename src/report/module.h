@@ -17,6 +17,7 @@
     X(dwarf_formudata)                                                                             \
     X(dwarf_getlocation_addr)                                                                      \
     X(dwarf_getsrc_die)                                                                            \
+    X(dwarf_getsrcdirs)                                                                            \
     X(dwarf_getsrcfiles)                                                                           \
     X(dwarf_haspc)                                                                                 \
     X(dwarf_lineno)                                                                                \

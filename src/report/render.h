@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "report/finding.h"
+#include "report/symbols.h"
 
 const char *severity_name(enum severity severity);
 
@@ -18,7 +19,15 @@ void render_prefix(struct text *out, enum severity severity, bool has_colour);
 /* Appends "LABEL at FRAME" and a line for each caller, all indented by `indent` columns. */
 void render_stack(struct text *out, int indent, const char *label, const struct callsite *site,
                   size_t most_frames);
+void render_frames(struct text *out, int indent, const char *label, const struct stack *stack,
+                   size_t most_frames);
 
+/* Names and source come from the application, and must not be able to drive the terminal. */
+void render_printable(struct text *out, const char *bytes, size_t length);
+
+/* All that comes before the stacks, for a finding whose kind is called `kind`. */
+void render_words(struct text *out, const struct finding *finding, const char *kind,
+                  bool has_colour);
 void render_text(struct text *out, const struct finding *finding, bool has_colour);
 
 /* Paths and source may hold any bytes; those that are not UTF-8 become U+FFFD. NULL gives NULL. */

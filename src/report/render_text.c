@@ -35,8 +35,7 @@ void render_prefix(struct text *out, enum severity severity, bool has_colour)
                 severity_name(severity), has_colour ? "\033[0m" : "");
 }
 
-/* Names and source come from the application, and must not be able to drive the terminal. */
-static void put_printable(struct text *out, const char *bytes, size_t length)
+void render_printable(struct text *out, const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length; i++) {
         unsigned char byte = (unsigned char)bytes[i];
@@ -49,7 +48,7 @@ static void put_printable(struct text *out, const char *bytes, size_t length)
 
 static void put_name(struct text *out, const char *name)
 {
-    put_printable(out, name, strlen(name));
+    render_printable(out, name, strlen(name));
 }
 
 static void put_lines(struct text *out, const char *prefix, const char *lines)
@@ -57,7 +56,7 @@ static void put_lines(struct text *out, const char *prefix, const char *lines)
     while (lines && *lines) {
         size_t length = strcspn(lines, "\n");
         text_printf(out, "  %s", prefix);
-        put_printable(out, lines, length);
+        render_printable(out, lines, length);
         text_puts(out, "\n");
         lines += length + (lines[length] != '\0');
         prefix = "";
@@ -77,17 +76,23 @@ static void put_frame(struct text *out, const struct frame *frame)
     }
 }
 
+void render_frames(struct text *out, int indent, const char *label, const struct stack *stack,
+                   size_t most_frames)
+{
+    for (size_t i = 0; i < MIN(stack->count, most_frames); i++) {
+        text_printf(out, "%*s", indent, "");
+        put_name(out, i ? "" : label);
+        text_puts(out, i ? "  from " : " at ");
+        put_frame(out, &stack->frames[i]);
+    }
+}
+
 void render_stack(struct text *out, int indent, const char *label, const struct callsite *site,
                   size_t most_frames)
 {
     struct stack stack;
     symbols_describe(site, &stack);
-    for (size_t i = 0; i < MIN(stack.count, most_frames); i++) {
-        text_printf(out, "%*s", indent, "");
-        put_name(out, i ? "" : label);
-        text_puts(out, i ? "  from " : " at ");
-        put_frame(out, &stack.frames[i]);
-    }
+    render_frames(out, indent, label, &stack, most_frames);
 }
 
 static void put_source(struct text *out, const struct kernel_place *place)
@@ -100,22 +105,30 @@ static void put_source(struct text *out, const struct kernel_place *place)
     if (place->line_text) {
         size_t length = strcspn(place->line_text, "\r\n");
         text_puts(out, " | ");
-        put_printable(out, place->line_text, MIN(length, LONGEST_SOURCE_LINE));
+        render_printable(out, place->line_text, MIN(length, LONGEST_SOURCE_LINE));
         text_puts(out, length > LONGEST_SOURCE_LINE ? "..." : "");
     }
     text_puts(out, "\n");
 }
 
-void render_text(struct text *out, const struct finding *finding, bool has_colour)
+void render_words(struct text *out, const struct finding *finding, const char *kind,
+                  bool has_colour)
 {
     render_prefix(out, finding->severity, has_colour);
     text_puts(out, has_colour ? "\033[1m" : "");
     put_name(out, finding->title);
-    text_printf(out, "%s [%s]\n", has_colour ? "\033[0m" : "", kind_name(finding->kind));
+    text_puts(out, has_colour ? "\033[0m [" : " [");
+    put_name(out, kind);
+    text_puts(out, "]\n");
     if (finding->kernel && finding->kernel->line)
         put_source(out, finding->kernel);
     put_lines(out, "", finding->detail);
     put_lines(out, "hint: ", finding->hint);
+}
+
+void render_text(struct text *out, const struct finding *finding, bool has_colour)
+{
+    render_words(out, finding, kind_name(finding->kind), has_colour);
     const char *label = finding->kernel ? "enqueued" : "called";
     render_stack(out, 2, finding->site_label ? finding->site_label : label, finding->site,
                  SHOWN_FRAMES);

@@ -2,9 +2,11 @@
 
 #include <dlfcn.h>
 #include <dwarf.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/map.h"
+#include "base/text.h"
 #include "report/module.h"
 
 typedef char *demangler(const char *name, char *buffer, size_t *size_bytes, int *status);
@@ -30,6 +32,28 @@ static const char *symbol_name(const struct module *module, uintptr_t address, d
     return plain ? plain : name;
 }
 
+/* A name may be relative to where its unit was compiled, which a report's reader cannot know. */
+static const char *whole_path(Dwarf_Die *unit, const char *path)
+{
+    static struct map joined;
+    Dwarf_Files *files;
+    const char *const *folders;
+    size_t count;
+    if (!path || *path == '/' || libdw.dwarf_getsrcfiles(unit, &files, NULL) ||
+        libdw.dwarf_getsrcdirs(files, &folders, &count) || !count || !*folders || **folders != '/')
+        return path;
+    char *whole = map_get(&joined, path);
+    if (!whole && (whole = text_format("%s/%s", *folders, path))) {
+        char *real = strstr(whole, "/.") ? realpath(whole, NULL) : NULL;
+        if (real) {
+            free(whole);
+            whole = real;
+        }
+        map_put(&joined, path, whole);
+    }
+    return whole ? whole : path;
+}
+
 /* Moves `frame` from the inside of an inlined function to the place that called it. */
 static void step_to_caller(Dwarf_Die *unit, Dwarf_Die *inlined, struct frame *frame)
 {
@@ -41,7 +65,7 @@ static void step_to_caller(Dwarf_Die *unit, Dwarf_Die *inlined, struct frame *fr
                     !libdw.dwarf_formudata(
                         libdw.dwarf_attr_integrate(inlined, DW_AT_call_line, &attribute), &line) &&
                     !libdw.dwarf_getsrcfiles(unit, &files, NULL);
-    frame->file = is_known ? libdw.dwarf_filesrc(files, file, NULL, NULL) : NULL;
+    frame->file = is_known ? whole_path(unit, libdw.dwarf_filesrc(files, file, NULL, NULL)) : NULL;
     frame->line = is_known ? (unsigned)line : 0;
 }
 
@@ -51,7 +75,7 @@ static void read_debug_info(struct scopes *scopes, struct frame *frame, struct s
     int line = 0;
     Dwarf_Line *row = libdw.dwarf_getsrc_die(&scopes->unit, scopes->address);
     if (row && !libdw.dwarf_lineno(row, &line)) {
-        frame->file = libdw.dwarf_linesrc(row, NULL, NULL);
+        frame->file = whole_path(&scopes->unit, libdw.dwarf_linesrc(row, NULL, NULL));
         frame->line = (unsigned)line;
     }
     for (size_t i = scopes->count; i-- > 0;) {

@@ -12,13 +12,14 @@
 #include "base/settings.h"
 #include "cli/commands.h"
 #include "cli/run/environment.h"
+#include "cli/run/gdb.h"
 #include "cli/run/options.h"
 #include "cli/run/supervise.h"
 #include "report/output.h"
 #include "report/render.h"
 #include "report/session.h"
 
-static void run_out_of_memory(void)
+void cli_run_out_of_memory(void)
 {
     fputs("belay: error: out of memory\n", stderr);
     _exit(EXIT_SETUP_FAILED);
@@ -123,7 +124,7 @@ static void print_summary(const struct session *session, const char *program, in
 int cli_run(int argc, char **argv)
 {
     (void)argc;
-    alloc_on_failure(run_out_of_memory);
+    alloc_on_failure(cli_run_out_of_memory);
     int status, ending;
     char **program = options_apply(argv + 1, &status);
     if (!program)
@@ -134,9 +135,15 @@ int cli_run(int argc, char **argv)
     if ((status = environment_prepare(settings->driver)) ||
         (status = prepare_output(settings->json_path)) ||
         (status = prepare_output(settings->log_path)) ||
-        (status = supervise_program(program, &ending)))
+        (status = prepare_output(settings->timeline_path)))
         return status;
-    print_summary(session_get(), program[0], ending);
+    char **words = settings->gdb ? gdb_wrap(program) : program;
+    if (!words)
+        return cli_fail(EXIT_SETUP_FAILED, "cannot make gdb's script: %s", strerror(errno));
+    if ((status = supervise_program(words, &ending)))
+        return status;
+    if (!settings->gdb) /* where a program is often ended before it has reported */
+        print_summary(session_get(), program[0], ending);
     if (settings->error_exitcode >= 0 && count_findings(session_get(), SEVERITY_ERROR))
         return settings->error_exitcode;
     return supervise_imitate(ending);

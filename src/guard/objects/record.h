@@ -20,13 +20,14 @@ enum object_type {
 struct record {
     void *handle;
     enum object_type type;
-    unsigned holds;      /* on this record, by the guard */
-    unsigned references; /* on the object, by the application */
-    unsigned keepers;    /* other objects and callbacks, which keep it alive in the driver */
-    bool is_dead;        /* it has neither references nor keepers */
-    bool is_lent;        /* a query or a callback has handed it out, with no reference */
-    bool is_adopted;     /* the guard did not see it created, and does not count references */
-    bool is_tidied;      /* of a context: it, or one of its queues, has been released */
+    unsigned holds;        /* on this record, by the guard */
+    unsigned references;   /* on the object, by the application */
+    unsigned keepers;      /* other objects and callbacks, which keep it alive in the driver */
+    bool is_dead;          /* it has neither references nor keepers */
+    bool is_lent;          /* a query or a callback has handed it out, with no reference */
+    bool is_adopted;       /* the guard did not see it created, and does not count references */
+    bool is_tidied;        /* of a context: it, or one of its queues, has been released */
+    uint64_t trace_number; /* 0 until a trace mentions it */
     struct record *parent, *context;
     const struct callsite *created, *released;
 };

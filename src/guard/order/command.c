@@ -7,6 +7,8 @@
 #include "guard/host/transfer.h"
 #include "guard/order/access.h"
 #include "guard/order/deadlock.h"
+#include "guard/trace/timing.h"
+#include "guard/trace/trace.h"
 #include "guard/vendor/recorder.h"
 #include "guard/vendor/watchdog.h"
 
@@ -138,7 +140,8 @@ void command_open(struct call *call, size_t wait_count, const cl_event *waits, c
     command->follows_all = !queue->is_out_of_order;
     if (queue->barrier)
         add_wait(command, queue->barrier);
-    if (event && !*event && !call_is(call, API_clEnqueueMarker) && watchdog_is_wanted(call))
+    if (event && !*event && !call_is(call, API_clEnqueueMarker) &&
+        (watchdog_is_wanted(call) || trace_is_timing()))
         *event = &command->own_event;
     command->event = event ? *event : NULL;
 }
@@ -362,6 +365,8 @@ static void finish_at_once(struct call *call, struct command *command)
 void command_close(struct call *call)
 {
     struct command *command = call->command;
+    if (command->number && command->event && trace_is_timing())
+        timing_watch(call, command);
     if (command->number && command->event && watchdog_is_wanted(call))
         watchdog_watch(call, command);
     if (guard.settings->sync && command->number && !command->is_retired &&

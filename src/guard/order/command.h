@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "guard/objects/kernel.h"
 #include "guard/objects/mem.h"
+#include "guard/trace/queues.h"
 
 struct queue {
     struct record object;
@@ -17,6 +18,7 @@ struct queue {
     unsigned gated_count;
     uint64_t flushed_through; /* the latest command number that the program has flushed */
     uint64_t gated_in_pass, busy_in_pass; /* for walks over all commands */
+    struct queue_timing timing;
 };
 
 struct event {

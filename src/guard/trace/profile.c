@@ -1,0 +1,124 @@
+#include "guard/trace/profile.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "guard/trace/words.h"
+#include "report/finding.h"
+
+struct row {
+    char *name;
+    uint64_t count, total_ns, longest_ns, size_bytes;
+};
+
+static struct profile {
+    ARRAY(struct row) rows;
+    uint64_t total_ns, untimed_count, build_count, build_ns;
+} profile;
+
+void profile_add_call(const struct call *call, uint64_t ended_ns)
+{
+    if (call_is(call, API_clBuildProgram) || call_is(call, API_clCompileProgram) ||
+        call_is(call, API_clLinkProgram)) {
+        profile.build_count++;
+        profile.build_ns += ended_ns - call->began_ns;
+    }
+}
+
+static struct row *row_of(const struct command *command)
+{
+    struct text name = {0};
+    text_puts(&name, command->kernel ? "kernel " : "");
+    timing_put_name(&name, command);
+    struct row added = {.name = text_take(&name)};
+    if (!added.name)
+        return NULL;
+    ARRAY_FOR_EACH(row, &profile.rows)
+        if (!strcmp(row->name, added.name)) {
+            free(added.name);
+            return row;
+        }
+    if (ARRAY_PUSH(&profile.rows, added))
+        return &profile.rows.items[profile.rows.count - 1];
+    free(added.name);
+    return NULL;
+}
+
+void profile_add_command(const struct timed_command *timed)
+{
+    const char *call = timed->command->api->name;
+    if (strstr(call, "Marker") || strstr(call, "Barrier"))
+        return;
+    struct row *row = timed->has_times ? row_of(timed->command) : NULL;
+    if (!row) {
+        profile.untimed_count++;
+        return;
+    }
+    uint64_t duration_ns = timed->end_ns - timed->start_ns;
+    row->count++;
+    row->total_ns += duration_ns;
+    row->longest_ns = MAX(row->longest_ns, duration_ns);
+    row->size_bytes += timed->size_bytes;
+    profile.total_ns += duration_ns;
+}
+
+static int compare_totals(const void *one, const void *other)
+{
+    uint64_t a = ((const struct row *)one)->total_ns, b = ((const struct row *)other)->total_ns;
+    return (a < b) - (a > b);
+}
+
+static void put_row(struct text *out, const struct row *row)
+{
+    const uint64_t durations_ns[] = {row->total_ns, row->total_ns / row->count, row->longest_ns};
+    uint64_t permille = (uint64_t)(1e3 * (double)row->total_ns / (double)MAX(profile.total_ns, 1));
+    text_printf(out, "  %3" PRIu64 ".%" PRIu64 "%% %8" PRIu64, permille / 10, permille % 10,
+                row->count);
+    for (size_t i = 0; i < COUNT(durations_ns); i++) {
+        struct text cell = {0};
+        words_put_duration(&cell, durations_ns[i]);
+        text_printf(out, " %10s", text_string(&cell));
+        text_free(&cell);
+    }
+    if (row->size_bytes)
+        text_printf(out, " %13" PRIu64 "  %s\n", row->size_bytes, row->name);
+    else
+        text_printf(out, " %13s  %s\n", "-", row->name);
+}
+
+void profile_write(void)
+{
+    if (!profile.rows.count && !profile.untimed_count && !profile.build_count)
+        return;
+    struct text out = {0};
+    text_puts(&out, "belay: profile of ");
+    words_put_escaped(&out, program_invocation_short_name, strlen(program_invocation_short_name));
+    text_printf(&out, " (process %d): ", getpid());
+    words_put_duration(&out, profile.total_ns);
+    text_puts(&out, " in commands, ");
+    words_put_duration(&out, profile.build_ns);
+    text_printf(&out, " in %" PRIu64 " build%s\n", profile.build_count,
+                profile.build_count == 1 ? "" : "s");
+    if (profile.rows.count) {
+        qsort(profile.rows.items, profile.rows.count, sizeof *profile.rows.items, compare_totals);
+        text_printf(&out, "  %6s %8s %10s %10s %10s %13s  command\n", "share", "count", "total",
+                    "mean", "longest", "bytes");
+    }
+    ARRAY_FOR_EACH(row, &profile.rows)
+        put_row(&out, row);
+    if (profile.untimed_count)
+        text_printf(&out, "  and %" PRIu64 " that failed, did not finish or had no times\n",
+                    profile.untimed_count);
+    finding_write_text(&out);
+    text_free(&out);
+}
+
+void profile_forget(void)
+{
+    ARRAY_FOR_EACH(row, &profile.rows)
+        free(row->name);
+    ARRAY_FREE(&profile.rows);
+    profile = (struct profile){0};
+}
