@@ -8,7 +8,7 @@
 #include "runtime/runtime.h"
 
 /* The guard has no entries for Direct3D's calls, but no slot may be NULL. */
-static union {
+static union slots {
     cl_icd_dispatch table;
     void *slots[sizeof(cl_icd_dispatch) / sizeof(void *)];
 } whole;
@@ -16,7 +16,7 @@ static union {
 static void connect_runtime(void)
 {
     whole.table = *runtime_dispatch();
-    __typeof__(whole) guarded = {front};
+    union slots guarded = {front};
     for (size_t i = 0; i < COUNT(whole.slots); i++)
         if (guarded.slots[i])
             whole.slots[i] = guarded.slots[i];

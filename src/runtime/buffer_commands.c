@@ -93,8 +93,8 @@ static cl_int read_region(const size_t *region, struct box *box)
     return CL_SUCCESS;
 }
 
-/* Places a rectangle in `mem`, or at `host` if that is NULL. */
-static cl_int place_rect(struct rect rect, struct box box, struct mem *mem, const void *host,
+/* Places a rectangle in the memory at `base`, which is `mem`'s or, if that is NULL, the host's. */
+static cl_int place_rect(struct rect rect, struct box box, struct mem *mem, const void *base,
                          struct place *place)
 {
     if (!rect.origin)
@@ -114,7 +114,7 @@ static cl_int place_rect(struct rect rect, struct box box, struct mem *mem, cons
         return refuse(CL_INVALID_VALUE, "the %s's rectangle is larger than any memory", rect.role);
     err = mem ? mem_check_range(mem, rect.role, offset, span) : CL_SUCCESS;
     if (!err)
-        place->start = (mem ? mem->data : (char *)host) + offset;
+        place->start = (char *)base + offset;
     return err;
 }
 
@@ -129,7 +129,7 @@ static cl_int exchange_rect(cl_command_queue queue, cl_mem buffer, bool is_read,
     if (!err)
         err = read_region(region, &box);
     if (!err)
-        err = place_rect(sides[0], box, call.mem, NULL, &inside);
+        err = place_rect(sides[0], box, call.mem, call.mem->data, &inside);
     if (!err)
         err = place_rect(sides[1], box, NULL, host, &outside);
     if (err)
@@ -183,9 +183,9 @@ cl_int api_enqueue_copy_buffer_rect(cl_command_queue queue, cl_mem from, cl_mem 
     if (!err)
         err = read_region(region, &box);
     if (!err)
-        err = place_rect(from_rect, box, call.source, NULL, &source);
+        err = place_rect(from_rect, box, call.source, call.source->data, &source);
     if (!err)
-        err = place_rect(to_rect, box, call.mem, NULL, &target);
+        err = place_rect(to_rect, box, call.mem, call.mem->data, &target);
     if (err)
         return err;
     if (from == to && source.row_pitch != target.row_pitch &&

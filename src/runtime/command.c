@@ -1,7 +1,6 @@
 #include "runtime/command.h"
 
 #include <stdalign.h>
-#include <stddef.h>
 #include <string.h>
 
 #include "base/settings.h"

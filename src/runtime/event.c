@@ -75,7 +75,7 @@ cl_int api_wait_for_events(cl_uint count, const cl_event *handles)
     for (cl_uint i = 0; i < count; i++) {
         /* A callback may have released it by now, which means that it has ended. */
         SCOPED struct event *event = event_acquire(handles[i]);
-        if (event && schedule_wait(event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST))
+        if (event && schedule_wait(event))
             err = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     }
     return err;

@@ -155,12 +155,12 @@ static void wait_and_unlock(const struct event *event)
     pool_wait_and_unlock(&wait.goal);
 }
 
-cl_int schedule_wait(struct event *event, cl_int failure_code)
+cl_int schedule_wait(struct event *event)
 {
     /* Even for an event that has ended: its callbacks are posted by the time the lock is free. */
     pool_lock();
     wait_and_unlock(event);
-    return conclude_wait(event, failure_code);
+    return conclude_wait(event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }
 
 cl_int schedule_finish(struct queue *queue)

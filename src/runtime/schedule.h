@@ -9,8 +9,7 @@
 
 /* Puts a command in its queue, and takes over one hold on it. */
 cl_int schedule_command(struct command *command, bool is_blocking);
-/* `failure_code` is the error to give for a failure on the event's queue. */
-cl_int schedule_wait(struct event *event, cl_int failure_code);
+cl_int schedule_wait(struct event *event);
 cl_int schedule_finish(struct queue *queue);
 /* In the child of a fork, starts threads for the commands that it inherited. */
 void schedule_resume_after_fork(void);
