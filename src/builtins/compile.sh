@@ -18,6 +18,8 @@ sed -E -i -e 's/target\("spirv\.Image"[^)]*\)/ptr addrspace(1)/g' \
 tidy='sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg'
 unroll='loop(loop-rotate,loop-unroll-full)'
 mkdir -p "$(dirname "$output")"
+# opt always warns that it has no back end for SPIR, so it is heard only if it fails.
 "$llvm/opt" -strip-named-metadata -o "$output" "$work.ll" \
-    -passes="function(lower-expect,sroa),always-inline,function($tidy,$unroll,$tidy),globaldce"
-rm "$work.ll"
+    -passes="function(lower-expect,sroa),always-inline,function($tidy,$unroll,$tidy),globaldce" \
+    2>"$work.log" || { cat "$work.log" >&2 && exit 1; }
+rm "$work.ll" "$work.log"
