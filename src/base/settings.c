@@ -18,6 +18,8 @@ const struct setting settings_table[] = {
      .help = "What Belay's device calls itself, for programs that filter on that"},
     {"checks", "BELAY_CHECKS", SETTING_KINDS, FIELD(checks), "default|all|none|KIND,-KIND...",
      "default", .help = "The kinds of finding to look for"},
+    {"same-value-races", "BELAY_SAME_VALUE_RACES", SETTING_FLAG, FIELD(same_value_races), "no|yes",
+     "no", .help = "Count unordered writes of one value as a data race too"},
     {"on-fault", "BELAY_ON_FAULT", SETTING_CHOICE, FIELD(on_fault), "fail|continue|abort", "fail",
      .help = "Fail the faulty command, only report it, or stop for a debugger or a core"},
     {"kernel-timeout", "BELAY_KERNEL_TIMEOUT", SETTING_DURATION, FIELD(kernel_timeout_ns), "TIME",

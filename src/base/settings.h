@@ -15,6 +15,8 @@ struct settings {
     const char *driver;
     enum device_type device_type;
     uint32_t checks; /* a set of kinds */
+    bool same_value_races;
+    const char *suppress_path; /* NULL if not given */
     enum on_fault on_fault;
     uint64_t kernel_timeout_ns;       /* 0: off */
     const char *json_path, *log_path; /* NULL if not given */

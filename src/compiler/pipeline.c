@@ -5,10 +5,12 @@
 #include "compiler/checks/passes.h"
 #include "compiler/debug/passes.h"
 #include "compiler/native/passes.h"
+#include "compiler/shadow/passes.h"
 #include "compiler/simd/passes.h"
 
 const struct pass pipeline[] = {
     {"mark-variables", pass_mark_variables},
+    {"mark-source", pass_mark_source},
     {"flatten", pass_flatten},
     {"narrow", pass_narrow},
     {"split-private", pass_split_private},
@@ -18,9 +20,12 @@ const struct pass pipeline[] = {
     {"list-variables", pass_list_variables},
     {"copies", pass_copies},
     {"bounds", pass_bounds},
+    {"watch", pass_watch},
+    {"twins", pass_twins},
     {"fold", pass_fold},
     {"promote", pass_promote},
     {"optimise", pass_optimise},
+    {"settle-shadow", pass_settle_shadow},
     {"reuse", pass_reuse},
     {"rebase", pass_rebase},
     {"polls", pass_polls},
@@ -33,6 +38,7 @@ const struct pass pipeline[] = {
     {"pack", pass_pack},
     {"widen", pass_widen},
     {"layout", pass_layout},
+    {"lower-shadow", pass_lower_shadow},
     {"lower", pass_lower},
     {"group", pass_group},
     {"frame", pass_frame},

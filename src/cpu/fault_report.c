@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "cpu/executable.h"
 #include "cpu/run.h"
+#include "cpu/shadow/shadow.h"
 #include "cpu/stop.h"
 #include "program/fault_words.h"
 #include "program/limits.h"
@@ -70,6 +71,10 @@ static struct fault_words word(const struct launch *launch, const struct fault_s
         word_timeout(&words, fault);
     else if (fault->kind == KIND_STACK_OVERFLOW)
         word_overflow(&words, launch);
+    else if (fault->kind == KIND_DATA_RACE)
+        shadow_word_race(&words, scene, fault);
+    else if (fault->kind == KIND_UNINITIALIZED_READ)
+        shadow_word_uninitialized(&words, scene, fault);
     else
         fault_word_access(&words, scene, fault);
     return words;

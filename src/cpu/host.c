@@ -5,16 +5,12 @@
 
 #include "cpu/printf.h"
 #include "cpu/run.h"
+#include "cpu/shadow/shadow.h"
 #include "cpu/stop.h"
 #include "program/limits.h"
 
 /* After this many writes to one read-only buffer, further ones go at full speed and uncounted. */
 enum { MAX_COUNTED_READ_ONLY_WRITES = 1 << 16 };
-
-static struct worker *worker_of(struct abi_frame *frame)
-{
-    return (struct worker *)frame;
-}
 
 static unsigned first_lane(uint64_t lanes)
 {
@@ -36,7 +32,7 @@ static uint64_t claim_on(const struct worker *worker, uint64_t number, uintptr_t
 {
     const struct launch_object *object = &worker->launch->objects[number];
     uint64_t offset = address - start_of(worker, number, 0), size_bytes = object->memory.size_bytes;
-    if (!size_bytes || object->is_interleaved)
+    if (!size_bytes || object->is_interleaved || object->is_twin)
         return 0;
     if (object->lane_bytes && offset < object->lane_bytes * worker->launch->code->width)
         offset %= object->lane_bytes;
@@ -79,8 +75,10 @@ static uint64_t add_fault(struct worker *worker, const struct fault *fault)
     return faults_add(&worker->faults, fault);
 }
 
-static uint64_t record(struct worker *worker, struct fault fault, uint64_t lanes)
+uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes)
 {
+    if (worker->launch->objects[fault.object].is_twin)
+        return 0;
     place_work_item(worker, worker->frame.local_id, &fault);
     fault.work_item[worker->launch->code->lane_dim] += first_lane(lanes);
     fault.count = (uint64_t)__builtin_popcountll(lanes);
@@ -92,7 +90,8 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
                       uint64_t offset, uint64_t lanes)
 {
     unsigned lane = first_lane(lanes);
-    if (number == OBJECT_NONE && site->is_checked) {
+    bool has_strayed = number == OBJECT_NONE && site->is_checked;
+    if (has_strayed) {
         /* A pointer that had strayed when it was stored may have come back by now. */
         number = find_object(worker, offset);
         offset -= (uintptr_t)start_of(worker, number, lane);
@@ -109,7 +108,7 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
         bool is_null = number == OBJECT_NONE ? fault_is_near_null(offset)
                                              : !object->is_in_arena && !object->memory.base;
         fault.kind = is_null ? KIND_NULL_ACCESS : KIND_OUT_OF_BOUNDS;
-        record(worker, fault, lanes);
+        host_record(worker, fault, lanes);
         return NULL;
     }
     if (site->is_checked && is_write && object->memory.is_read_only) {
@@ -117,19 +116,21 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
         fault.kind = KIND_READ_ONLY_WRITE;
         fault.is_fatal = number < worker->launch->code->object_count &&
                          worker->launch->code->objects[number].home != HOME_CALLER;
-        uint64_t count = record(worker, fault, lanes);
+        uint64_t count = host_record(worker, fault, lanes);
         if (fault.is_fatal)
             return NULL;
         if (count > MAX_COUNTED_READ_ONLY_WRITES)
             worker->frame.bounds[number].write_bytes = worker->frame.bounds[number].read_bytes;
     }
     if (site->is_checked && offset & (site->alignment - 1))
-        record(worker,
-               (struct fault){.kind = KIND_MISALIGNED_ACCESS,
-                              .site = site,
-                              .object = number,
-                              .offset = (int64_t)offset},
-               lanes);
+        host_record(worker,
+                    (struct fault){.kind = KIND_MISALIGNED_ACCESS,
+                                   .site = site,
+                                   .object = number,
+                                   .offset = (int64_t)offset},
+                    lanes);
+    if (has_strayed && is_write)
+        shadow_note_write(worker, number, offset, bytes);
     uint64_t within = object->is_interleaved ? object->lane_bytes - 1 : UINT64_MAX;
     return (uint8_t *)(start_of(worker, number, lane) + (offset & within) +
                        (offset & ~within) * worker->launch->code->width);
@@ -209,7 +210,7 @@ static void host_image_fault(struct abi_frame *frame, uint64_t site_number, uint
                           .is_fatal = site->kind != SITE_LOAD,
                           .is_pixel = true};
     memcpy(fault.pixel, frame->offsets, sizeof fault.pixel);
-    record(worker, fault, lanes);
+    host_record(worker, fault, lanes);
 }
 
 struct printer {
@@ -229,12 +230,12 @@ static size_t measure_string(void *context, const char *string, size_t limit_byt
            length = room ? strnlen(string, MIN(room, limit_bytes)) : 0;
     if (length < room || length == limit_bytes)
         return length;
-    record(worker,
-           (struct fault){.kind = KIND_OUT_OF_BOUNDS,
-                          .site = printer->site,
-                          .object = number,
-                          .offset = (int64_t)(offset + length)},
-           printer->lanes);
+    host_record(worker,
+                (struct fault){.kind = KIND_OUT_OF_BOUNDS,
+                               .site = printer->site,
+                               .object = number,
+                               .offset = (int64_t)(offset + length)},
+                printer->lanes);
     return SIZE_MAX;
 }
 
@@ -255,11 +256,11 @@ static void host_cancelled(struct abi_frame *frame, uint64_t site, uint64_t obje
 {
     (void)object;
     struct worker *worker = worker_of(frame);
-    record(worker,
-           (struct fault){.kind = KIND_KERNEL_TIMEOUT,
-                          .site = &worker->launch->code->sites[site],
-                          .is_fatal = true},
-           lanes);
+    host_record(worker,
+                (struct fault){.kind = KIND_KERNEL_TIMEOUT,
+                               .site = &worker->launch->code->sites[site],
+                               .is_fatal = true},
+                lanes);
 }
 
 static struct fault divergence(const struct worker *worker, uint64_t region, uint64_t other_region)
@@ -336,4 +337,8 @@ abi_host_function *const host_functions[HOST_CALL_COUNT] = {
     [HOST_DIVERGED] = host_diverged,
     [HOST_CHOOSE] = host_choose,
     [HOST_FIND] = host_find,
+    [HOST_REGION] = shadow_host_region,
+    [HOST_WATCH] = shadow_host_watch,
+    [HOST_SYNC] = shadow_host_sync,
+    [HOST_SUSPECT] = shadow_host_suspect,
 };

@@ -9,6 +9,7 @@
 #include "cpu/grouping.h"
 #include "cpu/machine.h"
 #include "cpu/run.h"
+#include "cpu/shadow/shadow.h"
 
 /* Of kernels without loops: what one thread does in about the time that it takes to wake another.
  */
@@ -130,6 +131,7 @@ struct launch *launch_create(const struct launch_request *request, struct text *
         return NULL;
     }
     bind_objects(launch, request);
+    shadow_bind(launch);
     return launch;
 }
 
@@ -159,6 +161,7 @@ void launch_time_out(struct launch *launch)
 
 bool launch_finish(struct launch *launch, struct text *why)
 {
+    shadow_close(launch);
     if (launch->output.length) {
         /* Through the application's own stream, so that the two outputs keep their order. */
         fwrite(launch->output.bytes, 1, launch->output.length, stdout);
@@ -188,6 +191,7 @@ void launch_destroy(struct launch *launch)
 {
     if (!launch)
         return;
+    shadow_close(launch);
     ARRAY_FREE(&launch->faults);
     text_free(&launch->output);
     free(launch);

@@ -20,6 +20,7 @@ struct launch_object {
     enum space space;
     uint64_t lane_bytes;
     bool is_interleaved;
+    bool is_twin; /* it holds the tags of another, and no fault is ever its own */
     uint64_t image[IMAGE_FIELD_COUNT];
 };
 
@@ -35,7 +36,8 @@ struct launch {
     atomic_int is_cancelled;
     atomic_bool has_timed_out, is_short_of_memory;
 
-    pthread_mutex_t lock; /* for the two below */
+    pthread_mutex_t lock; /* for the three below */
+    struct launch_shadow *shadow;
     struct faults faults;
     struct text output;
 
@@ -53,13 +55,21 @@ struct worker {
     size_t mapping_bytes;
     uintptr_t stack_low, stack_high;
     struct faults faults;
-    bool has_diverged; /* in the work-group that it is running */
+    struct watcher *watcher; /* while it looks for data races */
+    bool has_diverged;       /* in the work-group that it is running */
 };
 
 /* In fault_report.c: makes findings of a launch's faults, and answers as launch_finish() does. */
 bool faults_report(struct launch *launch, struct text *why);
 
+static inline struct worker *worker_of(struct abi_frame *frame)
+{
+    return (struct worker *)frame;
+}
+
 /* In host.c. */
 extern abi_host_function *const host_functions[HOST_CALL_COUNT];
+/* Adds a fault of the work-items in `lanes`, and answers as faults_add() does. */
+uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes);
 
 #endif

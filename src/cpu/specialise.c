@@ -13,7 +13,8 @@ enum {
 
 #define MEMORY_KINDS                                                                               \
     (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \
-     KIND_BIT(KIND_MISALIGNED_ACCESS) | KIND_BIT(KIND_READ_ONLY_WRITE))
+     KIND_BIT(KIND_MISALIGNED_ACCESS) | KIND_BIT(KIND_READ_ONLY_WRITE) |                           \
+     KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ))
 
 static enum simd chosen_simd(void)
 {
@@ -99,6 +100,8 @@ struct variant specialise(const struct launch_request *request)
     struct variant variant = {.flags = VARIANT_NARROW_IDS | VARIANT_NO_OFFSET,
                               .simd = chosen_simd()};
     variant.flags |= (settings->checks & MEMORY_KINDS ? VARIANT_CHECKS : 0U) |
+                     (settings_is_checking(KIND_DATA_RACE) ? VARIANT_RACES : 0U) |
+                     (settings_is_checking(KIND_UNINITIALIZED_READ) ? VARIANT_UNINITIALIZED : 0U) |
                      (settings->kernel_timeout_ns ? VARIANT_POLLS : 0U) |
                      (is_regrouped ? 0U : VARIANT_EVEN_GROUPS) |
                      (is_disjoint(request) ? VARIANT_DISJOINT : 0U);
@@ -119,7 +122,8 @@ struct variant specialise(const struct launch_request *request)
         if (size % request->local_size[dim])
             variant.flags &= ~(uint32_t)VARIANT_EVEN_GROUPS;
     }
-    bool is_streamed = (variant.flags & VARIANT_DISJOINT) && is_streaming(request);
+    bool is_streamed = (variant.flags & (VARIANT_DISJOINT | VARIANT_RACES)) == VARIANT_DISJOINT &&
+                       is_streaming(request);
     for (unsigned i = 0; i < MIN(kernel->arg_count, VARIANT_MAX_ARGS); i++)
         variant.arg_facts[i] = fact_of(&kernel->args[i], &request->args[i], is_streamed);
     return variant;
@@ -128,7 +132,8 @@ struct variant specialise(const struct launch_request *request)
 /* Formats and samplers stay: without them an image read has the code for every one. */
 void specialise_less(const struct launch_request *request, struct variant *variant)
 {
-    variant->flags &= VARIANT_CHECKS | VARIANT_POLLS | VARIANT_FAST_GATHER | VARIANT_NARROW_IDS;
+    variant->flags &= VARIANT_CHECKS | VARIANT_RACES | VARIANT_UNINITIALIZED | VARIANT_POLLS |
+                      VARIANT_FAST_GATHER | VARIANT_NARROW_IDS;
     for (unsigned dim = 0; dim < 3; dim++) {
         variant->local_size[dim] = dim >= request->work_dim;
         variant->pretended_size[dim] = 0;

@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "cpu/machine.h"
 #include "cpu/run.h"
+#include "cpu/shadow/shadow.h"
 
 enum {
     KEPT_ARENA_BYTES = 16 << 20,
@@ -101,6 +102,7 @@ static struct abi_bounds bounds_of(const struct worker *worker, const struct lau
                                 object->memory.is_read_only ? 0 : size_bytes,
                                 object->lane_bytes,
                                 object->space,
+                                0,
                                 {0}};
     memcpy(bounds.image, object->image, sizeof bounds.image);
     return bounds;
@@ -109,7 +111,7 @@ static struct abi_bounds bounds_of(const struct worker *worker, const struct lau
 static bool join(struct worker *worker, struct launch *launch)
 {
     if (!reserve_arena(worker, launch->arena_bytes) ||
-        !ARRAY_RESERVE(&worker->bounds, launch->object_count))
+        !ARRAY_RESERVE(&worker->bounds, launch->object_count) || !shadow_join(worker, launch))
         return false;
     const struct launch_request *request = &launch->request;
     struct abi_frame *frame = &worker->frame;
@@ -128,8 +130,11 @@ static bool join(struct worker *worker, struct launch *launch)
     frame->arena = worker->mapping + ABI_ARENA_MARGIN;
     frame->bounds = worker->bounds.items;
     frame->is_cancelled = &launch->is_cancelled;
-    for (size_t i = 0; i < launch->object_count; i++)
+    for (size_t i = 0; i < launch->object_count; i++) {
+        uint64_t twin = i < launch->code->object_count ? launch->code->objects[i].twin : 0;
         frame->bounds[i] = bounds_of(worker, &launch->objects[i]);
+        frame->bounds[i].twin = twin ? twin : launch->code->objects[OBJECT_NONE].twin;
+    }
     return true;
 }
 
@@ -209,6 +214,7 @@ static bool work(struct worker *worker)
     else
         has_run = take_runs_on_new_stack();
     _mm_setcsr(control);
+    shadow_leave(worker);
     _mm_sfence(); /* streamed stores are not ordered with the news that the launch has ended */
     return has_run;
 }

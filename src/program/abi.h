@@ -34,6 +34,7 @@ struct abi_bounds {
     uint64_t read_bytes, write_bytes;
     uint64_t lane_bytes; /* between the copies of a private object in neighbouring lanes; else 0 */
     uint64_t space;
+    uint64_t twin; /* as in struct abi_object, but never 0 if the kernel has twins */
     uint64_t image[IMAGE_FIELD_COUNT];
 };
 
@@ -51,6 +52,12 @@ enum host_call {
     HOST_DIVERGED, /* a region had two exits: its operands */
     HOST_CHOOSE,   /* the object holds the region that each work-item waits for; answers the next */
     HOST_FIND,     /* answers the object at the operand's address */
+    /* For the data-race and uninitialized-read checks. At a site whose width is at most 1, the one
+     * offset, value or taint is that of all the lanes named. */
+    HOST_REGION,  /* the work-group is about to run the region of this number */
+    HOST_WATCH,   /* an access is about to be made, with `offsets` and `data` as for a transfer */
+    HOST_SYNC,    /* operand: enum sync_event */
+    HOST_SUSPECT, /* the taints in `data` have reached a sink */
     HOST_CALL_COUNT
 };
 
@@ -77,7 +84,43 @@ struct abi_frame {
     abi_host_function *host[HOST_CALL_COUNT];
 };
 
-enum site_kind { SITE_LOAD, SITE_STORE, SITE_ATOMIC, SITE_BARRIER, SITE_LOOP, SITE_PRINT };
+enum site_kind {
+    SITE_LOAD,
+    SITE_STORE,
+    SITE_ATOMIC,
+    SITE_BARRIER,
+    SITE_LOOP,
+    SITE_PRINT,
+    SITE_USE,  /* arithmetic on a value that may be uninitialised */
+    SITE_SINK, /* where such a value would matter */
+};
+
+enum fence { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4, FENCE_ALL = 7 }; /* OpenCL's */
+enum watch_flag { WATCH_WRITES = 1, WATCH_ATOMIC = 2 };
+enum sink { SINK_STORE, SINK_BRANCH, SINK_ADDRESS };
+
+enum sync_event {
+    SYNC_SUB_GROUP = 1 << 3, /* a sub-group barrier, whose enum fence is in the bits below */
+    SYNC_FENCE = 1 << 4,
+    SYNC_ATOMIC = 1 << 5,
+    SYNC_ACQUIRE = 1 << 6,
+    SYNC_RELEASE = 1 << 7,
+};
+
+/* An object's twin has a tag for each of its bytes: 0 if it is initialised, and else the number of
+ * the object that it started in. The result of arithmetic on such a byte has a taint instead: four
+ * tags with TAG_COMPUTED set, of which the first holds that number and the others the site. */
+enum { TAG_UNKNOWN = 0x7f, TAG_COMPUTED = 0x80 };
+
+static inline uint32_t taint_for_site(uint32_t site)
+{
+    return 0x80808080 | (site & 0x7f) << 8 | (site >> 7 & 0x7f) << 16 | (site >> 14 & 0x7f) << 24;
+}
+
+static inline uint32_t taint_site(uint32_t taint)
+{
+    return (taint >> 8 & 0x7f) | (taint >> 16 & 0x7f) << 7 | (taint >> 24 & 0x7f) << 14;
+}
 
 enum index_kind { INDEX_WIDE, INDEX_SIGNED, INDEX_UNSIGNED }; /* of 64 bits, or of 32 */
 
@@ -93,6 +136,7 @@ struct abi_site {
     uint64_t index_kind, index_stride, scale, bias;
     uint64_t is_checked;
     uint64_t first_member; /* if not 0, each component is an access with a site, from this one on */
+    uint64_t detail; /* for the costly checks: an enum fence, watch_flag or sink, by the kind */
 };
 
 enum object_home {
@@ -113,6 +157,8 @@ struct abi_object {
     /* A private object is either whole for one lane after another, or cut into granules of this
      * size, with the lanes' copies of each granule side by side. */
     uint64_t lane_bytes, is_interleaved;
+    uint64_t twin;          /* the number of the object that holds its tags, or 0 */
+    uint64_t granule_bytes; /* that all watched accesses to it are made of; 0 if there are none */
 };
 
 /* A region is the code from the kernel's start, or from a barrier, up to the next barriers. The

@@ -24,7 +24,14 @@ struct fault {
     /* A divergent barrier: how many of the group's work-items came to it, and where another went.
      */
     uint64_t arrived, group_items;
-    const struct abi_site *other_site; /* NULL for the end of the kernel */
+    /* NULL for the end of the kernel. In a data race it is the other access, and for an
+     * uninitialised value the sink. */
+    const struct abi_site *other_site;
+    /* A data race: the other work-item, and a barrier between the two whose flags do not cover it.
+     */
+    uint64_t other_work_item[3];
+    bool is_same_group;
+    const struct abi_site *idle_barrier;
 };
 
 struct faults {

@@ -120,6 +120,19 @@ void fault_word_access(struct fault_words *words, const struct fault_scene *scen
                     fault->count == 2 ? "does" : "do");
 }
 
+static struct kernel_place other_place(const struct fault_scene *scene, const struct fault *fault)
+{
+    const struct abi_site *site = fault->other_site;
+    bool is_included = *site->file && strcmp(site->file, PROGRAM_SOURCE_NAME) != 0;
+    struct kernel_place place = {.name = scene->kernel->name,
+                                 .file = is_included ? site->file : NULL,
+                                 .line = (unsigned)site->line,
+                                 .column = (unsigned)site->column,
+                                 .has_work_item = fault->kind == KIND_DATA_RACE};
+    memcpy(place.work_item, fault->other_work_item, sizeof place.work_item);
+    return place;
+}
+
 static void report(const struct fault_scene *scene, const struct fault *fault,
                    const struct fault_words *words)
 {
@@ -137,6 +150,11 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
         .has_work_item = fault->has_work_item,
     };
     memcpy(place.work_item, fault->work_item, sizeof place.work_item);
+    struct kernel_place other;
+    if (fault->kind == KIND_DATA_RACE || fault->kind == KIND_UNINITIALIZED_READ) {
+        other = other_place(scene, fault);
+        place.other = &other;
+    }
     struct text created = {0};
     fault_name_object(&created, object->name);
     text_puts(&created, " created");

@@ -8,13 +8,15 @@
 #include "base/settings.h"
 
 enum variant_flag {
-    VARIANT_CHECKS = 1 << 0,       /* check memory accesses */
-    VARIANT_POLLS = 1 << 1,        /* loops look for a cancellation */
-    VARIANT_NARROW_IDS = 1 << 2,   /* no global id or size is above VARIANT_NARROW_LIMIT */
-    VARIANT_NO_OFFSET = 1 << 3,    /* the global offset is zero */
-    VARIANT_EVEN_GROUPS = 1 << 4,  /* every work-group has the enqueued size */
-    VARIANT_DISJOINT = 1 << 5,     /* no argument that may be written overlaps another */
-    VARIANT_FAST_GATHER = 1 << 12, /* the CPU's gathers beat a load for each lane */
+    VARIANT_CHECKS = 1 << 0,        /* check memory accesses */
+    VARIANT_POLLS = 1 << 1,         /* loops look for a cancellation */
+    VARIANT_NARROW_IDS = 1 << 2,    /* no global id or size is above VARIANT_NARROW_LIMIT */
+    VARIANT_NO_OFFSET = 1 << 3,     /* the global offset is zero */
+    VARIANT_EVEN_GROUPS = 1 << 4,   /* every work-group has the enqueued size */
+    VARIANT_DISJOINT = 1 << 5,      /* no argument that may be written overlaps another */
+    VARIANT_RACES = 1 << 6,         /* look for data races */
+    VARIANT_UNINITIALIZED = 1 << 7, /* look for uses of uninitialised values */
+    VARIANT_FAST_GATHER = 1 << 12,  /* the CPU's gathers beat a load for each lane */
 };
 
 enum { VARIANT_MAX_ARGS = 160, VARIANT_NARROW_LIMIT = 0x7ff00000 };

@@ -21,6 +21,8 @@ struct kernel_place {
     const char *argument;  /* the argument or variable that was accessed, or NULL */
     bool has_work_item;
     uint64_t work_item[3]; /* global id */
+    /* The other access of a data race, or where an uninitialised value comes to matter; or NULL. */
+    const struct kernel_place *other;
 };
 
 /* Another call that matters, shown as "<label> at main (app.c:9)". */

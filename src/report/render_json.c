@@ -71,11 +71,12 @@ static json_t *kernel_of(const struct kernel_place *place)
     json_t *work_item = place->has_work_item ? json_pack("[III]", (json_int_t)id[0],
                                                          (json_int_t)id[1], (json_int_t)id[2])
                                              : NULL;
-    return json_pack(
-        "{s:o?, s:o?, s:o*, s:o*, s:o*, s:o*, s:o*}", "name", render_json_string(place->name),
-        "line", unless_zero(place->line), "work_item", work_item, "column",
-        unless_zero(place->column), "file", render_json_string(place->file), "source",
-        render_json_string(place->line_text), "argument", render_json_string(place->argument));
+    return json_pack("{s:o?, s:o?, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "name",
+                     render_json_string(place->name), "line", unless_zero(place->line), "work_item",
+                     work_item, "column", unless_zero(place->column), "file",
+                     render_json_string(place->file), "source",
+                     render_json_string(place->line_text), "argument",
+                     render_json_string(place->argument), "other", kernel_of(place->other));
 }
 
 static json_t *related_of(const struct finding *finding)

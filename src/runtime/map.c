@@ -1,7 +1,13 @@
 /* Mapping. Host and device share one memory, so these commands only order and keep count. */
+#include "cpu/shadow/contents.h"
 #include "runtime/api.h"
 #include "runtime/image.h"
 #include "runtime/operands.h"
+
+struct span {
+    void *start;
+    size_t size_bytes;
+};
 
 static void add_mapping(struct mem *mem, struct mapping *mapping)
 {
@@ -27,15 +33,30 @@ static struct mapping *take_mapping(struct mem *mem, const void *pointer)
     return mapping;
 }
 
-static cl_int enqueue(const struct operands *call, cl_command_type type, struct sync sync)
+/* What the host writes through a mapping cannot be seen, so all of it counts as initialised. */
+static void note_written(void *payload)
 {
+    const struct span *written = payload;
+    contents_write(written->start, written->size_bytes);
+}
+
+static cl_int enqueue(const struct operands *call, cl_command_type type, struct span written,
+                      struct sync sync)
+{
+    static const struct action action = {.work = note_written};
     void *uses[] = {call->mem};
     struct command_request request = {.type = type, .uses = uses, .use_count = COUNT(uses)};
+    if (written.size_bytes && contents_are_followed()) {
+        request.action = &action;
+        request.payload = &written;
+        request.payload_bytes = sizeof written;
+        request.is_brief = true;
+    }
     return command_enqueue(call->queue, &request, sync);
 }
 
 static cl_int map(const struct operands *call, cl_command_type type, cl_map_flags flags,
-                  void *pointer, struct sync sync)
+                  struct span span, struct sync sync)
 {
     cl_int err = mem_check_map_flags(flags);
     if (!err)
@@ -46,8 +67,8 @@ static cl_int map(const struct operands *call, cl_command_type type, cl_map_flag
     struct mapping *mapping = alloc_zeroed(sizeof *mapping);
     if (!mapping)
         return refuse_no_memory();
-    mapping->pointer = pointer;
-    err = enqueue(call, type, sync);
+    mapping->pointer = span.start;
+    err = enqueue(call, type, flags == CL_MAP_READ ? (struct span){0} : span, sync);
     if (err)
         free(mapping);
     else
@@ -75,7 +96,7 @@ void *api_enqueue_map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool is_b
     if (err)
         return return_pointer(NULL, err, err_out);
     void *pointer = call.mem->data + offset;
-    err = map(&call, CL_COMMAND_MAP_BUFFER, flags, pointer,
+    err = map(&call, CL_COMMAND_MAP_BUFFER, flags, (struct span){pointer, size_bytes},
               (struct sync){wait_count, wait_list, event, is_blocking});
     return return_pointer(pointer, err, err_out);
 }
@@ -98,7 +119,9 @@ void *api_enqueue_map_image(cl_command_queue queue, cl_mem image, cl_bool is_blo
         err = refuse(CL_INVALID_VALUE, "image_%s_pitch is NULL", row_pitch_out ? "slice" : "row");
         return return_pointer(NULL, err, err_out);
     }
-    err = map(&call, CL_COMMAND_MAP_IMAGE, flags, pixels.start,
+    struct span span = {.start = pixels.start};
+    box_span(box, pixels, &span.size_bytes);
+    err = map(&call, CL_COMMAND_MAP_IMAGE, flags, span,
               (struct sync){wait_count, wait_list, event, is_blocking});
     if (!err)
         *row_pitch_out = pixels.row_pitch;
@@ -120,7 +143,8 @@ cl_int api_enqueue_unmap_mem_object(cl_command_queue queue, cl_mem mem, void *po
                       "%p is not a pointer that a map of this object returned, or it has been "
                       "unmapped already",
                       pointer);
-    err = enqueue(&call, CL_COMMAND_UNMAP_MEM_OBJECT, NONBLOCKING(wait_count, wait_list, event));
+    err = enqueue(&call, CL_COMMAND_UNMAP_MEM_OBJECT, (struct span){0},
+                  NONBLOCKING(wait_count, wait_list, event));
     if (err)
         add_mapping(call.mem, mapping);
     else

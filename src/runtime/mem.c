@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "cpu/shadow/contents.h"
 #include "runtime/api.h"
 #include "runtime/svm.h"
 
@@ -13,6 +14,7 @@ static void destroy_mem(struct object *object)
         mem->mappings = mapping->next;
         free(mapping);
     }
+    contents_remove(mem->storage.data);
     storage_free(&mem->storage);
     object_drop(mem->svm);
     object_drop(mem->parent);
@@ -136,7 +138,8 @@ cl_int mem_give_memory(struct mem *mem, void *host_ptr)
         return svm_check_range(mem->svm, host_ptr, mem->size_bytes,
                                is_buffer ? CL_INVALID_BUFFER_SIZE : CL_INVALID_IMAGE_SIZE);
     }
-    if (!storage_allocate(&mem->storage, mem->size_bytes, 0, host_ptr != NULL))
+    if (!storage_allocate(&mem->storage, mem->size_bytes, 0, host_ptr != NULL) ||
+        !contents_add(mem->storage.data, mem->size_bytes, host_ptr != NULL))
         return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the system has no %zu bytes to give",
                       mem->size_bytes);
     mem->data = mem->storage.data;

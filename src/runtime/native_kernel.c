@@ -1,6 +1,7 @@
 /* clEnqueueNativeKernel: a function of the application's as a command. */
 #include <string.h>
 
+#include "cpu/shadow/contents.h"
 #include "runtime/api.h"
 #include "runtime/command.h"
 #include "runtime/mem.h"
@@ -54,6 +55,7 @@ static cl_int bind_buffer(const struct queue *queue, const struct native_args *a
                      : CL_SUCCESS;
     *out = mem;
     void *address = mem ? mem->data : NULL;
+    contents_give_up(address);
     memcpy(copy + offset, (const void *)&address, sizeof address);
     return err;
 }

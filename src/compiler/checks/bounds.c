@@ -145,6 +145,22 @@ static LLVMValueRef rebuild_integer(struct bounds *pass, LLVMValueRef value)
                      rebuild_integer(pass, LLVMGetOperand(value, 1)));
 }
 
+static unsigned ordering_flags(LLVMValueRef inst)
+{
+    static const unsigned flags[] = {
+        [LLVMAtomicOrderingAcquire] = ACCESS_ACQUIRES,
+        [LLVMAtomicOrderingRelease] = ACCESS_RELEASES,
+        [LLVMAtomicOrderingAcquireRelease] = ACCESS_ACQUIRES | ACCESS_RELEASES,
+        [LLVMAtomicOrderingSequentiallyConsistent] = ACCESS_ACQUIRES | ACCESS_RELEASES,
+    };
+    LLVMAtomicOrdering order = LLVMIsAAtomicCmpXchgInst(inst) ? LLVMGetCmpXchgSuccessOrdering(inst)
+                                                              : LLVMGetOrdering(inst);
+    unsigned impossible = LLVMIsALoadInst(inst)    ? ACCESS_RELEASES
+                          : LLVMIsAStoreInst(inst) ? ACCESS_ACQUIRES
+                                                   : 0;
+    return order == LLVMAtomicOrderingNotAtomic ? 0 : ACCESS_ATOMIC | (flags[order] & ~impossible);
+}
+
 static struct access describe(struct bounds *pass, LLVMValueRef inst, LLVMValueRef through,
                               enum site_kind kind)
 {
@@ -161,6 +177,7 @@ static struct access describe(struct bounds *pass, LLVMValueRef inst, LLVMValueR
         access.flags |= ACCESS_ALIGNED;
     if (LLVMGetVolatile(inst))
         access.flags |= ACCESS_VOLATILE;
+    access.flags |= ordering_flags(inst);
     return access;
 }
 

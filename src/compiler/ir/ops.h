@@ -30,6 +30,11 @@ enum op {
     OP_SHUFFLE,      /* (value, lane) */
     OP_POLL,         /* (site, lanes) */
     OP_FACT,         /* (number, i1): a question for LLVM's analyses */
+    /* Of shadow/. */
+    OP_UNSET,   /* (variable): what it holds before it is given a value */
+    OP_SUSPECT, /* (site, lanes, taint): HOST_SUSPECT, unless the taint is 0 */
+    OP_WATCH,   /* (handle, offset, site, lanes, value or an i1): HOST_WATCH */
+    OP_SYNC,    /* (lanes, events): HOST_SYNC */
     /* Between regions. A slot holds a value that is the same in the whole group. */
     OP_CARRIED,  /* (slot) */
     OP_CARRY,    /* (slot, value) */
@@ -68,6 +73,9 @@ enum access_flag {
     ACCESS_UNCHECKED = 1 << 0, /* proved in bounds, trusted, or checks are off */
     ACCESS_ALIGNED = 1 << 1,   /* the offset is known to be a multiple of the alignment */
     ACCESS_VOLATILE = 1 << 2,
+    ACCESS_ATOMIC = 1 << 5,
+    ACCESS_ACQUIRES = 1 << 6,
+    ACCESS_RELEASES = 1 << 7,
 };
 
 /* What an OP_ATOMIC does is an LLVMAtomicRMWBinOp or this. */

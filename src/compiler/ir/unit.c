@@ -25,6 +25,9 @@ void unit_close(struct unit *unit)
         free(object->name);
     ARRAY_FOR_EACH(region, &unit->regions)
         ARRAY_FREE(&region->successors);
+    ARRAY_FOR_EACH(name, &unit->variable_names)
+        free(*name);
+    ARRAY_FREE(&unit->variable_names);
     ARRAY_FREE(&unit->objects);
     ARRAY_FREE(&unit->sites);
     ARRAY_FREE(&unit->variables);

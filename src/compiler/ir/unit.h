@@ -23,6 +23,9 @@ struct object {
     uint64_t offset, lane_bytes; /* as in struct abi_object */
     bool is_streamed;            /* see FACT_STREAMED */
     bool is_interleaved;
+    bool is_twin;
+    unsigned twin; /* this and the next as in struct abi_object */
+    uint64_t granule_bytes;
     bool has_small_accesses; /* smaller than a granule */
 };
 
@@ -53,6 +56,7 @@ struct unit {
     struct map object_numbers; /* by handle or by the pointer that the source knew it by */
     ARRAY(struct abi_site) sites;
     ARRAY(struct source_variable) variables;
+    ARRAY(char *) variable_names; /* by the operand of an OP_UNSET */
     uint64_t values_bytes;
     unsigned progress; /* counts the changes after which it pays to optimise again */
 

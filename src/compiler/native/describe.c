@@ -6,7 +6,7 @@
 #include "compiler/native/passes.h"
 #include "program/limits.h"
 
-_Static_assert(sizeof(struct abi_object) == 9 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_object) == 11 * sizeof(uint64_t),
                "describe_object() lists each member");
 _Static_assert(sizeof(struct abi_kernel) == 14 * sizeof(uint64_t),
                "pass_describe() lists each member");
@@ -68,10 +68,11 @@ static LLVMValueRef describe_object(struct ir *ir, const struct object *object)
                                has_address ? LLVMConstPointerCast(object->variable, ir->ptr)
                                            : LLVMConstNull(ir->ptr)};
     uint64_t numbers[] = {
-        object->home,          object->space,
-        object->size_bytes,    object->home != HOME_NONE && object_is_writable(object),
-        object->offset,        object->lane_bytes,
-        object->is_interleaved};
+        object->home,           object->space,
+        object->size_bytes,     object->home != HOME_NONE && object_is_writable(object),
+        object->offset,         object->lane_bytes,
+        object->is_interleaved, object->twin,
+        object->granule_bytes};
     return record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers));
 }
 

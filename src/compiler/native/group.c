@@ -252,6 +252,10 @@ static void build_region(struct group *group, const struct region *region)
     value_list written = {0};
     ir_set(ir, group->lowest_exit, ir_int(ir->i32, -1));
     ir_set(ir, group->highest_exit, ir_i32(ir, 0));
+    if (unit_has(group->unit,
+                 region->number ? VARIANT_RACES : VARIANT_RACES | VARIANT_UNINITIALIZED))
+        host_call(group->unit,
+                  (struct host_request){HOST_REGION, .site = ir_i32(ir, region->number)});
     build_loops(group, region, &written);
     for (size_t i = 0; i < written.count; i += 2)
         ir_set(ir, written.items[i + 1], ir_get(ir, written.items[i]));

@@ -39,6 +39,12 @@ static LLVMValueRef register_keeper(struct unit *unit)
     return unit->register_keeper = fn;
 }
 
+static bool is_rare(enum host_call call)
+{
+    return call != HOST_FIND && call != HOST_CHOOSE && call != HOST_REGION && call != HOST_WATCH &&
+           call != HOST_SYNC;
+}
+
 LLVMValueRef host_call(struct unit *unit, struct host_request request)
 {
     struct ir *ir = &unit->ir;
@@ -55,7 +61,7 @@ LLVMValueRef host_call(struct unit *unit, struct host_request request)
                 memory_in_frame(unit, offsetof(struct abi_frame, host) +
                                           request.call * sizeof(abi_host_function *))),
     };
-    if (request.call == HOST_FIND || request.call == HOST_CHOOSE) /* which are not rare */
+    if (!is_rare(request.call))
         LLVMBuildCall2(ir->builder, host_function_type(ir, HOST_ARGS), args[HOST_ARGS], args,
                        HOST_ARGS, "");
     else

@@ -27,7 +27,7 @@ static void survey(struct unit *unit, const struct cfg *cfg)
             continue;
         FOR_EACH_USE(use, object->handle)
             unit->has_loose_private |= !op_is_access(op_of(LLVMGetUser(use)));
-        if (LLVMGetFirstUse(object->handle))
+        if (LLVMGetFirstUse(object->handle) && !object->is_twin)
             unit->private_item_bytes += object->size_bytes;
     }
 }

@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "compiler/ir/clone.h"
+#include "compiler/shadow/passes.h"
 #include "compiler/simd/passes.h"
 
 struct target {
@@ -200,7 +201,7 @@ static void widen_instruction(struct widener *w, LLVMValueRef inst)
         widen_atomic(w, inst);
     else if (op_is_access(op))
         widen_access(w, inst);
-    else
+    else if (!widen_shadow(w, inst))
         widen_varying(w, inst, wide_define(w, inst));
 }
 

@@ -1,0 +1,202 @@
+/* Tells the host of each access that could be half of a data race, and of each atomic, fence and
+ * sub-group barrier that could order one. Needs: bounds. Keeps: the control-flow graph. */
+#include "compiler/ir/ops.h"
+#include "compiler/shadow/passes.h"
+
+struct watcher {
+    struct unit *unit;
+    struct ir *ir;
+    struct map contested; /* loads of local memory that some write may meet between two barriers */
+    bool has_fences, has_atomics;
+};
+
+static enum space space_of(const struct unit *unit, const struct access *access)
+{
+    const struct object *object = unit_object(unit, access->handle);
+    return object ? object->space : access->space;
+}
+
+/* ---- Local memory that is only read between two barriers ---- */
+
+struct interval {
+    value_list loads, starts;
+    struct map blocks, written;
+    bool may_write_any;
+};
+
+static bool orders_local_memory(LLVMValueRef inst)
+{
+    int64_t flags;
+    return op_of(inst) == OP_BARRIER && ir_is_constant_int(LLVMGetOperand(inst, 1), &flags) &&
+           (flags & FENCE_LOCAL);
+}
+
+static void visit(const struct unit *unit, struct interval *interval, LLVMValueRef inst)
+{
+    struct access access;
+    if (LLVMIsATerminatorInst(inst)) {
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(inst); i++) {
+            LLVMBasicBlockRef next = LLVMGetSuccessor(inst, i);
+            if (!map_get(&interval->blocks, next))
+                ARRAY_PUSH(&interval->starts, LLVMGetFirstInstruction(next));
+            map_put(&interval->blocks, next, next);
+        }
+    } else if (access_read(inst, &access) && (space_of(unit, &access) == SPACE_LOCAL ||
+                                              space_of(unit, &access) == SPACE_GENERIC)) {
+        if (access.value)
+            map_put(&interval->written, access.handle, inst);
+        else
+            ARRAY_PUSH(&interval->loads, inst);
+        interval->may_write_any |= access.value && !unit_object(unit, access.handle);
+    }
+}
+
+static void find_contested_from(struct watcher *pass, LLVMValueRef start)
+{
+    struct interval interval = {0};
+    ARRAY_PUSH(&interval.starts, start);
+    while (interval.starts.count)
+        for (LLVMValueRef inst = interval.starts.items[--interval.starts.count];
+             inst && !orders_local_memory(inst); inst = LLVMGetNextInstruction(inst))
+            visit(pass->unit, &interval, inst);
+    ARRAY_FOR_EACH(load, &interval.loads) {
+        LLVMValueRef handle = LLVMGetOperand(*load, 0);
+        if (interval.may_write_any || map_get(&interval.written, handle) ||
+            (interval.written.count && !unit_object(pass->unit, handle)))
+            map_put(&pass->contested, *load, *load);
+    }
+    ARRAY_FREE(&interval.loads);
+    ARRAY_FREE(&interval.starts);
+    map_free(&interval.blocks);
+    map_free(&interval.written);
+}
+
+/* ---- Accesses ---- */
+
+static bool may_race(const struct watcher *pass, LLVMValueRef inst, const struct access *access)
+{
+    const struct unit *unit = pass->unit;
+    const struct object *object = unit_object(unit, access->handle);
+    enum space space = space_of(unit, access);
+    if (space == SPACE_PRIVATE || (object && (object->is_trusted || !object_is_writable(object))))
+        return false;
+    if (space == SPACE_LOCAL)
+        return access->value || map_get(&pass->contested, inst);
+    size_t arg = object ? (size_t)(object - unit->objects.items) - OBJECT_FIRST_ARG : SIZE_MAX;
+    return arg >= unit->info->arg_count || unit->info->args[arg].may_be_written ||
+           !unit_has(unit, VARIANT_DISJOINT);
+}
+
+/* A bit for each component that counts. Clang loads a whole vector for `v[i].x`, and stores four
+ * components for a vector of three. */
+static uint32_t components_accessed(LLVMValueRef inst, const struct access *access)
+{
+    unsigned count = LLVMGetVectorSize(access->type);
+    uint32_t all = (UINT32_C(1) << count) - 1, used = 0;
+    if (access->value)
+        return LLVMIsAShuffleVectorInst(access->value) &&
+                       LLVMGetMaskValue(access->value, count - 1) < 0
+                   ? all >> 1
+                   : all;
+    FOR_EACH_USE(use, inst) {
+        LLVMValueRef user = LLVMGetUser(use);
+        int64_t index;
+        if (LLVMIsAExtractElementInst(user) && ir_is_constant_int(LLVMGetOperand(user, 1), &index))
+            used |= UINT32_C(1) << (uint64_t)index % count;
+        else if (!LLVMIsAShuffleVectorInst(user) || LLVMGetOperand(user, 1) == inst)
+            return all;
+        for (unsigned i = 0; LLVMIsAShuffleVectorInst(user) && i < LLVMGetNumMaskElements(user);
+             i++)
+            if ((unsigned)LLVMGetMaskValue(user, i) < count)
+                used |= UINT32_C(1) << LLVMGetMaskValue(user, i);
+    }
+    return used;
+}
+
+/* The value of a plain store goes along, since equal values are no race. */
+static void watch(struct watcher *pass, const struct access *access)
+{
+    struct ir *ir = pass->ir;
+    unsigned site = access_add_site(pass->unit, access);
+    pass->unit->sites.items[site].width = 1;
+    pass->unit->sites.items[site].detail =
+        (access->value ? WATCH_WRITES : 0U) | (access->flags & ACCESS_ATOMIC ? WATCH_ATOMIC : 0U);
+    LLVMValueRef args[] = {access->handle, access->offset, ir_i32(ir, site), ir_i64(ir, 1),
+                           access->op == OP_STORE ? access->value : ir_int(ir->i1, 0)};
+    op_build(pass->unit, OP_WATCH, ir->none, args, COUNT(args));
+}
+
+static void watch_components(struct watcher *pass, LLVMValueRef inst, const struct access *whole)
+{
+    enum { MAX_COMPONENTS = 16 };
+    struct ir *ir = pass->ir;
+    unsigned count = ir_component_count(whole->type);
+    uint32_t used = count > 1 && count <= MAX_COMPONENTS ? components_accessed(inst, whole) : 0;
+    if (!used || (unsigned)__builtin_popcount(used) == count) {
+        watch(pass, whole);
+        return;
+    }
+    struct access part = *whole;
+    part.type = LLVMGetElementType(whole->type);
+    part.alignment = (unsigned)ir_store_bytes(ir, part.type);
+    for (unsigned i = 0; i < count; i++)
+        if (used >> i & 1) {
+            part.offset = ir_binary_int(ir, LLVMAdd, whole->offset, (int64_t)i * part.alignment);
+            part.value = whole->value ? ir_component(ir, whole->value, i) : NULL;
+            watch(pass, &part);
+        }
+}
+
+/* ---- What orders them ---- */
+
+static void tell_sync(struct watcher *pass, LLVMValueRef events)
+{
+    op_build(pass->unit, OP_SYNC, pass->ir->none, (LLVMValueRef[]){ir_i64(pass->ir, 1), events}, 2);
+}
+
+/* The host hears of a release before it happens, or another thread could see it first. */
+static void watch_access(struct watcher *pass, LLVMValueRef inst, const struct access *access)
+{
+    if (may_race(pass, inst, access) &&
+        ir_store_bytes(pass->ir, access->type) <= ABI_MAX_ACCESS_BYTES)
+        watch_components(pass, inst, access);
+    unsigned events = (access->flags & ACCESS_ACQUIRES ? SYNC_ACQUIRE : 0U) |
+                      (access->flags & ACCESS_RELEASES ? SYNC_RELEASE : 0U);
+    if (events || (pass->has_fences && (access->flags & ACCESS_ATOMIC)))
+        tell_sync(pass, ir_i32(pass->ir, events | SYNC_ATOMIC));
+}
+
+static void survey(struct watcher *pass)
+{
+    LLVMValueRef fn = pass->unit->fn;
+    find_contested_from(pass, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(fn)));
+    FOR_EACH_INST(inst, fn) {
+        struct access access;
+        pass->has_fences |= LLVMIsAFenceInst(inst) != NULL;
+        pass->has_atomics |= access_read(inst, &access) && (access.flags & ACCESS_ATOMIC);
+        if (orders_local_memory(inst))
+            find_contested_from(pass, LLVMGetNextInstruction(inst));
+    }
+}
+
+void pass_watch(struct unit *unit)
+{
+    struct ir *ir = &unit->ir;
+    if (!unit_has(unit, VARIANT_RACES))
+        return;
+    struct watcher pass = {.unit = unit, .ir = ir};
+    survey(&pass);
+    FOR_EACH_INST(inst, unit->fn) {
+        struct access access;
+        ir_before(ir, inst);
+        if (access_read(inst, &access)) {
+            watch_access(&pass, inst, &access);
+        } else if (LLVMIsAFenceInst(inst) && pass.has_atomics) {
+            tell_sync(&pass, ir_i32(ir, SYNC_FENCE));
+        } else if (op_of(inst) == OP_LANE_BARRIER) {
+            LLVMValueRef flags = ir_binary_int(ir, LLVMAnd, LLVMGetOperand(inst, 0), FENCE_ALL);
+            tell_sync(&pass, ir_binary_int(ir, LLVMOr, flags, SYNC_SUB_GROUP));
+        }
+    }
+    map_free(&pass.contested);
+}

@@ -1,0 +1,160 @@
+#include "cpu/shadow/contents.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/settings.h"
+#include "cpu/shadow/pages.h"
+#include "program/abi.h"
+
+struct block {
+    uintptr_t start;
+    size_t size_bytes;
+    uint8_t *tags;
+    /* Until a block is partly written or given to a kernel, its tags are untouched zero pages. */
+    bool is_blank;   /* nothing is initialised, whatever the tags say */
+    bool has_tags;   /* some may be other than 0 */
+    bool is_ignored; /* see contents_give_up() */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *blocks; /* a tsearch() tree */
+
+static void lock_blocks(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_blocks(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    pthread_atfork(lock_blocks, unlock_blocks, unlock_blocks);
+}
+
+/* Ranges that overlap are equal. */
+static int compare_ranges(const void *one, const void *other)
+{
+    const struct block *a = one, *b = other;
+    return (a->start >= b->start + b->size_bytes) - (b->start >= a->start + a->size_bytes);
+}
+
+/* The block that holds the whole range. Needs the lock. */
+static struct block *find(const void *start, size_t size_bytes)
+{
+    struct block key = {.start = (uintptr_t)start, .size_bytes = 1};
+    struct block **found = (struct block **)tfind(&key, &blocks, compare_ranges);
+    return found && size_bytes <= (*found)->start + (*found)->size_bytes - key.start ? *found
+                                                                                     : NULL;
+}
+
+/* Needs the lock. */
+static uint8_t *tags_at(struct block *block, const void *start)
+{
+    if (block->is_blank)
+        memset(block->tags, TAG_UNKNOWN, block->size_bytes);
+    block->is_blank = false;
+    block->has_tags = true;
+    return block->tags + ((uintptr_t)start - block->start);
+}
+
+static void destroy_block(struct block *block)
+{
+    if (block)
+        pages_free(block->tags, block->size_bytes);
+    free(block);
+}
+
+bool contents_are_followed(void)
+{
+    return settings_is_checking(KIND_UNINITIALIZED_READ);
+}
+
+bool contents_add(const void *data, size_t size_bytes, bool is_initialised)
+{
+    if (!contents_are_followed())
+        return true;
+    struct block *block = alloc_zeroed(sizeof *block);
+    if (!block)
+        return false;
+    *block = (struct block){.start = (uintptr_t)data,
+                            .size_bytes = size_bytes,
+                            .tags = pages_allocate(size_bytes, true),
+                            .is_blank = !is_initialised};
+    lock_blocks();
+    bool is_added = block->tags && tsearch(block, &blocks, compare_ranges);
+    unlock_blocks();
+    if (!is_added)
+        destroy_block(block);
+    return is_added;
+}
+
+void contents_remove(const void *data)
+{
+    if (!contents_are_followed())
+        return;
+    lock_blocks();
+    struct block *block = find(data, 0);
+    if (block)
+        tdelete(block, &blocks, compare_ranges);
+    unlock_blocks();
+    destroy_block(block);
+}
+
+/* Gives a range the tags of `source` from `from` on or, if that is NULL, initialises it. */
+static void assign(const void *to, size_t size_bytes, struct block *source, const void *from)
+{
+    struct block *target = find(to, size_bytes);
+    if (!target || target->is_ignored)
+        return;
+    if (source && source->is_blank) {
+        if (!target->is_blank)
+            memset(tags_at(target, to), TAG_UNKNOWN, size_bytes);
+    } else if (source && source->has_tags) {
+        memmove(tags_at(target, to), tags_at(source, from), size_bytes);
+    } else if (target->is_blank && size_bytes == target->size_bytes) {
+        target->is_blank = false;
+    } else if (target->is_blank || target->has_tags) {
+        memset(tags_at(target, to), 0, size_bytes);
+    }
+}
+
+void contents_write(const void *start, size_t size_bytes)
+{
+    contents_copy(start, NULL, size_bytes);
+}
+
+void contents_copy(const void *to, const void *from, size_t size_bytes)
+{
+    if (!contents_are_followed())
+        return;
+    lock_blocks();
+    struct block *source = from ? find(from, size_bytes) : NULL;
+    assign(to, size_bytes, source && !source->is_ignored ? source : NULL, from);
+    unlock_blocks();
+}
+
+void contents_give_up(const void *start)
+{
+    if (!contents_are_followed())
+        return;
+    lock_blocks();
+    struct block *block = find(start, 0);
+    if (block)
+        block->is_ignored = true;
+    unlock_blocks();
+}
+
+uint8_t *contents_tags(const void *start, size_t size_bytes)
+{
+    lock_blocks();
+    struct block *block = find(start, size_bytes);
+    uint8_t *tags = block && !block->is_ignored ? tags_at(block, start) : NULL;
+    unlock_blocks();
+    return tags;
+}

@@ -1,0 +1,27 @@
+/* Which bytes of buffers and images have been given a value, for the uninitialized-read check.
+ * Blocks are known by address, so sub-buffers and images of buffers need nothing of their own.
+ * Memory that is not known here, such as the application's or SVM, is always initialised. Any
+ * thread may call these. They do nothing while the check is off. */
+#ifndef BELAY_CPU_SHADOW_CONTENTS_H
+#define BELAY_CPU_SHADOW_CONTENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+bool contents_are_followed(void);
+
+/* False when memory runs out. */
+bool contents_add(const void *data, size_t size_bytes, bool is_initialised);
+void contents_remove(const void *data);
+
+void contents_write(const void *start, size_t size_bytes);
+void contents_copy(const void *to, const void *from, size_t size_bytes);
+/* For a block that may be written unseen: from now on it is always initialised. */
+void contents_give_up(const void *start);
+
+/* The tags of a range, for a kernel to read and write: 0 or TAG_UNKNOWN for each byte. They last as
+ * long as the block. NULL if it is not followed. */
+uint8_t *contents_tags(const void *start, size_t size_bytes);
+
+#endif

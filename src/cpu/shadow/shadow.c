@@ -1,0 +1,155 @@
+/* The life of a launch's shadow memory, and the host's side of the uninitialized-read check. */
+#include "cpu/shadow/shadow.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/settings.h"
+#include "cpu/shadow/contents.h"
+#include "cpu/shadow/pages.h"
+#include "cpu/shadow/races.h"
+
+struct launch_shadow {
+    struct races *races;
+    ARRAY(uint64_t) local_objects; /* those with a twin */
+    /* Twins that start clean and end with the launch, for memory whose contents are not followed.
+     */
+    ARRAY(struct launch_memory) loans;
+};
+
+void shadow_bind(struct launch *launch)
+{
+    const struct abi_kernel *code = launch->code;
+    for (size_t i = 0; code->objects[OBJECT_NONE].twin && i < code->object_count; i++) {
+        const struct launch_object *object = &launch->objects[i];
+        uint64_t number = code->objects[i].twin;
+        if (!number)
+            continue;
+        struct launch_object *twin = &launch->objects[number];
+        twin->is_twin = true;
+        if (code->objects[number].home != HOME_CALLER)
+            continue;
+        twin->memory = (struct launch_memory){.size_bytes = object->memory.size_bytes};
+        twin->entry_bytes = object->entry_bytes;
+        twin->is_in_arena = object->is_in_arena;
+        if (twin->is_in_arena) {
+            twin->arena_offset = launch->arena_bytes;
+            launch->arena_bytes += ROUND_UP(twin->memory.size_bytes + 1, ABI_OBJECT_ALIGNMENT);
+        }
+    }
+}
+
+static bool give_tags(struct launch_shadow *shadow, const struct launch_object *object,
+                      struct launch_object *twin)
+{
+    twin->memory.base = contents_tags(object->memory.base, twin->memory.size_bytes);
+    if (twin->memory.base)
+        return true;
+    if (!ARRAY_RESERVE(&shadow->loans, shadow->loans.count + 1))
+        return false;
+    twin->memory.base = pages_allocate(twin->memory.size_bytes, false);
+    return twin->memory.base && ARRAY_PUSH(&shadow->loans, twin->memory);
+}
+
+static bool open_shadow(struct launch *launch)
+{
+    struct launch_shadow *shadow = launch->shadow = alloc_zeroed(sizeof *shadow);
+    if (!shadow)
+        return false;
+    for (uint64_t i = 0; i < launch->code->object_count; i++) {
+        struct launch_object *twin = &launch->objects[launch->code->objects[i].twin];
+        if (!twin->is_twin || !twin->memory.size_bytes || twin->space == SPACE_PRIVATE)
+            continue;
+        if (twin->is_in_arena ? !ARRAY_PUSH(&shadow->local_objects, i)
+                              : !give_tags(shadow, &launch->objects[i], twin))
+            return false;
+    }
+    return !settings_is_checking(KIND_DATA_RACE) || (shadow->races = races_create(launch));
+}
+
+bool shadow_join(struct worker *worker, struct launch *launch)
+{
+    if (!(settings_get()->checks & (KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ))))
+        return true;
+    pthread_mutex_lock(&launch->lock);
+    if (!launch->shadow && !open_shadow(launch))
+        shadow_close(launch);
+    const struct launch_shadow *shadow = launch->shadow;
+    pthread_mutex_unlock(&launch->lock);
+    return shadow && (!shadow->races || (worker->watcher = watcher_create(shadow->races, worker)));
+}
+
+void shadow_leave(struct worker *worker)
+{
+    watcher_destroy(worker->watcher);
+    worker->watcher = NULL;
+}
+
+void shadow_close(struct launch *launch)
+{
+    struct launch_shadow *shadow = launch->shadow;
+    if (!shadow)
+        return;
+    races_destroy(shadow->races);
+    ARRAY_FOR_EACH(loan, &shadow->loans)
+        pages_free(loan->base, loan->size_bytes);
+    ARRAY_FREE(&shadow->loans);
+    ARRAY_FREE(&shadow->local_objects);
+    free(shadow);
+    launch->shadow = NULL;
+}
+
+void shadow_host_region(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
+{
+    (void)object, (void)lanes;
+    struct worker *worker = worker_of(frame);
+    const struct launch *launch = worker->launch;
+    if (site) {
+        watcher_pass_barrier(worker->watcher, &launch->code->sites[site]);
+        return;
+    }
+    if (worker->watcher)
+        watcher_start_group(worker->watcher);
+    ARRAY_FOR_EACH(number, &launch->shadow->local_objects) {
+        const struct abi_bounds *twin = &frame->bounds[launch->code->objects[*number].twin];
+        memset(twin->base, (int)MIN(*number, TAG_UNKNOWN), twin->read_bytes);
+    }
+}
+
+void shadow_note_write(const struct worker *worker, uint64_t number, uint64_t offset,
+                       uint64_t size_bytes)
+{
+    uint64_t twin = worker->frame.bounds[number].twin;
+    const struct launch_object *tags = &worker->launch->objects[twin];
+    if (tags->is_twin && tags->memory.size_bytes && !tags->lane_bytes)
+        memset(worker->frame.bounds[twin].base - tags->entry_bytes + offset, 0, size_bytes);
+}
+
+/* Bytes that were cut out of a taint and moved can spell any origin and any site. */
+static struct fault fault_of_taint(const struct launch *launch, const struct abi_site *sink,
+                                   uint32_t taint)
+{
+    const struct abi_kernel *code = launch->code;
+    uint64_t origin = taint & TAG_UNKNOWN, use = taint_site(taint);
+    bool has_use = (taint & taint_for_site(0)) == taint_for_site(0) && use < code->site_count &&
+                   code->sites[use].kind == SITE_USE && code->sites[use].line;
+    bool has_origin =
+        origin != TAG_UNKNOWN && origin < code->object_count && !launch->objects[origin].is_twin;
+    return (struct fault){.kind = KIND_UNINITIALIZED_READ,
+                          .site = has_use ? &code->sites[use] : sink,
+                          .object = has_origin ? origin : OBJECT_NONE,
+                          .other_site = sink};
+}
+
+void shadow_host_suspect(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
+{
+    (void)object;
+    struct worker *worker = worker_of(frame);
+    const struct abi_site *sink = &worker->launch->code->sites[site];
+    for (; lanes; lanes &= lanes - 1) {
+        uint32_t taint;
+        size_t index = sink->width > 1 ? (size_t)__builtin_ctzll(lanes) : 0;
+        memcpy(&taint, frame->data + index * sizeof taint, sizeof taint);
+        host_record(worker, fault_of_taint(worker->launch, sink, taint), lanes & -lanes);
+    }
+}

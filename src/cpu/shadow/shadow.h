@@ -1,0 +1,28 @@
+/* What a launch does for the data-race and uninitialized-read checks. */
+#ifndef BELAY_CPU_SHADOW_SHADOW_H
+#define BELAY_CPU_SHADOW_SHADOW_H
+
+#include "cpu/run.h"
+#include "program/fault_words.h"
+
+/* Once the kernel's other objects are bound: gives twins their sizes, and room in the arena. */
+void shadow_bind(struct launch *launch);
+/* Before a worker reads the launch's objects. The first makes the shadow memory, so a launch that
+ * waits in a queue has none. False when memory runs out. */
+bool shadow_join(struct worker *worker, struct launch *launch);
+void shadow_leave(struct worker *worker);
+void shadow_close(struct launch *launch);
+
+abi_host_function shadow_host_region, shadow_host_watch, shadow_host_sync, shadow_host_suspect;
+
+/* Notes a write that the kernel makes to an object without knowing that object's twin. */
+void shadow_note_write(const struct worker *worker, uint64_t number, uint64_t offset,
+                       uint64_t size_bytes);
+
+/* In wording.c. */
+void shadow_word_race(struct fault_words *words, const struct fault_scene *scene,
+                      const struct fault *fault);
+void shadow_word_uninitialized(struct fault_words *words, const struct fault_scene *scene,
+                               const struct fault *fault);
+
+#endif
