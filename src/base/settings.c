@@ -20,6 +20,8 @@ const struct setting settings_table[] = {
      "default", .help = "The kinds of finding to look for"},
     {"same-value-races", "BELAY_SAME_VALUE_RACES", SETTING_FLAG, FIELD(same_value_races), "no|yes",
      "no", .help = "Count unordered writes of one value as a data race too"},
+    {"suppress", "BELAY_SUPPRESS", SETTING_INPUT, FIELD(suppress_path), "FILE",
+     .help = "Leave out the findings that match a rule of FILE, such as 'data-race kernel:blur_*'"},
     {"on-fault", "BELAY_ON_FAULT", SETTING_CHOICE, FIELD(on_fault), "fail|continue|abort", "fail",
      .help = "Fail the faulty command, only report it, or stop for a debugger or a core"},
     {"kernel-timeout", "BELAY_KERNEL_TIMEOUT", SETTING_DURATION, FIELD(kernel_timeout_ns), "TIME",
@@ -184,6 +186,16 @@ static bool parse_string(const struct setting *setting, char *value, void *field
     return store_string(alloc_string(value), field, error);
 }
 
+/* Makes the name absolute, because the application may change folder before it is read. */
+static bool parse_input(const struct setting *setting, char *value, void *field, struct text *error)
+{
+    (void)setting;
+    char *folder = *value == '/' ? NULL : getcwd(NULL, 0);
+    char *path = text_format("%s%s%s", folder ? folder : "", folder ? "/" : "", value);
+    free(folder);
+    return store_string(path, field, error);
+}
+
 /* Makes the name absolute, because the application may change folder before its first finding. */
 static bool parse_output(const struct setting *setting, char *value, void *field,
                          struct text *error)
@@ -210,7 +222,7 @@ bool setting_parse(const struct setting *setting, const char *value, struct sett
         [SETTING_FLAG] = parse_flag,     [SETTING_CHOICE] = parse_choice,
         [SETTING_NUMBER] = parse_number, [SETTING_DURATION] = parse_duration,
         [SETTING_KINDS] = parse_kinds,   [SETTING_STRING] = parse_string,
-        [SETTING_OUTPUT] = parse_output,
+        [SETTING_INPUT] = parse_input,   [SETTING_OUTPUT] = parse_output,
     };
     enum { LONGEST_VALUE = 4095 };
     char copy[LONGEST_VALUE + 1];

@@ -49,6 +49,7 @@ enum setting_type {
     SETTING_DURATION,
     SETTING_KINDS,
     SETTING_STRING,
+    SETTING_INPUT,  /* a file name */
     SETTING_OUTPUT, /* a file name that may hold %p, %r and %% */
 };
 

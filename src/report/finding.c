@@ -18,6 +18,7 @@
 #include "report/output.h"
 #include "report/render.h"
 #include "report/session.h"
+#include "report/suppress.h"
 
 enum {
     MOST_FINDINGS = 10000,
@@ -33,6 +34,7 @@ struct fold {
     char *title;
     unsigned line;
     pid_t pid;
+    bool is_suppressed;
     uint64_t reports, count, saved_count, saved_at_ns;
     off_t count_offset; /* in the JSON file; not positive if it cannot be rewritten */
 };
@@ -41,7 +43,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ledger {
     struct map by_site;
     struct fold *first, *last;
-    size_t count;
+    size_t count, suppressed;
     bool has_error;
 } ledger;
 static void (*last_check)(void);
@@ -141,12 +143,38 @@ static void write_new(const struct finding *finding, struct text *text, const st
         session->findings[finding->kind][finding->severity]++;
 }
 
+/* The rules are asked once for each distinct finding, since they may need its symbols. */
+static bool suppress(const struct finding *finding)
+{
+    if (!settings_get()->suppress_path)
+        return false;
+    pthread_mutex_lock(&lock);
+    struct fold *fold = find_fold(finding);
+    bool is_suppressed = fold && fold->is_suppressed;
+    pthread_mutex_unlock(&lock);
+    if (fold || !finding_is_suppressed(finding))
+        return is_suppressed;
+    pthread_mutex_lock(&lock);
+    if (!find_fold(finding)) {
+        struct session *session = session_get();
+        if (session)
+            session->suppressed[finding->kind]++;
+        if (++ledger.suppressed <= MOST_FINDINGS &&
+            (fold = add_fold(finding, finding->pid ? finding->pid : getpid())))
+            fold->is_suppressed = true;
+    }
+    pthread_mutex_unlock(&lock);
+    return true;
+}
+
 void finding_report(const struct finding *finding)
 {
     const struct settings *settings = settings_get();
-    if (!settings_is_checking(finding->kind))
-        return;
     int callers_errno = errno;
+    if (!settings_is_checking(finding->kind) || suppress(finding)) {
+        errno = callers_errno;
+        return;
+    }
     pthread_mutex_lock(&lock);
     ledger.has_error |= finding->severity == SEVERITY_ERROR;
     bool is_absorbed = absorb(finding);
@@ -189,6 +217,9 @@ static void total_repeats(void)
             text_printf(&text, "belay: note: %" PRIu64 " times in all: %s [%s]\n", fold->count,
                         fold->title, kind_name(fold->kind));
     }
+    if (ledger.suppressed && !session_get())
+        text_printf(&text, "belay: note: %zu finding%s suppressed\n", ledger.suppressed,
+                    ledger.suppressed == 1 ? "" : "s");
     pthread_mutex_unlock(&lock);
     finding_write_text(&text);
     text_free(&text);
@@ -211,7 +242,7 @@ static void close_ledger(int status, void *unused)
  * which they were loaded. The library must therefore be linked with -z nodelete. */
 __attribute__((destructor)) static void schedule_closing(void)
 {
-    if (last_check || ledger.count)
+    if (last_check || ledger.count || ledger.suppressed)
         on_exit(close_ledger, NULL);
 }
 

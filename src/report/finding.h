@@ -49,9 +49,9 @@ struct finding {
     int pid;          /* of the process at fault, if it is not this one */
 };
 
-/* Writes the finding, unless its kind is switched off. One with the kind, title, site and kernel
- * line of an earlier one only adds to that one's count. Under --on-fault=abort an error does not
- * return. Any thread may call it. */
+/* Writes the finding, unless its kind is switched off or a rule suppresses it. One with the kind,
+ * title, site and kernel line of an earlier one only adds to that one's count. Under
+ * --on-fault=abort an error does not return. Any thread may call it. */
 void finding_report(const struct finding *finding);
 
 /* Writes `text` where text findings go. */

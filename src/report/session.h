@@ -15,6 +15,7 @@ struct session {
     pid_t supervisor;
     atomic_bool has_calls; /* some process made an OpenCL call through Belay */
     atomic_uint findings[KIND_COUNT][SEVERITY_NOTE + 1];
+    atomic_uint suppressed[KIND_COUNT];
     struct blackbox boxes[64]; /* pages that no process touches cost nothing */
 };
 

@@ -50,7 +50,7 @@ static int export_value(const struct setting *row, const char *value, const char
     if (!setting_parse(row, value, &parsed, &error))
         status = cli_fail(EXIT_USAGE, "%s%s: %s", source == row->name ? "--" : "", source,
                           text_string(&error));
-    else if (row->type == SETTING_OUTPUT)
+    else if (row->type == SETTING_INPUT || row->type == SETTING_OUTPUT)
         value = *(const char **)((char *)&parsed + row->offset);
     if (!status && setenv(row->variable, value, true))
         status = cli_fail(EXIT_SETUP_FAILED, "cannot set %s: %s", row->variable, strerror(errno));

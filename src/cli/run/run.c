@@ -18,6 +18,7 @@
 #include "report/output.h"
 #include "report/render.h"
 #include "report/session.h"
+#include "report/suppress.h"
 
 void cli_run_out_of_memory(void)
 {
@@ -69,6 +70,20 @@ static int prepare_output(const char *pattern)
     return status;
 }
 
+/* A bad rule stops the run before it starts, and not at its first finding. */
+static int check_suppressions(const char *path)
+{
+    struct suppressions suppressions = {0};
+    struct text prefix = {0}, errors = {0};
+    render_prefix(&prefix, SEVERITY_ERROR, render_wants_colour(STDERR_FILENO));
+    bool is_good = !path || suppressions_read(&suppressions, path, text_string(&prefix), &errors);
+    fputs(text_string(&errors), stderr);
+    suppressions_free(&suppressions);
+    text_free(&prefix);
+    text_free(&errors);
+    return is_good ? 0 : EXIT_USAGE;
+}
+
 static unsigned count_findings(const struct session *session, enum severity severity)
 {
     unsigned count = 0;
@@ -98,12 +113,30 @@ static void put_totals(struct text *out, const struct session *session)
     text_puts(out, *separator ? "" : "no findings");
 }
 
+static void put_suppressed(struct text *out, const struct session *session)
+{
+    unsigned count = 0;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        count += session->suppressed[kind];
+    if (!count)
+        return;
+    text_printf(out, "; %u suppressed", count);
+    const char *separator = " (";
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (session->suppressed[kind]) {
+            text_printf(out, "%s%u %s", separator, session->suppressed[kind], kind_name(kind));
+            separator = ", ";
+        }
+    text_puts(out, ")");
+}
+
 static void print_summary(const struct session *session, const char *program, int ending)
 {
     struct text summary = {0};
     if (session->has_calls) {
         text_puts(&summary, "belay: ");
         put_totals(&summary, session);
+        put_suppressed(&summary, session);
     } else {
         render_prefix(&summary, SEVERITY_WARNING, render_wants_colour(STDERR_FILENO));
         text_printf(&summary, "'%s' made no OpenCL call through Belay, so nothing was checked",
@@ -132,7 +165,8 @@ int cli_run(int argc, char **argv)
     const struct settings *settings = settings_get();
     if (!session_create())
         return cli_fail(EXIT_SETUP_FAILED, "cannot make shared memory: %s", strerror(errno));
-    if ((status = environment_prepare(settings->driver)) ||
+    if ((status = check_suppressions(settings->suppress_path)) ||
+        (status = environment_prepare(settings->driver)) ||
         (status = prepare_output(settings->json_path)) ||
         (status = prepare_output(settings->log_path)) ||
         (status = prepare_output(settings->timeline_path)))
