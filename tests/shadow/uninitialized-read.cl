@@ -1,0 +1,171 @@
+typedef struct { char tag; int value; short spare; } padded;
+
+CASE(accumulate_into_fresh) {
+    if (FIXED) fresh[GID] = 0;
+    fresh[GID] += in[GID]; // FAULT
+    out[GID] = fresh[GID];
+}
+
+CASE(branch_on_fresh) {
+    if (FIXED) fresh[GID] = 1;
+    if (fresh[GID] > 0) // FAULT
+        out[GID] = GID;
+}
+
+CASE(index_from_fresh) {
+    if (FIXED) fresh[GID] = GID;
+    out[GID] = in[fresh[GID]]; // FAULT
+}
+
+CASE(masked_fresh) {
+    if (FIXED) fresh[GID] = GID << 8;
+    out[GID] = fresh[GID] >> 8; // FAULT
+}
+
+CASE(atomic_on_fresh) {
+    if (FIXED) fresh[GID] = 0;
+    atomic_add(&fresh[GID], 1); // FAULT
+    out[GID] = GID;
+}
+
+CASE(half_written_word) {
+    global short *halves = (global short *)fresh;
+    halves[2 * GID] = GID;
+    if (FIXED) halves[2 * GID + 1] = 0;
+    out[GID] = fresh[GID] * in[1]; // FAULT
+}
+
+CASE(unwritten_tail_is_summed) {
+    local int sums[64];
+    if (LID < 50) sums[LID] = 1; else if (FIXED) sums[LID] = 0;
+    for (int step = 32; step; step /= 2) {
+        barrier(LOCAL);
+        if (LID < step) sums[LID] += sums[LID + step]; // FAULT
+    }
+    barrier(LOCAL);
+    out[GID] = GID + sums[0] - 50;
+}
+
+CASE(halo_never_loaded) {
+    local float row[66];
+    row[LID + 1] = GID;
+    if (FIXED && LID < 2) row[LID * 65] = GROUP * 64 - 1 + LID * 65;
+    barrier(LOCAL);
+    float mean = (row[LID] + row[LID + 2]) / 2; // FAULT
+    out[GID] = mean;
+}
+
+CASE(bins_not_cleared) {
+    local int bins[64];
+    if (FIXED) bins[LID] = 0;
+    barrier(LOCAL);
+    atomic_add(&bins[63 - LID], GROUP * 64 + 63 - LID); // FAULT
+    barrier(LOCAL);
+    out[GID] = bins[LID];
+}
+
+CASE(left_by_an_earlier_group) {
+    local int tile[64];
+    if (FIXED || GROUP == 0) tile[LID] = LID;
+    out[GID] = GROUP * 64 + tile[LID]; // FAULT
+}
+
+CASE(sum_not_cleared) {
+    int sum;
+    if (FIXED) sum = 0;
+    for (int i = 0; i < GID; i++) sum += in[1]; // FAULT
+    out[GID] = sum;
+}
+
+CASE(unset_on_one_path) {
+    double scale;
+    if (FIXED || GID != 77) scale = 0.5;
+    out[GID] = scale * 2 * GID; // FAULT
+}
+
+CASE(private_array_tail) {
+    int table[100];
+    for (int i = 0; i < (FIXED ? 100 : in[99]); i++) table[i] = i;
+    out[GID] = GID / 100 * 100 + table[GID % 100]; // FAULT
+}
+
+CASE(member_never_set) {
+    padded item;
+    item.value = GID;
+    if (FIXED) item.spare = 0;
+    padded copy = item;
+    out[GID] = copy.value + copy.spare; // FAULT
+}
+
+CASE(fourth_component_never_set) {
+    float4 point;
+    point.xyz = (float3)(GID, 0, 0);
+    if (FIXED) point.w = 0;
+    out[GID] = dot(point, (float4)1); // FAULT
+}
+
+CASE(copied_through_a_tile) {
+    local int tile[64];
+    if (FIXED) fresh[GID] = GID ^ 1;
+    tile[LID] = fresh[GID];
+    barrier(LOCAL);
+    out[GID] = tile[LID ^ 1] * in[1]; // FAULT
+}
+
+CASE(shuffled_between_lanes) {
+    int own;
+    if (FIXED || GID % 64) own = 0;
+    out[GID] = GID + sub_group_broadcast(own, 0); // FAULT
+}
+
+CASE(padding_is_copied) {
+    local padded tile[64];
+    padded item;
+    item.tag = 1;
+    item.value = GID;
+    tile[LID] = item;
+    ((global padded *)fresh)[GID] = tile[LID];
+    out[GID] = ((global padded *)fresh)[GID].value * ((global padded *)fresh)[GID].tag;
+}
+
+CASE(vectors_of_three_are_copied) {
+    global int3 *points = (global int3 *)fresh;
+    vstore3((int3)GID, 0, fresh + 4 * GID);
+    int3 point = points[GID];
+    points[GID] = point + 1;
+    out[GID] = points[GID].z - 1;
+}
+
+CASE(partial_tile_is_copied) {
+    local int tile[64];
+    if (LID < 40) tile[LID] = GID;
+    barrier(LOCAL);
+    zeros[GID] = tile[LID];
+    out[GID] = LID < 40 ? zeros[GID] : GID;
+}
+
+CASE(result_is_discarded) {
+    local float tile[64];
+    if (LID < 40) tile[LID] = 0;
+    barrier(LOCAL);
+    float results[2] = {sin(tile[LID]), exp(tile[63 - LID])};
+    out[GID] = GID + (LID < 40 ? (int)results[in[0]] : 0);
+}
+
+CASE(unwanted_bits_are_masked) {
+    ((global uchar *)fresh)[4 * GID] = GID;
+    int keep = -(GID > 1000);
+    out[GID] = (fresh[GID] & 0xff) + (fresh[GID + 256] & keep) + select(0, fresh[GID + 512], keep);
+}
+
+static void give(int *place, int value) { *place = value; }
+
+CASE(set_through_pointers) {
+    local int tile[64];
+    int own, table[4];
+    int *places[] = {&own, &tile[LID], &fresh[GID], &table[GID % 4]};
+    for (int i = 0; i < in[4]; i++) give(places[i], GID);
+    float whole;
+    modf((float)GID, &whole);
+    out[GID] = (own + tile[LID] + fresh[GID] + table[GID % 4] + (int)whole) / 5;
+}
