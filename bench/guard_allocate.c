@@ -77,7 +77,7 @@ int main(void)
         churn(&jobs[0]);
         pthread_join(other, NULL);
         printf("%s: %.1f\n", pattern->name,
-               (double)MAX(jobs[0].best_ns, jobs[1].best_ns) / ROUND_UP(REPEATS, pattern->batch));
+               (double)MAX(jobs[0].best_ns, jobs[1].best_ns) / (double)REPEATS);
     }
     return EXIT_SUCCESS;
 }

@@ -63,7 +63,7 @@ static void measure(const char *name, void (*operation)(void))
         best_ns = MIN(best_ns, taken_ns);
         check(clFinish(queue));
     }
-    printf("%s: %.1f\n", name, (double)best_ns / REPEATS);
+    printf("%s: %.1f\n", name, (double)best_ns / (double)REPEATS);
 }
 
 int main(void)

@@ -133,11 +133,15 @@ static bool parse_duration(const struct setting *setting, char *value, void *fie
 
 static bool find_kinds(const char *name, uint32_t *kinds, struct text *error)
 {
-    static const uint32_t sets[] = {KINDS_DEFAULT, KINDS_ALL, 0};
+
     int set = find_choice("default|all|none", name);
+    if (set >= 0) {
+        *kinds = set == 0 ? KINDS_DEFAULT : set == 1 ? KINDS_ALL : 0;
+        return true;
+    }
     enum kind kind;
-    if (set >= 0 || kind_from_name(name, &kind)) {
-        *kinds = set >= 0 ? sets[set] : KIND_BIT(kind);
+    if (kind_from_name(name, &kind)) {
+        *kinds = KIND_BIT(kind);
         return true;
     }
     struct spelling spelling = {.typed = name};

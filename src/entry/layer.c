@@ -1,15 +1,9 @@
 /* The guard as a loader's layer: OPENCL_LAYERS=libbelay.so. */
-#include <CL/cl_layer.h>
+#include "entry/layer.h"
+
 #include <string.h>
 
 #include "entry/route.h"
-
-/* Newer loaders use these two, which the headers do not have yet. */
-cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                                 cl_uint *num_entries_ret,
-                                 const cl_icd_dispatch **layer_dispatch_ret,
-                                 const cl_properties *properties);
-cl_int clDeinitLayer(void);
 
 enum { SLOT_COUNT = sizeof(cl_icd_dispatch) / sizeof(void *) };
 

@@ -1,10 +1,13 @@
 #include "guard/errors.h"
 
+#include <CL/cl_ext.h>
+
 #include "base/macros.h"
 
 #define ERROR(code, meaning) {code, #code, meaning}
 
 static const struct error_code codes[] = {
+    ERROR(CL_PLATFORM_NOT_FOUND_KHR, "no driver could be loaded; 'belay doctor' says why"),
     ERROR(CL_DEVICE_NOT_FOUND, "no device is of the type asked for"),
     ERROR(CL_DEVICE_NOT_AVAILABLE, "the device is busy or switched off"),
     ERROR(CL_COMPILER_NOT_AVAILABLE, "the driver has no compiler"),

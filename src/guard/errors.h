@@ -9,7 +9,7 @@ struct error_code {
     const char *name, *meaning;
 };
 
-/* NULL for a code that is not in the core specification. */
+/* NULL for a code that is a vendor's own. */
 const struct error_code *error_code_find(cl_int code);
 
 #endif

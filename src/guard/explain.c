@@ -210,9 +210,8 @@ static bool lacks_profiling(const struct call *call)
 /* Asking is the only way to learn what a driver has, or whether a stored binary still fits it. */
 static bool is_probe(const struct call *call)
 {
-    static const cl_int answers[] = {CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR,
-                                     CL_INVALID_DEVICE_TYPE, CL_INVALID_PLATFORM,
-                                     CL_INVALID_BINARY};
+    static const cl_int answers[] = {CL_DEVICE_NOT_FOUND, CL_INVALID_DEVICE_TYPE,
+                                     CL_INVALID_PLATFORM, CL_INVALID_BINARY};
     for (size_t i = 0; i < COUNT(answers); i++)
         if (call->status == answers[i])
             return true;
@@ -228,10 +227,12 @@ static bool is_probe(const struct call *call)
             (call->status == CL_OUT_OF_RESOURCES && call->has_waited));
 }
 
-/* These say that the device cannot, not that the program is wrong; many programs fall back. */
-static bool is_limit(cl_int status)
+/* These need not mean that the program is wrong, and many fall back. PyOpenCL tries each attribute
+ * that a program object lacks as a kernel's name. */
+static bool is_often_expected(cl_int status)
 {
-    return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_IMAGE_FORMAT_NOT_SUPPORTED ||
+    return status == CL_INVALID_KERNEL_NAME || status == CL_PLATFORM_NOT_FOUND_KHR ||
+           status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_IMAGE_FORMAT_NOT_SUPPORTED ||
            status == CL_DEVICE_NOT_AVAILABLE || status == CL_PROFILING_INFO_NOT_AVAILABLE ||
            status == CL_INVALID_QUEUE_PROPERTIES ||
            status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -252,7 +253,7 @@ void explain_failure(struct call *call)
     char number[32];
     snprintf(number, sizeof number, "error %d", call->status);
     struct draft *draft = draft_open(
-        KIND_API_ERROR, is_limit(call->status) ? SEVERITY_WARNING : SEVERITY_ERROR,
+        KIND_API_ERROR, is_often_expected(call->status) ? SEVERITY_WARNING : SEVERITY_ERROR,
         callsite_current(), "%s%s failed with %s", call->is_syncing ? "the command of " : "",
         call->api->name, error ? error->name : number);
     if (why.length || reason.length)

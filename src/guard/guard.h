@@ -8,6 +8,7 @@
 
 /* Defines `function`, which guards the call `name` on its way to `next`. A call that is already
  * being guarded further up passes straight through. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a definition
 #define GUARD_ENTRY(function, route, next, name, result, return_, parameters, arguments)           \
     static result function parameters                                                              \
     {                                                                                              \
@@ -16,5 +17,7 @@
             ? guard_##name(&call, next GUARD_AFTER_COMMA arguments)                                \
             : (next)arguments;                                                                     \
     }
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -10,14 +10,22 @@ struct link {
 };
 
 #define LIST_EMPTY(list) {&(list), &(list)}
-#define LIST_ITEM(link, type, member) ((type *)(void *)((char *)(link) - offsetof(type, member)))
+#define LIST_ITEM(link, type, member) ((type *)list_item_at(link, offsetof(type, member)))
 
 /* The body may remove `item`, but no other. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` make a declaration
 #define LIST_FOR_EACH(item, list, type, member)                                                    \
     for (type *item = LIST_ITEM((list)->next, type, member), *item##_next;                         \
          &(item)->member != (list) &&                                                              \
          (item##_next = LIST_ITEM((item)->member.next, type, member), true);                       \
          (item) = item##_next)
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline void *list_item_at(struct link *link, size_t link_offset)
+{
+    return (char *)link - link_offset;
+}
 
 static inline void list_init(struct link *list)
 {

@@ -16,7 +16,13 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-CFLAGS = ["-std=c11", "-g", "-O1", "-fno-omit-frame-pointer", *shlex.split(os.environ.get("CFLAGS", ""))]
+CFLAGS = [
+    "-std=c11",
+    "-g",
+    "-O1",
+    "-fno-omit-frame-pointer",
+    *shlex.split(os.environ.get("CFLAGS", "")),
+]
 BELAY_TIMEOUT = 15
 PLAIN_TIMEOUT = 10
 Finding = dict[str, Any]
@@ -62,7 +68,16 @@ def fault_lines(path: Path) -> set[int]:
 
 
 def build(case: Case, work: Path) -> None:
-    command = ["cc", *CFLAGS, f"-I{HERE}", str(case.source), "-o", str(work / case.name), "-lOpenCL", "-lm"]
+    command = [
+        "cc",
+        *CFLAGS,
+        f"-I{HERE}",
+        str(case.source),
+        "-o",
+        str(work / case.name),
+        "-lOpenCL",
+        "-lm",
+    ]
     if subprocess.run(command, check=False).returncode:
         sys.exit(f"{case.source}: does not compile")
 
@@ -72,7 +87,9 @@ def execute(case: Case, work: Path, prefix: list[str], fixed: bool, timeout: int
     env = {**os.environ, "CASE_DIR": str(case.source.parent)}
     out, err = work / "stdout", work / "stderr"
     with out.open("w") as stdout, err.open("w") as stderr:
-        process = subprocess.Popen(command, cwd=work, env=env, stdout=stdout, stderr=stderr, start_new_session=True)
+        process = subprocess.Popen(
+            command, cwd=work, env=env, stdout=stdout, stderr=stderr, start_new_session=True
+        )
     status: int | None = None
     try:
         status = process.wait(timeout)
@@ -82,7 +99,9 @@ def execute(case: Case, work: Path, prefix: list[str], fixed: bool, timeout: int
         if status is None:
             os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-    return Run(status, out.read_text(errors="replace").splitlines(), err.read_text(errors="replace"))
+    return Run(
+        status, out.read_text(errors="replace").splitlines(), err.read_text(errors="replace")
+    )
 
 
 def points_at_fault(finding: Finding, case: Case) -> bool:
@@ -194,7 +213,9 @@ def main() -> int:
     parser.add_argument("names", nargs="*", metavar="NAME")
     # argparse would take the value in `--args --some-option` for an option of its own.
     words = iter(sys.argv[1:])
-    options = parser.parse_args([f"{word}={next(words, '')}" if word == "--args" else word for word in words])
+    options = parser.parse_args(
+        [f"{word}={next(words, '')}" if word == "--args" else word for word in words]
+    )
 
     cases = [load(source) for source in sorted(options.dir.resolve().glob("*.c"))]
     if unknown := set(options.names) - {case.name for case in cases}:

@@ -254,8 +254,14 @@ class WaysIn(Case):
         (self.folder / "mock.icd").write_text(library)
         (self.folder / "saved").write_text(f"\ufeff\r\n  {library} \r\n")
         for driver in [".", "system", "saved"]:
-            self.belay(f"--driver={driver}", SCENARIOS, "use_extensions", OCL_ICD_VENDORS=self.folder)
+            self.belay(
+                f"--driver={driver}", SCENARIOS, "use_extensions", OCL_ICD_VENDORS=self.folder
+            )
             self.assertEqual((self.out, self.kinds()), ("0\n0\n", []), self.err)
+
+    def test_a_folder_with_no_driver_is_no_clean_bill(self):
+        self.belay("--driver=.", SCENARIOS, "do_nothing")
+        self.assertIn("no driver could be loaded", self.only("api-error")["message"])
 
     def test_one_run_inside_another(self):
         self.belay(BELAY, "run", MOCK, SCENARIOS, "overrun")
@@ -281,7 +287,9 @@ class WaysIn(Case):
     def test_with_address_sanitizer(self):
         program = self.folder / "app"
         flags = ["-g", "-w", "-D_GNU_SOURCE", f"-I{HERE}/../../src", "-fsanitize=address"]
-        self.assertEqual(self.execute("cc", *flags, HERE / "scenarios.c", "-o", program, "-lOpenCL"), 0)
+        self.assertEqual(
+            self.execute("cc", *flags, HERE / "scenarios.c", "-o", program, "-lOpenCL"), 0
+        )
         for driver in ["--driver=belay", MOCK]:
             self.assertEqual(self.belay(driver, program, "overrun"), 0, self.err)
             self.only("host-out-of-bounds", "READ")

@@ -73,7 +73,7 @@ static void add_late_files(void)
     FILE *list = fopen(path, "re");
     struct blackbox_file *added = NULL;
     while (list && current->file_count < BLACKBOX_FILES && fgets(line, sizeof line, list)) {
-        line[strcspn(line, "\n")] = '\0';
+        *strchrnul(line, '\n') = '\0';
         uintptr_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
         const char *name = strchr(rest, '/');
         if (!name || find_file(start) || !strstr(name, ".so"))

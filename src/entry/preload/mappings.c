@@ -126,7 +126,8 @@ EXPORTED void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t o
                         __builtin_return_address(0));
 }
 
-EXPORTED __typeof__(mmap64) mmap64 __attribute__((alias("mmap")));
+EXPORTED void *mmap64(void *addr, size_t len, int prot, int flags, int fd, off64_t offset)
+    __attribute__((alias("mmap")));
 
 static int unmap(void *start, size_t size_bytes)
 {

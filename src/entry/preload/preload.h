@@ -18,6 +18,9 @@
         next_;                                                                                     \
     })
 
+/* The guard finds it by HOST_HOOKS_SYMBOL. */
+extern EXPORTED const struct host_hooks belay_host_hooks;
+
 /* Whether the claimant has taken the release over. */
 bool preload_offer(const struct host_release *release);
 

@@ -40,6 +40,12 @@ bool shield_is_driver_thread(pid_t thread)
     return false;
 }
 
+/* In one place, so that it has been looked up before any handler needs it. */
+static int real_sigaction(int number, const struct sigaction *action, struct sigaction *old)
+{
+    return NEXT(sigaction)(number, action, old);
+}
+
 static bool is_fault(int number)
 {
     for (size_t i = 0; i < COUNT(fault_signals); i++)
@@ -63,7 +69,7 @@ static void relay(int number, siginfo_t *info, void *context)
     if (!is_handler(&action)) {
         /* A fault comes again by itself when this returns, and is then fatal. */
         if (info->si_code > 0 || action.sa_handler == SIG_DFL)
-            NEXT(sigaction)(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+            real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
         if (action.sa_handler == SIG_DFL &&
             (info->si_code <= 0 || number == SIGTRAP || number == SIGSYS))
             raise(number);
@@ -86,17 +92,17 @@ static bool is_relayed(int number)
 {
     struct sigaction real;
     return is_fault(number) && actions[number].has_drivers &&
-           !NEXT(sigaction)(number, NULL, &real) && real.sa_sigaction == relay;
+           !real_sigaction(number, NULL, &real) && real.sa_sigaction == relay;
 }
 
 static int set_drivers_action(int number, const struct sigaction *action, struct sigaction *old)
 {
     struct sigaction real;
-    if (NEXT(sigaction)(number, NULL, &real))
+    if (real_sigaction(number, NULL, &real))
         return -1;
     /* One that nobody has a use for may be the driver's own means of talking to its threads. */
     if (number >= SIGRTMIN && real.sa_handler == SIG_DFL)
-        return NEXT(sigaction)(number, action, old);
+        return real_sigaction(number, action, old);
     struct sigaction before = actions[number].has_drivers ? actions[number].drivers : real;
     if (action) {
         actions[number].drivers = *action;
@@ -104,7 +110,7 @@ static int set_drivers_action(int number, const struct sigaction *action, struct
     }
     if (action && is_fault(number) && real.sa_sigaction != relay) {
         actions[number].hosts = real;
-        NEXT(sigaction)(
+        real_sigaction(
             number,
             &(struct sigaction){.sa_sigaction = relay,
                                 .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART},
@@ -121,7 +127,7 @@ static bool is_drivers_request(int number, void *caller)
     struct sigaction real;
     struct dl_find_object callers, handlers;
     if (!is_driver_running || number == SIGKILL || number == SIGSTOP ||
-        NEXT(sigaction)(number, NULL, &real))
+        real_sigaction(number, NULL, &real))
         return false;
     if (_dl_find_object(caller, &callers))
         return true;
@@ -136,7 +142,7 @@ static int set_action(int number, const struct sigaction *action, struct sigacti
     if (is_drivers_request(number, caller))
         return set_drivers_action(number, action, old);
     if (!is_relayed(number))
-        return NEXT(sigaction)(number, action, old);
+        return real_sigaction(number, action, old);
     struct sigaction before = actions[number].hosts;
     if (action)
         actions[number].hosts = *action;

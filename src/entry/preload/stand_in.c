@@ -46,7 +46,7 @@ static __attribute__((noinline)) const cl_icd_dispatch *open_guard(void)
     void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     void *open_dispatch = library ? dlsym(library, "belay_loader_dispatch") : NULL;
     if (open_dispatch)
-        guarded = ((__typeof__(belay_loader_dispatch) *)open_dispatch)();
+        guarded = ((const cl_icd_dispatch *(*)(void))open_dispatch)();
     else
         dprintf(STDERR_FILENO, "belay: error: %s\n", dlerror());
     has_failed = !guarded;

@@ -67,8 +67,10 @@ static bool is_left_out(pid_t thread, struct text *content)
 {
     if (guard.hooks && guard.hooks->is_driver_thread(thread))
         return true;
-    return thread != getpid() &&
-           !strncmp(read_about(thread, "comm", content), "belay-", strlen("belay-"));
+    /* A thread that a callback starts inherits the name of the one that delivers callbacks. */
+    const char *name = read_about(thread, "comm", content);
+    return thread != getpid() && !strncmp(name, "belay-", strlen("belay-")) &&
+           strcmp(name, "belay-callback\n") != 0;
 }
 
 uint64_t threads_count_idle_switches(bool (*is_stuck)(pid_t thread))
