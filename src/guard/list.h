@@ -15,16 +15,22 @@ struct link {
 /* The body may remove `item`, but no other. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` make a declaration
 #define LIST_FOR_EACH(item, list, type, member)                                                    \
-    for (type *item = LIST_ITEM((list)->next, type, member), *item##_next;                         \
-         &(item)->member != (list) &&                                                              \
-         (item##_next = LIST_ITEM((item)->member.next, type, member), true);                       \
+    for (type *item = list_item_after(list, list, offsetof(type, member)), *item##_next = NULL;    \
+         (item) &&                                                                                 \
+         (item##_next = list_item_after(list, &(item)->member, offsetof(type, member)), true);     \
          (item) = item##_next)
-
 // NOLINTEND(bugprone-macro-parentheses)
 
 static inline void *list_item_at(struct link *link, size_t link_offset)
 {
     return (char *)link - link_offset;
+}
+
+/* NULL at the end of the list. */
+static inline void *list_item_after(const struct link *list, const struct link *link,
+                                    size_t link_offset)
+{
+    return link->next == list ? NULL : list_item_at(link->next, link_offset);
 }
 
 static inline void list_init(struct link *list)

@@ -18,3 +18,6 @@ if(NOT BELAY_SANITIZE)
   fault_test(pocl --args --driver=/etc/OpenCL/vendors/pocl.icd --kinds ${host_kinds}
              --skip fork-after-init)
 endif()
+
+set(kernel_kinds out-of-bounds,null-access,misaligned-access,read-only-write,barrier-divergence)
+fault_test(kernel --kinds ${kernel_kinds},stack-overflow,kernel-timeout)

@@ -70,7 +70,10 @@ static int choose_path(const char *given)
                           "--driver: '%s' is not belay, system, an .icd file or a folder: %s",
                           given, strerror(errno));
     } else if (S_ISDIR(about.st_mode)) {
-        setenv("OCL_ICD_VENDORS", path, true);
+        /* The CUDA toolkit's loader joins the file's name on with no separator. */
+        char *folder = text_format("%s/", path);
+        setenv("OCL_ICD_VENDORS", folder, true);
+        free(folder);
         unsetenv("OCL_ICD_FILENAMES");
     } else {
         status = choose_icd_file(path);

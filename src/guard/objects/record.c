@@ -114,7 +114,7 @@ struct record *record_create(struct call *call, enum object_type type, void *han
         return NULL;
     object->references = 1;
     object->created = callsite_current();
-    if (keeps_parent(object))
+    if (parent && keeps_parent(object))
         record_keep(parent);
     return record_hold(object);
 }
