@@ -175,6 +175,9 @@ static void svm_transfers_stay_inside_their_allocations(void **state)
     int *shared = clSVMAlloc(cl.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof host, 1024);
     assert_int_equal((uintptr_t)shared % 1024, 0);
     assert_null(clSVMAlloc(cl.context, 0, 16, 3));
+    cl_int err = CL_SUCCESS;
+    assert_null(clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, 2 * sizeof host, shared, &err));
+    assert_int_equal(err, CL_INVALID_BUFFER_SIZE);
     assert_int_equal(clEnqueueSVMMemFill(cl.queue, shared + 1, &seven, 4, 16, 0, NULL, NULL),
                      CL_INVALID_VALUE);
     assert_int_equal(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, shared, shared + 1, 8, 0, NULL, NULL),

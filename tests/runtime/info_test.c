@@ -91,6 +91,8 @@ static void absent_features_give_the_spec_s_errors(void **state)
         CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
     assert_null(clCreateCommandQueueWithProperties(cl.context, cl.device, on_device, &err));
     assert_int_equal(err, CL_INVALID_QUEUE_PROPERTIES);
+    assert_int_equal(clSetDefaultDeviceCommandQueue(cl.context, cl.device, NULL),
+                     CL_INVALID_OPERATION);
     assert_null(clCreateFromGLBuffer(cl.context, 0, 1, &err));
     assert_int_equal(err, CL_INVALID_CONTEXT);
 }

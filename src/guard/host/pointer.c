@@ -258,7 +258,11 @@ static cl_int error_code_for(const struct call *call, const char *name)
 
 static struct draft *refuse_range(struct call *call, const struct range *range)
 {
-    call_refuse(call, error_code_for(call, range->name));
+    /* The spec has a code of its own for a buffer that is larger than the SVM under it. */
+    bool overruns_svm =
+        range->fault == KIND_HOST_OUT_OF_BOUNDS && range->region.type == REGION_SVM &&
+        (call_is(call, API_clCreateBuffer) || call_is(call, API_clCreateBufferWithProperties));
+    call_refuse(call, overruns_svm ? CL_INVALID_BUFFER_SIZE : error_code_for(call, range->name));
     return report(call, range, SEVERITY_ERROR);
 }
 
