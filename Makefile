@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 60
 JOBS ?= $(shell nproc)
 
-.PHONY: all demo test lint package install fuzz clean
+.PHONY: all demo test bench lint package install fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -22,6 +22,9 @@ demo: packages-build all
 
 test: packages-build-test all
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+
+bench: packages-build all
+	@bench/run.sh $(BUILD)
 
 lint: packages-build-lint all
 	@scripts/lint.sh $(BUILD)
