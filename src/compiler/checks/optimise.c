@@ -12,37 +12,83 @@
 #define LOOPS                                                                                      \
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm)"
 
-enum { MAX_ROUNDS = 4, MAX_UNROLLED_OBJECT_BYTES = 2048, MAX_INDEX_DEPTH = 8 };
+enum {
+    MAX_ROUNDS = 4,
+    MAX_UNROLLED_OBJECT_BYTES = 2048,
+    MAX_INDEX_DEPTH = 8,
+    MAX_TRIANGLE_SIDE = 32
+};
 
-/* Asks for the unrolling of each loop whose counter goes into `index`. */
-static void unroll_loops_behind(struct ir *ir, const struct cfg *cfg, LLVMValueRef index,
-                                unsigned depth, struct map *seen)
+typedef ARRAY(int) header_list;
+
+/* Finds each loop whose counter goes into `index`. */
+static void find_loops_behind(const struct cfg *cfg, LLVMValueRef index, unsigned depth,
+                              struct map *seen, header_list *headers)
 {
     int block = cfg_block_of(cfg, index);
     if (block == NO_BLOCK || !depth || op_of(index) != OP_NONE || map_get(seen, index))
         return;
     map_put(seen, index, index);
     if (LLVMIsAPHINode(index) && cfg_is_header(cfg, block))
-        ir_hint_loop(ir, LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[block].loop_end].ref),
-                     "llvm.loop.unroll.full", 0);
+        ARRAY_PUSH(headers, block);
     for (unsigned i = 0; i < ir_operand_count(index); i++)
-        unroll_loops_behind(ir, cfg, LLVMGetOperand(index, i), depth - 1, seen);
+        find_loops_behind(cfg, LLVMGetOperand(index, i), depth - 1, seen, headers);
+}
+
+static LLVMValueRef latch_branch(const struct cfg *cfg, int header)
+{
+    return LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[header].loop_end].ref);
+}
+
+/* What the latch compares its counter with, or NULL. */
+static LLVMValueRef loop_bound(const struct cfg *cfg, int header)
+{
+    LLVMValueRef branch = latch_branch(cfg, header);
+    return LLVMIsABranchInst(branch) && LLVMIsConditional(branch) &&
+                   LLVMIsAICmpInst(LLVMGetCondition(branch))
+               ? LLVMGetOperand(LLVMGetCondition(branch), 1)
+               : NULL;
+}
+
+/* Unrolling a long loop can give each copy of an inner one a constant bound. The code then grows
+ * with the square of the length, since LLVM's limit is for each loop alone. */
+static bool has_large_triangle(const struct cfg *cfg, const header_list *headers)
+{
+    ARRAY_FOR_EACH(outer, headers) {
+        LLVMValueRef bound = loop_bound(cfg, *outer);
+        int64_t side;
+        if (!bound || !ir_is_constant_int(bound, &side) || side <= MAX_TRIANGLE_SIDE)
+            continue;
+        ARRAY_FOR_EACH(inner, headers)
+            if (*inner > *outer && *inner <= cfg->blocks[*outer].loop_end &&
+                (bound = loop_bound(cfg, *inner)) && !LLVMIsAConstant(bound))
+                return true;
+    }
+    return false;
+}
+
+static void unroll_loops_over(struct ir *ir, const struct cfg *cfg, const struct object *object)
+{
+    struct map seen = {0};
+    header_list headers = {0};
+    FOR_EACH_USE(use, object->handle)
+        if (op_is_access(op_of(LLVMGetUser(use))))
+            find_loops_behind(cfg, LLVMGetOperand(LLVMGetUser(use), 1), MAX_INDEX_DEPTH, &seen,
+                              &headers);
+    if (!has_large_triangle(cfg, &headers))
+        ARRAY_FOR_EACH(header, &headers)
+            ir_hint_loop(ir, latch_branch(cfg, *header), "llvm.loop.unroll.full", 0);
+    ARRAY_FREE(&headers);
+    map_free(&seen);
 }
 
 static void unroll_loops_over_private_arrays(struct unit *unit)
 {
     struct cfg cfg;
-    struct map seen = {0};
     cfg_build(&cfg, unit->fn);
-    ARRAY_FOR_EACH(object, &unit->objects) {
-        if (object->home != HOME_PRIVATE || object->size_bytes > MAX_UNROLLED_OBJECT_BYTES)
-            continue;
-        FOR_EACH_USE(use, object->handle)
-            if (op_is_access(op_of(LLVMGetUser(use))))
-                unroll_loops_behind(&unit->ir, &cfg, LLVMGetOperand(LLVMGetUser(use), 1),
-                                    MAX_INDEX_DEPTH, &seen);
-    }
-    map_free(&seen);
+    ARRAY_FOR_EACH(object, &unit->objects)
+        if (object->home == HOME_PRIVATE && object->size_bytes <= MAX_UNROLLED_OBJECT_BYTES)
+            unroll_loops_over(&unit->ir, &cfg, object);
     cfg_free(&cfg);
 }
 
