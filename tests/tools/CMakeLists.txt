@@ -6,5 +6,5 @@ file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
   belay_test(tools/${name} ${CMAKE_COMMAND} -E env BELAY_SANITIZE=${BELAY_SANITIZE}
-             python3 -B ${script})
+             PYTHONPATH=${PROJECT_SOURCE_DIR} python3 -B ${script})
 endforeach()

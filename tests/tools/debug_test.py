@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from harness import BELAY, SUBJECT, ToolTest, line_of
+from tests.tools.harness import BELAY, SUBJECT, ToolTest, line_of
 
 SOURCE = """struct pair { int a; float b; };
 global int launches = 40;

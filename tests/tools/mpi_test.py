@@ -3,7 +3,7 @@
 import os
 import unittest
 
-from harness import BELAY, SUBJECT, ToolTest, read_findings
+from tests.tools.harness import BELAY, SUBJECT, ToolTest, read_findings
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--use-hwthread-cpus", "--oversubscribe", "-n", 2]
 # Nothing here needs a network, nor hwloc's own use of OpenCL.

@@ -6,7 +6,7 @@ import unittest
 from html.parser import HTMLParser
 from urllib.parse import unquote
 
-from harness import BELAY, HERE, SUBJECT, ToolTest, line_of, read_findings
+from tests.tools.harness import BELAY, HERE, SUBJECT, ToolTest, line_of, read_findings
 
 # Written by version 0.1.0. Every later version must read it, so it is never to be edited.
 STORED = HERE / "fixtures/findings-0.1.0.jsonl"

@@ -5,7 +5,7 @@ import re
 import unittest
 from itertools import pairwise
 
-from harness import BELAY, DRIVERS, SUBJECT, ToolTest
+from tests.tools.harness import BELAY, DRIVERS, SUBJECT, ToolTest
 
 PREFIX = "belay: trace: "
 

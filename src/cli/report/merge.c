@@ -75,7 +75,7 @@ static const char *unpack(json_t *json, struct merged *finding)
     if (number_in(json, "version") > NEWEST_VERSION)
         return "its \"version\" needs a newer Belay";
     if (!number_in(json, "version"))
-        return "it has no \"version\" number";
+        return "its \"version\" is missing, or is not a whole number";
     if (!finding->kind || !finding->message)
         return finding->kind ? "it has no \"message\"" : "it has no \"kind\"";
     while (!severity || strcmp(severity, severity_name(finding->severity)) != 0)
