@@ -87,7 +87,7 @@ static void lengthen_cycle(const char *words)
     for (size_t period = folder.period + 1; period <= LONGEST_CYCLE; period++) {
         bool fits =
             folder.matched < period && is_same(&folder.written[period - 1 - folder.matched], words);
-        for (size_t i = 0; fits && i < folder.matched; i++)
+        for (size_t i = 0; fits && folder.period && i < folder.matched; i++)
             fits = is_same(&folder.written[period - 1 - i],
                            folder.written[folder.period - 1 - i % folder.period].words);
         if (fits) {
