@@ -4,7 +4,7 @@
 
 enum {
     LIMIT_WORK_GROUP_ITEMS = 4096,
-    LIMIT_LOCAL_BYTES = 1 << 20,    /* of one work-group */
+    LIMIT_LOCAL_BYTES = 256 << 10,  /* of one work-group */
     LIMIT_PRIVATE_BYTES = 16 << 20, /* of one work-item */
     LIMIT_PARAMETER_BYTES = 4096,
     LIMIT_PRINTF_BYTES = 16 << 20, /* of one launch */
