@@ -2,9 +2,11 @@
  * and no function pointers, so afterwards every pointer's origin can be followed within one
  * function. Needs: Clang's IR, with the library linked. Keeps: every access to memory but to plain
  * variables. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "compiler/checks/passes.h"
+#include "compiler/ir/address.h"
 #include "compiler/ir/ir.h"
 
 static bool is_in_initialiser(LLVMValueRef constant)
@@ -33,8 +35,21 @@ static void choose_linkage(LLVMValueRef global)
     LLVMSetUnnamedAddress(global, LLVMNoUnnamedAddr);
 }
 
+/* A copy of a struct parameter gets its name with a number appended. Reports drop all from the dot.
+ */
+static void end_names_with_dot(LLVMValueRef fn)
+{
+    for (LLVMValueRef param = LLVMGetFirstParam(fn); param; param = LLVMGetNextParam(param))
+        if (param_by_value_type(param)) {
+            char *name = text_format("%s.", ir_name(param));
+            LLVMSetValueName2(param, name, strlen(name));
+            free(name);
+        }
+}
+
 static void prepare_function(struct unit *unit, LLVMValueRef fn)
 {
+    end_names_with_dot(fn);
     ir_remove_attribute(fn, "noinline");
     ir_remove_attribute(fn, "optnone");
     ir_remove_attribute(fn, "mustprogress");

@@ -25,27 +25,53 @@ static uint64_t accessed_bytes(struct ir *ir, LLVMValueRef user, LLVMValueRef po
                : 0;
 }
 
-static bool has_overrun(struct ir *ir, LLVMValueRef pointer, uint64_t offset, uint64_t size_bytes)
+enum hazard { HAZARD_OVERRUN = 1, HAZARD_STORED = 2 };
+
+struct walk {
+    struct ir *ir;
+    uint64_t size_bytes;
+    struct map merges; /* the selects and phis that have been followed */
+};
+
+/* What SROA may find behind a pointer at a constant offset. It sees through selects and phis. */
+static unsigned find_hazards(struct walk *walk, LLVMValueRef pointer, uint64_t offset)
 {
+    unsigned hazards = 0;
     FOR_EACH_USE(use, pointer) {
         LLVMValueRef user = LLVMGetUser(use);
-        uint64_t step = 0, bytes = accessed_bytes(ir, user, pointer);
-        if (bytes && (bytes > size_bytes || offset > size_bytes - bytes))
-            return true;
-        if (is_derived_pointer(user) &&
-            (!LLVMIsAGetElementPtrInst(user) || gep_is_constant(ir, user, &step)) &&
-            has_overrun(ir, user, offset + step, size_bytes))
-            return true;
+        uint64_t step = 0, bytes = accessed_bytes(walk->ir, user, pointer);
+        if (bytes && (bytes > walk->size_bytes || offset > walk->size_bytes - bytes))
+            hazards |= HAZARD_OVERRUN;
+        if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == pointer)
+            hazards |= HAZARD_STORED;
+        bool is_merge = LLVMIsASelectInst(user) || LLVMIsAPHINode(user);
+        if (is_merge && !map_get(&walk->merges, use)) {
+            map_put(&walk->merges, use, user);
+            hazards |= find_hazards(walk, user, offset);
+        } else if (is_derived_pointer(user) &&
+                   (!LLVMIsAGetElementPtrInst(user) || gep_is_constant(walk->ir, user, &step))) {
+            hazards |= find_hazards(walk, user, offset + step);
+        }
     }
-    return false;
+    return hazards;
 }
 
-static void hide(struct unit *unit, LLVMValueRef alloca)
+static unsigned hazards_of(struct ir *ir, LLVMValueRef alloca)
+{
+    struct walk walk = {ir, variable_bytes(ir, alloca), {0}};
+    unsigned hazards = find_hazards(&walk, alloca, 0);
+    map_free(&walk.merges);
+    return hazards;
+}
+
+/* Behind an opaque zero, which is an i32 if it is to be uncovered again. */
+static void hide(struct unit *unit, LLVMValueRef alloca, bool is_for_now)
 {
     struct ir *ir = &unit->ir;
     ir_before(ir, ir_point_after(alloca));
-    LLVMValueRef zero = ir_i64(ir, 0);
-    LLVMValueRef hidden = ir_offset(ir, alloca, op_build(unit, OP_OPAQUE, ir->i64, &zero, 1));
+    LLVMValueRef zero = LLVMConstNull(is_for_now ? ir->i32 : ir->i64);
+    LLVMValueRef hidden =
+        ir_offset(ir, alloca, op_build(unit, OP_OPAQUE, LLVMTypeOf(zero), &zero, 1));
     LLVMReplaceAllUsesWith(alloca, hidden);
     LLVMSetOperand(hidden, 0, alloca);
 }
@@ -101,22 +127,51 @@ static void copy_struct_arguments(struct ir *ir, LLVMValueRef fn)
     }
 }
 
+static value_list list_allocas(LLVMValueRef fn)
+{
+    value_list allocas = {0};
+    FOR_EACH_INST(inst, fn)
+        if (LLVMIsAAllocaInst(inst))
+            ARRAY_PUSH(&allocas, inst);
+    return allocas;
+}
+
+static bool forward_constant_copies(struct unit *unit)
+{
+    bool is_changed = false;
+    value_list allocas = list_allocas(unit->fn);
+    ARRAY_FOR_EACH(alloca, &allocas)
+        if (!(hazards_of(&unit->ir, *alloca) & HAZARD_OVERRUN))
+            is_changed |= forward_constant_copy(&unit->ir, *alloca);
+    ARRAY_FREE(&allocas);
+    return is_changed;
+}
+
+/* Splitting a struct uncovers the accesses through the pointers in it, so what they point to sits
+ * this round out. Returns how many variables did. */
+static size_t split_once(struct unit *unit)
+{
+    value_list allocas = list_allocas(unit->fn);
+    size_t count = 0;
+    ARRAY_FOR_EACH(alloca, &allocas) {
+        unsigned hazards = hazards_of(&unit->ir, *alloca);
+        if (hazards)
+            hide(unit, *alloca, hazards == HAZARD_STORED);
+        count += hazards == HAZARD_STORED;
+    }
+    ir_run(&unit->ir, unit->fn, "sroa<preserve-cfg>");
+    FOR_EACH_INST(inst, unit->fn)
+        if (count && op_of(inst) == OP_OPAQUE && LLVMTypeOf(inst) == unit->ir.i32)
+            ir_replace(inst, LLVMGetOperand(inst, 0));
+    ARRAY_FREE(&allocas);
+    return count;
+}
+
 void pass_split_private(struct unit *unit)
 {
-    struct ir *ir = &unit->ir;
-    copy_struct_arguments(ir, unit->fn);
-    for (bool is_changed = true; is_changed;) {
-        is_changed = false;
-        value_list allocas = {0};
-        FOR_EACH_INST(inst, unit->fn)
-            if (LLVMIsAAllocaInst(inst))
-                ARRAY_PUSH(&allocas, inst);
-        ARRAY_FOR_EACH(alloca, &allocas)
-            if (has_overrun(ir, *alloca, 0, variable_bytes(ir, *alloca)))
-                hide(unit, *alloca);
-            else
-                is_changed |= forward_constant_copy(ir, *alloca);
-        ARRAY_FREE(&allocas);
-    }
-    ir_run(ir, unit->fn, "sroa<preserve-cfg>");
+    copy_struct_arguments(&unit->ir, unit->fn);
+    while (forward_constant_copies(unit))
+        continue;
+    for (size_t before = SIZE_MAX, now; (now = split_once(unit)) && now < before;)
+        before = now;
 }
