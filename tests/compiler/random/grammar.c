@@ -173,6 +173,17 @@ static const struct rule statement[] = {
     {8, 0, "@variable = @any;", 0},
     {8, 0, "MIX(@load);", 0},
     {3, 0, "MIX(@anyindex);", 0},
+    /* Neighbours, which may be packed; rows, which may be unrolled; and rows that share loads. */
+    {3, 0,
+     "{ typedef @element e; global const e *p = AT(e) + @row; MIX(p[@bit]); MIX(p[2]); "
+     "MIX(p[@small]); }",
+     0},
+    {1, 0, "{ int row = @row; for (int j = 0; j < a % 11; j++) MIX(AT(@element)[row + j]); }", 0},
+    {4, OWN_MEMORY,
+     "{ own[place * SPREAD + @small % SPREAD] = h; own[place * SPREAD + @bit % SPREAD] += v0; "
+     "own[place * SPREAD + @small % SPREAD] = v1; }",
+     0},
+    {3, LOCAL_MEMORY, "for (uint j = 0; j < 4; j++) MIX(tile[(get_local_id(0) + j) % items]);", 0},
     {2, 0, "MIX(@any);", 0},
     {2, TOGETHER, "u = @uniform + 1;", 0},
     {6, OWN_MEMORY, "own[place * SPREAD + (uint)@choice % SPREAD] ^= @any;", 0},
@@ -213,7 +224,7 @@ static const struct rule statement[] = {
     {3, MAY_BREAK, "if (@leaves) break;", 0},
     {3, MAY_CONTINUE, "if (@leaves) continue;", 0},
     {4, MAY_GOTO, "if (@leaves) goto @label;", 0},
-    {1, MAY_RETURN, "if (@leaves) { results[id] = h + v0; return; }", 0},
+    {1, MAY_RETURN, "if (@leaves) { @vectors_end results[id] = h + v0; return; }", 0},
     {28, NESTS, "@compound", 0},
     {16, NESTS | BARRIERS, "@together", 0},
     {0},
@@ -285,7 +296,11 @@ const struct symbol grammar[] = {
                   "vector w0 = AT(vector)[id], w1 = (vector)((part)x); uint spot = @permutation;\n"
                   "global vector *own_vectors = (global vector *)vectors;\n",
                   0)},
-    {"vectors_end", .rules = ONE(VECTORS, "own_vectors[spot] += w0 ^ w1;\n", 0)},
+    {"vectors_end",
+     .rules = ONE(VECTORS,
+                  "own_vectors[spot] += w0 ^ w1;\n"
+                  "if (WIDTH == 3) ((global part *)(own_vectors + spot))[3] = 0; /* padding */\n",
+                  0)},
     {"reals",
      .rules = ONE(REALS, "typedef @realtype real; real r0 = id, r1 = AT(short)[id];\n", 0)},
     {"reals_end", .rules = ONE(REALS, "MIX(bits(r0)); MIX(bits(r1));\n", 0)},
@@ -342,6 +357,7 @@ const struct symbol grammar[] = {
     {"realtype", .words = "float;float;double"},
     {"looptype", .words = "int;int;uint;size_t;ushort"},
     {"idtype", .words = "int;int;uint;size_t"},
+    {"row", .words = "(int)id * @step;(@anyindex & 255) * @small"},
     {"narrow", .words = "char;uchar;short;ushort"},
     {"width", .words = "2;2;3;4;4;4;8;16"},
     {"length", .words = "1;2;3;4;5;8;17"},
