@@ -69,7 +69,7 @@ static void place_work_item(const struct worker *worker, const uint64_t local_id
                                 local_id[dim];
 }
 
-static uint64_t add_fault(struct worker *worker, const struct fault *fault)
+uint64_t host_add_fault(struct worker *worker, const struct fault *fault)
 {
     stop_at_fault(worker->launch, fault);
     return faults_add(&worker->faults, fault);
@@ -82,7 +82,7 @@ uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes)
     place_work_item(worker, worker->frame.local_id, &fault);
     fault.work_item[worker->launch->code->lane_dim] += first_lane(lanes);
     fault.count = (uint64_t)__builtin_popcountll(lanes);
-    return add_fault(worker, &fault);
+    return host_add_fault(worker, &fault);
 }
 
 /* The address at which `lanes` may make an access, or NULL. Records whatever is wrong with it. */
@@ -281,7 +281,7 @@ static void host_diverged(struct abi_frame *frame, uint64_t site, uint64_t objec
     struct worker *worker = worker_of(frame);
     struct fault fault = divergence(worker, frame->offsets[1], frame->offsets[0]);
     place_work_item(worker, (const uint64_t[3]){0}, &fault);
-    add_fault(worker, &fault);
+    host_add_fault(worker, &fault);
 }
 
 /* Those at the first barrier that anyone waits at go on. Any at another barrier are stopped. */
@@ -306,7 +306,7 @@ static uint32_t settle_divergence(struct worker *worker, uint32_t *regions, uint
     place_work_item(worker, local_id, &fault);
     /* The barriers that follow miss the same work-items, which is no news. */
     if (!worker->has_diverged)
-        add_fault(worker, &fault);
+        host_add_fault(worker, &fault);
     worker->has_diverged = true;
     return chosen;
 }

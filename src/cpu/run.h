@@ -69,7 +69,8 @@ static inline struct worker *worker_of(struct abi_frame *frame)
 
 /* In host.c. */
 extern abi_host_function *const host_functions[HOST_CALL_COUNT];
-/* Adds a fault of the work-items in `lanes`, and answers as faults_add() does. */
+/* Both answer as faults_add() does. The second first makes it a fault of the items in `lanes`. */
+uint64_t host_add_fault(struct worker *worker, const struct fault *fault);
 uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes);
 
 #endif

@@ -27,6 +27,7 @@ void watcher_start_group(struct watcher *watcher)
         memset(watcher->items, 0, watcher->races->items * sizeof *watcher->items);
     watcher->has_acquired = watcher->has_item_acquired = watcher->has_item_states = false;
     set_stamp(watcher, 0);
+    watcher->local_floor = watcher->now;
 }
 
 /* Whatever its flags, a barrier passes on what one work-item has acquired: programs tell the rest
@@ -36,8 +37,10 @@ void watcher_pass_barrier(struct watcher *watcher, const struct abi_site *barrie
     set_stamp(watcher, watcher->stamp + 1);
     watcher->barrier = barrier;
     watcher->met_at = watcher->stamp;
-    if (barrier->detail & FENCE_LOCAL)
+    if (barrier->detail & FENCE_LOCAL) {
         watcher->local_met_at = watcher->stamp;
+        watcher->local_floor = watcher->now;
+    }
     if (barrier->detail & (FENCE_GLOBAL | FENCE_IMAGE))
         watcher->global_met_at = watcher->stamp;
     watcher->has_acquired = watcher->has_item_acquired;

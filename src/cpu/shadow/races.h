@@ -75,6 +75,9 @@ struct watcher {
     bool is_exhausted; /* the group has run out of stamps, and is no longer watched */
     /* The stamps of the last barrier: with any flags, and for each space. */
     uint64_t met_at, local_met_at, global_met_at;
+    /* A record of local memory below this is from before a barrier, or from an earlier group. A
+     * worker runs its groups in ascending order, so local cells need no clearing between them. */
+    uint64_t local_floor;
     const struct abi_site *barrier;
     bool has_acquired, has_item_acquired, has_item_states;
     struct item_state *items;

@@ -88,7 +88,7 @@ static void report(const struct visit *visit, uint64_t old, uint64_t mine, uint6
             is_same_group && record_stamp(races, old) < watcher->met_at ? watcher->barrier : NULL};
     find_work_item(races, is_mine ? mine : old, fault.work_item);
     find_work_item(races, is_mine ? old : mine, fault.other_work_item);
-    faults_add(&watcher->worker->faults, &fault);
+    host_add_fault(watcher->worker, &fault);
 }
 
 /* ---- A cell that others have been to ---- */
@@ -250,6 +250,14 @@ ALWAYS_INLINE void visit_cell(struct visit *visit, const struct shape *shape, ui
         memcpy(shape->memory + cell * shape->granule_bytes, value, shape->granule_bytes);
 }
 
+/* Of the access in lane 0. */
+ALWAYS_INLINE uint64_t first_record(const struct watcher *watcher, uint64_t site_number,
+                                    const struct abi_site *site)
+{
+    return watcher->now | watcher_first_item(watcher) << watcher->races->item_shift |
+           site_number << RECORD_SITE_SHIFT | site->detail;
+}
+
 static const uint8_t *value_of_lane(const struct abi_frame *frame, const struct abi_site *site,
                                     uint64_t lane, uint8_t *room)
 {
@@ -292,8 +300,7 @@ ALWAYS_INLINE void visit_lanes(struct visit *visit, uint64_t site_number, uint64
              limit = bytes > size_bytes ? 0 : size_bytes - bytes + 1,
              first_cell = visit->zone->start_bytes >> shift, stripe = UINT64_MAX,
              index_mask = site->width > 1 ? UINT64_MAX : 0;
-    uint64_t first = watcher->now | watcher_first_item(watcher) << races->item_shift |
-                     site_number << RECORD_SITE_SHIFT | site->detail;
+    uint64_t first = first_record(watcher, site_number, site);
     for (; lanes; lanes &= lanes - 1) {
         uint64_t lane = (uint64_t)__builtin_ctzll(lanes), index = lane & index_mask,
                  offset = frame->offsets[index] + entry_bytes;
@@ -326,26 +333,69 @@ ALWAYS_INLINE void visit_lanes_of(struct visit *visit, uint64_t site, uint64_t l
         visit_lanes(visit, site, lanes, word_bytes, false, false);
 }
 
-void shadow_host_watch(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
+static __attribute__((noinline)) void visit_thoroughly(struct watcher *watcher, uint64_t site,
+                                                       uint64_t object, uint64_t lanes,
+                                                       uint64_t floor)
+{
+    const struct worker *worker = watcher->worker;
+    const struct zone *zone = &watcher->zones[object];
+    struct visit visit = {.watcher = watcher,
+                          .zone = zone,
+                          .site = &worker->launch->code->sites[site],
+                          .object = object,
+                          .memory = worker->frame.bounds[object].base -
+                                    worker->launch->objects[object].entry_bytes - zone->start_bytes,
+                          .floor = floor};
+    if (visit.site->component_count == 1 && visit.site->component_bytes == sizeof(uint32_t) &&
+        UINT64_C(1) << zone->granule_shift == sizeof(uint32_t))
+        visit_lanes_of(&visit, site, lanes, sizeof(uint32_t));
+    else
+        visit_lanes_of(&visit, site, lanes, 0);
+}
+
+/* For accesses of one granule of local memory. It stops at the first cell that another work-item
+ * has been to since the last barrier, and returns the lanes that are left. */
+ALWAYS_INLINE uint64_t visit_quickly(const struct watcher *watcher, const struct zone *zone,
+                                     uint64_t cell_count, uint64_t first, uint64_t lanes,
+                                     uint64_t floor)
+{
+    const uint64_t *offsets = watcher->worker->frame.offsets;
+    uint64_t *cells = (uint64_t *)zone->cells, one_item = UINT64_C(1) << watcher->races->item_shift;
+    unsigned shift = zone->granule_shift;
+    for (; lanes; lanes &= lanes - 1) {
+        uint64_t lane = (uint64_t)__builtin_ctzll(lanes), mine = first + lane * one_item;
+        /* Rotated, so that a misaligned offset is out of range too. */
+        uint64_t cell = offsets[lane] >> shift | offsets[lane] << (-shift & 63);
+        if (cell >= cell_count)
+            continue;
+        uint64_t old = cells[cell];
+        if (old >= floor &&
+            ((old ^ mine) >= one_item || (old & RECORD_HAS_MORE) || !is_plain_write(mine)))
+            break;
+        cells[cell] = mine;
+    }
+    return lanes;
+}
+
+void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t object,
+                       uint64_t lanes)
 {
     const struct worker *worker = worker_of(frame);
     struct watcher *watcher = worker->watcher;
     const struct zone *zone = &watcher->zones[object];
     if (!zone->cells || watcher->is_exhausted)
         return;
-    /* A worker runs its groups in ascending order, so local cells need no clearing between them. */
-    uint64_t local_floor =
-        watcher->now - ((watcher->stamp - watcher->local_met_at) << watcher->races->stamp_shift);
-    struct visit visit = {.watcher = watcher,
-                          .zone = zone,
-                          .site = &worker->launch->code->sites[site],
-                          .object = object,
-                          .memory = frame->bounds[object].base -
-                                    worker->launch->objects[object].entry_bytes - zone->start_bytes,
-                          .floor = zone->is_local ? local_floor : 1};
-    if (visit.site->component_count == 1 && visit.site->component_bytes == sizeof(uint32_t) &&
-        UINT64_C(1) << zone->granule_shift == sizeof(uint32_t))
-        visit_lanes_of(&visit, site, lanes, sizeof(uint32_t));
-    else
-        visit_lanes_of(&visit, site, lanes, 0);
+    const struct abi_site *site = &worker->launch->code->sites[site_number];
+    uint64_t floor = zone->is_local ? watcher->local_floor : 1;
+    if (zone->is_local && site->width > 1 &&
+        site->component_bytes * site->component_count == UINT64_C(1) << zone->granule_shift) {
+        uint64_t left =
+            visit_quickly(watcher, zone, frame->bounds[object].read_bytes >> zone->granule_shift,
+                          first_record(watcher, site_number, site), lanes, floor);
+        if (!left)
+            return;
+        /* The lanes of a store go again, so that the later ones can compare their values. */
+        lanes = site->detail == WATCH_WRITES ? lanes : left;
+    }
+    visit_thoroughly(watcher, site_number, object, lanes, floor);
 }
