@@ -44,6 +44,8 @@ class DoctorTest(unittest.TestCase):
         self.vendors = self.root / "vendors"
         self.vendors.mkdir()
         self.variables = {"OCL_ICD_VENDORS": self.vendors, "XDG_CACHE_HOME": self.root}
+        # The doctor frees nothing by design, and a leak report at a probe's exit looks like a hang.
+        self.variables["ASAN_OPTIONS"] = "detect_leaks=0"
 
     def install(self, name="a", helper_name=None, **fault):
         """A driver and its helper in a tree of their own, and an .icd file for them."""
