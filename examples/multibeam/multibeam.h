@@ -72,7 +72,7 @@ void device_check(cl_int status, const char *what);
 struct device device_open(const struct options *options);
 void device_close(struct device *device);
 cl_mem device_allocate(const struct device *device, size_t size_bytes, const void *content);
-void device_launch(const struct device *device, const char *kernel, size_t columns, size_t rows,
+void device_launch(const struct device *device, const char *name, size_t columns, size_t rows,
                    const struct argument *arguments, size_t count);
 #define LAUNCH(device, kernel, columns, rows, ...)                                                 \
     device_launch(device, kernel, columns, rows, (const struct argument[]){__VA_ARGS__},           \

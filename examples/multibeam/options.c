@@ -74,8 +74,8 @@ static void add_injection(struct options *options, const char *text)
 {
     size_t length = strcspn(text, ",");
     enum signal_kind kind = 0;
-    while (kind < SIGNAL_KINDS &&
-           (strlen(signal_names[kind]) != length || strncasecmp(text, signal_names[kind], length)))
+    while (kind < SIGNAL_KINDS && (strlen(signal_names[kind]) != length ||
+                                   strncasecmp(text, signal_names[kind], length) != 0))
         kind++;
     double numbers[6] = {0};
     bool has_period = kind == SIGNAL_PULSE || kind == SIGNAL_TRIPLET;

@@ -26,10 +26,10 @@ struct searcher {
  * most e^-threshold. This is Chernoff's bound. No weight may be above 1. */
 static float sum_threshold(const double *weights, size_t count, double rows, double threshold)
 {
-    enum { STEPS = 1000 };
+    const int steps = 1000;
     double lowest = INFINITY;
-    for (int step = 1; step < STEPS; step++) {
-        double slope = (double)step / STEPS, sum = threshold / rows;
+    for (int step = 1; step < steps; step++) {
+        double slope = (double)step / steps, sum = threshold / rows;
         for (size_t i = 0; i < count; i++)
             sum -= log1p(-slope * weights[i]);
         lowest = fmin(lowest, sum / slope);

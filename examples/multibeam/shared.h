@@ -2,22 +2,22 @@
 #ifndef MULTIBEAM_SHARED_H
 #define MULTIBEAM_SHARED_H
 
-enum {
-    SAMPLE_COUNT = 1 << 20,
-    /* The baseline is measured in blocks of bins of one FFT length. */
-    BASELINE_FFT = 32768,
-    BASELINE_BLOCK = 128,
-    /* A Gaussian is fitted to the whole of a bin's power over time, averaged down to this. */
-    BEAM_POINTS = 64,
-    BEAM_REACH = 10, /* points on each side of the peak */
-    /* Pulses and triplets are sought in windows of this many spectra. */
-    WINDOW_ROWS = 128,
-    PERIOD_UNIT = 256, /* periods are in these parts of a row */
-    SHORTEST_PERIOD = 8 * PERIOD_UNIT,
-    LONGEST_PERIOD = WINDOW_ROWS * PERIOD_UNIT / 3,
-    MOST_HITS = 4096,
-};
+#define SAMPLE_COUNT 1048576
+#define MOST_HITS 4096
 
+/* The baseline is measured in blocks of bins of one FFT length. */
+#define BASELINE_FFT 32768
+#define BASELINE_BLOCK 128
+
+/* Pulses and triplets are sought in windows of this many spectra. */
+#define WINDOW_ROWS 128
+#define PERIOD_UNIT 256 /* periods are in these parts of a row */
+#define SHORTEST_PERIOD (8 * PERIOD_UNIT)
+#define LONGEST_PERIOD (WINDOW_ROWS * PERIOD_UNIT / 3)
+
+/* A Gaussian is fitted to the whole of a bin's power over time, averaged down to this. */
+#define BEAM_POINTS 64
+#define BEAM_REACH 10 /* points on each side of the peak */
 /* The points from the peak at which the telescope's beam has half its power. */
 #define BEAM_HALF_WIDTH 4.5F
 

@@ -6,7 +6,8 @@
 #include "multibeam.h"
 
 enum { POOLED_BINS = 2, WIDTH = WATERFALL_BINS / POOLED_BINS };
-enum { HEIGHT = SAMPLE_COUNT / WATERFALL_BINS, FULL_POWER = 14 };
+enum { HEIGHT = SAMPLE_COUNT / WATERFALL_BINS };
+#define FULL_POWER 14.0F
 
 static png_byte shade(float level)
 {
