@@ -13,9 +13,11 @@ for file; do
     grep -o 'RUN: .*' "$file" >"$scratch/runs"
     while read -r _ prefix settings; do
         # shellcheck disable=SC2086 # the settings are words
-        "$passes" "$file" $settings </dev/null >"$scratch/output" &&
-            "$filecheck" --dump-input=never --check-prefix="$prefix" "$file" <"$scratch/output" ||
-            { echo "FAILED: $file $prefix" && status=1; }
+        if ! "$passes" "$file" $settings </dev/null >"$scratch/output" ||
+            ! "$filecheck" --dump-input=never --check-prefix="$prefix" "$file" <"$scratch/output"; then
+            echo "FAILED: $file $prefix"
+            status=1
+        fi
     done <"$scratch/runs"
 done
 exit $status
