@@ -40,6 +40,10 @@ enum kind {
     (KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ) | KIND_BIT(KIND_QUEUE_RACE) |    \
      KIND_BIT(KIND_HOST_RACE) | KIND_BIT(KIND_LEAK) | KIND_BIT(KIND_LONG_KERNEL))
 #define KINDS_DEFAULT (KINDS_ALL & ~KINDS_COSTLY)
+/* Those that the checks on a kernel's accesses find. */
+#define KINDS_OF_MEMORY                                                                            \
+    (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \
+     KIND_BIT(KIND_MISALIGNED_ACCESS) | KIND_BIT(KIND_READ_ONLY_WRITE))
 /* The host and driver kinds. */
 #define KINDS_OF_GUARD (KINDS_ALL & ~(KIND_BIT(KIND_HOST_OUT_OF_BOUNDS) - 1))
 

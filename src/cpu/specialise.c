@@ -12,9 +12,7 @@ enum {
 };
 
 #define MEMORY_KINDS                                                                               \
-    (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \
-     KIND_BIT(KIND_MISALIGNED_ACCESS) | KIND_BIT(KIND_READ_ONLY_WRITE) |                           \
-     KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ))
+    (KINDS_OF_MEMORY | KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ))
 
 static enum simd chosen_simd(void)
 {

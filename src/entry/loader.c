@@ -9,6 +9,7 @@
 
 #include "entry/icd.h"
 #include "entry/route.h"
+#include "guard/kernels/shim.h"
 
 static void connect_real_loader(void)
 {
@@ -25,7 +26,7 @@ static void connect_real_loader(void)
         if (function)
             memcpy((char *)&beneath + api->slot, (void *)&function, sizeof function);
     }
-    route = (struct route){&front, &beneath, .is_vendor = true};
+    route = (struct route){&front, shim_interpose(&beneath), .is_vendor = true};
 }
 
 EXPORTED const cl_icd_dispatch *belay_loader_dispatch(void)

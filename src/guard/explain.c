@@ -221,8 +221,8 @@ static bool is_probe(const struct call *call)
         return !call->answer_bytes &&
                (call->status == CL_INVALID_VALUE || call->status == CL_INVALID_OPERATION ||
                 call->status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
-    /* A failure on Belay's device has been reported already, or was the program's own choice. */
-    return !call->route->is_vendor &&
+    /* A failure that Belay made has been reported already, or was the program's own choice. */
+    return (!call->route->is_vendor || call->reason) &&
            (call->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ||
             (call->status == CL_OUT_OF_RESOURCES && call->has_waited));
 }

@@ -109,6 +109,8 @@ enum build_status program_build(const struct build_request *request, struct prog
         record_put_record(&message, REQUEST_SPIRV, &module);
     } else {
         put_file(&message, REQUEST_SOURCE, &request->source);
+        if (request->dialect)
+            record_put_string(&message, REQUEST_DIALECT, request->dialect);
         for (size_t i = 0; i < request->header_count; i++)
             put_file(&message, REQUEST_HEADER, &request->headers[i]);
     }

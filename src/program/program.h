@@ -46,6 +46,9 @@ struct build_request {
     size_t header_count;
     const struct spec_constant *constants; /* for SPIR-V; the last with a given id counts */
     size_t constant_count;
+    /* For another vendor's device: a line "NAME=VALUE" for each macro that its compiler defines,
+     * and "NAME" for one that it does not. Extensions and features follow from them. Else NULL. */
+    const char *dialect;
 };
 
 /* On BUILD_OK each gives a program that the caller destroys. Diagnostics are appended to `log`. */

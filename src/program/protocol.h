@@ -8,7 +8,7 @@
 /* belay-cc's only argument. Its standard input is then the socket. */
 #define PROTOCOL_ARGUMENT "--serve=" BELAY_VERSION
 
-enum command { COMMAND_BUILD = 1, COMMAND_LINK, COMMAND_NATIVE, COMMAND_EXPLAIN };
+enum command { COMMAND_BUILD = 1, COMMAND_LINK, COMMAND_NATIVE, COMMAND_EXPLAIN, COMMAND_PORTABLE };
 
 enum request_tag {
     REQUEST_COMMAND = 1,
@@ -23,6 +23,7 @@ enum request_tag {
     REQUEST_KERNEL,        /* native, explain: its name */
     REQUEST_VARIANT,       /* native, explain */
     REQUEST_SOURCE_FOLDER, /* native: where a debugger is to look for the source, if anywhere */
+    REQUEST_DIALECT,       /* build: see struct build_request */
 };
 
 enum reply_tag {

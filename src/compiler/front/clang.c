@@ -29,11 +29,38 @@ static const char *const lenient_flags[] = {"-Wno-error=incompatible-pointer-typ
                                             "-Wno-error=int-conversion", "-Wno-error=implicit-int",
                                             "-Wno-error=return-mismatch"};
 
-static void add_features(struct tool *clang)
+/* Clang needs only the names of another device's extensions; their macros are in the prelude. */
+static void add_foreign_features(struct tool *clang, const char *dialect, struct text *enabled)
+{
+    for (const char *line = dialect; *line; line += strcspn(line, "\n") + 1) {
+        int length = (int)strcspn(line, "=\n");
+        if (line[length] == '=' && (!strncmp(line, "cl_", 3) || !strncmp(line, "__opencl_c_", 11)))
+            text_printf(enabled, ",+%.*s", length, line);
+    }
+    TOOL_ADD(clang, text_take(enabled));
+}
+
+static void define_foreign_macros(const char *dialect, struct text *prelude)
+{
+    for (const char *line = dialect; *line; line += strcspn(line, "\n") + 1) {
+        int length = (int)strcspn(line, "=\n"),
+            value_length = (int)strcspn(line, "\n") - length - 1;
+        text_printf(prelude, "#undef %.*s\n", length, line);
+        if (value_length >= 0)
+            text_printf(prelude, "#define %.*s %.*s\n", length, line, value_length,
+                        line + length + 1);
+    }
+}
+
+static void add_features(struct tool *clang, const char *dialect)
 {
     struct text enabled = {0};
     text_puts(&enabled, "-cl-ext=-all,+__cl_clang_non_portable_kernel_param_types,"
                         "+cl_clang_storage_class_specifiers");
+    if (*dialect) {
+        add_foreign_features(clang, dialect, &enabled);
+        return;
+    }
     struct feature_list extensions = features_extensions();
     for (size_t i = 0; i < extensions.count; i++) {
         text_printf(&enabled, ",+%s", extensions.items[i].name);
@@ -102,11 +129,12 @@ static bool add_source(struct tool *clang, json_t *roots, struct bytes file, str
 static bool add_sources(struct tool *clang, struct job *job, struct text *body)
 {
     /* Drivers of the day allowed `static` in OpenCL C 1.0 and 1.1. */
-    static const char prelude[] =
-        "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n";
+    struct text prelude = {0};
+    text_puts(&prelude, "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n");
+    define_foreign_macros(record_get(job->request, REQUEST_DIALECT).data, &prelude);
     static const char prelude_path[] = BELAY_CLANG_HEADERS "/belay-prelude.h";
     json_t *roots = json_array();
-    add_virtual_file(clang, roots, prelude_path, (struct bytes){prelude, strlen(prelude)});
+    add_virtual_file(clang, roots, prelude_path, bytes_of_text(&prelude));
     struct bytes rest = job->request;
     struct bytes source = record_get(rest, REQUEST_SOURCE);
     bool is_added = add_source(clang, roots, source, body, &job->log);
@@ -140,7 +168,7 @@ LLVMModuleRef clang_compile(struct job *job, const struct options *options, stru
     struct tool clang = {0};
     TOOL_ADD(&clang, BELAY_CLANG);
     tool_add_words(&clang, language_flags, COUNT(language_flags));
-    add_features(&clang);
+    add_features(&clang, record_get(job->request, REQUEST_DIALECT).data);
     add_options(&clang, options);
     int listing = tool_create_file();
     TOOL_ADD(&clang, "-sys-header-deps", "-header-include-file", tool_share_fd(&clang, listing));

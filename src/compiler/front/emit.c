@@ -10,6 +10,7 @@
 #include "compiler/front/tool.h"
 #include "compiler/kernel.h"
 #include "compiler/library.h"
+#include "compiler/portable/portable.h"
 #include "program/container.h"
 
 static const struct kernel_info *find_kernel(const struct program *program, const char *name)
@@ -40,7 +41,8 @@ static void place_sources(LLVMModuleRef module, struct bytes body, const char *f
     }
 }
 
-static bool compile(struct job *job, struct text *object, struct text *remarks)
+/* Fills in the request, with a module that has only what the kernel needs of its program. */
+static bool open_kernel(struct job *job, size_t variant_bytes, struct kernel_request *request)
 {
     struct bytes binary = record_get(job->request, REQUEST_BINARY);
     struct bytes variant = record_get(job->request, REQUEST_VARIANT);
@@ -50,22 +52,39 @@ static bool compile(struct job *job, struct text *object, struct text *remarks)
         return false;
     struct bytes body = container_body(program);
     struct bytes bitcode = record_get(body, CONTAINER_BITCODE);
-    struct kernel_request request = {
+    *request = (struct kernel_request){
         .module = bitcode_read_part(job->context, bitcode.data, bitcode.size, name),
         .info = find_kernel(program, name),
         .is_unoptimised = record_get_number(body, CONTAINER_IS_UNOPTIMISED),
     };
-    if (!request.module)
+    if (!request->module)
         return false;
-    LLVMValueRef kernel = LLVMGetNamedFunction(request.module, name);
-    if (!request.info || !kernel || variant.size != sizeof request.variant) {
+    LLVMValueRef kernel = LLVMGetNamedFunction(request->module, name);
+    if (!request->info || !kernel || variant.size != variant_bytes) {
         text_printf(&job->log, "error: the program has no kernel '%s'\n", name);
         return false;
     }
-    memcpy(&request.variant, variant.data, variant.size);
-    place_sources(request.module, body, record_get(job->request, REQUEST_SOURCE_FOLDER).data);
-    return is_sound(request.module, &job->log) && library_link(request.module, &job->log) &&
+    memcpy(&request->variant, variant.data, sizeof request->variant);
+    place_sources(request->module, body, record_get(job->request, REQUEST_SOURCE_FOLDER).data);
+    return is_sound(request->module, &job->log);
+}
+
+static bool compile(struct job *job, struct text *object, struct text *remarks)
+{
+    struct kernel_request request;
+    return open_kernel(job, sizeof request.variant, &request) &&
+           library_link(request.module, &job->log) &&
            kernel_compile(&request, object, remarks, &job->log);
+}
+
+bool job_portable(struct job *job)
+{
+    struct kernel_request request;
+    struct portable_variant variant;
+    if (!open_kernel(job, sizeof variant, &request))
+        return false;
+    memcpy(&variant, record_get(job->request, REQUEST_VARIANT).data, sizeof variant);
+    return portable_compile(request.module, request.info, &variant, &job->output, &job->log);
 }
 
 bool job_explain(struct job *job)

@@ -19,5 +19,6 @@ bool job_build(struct job *job);
 bool job_link(struct job *job);
 bool job_native(struct job *job);
 bool job_explain(struct job *job);
+bool job_portable(struct job *job);
 
 #endif

@@ -54,10 +54,9 @@ static void die_of_exhaustion(void)
 static bool run_job(struct job *job)
 {
     static bool (*const commands[])(struct job *) = {
-        [COMMAND_BUILD] = job_build,
-        [COMMAND_LINK] = job_link,
-        [COMMAND_NATIVE] = job_native,
-        [COMMAND_EXPLAIN] = job_explain,
+        [COMMAND_BUILD] = job_build,       [COMMAND_LINK] = job_link,
+        [COMMAND_NATIVE] = job_native,     [COMMAND_EXPLAIN] = job_explain,
+        [COMMAND_PORTABLE] = job_portable,
     };
     uint64_t command = record_get_number(job->request, REQUEST_COMMAND);
     if (command >= COUNT(commands) || !commands[command]) {

@@ -1,0 +1,327 @@
+/* Accesses, with their checks.
+ *
+ * A failed check costs the kernel no branch and no call: the work-item notes the site and the
+ * offset in one of a few pairs of variables, its slots, and hands them in when it ends. So the
+ * vendor's compiler can still unroll loops and issue their loads together. A slot keeps its first
+ * fault. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "compiler/ir/address.h"
+#include "compiler/portable/vendor.h"
+#include "compiler/portable/writer.h"
+
+struct task {
+    LLVMValueRef inst;
+    struct access access;
+    const char *pointee, *statement; /* of an atomic function */
+    /* For one of the objects that the handle may stand for. */
+    unsigned object;
+    const char *offset;
+    LLVMValueRef index; /* if the offset is a 32-bit integer times `site.index_scale` */
+    struct portable_site site;
+};
+
+static bool is_same_site(const struct portable_site *a, const struct portable_site *b)
+{
+    return a->place.line == b->place.line && a->place.column == b->place.column &&
+           memcmp(a, b, sizeof *a) == 0;
+}
+
+static unsigned choose_slot(struct writer *writer, const struct portable_site *site)
+{
+    bool is_read = site->verdict == VERDICT_OUTSIDE;
+    unsigned first = site->is_fatal ? FIRST_FATAL_SLOT : is_read ? 0 : READ_SLOTS;
+    unsigned count = site->is_fatal ? FATAL_SLOTS : is_read ? READ_SLOTS : WARNING_SLOTS;
+    unsigned best = first;
+    for (unsigned slot = first; slot < first + count; slot++)
+        best = writer->slot_uses[slot] < writer->slot_uses[best] ? slot : best;
+    writer->slot_uses[best]++;
+    return best;
+}
+
+static void write_note(struct writer *writer, const struct task *task, const char *condition,
+                       enum portable_verdict verdict, bool is_fatal)
+{
+    struct portable_site site = task->site;
+    site.verdict = verdict;
+    site.is_fatal = is_fatal;
+    size_t number = 0;
+    while (number < writer->sites.count && !is_same_site(&writer->sites.items[number], &site))
+        number++;
+    if (number == writer->sites.count) {
+        ARRAY_PUSH(&writer->sites, site);
+        ARRAY_PUSH(&writer->site_slots, choose_slot(writer, &site));
+    }
+    if (number >= PORTABLE_MAX_SITES)
+        writer_refuse(writer, "it has too many accesses");
+    writer_line(writer, "NOTE_%s(%u, %s, %zuu, %s);", task->index ? "INDEX" : "OFFSET",
+                writer->site_slots.items[number], condition, number + 1,
+                task->index ? leaf_of(writer, task->index, 0) : "at");
+}
+
+/* Most offsets are an int times an element's size, and a GPU compares 32 bits at half the cost. */
+static void find_index(struct task *task)
+{
+    LLVMValueRef value = task->access.offset;
+    LLVMOpcode opcode = ir_opcode(value);
+    int64_t factor = 1;
+    if (opcode == LLVMShl || opcode == LLVMMul) {
+        if (!ir_is_constant_int(LLVMGetOperand(value, 1), &factor) || factor <= 0 ||
+            factor > (opcode == LLVMShl ? 24 : 1 << 24))
+            return;
+        factor = opcode == LLVMShl ? INT64_C(1) << factor : factor;
+        value = LLVMGetOperand(value, 0);
+    }
+    if ((!LLVMIsASExtInst(value) && !LLVMIsAZExtInst(value)) ||
+        ir_int_bits(LLVMTypeOf(LLVMGetOperand(value, 0))) != 32)
+        return;
+    task->index = LLVMGetOperand(value, 0);
+    task->site.index_scale = (uint64_t)factor;
+    task->site.is_index_signed = LLVMIsASExtInst(value) != NULL;
+}
+
+static const char *spell_bounds_test(struct writer *writer, const struct task *task)
+{
+    if (task->object == OBJECT_NONE)
+        return "!IS_NEAR_NULL(at)";
+    if (task->access.flags & ACCESS_UNCHECKED)
+        return "true";
+    const char *starts = text_format("STARTS(%s, %" PRIu64 ")", object_size(writer, task->object),
+                                     ir_store_bytes(&writer->unit->ir, task->access.type));
+    if (!task->index)
+        return text_format("at < %s", starts);
+    return text_format("%s < INDICES(%s, %" PRIu64 ", %s)", leaf_of(writer, task->index, 0), starts,
+                       task->site.index_scale,
+                       task->site.is_index_signed ? "0x80000000ul" : "0xfffffffful");
+}
+
+/* The IR's accesses keep to no aliasing rules, and may be less aligned than their types. */
+static const char *spell_lvalue(struct writer *writer, const struct task *task, const char *type,
+                                unsigned alignment, uint64_t offset)
+{
+    const char *name = text_format("%s_at%u", type, alignment);
+    if (!strstr(text_string(&writer->types), text_format(" %s ", name)))
+        text_printf(&writer->types, "typedef %s %s __attribute__((aligned(%u), may_alias));\n",
+                    type, name, alignment);
+    return text_format("*(%s%s %s *)(bytes + %" PRIu64 ")",
+                       task->access.flags & ACCESS_VOLATILE ? "volatile " : "",
+                       object_space_name(writer, task->object), name, offset);
+}
+
+static void write_transfer(struct writer *writer, const struct task *task, unsigned alignment)
+{
+    LLVMTypeRef type = task->access.type, leaf = leaf_type(type, 0);
+    LLVMValueRef value = task->access.value;
+    const char *whole = whole_type_name(writer, type), *part = whole_type_name(writer, leaf);
+    uint64_t part_bytes = leaf_bits(writer, leaf) / 8;
+    if (!part) {
+        writer_refuse(writer, "it accesses an integer of an odd width");
+    } else if (whole && leaf_count(type) != 3) {
+        const char *lvalue = spell_lvalue(writer, task, whole, alignment, 0);
+        if (value) {
+            writer_line(writer, "%s = %s;", lvalue, whole_of(writer, value, part));
+            return;
+        }
+        writer_line(writer, "%s whole = %s;", whole, lvalue);
+        whole_assign(writer, task->inst, 0, type, "whole");
+    } else {
+        for (unsigned i = 0; i < leaf_count(type); i++) {
+            const char *lvalue = spell_lvalue(writer, task, part,
+                                              MIN(alignment, (unsigned)part_bytes), i * part_bytes);
+            const char *own = leaf_of(writer, value ? value : task->inst, i);
+            writer_line(writer, "%s = %s;", value ? lvalue : own, value ? own : lvalue);
+        }
+    }
+}
+
+static bool may_be_misaligned(const struct writer *writer, const struct task *task)
+{
+    const struct access *access = &task->access;
+    if (access->alignment == 1)
+        return false;
+    if (task->object == OBJECT_NONE || (writer->flags & PORTABLE_ENTRIES))
+        return true;
+    return !(access->flags & ACCESS_ALIGNED) &&
+           known_zeros(access->offset) < ir_trailing_zeros(access->alignment);
+}
+
+/* Follows the declarations of `at`, `ok` and `bytes`. */
+static void write_allowed(struct writer *writer, const struct task *task, const char *condition)
+{
+    const struct access *access = &task->access;
+    if (may_be_misaligned(writer, task)) {
+        writer_line(writer, "if (ok && (at & %u)) {", access->alignment - 1);
+        write_note(writer, task, "true", VERDICT_MISALIGNED, task->statement != NULL);
+        if (!task->statement)
+            write_transfer(writer, task, 1);
+        writer_line(writer, "} else");
+    }
+    writer_line(writer, "if (%s) {", condition);
+    if (task->statement) {
+        const char *pointer =
+            text_format("volatile %s %s *", object_space_name(writer, task->object), task->pointee);
+        writer_line(writer, "%sp = (%s)bytes;", pointer, pointer);
+        writer_line(writer, "%s;", task->statement);
+    } else {
+        write_transfer(writer, task, access->alignment);
+    }
+    writer_line(writer, "}");
+}
+
+static bool is_read_only_buffer(const struct writer *writer, unsigned number)
+{
+    unsigned arg = number - OBJECT_FIRST_ARG;
+    const struct unit *unit = writer->unit;
+    return arg < MIN(unit->info->arg_count, (unsigned)VARIANT_MAX_ARGS) &&
+           unit->info->args[arg].arg_class == ARG_GLOBAL &&
+           unit->variant.arg_facts[arg] == PORTABLE_FACT_READ_ONLY;
+}
+
+static bool can_be_reached(const struct writer *writer, const struct task *task)
+{
+    const char *space = object_space_name(writer, task->object);
+    if (task->statement && strcmp(space, "global") != 0 && strcmp(space, "local") != 0)
+        return false;
+    return task->object != OBJECT_NONE ||
+           ((writer->flags & PORTABLE_HAS_SVM) &&
+            (task->access.space == SPACE_GLOBAL || task->access.space == SPACE_GENERIC));
+}
+
+static void write_checked(struct writer *writer, const struct task *task)
+{
+    const char *space = object_space_name(writer, task->object);
+    bool is_write = task->access.value, is_constant = !strcmp(space, "constant");
+    writer_line(writer, "bool ok = %s;", spell_bounds_test(writer, task));
+    if (!(task->access.flags & ACCESS_UNCHECKED) || task->object == OBJECT_NONE)
+        write_note(writer, task, "!ok", VERDICT_OUTSIDE, is_write);
+    if (is_write && (is_constant || is_read_only_buffer(writer, task->object)))
+        write_note(writer, task, "ok", VERDICT_READ_ONLY, is_constant);
+    if (is_write && is_constant)
+        return;
+    const char *base = task->object ? text_format("o%u + ", task->object) : "";
+    writer_line(writer, "%s uchar *bytes = (%s uchar *)(%s%s);", space, space, base, task->offset);
+    bool is_redirected = !is_write && !task->statement && !strcmp(space, "global");
+    if (is_redirected)
+        writer_line(writer, "bytes = ok ? bytes : ZEROS;");
+    write_allowed(writer, task, is_redirected ? "true" : "ok");
+}
+
+static void write_for_object(struct writer *writer, struct task task, unsigned number)
+{
+    const struct object *object = &writer->unit->objects.items[number];
+    LLVMTypeRef type = task.access.type;
+    task.object = number;
+    task.site = (struct portable_site){.place = writer->unit->sites.items[task.access.site],
+                                       .object_name = object->name,
+                                       .object = number,
+                                       .space = object->space,
+                                       .size_bytes = object->size_bytes};
+    task.site.place.component_count = leaf_count(type);
+    task.site.place.component_bytes = ir_store_bytes(&writer->unit->ir, leaf_type(type, 0));
+    task.site.place.alignment = task.access.alignment;
+    writer->alignments[number] = MAX(writer->alignments[number], task.access.alignment);
+    if (unit_object(writer->unit, task.access.handle) && !(writer->flags & PORTABLE_ENTRIES))
+        find_index(&task);
+    writer_line(writer, "ulong at = %s;", object_offset(writer, number, task.offset));
+    if (can_be_reached(writer, &task))
+        write_checked(writer, &task);
+    else
+        write_note(writer, &task, "true", VERDICT_OUTSIDE, task.access.value != NULL);
+}
+
+struct candidates {
+    bool *has; /* by object */
+    bool is_looked_up;
+    struct map seen;
+};
+
+static void find_candidates(struct writer *writer, LLVMValueRef handle, struct candidates *found)
+{
+    const struct object *object = unit_object(writer->unit, handle);
+    if (object) {
+        found->has[object - writer->unit->objects.items] = true;
+    } else if (!LLVMIsAPHINode(handle) && !LLVMIsASelectInst(handle) &&
+               !LLVMIsAFreezeInst(handle)) {
+        found->is_looked_up |= !LLVMIsUndef(handle);
+    } else if (!map_get(&found->seen, handle)) {
+        map_put(&found->seen, handle, handle);
+        for (unsigned i = LLVMIsASelectInst(handle) != NULL; i < ir_operand_count(handle); i++)
+            find_candidates(writer, LLVMGetOperand(handle, i), found);
+    }
+}
+
+/* A private array that is never changed may have given way to its constant initialiser. */
+static bool may_be_found(const struct writer *writer, unsigned number, enum space space)
+{
+    const struct object *object = &writer->unit->objects.items[number];
+    return object_is_declared(writer, number) &&
+           (space == object->space || space == SPACE_GENERIC ||
+            (space == SPACE_PRIVATE && object->home == HOME_CONSTANT));
+}
+
+static void write_for_any_object(struct writer *writer, struct task task)
+{
+    size_t count = writer->unit->objects.count;
+    struct candidates found = {.has = alloc_array(count, sizeof(bool))};
+    find_candidates(writer, task.access.handle, &found);
+    writer_line(writer, "uint object = %s;", leaf_of(writer, task.access.handle, 0));
+    writer_line(writer, "ulong offset = %s;", task.offset);
+    task.offset = "offset";
+    /* A pointer that had strayed when it was stored may have come back by now. */
+    if (found.is_looked_up)
+        writer_line(writer, "if (!object) { object = FIND(offset); offset -= ADDRESS(object); }");
+    for (unsigned number = OBJECT_FIRST_ARG; number < count; number++)
+        if (found.has[number] ||
+            (found.is_looked_up && may_be_found(writer, number, task.access.space))) {
+            writer_line(writer, "if (object == %u) {", number);
+            write_for_object(writer, task, number);
+            writer_line(writer, "} else");
+        }
+    writer_line(writer, "{");
+    if (found.is_looked_up)
+        writer_line(writer, "offset += ADDRESS(object);");
+    if (found.is_looked_up || found.has[OBJECT_NONE])
+        write_for_object(writer, task, OBJECT_NONE);
+    writer_line(writer, "}");
+    free(found.has);
+    map_free(&found.seen);
+}
+
+static void write_task(struct writer *writer, struct task task)
+{
+    const struct object *object = unit_object(writer->unit, task.access.handle);
+    task.offset = leaf_of(writer, task.access.offset, 0);
+    writer_line(writer, "{");
+    if (object)
+        write_for_object(writer, task, (unsigned)(object - writer->unit->objects.items));
+    else
+        write_for_any_object(writer, task);
+    writer_line(writer, "}");
+}
+
+void write_access(struct writer *writer, LLVMValueRef inst)
+{
+    struct task task = {.inst = inst};
+    access_read(inst, &task.access);
+    if (vendor_is_stand_in(inst))
+        return;
+    if (task.access.op == OP_ATOMIC) {
+        writer_refuse(writer, "it has an atomic operation that is not OpenCL C's");
+        return;
+    }
+    for (unsigned i = 0; i < leaf_count(LLVMTypeOf(inst)); i++)
+        leaf_assign(writer, inst, i, "0");
+    write_task(writer, task);
+}
+
+void write_atomic(struct writer *writer, LLVMValueRef stand_in, const char *pointee,
+                  const char *statement)
+{
+    struct task task = {.inst = stand_in, .pointee = pointee, .statement = statement};
+    if (access_read(stand_in, &task.access))
+        write_task(writer, task);
+    else
+        writer_refuse(writer, "it has an atomic operation that cannot be followed");
+}

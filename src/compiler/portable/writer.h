@@ -1,0 +1,83 @@
+/* Writes a checked kernel as OpenCL C.
+ *
+ * Each scalar in a value, its leaves, gets a variable of its own. Integers are kept unsigned, with
+ * zeros above their width, so the vendor's compiler finds no overflow to reason from. A half is
+ * kept as its bits, and a handle as its object's number. Strings live as long as the job. */
+#ifndef BELAY_COMPILER_PORTABLE_WRITER_H
+#define BELAY_COMPILER_PORTABLE_WRITER_H
+
+#include "compiler/ir/ops.h"
+#include "program/portable.h"
+
+/* The variables in which a work-item keeps its faults until it ends: see access.c. */
+enum { READ_SLOTS = 4, WARNING_SLOTS = 1, FATAL_SLOTS = 2 };
+enum { FIRST_FATAL_SLOT = READ_SLOTS + WARNING_SLOTS, SLOT_COUNT = FIRST_FATAL_SLOT + FATAL_SLOTS };
+
+struct writer {
+    struct unit *unit;
+    uint32_t flags;               /* enum portable_flag */
+    LLVMTypeRef *parameter_types; /* as they were before the checks */
+    value_list strings;           /* see vendor.h */
+    const char *refusal;          /* why the kernel cannot be written, if it cannot */
+
+    struct text types, variables, body;
+    struct map leaves; /* by value: an array of expressions */
+    unsigned variable_count;
+    unsigned *alignments; /* by object: the most that an access needs */
+    ARRAY(struct portable_site) sites;
+    ARRAY(unsigned) site_slots;
+    unsigned slot_uses[SLOT_COUNT];
+};
+
+/* values.c */
+
+void writer_refuse(struct writer *writer, const char *reason);
+void writer_line(struct writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+
+unsigned leaf_count(LLVMTypeRef type);
+LLVMTypeRef leaf_type(LLVMTypeRef type, unsigned index);
+unsigned leaf_bits(const struct writer *writer, LLVMTypeRef leaf);
+const char *leaf_type_name(struct writer *writer, LLVMTypeRef leaf);
+const char *leaf_declare(struct writer *writer, LLVMTypeRef leaf); /* a new variable */
+
+/* The expression for one leaf of a constant, or of an instruction that has been written. */
+const char *leaf_of(struct writer *writer, LLVMValueRef value, unsigned index);
+/* The expressions for an instruction's leaves, to be filled in. Any left NULL become variables. */
+const char **leaves_of(struct writer *writer, LLVMValueRef inst);
+void leaf_assign(struct writer *writer, LLVMValueRef inst, unsigned index, const char *expression);
+
+/* The OpenCL C type that holds all of a scalar or a vector, or NULL if there is none. */
+const char *whole_type_name(struct writer *writer, LLVMTypeRef type);
+/* `value` as a `component`, or a vector of them. */
+const char *whole_of(struct writer *writer, LLVMValueRef value, const char *component);
+/* Sets the leaves of `inst`, from `first` on, to the components of the variable `whole`. */
+void whole_assign(struct writer *writer, LLVMValueRef inst, unsigned first, LLVMTypeRef type,
+                  const char *whole);
+
+/* arithmetic.c and shuffle.c: each is false if the instruction is not of its kind. */
+bool write_arithmetic(struct writer *writer, LLVMValueRef inst);
+bool write_shuffle(struct writer *writer, LLVMValueRef inst);
+
+/* calls.c */
+void write_call(struct writer *writer, LLVMValueRef call);
+const char *writer_query(const struct writer *writer, enum query what, unsigned dim);
+
+/* access.c. An atomic function of the vendor's is `statement`, in which `p` points to a `pointee`.
+ */
+void write_access(struct writer *writer, LLVMValueRef inst);
+void write_atomic(struct writer *writer, LLVMValueRef stand_in, const char *pointee,
+                  const char *statement);
+
+/* objects.c. Object N is the array or the pointer oN. */
+bool object_is_declared(const struct writer *writer, unsigned number);
+const char *object_space_name(const struct writer *writer, unsigned number);
+const char *object_size(const struct writer *writer, unsigned number);
+/* `offset`, counted from the object's start rather than from where its argument points. */
+const char *object_offset(const struct writer *writer, unsigned number, const char *offset);
+/* All that precedes the kernel's own variables. */
+void write_declarations(struct writer *writer, struct text *source);
+
+/* function.c */
+void write_source(struct writer *writer, struct text *source);
+
+#endif

@@ -1,0 +1,314 @@
+/* Chooses how a kernel runs: as its twin, or between guard zones, or else just as it is. Whatever
+ * goes wrong before it has been enqueued, the next of these is tried, so errors are the driver's.
+ */
+#include "base/alloc.h"
+#include "guard/host/svm.h"
+#include "guard/kernels/slice.h"
+#include "guard/kernels/zones.h"
+#include "guard/objects/record.h"
+#include "report/finding.h"
+
+/* Bounds that say nothing, for a local size and for a pointer into memory of unknown extent. */
+enum { ANY_LOCAL_SIZE = 1 << 20 };
+#define UNKNOWN_ENTRY_BYTES (UINT64_C(1) << 46)
+
+static void describe_svm(const void *pointer, struct launch_arg *arg)
+{
+    struct svm_block *block = svm_hold_at((uintptr_t)pointer);
+    arg->entry_bytes = block ? (uintptr_t)pointer - block->start : UNKNOWN_ENTRY_BYTES;
+    arg->size_bytes = block ? block->size_bytes : 2 * UNKNOWN_ENTRY_BYTES;
+    arg->created = block ? block->created : NULL;
+    svm_drop(block);
+}
+
+static bool describe_memory(const struct kept_value *value, struct launch_arg *arg)
+{
+    void *pointer = arguments_pointer(value);
+    arg->is_null = !pointer;
+    if (!pointer)
+        return true;
+    guard_lock();
+    const struct record *record = value->is_svm ? NULL : record_find(pointer);
+    arg->created = record ? record->created : NULL;
+    if (value->is_svm)
+        describe_svm(pointer, arg);
+    guard_unlock();
+    if (value->is_svm)
+        return true;
+    size_t size_bytes;
+    cl_mem_flags flags;
+    if (vendor->clGetMemObjectInfo(pointer, CL_MEM_SIZE, sizeof size_bytes, &size_bytes, NULL) ||
+        vendor->clGetMemObjectInfo(pointer, CL_MEM_FLAGS, sizeof flags, &flags, NULL))
+        return false;
+    arg->size_bytes = size_bytes;
+    arg->is_read_only = flags & CL_MEM_READ_ONLY;
+    return true;
+}
+
+static bool describe_args(struct vendor_launch *launch, const struct shim_kernel *kernel,
+                          const struct kernel_info *info)
+{
+    for (cl_uint i = 0; i < kernel->arg_count; i++) {
+        const struct arg_info *arg = &info->args[i];
+        const struct kept_value *value = &kernel->args[i];
+        if (arg->arg_class == ARG_LOCAL)
+            launch->args[i].size_bytes = value->size_bytes;
+        bool is_buffer = arg->arg_class == ARG_GLOBAL || arg->arg_class == ARG_CONSTANT;
+        if (is_buffer && !describe_memory(value, &launch->args[i]))
+            return false;
+        /* The two compilers must agree about the layout. */
+        if (arg->arg_class == ARG_VALUE && (!value->bytes || value->size_bytes != arg->size_bytes))
+            return false;
+    }
+    return true;
+}
+
+static struct portable_variant general_variant(const struct vendor_launch *launch,
+                                               const struct kernel_info *info, bool is_sliced)
+{
+    struct portable_variant variant = {
+        .common = {.flags = VARIANT_NARROW_IDS | (shim_is_checking() ? VARIANT_CHECKS : 0),
+                   .simd = SIMD_OFF,
+                   .local_size = {ANY_LOCAL_SIZE, ANY_LOCAL_SIZE, ANY_LOCAL_SIZE}},
+        .flags = (is_sliced ? PORTABLE_SLICED : 0) |
+                 (arguments_may_point_anywhere() ? PORTABLE_HAS_SVM : 0),
+    };
+    for (unsigned dim = 0; dim < 3; dim++)
+        if (launch->range.size[dim] > VARIANT_NARROW_LIMIT ||
+            launch->range.offset[dim] > VARIANT_NARROW_LIMIT - launch->range.size[dim])
+            variant.common.flags &= ~(uint32_t)VARIANT_NARROW_IDS;
+    for (cl_uint i = 0; i < launch->arg_count; i++) {
+        if (launch->args[i].entry_bytes)
+            variant.flags |= PORTABLE_ENTRIES;
+        if (i < VARIANT_MAX_ARGS && launch->args[i].is_read_only && info->args[i].may_be_written &&
+            settings_is_checking(KIND_READ_ONLY_WRITE))
+            variant.common.arg_facts[i] = PORTABLE_FACT_READ_ONLY;
+    }
+    return variant;
+}
+
+/* With the group's shape and the sizes known, most checks on local memory are proved away. */
+static struct portable_variant specialise(struct portable_variant variant,
+                                          const struct vendor_launch *launch,
+                                          const struct kernel_info *info)
+{
+    const struct range *range = &launch->range;
+    bool has_local_memory = info->local_bytes, is_even = range->has_local_size;
+    for (cl_uint i = 0; i < MIN(launch->arg_count, (cl_uint)VARIANT_MAX_ARGS); i++)
+        if (info->args[i].arg_class == ARG_LOCAL && launch->args[i].size_bytes <= UINT32_MAX) {
+            variant.common.arg_facts[i] = (uint32_t)launch->args[i].size_bytes;
+            has_local_memory = true;
+        }
+    for (unsigned dim = 0; dim < 3; dim++)
+        is_even = is_even && range->size[dim] % range->local_size[dim] == 0;
+    if (!has_local_memory || !is_even)
+        return variant;
+    variant.common.flags |= VARIANT_EVEN_GROUPS;
+    for (unsigned dim = 0; dim < 3; dim++)
+        variant.common.local_size[dim] = (uint32_t)range->local_size[dim];
+    return variant;
+}
+
+static cl_int enqueue_with_words(struct vendor_launch *launch, cl_kernel target)
+{
+    uint32_t flags = launch->twin->variant.flags;
+    cl_uint count = launch->arg_count;
+    size_t word_count = portable_word_count(count, flags);
+    uint64_t *words = alloc_array(word_count, sizeof *words);
+    if (!words)
+        return CL_OUT_OF_HOST_MEMORY;
+    for (cl_uint i = 0; i < count; i++) {
+        words[i] = launch->args[i].size_bytes;
+        if (flags & PORTABLE_ENTRIES)
+            words[count + i] = launch->args[i].entry_bytes;
+    }
+    cl_int status =
+        vendor->clSetKernelArg(target, count, sizeof(cl_mem), (void *)&launch->record->buffer);
+    if (!status && (flags & PORTABLE_SLICED))
+        status = slice_enqueue(launch, target, words);
+    else if (!status && !(status = vendor->clSetKernelArg(target, count + 1,
+                                                          word_count * sizeof *words, words)))
+        status = launch_add_piece(launch, target, &launch->range);
+    free(words);
+    return status;
+}
+
+/* Execution information cannot be taken back, so a launch with any has a kernel object to itself.
+ * So has one that finds the shared object in use. */
+static cl_int run_twin(struct vendor_launch *launch, const struct shim_kernel *kernel)
+{
+    struct twin *twin = launch->twin;
+    bool is_shared = !kernel->exec_info.count && !pthread_mutex_trylock(&twin->lock);
+    cl_kernel target = is_shared ? twin->kernel : twin_create_kernel(twin);
+    cl_int status = target && arguments_pass(kernel, target) ? enqueue_with_words(launch, target)
+                                                             : CL_INVALID_KERNEL_ARGS;
+    if (is_shared)
+        pthread_mutex_unlock(&twin->lock);
+    else if (target)
+        vendor->clReleaseKernel(target);
+    if (status || !shim_is_checking())
+        return status;
+    cl_event event;
+    status = vendor->clEnqueueReadBuffer(launch->queue, launch->record->buffer, CL_FALSE, 0,
+                                         PORTABLE_PLACES * sizeof *launch->record->places,
+                                         launch->record->places, launch->wait_count, launch->waits,
+                                         &event);
+    return launch_extend(launch, status, &event);
+}
+
+/* Why a kernel runs without checks, and whether that has been said. */
+struct excuse {
+    const char *obstacle;
+    atomic_bool *is_noticed;
+};
+
+static const struct kernel_info *find_info(const struct program *program,
+                                           const struct shim_kernel *kernel)
+{
+    for (unsigned i = 0; i < program->kernel_count; i++)
+        if (!strcmp(program->kernels[i].name, kernel->name) &&
+            program->kernels[i].arg_count == kernel->arg_count)
+            return &program->kernels[i];
+    return NULL;
+}
+
+static cl_int try_twin(struct vendor_launch *launch, const struct shim_kernel *kernel,
+                       struct excuse *excuse)
+{
+    struct build *build = launch->build;
+    *excuse = (struct excuse){build->obstacle, &build->is_noticed};
+    if (!build->program)
+        return CL_INVALID_PROGRAM;
+    const struct kernel_info *info = find_info(build->program, kernel);
+    excuse->obstacle = "Belay's compiler and the driver's disagree about its arguments";
+    if (!info || !describe_args(launch, kernel, info))
+        return CL_INVALID_KERNEL_ARGS;
+    struct portable_variant general =
+        general_variant(launch, info, slice_prepare(launch, kernel, info));
+    struct portable_variant special = specialise(general, launch, info);
+    struct twin *twin =
+        twin_get(build, launch->context->handle, launch->device, info, &special, &general);
+    excuse->obstacle = "the driver cannot run it with checks in it";
+    if (!twin)
+        return CL_OUT_OF_HOST_MEMORY;
+    *excuse =
+        (struct excuse){twin->obstacle ? twin->obstacle : excuse->obstacle, &twin->is_noticed};
+    if (!twin->kernel || !(launch->record = context_take_record(launch->context, launch->device)))
+        return CL_INVALID_KERNEL;
+    launch->twin = twin;
+    cl_int status = run_twin(launch, kernel);
+    launch->twin = launch->piece_count ? twin : NULL;
+    return status;
+}
+
+static void notice(const char *name, struct excuse excuse, bool has_zones)
+{
+    if (!excuse.obstacle || atomic_exchange(excuse.is_noticed, true))
+        return;
+    struct text text = {0};
+    text_printf(&text, "belay: note: kernel '%s' runs %s%s%s: %s\n", name,
+                shim_is_checking() ? "unchecked" : "",
+                !settings_get()->slice_ns ? ""
+                : shim_is_checking()      ? " and unsliced"
+                                          : "unsliced",
+                has_zones ? ", with guard zones around its buffers" : "", excuse.obstacle);
+    finding_write_text(&text);
+    text_free(&text);
+}
+
+static cl_int run(struct vendor_launch *launch, const struct shim_kernel *kernel, cl_kernel handle)
+{
+    static atomic_bool is_noticed;
+    struct excuse excuse = {NULL, &is_noticed};
+    struct range range = launch->range;
+    bool is_known = !arguments_may_be_missed() && arguments_are_set(kernel);
+    cl_int status = CL_SUCCESS;
+    if (is_known && launch->build)
+        status = try_twin(launch, kernel, &excuse);
+    else if (shim_is_checking() || settings_get()->slice_ns)
+        excuse.obstacle = is_known ? "its program was not built from source"
+                                   : "the application may set arguments through an extension";
+    if (launch->piece_count)
+        return status;
+    launch->range = range;
+    if (is_known && settings_is_checking(KIND_OUT_OF_BOUNDS))
+        status = zones_enqueue(launch, kernel);
+    bool has_zones = launch->piece_count;
+    if (!has_zones)
+        status = launch_add_piece(launch, handle, &launch->range);
+    if (launch->piece_count)
+        notice(kernel->name, excuse, has_zones);
+    return status;
+}
+
+/* False for a range that is the driver's to refuse, or that has no work-items. */
+static bool read_range(cl_uint dimensions, const size_t *offset, const size_t *size,
+                       const size_t *local_size, struct range *range)
+{
+    *range = (struct range){dimensions, local_size != NULL, {0}, {1, 1, 1}, {1, 1, 1}};
+    if (dimensions < 1 || dimensions > 3 || !size)
+        return false;
+    for (cl_uint dim = 0; dim < dimensions; dim++) {
+        range->offset[dim] = offset ? offset[dim] : 0;
+        range->size[dim] = size[dim];
+        range->local_size[dim] = local_size ? local_size[dim] : 1;
+        if (!size[dim] || !range->local_size[dim] || range->local_size[dim] > ANY_LOCAL_SIZE)
+            return false;
+    }
+    return true;
+}
+
+/* False if the call is to go to the driver as it came. */
+static bool enqueue(cl_command_type type, cl_command_queue queue, cl_kernel handle,
+                    const struct range *range, cl_uint wait_count, const cl_event *waits,
+                    cl_event *event, cl_int *status)
+{
+    launches_collect_oldest();
+    struct shim_kernel *kernel = queue ? arguments_acquire_kernel(handle) : NULL;
+    struct vendor_launch *launch = kernel ? launch_open(queue, kernel) : NULL;
+    if (launch) {
+        launch->type = type;
+        launch->range = *range;
+        launch->wait_count = wait_count;
+        launch->waits = waits;
+        *status = run(launch, kernel, handle);
+        if (launch->piece_count)
+            launch_submit(launch, *status ? NULL : event);
+    }
+    bool is_taken = launch;
+    tracked_drop((struct tracked *)launch);
+    tracked_drop((struct tracked *)kernel);
+    return is_taken;
+}
+
+static cl_int shim_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel,
+                                          cl_uint dimensions, const size_t *offset,
+                                          const size_t *size, const size_t *local_size,
+                                          cl_uint wait_count, const cl_event *waits,
+                                          cl_event *event)
+{
+    struct range range;
+    cl_int status;
+    if (read_range(dimensions, offset, size, local_size, &range) &&
+        enqueue(CL_COMMAND_NDRANGE_KERNEL, queue, kernel, &range, wait_count, waits, event,
+                &status))
+        return status;
+    return vendor->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, local_size,
+                                          wait_count, waits, event);
+}
+
+static cl_int shim_clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
+                                 const cl_event *waits, cl_event *event)
+{
+    static const struct range single = {1, true, {0}, {1, 1, 1}, {1, 1, 1}};
+    cl_int status;
+    if (enqueue(CL_COMMAND_TASK, queue, kernel, &single, wait_count, waits, event, &status))
+        return status;
+    return vendor->clEnqueueTask(queue, kernel, wait_count, waits, event);
+}
+
+void enqueue_install(cl_icd_dispatch *table)
+{
+    SHIM_INSTALL(table, clEnqueueNDRangeKernel);
+    SHIM_INSTALL(table, clEnqueueTask);
+}

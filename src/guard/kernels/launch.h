@@ -1,0 +1,91 @@
+/* One launch of the application's, from its enqueue until it has been judged.
+ *
+ * It is a chain of commands on the application's queue: the kernel, in one piece or many, and then
+ * a read of what it left for Belay. The application gets the last command's event, so whenever it
+ * learns that the launch has ended the evidence is on the host, and nothing has had to wait. */
+#ifndef BELAY_GUARD_KERNELS_LAUNCH_H
+#define BELAY_GUARD_KERNELS_LAUNCH_H
+
+#include "guard/kernels/arguments.h"
+#include "guard/kernels/twin.h"
+#include "guard/list.h"
+#include "report/callsite.h"
+
+#define LAUNCH_FAILURE CL_OUT_OF_RESOURCES
+
+/* Unused dimensions have a size of 1. */
+struct range {
+    cl_uint dimensions;
+    bool has_local_size;
+    size_t offset[3], size[3], local_size[3];
+};
+
+/* What the launch knows of an argument that is memory. */
+struct launch_arg {
+    uint64_t size_bytes, entry_bytes;
+    bool is_null, is_read_only;
+    const struct callsite *created;
+    uint8_t *zones; /* where the guard zones around it are read back to, if it has any */
+};
+
+struct vendor_launch {
+    struct tracked tracked; /* by its event, if the application has that */
+    struct link in_pending;
+    uint64_t number;
+    cl_command_type type;
+    cl_command_queue queue;
+    cl_device_id device;
+    bool is_in_order;
+    struct range range;
+    const struct callsite *site;
+
+    /* The next command waits for these, which at first are the application's. */
+    cl_uint wait_count;
+    const cl_event *waits;
+    cl_event first_piece, last_piece, end; /* each retained, or NULL */
+    unsigned piece_count;
+    uint64_t longest_piece_ns, timed_ns;
+
+    /* Let go of when it is judged. */
+    char *name;
+    struct shim_context *context;
+    struct build *build;
+    struct twin *twin; /* if that is what runs */
+    struct fault_record *record;
+    struct digest digest; /* of all that its speed may depend on */
+    size_t last_piece_groups, timed_groups;
+    cl_uint arg_count;
+    struct launch_arg *args;
+
+    pthread_mutex_t judging;
+    bool is_judged, has_failed;
+};
+
+/* Held for the caller, or NULL. */
+struct vendor_launch *launch_open(cl_command_queue queue, const struct shim_kernel *kernel);
+struct vendor_launch *launch_acquire(cl_event event);
+
+/* Takes the event of a command that waited for `waits`, if `status` says that there is one. */
+cl_int launch_extend(struct vendor_launch *launch, cl_int status, const cl_event *event);
+/* Adds to the chain a run of `kernel` over `range`. */
+cl_int launch_add_piece(struct vendor_launch *launch, cl_kernel kernel, const struct range *range);
+/* How long the latest piece took, or 0 if the driver does not say. It must have ended. */
+uint64_t launch_time_piece(struct vendor_launch *launch);
+/* Ends the chain. `event` is the application's parameter. */
+void launch_submit(struct vendor_launch *launch, cl_event *event);
+
+/* Reports what a launch did wrong, once, given the status with which its chain ended. Whether the
+ * launch has failed because of that. */
+bool launch_judge(struct vendor_launch *launch, cl_int status);
+
+/* The number of the latest launch. */
+uint64_t launches_horizon(void);
+/* Each judges launches that have ended: the oldest, up to one that has not; or all. Those of
+ * `queue` up to `horizon` are known to have, whatever their events say yet. */
+void launches_collect_oldest(void);
+void launches_collect(cl_command_queue queue, uint64_t horizon);
+/* Whether a launch of the queue has failed since this was last asked. NULL only asks if any has. */
+bool launches_take_failure(cl_command_queue queue);
+void launches_forget(void); /* in the child of a fork, under the lock */
+
+#endif

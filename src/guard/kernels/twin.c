@@ -1,0 +1,95 @@
+#include "guard/kernels/twin.h"
+
+#include "guard/objects/query.h"
+
+/* A vendor's build takes up to seconds, so a program that keeps changing its sizes gets no more. */
+enum { MOST_VARIANTS = 4 };
+
+cl_kernel twin_create_kernel(const struct twin *twin)
+{
+    char *name = text_format(PORTABLE_NAME_PREFIX "%s", twin->info->name);
+    cl_kernel kernel = name ? vendor->clCreateKernel(twin->program, name, NULL) : NULL;
+    free(name);
+    return kernel;
+}
+
+static void compile(struct twin *twin, const struct build *build, cl_context context)
+{
+    struct text log = {0};
+    twin->portable = portable_create(build->program, twin->info, &twin->variant, &log);
+    if (!twin->portable) {
+        twin->obstacle = build_summarise_log(text_string(&log));
+        text_free(&log);
+        return;
+    }
+    text_free(&log);
+    twin->program =
+        vendor->clCreateProgramWithSource(context, 1, &twin->portable->source, NULL, NULL);
+    if (!twin->program)
+        return;
+    if (!vendor->clBuildProgram(twin->program, 1, &twin->device, build->twin_options, NULL, NULL)) {
+        twin->kernel = twin_create_kernel(twin);
+        return;
+    }
+    char *complaint = QUERY_STRING(vendor->clGetProgramBuildInfo, twin->program, twin->device,
+                                   CL_PROGRAM_BUILD_LOG);
+    char *cause = build_summarise_log(complaint ? complaint : "");
+    twin->obstacle =
+        text_format("the driver's compiler refuses it with checks in it: %s", cause ? cause : "");
+    free(cause);
+    free(complaint);
+}
+
+static struct twin *find(const struct build *build, cl_device_id device,
+                         const struct kernel_info *info, const struct portable_variant *variant,
+                         unsigned *others)
+{
+    for (struct twin *twin = build->twins; twin; twin = twin->next) {
+        if (twin->info != info || twin->device != device)
+            continue;
+        /* What stands in the way of one variant stands in the way of all. */
+        if (!twin->kernel || !memcmp(&twin->variant, variant, sizeof *variant))
+            return twin;
+        ++*others;
+    }
+    return NULL;
+}
+
+struct twin *twin_get(struct build *build, cl_context context, cl_device_id device,
+                      const struct kernel_info *info, const struct portable_variant *wanted,
+                      const struct portable_variant *general)
+{
+    unsigned others = 0;
+    pthread_mutex_lock(&build->lock);
+    struct twin *twin = find(build, device, info, wanted, &others);
+    if (!twin && others >= MOST_VARIANTS) {
+        wanted = general;
+        twin = find(build, device, info, wanted, &others);
+    }
+    if (!twin && (twin = alloc_zeroed(sizeof *twin))) {
+        twin->next = build->twins;
+        twin->info = info;
+        twin->device = device;
+        twin->variant = *wanted;
+        pthread_mutex_init(&twin->lock, NULL);
+        compile(twin, build, context);
+        build->twins = twin;
+    }
+    pthread_mutex_unlock(&build->lock);
+    return twin;
+}
+
+void twins_destroy(struct twin *first)
+{
+    for (struct twin *twin = first, *next; twin; twin = next) {
+        next = twin->next;
+        if (twin->kernel)
+            vendor->clReleaseKernel(twin->kernel);
+        if (twin->program)
+            vendor->clReleaseProgram(twin->program);
+        portable_destroy(twin->portable);
+        pthread_mutex_destroy(&twin->lock);
+        free(twin->obstacle);
+        free(twin);
+    }
+}

@@ -1,0 +1,37 @@
+/* A kernel with Belay's checks in it, as the vendor's compiler has built it. */
+#ifndef BELAY_GUARD_KERNELS_TWIN_H
+#define BELAY_GUARD_KERNELS_TWIN_H
+
+#include "guard/kernels/build.h"
+#include "program/digest.h"
+
+struct twin {
+    struct twin *next;
+    const struct kernel_info *info;
+    cl_device_id device;
+    struct portable_variant variant;
+    atomic_bool is_noticed;
+
+    struct portable *portable;
+    cl_program program;
+    char *obstacle; /* why there is no kernel, if there is none */
+
+    pthread_mutex_t lock; /* from setting the kernel's arguments until it is enqueued */
+    cl_kernel kernel;
+
+    /* Under the shim's lock: how fast it last ran, and a digest of the launch in which it did. */
+    double group_ns;
+    struct digest timed_launch;
+};
+
+/* Finds or makes one, which lives as long as its build. NULL if memory runs out. With too many
+ * variants of the kernel already, it is `general` rather than `wanted`. */
+struct twin *twin_get(struct build *build, cl_context context, cl_device_id device,
+                      const struct kernel_info *info, const struct portable_variant *wanted,
+                      const struct portable_variant *general);
+void twins_destroy(struct twin *first);
+
+/* Another kernel object for it, which the caller releases; or NULL. */
+cl_kernel twin_create_kernel(const struct twin *twin);
+
+#endif

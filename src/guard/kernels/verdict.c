@@ -1,0 +1,132 @@
+#include "guard/kernels/verdict.h"
+
+#include "guard/kernels/slice.h"
+#include "guard/kernels/zones.h"
+#include "program/fault_words.h"
+#include "report/finding.h"
+
+/* A GPU that is held for two frames makes the screen stutter. Other devices draw no screen. */
+static const uint64_t long_on_gpu_ns = 30000000, long_elsewhere_ns = 250000000;
+
+static const struct launch_arg *arg_of(const struct vendor_launch *launch, uint64_t object)
+{
+    uint64_t index = object - OBJECT_FIRST_ARG;
+    return index < launch->arg_count && launch->twin->info->args[index].arg_class != ARG_VALUE
+               ? &launch->args[index]
+               : NULL;
+}
+
+static int64_t read_offset(const struct portable_site *site, const struct portable_place *place)
+{
+    if (site->index_scale)
+        return (site->is_index_signed ? (int64_t)(int32_t)place->low : (int64_t)place->low) *
+               (int64_t)site->index_scale;
+    unsigned spare_bits = 64 - PORTABLE_OFFSET_BITS;
+    return (int64_t)(((uint64_t)place->high << 32 | place->low) << spare_bits) >> spare_bits;
+}
+
+static struct fault read_fault(const struct vendor_launch *launch, const struct portable_site *site,
+                               const struct portable_place *place)
+{
+    static const enum kind kinds[] = {[VERDICT_OUTSIDE] = KIND_OUT_OF_BOUNDS,
+                                      [VERDICT_MISALIGNED] = KIND_MISALIGNED_ACCESS,
+                                      [VERDICT_READ_ONLY] = KIND_READ_ONLY_WRITE};
+    struct fault fault = {.kind = kinds[site->verdict],
+                          .site = &site->place,
+                          .object = site->object,
+                          .is_fatal = site->is_fatal,
+                          .count = place->count,
+                          .has_work_item = place->low_rank != 0,
+                          .offset = read_offset(site, place)};
+    const struct launch_arg *arg = arg_of(launch, site->object);
+    bool is_null = arg ? arg->is_null
+                       : site->object == OBJECT_NONE && fault_is_near_null((uint64_t)fault.offset);
+    if (is_null && site->verdict == VERDICT_OUTSIDE)
+        fault.kind = KIND_NULL_ACCESS;
+    uint64_t id = (uint32_t)~place->low_rank;
+    for (unsigned dim = 0; dim < 3; id /= launch->range.size[dim++])
+        fault.work_item[dim] = launch->range.offset[dim] + id % launch->range.size[dim];
+    return fault;
+}
+
+static void report_fault(const struct vendor_launch *launch, const struct fault *fault,
+                         struct text *why)
+{
+    const struct portable_site *site = (const struct portable_site *)fault->site;
+    const struct launch_arg *arg = arg_of(launch, site->object);
+    const size_t *size = launch->range.size;
+    struct fault_scene scene = {
+        .program = launch->build->program,
+        .kernel = launch->twin->info,
+        .global_size = (uint64_t[]){size[0], size[1], size[2]},
+        .enqueued = launch->site,
+        .object = {.name = site->object_name,
+                   .space = (enum space)site->space,
+                   .size_bytes = arg ? arg->size_bytes : site->size_bytes,
+                   .created = arg ? arg->created : NULL},
+    };
+    struct fault_words words = {0};
+    fault_word_access(&words, &scene, fault);
+    fault_publish(&words, &scene, fault, why->length ? NULL : why);
+}
+
+static bool report_faults(const struct vendor_launch *launch, struct text *why)
+{
+    const struct portable *portable = launch->twin->portable;
+    struct fault found[PORTABLE_PLACES];
+    struct faults faults = {.items = found};
+    for (size_t i = 0; i < PORTABLE_PLACES; i++) {
+        const struct portable_place *place = &launch->record->places[i];
+        if (place->site && place->site <= portable->sites.count)
+            found[faults.count++] =
+                read_fault(launch, &portable->sites.items[place->site - 1], place);
+    }
+    faults_sort(&faults);
+    ARRAY_FOR_EACH(fault, &faults)
+        if (settings_is_checking(fault->kind))
+            report_fault(launch, fault, why);
+    return !faults.count;
+}
+
+static void report_length(const struct vendor_launch *launch)
+{
+    uint64_t limit_ns = settings_get()->long_kernel_ns;
+    if (!limit_ns)
+        limit_ns = slice_is_on_gpu(launch) ? long_on_gpu_ns : long_elsewhere_ns;
+    if (launch->longest_piece_ns <= limit_ns)
+        return;
+    struct text title = {0}, detail = {0};
+    text_printf(&title, "kernel '%s' holds the device for a long time", launch->name);
+    if (launch->piece_count > 1)
+        text_printf(&detail, "the longest of its %u pieces", launch->piece_count);
+    text_printf(&detail, "%s ran for %.1f ms, and the threshold is %g ms",
+                detail.length ? "" : "it", (double)launch->longest_piece_ns / 1e6,
+                (double)limit_ns / 1e6);
+    finding_report(&(struct finding){
+        .kind = KIND_LONG_KERNEL,
+        .severity = SEVERITY_WARNING,
+        .title = text_string(&title),
+        .detail = text_string(&detail),
+        .hint = settings_get()->slice_ns
+                    ? "a launch is cut only between work-groups: give each less to do"
+                    : "a GPU draws nothing meanwhile; --slice=10ms runs such launches in pieces",
+        .site = launch->site,
+        .kernel = &(struct kernel_place){.name = launch->name,
+                                         .line = launch->twin ? launch->twin->info->line : 0},
+    });
+    text_free(&title);
+    text_free(&detail);
+}
+
+bool verdict_report(struct vendor_launch *launch, struct text *why)
+{
+    if (shim_is_timing()) {
+        launch_time_piece(launch);
+        slice_note_speed(launch);
+        report_length(launch);
+    }
+    if (launch->twin)
+        return !shim_is_checking() || report_faults(launch, why);
+    zones_report(launch, why);
+    return true;
+}

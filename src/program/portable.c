@@ -1,0 +1,69 @@
+#include "program/portable.h"
+
+#include "base/alloc.h"
+#include "program/cache.h"
+#include "program/client.h"
+#include "program/container.h"
+#include "program/identity.h"
+
+static struct cache_entry entry_for(const struct program *program, struct bytes request)
+{
+    struct digest key, binary = container_digest(program);
+    if (!identity_of_compiler(&key))
+        return (struct cache_entry){0};
+    key = digest_add(key, &binary, sizeof binary);
+    return cache_entry_create(digest_add(key, request.data, request.size), "portable");
+}
+
+static bool read_answer(struct portable *portable)
+{
+    struct bytes rest = record_get(bytes_of_text(&portable->storage), REPLY_OUTPUT);
+    portable->source = record_get(rest, PORTABLE_SOURCE).data;
+    for (struct bytes stored; record_next(&rest, PORTABLE_SITE, &stored);) {
+        struct portable_site site;
+        if (stored.size != sizeof site)
+            return false;
+        memcpy(&site, stored.data, sizeof site);
+        site.place.file = record_get(rest, PORTABLE_SITE_FILE).data;
+        site.object_name = record_get(rest, PORTABLE_SITE_OBJECT).data;
+        if (!ARRAY_PUSH(&portable->sites, site))
+            return false;
+    }
+    return *portable->source;
+}
+
+struct portable *portable_create(const struct program *program, const struct kernel_info *kernel,
+                                 const struct portable_variant *variant, struct text *log)
+{
+    struct portable *portable = alloc_zeroed(sizeof *portable);
+    if (!portable)
+        return NULL;
+    struct text request = {0};
+    record_put_number(&request, REQUEST_COMMAND, COMMAND_PORTABLE);
+    record_put_string(&request, REQUEST_KERNEL, kernel->name);
+    record_put(&request, REQUEST_VARIANT, (struct bytes){(const char *)variant, sizeof *variant});
+    struct cache_entry entry = entry_for(program, bytes_of_text(&request));
+    bool is_made = !request.is_broken && cache_load(&entry, &portable->storage);
+    if (!is_made) {
+        record_put(&request, REQUEST_BINARY,
+                   (struct bytes){program->binary, program->binary_bytes});
+        is_made = client_call(&request, &portable->storage, log) == BUILD_OK;
+        if (is_made)
+            cache_store(&entry, bytes_of_text(&portable->storage));
+    }
+    text_free(&request);
+    cache_entry_destroy(&entry);
+    if (is_made && read_answer(portable))
+        return portable;
+    portable_destroy(portable);
+    return NULL;
+}
+
+void portable_destroy(struct portable *portable)
+{
+    if (!portable)
+        return;
+    ARRAY_FREE(&portable->sites);
+    text_free(&portable->storage);
+    free(portable);
+}

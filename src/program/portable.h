@@ -1,0 +1,89 @@
+/* A kernel with its checks in it, as OpenCL C for another vendor's compiler.
+ *
+ * It has the original's parameters, and then two more: the fault record, which is a buffer
+ * of zeros, and a struct of 64-bit words that says what only the launch knows. */
+#ifndef BELAY_PROGRAM_PORTABLE_H
+#define BELAY_PROGRAM_PORTABLE_H
+
+#include "base/array.h"
+#include "program/abi.h"
+#include "program/program.h"
+#include "program/variant.h"
+
+/* Keeps the name clear of those that the kernel itself is written with. */
+#define PORTABLE_NAME_PREFIX "checked_"
+
+enum portable_flag {
+    PORTABLE_SLICED = 1 << 0,  /* a launch is one piece of a larger one */
+    PORTABLE_ENTRIES = 1 << 1, /* an argument may point into the middle of its object */
+    PORTABLE_HAS_SVM = 1 << 2, /* an address in no argument may be valid */
+};
+
+/* The fact about a global argument whose buffer was created with CL_MEM_READ_ONLY. */
+enum { PORTABLE_FACT_READ_ONLY = 1 };
+
+struct portable_variant {
+    struct variant common;
+    uint32_t flags;
+};
+
+/* The words are each argument's size, then with PORTABLE_ENTRIES how far into its object each
+ * points, and then with PORTABLE_SLICED these, for each of three dimensions. */
+enum portable_range { RANGE_FIRST_GROUP, RANGE_GROUPS, RANGE_SIZE, RANGE_OFFSET, RANGE_COUNT };
+
+static inline unsigned portable_range_word(unsigned arg_count, uint32_t flags,
+                                           enum portable_range what, unsigned dim)
+{
+    return arg_count * (flags & PORTABLE_ENTRIES ? 2 : 1) + 3 * what + dim;
+}
+
+static inline unsigned portable_word_count(unsigned arg_count, uint32_t flags)
+{
+    return MAX(portable_range_word(arg_count, flags, flags & PORTABLE_SLICED ? RANGE_COUNT : 0, 0),
+               1U);
+}
+
+/* One place in the fault record. A work-item's fault is two 32-bit halves: 48 bits of offset, and
+ * above them the number of its site, from 1. Its rank is its linear global id, inverted. */
+struct portable_place {
+    uint32_t site; /* 0 while the place is free */
+    uint32_t count;
+    uint32_t low, low_rank, high, high_rank;
+};
+
+/* Faults that fail a launch have the second half of the places to themselves. */
+enum { PORTABLE_PLACES = 32, PORTABLE_MAX_SITES = 65535, PORTABLE_OFFSET_BITS = 48 };
+
+struct portable_record {
+    struct portable_place places[PORTABLE_PLACES];
+    uint8_t zeros[ABI_MAX_ACCESS_BYTES]; /* what a read that is out of bounds reads instead */
+};
+
+enum portable_verdict { VERDICT_OUTSIDE, VERDICT_MISALIGNED, VERDICT_READ_ONLY };
+
+/* One way in which one access can go wrong. */
+struct portable_site {
+    struct abi_site place;
+    const char *object_name;
+    uint64_t object, space;
+    uint64_t size_bytes; /* of an object that is no argument */
+    uint64_t verdict, is_fatal;
+    /* Unless it is 0, the record holds a 32-bit index, which times this is the offset. */
+    uint64_t index_scale, is_index_signed;
+};
+
+struct portable {
+    const char *source;
+    ARRAY(struct portable_site) sites;
+    struct text storage;
+};
+
+/* The tags of what belay-cc answers. A site is followed by its two strings. */
+enum { PORTABLE_SOURCE = 1, PORTABLE_SITE, PORTABLE_SITE_FILE, PORTABLE_SITE_OBJECT };
+
+/* Asks belay-cc, or the cache. NULL on failure, with the cause in `log`. */
+struct portable *portable_create(const struct program *program, const struct kernel_info *kernel,
+                                 const struct portable_variant *variant, struct text *log);
+void portable_destroy(struct portable *portable);
+
+#endif

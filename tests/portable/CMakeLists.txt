@@ -1,0 +1,15 @@
+# vendor_test(NAME OPTION...): NAME.c, run on Debian's PoCL under `belay run` with those options.
+function(vendor_test name)
+  add_executable(portable_${name} ${name}.c)
+  target_include_directories(portable_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(portable_${name} PRIVATE belay_base PkgConfig::OPENCL PkgConfig::CMOCKA)
+  belay_test(portable/${name} ${BELAY_BIN_DIR}/belay run --driver=/etc/OpenCL/vendors/pocl.icd
+             --log=${CMAKE_CURRENT_BINARY_DIR}/${name}.log ${ARGN} $<TARGET_FILE:portable_${name}>)
+  # PoCL and its LLVM never free what they start up with.
+  set_property(TEST portable/${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endfunction()
+
+vendor_test(checks)
+vendor_test(slices --slice=1us --checks=default,long-kernel --long-kernel=1us)
+
+add_subdirectory(units)
