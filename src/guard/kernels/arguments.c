@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "guard/kernels/driver.h"
 #include "guard/objects/query.h"
 
 static atomic_bool may_be_missed, has_svm;
@@ -111,7 +112,7 @@ static void keep_exec_info(cl_kernel handle, cl_uint name, size_t size_bytes, co
 
 static cl_kernel track(cl_program program, cl_kernel handle)
 {
-    struct shim_kernel *kernel = handle ? alloc_zeroed(sizeof *kernel) : NULL;
+    struct shim_kernel *kernel = shim_can_serve(handle) ? alloc_zeroed(sizeof *kernel) : NULL;
     if (!kernel)
         return handle;
     kernel->program_handle = program;

@@ -1,0 +1,20 @@
+/* Loaders jump through a driver's table without looking, so the shim looks first. */
+#ifndef BELAY_GUARD_KERNELS_DRIVER_H
+#define BELAY_GUARD_KERNELS_DRIVER_H
+
+#include <stdbool.h>
+
+#include "guard/api.h"
+
+/* Whether `handle` is not NULL, and its driver has the calls that the shim makes for itself. */
+static inline bool shim_can_serve(const void *handle)
+{
+    const cl_icd_dispatch *own = handle ? *(const cl_icd_dispatch *const *)handle : NULL;
+    return own && own->clGetProgramInfo && own->clGetProgramBuildInfo && own->clGetKernelInfo &&
+           own->clGetKernelWorkGroupInfo && own->clGetCommandQueueInfo && own->clGetMemObjectInfo &&
+           own->clGetEventInfo && own->clGetEventProfilingInfo && own->clRetainEvent &&
+           own->clRetainContext && own->clCreateCommandQueue && own->clCreateSubBuffer &&
+           own->clEnqueueMapBuffer && own->clEnqueueCopyBuffer;
+}
+
+#endif
