@@ -56,7 +56,6 @@ enum { PORTABLE_PLACES = 32, PORTABLE_MAX_SITES = 65535, PORTABLE_OFFSET_BITS = 
 
 struct portable_record {
     struct portable_place places[PORTABLE_PLACES];
-    uint8_t zeros[ABI_MAX_ACCESS_BYTES]; /* what a read that is out of bounds reads instead */
 };
 
 enum portable_verdict { VERDICT_OUTSIDE, VERDICT_MISALIGNED, VERDICT_READ_ONLY };

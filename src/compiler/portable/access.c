@@ -1,9 +1,8 @@
 /* Accesses, with their checks.
  *
- * A failed check costs the kernel no branch and no call: the work-item notes the site and the
- * offset in one of a few pairs of variables, its slots, and hands them in when it ends. So the
- * vendor's compiler can still unroll loops and issue their loads together. A slot keeps its first
- * fault. */
+ * A failed check makes no call: the work-item notes the site and the offset in one of a few pairs
+ * of variables, its slots, and hands them in when it ends. A slot for reads keeps its last fault,
+ * which costs a loop less than keeping the first, as the others do. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -56,9 +55,11 @@ static void write_note(struct writer *writer, const struct task *task, const cha
     }
     if (number >= PORTABLE_MAX_SITES)
         writer_refuse(writer, "it has too many accesses");
-    writer_line(writer, "NOTE_%s(%u, %s, %zuu, %s);", task->index ? "INDEX" : "OFFSET",
-                writer->site_slots.items[number], condition, number + 1,
-                task->index ? leaf_of(writer, task->index, 0) : "at");
+    unsigned slot = writer->site_slots.items[number];
+    if (slot >= READ_SLOTS)
+        condition = text_format("%s & (high%u == 0)", condition, slot);
+    writer_line(writer, "NOTE_%s(%u, %s, %zuu, %s);", task->index ? "INDEX" : "OFFSET", slot,
+                condition, number + 1, task->index ? leaf_of(writer, task->index, 0) : "at");
 }
 
 /* Most offsets are an int times an element's size, and a GPU compares 32 bits at half the cost. */
@@ -148,7 +149,7 @@ static bool may_be_misaligned(const struct writer *writer, const struct task *ta
 }
 
 /* Follows the declarations of `at`, `ok` and `bytes`. */
-static void write_allowed(struct writer *writer, const struct task *task, const char *condition)
+static void write_allowed(struct writer *writer, const struct task *task)
 {
     const struct access *access = &task->access;
     if (may_be_misaligned(writer, task)) {
@@ -158,7 +159,7 @@ static void write_allowed(struct writer *writer, const struct task *task, const 
             write_transfer(writer, task, 1);
         writer_line(writer, "} else");
     }
-    writer_line(writer, "if (%s) {", condition);
+    writer_line(writer, "if (__builtin_expect(ok, 1)) {");
     if (task->statement) {
         const char *pointer =
             text_format("volatile %s %s *", object_space_name(writer, task->object), task->pointee);
@@ -202,10 +203,7 @@ static void write_checked(struct writer *writer, const struct task *task)
         return;
     const char *base = task->object ? text_format("o%u + ", task->object) : "";
     writer_line(writer, "%s uchar *bytes = (%s uchar *)(%s%s);", space, space, base, task->offset);
-    bool is_redirected = !is_write && !task->statement && !strcmp(space, "global");
-    if (is_redirected)
-        writer_line(writer, "bytes = ok ? bytes : ZEROS;");
-    write_allowed(writer, task, is_redirected ? "true" : "ok");
+    write_allowed(writer, task);
 }
 
 static void write_for_object(struct writer *writer, struct task task, unsigned number)

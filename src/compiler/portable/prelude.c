@@ -1,7 +1,6 @@
 #include "compiler/portable/prelude.h"
 
 #include <inttypes.h>
-#include <stddef.h>
 #include <string.h>
 
 #include "program/fault.h"
@@ -32,9 +31,8 @@ static const struct {
          "#define INDICES(starts, scale, most) \\\n"
          "    ((uint)LESSER(((starts) + (scale) - 1) / (scale), most))\n"
          "#define NOTE(slot, is_fault, upper, lower) { \\\n"
-         "    bool is_first = (is_fault) & (high##slot == 0); \\\n"
-         "    low##slot = is_first ? (lower) : low##slot; \\\n"
-         "    high##slot = is_first ? (upper) : high##slot; }\n"
+         "    low##slot = (is_fault) ? (lower) : low##slot; \\\n"
+         "    high##slot = (is_fault) ? (upper) : high##slot; }\n"
          "#define NOTE_INDEX(slot, is_fault, site, index) NOTE(slot, is_fault, site << 16, index)\n"
          "#define NOTE_OFFSET(slot, is_fault, site, at) \\\n"
          "    NOTE(slot, is_fault, site << 16 | (uint)(at >> 32) & 0xffff, (uint)at)\n"},
@@ -100,8 +98,6 @@ void prelude_write(const char *body, struct text *source)
                     extensions[i], extensions[i]);
     text_printf(source, "#define HALF_OF_PLACES %d\n#define PLACE_WORDS %zu\n", PORTABLE_PLACES / 2,
                 sizeof(struct portable_place) / sizeof(uint32_t));
-    text_printf(source, "#define ZEROS ((global uchar *)record + %zu)\n",
-                offsetof(struct portable_record, zeros));
     text_printf(source, "#define IS_NEAR_NULL(at) ((at) + %" PRIu64 "ul < %" PRIu64 "ul)\n",
                 FAULT_NEAR_NULL_BYTES, 2 * FAULT_NEAR_NULL_BYTES);
     for (size_t i = 0; i < COUNT(parts); i++)

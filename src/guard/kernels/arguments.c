@@ -112,7 +112,11 @@ static void keep_exec_info(cl_kernel handle, cl_uint name, size_t size_bytes, co
 
 static cl_kernel track(cl_program program, cl_kernel handle)
 {
-    struct shim_kernel *kernel = shim_can_serve(handle) ? alloc_zeroed(sizeof *kernel) : NULL;
+    cl_program owner = NULL;
+    if (shim_can_serve(handle))
+        vendor->clGetKernelInfo(handle, CL_KERNEL_PROGRAM, sizeof(cl_program), (void *)&owner,
+                                NULL);
+    struct shim_kernel *kernel = owner && owner == program ? alloc_zeroed(sizeof *kernel) : NULL;
     if (!kernel)
         return handle;
     kernel->program_handle = program;

@@ -3,8 +3,8 @@
 #include <ctype.h>
 
 #include "guard/kernels/dialect.h"
-#include "guard/kernels/twin.h"
 #include "guard/kernels/driver.h"
+#include "guard/kernels/twin.h"
 #include "guard/objects/query.h"
 #include "program/container.h"
 
@@ -235,7 +235,11 @@ static void carry_out(struct order order, cl_program handle, cl_uint count,
 
 static cl_program track(cl_context context, cl_program handle)
 {
-    struct shim_program *program = shim_can_serve(handle) ? alloc_zeroed(sizeof *program) : NULL;
+    cl_context owner = NULL;
+    if (shim_can_serve(handle))
+        vendor->clGetProgramInfo(handle, CL_PROGRAM_CONTEXT, sizeof(cl_context), (void *)&owner,
+                                 NULL);
+    struct shim_program *program = owner && owner == context ? alloc_zeroed(sizeof *program) : NULL;
     if (program && (program->context = context_acquire(context)))
         tracked_add(&program->tracked, handle, destroy_program);
     else

@@ -1,4 +1,5 @@
-/* Loaders jump through a driver's table without looking, so the shim looks first. */
+/* Loaders jump through a driver's table without looking, so the shim looks first. It also
+ * leaves alone any program or kernel whose driver cannot say what it belongs to. */
 #ifndef BELAY_GUARD_KERNELS_DRIVER_H
 #define BELAY_GUARD_KERNELS_DRIVER_H
 
