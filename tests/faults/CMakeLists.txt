@@ -17,6 +17,8 @@ if(NOT BELAY_SANITIZE)
   # PoCL's own threads do not survive a fork.
   fault_test(pocl --args --driver=/etc/OpenCL/vendors/pocl.icd --kinds ${host_kinds}
              --skip fork-after-init)
+  fault_test(pocl-kernel --args --driver=/etc/OpenCL/vendors/pocl.icd
+             --kinds out-of-bounds,null-access,misaligned-access,read-only-write)
 endif()
 
 set(kernel_kinds out-of-bounds,null-access,misaligned-access,read-only-write,barrier-divergence)
