@@ -13,7 +13,7 @@
 #include "guard/api.h"
 #include "support/check.h"
 
-enum { PAGE_BYTES = 4096, ROOM_BYTES = 256 };
+enum { PAGE_BYTES = 4096, ROOM_BYTES = 256, KEPT_BLOCKS = 64 };
 enum handle { PLATFORM, DEVICE, CONTEXT, QUEUE, MEM, SAMPLER, PROGRAM, KERNEL, EVENT, NO_HANDLE };
 
 /* Every parameter is an integer or a pointer, so one signature serves all calls. */
@@ -119,7 +119,12 @@ static word good_value(const struct api_parameter *parameter)
 static void *good_memory(const struct api_parameter *parameter)
 {
     static const size_t extents[] = {2, 1, 1};
-    void **memory = (void **)calloc(1, ROOM_BYTES);
+    /* A block is freed only long after its call has been waited for. */
+    static void **blocks[KEPT_BLOCKS];
+    static size_t block_count;
+    void ***slot = &blocks[block_count++ % KEPT_BLOCKS];
+    free((void *)*slot);
+    void **memory = *slot = (void **)calloc(1, ROOM_BYTES);
     assert_non_null(memory);
     if (has(parameter->type, "cl_image_format") && parameter->role == ROLE_IN)
         memcpy((void *)memory, &format, sizeof format);
@@ -194,7 +199,7 @@ static void attempt(const struct api_call *api, unsigned index, const void *spoi
     /* For an array that is too small, the guard first asks the driver how much it would write. */
     if (kind && count_driver_calls() > calls_before + (parameter->role == ROLE_ANSWER))
         fail_msg("%s reached the driver with a bad '%s'", api->name, parameter->name);
-    clFinish((cl_command_queue)(strncmp(api->name, "clEnqueue", strlen("clEnqueue")) || !index
+    clFinish((cl_command_queue)(!has(api->name, "clEnqueue") || (kind && !index)
                                     ? (word)create(QUEUE, context)
                                     : arguments[0]));
 }

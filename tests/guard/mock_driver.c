@@ -134,7 +134,7 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *err
 
 static __attribute__((noinline, no_sanitize("undefined"))) void *mock_crash(void *nowhere)
 {
-    *(volatile int *)nowhere = 1;
+    *(volatile int *)nowhere = 1; // NOLINT(clang-analyzer-core.FixedAddressDereference)
     return nowhere;
 }
 

@@ -86,7 +86,7 @@ static void read_into_bad_pages(void)
 static void use_loader_by_name(void)
 {
     void *loader = dlopen(words[0], RTLD_NOW);
-    __typeof__(clRetainMemObject) *retain = (__typeof__(retain))dlsym(loader, "clRetainMemObject");
+    cl_int (*retain)(cl_mem) = (cl_int (*)(cl_mem))dlsym(loader, "clRetainMemObject");
     printf("%d\n", retain((cl_mem)queue));
 }
 

@@ -46,6 +46,9 @@ void kernel_forget_program(struct record *program)
 {
     struct guarded_program *record = (struct guarded_program *)program;
     program_destroy(record->compiled);
+    free(record->source);
+    free(record->options);
+    record->source = record->options = NULL;
     record->compiled = NULL;
     record->has_tried_compiling = false;
 }
@@ -94,24 +97,53 @@ static struct program *read_own_binary(const cl_icd_dispatch *driver, cl_program
     return program;
 }
 
-static struct program *compile_source(const cl_icd_dispatch *driver, cl_program handle,
-                                      struct text *log)
+static void fetch_source(struct call *call, struct guarded_program *program)
 {
-    struct program *program = NULL;
+    const cl_icd_dispatch *driver = call->route->driver;
+    cl_program handle = program->object.handle;
+    if (program->source || !call->route->is_vendor)
+        return;
+    call_leave(call);
     cl_device_id *devices =
         (cl_device_id *)QUERY_STRING(driver->clGetProgramInfo, handle, CL_PROGRAM_DEVICES);
     char *source = QUERY_STRING(driver->clGetProgramInfo, handle, CL_PROGRAM_SOURCE);
-    char *options = devices ? QUERY_STRING(driver->clGetProgramBuildInfo, handle, devices[0],
-                                           CL_PROGRAM_BUILD_OPTIONS)
-                            : NULL;
-    if (source && *source)
+    char *options = devices && devices[0] ? QUERY_STRING(driver->clGetProgramBuildInfo, handle,
+                                                         devices[0], CL_PROGRAM_BUILD_OPTIONS)
+                                          : NULL;
+    free((void *)devices);
+    call_resume(call);
+    if (program->source) {
+        free(source);
+        free(options);
+        return;
+    }
+    program->source = source;
+    free(program->options);
+    program->options = options;
+}
+
+void kernel_note_program_release(struct call *call, struct guarded_program *program)
+{
+    if (!program->object.references && program->object.keepers && !program->has_tried_compiling)
+        fetch_source(call, program);
+}
+
+static struct program *compile(struct call *call, struct guarded_program *record)
+{
+    struct program *program = NULL;
+    struct text log = {0};
+    fetch_source(call, record);
+    const char *source = record->source, *options = record->options;
+    call_leave(call);
+    if (!call->route->is_vendor)
+        program = read_own_binary(call->route->driver, record->object.handle, &log);
+    else if (source && *source)
         program_build(&(struct build_request){PROGRAM_EXECUTABLE,
                                               {NULL, source, strlen(source)},
                                               .options = options},
-                      &program, log);
-    free(options);
-    free(source);
-    free((void *)devices);
+                      &program, &log);
+    call_resume(call);
+    text_free(&log);
     return program;
 }
 
@@ -121,12 +153,7 @@ const struct kernel_info *kernel_find_info(struct call *call, const struct guard
     if (!program || !kernel->name)
         return NULL;
     if (!program->has_tried_compiling) {
-        struct text log = {0};
-        call_leave(call);
-        struct program *compiled = (call->route->is_vendor ? compile_source : read_own_binary)(
-            call->route->driver, program->object.handle, &log);
-        call_resume(call);
-        text_free(&log);
+        struct program *compiled = compile(call, program);
         if (program->has_tried_compiling)
             program_destroy(compiled);
         else

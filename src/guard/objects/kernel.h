@@ -9,6 +9,7 @@ struct guarded_program {
     struct record object;
     struct program *compiled; /* by Belay's compiler, and only once a check has needed it */
     bool has_tried_compiling;
+    char *source, *options; /* of a vendor's program; NULL until they are fetched */
 };
 
 /* What an argument takes; found out only when it is given 8 bytes that are no live handle. */
@@ -38,6 +39,8 @@ void kernel_describe(struct call *call, struct guarded_kernel *kernel);
 void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
                            const struct guarded_kernel *original);
 void kernel_forget_descriptions(struct call *call, struct guarded_program *program);
+/* Intel's runtime answers no query about a released program, even while its kernels live. */
+void kernel_note_program_release(struct call *call, struct guarded_program *program);
 void kernel_forget_program(struct record *program);
 void kernel_free_record(struct record *kernel);
 

@@ -63,7 +63,7 @@ void mapping_open(struct call *call, struct mem *mem, struct box box, cl_map_fla
                                 .box = box,
                                 .is_write = is_for_writing(flags),
                                 .drivers_pointer = *pointer,
-                                .view = {*pointer, host_bytes}};
+                                .view = {.start = *pointer, .size_bytes = host_bytes}};
     list_insert(&mem->root->mappings, &mapping->of_root);
     /* The rows of an image's region have others' pixels between them, which must not be copied. */
     bool is_solid = box_extent(box) == box.width * box.rows * box.slices;
