@@ -160,7 +160,8 @@ const struct abi_kernel *executable_code(const struct launch_request *request, s
         &request->executable->kernels[request->kernel - request->executable->program->kernels];
     struct variant variant = specialise(request);
     const uint64_t *size = request->global_size;
-    bool is_large = (double)size[0] * (double)size[1] * (double)size[2] >= LARGE_LAUNCH_ITEMS;
+    bool is_large =
+        (double)size[0] * (double)size[1] * (double)size[2] >= (double)LARGE_LAUNCH_ITEMS;
     pthread_mutex_lock(&kernel->lock);
     const struct abi_kernel *code = find_code(kernel, &variant);
     if (!code && kernel->codes.count >= (is_large ? MAX_VARIANTS : FREE_VARIANTS)) {

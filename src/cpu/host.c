@@ -94,7 +94,7 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
     if (has_strayed) {
         /* A pointer that had strayed when it was stored may have come back by now. */
         number = find_object(worker, offset);
-        offset -= (uintptr_t)start_of(worker, number, lane);
+        offset -= start_of(worker, number, lane);
     } else {
         offset += worker->launch->objects[number].entry_bytes;
     }

@@ -143,15 +143,16 @@ static double item_count(const struct launch *launch)
 
 unsigned launch_parallelism(const struct launch *launch)
 {
-    double useful = launch->code->has_loops ? (double)launch->total_groups
-                                            : MIN((double)launch->total_groups,
-                                                  item_count(launch) / ITEMS_PER_THREAD + 1);
+    double useful =
+        launch->code->has_loops
+            ? (double)launch->total_groups
+            : MIN((double)launch->total_groups, item_count(launch) / (double)ITEMS_PER_THREAD + 1);
     return (unsigned)MIN(useful, machine_get()->threads);
 }
 
 bool launch_is_brief(const struct launch *launch)
 {
-    return !launch->code->has_loops && item_count(launch) <= BRIEF_ITEMS;
+    return !launch->code->has_loops && item_count(launch) <= (double)BRIEF_ITEMS;
 }
 
 void launch_time_out(struct launch *launch)

@@ -54,7 +54,7 @@ static bool is_disjoint(const struct launch_request *request)
 static bool is_streaming(const struct launch_request *request)
 {
     const uint64_t *size = request->global_size;
-    if ((double)size[0] * (double)size[1] * (double)size[2] < STREAMING_ITEMS)
+    if ((double)size[0] * (double)size[1] * (double)size[2] < (double)STREAMING_ITEMS)
         return false;
     uint64_t total_bytes = 0;
     for (unsigned i = 0; i < request->kernel->arg_count; i++)

@@ -109,7 +109,8 @@ static double dimension_cost(const struct unit *unit, unsigned dim)
         }
     shapes_free(&shapes);
     uint64_t extent = unit_max_extent(unit, dim);
-    return cost * (double)DIVIDE_UP(extent, width) / (double)extent;
+    uint64_t vectors = DIVIDE_UP(extent, width);
+    return cost * (double)vectors / (double)extent;
 }
 
 static bool is_asked_for(const struct unit *unit, unsigned dim)
