@@ -89,7 +89,7 @@ static struct zone reserve_zone(size_t *total_bytes, struct extent extent, uint6
                         .plane_bytes = ROUND_UP(cells * record_bytes, 64),
                         .record_bytes = record_bytes,
                         .granule_shift = (unsigned)__builtin_ctzll(extent.granule_bytes)};
-    *total_bytes += PLANES * zone.plane_bytes;
+    *total_bytes += PLANES * zone.plane_bytes + ROUND_UP((cells >> LOCK_CELLS_SHIFT) + 1, 64);
     return zone;
 }
 
@@ -171,7 +171,7 @@ static bool allocate_cells(struct races *races)
 
 struct races *races_create(const struct launch *launch)
 {
-    struct races *races = alloc_aligned(_Alignof(struct races), sizeof *races);
+    struct races *races = alloc_zeroed(sizeof *races);
     if (!races)
         return NULL;
     *races = (struct races){.launch = launch,

@@ -21,12 +21,13 @@ enum {
 
 enum {
     PLANES = 3,
-    LOCK_COUNT = 256,
     LOCK_CELLS_SHIFT = 9,
     PACKED_RECORD_BYTES = 7, /* where granules are bytes; with its tag a byte then costs eight */
 };
 
-/* The cells of one object. Objects that overlap share theirs. */
+/* The cells of one object, plane after plane, and then a lock for each stripe of cells. Stripes do
+ * not share locks, or a thread that is descheduled would hold up those that work elsewhere. Objects
+ * that overlap share a zone. */
 struct zone {
     uint8_t *cells; /* NULL if the object is not watched */
     uint64_t plane_bytes, record_bytes;
@@ -53,9 +54,6 @@ struct races {
     size_t cells_bytes, local_cells_bytes;
     struct releases *_Atomic *releases; /* by work-group; NULL if it has made none */
     atomic_bool has_releases, has_lost_release;
-    struct {
-        _Alignas(64) atomic_bool is_held;
-    } locks[LOCK_COUNT];
 };
 
 struct item_state {

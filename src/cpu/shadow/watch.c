@@ -214,8 +214,7 @@ static void lock_stripe(struct visit *visit, uint64_t stripe)
 {
     enum { SPINS_BEFORE_YIELD = 200 };
     unlock(visit);
-    stripe += (uintptr_t)visit->zone->cells / 64;
-    visit->lock = &visit->watcher->races->locks[stripe % LOCK_COUNT].is_held;
+    visit->lock = (atomic_bool *)(visit->zone->cells + PLANES * visit->zone->plane_bytes) + stripe;
     while (atomic_exchange_explicit(visit->lock, true, memory_order_acquire))
         for (unsigned i = 0; atomic_load_explicit(visit->lock, memory_order_relaxed); i++)
             if (i > SPINS_BEFORE_YIELD)
