@@ -44,16 +44,20 @@ static void print_help(void)
 /* Checked and absolute values only, so that every process reads the same whatever its folder. */
 static int export_value(const struct setting *row, const char *value, const char *source)
 {
-    static struct settings parsed;
+    struct settings parsed = {0};
+    char **string = (char **)((char *)&parsed + row->offset);
+    bool is_path = row->type == SETTING_INPUT || row->type == SETTING_OUTPUT;
     struct text error = {0};
     int status = 0;
     if (!setting_parse(row, value, &parsed, &error))
         status = cli_fail(EXIT_USAGE, "%s%s: %s", source == row->name ? "--" : "", source,
                           text_string(&error));
-    else if (row->type == SETTING_INPUT || row->type == SETTING_OUTPUT)
-        value = *(const char **)((char *)&parsed + row->offset);
+    else if (is_path)
+        value = *string;
     if (!status && setenv(row->variable, value, true))
         status = cli_fail(EXIT_SETUP_FAILED, "cannot set %s: %s", row->variable, strerror(errno));
+    if (is_path || row->type == SETTING_STRING)
+        free(*string);
     text_free(&error);
     return status;
 }
