@@ -20,7 +20,7 @@ const char number_macros[] = "#define AS(type, value) as_##type(value)\n"
 
 static uint64_t low_bits(int count)
 {
-    return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
+    return (unsigned)count >= 64 ? UINT64_MAX : ((uint64_t)1 << (unsigned)count) - 1;
 }
 
 static int bias_of(const struct number_type *type)
