@@ -47,8 +47,7 @@ void debugger_stop_in_kernel(const void *code)
     size_t count = unwind_return_addresses(frames, COUNT(frames)), i = 0;
     while (i < count && file_at(frames[i]).dli_fbase != file_at(code).dli_fbase)
         i++;
-    if (i < count)
-        belay_stop_for_debugger((uintptr_t)frames[i], file_at(frames[i]).dli_saddr != code);
-    else
-        belay_stop_for_debugger(0, false);
+    const void *own = file_at((const void *)debugger_stop_in_kernel).dli_fbase;
+    bool is_entry_point = i + 1 < count && file_at(frames[i + 1]).dli_fbase == own;
+    belay_stop_for_debugger(i < count ? (uintptr_t)frames[i] : 0, i < count && !is_entry_point);
 }

@@ -96,6 +96,17 @@ class DebugTest(ToolTest):
             done = self.call(*probe(f"-DSTRIDE=1 {options}"))
             self.assertEqual((done.stdout, done.stderr), ("106\n", ""), options)
 
+    def test_stops_in_the_kernel_at_a_timeout_and_a_divergent_barrier(self):
+        for body, kind in {
+            "ulong n = 0; while (!out[0]) n++;": "kernel-timeout",
+            "if (get_local_id(0) < 3) barrier(CLK_LOCAL_MEM_FENCE);": "barrier-divergence",
+        }.items():
+            source = f"kernel void probe(global volatile uint *out) {{ {body} }}"
+            limit = "--kernel-timeout=200ms" if kind == "kernel-timeout" else "--"
+            done = self.run_gdb([limit, SUBJECT, "source", source, "", 8, 8], "continue")
+            self.assertRegex(done.stderr, rf"stopped at line 1: .*\[{kind}\]")
+            self.assertRegex(done.stdout, r"#\d+ +(0x\w+ in )?probe ")
+
     def test_perf_names_kernels(self):
         record = ["perf", "record", "--event=cpu-clock:u", "--no-buildid-cache", "--output=data"]
         trial = self.call(*record, "true", status=None)

@@ -189,7 +189,8 @@ LLVMValueRef ir_i64(const struct ir *ir, uint64_t number)
 
 void ir_before(struct ir *ir, LLVMValueRef inst)
 {
-    LLVMPositionBuilderBefore(ir->builder, inst);
+    /* Or a new phi would take over the debug records of `inst`, which no phi may have. */
+    LLVMPositionBuilderBeforeInstrAndDbgRecords(ir->builder, inst);
     LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(inst));
 }
 
