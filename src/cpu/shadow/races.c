@@ -191,7 +191,8 @@ void races_destroy(struct races *races)
 {
     if (!races)
         return;
-    for (uint64_t i = 0; races->has_releases && i < races->launch->total_groups; i++)
+    uint64_t count = races->releases && races->has_releases ? races->launch->total_groups : 0;
+    for (uint64_t i = 0; i < count; i++)
         free(races->releases[i]);
     pages_free((void *)races->releases, releases_bytes(races));
     pages_free(races->cells, races->cells_bytes);
