@@ -9,7 +9,7 @@ enum { LINEAR_MAX_TERMS = 8 };
 struct linear_term {
     LLVMValueRef value;
     uint64_t factor;
-    LLVMOpcode extension; /* LLVMSExt, LLVMZExt, or 0 for a 64-bit value */
+    unsigned extension; /* LLVMSExt, LLVMZExt, or 0 for a 64-bit value */
 };
 
 struct linear_sum {

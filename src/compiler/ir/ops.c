@@ -160,7 +160,7 @@ uint64_t op_constant(LLVMValueRef call, unsigned operand)
 }
 
 static const struct {
-    LLVMOpcode opcode;
+    unsigned opcode; /* an LLVMOpcode, or 0 */
     const char *intrinsic;
 } arithmetic[] = {
     [LLVMAtomicRMWBinOpAdd] = {LLVMAdd, NULL},   [LLVMAtomicRMWBinOpSub] = {LLVMSub, NULL},

@@ -156,7 +156,7 @@ static bool is_same(const struct outcome *expected, const struct outcome *got, u
 
 static const struct way *choose_way(const char *name, uint64_t batch)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (count < COUNT(ways) && ways[count].needs <= variant_resolve_simd(SIMD_AUTO))
         count++;
     for (size_t i = 0; name && i < COUNT(ways); i++)
