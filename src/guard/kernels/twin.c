@@ -13,6 +13,20 @@ cl_kernel twin_create_kernel(const struct twin *twin)
     return kernel;
 }
 
+/* Some compilers fuse a multiply and an add across statements unless they are told not to, and the
+ * IR does not say whether they were. The container holds the program's source. */
+static const char *contraction_pragma(const struct program *program)
+{
+    static const char name[] = "FP_CONTRACT";
+    const char *at = program->binary, *end = at + program->binary_bytes;
+    while ((at = memmem(at, (size_t)(end - at), name, strlen(name)))) {
+        at += strlen(name);
+        if (!strncmp(at + strspn(at, " \t"), "OFF", strlen("OFF")))
+            return "#pragma OPENCL FP_CONTRACT OFF\n";
+    }
+    return "\n";
+}
+
 static void compile(struct twin *twin, const struct build *build, cl_context context)
 {
     struct text log = {0};
@@ -23,8 +37,8 @@ static void compile(struct twin *twin, const struct build *build, cl_context con
         return;
     }
     text_free(&log);
-    twin->program =
-        vendor->clCreateProgramWithSource(context, 1, &twin->portable->source, NULL, NULL);
+    const char *sources[] = {contraction_pragma(build->program), twin->portable->source};
+    twin->program = vendor->clCreateProgramWithSource(context, COUNT(sources), sources, NULL, NULL);
     if (!twin->program)
         return;
     if (!vendor->clBuildProgram(twin->program, 1, &twin->device, build->twin_options, NULL, NULL)) {
