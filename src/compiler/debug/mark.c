@@ -1,6 +1,7 @@
 /* Marks the memory of each source variable, so that it stays memory. A plain variable gets a copy
  * for that instead: it must itself become SSA values, or a pointer would lose its origin, and the
- * checks would find other things than without -g. Needs: Clang's IR. Keeps: the control flow. */
+ * checks would find other things than without -g. Needs: Clang's IR. Keeps: the control flow.
+ * Leaves: none of LLVM's own records of variables. */
 #include <string.h>
 
 #include <llvm-c/DebugInfo.h>
@@ -87,25 +88,60 @@ static void name_as_in_source(struct ir *ir, LLVMValueRef fn)
     LLVMReplaceMDNodeOperandWith(node, SUBPROGRAM_LINKAGE_NAME, NULL);
 }
 
+static void mark_function(struct ir *ir, LLVMValueRef fn)
+{
+    name_as_in_source(ir, fn);
+    ARRAY(struct declaration) found = {0};
+    FOR_EACH_INST(inst, fn)
+        for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(inst); record;
+             record = LLVMGetNextDbgRecord(record))
+            if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare)
+                ARRAY_PUSH(&found, (struct declaration){inst, record});
+    ARRAY_FOR_EACH(declaration, &found)
+        mark(ir, declaration->before, declaration->record);
+    if (found.count)
+        keep_returns(ir, fn);
+    ARRAY_FREE(&found);
+}
+
+static bool has_records(LLVMBasicBlockRef block)
+{
+    FOR_EACH_INST_IN(inst, block)
+        if (LLVMGetFirstDbgRecord(inst))
+            return true;
+    return false;
+}
+
+/* Later passes would leave LLVM's records where none may be. The C API cannot erase one, but they
+ * stay behind when instructions move to another block. */
+static void drop_records(struct ir *ir, LLVMBasicBlockRef block)
+{
+    LLVMBasicBlockRef fresh = LLVMInsertBasicBlockInContext(ir->context, block, "");
+    LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(block), LLVMBasicBlockAsValue(fresh));
+    ir_at_end(ir, fresh);
+    FOR_EACH_INST_IN(inst, block) {
+        char *name = text_format("%s", ir_name(inst));
+        LLVMInstructionRemoveFromParent(inst);
+        ir_insert(ir, inst);
+        LLVMSetValueName2(inst, name, strlen(name));
+        free(name);
+    }
+    ir_at_end(ir, block);
+    LLVMBuildUnreachable(ir->builder); /* which takes the records with it */
+    LLVMDeleteBasicBlock(block);
+}
+
 void pass_mark_variables(struct unit *unit)
 {
-    if (!unit->is_unoptimised)
-        return;
-    FOR_EACH_FUNCTION(fn, unit->ir.module) {
+    struct ir *ir = &unit->ir;
+    FOR_EACH_FUNCTION(fn, ir->module) {
         if (LLVMIsDeclaration(fn) || !LLVMGetSubprogram(fn))
             continue;
-        name_as_in_source(&unit->ir, fn);
-        ARRAY(struct declaration) found = {0};
-        FOR_EACH_INST(inst, fn)
-            for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(inst); record;
-                 record = LLVMGetNextDbgRecord(record))
-                if (LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare)
-                    ARRAY_PUSH(&found, (struct declaration){inst, record});
-        ARRAY_FOR_EACH(declaration, &found)
-            mark(&unit->ir, declaration->before, declaration->record);
-        if (found.count)
-            keep_returns(&unit->ir, fn);
-        ARRAY_FREE(&found);
+        if (unit->is_unoptimised)
+            mark_function(ir, fn);
+        LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+        FOR_EACH_BLOCK(block, fn)
+            if (has_records(block))
+                drop_records(ir, block);
     }
-    LLVMSetCurrentDebugLocation2(unit->ir.builder, NULL);
 }

@@ -189,8 +189,7 @@ LLVMValueRef ir_i64(const struct ir *ir, uint64_t number)
 
 void ir_before(struct ir *ir, LLVMValueRef inst)
 {
-    /* Or a new phi would take over the debug records of `inst`, which no phi may have. */
-    LLVMPositionBuilderBeforeInstrAndDbgRecords(ir->builder, inst);
+    LLVMPositionBuilderBefore(ir->builder, inst);
     LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(inst));
 }
 
