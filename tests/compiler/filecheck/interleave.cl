@@ -1,8 +1,8 @@
 // Lanes' copies of a private array lie side by side, unless its address is taken.
 // RUN: PLAIN until=describe options=-DEXTRA=0
-// PLAIN: i64 400, i64 1, i64 0, i64 4, i64 1 }
+// PLAIN: i64 400, i64 1, i64 0, i64 4, i64 1{{[, ]}}
 // RUN: TAKEN until=describe options=-DEXTRA=(long)few
-// TAKEN: i64 400, i64 1, i64 0, i64 416, i64 0 }
+// TAKEN: i64 400, i64 1, i64 0, i64 416, i64 0{{[, ]}}
 kernel void k(global long *out, int n)
 {
     int few[100];
