@@ -118,9 +118,9 @@ bool mangled_read(const char *symbol, struct signature *signature)
         return false;
     if (!strcmp(reader.rest, "v"))
         return true;
-    while (*reader.rest)
+    for (; *reader.rest; signature->count++)
         if (signature->count == MANGLED_MAX_PARAMETERS ||
-            !take_type(&reader, &signature->parameters[signature->count++]))
+            !take_type(&reader, &signature->parameters[signature->count]))
             return false;
     return true;
 }

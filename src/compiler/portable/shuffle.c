@@ -78,8 +78,9 @@ static const char *spell_bit_cast(struct writer *writer, LLVMValueRef inst, unsi
                     leaf_of(writer, operand, i), is_above ? "<<" : ">>",
                     is_above ? i * from_bits - start : start - i * from_bits);
     }
-    const char *kept = text_format("(%s)((%s) & 0x%" PRIx64 "ul)", to_bits > 32 ? "ulong" : "uint",
-                                   text_take(&bits), UINT64_MAX >> (64 - MIN(to_bits, 64U)));
+    const char *kept =
+        text_format("(%s)((%s) & 0x%" PRIx64 "ul)", to_bits > 32 ? "ulong" : "uint",
+                    text_take(&bits), to_bits < 64 ? (UINT64_C(1) << to_bits) - 1 : UINT64_MAX);
     return is_real(writer, to) ? text_format("as_%s(%s)", leaf_type_name(writer, to), kept) : kept;
 }
 

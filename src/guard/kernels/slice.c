@@ -131,7 +131,7 @@ static double resize(struct vendor_launch *launch, size_t most)
     /* The short end of a row leaves the device idle, and so seems slow. */
     if (2 * groups < (double)most && fraction < 1)
         return (double)most;
-    return groups / MAX(fraction, 1.0 / MOST_GROWTH);
+    return groups / MAX(fraction, 1.0 / (double)MOST_GROWTH);
 }
 
 cl_int slice_enqueue(struct vendor_launch *launch, cl_kernel kernel, uint64_t *words)

@@ -43,7 +43,7 @@ static struct fault read_fault(const struct vendor_launch *launch, const struct 
                        : site->object == OBJECT_NONE && fault_is_near_null((uint64_t)fault.offset);
     if (is_null && site->verdict == VERDICT_OUTSIDE)
         fault.kind = KIND_NULL_ACCESS;
-    uint64_t id = (uint32_t)~place->low_rank;
+    uint64_t id = UINT32_MAX - place->low_rank;
     for (unsigned dim = 0; dim < 3; id /= launch->range.size[dim++])
         fault.work_item[dim] = launch->range.offset[dim] + id % launch->range.size[dim];
     return fault;
