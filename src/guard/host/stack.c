@@ -1,6 +1,8 @@
 /* Finds the variable, or else the frame, that a pointer into the caller's stack belongs to. */
 #include <dwarf.h>
 #include <pthread.h>
+#include <string.h>
+#include <sys/auxv.h>
 
 #include "guard/host/region.h"
 #include "report/module.h"
@@ -14,6 +16,8 @@ struct answer {
     const void *key;
     uintptr_t start, last_start, end;
 };
+
+extern void *__libc_stack_end;
 
 static struct answer cache[1 << CACHE_BITS][CACHE_WAYS];
 static _Thread_local struct {
@@ -32,6 +36,11 @@ bool region_is_on_own_stack(uintptr_t address)
         }
         own_stack.low = (uintptr_t)low;
         own_stack.high = (uintptr_t)low + size_bytes;
+        /* The main stack goes on through the arguments and the environment, up to this name. */
+        const char *last = (const char *)getauxval(AT_EXECFN);
+        uintptr_t start = (uintptr_t)__libc_stack_end;
+        if (last && own_stack.low <= start && start < own_stack.high)
+            own_stack.high = MAX(own_stack.high, (uintptr_t)last + strlen(last) + 1);
     }
     /* With no limit on the main stack, its reported range takes in the heap's future. */
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
@@ -82,12 +91,14 @@ static size_t size_of_variable(Dwarf_Die *variable)
 }
 
 /* Variables may share a slot, so the one that reaches furthest counts. One of unknown size might
- * reach anywhere, and leaves only the frame as a bound. */
+ * reach anywhere, and leaves only the frame as a bound. GCC may also give no place to a parameter
+ * of an inlined function that it has put in such a slot, so any of those might be the one meant. */
 static void find_variable(struct scopes *scopes, const struct live_frame *frame, uintptr_t address,
                           struct region *region)
 {
     struct region best = {.type = REGION_VARIABLE};
     uintptr_t frame_base = 0;
+    size_t unplaced_bytes = 0;
     for (Dwarf_Die *scope = scopes->items; scope < scopes->items + scopes->count; scope++) {
         if (libdw.dwarf_tag(scope) == DW_TAG_subprogram) {
             frame_base = evaluate(scope, DW_AT_frame_base, scopes, frame, 0);
@@ -97,6 +108,9 @@ static void find_variable(struct scopes *scopes, const struct live_frame *frame,
         for (int status = libdw.dwarf_child(scope, &die); !status;
              status = libdw.dwarf_siblingof(&die, &die)) {
             uintptr_t start = evaluate(&die, DW_AT_location, scopes, frame, frame_base);
+            if (!start && libdw.dwarf_tag(scope) == DW_TAG_inlined_subroutine &&
+                libdw.dwarf_tag(&die) == DW_TAG_formal_parameter)
+                unplaced_bytes = MAX(unplaced_bytes, size_of_variable(&die));
             size_t size_bytes = start && start <= address ? size_of_variable(&die) : 0;
             if (start == address && !size_bytes)
                 return;
@@ -107,8 +121,10 @@ static void find_variable(struct scopes *scopes, const struct live_frame *frame,
             }
         }
     }
-    if (best.end)
+    if (best.end) {
+        best.end = MAX(best.end, best.start + unplaced_bytes);
         *region = best;
+    }
 }
 
 static struct answer *answers_for(const void *key)
