@@ -9,6 +9,7 @@
 
 CASE(write_past_end) { out[I + bad] = 2; } //! out-of-bounds fails out 63 1
 CASE(read_before_start) { seen[I] = in[I - 3 * bad]; } //! out-of-bounds zero in 0 3
+CASE(read_unused) { int next = in[I + bad]; } //! out-of-bounds error in 63 1
 CASE(write_backwards) { out[63 - I - bad] = 2; } //! out-of-bounds fails out 63 1
 CASE(write_strided) { out[I * (1 + bad)] = 2; } //! out-of-bounds fails out 32 32
 CASE(read_one_place) { seen[I] = in[63 + bad]; } //! out-of-bounds zero in 0 64

@@ -22,4 +22,4 @@ if(NOT BELAY_SANITIZE)
 endif()
 
 set(kernel_kinds out-of-bounds,null-access,misaligned-access,read-only-write,barrier-divergence)
-fault_test(kernel --kinds ${kernel_kinds},stack-overflow,kernel-timeout)
+fault_test(kernel --kinds ${kernel_kinds},stack-overflow,kernel-timeout,data-race,uninitialized-read)

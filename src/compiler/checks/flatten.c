@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <llvm-c/DebugInfo.h>
+
 #include "compiler/checks/passes.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/ir.h"
@@ -47,6 +49,29 @@ static void end_names_with_dot(LLVMValueRef fn)
         }
 }
 
+#define PINNED "belay.pinned"
+
+/* A load whose value goes unused can still be out of bounds. It is volatile while LLVM tidies up.
+ */
+static void pin_load(struct ir *ir, LLVMValueRef inst)
+{
+    if (!LLVMIsALoadInst(inst) || LLVMGetVolatile(inst) || !LLVMInstructionGetDebugLoc(inst) ||
+        LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(inst, 0))) == SPACE_PRIVATE)
+        return;
+    LLVMSetVolatile(inst, true);
+    ir_set_metadata(ir, inst, PINNED, LLVMMDNodeInContext2(ir->context, NULL, 0));
+}
+
+static void unpin_loads(struct ir *ir, LLVMValueRef fn)
+{
+    unsigned kind = LLVMGetMDKindIDInContext(ir->context, PINNED, sizeof PINNED - 1);
+    FOR_EACH_INST(inst, fn)
+        if (LLVMGetMetadata(inst, kind)) {
+            LLVMSetVolatile(inst, false);
+            LLVMSetMetadata(inst, kind, NULL);
+        }
+}
+
 static void prepare_function(struct unit *unit, LLVMValueRef fn)
 {
     end_names_with_dot(fn);
@@ -59,6 +84,7 @@ static void prepare_function(struct unit *unit, LLVMValueRef fn)
         ir_add_attribute(&unit->ir, fn, "alwaysinline", 0);
     FOR_EACH_INST(inst, fn) {
         ir_drop_poison_flags(inst);
+        pin_load(&unit->ir, inst);
         if (LLVMIsACallInst(inst))
             ir_remove_attribute(inst, "noinline");
     }
@@ -107,6 +133,7 @@ void pass_flatten(struct unit *unit)
         if (is_hint(inst))
             LLVMInstructionEraseFromParent(inst);
     ir_run(ir, unit->fn, "mem2reg,instsimplify");
+    unpin_loads(ir, unit->fn);
     ARRAY_FOR_EACH(global, &constants)
         LLVMSetGlobalConstant(*global, true);
     ARRAY_FREE(&constants);
