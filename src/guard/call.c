@@ -241,6 +241,13 @@ void call_exempt_thread(void)
     current_call = &endless;
 }
 
+struct interruption call_begin_own(void)
+{
+    struct interruption interruption = call_interrupt();
+    call_exempt_thread();
+    return interruption;
+}
+
 void call_refuse(struct call *call, cl_int status)
 {
     call->is_refused = true;

@@ -1,5 +1,6 @@
 /* Makes the last event of a launch's chain answer as the kernel's own would. */
 #include "base/alloc.h"
+#include "guard/call.h"
 #include "guard/kernels/slice.h"
 
 static cl_int status_of(struct vendor_launch *launch, cl_int end_status)
@@ -44,7 +45,9 @@ static void complete(cl_event event, cl_int status, void *data)
     struct completion *completion = data;
     completion->function(event, status_of(completion->launch, MIN(status, CL_COMPLETE)),
                          completion->data);
+    struct interruption interruption = call_begin_own();
     tracked_drop(&completion->launch->tracked);
+    call_continue(interruption);
     free(completion);
 }
 

@@ -1,6 +1,7 @@
 #include "guard/kernels/launch.h"
 
 #include "base/alloc.h"
+#include "guard/call.h"
 #include "guard/kernels/verdict.h"
 
 static struct link pending = LIST_EMPTY(pending);
@@ -126,7 +127,9 @@ uint64_t launch_time_piece(struct vendor_launch *launch)
 
 static void collect_at_exit(void)
 {
+    struct interruption interruption = call_begin_own();
     launches_collect(NULL, 0);
+    call_continue(interruption);
 }
 
 /* Registered after the driver has started, so it runs before the driver's own exit handlers. */

@@ -262,7 +262,8 @@ static void refuse_unusable(struct call *call, const char *name, enum object_typ
                    "check the error code of the call that was to create it");
     } else if (!object) {
         draft_add(refuse_handle(call, name, type, "is not a valid handle"),
-                  "%p was never a %s, or was released long ago", handle, types[type].noun);
+                  "%p is no %s that was ever created, or was released long ago", handle,
+                  types[type].noun);
     } else if (object->type != type) {
         struct draft *draft = refuse_handle(call, name, type, "is of another type");
         draft_add(draft, "%p is the handle of a%s %s", handle,
