@@ -27,8 +27,8 @@ struct settings {
     bool crash_stacks;
     bool trace, profile, gdb;
     const char *timeline_path; /* NULL if not given */
-    uint64_t long_kernel_ns; /* 0: by the type of device */
-    uint64_t slice_ns;       /* 0: off */
+    uint64_t long_kernel_ns;   /* 0: by the type of device */
+    uint64_t slice_ns;         /* 0: off */
 };
 
 /* This process's settings, read from the environment on first use. Any thread may call it. */

@@ -71,7 +71,7 @@ static bool is_unchanged_since(const struct unit *unit, const struct cfg *cfg,
     size_t end = (size_t)(uintptr_t)map_get(
         positions, last == NO_BLOCK ? load : LLVMGetBasicBlockTerminator(cfg->blocks[last].ref));
     size_t start = (size_t)(uintptr_t)map_get(positions, earlier);
-    for (size_t i = start; i < end; i++)
+    for (size_t i = start; i < MIN(end, writes->count); i++)
         if (i - start > MAX_WRITES_BETWEEN ||
             may_change(unit, writes->items[i], LLVMGetOperand(load, 0)))
             return false;

@@ -49,7 +49,8 @@ static block_list reverse_postorder(LLVMValueRef fn)
             ARRAY_PUSH(&path, (struct visit){next, 0});
         }
     }
-    for (size_t i = 0, j = order.count - 1; i < j; i++, j--) {
+    for (size_t i = 0; i < order.count / 2; i++) {
+        size_t j = order.count - 1 - i;
         LLVMBasicBlockRef swapped = order.items[i];
         order.items[i] = order.items[j];
         order.items[j] = swapped;

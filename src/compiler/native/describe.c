@@ -1,6 +1,7 @@
 /* Adds the struct abi_kernel through which the host finds everything else in the shared object. All
  * the members of its tables are pointers or 64-bit numbers. Needs: plain IR, unless the kernel is
  * refused. */
+#include <assert.h>
 #include <string.h>
 
 #include "compiler/native/passes.h"
@@ -41,6 +42,7 @@ static LLVMValueRef record(struct ir *ir, const LLVMValueRef *pointers, size_t p
 
 static LLVMValueRef add_table(struct ir *ir, value_list *rows)
 {
+    assert(rows->count);
     LLVMValueRef table =
         add_constant(ir, "", LLVMConstArray2(LLVMTypeOf(rows->items[0]), rows->items, rows->count));
     ARRAY_FREE(rows);
