@@ -11,7 +11,7 @@ check() {
     pattern=$1 batch=$2
     shift 2
     echo "lint: ${1##*/}"
-    git ls-files -z | grep -zE "$pattern" | xargs -0 -r -n "$batch" -P "$(nproc)" "$@" || status=1
+    git ls-files -z | grep -zP "$pattern" | xargs -0 -r -n "$batch" -P "$(nproc)" "$@" || status=1
 }
 
 tools=$build/lint-tools
@@ -23,5 +23,7 @@ check '\.sh$|^\.ci/run$' 100 shellcheck
 check '\.py$' 1000 "$tools/bin/ruff" check -q
 check '\.py$' 1000 "$tools/bin/ruff" format -q --diff
 check '\.py$' 1000 "$tools/bin/mypy" --no-error-summary
-check '\.c$' 4 clang-tidy-22 --quiet -p "$build"
+# The fault cases are built as a user's programs would be, with the flags that lie beside them.
+check '^tests/faults/.*\.c$' 20 clang-tidy-22 --quiet
+check '^(?!tests/faults/).*\.c$' 4 clang-tidy-22 --quiet -p "$build"
 exit $status

@@ -21,8 +21,8 @@ static void bind_argument(struct launch *launch, size_t index, const struct laun
     const struct abi_object *known = &launch->code->objects[OBJECT_FIRST_ARG + index];
     enum arg_class arg_class = launch->request.kernel->args[index].arg_class;
     if (known->home == HOME_VALUES) {
-        memcpy(object->memory.base, arg_class == ARG_SAMPLER ? &arg->sampler : arg->value,
-               known->size_bytes);
+        memcpy(launch->values + known->offset,
+               arg_class == ARG_SAMPLER ? &arg->sampler : arg->value, known->size_bytes);
     } else if (arg_class != ARG_LOCAL) {
         object->memory = arg->memory;
         object->memory.size_bytes = arg->memory.base ? arg->memory.size_bytes : 0;

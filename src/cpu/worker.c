@@ -148,9 +148,8 @@ static void run_groups(struct worker *worker, uint64_t first, uint64_t count)
         uint64_t rest = first;
         for (unsigned dim = 0; dim < 3; dim++) {
             uint64_t size = frame->enqueued_local_size[dim];
-            frame->group_id[dim] =
-                rest < frame->group_count[dim] ? rest : rest % frame->group_count[dim];
-            rest = rest < frame->group_count[dim] ? 0 : rest / frame->group_count[dim];
+            frame->group_id[dim] = rest % frame->group_count[dim];
+            rest /= frame->group_count[dim];
             frame->local_size[dim] =
                 MIN(size, frame->global_size[dim] - frame->group_id[dim] * size);
         }

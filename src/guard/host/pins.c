@@ -1,5 +1,6 @@
 #include "guard/host/pins.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <xxhash.h>
@@ -39,6 +40,7 @@ void pins_unlock(void)
 static struct link *group_of(uintptr_t owner)
 {
     static struct link empty = LIST_EMPTY(empty);
+    assert(list_is_empty(&empty));
     struct link *group = map_get(&groups, (void *)owner);
     return group ? group : &empty;
 }
