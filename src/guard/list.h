@@ -12,7 +12,7 @@ struct link {
 #define LIST_EMPTY(list) {&(list), &(list)}
 #define LIST_ITEM(link, type, member) ((type *)list_item_at(link, offsetof(type, member)))
 
-/* The body may remove `item`, but no other. */
+/* The body may remove `item`, but no other. A NULL list is empty. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` make a declaration
 #define LIST_FOR_EACH(item, list, type, member)                                                    \
     for (type *item = list_item_after(list, list, offsetof(type, member)), *item##_next = NULL;    \
@@ -30,7 +30,7 @@ static inline void *list_item_at(struct link *link, size_t link_offset)
 static inline void *list_item_after(const struct link *list, const struct link *link,
                                     size_t link_offset)
 {
-    return link->next == list ? NULL : list_item_at(link->next, link_offset);
+    return !list || link->next == list ? NULL : list_item_at(link->next, link_offset);
 }
 
 static inline void list_init(struct link *list)
@@ -40,7 +40,7 @@ static inline void list_init(struct link *list)
 
 static inline bool list_is_empty(const struct link *list)
 {
-    return list->next == list;
+    return !list || list->next == list;
 }
 
 /* Puts `link` before `place`; before the list's head is at its end. */

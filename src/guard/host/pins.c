@@ -1,6 +1,5 @@
 #include "guard/host/pins.h"
 
-#include <assert.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <xxhash.h>
@@ -37,12 +36,10 @@ void pins_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* NULL if the owner has no pins. */
 static struct link *group_of(uintptr_t owner)
 {
-    static struct link empty = LIST_EMPTY(empty);
-    assert(list_is_empty(&empty));
-    struct link *group = map_get(&groups, (void *)owner);
-    return group ? group : &empty;
+    return map_get(&groups, (void *)owner);
 }
 
 static bool join_group(struct pin *pin)
