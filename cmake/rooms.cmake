@@ -9,10 +9,12 @@ function(belay_room name)
 endfunction()
 
 # belay_test(NAME COMMAND...): a test that sees only this build's driver and a cache of its own.
+# GCC 12's sanitizer can misread the thread-local storage of a loaded library, and then crashes while
+# it looks for leaks. It still scans that storage, as memory that the dynamic linker allocated.
 function(belay_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-    "OCL_ICD_VENDORS=${BELAY_ICD_DIR};XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/test-cache;BELAY_BUILD=${CMAKE_BINARY_DIR}")
+    "OCL_ICD_VENDORS=${BELAY_ICD_DIR};XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/test-cache;BELAY_BUILD=${CMAKE_BINARY_DIR};ASAN_OPTIONS=intercept_tls_get_addr=0")
 endfunction()
 
 # belay_cmocka_tests(LIBRARY...): one cmocka program for each NAME_test.c in the current folder.
