@@ -71,6 +71,7 @@ def build(case: Case, work: Path) -> None:
     command = [
         "cc",
         *CFLAGS,
+        *re.findall(r"^// flags: (\S+)$", case.source.read_text(), re.MULTILINE),
         f"-I{HERE}",
         str(case.source),
         "-o",

@@ -93,6 +93,10 @@ static bool fits_region(struct range *range)
 {
     const struct region *region = &range->region;
     size_t room = region->end > range->start ? region->end - range->start : 0;
+    /* Temporaries are inputs. */
+    if (range->use == POINTER_READ &&
+        saturating_add(range->start, range->size_bytes) <= region->slot_end)
+        room = range->size_bytes;
     if (region->is_gone && !fail(range, KIND_HOST_USE_AFTER_FREE, 0))
         return false;
     if (region->type && range->size_bytes > room && !fail(range, KIND_HOST_OUT_OF_BOUNDS, room))

@@ -19,6 +19,7 @@ enum region_type {
 struct region {
     enum region_type type;
     uintptr_t start, end;
+    uintptr_t slot_end;            /* how far a temporary in a variable's place may reach, or 0 */
     const char *name;              /* of a variable, or of a frame's function; may be NULL */
     bool is_readable, is_writable; /* known without asking the kernel */
     bool is_gone;                  /* freed, or its function has returned */

@@ -9,12 +9,13 @@
 #include "report/unwind.h"
 
 enum { CACHE_BITS = 10, CACHE_WAYS = 4, DEEPEST_DEAD_BYTES = 8 << 20 };
+enum { LARGEST_TEMPORARY_BYTES = sizeof(cl_double16) };
 
 /* An answer, as offsets from the call's own frame, which are the same whenever the same stack of
  * calls comes again. An entry with no `end` says that the whole call site must be the key. */
 struct answer {
     const void *key;
-    uintptr_t start, last_start, end;
+    uintptr_t start, last_start, end, slot_end;
 };
 
 extern void *__libc_stack_end;
@@ -90,6 +91,23 @@ static size_t size_of_variable(Dwarf_Die *variable)
     return size_bytes;
 }
 
+/* Compound literals and C++ temporaries have no debug information, and an optimiser puts them in
+ * the slots of variables that are not in use yet. GCC does so from -O2, and names its options.
+ * Clang does at any level, and then says that it has described the function's calls. */
+static bool may_hide_temporaries(Dwarf_Die *unit, Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    const char *producer =
+        libdw.dwarf_formstring(libdw.dwarf_attr_integrate(unit, DW_AT_producer, &attribute));
+    if (producer && strstr(producer, "clang"))
+        return libdw.dwarf_attr_integrate(function, DW_AT_call_all_calls, &attribute) ||
+               libdw.dwarf_attr_integrate(function, DW_AT_GNU_all_call_sites, &attribute);
+    char level = '0';
+    while (producer && (producer = strstr(producer, " -O")))
+        level = *(producer += strlen(" -O"));
+    return level && strchr("23sfz", level);
+}
+
 /* Variables may share a slot, so the one that reaches furthest counts. One of unknown size might
  * reach anywhere, and leaves only the frame as a bound. GCC may also give no place to a parameter
  * of an inlined function that it has put in such a slot, so any of those might be the one meant. */
@@ -97,12 +115,14 @@ static void find_variable(struct scopes *scopes, const struct live_frame *frame,
                           struct region *region)
 {
     struct region best = {.type = REGION_VARIABLE};
-    uintptr_t frame_base = 0;
+    uintptr_t frame_base = 0, next_start = region->end;
     size_t unplaced_bytes = 0;
+    bool has_temporaries = false;
     for (Dwarf_Die *scope = scopes->items; scope < scopes->items + scopes->count; scope++) {
         if (libdw.dwarf_tag(scope) == DW_TAG_subprogram) {
             frame_base = evaluate(scope, DW_AT_frame_base, scopes, frame, 0);
             region->name = module_name_of(scope);
+            has_temporaries = may_hide_temporaries(&scopes->unit, scope);
         }
         Dwarf_Die die;
         for (int status = libdw.dwarf_child(scope, &die); !status;
@@ -111,6 +131,7 @@ static void find_variable(struct scopes *scopes, const struct live_frame *frame,
             if (!start && libdw.dwarf_tag(scope) == DW_TAG_inlined_subroutine &&
                 libdw.dwarf_tag(&die) == DW_TAG_formal_parameter)
                 unplaced_bytes = MAX(unplaced_bytes, size_of_variable(&die));
+            next_start = start > address ? MIN(start, next_start) : next_start;
             size_t size_bytes = start && start <= address ? size_of_variable(&die) : 0;
             if (start == address && !size_bytes)
                 return;
@@ -123,6 +144,7 @@ static void find_variable(struct scopes *scopes, const struct live_frame *frame,
     }
     if (best.end) {
         best.end = MAX(best.end, best.start + unplaced_bytes);
+        best.slot_end = has_temporaries ? MIN(next_start, best.start + LARGEST_TEMPORARY_BYTES) : 0;
         *region = best;
     }
 }
@@ -178,9 +200,10 @@ static void search_frames(const struct call *call, uintptr_t address, struct reg
     uintptr_t base = (uintptr_t)call;
     struct answer answer = {key_for(call, call->return_address, address),
                             (is_uniform ? MAX(region->start, base) : address) - base,
-                            (is_uniform ? region->end - 1 : address) - base, region->end - base};
+                            (is_uniform ? region->end - 1 : address) - base, region->end - base,
+                            MAX(region->slot_end, region->end) - base};
     if (has_variables && frame.return_address != (uintptr_t)call->return_address) {
-        remember((struct answer){answer.key, answer.start, answer.last_start, 0});
+        remember((struct answer){answer.key, answer.start, answer.last_start, 0, 0});
         answer.key = key_for(call, callsite_current(), address);
     }
     remember(answer);
@@ -204,10 +227,12 @@ bool region_find_on_stack(const struct call *call, uintptr_t address, bool is_th
             is_thorough ? NULL : recall(key_for(call, call->return_address, address), offset);
         if (answer && !answer->end)
             answer = recall(key_for(call, callsite_current(), address), offset);
-        if (answer)
+        if (answer) {
+            region->slot_end = MIN(region->end, (uintptr_t)call + answer->slot_end);
             region->end = MIN(region->end, (uintptr_t)call + answer->end);
-        else
+        } else {
             search_frames(call, address, region);
+        }
     }
     region->is_readable = region->is_writable = true;
     return true;
