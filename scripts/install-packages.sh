@@ -33,4 +33,13 @@ if [ "$(id -u)" -ne 0 ]; then
 fi
 echo "Installing Debian packages${sudo:+ through sudo}: $*"
 $sudo apt-get update -qq
+for package in "$@"; do
+    LC_ALL=C apt-cache policy "$package" | grep -q 'Candidate: [^(]' && continue
+    cat >&2 <<END
+APT's sources do not have $package. Debian 12 has LLVM 22 only in its security archive. If that is
+missing, add this line to /etc/apt/sources.list and try again:
+    deb http://deb.debian.org/debian-security bookworm-security main
+END
+    exit 1
+done
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
