@@ -10,6 +10,7 @@ for source in "$here"/*_fuzz.c; do
     name=$(basename "$source" .c)
     mkdir -p "corpus/$name"
     [ "$name" != findings_fuzz ] || cp "$here"/../tools/fixtures/*.jsonl "corpus/$name"
+    [ "$name" != suppressions_fuzz ] || echo "leak function:main # why" >"corpus/$name/rule"
     if ! "./$name" -seed=1 -max_total_time="$2" -timeout=10 "corpus/$name" >"$name.log" 2>&1; then
         tail -n 60 "$name.log"
         exit 1
