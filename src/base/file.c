@@ -2,6 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 bool file_read_fd(int fd, size_t limit_bytes, struct text *out)
@@ -36,7 +39,7 @@ bool file_read(const char *path, size_t limit_bytes, struct text *out)
     return is_read;
 }
 
-bool file_write_fd(int fd, const void *data, size_t size_bytes)
+static bool write_all(int fd, const void *data, size_t size_bytes)
 {
     for (size_t done = 0; done < size_bytes;) {
         ssize_t put = TEMP_FAILURE_RETRY(write(fd, (const char *)data + done, size_bytes - done));
@@ -45,4 +48,32 @@ bool file_write_fd(int fd, const void *data, size_t size_bytes)
         done += (size_t)put;
     }
     return true;
+}
+
+bool file_write_fd(int fd, const void *data, size_t size_bytes)
+{
+    sigset_t signals, old_mask;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, &old_mask);
+    bool is_written = write_all(fd, data, size_bytes);
+    int error = errno;
+    if (!is_written && (error == EPIPE || error == EFBIG)) {
+        sigdelset(&signals, error == EPIPE ? SIGXFSZ : SIGPIPE);
+        sigtimedwait(&signals, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
+    errno = error;
+    return is_written;
+}
+
+void file_complain(const char *format, ...)
+{
+    char line[8192] = "";
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    file_write_fd(STDERR_FILENO, line, strlen(line));
 }

@@ -8,6 +8,9 @@
 bool file_read(const char *path, size_t limit_bytes, struct text *out);
 bool file_read_fd(int fd, size_t limit_bytes, struct text *out);
 
+/* A pipe with no reader, or `ulimit -f`, is an error and raises no signal in the application. */
 bool file_write_fd(int fd, const void *data, size_t size_bytes);
+/* To standard error in the same way. It allocates nothing, so 8 KiB is the most. */
+void file_complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/spelling.h"
 
 #define FIELD(member) offsetof(struct settings, member)
@@ -274,8 +275,7 @@ static void read_environment(void)
         struct text error = {0};
         const char *value = setting_read_variable(row);
         if (value && !setting_parse(row, value, &current, &error))
-            dprintf(STDERR_FILENO, "belay: warning: ignoring %s: %s\n", row->variable,
-                    text_string(&error));
+            file_complain("belay: warning: ignoring %s: %s\n", row->variable, text_string(&error));
         text_free(&error);
     }
 }

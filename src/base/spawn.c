@@ -25,6 +25,8 @@ static int plan_descriptors(posix_spawn_file_actions_t *actions, const int *fds,
     for (int i = 0; i < count && !error; i++)
         if (fds[i] >= 0)
             error = posix_spawn_file_actions_adddup2(actions, fds[i], spare + i);
+    if (error == EBADF) /* a spare number is past the limit */
+        return EMFILE;
     for (int i = 0; i < count && !error; i++)
         error = fds[i] >= 0 ? posix_spawn_file_actions_adddup2(actions, spare + i, i)
                             : posix_spawn_file_actions_addopen(actions, i, "/dev/null", O_RDWR, 0);
@@ -94,10 +96,6 @@ bool fd_is_size_allowed(size_t size_bytes)
 
 int fd_from_bytes(const char *name, const void *data, size_t size_bytes)
 {
-    if (!fd_is_size_allowed(size_bytes)) {
-        errno = EFBIG;
-        return -1;
-    }
     int fd = fd_above_streams(memfd_create(name, MFD_CLOEXEC));
     if (fd < 0 || (file_write_fd(fd, data, size_bytes) && lseek(fd, 0, SEEK_SET) == 0))
         return fd;

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/settings.h"
+#include "base/ulimit.h"
 #include "cpu/executable.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
@@ -61,6 +62,16 @@ static void word_overflow(struct fault_words *words, const struct launch *launch
     text_puts(&words->hint, "keep large scratch arrays in a buffer");
 }
 
+static void word_shortage(struct fault_words *words, const struct launch *launch)
+{
+    text_puts(&words->title, "no memory for a work-group");
+    text_printf(&words->detail,
+                "the system could not give a thread what it needs, with %zu bytes for local and "
+                "private variables%s. The kernel was not run",
+                (size_t)launch->arena_bytes, ulimit_clause().text);
+    text_puts(&words->hint, "use smaller work-groups, or keep large scratch arrays in a buffer");
+}
+
 static struct fault_words word(const struct launch *launch, const struct fault_scene *scene,
                                const struct fault *fault)
 {
@@ -69,6 +80,8 @@ static struct fault_words word(const struct launch *launch, const struct fault_s
         word_divergence(&words, fault);
     else if (fault->kind == KIND_KERNEL_TIMEOUT)
         word_timeout(&words, fault);
+    else if (fault->kind == KIND_STACK_OVERFLOW && launch->code->run)
+        word_shortage(&words, launch);
     else if (fault->kind == KIND_STACK_OVERFLOW)
         word_overflow(&words, launch);
     else if (fault->kind == KIND_DATA_RACE)

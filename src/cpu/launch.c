@@ -168,14 +168,9 @@ bool launch_finish(struct launch *launch, struct text *why)
         fwrite(launch->output.bytes, 1, launch->output.length, stdout);
         fflush(stdout);
     }
-    if (atomic_load(&launch->is_short_of_memory)) {
-        text_printf(
-            why,
-            "kernel '%s' cannot get %zu bytes for the local and private memory of a work-group",
-            launch->request.kernel->name, (size_t)launch->arena_bytes);
-        return false;
-    }
-    if (!launch->code->run)
+    bool is_short_of_memory =
+        launch->code->run && atomic_load(&launch->next_group) < launch->total_groups;
+    if (!launch->code->run || is_short_of_memory)
         faults_add(&launch->faults, &(struct fault){.kind = KIND_STACK_OVERFLOW,
                                                     .site = launch->code->sites,
                                                     .is_fatal = true,
@@ -185,7 +180,10 @@ bool launch_finish(struct launch *launch, struct text *why)
                                                     .site = launch->code->sites,
                                                     .is_fatal = true,
                                                     .count = 1});
-    return !launch->faults.count || faults_report(launch, why);
+    bool is_sound = !launch->faults.count || faults_report(launch, why);
+    if (is_sound && launch->faults.has_lost_failure)
+        text_printf(why, "kernel '%s' had a fault, and there was no memory to describe it", launch->request.kernel->name);
+    return is_sound && !is_short_of_memory && !launch->faults.has_lost_failure;
 }
 
 void launch_destroy(struct launch *launch)

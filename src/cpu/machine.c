@@ -12,8 +12,12 @@
 
 #include "base/macros.h"
 #include "base/settings.h"
+#include "base/ulimit.h"
 
 enum { MAX_THREADS = 1024, PAGE_OF_TEXT = 4096 };
+/* A thread's stack and its arena in malloc() take up to 100 MiB of addresses. Under `ulimit -v`
+ * half must be left for buffers. */
+enum { SPACE_PER_THREAD_BYTES = 256 << 20 };
 
 static struct machine machine;
 
@@ -127,6 +131,8 @@ static void measure(void)
     char membership[PAGE_OF_TEXT];
     read_start("/proc/self", "cgroup", membership, sizeof membership);
     struct cgroup_limits limits = machine_cgroup_limits("/sys/fs/cgroup", membership);
+    machine.space_bytes = ulimit_memory_bytes();
+    limits.cores = MIN(limits.cores, MAX(machine.space_bytes / SPACE_PER_THREAD_BYTES, 1));
     uint64_t cores = allowed_cores(), wanted = settings_get()->threads;
     machine.threads = (unsigned)MIN(wanted ? wanted : MIN(cores, limits.cores), MAX_THREADS);
     uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);

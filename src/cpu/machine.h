@@ -5,8 +5,9 @@
 #include <stdint.h>
 
 struct machine {
-    unsigned threads;      /* the setting, or what affinity and cgroup limits allow */
+    unsigned threads;      /* the setting, or what affinity, cgroups and ulimit allow */
     uint64_t memory_bytes; /* physical, or the cgroup's limit if that is lower */
+    uint64_t space_bytes;  /* what ulimit allows, or UINT64_MAX */
     uint64_t cache_bytes;  /* of the last level */
     unsigned cache_line_bytes;
     char name[49], vendor[13];

@@ -34,7 +34,7 @@ struct launch {
 
     _Atomic uint64_t next_group;
     atomic_int is_cancelled;
-    atomic_bool has_timed_out, is_short_of_memory;
+    atomic_bool has_timed_out;
 
     pthread_mutex_t lock; /* for the three below */
     struct launch_shadow *shadow;

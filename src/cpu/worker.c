@@ -224,17 +224,16 @@ void launch_work(struct launch *launch)
         atomic_load_explicit(&launch->next_group, memory_order_relaxed) >= launch->total_groups)
         return;
     struct worker *worker = get_worker();
-    if (!worker || !join(worker, launch) || !work(worker)) {
-        /* Another thread may have the memory, and has done the work if none is left. */
-        if (atomic_exchange(&launch->next_group, launch->total_groups) < launch->total_groups)
-            atomic_store(&launch->is_short_of_memory, true);
+    /* A thread that lacks the memory leaves the work to any that has it. */
+    if (!worker || !join(worker, launch) || !work(worker))
         return;
-    }
-    if (worker->faults.count) {
+    if (worker->faults.count || worker->faults.has_lost_failure) {
         pthread_mutex_lock(&launch->lock);
         ARRAY_FOR_EACH(fault, &worker->faults)
             faults_add(&launch->faults, fault);
+        launch->faults.has_lost_failure |= worker->faults.has_lost_failure;
         pthread_mutex_unlock(&launch->lock);
+        worker->faults.has_lost_failure = false;
         worker->faults.count = 0;
     }
     if (worker->mapping_bytes > KEPT_ARENA_BYTES)

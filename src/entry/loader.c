@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "entry/icd.h"
 #include "entry/route.h"
 #include "guard/kernels/shim.h"
@@ -17,8 +18,8 @@ static void connect_real_loader(void)
     const char *path = secure_getenv(SETTINGS_LOADER_VARIABLE);
     void *loader = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
     if (!loader || dlsym(loader, HOST_HOOKS_SYMBOL)) {
-        dprintf(STDERR_FILENO, "belay: error: cannot load the real OpenCL loader: %s\n",
-                path && !loader ? dlerror() : SETTINGS_LOADER_VARIABLE " does not name it");
+        file_complain("belay: error: cannot load the real OpenCL loader: %s\n",
+                      path && !loader ? dlerror() : SETTINGS_LOADER_VARIABLE " does not name it");
         return;
     }
     for (const struct api_call *api = api_calls; api < api_calls + API_COUNT; api++) {

@@ -179,7 +179,7 @@ static bool add_to_ledger(int ledger, size_t size_bytes, uint64_t *written_bytes
     static const char marks[256];
     struct stat status;
     size_t blocks = DIVIDE_UP(size_bytes, BLOCK_BYTES);
-    if (fstat(ledger, &status) || !fd_is_size_allowed((size_t)status.st_size + blocks))
+    if (fstat(ledger, &status))
         return false;
     *written_bytes = ((uint64_t)status.st_size + blocks) * BLOCK_BYTES;
     for (size_t done = 0; done < blocks; done += sizeof marks)
@@ -212,8 +212,7 @@ static void account_for(const struct cache_entry *entry, size_t size_bytes)
 
 static bool replace_file(const char *path, struct bytes contents, struct bytes ending)
 {
-    char *partial =
-        fd_is_size_allowed(contents.size + ending.size) ? text_format("%s.XXXXXX", path) : NULL;
+    char *partial = text_format("%s.XXXXXX", path);
     int fd = partial ? fd_above_streams(mkostemp(partial, O_CLOEXEC)) : -1;
     bool is_stored = false;
     if (fd >= 0) {

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/install.h"
 #include "base/spawn.h"
+#include "base/ulimit.h"
 #include "program/limits.h"
 
 /* belay-cc keeps the time limit itself; ours is only for when it has been stopped. */
@@ -132,8 +133,9 @@ static enum build_status call(struct bytes request, struct text *reply, struct t
     if (error == ENOMEM)
         return BUILD_NO_MEMORY;
     if (error) {
-        text_printf(log, "error: the compiler, belay-cc, %s\n",
-                    error == ETIMEDOUT ? "has stopped answering" : "ended without an answer");
+        text_printf(log, "error: the compiler, belay-cc, %s%s\n",
+                    error == ETIMEDOUT ? "has stopped answering" : "ended without an answer",
+                    ulimit_clause().text);
         return BUILD_FAILED;
     }
     text_puts(log, record_get(bytes_of_text(reply), REPLY_LOG).data);

@@ -27,8 +27,10 @@ uint64_t faults_add(struct faults *faults, const struct fault *fault)
         same = is_same_place(&faults->items[i], fault) ? &faults->items[i] : NULL;
     if (!same && faults->count < MAX_FAULT_PLACES && ARRAY_PUSH(faults, *fault))
         return fault->count;
-    if (!faults->count)
+    if (!faults->count) {
+        faults->has_lost_failure |= fault_fails_launch(fault) && settings_is_checking(fault->kind);
         return 0;
+    }
     struct fault *kept = same ? same : &faults->items[faults->count - 1];
     uint64_t count = kept->count + fault->count;
     bool is_fatal = kept->is_fatal || fault->is_fatal;

@@ -37,6 +37,7 @@ struct fault {
 struct faults {
     struct fault *items;
     size_t count, capacity;
+    bool has_lost_failure; /* there was no memory for the first, and it should fail the launch */
 };
 
 /* Returns how often that fault has now occurred. Past a limit, or if memory runs out, one at a new

@@ -16,6 +16,7 @@ enum {
     LIMIT_SOURCE_BYTES = 64 << 20, /* of one source, header or SPIR-V module */
     LIMIT_OPTIONS_BYTES = 1 << 20,
     LIMIT_BINARY_BYTES = 1 << 30,
+    LIMIT_VARIABLE_BYTES = 1 << 30,       /* of one at program scope */
     LIMIT_INLINED_INSTRUCTIONS = 1 << 24, /* of one kernel, with every call inlined */
     LIMIT_COMPILE_SECONDS = 600,          /* of one request to belay-cc */
     LIMIT_COMPILE_GIB = 8,                /* of one of its processes */

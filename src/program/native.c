@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/spawn.h"
+#include "base/ulimit.h"
 #include "program/cache.h"
 #include "program/client.h"
 #include "program/container.h"
@@ -102,7 +103,7 @@ static void load_from_memory(struct native *native, struct bytes object, struct 
     }
     char *path = unique_path_of(fd);
     if (path && !(native->library = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
-        text_printf(log, "error: cannot load the kernel: %s\n", dlerror());
+        text_printf(log, "error: cannot load the kernel: %s%s\n", dlerror(), ulimit_clause().text);
     free(path);
     if (fd <= LAST_KEPT_DESCRIPTOR)
         native->memory_file = fd;

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 bool lazy_load(const char *library, const char *const *names, size_t count, void *functions,
                const char *loss)
 {
@@ -13,6 +15,6 @@ bool lazy_load(const char *library, const char *const *names, size_t count, void
     for (void *symbol; handle && found < count && (symbol = dlsym(handle, names[found])); found++)
         memcpy((char *)functions + found * sizeof symbol, (void *)&symbol, sizeof symbol);
     if (found < count)
-        dprintf(STDERR_FILENO, "belay: warning: %s: %s\n", loss, dlerror());
+        file_complain("belay: warning: %s: %s\n", loss, dlerror());
     return found == count;
 }

@@ -48,8 +48,7 @@ bool output_append(const char *pattern, pid_t pid, const struct text *text, off_
     int fd = open_pattern(pattern, pid, O_WRONLY | O_APPEND | O_CREAT);
     bool is_written = fd >= 0 && file_write_fd(fd, text->bytes, text->length);
     if (!is_written)
-        dprintf(STDERR_FILENO, "belay: warning: cannot write to %s: %s\n", pattern,
-                strerror(errno));
+        file_complain("belay: warning: cannot write to %s: %s\n", pattern, strerror(errno));
     *end = is_written ? lseek(fd, 0, SEEK_CUR) : -1;
     if (fd >= 0)
         close(fd);

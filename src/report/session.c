@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/settings.h"
 
 #define MEMORY_NAME "belay-run"
@@ -24,7 +25,9 @@ static struct session *map_session(int fd)
 bool session_create(void)
 {
     int fd = memfd_create(MEMORY_NAME, MFD_CLOEXEC);
-    if (fd < 0 || ftruncate(fd, sizeof *session) || !(session = map_session(fd)))
+    /* Where `ulimit -f` forbids the size, ftruncate() would kill us. */
+    if (fd < 0 || lseek(fd, sizeof *session - 1, SEEK_SET) < 0 || !file_write_fd(fd, "", 1) ||
+        !(session = map_session(fd)))
         return false;
     session->supervisor = getpid();
     char path[64];

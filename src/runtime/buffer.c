@@ -10,7 +10,7 @@ static cl_int init_buffer(struct mem *buffer, size_t size_bytes, void *host_ptr)
 {
     if (!size_bytes)
         return refuse(CL_INVALID_BUFFER_SIZE, "the size is 0");
-    if (size_bytes > device_max_alloc_bytes())
+    if (!device_may_allocate(size_bytes))
         return refuse(CL_INVALID_BUFFER_SIZE,
                       "%zu bytes are more than CL_DEVICE_MAX_MEM_ALLOC_SIZE, %" PRIu64, size_bytes,
                       device_max_alloc_bytes());

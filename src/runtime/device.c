@@ -39,10 +39,25 @@ cl_device_type device_reported_type(void)
     return settings_get()->device_type == DEVICE_TYPE_GPU ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
 }
 
-uint64_t device_max_alloc_bytes(void)
+uint64_t device_memory_bytes(void)
+{
+    return MIN(machine_get()->memory_bytes, machine_get()->space_bytes);
+}
+
+static uint64_t half_of(uint64_t memory_bytes)
 {
     const uint64_t mebibyte = 1 << 20;
-    return MAX(machine_get()->memory_bytes / 2 / mebibyte, 32) * mebibyte;
+    return MAX(memory_bytes / 2 / mebibyte, 32) * mebibyte;
+}
+
+uint64_t device_max_alloc_bytes(void)
+{
+    return half_of(device_memory_bytes());
+}
+
+bool device_may_allocate(uint64_t size_bytes)
+{
+    return size_bytes <= MIN(half_of(machine_get()->memory_bytes), machine_get()->space_bytes);
 }
 
 cl_int device_match_type(cl_device_type type)

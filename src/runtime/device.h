@@ -31,7 +31,10 @@ static inline struct device *device_acquire(cl_device_id handle)
 
 struct device *device_root(void);
 cl_device_type device_reported_type(void);
+uint64_t device_memory_bytes(void);
 uint64_t device_max_alloc_bytes(void);
+/* Where it is ulimit that lowers the figures above, whatever might still fit is tried. */
+bool device_may_allocate(uint64_t size_bytes);
 
 /* CL_SUCCESS if the device answers to `type`, as clGetDeviceIDs takes it. */
 cl_int device_match_type(cl_device_type type);

@@ -273,7 +273,7 @@ cl_int api_get_device_info(cl_device_id handle, cl_device_info name, size_t capa
         .compute_units = device->compute_units,
         .max_sub_devices = device->compute_units > 1 ? device->compute_units : 0,
         .cache_line_bytes = machine->cache_line_bytes,
-        .memory_bytes = machine->memory_bytes,
+        .memory_bytes = device_memory_bytes(),
         .max_alloc_bytes = device_max_alloc_bytes(),
         .cache_bytes = machine->cache_bytes,
         .parent = device->parent,

@@ -158,7 +158,7 @@ static cl_int give_own_memory(struct mem *image, const struct image_request *req
         layout.slice_pitch = box.row_bytes * box.rows;
     }
     set_layout(image, request->desc->image_type, layout);
-    if (image->size_bytes > device_max_alloc_bytes())
+    if (!device_may_allocate(image->size_bytes))
         return refuse(CL_INVALID_IMAGE_SIZE,
                       "the image's %zu bytes are more than CL_DEVICE_MAX_MEM_ALLOC_SIZE, %" PRIu64,
                       image->size_bytes, device_max_alloc_bytes());

@@ -140,8 +140,8 @@ cl_int mem_give_memory(struct mem *mem, void *host_ptr)
     }
     if (!storage_allocate(&mem->storage, mem->size_bytes, 0, host_ptr != NULL) ||
         !contents_add(mem->storage.data, mem->size_bytes, host_ptr != NULL))
-        return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the system has no %zu bytes to give",
-                      mem->size_bytes);
+        return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the system has no %zu bytes to give%s",
+                      mem->size_bytes, ulimit_clause().text);
     mem->data = mem->storage.data;
     return CL_SUCCESS;
 }

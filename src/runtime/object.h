@@ -13,6 +13,7 @@
 
 #include "base/alloc.h"
 #include "base/macros.h"
+#include "base/ulimit.h"
 #include "report/refusal.h"
 
 struct object;
@@ -98,7 +99,7 @@ void object_unlock(const void *object);
 
 static inline cl_int refuse_no_memory(void)
 {
-    return refuse(CL_OUT_OF_HOST_MEMORY, "the process is out of memory");
+    return refuse(CL_OUT_OF_HOST_MEMORY, "the process is out of memory%s", ulimit_clause().text);
 }
 
 #endif

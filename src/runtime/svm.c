@@ -94,7 +94,7 @@ static cl_int check_allocation(cl_svm_mem_flags flags, size_t size_bytes, cl_uin
     if (flags & ~(cl_bitfield)(MEM_KERNEL_ACCESS | CL_MEM_SVM_FINE_GRAIN_BUFFER))
         return refuse(CL_INVALID_VALUE, "flags 0x%" PRIX64 " have bits that are not for SVM",
                       flags);
-    if (!size_bytes || size_bytes > device_max_alloc_bytes())
+    if (!size_bytes || !device_may_allocate(size_bytes))
         return refuse(CL_INVALID_VALUE,
                       "the size, %zu, must be from 1 to CL_DEVICE_MAX_MEM_ALLOC_SIZE, %" PRIu64,
                       size_bytes, device_max_alloc_bytes());

@@ -109,6 +109,18 @@ static bool add_call(struct call_graph *graph, struct summary *caller, LLVMValue
     return true;
 }
 
+static bool is_within_limit(struct call_graph *graph, LLVMValueRef inst, LLVMValueRef variable)
+{
+    unsigned long long size_bytes = LLVMABISizeOfType(
+        LLVMGetModuleDataLayout(LLVMGetGlobalParent(variable)), LLVMGlobalGetValueType(variable));
+    if (size_bytes <= LIMIT_VARIABLE_BYTES)
+        return true;
+    start_error(graph, inst);
+    text_printf(graph->log, "the variable '%s' has %llu bytes, which is past the limit of %d MiB\n",
+                bitcode_name(variable), size_bytes, LIMIT_VARIABLE_BYTES >> 20);
+    return false;
+}
+
 static bool add_variables(struct call_graph *graph, struct summary *summary, LLVMValueRef inst,
                           LLVMValueRef value)
 {
@@ -120,6 +132,8 @@ static bool add_variables(struct call_graph *graph, struct summary *summary, LLV
         }
         if (bitcode_address_space(value) == SPIR_LOCAL)
             map_put(&summary->local_variables, value, value);
+        else if (!is_within_limit(graph, inst, value))
+            return false;
     } else if (value == inst || (LLVMIsAConstant(value) && !LLVMIsAGlobalValue(value))) {
         for (int i = 0; i < LLVMGetNumOperands(value); i++)
             if (LLVMGetOperand(value, (unsigned)i) != inst &&

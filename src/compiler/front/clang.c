@@ -160,6 +160,13 @@ static void keep_inline_functions(LLVMModuleRef module)
             LLVMSetLinkage(fn, LLVMLinkOnceODRLinkage);
 }
 
+/* Clang names its other limits itself. */
+static void name_limit(struct text *log)
+{
+    if (strstr(text_string(log), "error: #include nested too deeply"))
+        text_puts(log, "note: the limit is 200 levels of #include\n");
+}
+
 LLVMModuleRef clang_compile(struct job *job, const struct options *options, struct text *body)
 {
     /* If the folder is out of reach, so are the headers in it. */
@@ -179,8 +186,10 @@ LLVMModuleRef clang_compile(struct job *job, const struct options *options, stru
     clock_gettime(CLOCK_REALTIME, &inclusion.start);
     struct text bitcode = {0};
     tool_start(&clang);
-    if (!tool_finish(&clang, &bitcode, &job->log))
+    if (!tool_finish(&clang, &bitcode, &job->log)) {
+        name_limit(&job->log);
         return NULL;
+    }
     struct text included = {0};
     tool_read_file(listing, &included);
     includes_record(&inclusion, text_take(&included));

@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -14,6 +13,7 @@
 #include "base/spawn.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/front/job.h"
+#include "compiler/front/resources.h"
 #include "compiler/front/tool.h"
 #include "program/limits.h"
 
@@ -22,27 +22,6 @@ enum { LINGER_MS = 2000 };
 static uint64_t ms_from_now(uint64_t duration_ms)
 {
     return clock_now_ns() + duration_ms * 1000000;
-}
-
-/* Never above the hard limit, which is all that the user's own ulimit should mean here. */
-static void set_limit(enum __rlimit_resource resource, rlim_t wanted)
-{
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0)
-        setrlimit(resource, &(struct rlimit){MIN(wanted, limit.rlim_max), limit.rlim_max});
-}
-
-static void set_limits(void)
-{
-    set_limit(RLIMIT_CORE, 0);
-    set_limit(RLIMIT_STACK, LIMIT_COMPILE_STACK_BYTES);
-    set_limit(RLIMIT_NOFILE, 1 << 16);
-    set_limit(RLIMIT_FSIZE, LIMIT_BINARY_BYTES);
-    /* For a tool that outlives us because we were killed. */
-    set_limit(RLIMIT_CPU, LIMIT_COMPILE_SECONDS + 10);
-#ifndef __SANITIZE_ADDRESS__ /* its shadow memory counts as data */
-    set_limit(RLIMIT_DATA, (rlim_t)LIMIT_COMPILE_GIB << 30);
-#endif
 }
 
 static void die_of_exhaustion(void)
@@ -72,7 +51,7 @@ static _Noreturn void work(struct bytes request, int socket, int errors)
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(errors, STDERR_FILENO);
-    set_limits();
+    resources_limit();
     struct job job = {.request = request};
     bool is_ok = run_job(&job);
     record_put_number(&job.reply, REPLY_IS_OK, is_ok);

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/spawn.h"
+#include "compiler/front/resources.h"
 #include "program/limits.h"
 
 enum { MOST_LOG_BYTES = 1 << 20, MOST_CRASH_BYTES = 4096 };
@@ -83,7 +84,8 @@ void tool_explain_death(const char *name, int status, int errors, struct text *l
     struct text said = {0};
     read_up_to(errors, MOST_LOG_BYTES, &said);
     const char *words = text_string(&said);
-    bool is_exhausted = strstr(words, "out of memory") || strstr(words, "std::bad_alloc");
+    bool is_exhausted = strstr(words, "out of memory") || strstr(words, "std::bad_alloc") ||
+                        strstr(words, "failed to map segment");
     if (is_exhausted)
         text_printf(log, "error: %s ran out of memory\n", name);
     else if (WIFSIGNALED(status))
@@ -93,12 +95,7 @@ void tool_explain_death(const char *name, int status, int errors, struct text *l
     /* LLVM asks for a bug report, and lists its own frames. */
     const char *plea = strstr(words, "PLEASE submit");
     text_append(log, words, MIN(plea ? (size_t)(plea - words) : said.length, MOST_CRASH_BYTES));
-    /* Not every failed allocation is noticed before it is used. */
-    if (is_exhausted || (WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV))
-        text_printf(log,
-                    "note: the compiler's limits are %d GiB of memory and %d MiB of stack, or "
-                    "ulimit's if lower\n",
-                    LIMIT_COMPILE_GIB, LIMIT_COMPILE_STACK_BYTES >> 20);
+    resources_explain(status, is_exhausted, log);
     text_free(&said);
 }
 

@@ -107,9 +107,9 @@ static void write_batch(void)
                      : -1;
         timeline.has_failed = fd < 0 || !splice_batch(fd);
         if (timeline.has_failed)
-            dprintf(STDERR_FILENO, "belay: warning: cannot write the timeline to %s: %s\n",
-                    path ? path : "its file",
-                    errno == EBADMSG ? "the file holds something else" : strerror(errno));
+            file_complain("belay: warning: cannot write the timeline to %s: %s\n",
+                          path ? path : "its file",
+                          errno == EBADMSG ? "the file holds something else" : strerror(errno));
         if (fd >= 0)
             close(fd);
         free(path);
