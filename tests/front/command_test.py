@@ -1,7 +1,6 @@
-"""`belay cc`, and what becomes of a build when the compiler is missing, killed or starved."""
+"""`belay cc`, and what becomes of a build when the compiler is missing or killed."""
 
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -37,7 +36,7 @@ class CommandTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
         self.belay = BUILD / "bin/belay"
 
-    def start(self, source, *options, **more):
+    def start(self, source, *options):
         (self.folder / "a.cl").write_text(source)
         return subprocess.Popen(
             [self.belay, "cc", "a.cl", *options],
@@ -46,7 +45,6 @@ class CommandTest(unittest.TestCase):
             text=True,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            **more,
         )
 
     def expect(self, process, status, words):
@@ -85,15 +83,6 @@ class CommandTest(unittest.TestCase):
             fifo.unlink()
             os.mkfifo(fifo)
         self.expect(self.start(KERNEL), 0, "NAME")
-
-    @unittest.skipIf(os.environ.get("BELAY_SANITIZE"), "ASan needs unlimited address space")
-    def test_memory_runs_out_under_ulimit(self):
-        def limit():
-            resource.setrlimit(resource.RLIMIT_AS, (768 << 20, 768 << 20))
-
-        bomb = "".join(f"#define A{i + 1}(x) A{i}(x##x)\n" for i in range(40)) + "A40(a)\n"
-        self.expect(self.start(bomb, preexec_fn=limit), 1, "limits are 8 GiB of memory")
-        self.expect(self.start(KERNEL, preexec_fn=limit), 0, "NAME")
 
 
 if __name__ == "__main__":

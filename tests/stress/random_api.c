@@ -1,12 +1,16 @@
 /* Random calls from several threads, with handles that are live, stale, mistyped or garbage, and
- * with wild sizes and offsets. Nothing may crash, hang or leak, and every refusal has a reason.
- * Host pointers are good: checking those is the guard's job.
+ * with wild sizes and offsets. Nothing may crash, hang or leak.
  *
- *     random_api_test [CALLS [SEED]]
- */
+ *     random_api bare|guarded [CALLS [SEED]]
+ *
+ * `bare` calls the runtime that is linked in, where every refusal must have a reason. `guarded`
+ * calls the driver that the loader finds, and so its guard, with wild host pointers too. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/macros.h"
@@ -14,7 +18,7 @@
 #include "runtime/runtime.h"
 #include "support/check.h"
 
-enum { THREADS = 4, SHELF_SLOTS = 4, HOST_BYTES = 1 << 20 };
+enum { THREADS = 4, SHELF_SLOTS = 4, HOST_BYTES = 1 << 20, PAGE_BYTES = 4096 };
 enum shelf { CONTEXTS, QUEUES, BUFFERS, IMAGES, SAMPLERS, PROGRAMS, KERNELS, EVENTS, SVM, SHELVES };
 
 static const cl_icd_dispatch *api;
@@ -23,6 +27,8 @@ static cl_context home; /* most objects are made here, so that most of them go t
 static _Atomic(void *) shelves[SHELVES][SHELF_SLOTS];
 static atomic_int live_contexts, unexplained;
 static char host[HOST_BYTES];
+static bool is_guarded;
+static char *pages; /* one to read, one to read and write, and one that is out of bounds */
 static unsigned long call_count = 200000, first_seed = 1;
 static _Thread_local uint64_t seed;
 
@@ -37,11 +43,20 @@ static size_t wild(size_t tame)
     return below(16) ? tame : extremes[below(COUNT(extremes))];
 }
 
+static void *spoil(const void *sound)
+{
+    if (!is_guarded || below(40))
+        return (void *)sound;
+    char *end = pages + 2 * PAGE_BYTES;
+    void *const choices[] = {pages, end - 1, end, (void *)8, (void *)(SIZE_MAX / 2), (void *)-8};
+    return choices[below(COUNT(choices))];
+}
+
 static const size_t *wild_triple(size_t out[3], size_t base)
 {
     for (int i = 0; i < 3; i++)
         out[i] = wild(base + (i == 2 ? 0 : below(3)));
-    return below(32) ? out : NULL;
+    return below(32) ? spoil(out) : NULL;
 }
 
 static void *pick(enum shelf shelf)
@@ -88,7 +103,9 @@ struct links {
     cl_uint count;
     cl_event list[2], out;
 };
-#define LINKS(links) (links)->count, (links)->count ? (links)->list : NULL, &(links)->out
+#define LINKS(links)                                                                               \
+    (links)->count, (links)->count ? spoil((void *)(links)->list) : NULL,                          \
+        spoil((void *)&(links)->out)
 
 static void CL_CALLBACK count_context_end(cl_context context, void *unused)
 {
@@ -123,9 +140,10 @@ static cl_int make_memory(struct links *links)
         shelve(BUFFERS, api->clCreateBuffer(pick(CONTEXTS), flags, size, NULL, &err));
     else if (choice == 1)
         shelve(BUFFERS, api->clCreateSubBuffer(pick(BUFFERS), flags, CL_BUFFER_CREATE_TYPE_REGION,
-                                               &region, &err));
+                                               spoil(&region), &err));
     else
-        shelve(IMAGES, api->clCreateImage(pick(CONTEXTS), flags, &format, &desc, NULL, &err));
+        shelve(IMAGES,
+               api->clCreateImage(pick(CONTEXTS), flags, spoil(&format), spoil(&desc), NULL, &err));
     return err;
 }
 
@@ -145,7 +163,7 @@ static cl_int make_other(struct links *links)
     else if (choice == 3)
         shelve(SVM, api->clSVMAlloc(home, 0, wild(256), (cl_uint)wild(0)));
     else if (choice == 4)
-        shelve(KERNELS, api->clCreateKernel(pick(PROGRAMS), below(8) ? "k" : "other", &err));
+        shelve(KERNELS, api->clCreateKernel(pick(PROGRAMS), spoil(below(8) ? "k" : "other"), &err));
     else
         shelve(KERNELS, api->clCloneKernel(pick(KERNELS), &err));
     return err;
@@ -158,7 +176,8 @@ static cl_int build(struct links *links)
     if (below(2))
         return api->clBuildProgram(pick(PROGRAMS), 0, NULL, NULL, NULL, NULL);
     cl_int err = CL_SUCCESS;
-    cl_program program = api->clCreateProgramWithSource(pick(CONTEXTS), 1, &source, NULL, &err);
+    cl_program program =
+        api->clCreateProgramWithSource(pick(CONTEXTS), 1, spoil((void *)&source), NULL, &err);
     if (program && below(8))
         err = api->clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
     shelve(PROGRAMS, program);
@@ -181,20 +200,21 @@ static cl_int query(struct links *links)
     size_t size = below(sizeof out);
     switch (below(6)) {
     case 0:
-        return api->clGetMemObjectInfo(pick(BUFFERS), CL_MEM_SIZE + name, size, out, NULL);
+        return api->clGetMemObjectInfo(pick(BUFFERS), CL_MEM_SIZE + name, size, spoil(out), NULL);
     case 1:
-        return api->clGetImageInfo(pick(IMAGES), CL_IMAGE_WIDTH + name, size, out, NULL);
+        return api->clGetImageInfo(pick(IMAGES), CL_IMAGE_WIDTH + name, size, spoil(out), NULL);
     case 2:
-        return api->clGetEventInfo(pick(EVENTS), CL_EVENT_COMMAND_QUEUE + name, size, out, NULL);
+        return api->clGetEventInfo(pick(EVENTS), CL_EVENT_COMMAND_QUEUE + name, size, spoil(out),
+                                   NULL);
     case 3:
         return api->clGetEventProfilingInfo(pick(EVENTS), CL_PROFILING_COMMAND_QUEUED + name, size,
-                                            out, NULL);
+                                            spoil(out), NULL);
     case 4:
         return api->clGetProgramBuildInfo(pick(PROGRAMS), device, CL_PROGRAM_BUILD_STATUS + name,
-                                          size, out, NULL);
+                                          size, spoil(out), NULL);
     default:
-        return api->clGetKernelWorkGroupInfo(pick(KERNELS), device,
-                                             CL_KERNEL_WORK_GROUP_SIZE + name, size, out, NULL);
+        return api->clGetKernelWorkGroupInfo(
+            pick(KERNELS), device, CL_KERNEL_WORK_GROUP_SIZE + name, size, spoil(out), NULL);
     }
 }
 
@@ -206,17 +226,20 @@ static cl_int move_bytes(struct links *links)
     size_t from[3], to[3], region[3];
     switch (below(6)) {
     case 0:
-        return api->clEnqueueReadBuffer(queue, buffer, (cl_bool)below(2), offset, size, host,
+        return api->clEnqueueReadBuffer(queue, buffer, (cl_bool)below(2), offset, size, spoil(host),
                                         LINKS(links));
     case 1:
-        return api->clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, host, LINKS(links));
+        return api->clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, size, spoil(host),
+                                         LINKS(links));
     case 2:
         return api->clEnqueueCopyBuffer(queue, buffer, pick(BUFFERS), offset, wild(0), size,
                                         LINKS(links));
     case 3:
-        return api->clEnqueueFillBuffer(queue, buffer, "abcd", wild(4), offset, size, LINKS(links));
+        return api->clEnqueueFillBuffer(queue, buffer, spoil("abcd"), wild(4), offset, size,
+                                        LINKS(links));
     case 4:
-        return api->clEnqueueSVMMemFill(queue, pick(SVM), "abcd", wild(4), size, LINKS(links));
+        return api->clEnqueueSVMMemFill(queue, pick(SVM), spoil("abcd"), wild(4), size,
+                                        LINKS(links));
     default:
         return api->clEnqueueCopyBufferRect(queue, buffer, pick(BUFFERS), wild_triple(from, 0),
                                             wild_triple(to, 0), wild_triple(region, 1), wild(8),
@@ -233,10 +256,10 @@ static cl_int move_pixels(struct links *links)
     cl_mem image = pick(IMAGES);
     switch (below(4)) {
     case 0:
-        return api->clEnqueueReadImage(queue, image, CL_TRUE, origin, region, 0, 0, host,
+        return api->clEnqueueReadImage(queue, image, CL_TRUE, origin, region, 0, 0, spoil(host),
                                        LINKS(links));
     case 1:
-        return api->clEnqueueFillImage(queue, image, colour, origin, region, LINKS(links));
+        return api->clEnqueueFillImage(queue, image, spoil(colour), origin, region, LINKS(links));
     case 2:
         return api->clEnqueueCopyImage(queue, image, pick(IMAGES), origin,
                                        wild_triple(triples[2], 0), region, LINKS(links));
@@ -261,13 +284,13 @@ static cl_int launch(struct links *links)
 {
     cl_kernel kernel = pick(KERNELS);
     void *argument = pick(below(8) ? BUFFERS : SAMPLERS);
-    api->clSetKernelArg(kernel, (cl_uint)wild(0), wild(sizeof argument), (void *)&argument);
+    api->clSetKernelArg(kernel, (cl_uint)wild(0), wild(sizeof argument), spoil((void *)&argument));
     api->clSetKernelArg(kernel, 1, wild(sizeof(int)), &(int){0});
     if (!below(4))
         api->clSetKernelArgSVMPointer(kernel, (cl_uint)below(3), pick(SVM));
     size_t global[] = {below(2) * 64, 1, 1}, local[] = {below(2) ? 1 : 4097 * below(3), 1, 1};
-    return api->clEnqueueNDRangeKernel(pick(QUEUES), kernel, (cl_uint)wild(1), NULL, global, local,
-                                       LINKS(links));
+    return api->clEnqueueNDRangeKernel(pick(QUEUES), kernel, (cl_uint)wild(1), NULL, spoil(global),
+                                       spoil(local), LINKS(links));
 }
 
 static void CL_CALLBACK use_event(cl_event event, cl_int status, void *unused)
@@ -295,7 +318,7 @@ static cl_int await(struct links *links)
     if (choice == 0)
         return api->clFinish(pick(QUEUES));
     if (choice == 1)
-        return api->clWaitForEvents(links->count, links->list);
+        return api->clWaitForEvents(links->count, spoil((void *)links->list));
     return api->clEnqueueMarkerWithWaitList(pick(QUEUES), LINKS(links));
 }
 
@@ -322,7 +345,7 @@ static void *play(void *thread_seed)
         struct links links = {below(2) ? 0 : (cl_uint)below(3), {pick(EVENTS), pick(EVENTS)}, NULL};
         refusal_take();
         cl_int err = move->make(&links);
-        unexplained += err && !refusal_take();
+        unexplained += err && !is_guarded && !refusal_take();
         ++*(err ? &move->refusals : &move->successes);
         shelve(EVENTS, links.out);
     }
@@ -332,8 +355,14 @@ static void *play(void *thread_seed)
 static void random_calls_do_no_harm(void **state)
 {
     (void)state;
-    api = runtime_dispatch();
-    api->clGetDeviceIDs(NULL, CL_DEVICE_TYPE_CPU, 1, &device, NULL);
+    pages = mmap(NULL, 3 * PAGE_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_false(mprotect(pages, PAGE_BYTES, PROT_READ) ||
+                 mprotect(pages + PAGE_BYTES, PAGE_BYTES, PROT_READ | PROT_WRITE));
+    /* Not by way of the loader, which would read through a garbage handle. */
+    cl_platform_id platform = NULL;
+    assert_false(is_guarded && clGetPlatformIDs(1, &platform, NULL));
+    api = platform ? *(const cl_icd_dispatch **)platform : runtime_dispatch();
+    api->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL);
     home = create_context();
     pthread_t threads[THREADS];
     uint64_t seeds[THREADS], source = first_seed;
@@ -361,8 +390,9 @@ static void random_calls_do_no_harm(void **state)
 
 int main(int argc, char **argv)
 {
-    call_count = argc > 1 ? strtoul(argv[1], NULL, 10) : call_count;
-    first_seed = argc > 2 ? strtoul(argv[2], NULL, 10) : first_seed;
+    is_guarded = argc > 1 && !strcmp(argv[1], "guarded");
+    call_count = argc > 2 ? strtoul(argv[2], NULL, 10) : call_count;
+    first_seed = argc > 3 ? strtoul(argv[3], NULL, 10) : first_seed;
     setenv("BELAY_THREADS", "3", 1);
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_calls_do_no_harm)};
     return cmocka_run_group_tests(tests, NULL, NULL);
