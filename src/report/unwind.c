@@ -2,6 +2,7 @@
 
 #define UNW_LOCAL_ONLY
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <libunwind.h>
 #include <pthread.h>
 
@@ -28,6 +29,10 @@ static void load(void)
     static const char *const names[] = {UNWIND_FUNCTIONS(LAZY_NAME)};
     is_loaded =
         lazy_load("libunwind.so.8", names, COUNT(names), &unwinder, "findings will have no stacks");
+    /* libunwind's quick way frees its cache so late in a thread's exit that ThreadSanitizer has
+     * forgotten the thread, and crashes. */
+    if (dlsym(RTLD_DEFAULT, "__tsan_init"))
+        unwinder.unw_backtrace = backtrace;
 }
 
 static bool has_unwinder(void)
