@@ -1,5 +1,6 @@
 #include "cpu/grouping.h"
 
+#include "base/settings.h"
 #include "cpu/machine.h"
 
 enum {
@@ -7,6 +8,7 @@ enum {
     MAX_CHOSEN_ITEMS = 1024,
     STRAIGHT_ITEMS = 16384, /* enough for a kernel without loops to outweigh the cost of a call */
     GROUPS_PER_THREAD = 16,
+    RACING_THREADS = 8, /* assumed under data-race, whose findings must not depend on threads */
 };
 
 /* The largest divisor up to `wanted`; failing a useful one, the smallest above it. */
@@ -28,8 +30,10 @@ static uint64_t pick_divisor(uint64_t size, uint64_t wanted, uint64_t limit, uin
 static uint64_t items_per_group(const struct launch_request *request, uint64_t most, uint64_t least)
 {
     const uint64_t *size = request->global_size;
-    double share = (double)size[0] * (double)size[1] * (double)size[2] /
-                   (GROUPS_PER_THREAD * machine_get()->threads);
+    unsigned threads =
+        settings_is_checking(KIND_DATA_RACE) ? RACING_THREADS : machine_get()->threads;
+    double share =
+        (double)size[0] * (double)size[1] * (double)size[2] / (GROUPS_PER_THREAD * threads);
     return share >= (double)most ? most : MAX((uint64_t)share, least);
 }
 

@@ -162,7 +162,7 @@ void launch_time_out(struct launch *launch)
 
 bool launch_finish(struct launch *launch, struct text *why)
 {
-    shadow_close(launch);
+    shadow_finish(launch);
     if (launch->output.length) {
         /* Through the application's own stream, so that the two outputs keep their order. */
         fwrite(launch->output.bytes, 1, launch->output.length, stdout);

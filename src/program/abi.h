@@ -56,7 +56,7 @@ enum host_call {
      * offset, value or taint is that of all the lanes named. */
     HOST_REGION,  /* the work-group is about to run the region of this number */
     HOST_WATCH,   /* an access is about to be made, with `offsets` and `data` as for a transfer */
-    HOST_SYNC,    /* operand: enum sync_event */
+    HOST_SYNC,    /* a fence or a sub-group barrier; operand: enum sync_event */
     HOST_SUSPECT, /* the taints in `data` have reached a sink */
     HOST_CALL_COUNT
 };
@@ -101,8 +101,8 @@ enum sink { SINK_STORE, SINK_BRANCH, SINK_ADDRESS };
 
 enum sync_event {
     SYNC_SUB_GROUP = 1 << 3, /* a sub-group barrier, whose enum fence is in the bits below */
-    SYNC_FENCE = 1 << 4,
-    SYNC_ATOMIC = 1 << 5,
+    SYNC_READS = 1 << 4,     /* an atomic that does more than store */
+    SYNC_NARROW = 1 << 5,    /* its scope is no wider than the work-group */
     SYNC_ACQUIRE = 1 << 6,
     SYNC_RELEASE = 1 << 7,
 };
@@ -137,6 +137,9 @@ struct abi_site {
     uint64_t is_checked;
     uint64_t first_member; /* if not 0, each component is an access with a site, from this one on */
     uint64_t detail; /* for the costly checks: an enum fence, watch_flag or sink, by the kind */
+    uint64_t watch_number; /* of a watched access, from 1; its vector form has the same */
+    uint64_t is_copy;      /* it is a watched access of an asynchronous copy */
+    uint64_t may_order; /* it is a watched atomic, and `data` holds each lane's enum sync_event */
 };
 
 enum object_home {

@@ -226,3 +226,189 @@ CASE(components_of_one_vector) {
 CASE(collectives_need_no_barrier) {
     out[GID] = work_group_broadcast(GID, 0) + work_group_scan_exclusive_add(1);
 }
+
+// In these, the last of the four groups to count itself reads what all have written.
+#define SUM_OF_FOUR (zeros[8] + zeros[9] + zeros[10] + zeros[11] - 4)
+
+CASE(released_through_another_object) {
+    out[GID] = GID;
+    if (LID != 0) return;
+    zeros[8 + GROUP] = 1;
+    atomic_fetch_add_explicit(FLAG(FIXED ? 0 : 1), 0, memory_order_release);
+    if (atomic_fetch_add_explicit(FLAG(0), 1, memory_order_acquire) == 3)
+        out[GID] += SUM_OF_FOUR; // FAULT
+}
+
+CASE(released_but_not_acquired) {
+    out[GID] = GID;
+    if (LID != 0) return;
+    zeros[8 + GROUP] = 1;
+    if (atomic_fetch_add_explicit(FLAG(0), 1, memory_order_release) != 3) return;
+    if (FIXED) atomic_work_item_fence(GLOBAL, memory_order_acquire, memory_scope_device);
+    out[GID] += SUM_OF_FOUR; // FAULT
+}
+
+CASE(scope_too_narrow) {
+    out[GID] = GID;
+    if (LID != 0) return;
+    zeros[8 + GROUP] = 1;
+    memory_scope scope = FIXED ? memory_scope_device : memory_scope_work_group;
+    if (atomic_fetch_add_explicit(FLAG(0), 1, memory_order_acq_rel, scope) == 3)
+        out[GID] += SUM_OF_FOUR; // FAULT
+}
+
+CASE(fence_before_the_write) {
+    out[GID] = GID;
+    if (LID != 0) return;
+    mem_fence(GLOBAL);
+    zeros[8 + GROUP] = 1;
+    if (FIXED) mem_fence(GLOBAL);
+    if (atomic_inc(zeros) != 3) return;
+    out[GID] += SUM_OF_FOUR; // FAULT
+    if (FIXED) zeros[0] = 0;
+}
+
+CASE(fence_for_local_memory_only) {
+    out[GID] = GID;
+    if (LID != 0) return;
+    zeros[8 + GROUP] = 1;
+    mem_fence(FIXED ? GLOBAL : LOCAL);
+    if (atomic_inc(zeros) == 3) out[GID] += SUM_OF_FOUR; // FAULT
+}
+
+CASE(only_the_counting_item_fences) {
+    local bool is_last;
+    zeros[256 + GID] = GID;
+    if (FIXED || LID == 0) mem_fence(GLOBAL);
+    barrier(LOCAL);
+    if (LID == 0) is_last = atomic_inc(zeros) == 3;
+    barrier(LOCAL);
+    if (is_last)
+        for (int i = LID; i < 256; i += 64) out[i] = zeros[256 + i]; // FAULT
+}
+
+CASE(counted_in_two_levels) {
+    out[GID] = GID;
+    zeros[256 + GID] = 1;
+    if (atomic_fetch_add(FLAG(1 + GID / 8), 1) != 7) return;
+    if (atomic_fetch_add_explicit(FLAG(0), 1, FIXED ? memory_order_acq_rel : memory_order_acquire) == 31)
+        for (int i = 0; i < 256; i++) out[GID] += zeros[256 + i] - 1; // FAULT
+}
+
+CASE(wrong_lock_is_taken) {
+    out[GID] = GID;
+    global atomic_int *lock = FLAG(FIXED ? GID % 2 : GID % 3);
+    for (bool is_done = false; !is_done;) {
+        int open = 0;
+        if (atomic_compare_exchange_strong_explicit(lock, &open, 1, memory_order_acquire,
+                                                    memory_order_relaxed, memory_scope_device)) {
+            zeros[8 + GID % 2] += GID; // FAULT
+            atomic_store_explicit(lock, 0, memory_order_release);
+            is_done = true;
+        }
+    }
+}
+
+CASE(message_within_a_group) {
+    local atomic_int arrived;
+    local int tile[64];
+    if (LID == 0) atomic_init(&arrived, 0);
+    barrier(LOCAL);
+    tile[LID] = GID;
+    memory_order order = FIXED ? memory_order_acq_rel : memory_order_release;
+    if (atomic_fetch_add_explicit(&arrived, 1, order, memory_scope_work_group) == 63)
+        for (int i = 0; i < 64; i++) out[GROUP * 64 + i] = tile[i]; // FAULT
+}
+
+CASE(last_value_is_the_same) {
+    out[GID] = GID;
+    if (!FIXED && GID == 0) zeros[in[0]] = 1;
+    if (GID == 0 || GID == 200) zeros[0] = 2; // FAULT
+}
+
+CASE(source_of_a_copy_is_reused) {
+    local int tile[64];
+    tile[LID] = GID;
+    barrier(LOCAL);
+    event_t copied = async_work_group_copy(out + GROUP * 64, tile, 64, 0);
+    if (FIXED) wait_group_events(1, &copied);
+    tile[LID] = 0; // FAULT
+    if (!FIXED) wait_group_events(1, &copied);
+}
+
+CASE(copy_read_by_the_same_index) {
+    local int tile[64];
+    event_t copied = async_work_group_copy(tile, in + GROUP * 64, 64, 0);
+    if (FIXED) wait_group_events(1, &copied);
+    out[GID] = tile[LID]; // FAULT
+    if (!FIXED) wait_group_events(1, &copied);
+}
+
+CASE(copy_starts_before_the_tile_is_full) {
+    local int tile[64];
+    tile[LID] = GID;
+    if (FIXED) barrier(LOCAL);
+    event_t copied = async_work_group_strided_copy(out + GROUP * 64, tile, 64, 1, 0); // FAULT
+    wait_group_events(1, &copied);
+}
+
+CASE(sub_group_fence_flag_missing) {
+    int partner = GID ^ (get_sub_group_size() > 1 || !FIXED);
+    zeros[partner] = partner;
+    sub_group_barrier(FIXED ? GLOBAL : LOCAL);
+    out[GID] = zeros[GID]; // FAULT
+}
+
+CASE(partial_sums_of_sub_groups) {
+    local int sums[64];
+    int sum = sub_group_reduce_add(1);
+    if (get_sub_group_local_id() == 0) sums[get_sub_group_id()] = sum;
+    if (FIXED) barrier(LOCAL); else sub_group_barrier(LOCAL);
+    out[GID] = GID - 64;
+    for (uint i = 0; i < get_num_sub_groups(); i++) out[GID] += sums[i]; // FAULT
+}
+
+typedef struct { short key; char mark; int value; } entry;
+
+CASE(struct_copied_while_a_member_changes) {
+    global entry *entries = (global entry *)zeros;
+    entries[GID].mark = 1;
+    if (FIXED) barrier(GLOBAL);
+    entry copy = entries[GID ^ 1]; // FAULT
+    out[GID] = GID * copy.mark;
+}
+
+typedef struct __attribute__((packed)) { char tag; int value; } tight;
+
+CASE(packed_members) {
+    ((global tight *)zeros)[FIXED || GID != 6 ? GID : 5].value = GID; // FAULT
+    out[GID] = GID;
+}
+
+CASE(one_byte_of_a_shared_word) {
+    out[GID] = GID + (zeros[GID / 4] & 0);
+    if (GID == 130) ((global char *)zeros)[FIXED ? 256 : 7] = 1; // FAULT
+}
+
+CASE(scattered_bytes_meet_once) {
+    global uchar *bytes = (global uchar *)zeros;
+    bytes[!FIXED && GID == 255 ? 0 : in[GID] * 37 % 256] = GID; // FAULT
+    out[GID] = GID;
+}
+
+CASE(halves_overlap) {
+    vstore_half3((float3)GID, 0, (global half *)zeros + GID * (FIXED ? 3 : 2)); // FAULT
+    out[GID] = GID;
+}
+
+CASE(vector_load_reaches_a_neighbour) {
+    vstore3((int3)GID, GID, zeros);
+    out[GID] = FIXED ? vload3(GID, zeros).z : vload4(0, zeros + 3 * GID).w; // FAULT
+}
+
+global int launches;
+
+CASE(program_scope_counter) {
+    if (FIXED) atomic_inc(&launches); else launches++; // FAULT
+    out[GID] = GID;
+}

@@ -8,3 +8,4 @@
 #define GROUP ((int)get_group_id(0))
 #define LOCAL CLK_LOCAL_MEM_FENCE
 #define GLOBAL CLK_GLOBAL_MEM_FENCE
+#define FLAG(i) ((global atomic_int *)zeros + (i))

@@ -169,3 +169,122 @@ CASE(set_through_pointers) {
     modf((float)GID, &whole);
     out[GID] = (own + tile[LID] + fresh[GID] + table[GID % 4] + (int)whole) / 5;
 }
+
+CASE(copied_asynchronously) {
+    local int tile[64];
+    event_t copied = async_work_group_copy(tile, in + GROUP * 64, FIXED ? 64 : 60, 0);
+    wait_group_events(1, &copied);
+    out[GID] = tile[LID] * in[1]; // FAULT
+}
+
+CASE(reduced_by_the_group) {
+    int own;
+    if (FIXED || LID < 60) own = 1;
+    out[GID] = GID + work_group_reduce_add(own) - 64; // FAULT
+}
+
+CASE(reduced_by_the_sub_group) {
+    int own;
+    if (FIXED || LID != 3) own = 0;
+    out[GID] = GID + sub_group_reduce_max(own); // FAULT
+}
+
+CASE(voted_on) {
+    int own;
+    if (FIXED || LID != 3) own = 0;
+    if (!sub_group_any(own)) // FAULT
+        out[GID] = GID;
+}
+
+CASE(only_the_broadcast_value_is_set) {
+    int own;
+    if (LID == (FIXED ? 5 : 6)) own = GROUP * 64;
+    out[GID] = work_group_broadcast(own, 5) + LID; // FAULT
+}
+
+CASE(selected_by_an_unset_condition) {
+    if (FIXED) fresh[GID] = 1;
+    out[GID] = select(0, GID, fresh[GID]); // FAULT
+}
+
+CASE(shuffle_picks_an_unset_component) {
+    int4 parts;
+    parts.xy = (int2)GID;
+    out[GID] = shuffle(parts, (uint2)(in[FIXED ? 1 : 2], 0)).x * in[1]; // FAULT
+}
+
+CASE(vector_load_past_what_was_written) {
+    vstore3((int3)GID, 0, fresh + 4 * GID);
+    int4 parts = vload4(GID, fresh) * in[1]; // FAULT
+    out[GID] = FIXED ? parts.z : parts.w;
+}
+
+CASE(halves_never_written) {
+    if (FIXED) vstore_half((float)GID, GID, (global half *)fresh);
+    out[GID] = vload_half(GID, (global half *)fresh); // FAULT
+}
+
+CASE(loop_bound_never_set) {
+    local int count;
+    if (FIXED && LID == 0) count = 1;
+    barrier(LOCAL);
+    for (int i = 0; i < (count & 1); i++) // FAULT
+        out[GID] = GID;
+}
+
+CASE(compared_and_exchanged) {
+    if (FIXED) fresh[GID] = 0;
+    if (atomic_cmpxchg(&fresh[GID], 0, 1) == 0) // FAULT
+        out[GID] = GID;
+}
+
+CASE(result_of_a_function_without_one) {
+    float cosine;
+    if (FIXED || GID > 300) sincos(0.0f, &cosine);
+    out[GID] = GID * fmax(cosine, 0.5f); // FAULT
+}
+
+CASE(bits_are_set_one_by_one) {
+    uint flags;
+    flags &= ~0xfu;
+    flags |= 5;
+    out[GID] = GID + (flags & 0xf) - 5;
+}
+
+CASE(unwanted_components_are_selected_away) {
+    vstore2((int2)GID, 0, fresh + 4 * GID);
+    int4 parts = vload4(GID, fresh), is_wanted = (int4)(0, 1, 2, 3) < in[2];
+    int4 picked = select(0, parts, is_wanted) + bitselect(0, parts, is_wanted) + (is_wanted ? parts : 0);
+    out[GID] = (picked.x + picked.y + picked.z + picked.w) / 6;
+}
+
+CASE(vector_of_three_in_functions) {
+    float3 point;
+    point.x = GID;
+    point.y = point.z = 0;
+    ((global float3 *)fresh)[GID] = fabs(point) + cross(point, point);
+    out[GID] = length(((global float3 *)fresh)[GID]) + 0.5f;
+}
+
+CASE(short_circuit_skips_the_unset) {
+    int value, is_set = in[GID] & 1;
+    if (is_set) value = 1;
+    out[GID] = is_set && value > 1 ? 0 : GID;
+    if (is_set & (value > 1)) out[GID] = 0;
+}
+
+CASE(tail_of_a_tile_goes_out_and_back) {
+    local int tile[64];
+    if (LID < 40) tile[LID] = GID;
+    barrier(LOCAL);
+    event_t copied = async_work_group_copy(fresh + GROUP * 64, tile, 64, 0);
+    wait_group_events(1, &copied);
+    out[GID] = LID < 40 ? fresh[GID] * in[1] : GID;
+}
+
+CASE(unset_lanes_are_scanned_last) {
+    int own;
+    if (LID < 61) own = 0;
+    int below = sub_group_scan_inclusive_add(own) + work_group_scan_exclusive_add(own);
+    out[GID] = LID < 61 ? GID + below : GID;
+}

@@ -32,8 +32,11 @@ enum op {
     OP_FACT,         /* (number, i1): a question for LLVM's analyses */
     /* Of shadow/. */
     OP_UNSET,   /* (variable): what it holds before it is given a value */
+    OP_ENTER,   /* (call_kind, value): this and the next two are of shadow/calls.h */
+    OP_LEAVE,   /* (call_kind) */
+    OP_PIXEL,   /* (colour): the colour */
     OP_SUSPECT, /* (site, lanes, taint): HOST_SUSPECT, unless the taint is 0 */
-    OP_WATCH,   /* (handle, offset, site, lanes, value or an i1): HOST_WATCH */
+    OP_WATCH,   /* (handle, offset, site, lanes, value or events or an i1): HOST_WATCH */
     OP_SYNC,    /* (lanes, events): HOST_SYNC */
     /* Between regions. A slot holds a value that is the same in the whole group. */
     OP_CARRIED,  /* (slot) */

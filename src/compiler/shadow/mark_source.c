@@ -1,6 +1,6 @@
-/* Notes what inlining and SSA form would lose: that each variable starts without a value, and which
- * instructions are the programmer's own. Needs: Clang's IR, with the library linked. Keeps: the
- * control-flow graph. */
+/* Notes what inlining and SSA form would lose: that each variable starts without a value, which
+ * instructions are the programmer's own, and the calls of shadow/calls.h. Needs: Clang's IR, with
+ * the library linked. Keeps: the control-flow graph. */
 #include <string.h>
 
 #include <llvm-c/DebugInfo.h>
@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/ops.h"
+#include "compiler/shadow/calls.h"
 #include "compiler/shadow/passes.h"
 #include "compiler/shadow/tags.h"
 
@@ -64,20 +65,28 @@ static void mark_unset(struct unit *unit, LLVMValueRef alloca)
                         ir_i64(ir, size_bytes), LLVMGetAlignment(alloca));
 }
 
-void pass_mark_source(struct unit *unit)
+static void mark_values(struct unit *unit, LLVMValueRef fn)
 {
     struct ir *ir = &unit->ir;
-    if (!unit_has(unit, VARIANT_UNINITIALIZED))
-        return;
     LLVMMetadataRef mark = LLVMMDNodeInContext2(ir->context, NULL, 0);
-    FOR_EACH_FUNCTION(fn, ir->module) {
+    FOR_EACH_INST(inst, fn)
+        if (LLVMIsAAllocaInst(inst))
+            mark_unset(unit, inst);
+        else if (LLVMIsABinaryOperator(inst) || LLVMIsACastInst(inst) ||
+                 LLVMIsATerminatorInst(inst))
+            ir_set_metadata(ir, inst, SOURCE_MARK, mark);
+}
+
+void pass_mark_source(struct unit *unit)
+{
+    if (!unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED))
+        return;
+    FOR_EACH_FUNCTION(fn, unit->ir.module) {
         if (LLVMIsDeclaration(fn) || is_library(unit, fn))
             continue;
+        if (unit_has(unit, VARIANT_UNINITIALIZED))
+            mark_values(unit, fn);
         FOR_EACH_INST(inst, fn)
-            if (LLVMIsAAllocaInst(inst))
-                mark_unset(unit, inst);
-            else if (LLVMIsABinaryOperator(inst) || LLVMIsACastInst(inst) ||
-                     LLVMIsATerminatorInst(inst))
-                ir_set_metadata(ir, inst, SOURCE_MARK, mark);
+            calls_mark(unit, inst);
     }
 }

@@ -62,7 +62,7 @@ static bool is_move(struct ir *ir, LLVMValueRef inst)
     case LLVMMul:
         return is_repeated_unset(ir, inst);
     default:
-        return op_of(inst) == OP_SHUFFLE;
+        return op_of(inst) == OP_SHUFFLE || op_of(inst) == OP_PIXEL;
     }
 }
 
@@ -80,7 +80,8 @@ static bool is_packing(struct ir *ir, LLVMValueRef inst)
 static bool is_computed_from_operands(LLVMValueRef inst)
 {
     enum op op = op_of(inst);
-    return taint_fits(LLVMTypeOf(inst)) && (op == OP_NONE || op == OP_DIVIDE || op == OP_SHUFFLE);
+    return taint_fits(LLVMTypeOf(inst)) && (op == OP_NONE || op == OP_DIVIDE || op == OP_SHUFFLE ||
+                                            op == OP_BALLOT || op == OP_PIXEL);
 }
 
 void spread_add_source(struct spread *spread, LLVMValueRef source)
@@ -96,7 +97,8 @@ void spread_add_source(struct spread *spread, LLVMValueRef source)
             LLVMValueRef user = LLVMGetUser(use);
             if (!is_computed_from_operands(user) || map_get(&spread->bytewise, user))
                 continue;
-            bool gets_bytes = has_bytes ? is_move(spread->ir, user) : is_packing(spread->ir, user);
+            bool gets_bytes = has_bytes ? is_move(spread->ir, user)
+                                        : is_packing(spread->ir, user) || op_of(user) == OP_PIXEL;
             if (gets_bytes)
                 map_put(&spread->bytewise, user, user);
             if (gets_bytes || !map_get(&spread->suspects, user))
@@ -231,6 +233,20 @@ static LLVMValueRef through_shuffle(struct spread *spread, LLVMValueRef inst)
                      ir_select(ir, is_active, tags, LLVMConstNull(LLVMTypeOf(tags))));
 }
 
+/* Every lane gets the taint of the first that has one. */
+static LLVMValueRef through_ballot(struct spread *spread, LLVMValueRef inst)
+{
+    struct unit *unit = spread->unit;
+    struct ir *ir = spread->ir;
+    LLVMValueRef taint = operand_tags(spread, inst, 0),
+                 has_taint = ir_compare_int(ir, LLVMIntNE, taint, 0);
+    LLVMValueRef lanes = op_build(unit, OP_BALLOT, ir->i32, &has_taint, 1);
+    LLVMValueRef args[] = {
+        taint, ir_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){lanes, ir_int(ir->i1, 0)}, 2)};
+    return ir_select(ir, ir_compare_int(ir, LLVMIntEQ, lanes, 0), lanes,
+                     op_build(unit, OP_SHUFFLE, ir->i32, args, COUNT(args)));
+}
+
 /* The bytes of an `and` or an `or` that one operand gives, unless the other decides them. */
 static LLVMValueRef undecided_bytes(struct spread *spread, LLVMValueRef inst, unsigned index)
 {
@@ -308,6 +324,16 @@ static LLVMValueRef through_arithmetic(struct spread *spread, LLVMValueRef inst)
     return unless_decided(spread, inst, taint);
 }
 
+/* Unpacking a pixel is arithmetic, but to the programmer it is a load. */
+static LLVMValueRef through_pixel(struct spread *spread, LLVMValueRef inst)
+{
+    struct ir *ir = spread->ir;
+    LLVMValueRef taint = spread_taint(spread, LLVMGetOperand(inst, 0), inst);
+    LLVMValueRef origins =
+        ir_binary_int(ir, LLVMMul, ir_binary_int(ir, LLVMAnd, taint, TAG_UNKNOWN), 0x01010101);
+    return bytes_of_taint(ir, origins, tags_type(spread, inst));
+}
+
 static LLVMValueRef build_tags(struct spread *spread, LLVMValueRef inst)
 {
     switch (LLVMGetInstructionOpcode(inst)) {
@@ -327,6 +353,10 @@ static LLVMValueRef build_tags(struct spread *spread, LLVMValueRef inst)
     }
     if (op_of(inst) == OP_SHUFFLE)
         return through_shuffle(spread, inst);
+    if (op_of(inst) == OP_BALLOT)
+        return through_ballot(spread, inst);
+    if (op_of(inst) == OP_PIXEL)
+        return through_pixel(spread, inst);
     return map_get(&spread->bytewise, inst) ? through_move(spread, inst)
                                             : through_arithmetic(spread, inst);
 }

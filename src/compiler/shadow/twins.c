@@ -6,6 +6,7 @@
 
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/memory.h"
+#include "compiler/shadow/calls.h"
 #include "compiler/shadow/passes.h"
 #include "compiler/shadow/spread.h"
 #include "compiler/shadow/tags.h"
@@ -15,6 +16,7 @@ struct twins {
     struct ir *ir;
     struct spread spread;
     struct map handles; /* the twins of those that only the run can tell */
+    struct map calls;   /* see calls_find() */
     struct map origins; /* of unset variables, by their number + 1 */
 };
 
@@ -207,6 +209,28 @@ static void store_tags(struct twins *pass, LLVMValueRef inst, const struct acces
         access_twin(pass, *access, bytes);
 }
 
+/* Packing a pixel is arithmetic, but to the programmer it is a store of the colour. Unless channels
+ * are whole words their tags have run together, and the first channel speaks for the pixel. */
+static void store_pixel_tags(struct twins *pass, LLVMValueRef inst, const struct access *access,
+                             LLVMValueRef colour)
+{
+    struct ir *ir = pass->ir;
+    LLVMValueRef stored = spread_bytes(&pass->spread, access->value),
+                 given = spread_bytes(&pass->spread, colour), none = ir_i32(ir, 0);
+    LLVMValueRef is_clean =
+        ir_compare_int(ir, LLVMIntEQ, taint_reshape(ir, taint_of_bytes(ir, stored, 0), ir->i32), 0);
+    LLVMValueRef taint =
+        ir_select(ir, is_clean, none, taint_reshape(ir, taint_within(ir, given), ir->i32));
+    suspect(pass, inst, SINK_STORE, taint);
+    LLVMValueRef is_set = ir_compare_int(ir, LLVMIntNE, taint, 0);
+    if (ir_store_bytes(ir, access->type) < 4 * sizeof(uint32_t))
+        is_set = ir_binary(ir, LLVMOr, is_set,
+                           ir_compare_int(ir, LLVMIntEQ, ir_component(ir, given, 0), 0));
+    LLVMValueRef unset = ir_binary(ir, LLVMAnd, bytes_mask(ir, stored),
+                                   bytes_filled(ir, LLVMTypeOf(stored), ir_i32(ir, TAG_UNKNOWN)));
+    access_twin(pass, *access, ir_select(ir, is_set, LLVMConstNull(LLVMTypeOf(stored)), unset));
+}
+
 /* An atomic that computes. The builder is after it. */
 static LLVMValueRef update_tags(struct twins *pass, LLVMValueRef inst, const struct access *access)
 {
@@ -239,7 +263,11 @@ static void follow_access(struct twins *pass, LLVMValueRef inst, const struct ac
         (access->op == OP_ATOMIC && access->atomic == LLVMAtomicRMWBinOpXchg)) {
         if (is_source)
             map_put(&pass->spread.tags, inst, load_tags(pass, access));
-        store_tags(pass, inst, access);
+        LLVMValueRef enter = map_get(&pass->calls, inst);
+        if (enter && space_of(pass, access) == SPACE_GLOBAL && has_twin(pass, access))
+            store_pixel_tags(pass, inst, access, call_value(enter));
+        else
+            store_tags(pass, inst, access);
         return;
     }
     LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(inst));
@@ -299,6 +327,7 @@ void pass_twins(struct unit *unit)
     if (!unit_has(unit, VARIANT_UNINITIALIZED))
         return;
     struct twins pass = {.unit = unit, .ir = &unit->ir, .spread = {.unit = unit, .ir = &unit->ir}};
+    pass.calls = calls_find(unit, CALL_WRITE_IMAGE);
     value_list original = in_order_of_dominance(unit->fn);
     size_t object_count = unit->objects.count;
     ARRAY_FOR_EACH(inst, &original)
@@ -314,6 +343,10 @@ void pass_twins(struct unit *unit)
     FOR_EACH_INST(inst, unit->fn)
         if (op_of(inst) == OP_UNSET)
             ir_replace(inst, LLVMConstNull(LLVMTypeOf(inst)));
+        else if (op_of(inst) == OP_PIXEL)
+            ir_replace(inst, LLVMGetOperand(inst, 0));
+    calls_unmark(unit, CALL_WRITE_IMAGE);
+    map_free(&pass.calls);
     ARRAY_FREE(&original);
     map_free(&pass.handles);
     map_free(&pass.origins);

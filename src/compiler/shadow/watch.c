@@ -1,12 +1,14 @@
 /* Tells the host of each access that could be half of a data race, and of each atomic, fence and
  * sub-group barrier that could order one. Needs: bounds. Keeps: the control-flow graph. */
 #include "compiler/ir/ops.h"
+#include "compiler/shadow/calls.h"
 #include "compiler/shadow/passes.h"
 
 struct watcher {
     struct unit *unit;
     struct ir *ir;
     struct map contested; /* loads of local memory that some write may meet between two barriers */
+    struct map calls, copies; /* see calls_find() */
     bool has_fences, has_atomics;
 };
 
@@ -113,16 +115,22 @@ static uint32_t components_accessed(LLVMValueRef inst, const struct access *acce
     return used;
 }
 
-/* The value of a plain store goes along, since equal values are no race. */
-static void watch(struct watcher *pass, const struct access *access)
+/* The value of a plain store goes along, since equal values are no race. So do the `events` of an
+ * atomic that may order other accesses; they are NULL for any other. */
+static void watch(struct watcher *pass, LLVMValueRef inst, const struct access *access,
+                  LLVMValueRef events)
 {
     struct ir *ir = pass->ir;
-    unsigned site = access_add_site(pass->unit, access);
-    pass->unit->sites.items[site].width = 1;
-    pass->unit->sites.items[site].detail =
+    unsigned number = access_add_site(pass->unit, access);
+    struct abi_site *site = &pass->unit->sites.items[number];
+    site->width = 1;
+    site->detail =
         (access->value ? WATCH_WRITES : 0U) | (access->flags & ACCESS_ATOMIC ? WATCH_ATOMIC : 0U);
-    LLVMValueRef args[] = {access->handle, access->offset, ir_i32(ir, site), ir_i64(ir, 1),
-                           access->op == OP_STORE ? access->value : ir_int(ir->i1, 0)};
+    site->is_copy = map_get(&pass->copies, inst) != NULL;
+    site->may_order = events != NULL;
+    LLVMValueRef value = access->op == OP_STORE ? access->value : events;
+    LLVMValueRef args[] = {access->handle, access->offset, ir_i32(ir, number), ir_i64(ir, 1),
+                           value ? value : ir_int(ir->i1, 0)};
     op_build(pass->unit, OP_WATCH, ir->none, args, COUNT(args));
 }
 
@@ -133,7 +141,7 @@ static void watch_components(struct watcher *pass, LLVMValueRef inst, const stru
     unsigned count = ir_component_count(whole->type);
     uint32_t used = count > 1 && count <= MAX_COMPONENTS ? components_accessed(inst, whole) : 0;
     if (!used || (unsigned)__builtin_popcount(used) == count) {
-        watch(pass, whole);
+        watch(pass, inst, whole, NULL);
         return;
     }
     struct access part = *whole;
@@ -143,7 +151,7 @@ static void watch_components(struct watcher *pass, LLVMValueRef inst, const stru
         if (used >> i & 1) {
             part.offset = ir_binary_int(ir, LLVMAdd, whole->offset, (int64_t)i * part.alignment);
             part.value = whole->value ? ir_component(ir, whole->value, i) : NULL;
-            watch(pass, &part);
+            watch(pass, inst, &part, NULL);
         }
 }
 
@@ -154,16 +162,38 @@ static void tell_sync(struct watcher *pass, LLVMValueRef events)
     op_build(pass->unit, OP_SYNC, pass->ir->none, (LLVMValueRef[]){ir_i64(pass->ir, 1), events}, 2);
 }
 
-/* The host hears of a release before it happens, or another thread could see it first. */
+/* The library serves most orders and scopes with stronger ones. Of the events that `inst` is, this
+ * leaves those that the program asked for. */
+static LLVMValueRef as_asked(struct watcher *pass, LLVMValueRef inst, unsigned events)
+{
+    struct ir *ir = pass->ir;
+    LLVMValueRef enter = map_get(&pass->calls, inst);
+    if (!enter)
+        return ir_i32(ir, events);
+    unsigned certain = events & (SYNC_READS | SYNC_NARROW);
+    return ir_binary_int(
+        ir, LLVMOr, ir_binary_int(ir, LLVMAnd, call_value(enter), events | SYNC_NARROW), certain);
+}
+
 static void watch_access(struct watcher *pass, LLVMValueRef inst, const struct access *access)
 {
-    if (may_race(pass, inst, access) &&
-        ir_store_bytes(pass->ir, access->type) <= ABI_MAX_ACCESS_BYTES)
-        watch_components(pass, inst, access);
     unsigned events = (access->flags & ACCESS_ACQUIRES ? SYNC_ACQUIRE : 0U) |
                       (access->flags & ACCESS_RELEASES ? SYNC_RELEASE : 0U);
-    if (events || (pass->has_fences && (access->flags & ACCESS_ATOMIC)))
-        tell_sync(pass, ir_i32(pass->ir, events | SYNC_ATOMIC));
+    if (events || (pass->has_fences && (access->flags & ACCESS_ATOMIC))) {
+        bool reads = access->atomic != LLVMAtomicRMWBinOpXchg || LLVMGetFirstUse(inst);
+        watch(pass, inst, access,
+              as_asked(pass, inst, events | (reads || !access->value ? SYNC_READS : 0U)));
+    } else if (may_race(pass, inst, access) &&
+               ir_store_bytes(pass->ir, access->type) <= ABI_MAX_ACCESS_BYTES) {
+        watch_components(pass, inst, access);
+    }
+}
+
+static void watch_fence(struct watcher *pass, LLVMValueRef fence)
+{
+    tell_sync(pass, as_asked(pass, fence,
+                             SYNC_ACQUIRE | SYNC_RELEASE |
+                                 (LLVMIsAtomicSingleThread(fence) ? SYNC_NARROW : 0U)));
 }
 
 static void survey(struct watcher *pass)
@@ -184,7 +214,10 @@ void pass_watch(struct unit *unit)
     struct ir *ir = &unit->ir;
     if (!unit_has(unit, VARIANT_RACES))
         return;
-    struct watcher pass = {.unit = unit, .ir = ir};
+    struct watcher pass = {.unit = unit,
+                           .ir = ir,
+                           .calls = calls_find(unit, CALL_ORDERED),
+                           .copies = calls_find(unit, CALL_COPY)};
     survey(&pass);
     FOR_EACH_INST(inst, unit->fn) {
         struct access access;
@@ -192,11 +225,15 @@ void pass_watch(struct unit *unit)
         if (access_read(inst, &access)) {
             watch_access(&pass, inst, &access);
         } else if (LLVMIsAFenceInst(inst) && pass.has_atomics) {
-            tell_sync(&pass, ir_i32(ir, SYNC_FENCE));
+            watch_fence(&pass, inst);
         } else if (op_of(inst) == OP_LANE_BARRIER) {
             LLVMValueRef flags = ir_binary_int(ir, LLVMAnd, LLVMGetOperand(inst, 0), FENCE_ALL);
             tell_sync(&pass, ir_binary_int(ir, LLVMOr, flags, SYNC_SUB_GROUP));
         }
     }
+    calls_unmark(unit, CALL_ORDERED);
+    calls_unmark(unit, CALL_COPY);
+    map_free(&pass.calls);
+    map_free(&pass.copies);
     map_free(&pass.contested);
 }

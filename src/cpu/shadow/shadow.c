@@ -64,7 +64,8 @@ static bool open_shadow(struct launch *launch)
                               : !give_tags(shadow, &launch->objects[i], twin))
             return false;
     }
-    return !settings_is_checking(KIND_DATA_RACE) || (shadow->races = races_create(launch));
+    return !settings_is_checking(KIND_DATA_RACE) ||
+           (shadow->races = races_create(launch, launch_parallelism(launch) > 1));
 }
 
 bool shadow_join(struct worker *worker, struct launch *launch)
@@ -83,6 +84,13 @@ void shadow_leave(struct worker *worker)
 {
     watcher_destroy(worker->watcher);
     worker->watcher = NULL;
+}
+
+void shadow_finish(struct launch *launch)
+{
+    if (launch->shadow && launch->shadow->races)
+        races_replay(launch, &launch->shadow->races);
+    shadow_close(launch);
 }
 
 void shadow_close(struct launch *launch)

@@ -11,6 +11,8 @@ void shadow_bind(struct launch *launch);
  * waits in a queue has none. False when memory runs out. */
 bool shadow_join(struct worker *worker, struct launch *launch);
 void shadow_leave(struct worker *worker);
+/* Both free the shadow memory. The first is for a launch that has run, and settles its races. */
+void shadow_finish(struct launch *launch);
 void shadow_close(struct launch *launch);
 
 abi_host_function shadow_host_region, shadow_host_watch, shadow_host_sync, shadow_host_suspect;

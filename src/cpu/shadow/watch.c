@@ -1,400 +1,408 @@
-/* Checks each access against the records in its cells, and adds its own. */
+/* Takes each access to its rows or cells, and deals with the usual cases there. */
 #include <sched.h>
-#include <string.h>
 
 #include "cpu/shadow/races.h"
 #include "cpu/shadow/shadow.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-/* One call from the kernel: the accesses of some lanes at one site. */
-struct visit {
-    struct watcher *watcher;
-    const struct zone *zone;
-    const struct abi_site *site;
-    uint64_t object;
-    uint8_t *memory;   /* the zone's first granule */
-    uint64_t floor;    /* a record below it is none, or is ordered before all that may come */
-    atomic_bool *lock; /* that is held, or NULL */
-};
-
-ALWAYS_INLINE uint64_t load_record(const uint8_t *cell, uint64_t record_bytes)
-{
-    uint64_t whole;
-    uint32_t low, high;
-    if (record_bytes == sizeof whole) {
-        memcpy(&whole, cell, sizeof whole);
-        return whole;
-    }
-    memcpy(&low, cell, sizeof low);
-    memcpy(&high, cell + 3, sizeof high);
-    return low | (uint64_t)high << 24;
-}
-
-ALWAYS_INLINE void store_record(uint8_t *cell, uint64_t record_bytes, uint64_t record)
-{
-    if (record_bytes == sizeof record)
-        memcpy(cell, &record, sizeof record);
-    else
-        memcpy(cell, &record, PACKED_RECORD_BYTES);
-}
-
-/* ---- Reports ---- */
-
-static const struct abi_site *record_site(const struct races *races, uint64_t record)
-{
-    return &races->launch->code->sites[record_field(record, RECORD_SITE_SHIFT, races->item_shift)];
-}
-
-static void find_work_item(const struct races *races, uint64_t record, uint64_t global_id[3])
-{
-    const struct launch *launch = races->launch;
-    uint64_t group = record_group(races, record), item = record_item(races, record);
-    for (unsigned dim = 0; dim < 3; dim++) {
-        uint64_t size = launch->request.local_size[dim];
-        global_id[dim] = launch->request.global_offset[dim] +
-                         group % launch->group_count[dim] * size +
-                         item / races->item_strides[dim] % size;
-        group /= launch->group_count[dim];
-    }
-}
-
-/* The report is about the access that stands later in the source, whichever came first in time. */
-static bool is_blamed(const struct abi_site *one, const struct abi_site *other)
-{
-    if (one->line != other->line)
-        return one->line > other->line;
-    if (one->detail != other->detail)
-        return (one->detail & WATCH_WRITES) > (other->detail & WATCH_WRITES);
-    return one->column >= other->column;
-}
-
-static void report(const struct visit *visit, uint64_t old, uint64_t mine, uint64_t cell)
-{
-    const struct watcher *watcher = visit->watcher;
-    const struct races *races = watcher->races;
-    bool is_mine = is_blamed(record_site(races, mine), record_site(races, old));
-    bool is_same_group = record_group(races, old) == watcher->group;
-    struct fault fault = {
-        .kind = KIND_DATA_RACE,
-        .site = record_site(races, is_mine ? mine : old),
-        .other_site = record_site(races, is_mine ? old : mine),
-        .object = visit->object,
-        .offset = (int64_t)((cell << visit->zone->granule_shift) - visit->zone->start_bytes),
-        .count = 1,
-        .has_work_item = true,
-        .is_same_group = is_same_group,
-        .idle_barrier =
-            is_same_group && record_stamp(races, old) < watcher->met_at ? watcher->barrier : NULL};
-    find_work_item(races, is_mine ? mine : old, fault.work_item);
-    find_work_item(races, is_mine ? old : mine, fault.other_work_item);
-    host_add_fault(watcher->worker, &fault);
-}
-
-/* ---- A cell that others have been to ---- */
-
-static bool is_plain_write(uint64_t record)
-{
-    return (record & RECORD_KIND) == RECORD_WRITES;
-}
-
-static bool is_conflict(uint64_t one, uint64_t other)
-{
-    return ((one | other) & RECORD_WRITES) && !(one & other & RECORD_ATOMIC);
-}
-
-/* Whether all that conflicts with the old access conflicts with the new one. */
-static bool covers(uint64_t mine, uint64_t old)
-{
-    return (mine & RECORD_WRITES) >= (old & RECORD_WRITES) &&
-           (mine & RECORD_ATOMIC) <= (old & RECORD_ATOMIC);
-}
-
-enum distance { SAME_SUB_GROUP, SAME_GROUP, OTHER_GROUP };
-
-static enum distance distance_between(const struct races *races, uint64_t one, uint64_t other)
-{
-    if (record_group(races, one) != record_group(races, other))
-        return OTHER_GROUP;
-    return races->launch->request.kernel->uses_sub_groups &&
-                   sub_group_of(races, record_item(races, one)) ==
-                       sub_group_of(races, record_item(races, other))
-               ? SAME_SUB_GROUP
-               : SAME_GROUP;
-}
-
-/* Of two like accesses that are far apart, whoever comes later is unordered with at least one. So
- * only the farthest of the new one's kind is kept, and if room is still short a plain write stays.
- */
-static size_t thin_out(const struct races *races, uint64_t *kept, size_t count)
-{
-    size_t like = 0;
-    for (size_t i = 1; i < count; i++) {
-        if ((kept[i] ^ kept[0]) & RECORD_KIND)
-            continue;
-        if (!like) {
-            like = i;
-            continue;
-        }
-        if (distance_between(races, kept[0], kept[i]) >
-            distance_between(races, kept[0], kept[like]))
-            kept[like] = kept[i];
-        kept[i--] = kept[--count];
-    }
-    if (count > PLANES && is_plain_write(kept[PLANES]))
-        kept[PLANES - 1] = kept[PLANES];
-    return MIN(count, PLANES);
-}
-
-/* Whether more accesses like kept[0], by its group and at its stamp, need neither check nor record.
- */
-static bool is_settled(const struct visit *visit, const uint64_t *kept, size_t count)
-{
-    const struct watcher *watcher = visit->watcher;
-    const struct races *races = watcher->races;
-    bool has_like = false;
-    for (size_t i = 1; i < count; i++) {
-        if (is_conflict(kept[0], kept[i]) &&
-            (record_group(races, kept[i]) != watcher->group ||
-             record_stamp(races, kept[i]) >= watcher->global_met_at || visit->zone->is_local))
-            return false;
-        has_like |= !((kept[i] ^ kept[0]) & RECORD_KIND) &&
-                    distance_between(races, kept[0], kept[i]) != SAME_SUB_GROUP;
-    }
-    return has_like;
-}
-
-static bool is_same_value(const struct visit *visit, uint64_t old, uint64_t cell,
-                          const uint8_t *value)
-{
-    unsigned shift = visit->zone->granule_shift;
-    return value && is_plain_write(old) && !visit->watcher->races->reports_same_value &&
-           !memcmp(visit->memory + (cell << shift), value, (size_t)1 << shift);
-}
-
-static void visit_busy_cell(const struct visit *visit, uint64_t cell, uint64_t mine,
-                            const uint8_t *value)
-{
-    const struct zone *zone = visit->zone;
-    const struct races *races = visit->watcher->races;
-    uint8_t *first = zone->cells + cell * zone->record_bytes;
-    uint64_t kept[PLANES + 1] = {mine}, old = RECORD_HAS_MORE, item = record_item(races, mine);
-    size_t count = 1;
-    bool is_reported = false;
-    for (size_t plane = 0; old & RECORD_HAS_MORE; plane++) {
-        old = load_record(first + plane * zone->plane_bytes, zone->record_bytes);
-        if (old < visit->floor)
-            continue;
-        bool is_ordered = watcher_is_ordered(visit->watcher, old, item, zone->is_local);
-        if (!is_ordered && !is_reported && is_conflict(old, mine) &&
-            !is_same_value(visit, old, cell, value)) {
-            report(visit, old, mine, cell);
-            is_reported = true;
-        }
-        if (!is_ordered || !covers(mine, old))
-            kept[count++] = old & ~(uint64_t)(RECORD_HAS_MORE | RECORD_SETTLED);
-    }
-    count = thin_out(races, kept, count);
-    kept[0] |= is_settled(visit, kept, count) ? RECORD_SETTLED : 0U;
-    for (size_t plane = 0; plane < count; plane++)
-        store_record(first + plane * zone->plane_bytes, zone->record_bytes,
-                     kept[plane] | (plane + 1 < count ? RECORD_HAS_MORE : 0U));
-}
-
-/* ---- The usual cases ---- */
+/* ---- Stripes ---- */
 
 static void unlock(struct visit *visit)
 {
-    if (visit->lock)
-        atomic_store_explicit(visit->lock, false, memory_order_release);
-    visit->lock = NULL;
+    if (visit->held)
+        atomic_store_explicit(&visit->held->is_locked, false, memory_order_release);
+    visit->held = NULL;
 }
 
-static void lock_stripe(struct visit *visit, uint64_t stripe)
+static __attribute__((noinline)) void lock_stripe(struct visit *visit, struct stripe *stripe)
 {
     enum { SPINS_BEFORE_YIELD = 200 };
+    const struct zone *zone = visit->zone;
     unlock(visit);
-    visit->lock = (atomic_bool *)(visit->zone->cells + PLANES * visit->zone->plane_bytes) + stripe;
-    while (atomic_exchange_explicit(visit->lock, true, memory_order_acquire))
-        for (unsigned i = 0; atomic_load_explicit(visit->lock, memory_order_relaxed); i++)
+    visit->held = stripe;
+    while (atomic_exchange_explicit(&stripe->is_locked, true, memory_order_acquire))
+        for (unsigned i = 0; atomic_load_explicit(&stripe->is_locked, memory_order_relaxed); i++)
             if (i > SPINS_BEFORE_YIELD)
                 sched_yield();
+    if (stripe->is_saved || !zone->may_be_read || !(visit->site->detail & WATCH_WRITES))
+        return;
+    uint64_t start = (uint64_t)(stripe - zone->stripes) << zone_stripe_shift(zone);
+    memcpy(zone->copy + start, visit->memory + start,
+           MIN(zone->size_bytes - start, UINT64_C(1) << zone_stripe_shift(zone)));
+    stripe->is_saved = true;
 }
+
+/* A zone has a copy just if threads share it. */
+ALWAYS_INLINE struct row *hold_row(struct visit *visit, uint64_t number)
+{
+    const struct zone *zone = visit->zone;
+    if (zone->copy && &zone->stripes[number >> STRIPE_ROWS_SHIFT] != visit->held)
+        lock_stripe(visit, &zone->stripes[number >> STRIPE_ROWS_SHIFT]);
+    return &zone->rows[number];
+}
+
+/* ---- Rows ---- */
+
+/* Blocks are handed out from one end, so that the rest of the planes take no memory. */
+static uint32_t take_block(const struct zone *zone, uint64_t row_number)
+{
+    enum { BLOCKS_AT_A_TIME = 8 };
+    struct stripe *stripe = &zone->stripes[row_number >> STRIPE_ROWS_SHIFT];
+    if (!stripe->spare_blocks) {
+        stripe->next_block =
+            atomic_fetch_add_explicit(zone->used_blocks, BLOCKS_AT_A_TIME, memory_order_relaxed);
+        stripe->spare_blocks = BLOCKS_AT_A_TIME;
+    }
+    stripe->spare_blocks--;
+    return stripe->next_block++;
+}
+
+static __attribute__((noinline)) void open_row(const struct visit *visit, struct row *row)
+{
+    const struct zone *zone = visit->zone;
+    uint32_t block = take_block(zone, (uint64_t)(row - zone->rows));
+    if (row->record)
+        cells_fill(zone, zone->cells + ((uint64_t)block << ROW_CELLS_SHIFT) * zone->record_bytes,
+                   *row, UINT64_C(1) << visit->watcher->races->item_shift);
+    *row = (struct row){RECORD_HAS_MORE, {block}};
+}
+
+/* Neighbouring lanes that access neighbouring granules of one row. */
+struct run {
+    uint64_t record; /* of the first */
+    uint32_t granules;
+    uint8_t *memory;
+    const uint8_t *values; /* or NULL */
+    size_t size_bytes;
+};
+
+/* False if one record cannot stand for the row's accesses and these too. */
+ALWAYS_INLINE bool join_row(struct row *row, const struct run *run, uint64_t one_item)
+{
+    int ahead = __builtin_ctz(run->granules) - __builtin_ctz(row->granules);
+    uint64_t old = row->record + (uint64_t)ahead * one_item;
+    if (old == run->record && !(run->values && (run->granules & row->granules))) {
+        row->record = MIN(row->record, run->record);
+        row->granules |= run->granules;
+        return true;
+    }
+    if ((old ^ run->record) >= one_item || (run->granules & ~row->granules))
+        return false;
+    if (!run->values && (!(old & RECORD_WRITES) || (old & RECORD_STRICT)))
+        return true;
+    if (run->granules != row->granules)
+        return false;
+    if (!run->values || !(old & RECORD_WRITES) || (old & RECORD_STRICT)) {
+        row->record = (run->values ? run->record : old) | RECORD_STRICT;
+        return true;
+    }
+    return !memcmp(run->memory, run->values, run->size_bytes);
+}
+
+ALWAYS_INLINE void copy_values(uint8_t *to, const uint8_t *from, size_t size_bytes)
+{
+    enum { USUAL_ROW_BYTES = 32 };
+    if (size_bytes == USUAL_ROW_BYTES)
+        memcpy(to, from, USUAL_ROW_BYTES);
+    else if (size_bytes == sizeof(uint32_t))
+        memcpy(to, from, sizeof(uint32_t));
+    else if (size_bytes == 1)
+        *to = *from;
+    else
+        memcpy(to, from, size_bytes);
+}
+
+/* For `count` lanes from `lane` on, which access one granule each from `granule` on. Returns those
+ * that must go to the cells. A store's value is written here already, so that whoever comes next
+ * can compare theirs with it, be that another lane of this vector or another thread. */
+ALWAYS_INLINE uint64_t visit_rows(struct visit *visit, uint64_t first_record, uint64_t lane,
+                                  uint64_t count, uint64_t granule)
+{
+    const struct zone *zone = visit->zone;
+    unsigned shift = zone->granule_shift, row_shift = zone->cell_shift - shift + ROW_CELLS_SHIFT;
+    uint64_t one_item = UINT64_C(1) << visit->watcher->races->item_shift, left = 0;
+    while (count) {
+        uint64_t within = granule & ((UINT64_C(1) << row_shift) - 1),
+                 taken = MIN(count, (UINT64_C(1) << row_shift) - within),
+                 ones = (UINT64_C(1) << taken) - 1;
+        struct row *row = hold_row(visit, granule >> row_shift);
+        struct run run = {first_record + lane * one_item, (uint32_t)(ones << within),
+                          visit->memory + (granule << shift),
+                          visit->values ? visit->values + (lane << shift) : NULL, taken << shift};
+        bool is_taken = !row->record;
+        if (is_taken)
+            *row = (struct row){run.record, {run.granules}};
+        else
+            is_taken = !(row->record & RECORD_HAS_MORE) && join_row(row, &run, one_item);
+        if (!is_taken)
+            left |= ones << lane;
+        else if (run.values)
+            copy_values(run.memory, run.values, run.size_bytes);
+        lane += taken;
+        granule += taken;
+        count -= taken;
+    }
+    return left;
+}
+
+/* ---- Cells ---- */
 
 /* What the loop over the lanes needs, where stores to cells cannot be taken to change it. */
 struct shape {
+    struct row *rows;
+    uint64_t stripe; /* the last that was held */
     uint8_t *cells, *memory;
-    uint64_t record_bytes, granule_bytes, floor;
+    uint64_t record_bytes, floor;
     uint64_t one_item, one_stamp; /* the lowest bits of those fields */
-    bool is_store, needs_lock;
+    unsigned cell_shift;
+    bool is_local, is_store;
 };
 
-/* A store's value is written here already, so that whoever comes next can compare theirs with it,
- * be that another lane of this vector or another thread. */
-ALWAYS_INLINE void visit_cell(struct visit *visit, const struct shape *shape, uint64_t *stripe,
-                              uint64_t cell, uint64_t mine, const uint8_t *value)
+/* Whether the cell's first record makes the access no news, or can be replaced by it. */
+ALWAYS_INLINE bool visit_quickly(const struct shape *shape, uint8_t *cell, uint64_t mine)
 {
-    if (shape->needs_lock && cell >> LOCK_CELLS_SHIFT != *stripe)
-        lock_stripe(visit, *stripe = cell >> LOCK_CELLS_SHIFT);
-    uint8_t *place = shape->cells + cell * shape->record_bytes;
-    uint64_t old = load_record(place, shape->record_bytes), difference = old ^ mine;
-    bool is_own = difference < shape->one_item && !(old & RECORD_HAS_MORE);
-    if (old < shape->floor || (shape->is_store && is_own))
-        store_record(place, shape->record_bytes, mine);
-    else if (is_own ? !covers(old, mine)
-                    : difference >= shape->one_stamp ||
-                          (difference & (RECORD_KIND | RECORD_SETTLED)) != RECORD_SETTLED)
-        visit_busy_cell(visit, cell, mine, shape->is_store ? value : NULL);
-    if (shape->is_store)
-        memcpy(shape->memory + cell * shape->granule_bytes, value, shape->granule_bytes);
-}
-
-/* Of the access in lane 0. */
-ALWAYS_INLINE uint64_t first_record(const struct watcher *watcher, uint64_t site_number,
-                                    const struct abi_site *site)
-{
-    return watcher->now | watcher_first_item(watcher) << watcher->races->item_shift |
-           site_number << RECORD_SITE_SHIFT | site->detail;
-}
-
-static const uint8_t *value_of_lane(const struct abi_frame *frame, const struct abi_site *site,
-                                    uint64_t lane, uint8_t *room)
-{
-    uint64_t bytes = site->component_bytes;
-    if (site->component_count == 1 || site->width == 1)
-        return frame->data + lane * bytes;
-    for (uint64_t c = 0; c < site->component_count; c++) {
-        const uint8_t *component = frame->data + (c * site->width + lane) * bytes;
-        if (bytes == sizeof(uint32_t))
-            memcpy(room + c * sizeof(uint32_t), component, sizeof(uint32_t));
-        else
-            memcpy(room + c * bytes, component, bytes);
+    uint64_t old = record_load(cell, shape->record_bytes), difference = old ^ mine;
+    if (old >= shape->floor) {
+        if (difference >= shape->one_item || (difference & (RECORD_BYTES | RECORD_HAS_MORE)))
+            return !shape->is_store && difference < shape->one_stamp &&
+                   (difference & (RECORD_KIND | RECORD_SETTLED | RECORD_BYTES)) == RECORD_SETTLED;
+        if (shape->is_store && record_is_plain_write(old) && !(old & RECORD_STRICT))
+            return false;
+        if (!shape->is_store && !record_is_plain_write(old))
+            return !(difference & RECORD_KIND);
+        mine = (shape->is_store ? mine : old) | RECORD_STRICT;
     }
-    return room;
+    record_store(cell, shape->record_bytes, mine);
+    return true;
 }
 
-/* An access that is out of bounds or misaligned is left to the check of that kind. `word_bytes` is
- * the size of a scalar that is exactly one granule, or 0 for any access at all. */
-ALWAYS_INLINE void visit_lanes(struct visit *visit, uint64_t site_number, uint64_t lanes,
-                               uint64_t word_bytes, bool is_store, bool needs_lock)
+/* For as much of an access as lies in one cell. */
+ALWAYS_INLINE void visit_cell(struct visit *visit, struct shape *shape, uint64_t offset,
+                              uint64_t size_bytes, uint64_t mine, const uint8_t *value)
 {
-    const struct watcher *watcher = visit->watcher;
-    const struct races *races = watcher->races;
-    const struct abi_frame *frame = &watcher->worker->frame;
-    const struct launch_object *object = &races->launch->objects[visit->object];
+    uint64_t number = offset >> shape->cell_shift;
+    if (!shape->is_local) {
+        uint64_t row_number = number >> ROW_CELLS_SHIFT;
+        if (row_number >> STRIPE_ROWS_SHIFT != shape->stripe) {
+            shape->stripe = row_number >> STRIPE_ROWS_SHIFT;
+            hold_row(visit, row_number);
+        }
+        struct row *row = &shape->rows[row_number];
+        if (__builtin_expect(row->record != RECORD_HAS_MORE, false))
+            open_row(visit, row);
+        number = (uint64_t)row->block << ROW_CELLS_SHIFT | (number & ((1U << ROW_CELLS_SHIFT) - 1));
+    }
+    uint8_t *cell = shape->cells + number * shape->record_bytes;
+    if (__builtin_expect(!visit_quickly(shape, cell, mine), false))
+        cell_visit(visit, cell, offset, mine, shape->is_store ? value : NULL);
+    if (shape->is_store)
+        copy_values(shape->memory + offset, value, size_bytes);
+}
+
+ALWAYS_INLINE void visit_cells(struct visit *visit, struct shape *shape, uint64_t offset,
+                               uint64_t size_bytes, uint64_t mine, const uint8_t *value)
+{
+    uint64_t cell_bytes = UINT64_C(1) << shape->cell_shift;
+    for (uint64_t done = 0, taken; done < size_bytes; done += taken) {
+        uint64_t within = (offset + done) & (cell_bytes - 1);
+        taken = MIN(size_bytes - done, cell_bytes - within);
+        uint64_t bytes = taken < cell_bytes ? ((1U << taken) - 1) << (within + RECORD_BYTES_SHIFT)
+                                            : (unsigned)RECORD_BYTES;
+        visit_cell(visit, shape, offset + done, taken, (mine & ~(uint64_t)RECORD_BYTES) | bytes,
+                   value + done);
+    }
+}
+
+/* ---- Lanes ---- */
+
+/* What turns a lane's offset into one in the zone. An access that is out of bounds or misaligned is
+ * left to the check of that kind. */
+struct bounds {
+    uint64_t entry_bytes, limit, start_bytes, misalignment;
+};
+
+ALWAYS_INLINE bool find_offset(const struct bounds *bounds, uint64_t given, uint64_t *offset)
+{
+    given += bounds->entry_bytes;
+    *offset = given + bounds->start_bytes;
+    return given < bounds->limit && !(given & bounds->misalignment);
+}
+
+/* `cell_bytes` is 0 unless accesses, granules and cells all have that size. */
+ALWAYS_INLINE void visit_each_lane(struct visit *visit, struct bounds bounds, uint64_t first_record,
+                                   uint64_t lanes, unsigned cell_bytes, bool is_local,
+                                   bool is_store)
+{
     const struct abi_site *site = visit->site;
-    unsigned shift =
-        word_bytes ? (unsigned)__builtin_ctzll(word_bytes) : visit->zone->granule_shift;
-    const struct shape shape = {visit->zone->cells,
-                                visit->memory,
-                                word_bytes > 1 ? sizeof(uint64_t) : visit->zone->record_bytes,
-                                UINT64_C(1) << shift,
-                                visit->floor,
-                                UINT64_C(1) << races->item_shift,
-                                UINT64_C(1) << races->stamp_shift,
-                                is_store,
-                                needs_lock};
-    uint64_t bytes = word_bytes ? word_bytes : site->component_bytes * site->component_count,
-             size_bytes = object->memory.size_bytes, entry_bytes = object->entry_bytes,
-             limit = bytes > size_bytes ? 0 : size_bytes - bytes + 1,
-             first_cell = visit->zone->start_bytes >> shift, stripe = UINT64_MAX,
-             index_mask = site->width > 1 ? UINT64_MAX : 0;
-    uint64_t first = first_record(watcher, site_number, site);
+    const struct zone *zone = visit->zone;
+    const struct races *races = visit->watcher->races;
+    const struct abi_frame *frame = &visit->watcher->worker->frame;
+    struct shape shape = {zone->rows,
+                          UINT64_MAX,
+                          zone->cells,
+                          visit->memory,
+                          is_local ? sizeof(uint64_t) : zone->record_bytes,
+                          visit->floor,
+                          UINT64_C(1) << races->item_shift,
+                          UINT64_C(1) << races->stamp_shift,
+                          cell_bytes ? (unsigned)__builtin_ctz(cell_bytes) : zone->cell_shift,
+                          is_local,
+                          is_store};
+    const uint8_t *values = is_store ? visit->values : frame->data;
+    uint64_t bytes = cell_bytes ? cell_bytes : site->component_bytes * site->component_count,
+             index_mask = site->width > 1 ? UINT64_MAX : 0, offset;
+    if (is_local)
+        bounds.entry_bytes = bounds.start_bytes = 0;
+    if (cell_bytes)
+        bounds.misalignment = cell_bytes - 1;
     for (; lanes; lanes &= lanes - 1) {
         uint64_t lane = (uint64_t)__builtin_ctzll(lanes), index = lane & index_mask,
-                 offset = frame->offsets[index] + entry_bytes;
-        if (offset >= limit || (offset & (shape.granule_bytes - 1)))
+                 mine = first_record + lane * shape.one_item;
+        if (!find_offset(&bounds, frame->offsets[index], &offset))
             continue;
-        uint8_t room[ABI_MAX_ACCESS_BYTES];
-        const uint8_t *value = word_bytes || !is_store ? frame->data + index * word_bytes
-                                                       : value_of_lane(frame, site, index, room);
-        for (uint64_t done = 0; done < bytes; done += shape.granule_bytes)
-            visit_cell(visit, &shape, &stripe, first_cell + ((offset + done) >> shift),
-                       first + lane * shape.one_item, value + done);
+        if (cell_bytes)
+            visit_cell(visit, &shape, offset, bytes, mine, values + index * bytes);
+        else
+            visit_cells(visit, &shape, offset, bytes, mine, values + index * bytes);
     }
-    if (needs_lock)
-        unlock(visit);
 }
+
+typedef void lane_loop(struct visit *visit, const struct bounds *bounds, uint64_t first_record,
+                       uint64_t lanes);
 
 /* Each combination gets a loop of its own. */
-ALWAYS_INLINE void visit_lanes_of(struct visit *visit, uint64_t site, uint64_t lanes,
-                                  uint64_t word_bytes)
-{
-    bool is_store = visit->site->detail == WATCH_WRITES,
-         needs_lock = !visit->zone->is_local && visit->watcher->races->has_threads;
-    if (is_store && needs_lock)
-        visit_lanes(visit, site, lanes, word_bytes, true, true);
-    else if (is_store)
-        visit_lanes(visit, site, lanes, word_bytes, true, false);
-    else if (needs_lock)
-        visit_lanes(visit, site, lanes, word_bytes, false, true);
-    else
-        visit_lanes(visit, site, lanes, word_bytes, false, false);
-}
-
-static __attribute__((noinline)) void visit_thoroughly(struct watcher *watcher, uint64_t site,
-                                                       uint64_t object, uint64_t lanes,
-                                                       uint64_t floor)
-{
-    const struct worker *worker = watcher->worker;
-    const struct zone *zone = &watcher->zones[object];
-    struct visit visit = {.watcher = watcher,
-                          .zone = zone,
-                          .site = &worker->launch->code->sites[site],
-                          .object = object,
-                          .memory = worker->frame.bounds[object].base -
-                                    worker->launch->objects[object].entry_bytes - zone->start_bytes,
-                          .floor = floor};
-    if (visit.site->component_count == 1 && visit.site->component_bytes == sizeof(uint32_t) &&
-        UINT64_C(1) << zone->granule_shift == sizeof(uint32_t))
-        visit_lanes_of(&visit, site, lanes, sizeof(uint32_t));
-    else
-        visit_lanes_of(&visit, site, lanes, 0);
-}
-
-/* For accesses of one granule of local memory. It stops at the first cell that another work-item
- * has been to since the last barrier, and returns the lanes that are left. */
-ALWAYS_INLINE uint64_t visit_quickly(const struct watcher *watcher, const struct zone *zone,
-                                     uint64_t cell_count, uint64_t first, uint64_t lanes,
-                                     uint64_t floor)
-{
-    const uint64_t *offsets = watcher->worker->frame.offsets;
-    uint64_t *cells = (uint64_t *)zone->cells, one_item = UINT64_C(1) << watcher->races->item_shift;
-    unsigned shift = zone->granule_shift;
-    for (; lanes; lanes &= lanes - 1) {
-        uint64_t lane = (uint64_t)__builtin_ctzll(lanes), mine = first + lane * one_item;
-        /* Rotated, so that a misaligned offset is out of range too. */
-        uint64_t cell = offsets[lane] >> shift | offsets[lane] << (-shift & 63);
-        if (cell >= cell_count)
-            continue;
-        uint64_t old = cells[cell];
-        if (old >= floor &&
-            ((old ^ mine) >= one_item || (old & RECORD_HAS_MORE) || !is_plain_write(mine)))
-            break;
-        cells[cell] = mine;
+#define LANE_LOOP(name, cell_bytes, is_local, is_store)                                            \
+    static void name(struct visit *visit, const struct bounds *bounds, uint64_t first_record,      \
+                     uint64_t lanes)                                                               \
+    {                                                                                              \
+        visit_each_lane(visit, *bounds, first_record, lanes, cell_bytes, is_local, is_store);      \
     }
-    return lanes;
+#define LANE_LOOPS(cell_bytes)                                                                     \
+    LANE_LOOP(read_global_##cell_bytes, cell_bytes, false, false)                                  \
+    LANE_LOOP(store_global_##cell_bytes, cell_bytes, false, true)                                  \
+    LANE_LOOP(read_local_##cell_bytes, cell_bytes, true, false)                                    \
+    LANE_LOOP(store_local_##cell_bytes, cell_bytes, true, true)
+LANE_LOOPS(0)
+LANE_LOOPS(4)
+LANE_LOOPS(8)
+
+ALWAYS_INLINE void visit_lanes(struct visit *visit, const struct bounds *bounds,
+                               uint64_t first_record, uint64_t lanes)
+{
+    static lane_loop *const loops[][2][2] = {
+        {{read_global_0, store_global_0}, {read_local_0, store_local_0}},
+        {{read_global_4, store_global_4}, {read_local_4, store_local_4}},
+        {{read_global_8, store_global_8}, {read_local_8, store_local_8}}};
+    uint64_t bytes = visit->site->component_bytes * visit->site->component_count,
+             words = bytes == bounds->misalignment + 1 ? bytes >> WORD_SHIFT : 0;
+    loops[words < COUNT(loops) ? words : 0][visit->zone->is_local][visit->values != NULL](
+        visit, bounds, first_record, lanes);
 }
 
-void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t object,
+/* Returns the lanes that must go to the cells: all, unless they access one granule after another.
+ */
+ALWAYS_INLINE uint64_t visit_as_run(struct visit *visit, const struct bounds *bounds,
+                                    uint64_t first_record, uint64_t lanes)
+{
+    const struct abi_site *site = visit->site;
+    const uint64_t *offsets = visit->watcher->worker->frame.offsets;
+    uint64_t lane = (uint64_t)__builtin_ctzll(lanes),
+             count = 64 - (uint64_t)__builtin_clzll(lanes) - lane, offset, last;
+    uint64_t bytes = bounds->misalignment + 1, uneven = (lanes >> lane) & ((lanes >> lane) + 1);
+    if (site->component_bytes * site->component_count != bytes || (site->width == 1 && lanes != 1))
+        return lanes;
+    if (uneven || !find_offset(bounds, offsets[lane], &offset) ||
+        !find_offset(bounds, offsets[lane + count - 1], &last) ||
+        last - offset != (count - 1) * bytes)
+        return lanes;
+    for (uint64_t i = lane + 1, wanted = offsets[lane]; i < lane + count; i++)
+        uneven |= offsets[i] ^ (wanted += bytes);
+    if (uneven)
+        return lanes;
+    return visit_rows(visit, first_record, lane, count, offset >> visit->zone->granule_shift);
+}
+
+static __attribute__((noinline)) const uint8_t *gather_values(struct watcher *watcher,
+                                                              const struct abi_site *site)
+{
+    const uint8_t *data = watcher->worker->frame.data;
+    uint64_t bytes = site->component_bytes, count = site->component_count;
+    uint64_t width = site->width;
+    for (uint64_t c = 0; c < count; c++, data += width * bytes) {
+        uint8_t *to = watcher->values + c * bytes;
+        if (bytes == sizeof(uint32_t))
+            for (uint64_t lane = 0; lane < width; lane++)
+                memcpy(to + lane * count * sizeof(uint32_t), data + lane * sizeof(uint32_t),
+                       sizeof(uint32_t));
+        else
+            for (uint64_t lane = 0; lane < width; lane++)
+                copy_values(to + lane * count * bytes, data + lane * bytes, bytes);
+    }
+    return watcher->values;
+}
+
+/* The host hears of a release before it happens, or another thread could see it first. */
+static __attribute__((noinline)) void visit_ordering_atomic(struct visit *visit,
+                                                            const struct bounds *bounds,
+                                                            uint64_t first_record, uint64_t lanes)
+{
+    struct watcher *watcher = visit->watcher;
+    const struct abi_frame *frame = &watcher->worker->frame;
+    uint32_t all_events = 0;
+    for (uint64_t left = lanes, offset; left; left &= left - 1) {
+        uint64_t lane = (uint64_t)__builtin_ctzll(left), index = visit->site->width > 1 ? lane : 0;
+        uint32_t events;
+        memcpy(&events, frame->data + index * sizeof events, sizeof events);
+        all_events |= events;
+        if (find_offset(bounds, frame->offsets[index], &offset))
+            watcher_pass_atomic(visit, watcher_first_item(watcher) + lane, offset, events);
+    }
+    if (!watcher->is_exhausted)
+        visit_lanes(visit, bounds, first_record, lanes);
+    if (all_events & SYNC_RELEASE)
+        watcher_end_release(watcher);
+}
+
+void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t number,
                        uint64_t lanes)
 {
     const struct worker *worker = worker_of(frame);
     struct watcher *watcher = worker->watcher;
-    const struct zone *zone = &watcher->zones[object];
-    if (!zone->cells || watcher->is_exhausted)
-        return;
+    const struct zone *zone = &watcher->zones[number];
     const struct abi_site *site = &worker->launch->code->sites[site_number];
-    uint64_t floor = zone->is_local ? watcher->local_floor : 1;
-    if (zone->is_local && site->width > 1 &&
-        site->component_bytes * site->component_count == UINT64_C(1) << zone->granule_shift) {
-        uint64_t left =
-            visit_quickly(watcher, zone, frame->bounds[object].read_bytes >> zone->granule_shift,
-                          first_record(watcher, site_number, site), lanes, floor);
-        if (!left)
-            return;
-        /* The lanes of a store go again, so that the later ones can compare their values. */
-        lanes = site->detail == WATCH_WRITES ? lanes : left;
+    if (++watcher->visits > watcher->races->max_visits)
+        launch_time_out(worker->launch);
+    if (!zone->cells || !lanes)
+        return;
+    const struct launch_object *object = &worker->launch->objects[number];
+    uint64_t bytes = site->component_bytes * site->component_count,
+             size_bytes = object->memory.size_bytes;
+    struct bounds bounds = {object->entry_bytes, bytes > size_bytes ? 0 : size_bytes - bytes + 1,
+                            zone->start_bytes, (UINT64_C(1) << zone->granule_shift) - 1};
+    struct visit visit = {.watcher = watcher,
+                          .zone = zone,
+                          .site = site,
+                          .object = number,
+                          .memory =
+                              frame->bounds[number].base - object->entry_bytes - zone->start_bytes,
+                          .floor = zone->is_local ? watcher->local_floor : 1};
+    if (site->detail == WATCH_WRITES)
+        visit.values = site->component_count == 1 || site->width == 1
+                           ? frame->data
+                           : gather_values(watcher, site);
+    uint64_t first_record =
+        watcher->now | watcher_first_item(watcher) << watcher->races->item_shift |
+        (site->watch_number - 1) << RECORD_SITE_SHIFT | RECORD_BYTES | site->detail;
+    if (site->is_copy)
+        first_record |= (site->detail + 1) << watcher->races->role_shift;
+    if (site->may_order) {
+        visit_ordering_atomic(&visit, &bounds, first_record, lanes);
+    } else if (!watcher->is_exhausted) {
+        if (zone->rows && !(site->detail & WATCH_ATOMIC))
+            lanes = visit_as_run(&visit, &bounds, first_record, lanes);
+        if (lanes)
+            visit_lanes(&visit, &bounds, first_record, lanes);
     }
-    visit_thoroughly(watcher, site_number, object, lanes, floor);
+    unlock(&visit);
 }

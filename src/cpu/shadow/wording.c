@@ -47,6 +47,9 @@ static void hint_at_race(struct text *hint, const struct fault_scene *scene,
         text_puts(hint, "the barrier on ");
         name_line(hint, fault, fault->idle_barrier);
         text_printf(hint, " is between them, but its flags lack %s", flag);
+    } else if (fault->is_same_group && (fault->site->is_copy || fault->other_site->is_copy)) {
+        text_puts(hint, "an asynchronous copy is under way until wait_group_events, and needs a "
+                        "barrier after the accesses that come before it");
     } else if ((fault->site->detail | fault->other_site->detail) & WATCH_ATOMIC) {
         text_puts(hint, "make both accesses atomic, or keep them apart with a barrier or a launch");
     } else if (!scene->kernel->sees_groups) {
