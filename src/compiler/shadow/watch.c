@@ -9,7 +9,7 @@ struct watcher {
     struct ir *ir;
     struct map contested; /* loads of local memory that some write may meet between two barriers */
     struct map calls, copies; /* see calls_find() */
-    bool has_fences, has_atomics;
+    bool has_fences, has_atomics, has_loose_pointers;
 };
 
 static enum space space_of(const struct unit *unit, const struct access *access)
@@ -86,7 +86,7 @@ static bool may_race(const struct watcher *pass, LLVMValueRef inst, const struct
         return access->value || map_get(&pass->contested, inst);
     size_t arg = object ? (size_t)(object - unit->objects.items) - OBJECT_FIRST_ARG : SIZE_MAX;
     return arg >= unit->info->arg_count || unit->info->args[arg].may_be_written ||
-           !unit_has(unit, VARIANT_DISJOINT);
+           pass->has_loose_pointers || !unit_has(unit, VARIANT_DISJOINT);
 }
 
 /* A bit for each component that counts. Clang loads a whole vector for `v[i].x`, and stores four
@@ -203,6 +203,7 @@ static void survey(struct watcher *pass)
     FOR_EACH_INST(inst, fn) {
         struct access access;
         pass->has_fences |= LLVMIsAFenceInst(inst) != NULL;
+        pass->has_loose_pointers |= op_of(inst) == OP_FIND;
         pass->has_atomics |= access_read(inst, &access) && (access.flags & ACCESS_ATOMIC);
         if (orders_local_memory(inst))
             find_contested_from(pass, LLVMGetNextInstruction(inst));

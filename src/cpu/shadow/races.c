@@ -81,7 +81,9 @@ static struct extent extent_of(const struct launch *launch, size_t number)
 {
     const struct launch_memory *memory = &launch->objects[number].memory;
     const struct kernel_info *kernel = launch->request.kernel;
-    size_t arg = number - OBJECT_FIRST_ARG,
+    /* What is known of an argument says nothing of pointers that are kept in memory. */
+    size_t arg = launch->code->objects[OBJECT_NONE].granule_bytes ? SIZE_MAX
+                                                                  : number - OBJECT_FIRST_ARG,
            known = number < launch->code->object_count ? number : OBJECT_NONE;
     return (struct extent){.start = (uintptr_t)memory->base,
                            .end = (uintptr_t)memory->base + memory->size_bytes,

@@ -85,12 +85,13 @@ static struct faults run_again(struct launch *launch)
     launch->next_group = 0;
     launch_work(launch);
     struct faults second = launch->faults;
-    if (launch->is_cancelled || launch->is_short_of_memory)
+    if (launch->is_cancelled || launch->next_group < launch->total_groups)
         second.count = 0;
     text_free(&launch->output);
     launch->faults = first;
     launch->output = output;
-    launch->is_cancelled = launch->has_timed_out = launch->is_short_of_memory = false;
+    launch->is_cancelled = launch->has_timed_out = false;
+    launch->next_group = launch->total_groups;
     return second;
 }
 
@@ -138,8 +139,7 @@ void races_replay(struct launch *launch, struct races **races)
 {
     /* A debugger has stopped at the first run's pair already. */
     if (!(*races)->has_race_between_groups || (*races)->watchers < 2 || settings_get()->gdb ||
-        launch->is_cancelled || launch->is_short_of_memory ||
-        launch->object_count > launch->code->object_count)
+        launch->is_cancelled || launch->object_count > launch->code->object_count)
         return;
     struct original *originals = alloc_array(launch->object_count, sizeof *originals);
     if (originals && save(launch, *races, originals)) {
