@@ -10,7 +10,7 @@
 
 /* Each variant costs a compilation, which a program that sweeps through sizes must not pay at every
  * launch. So after the first few, only large launches get one of their own. */
-enum { FREE_VARIANTS = 4, MAX_VARIANTS = 24, LARGE_LAUNCH_ITEMS = 1 << 18 };
+enum { FREE_VARIANTS = 5, MAX_VARIANTS = 24, LARGE_LAUNCH_ITEMS = 1 << 18 };
 
 struct code {
     struct variant variant;
@@ -159,9 +159,7 @@ const struct abi_kernel *executable_code(const struct launch_request *request, s
     struct kernel_codes *kernel =
         &request->executable->kernels[request->kernel - request->executable->program->kernels];
     struct variant variant = specialise(request);
-    const uint64_t *size = request->global_size;
-    bool is_large =
-        (double)size[0] * (double)size[1] * (double)size[2] >= (double)LARGE_LAUNCH_ITEMS;
+    bool is_large = launch_item_count(request) >= (double)LARGE_LAUNCH_ITEMS;
     pthread_mutex_lock(&kernel->lock);
     const struct abi_kernel *code = find_code(kernel, &variant);
     if (!code && kernel->codes.count >= (is_large ? MAX_VARIANTS : FREE_VARIANTS)) {

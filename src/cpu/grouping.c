@@ -1,5 +1,7 @@
 #include "cpu/grouping.h"
 
+#include <string.h>
+
 #include "base/settings.h"
 #include "cpu/machine.h"
 
@@ -29,11 +31,9 @@ static uint64_t pick_divisor(uint64_t size, uint64_t wanted, uint64_t limit, uin
 /* At most `most`, and few enough for each thread to get several groups. */
 static uint64_t items_per_group(const struct launch_request *request, uint64_t most, uint64_t least)
 {
-    const uint64_t *size = request->global_size;
     unsigned threads =
         settings_is_checking(KIND_DATA_RACE) ? RACING_THREADS : machine_get()->threads;
-    double share =
-        (double)size[0] * (double)size[1] * (double)size[2] / (GROUPS_PER_THREAD * threads);
+    double share = launch_item_count(request) / (GROUPS_PER_THREAD * threads);
     return share >= (double)most ? most : MAX((uint64_t)share, least);
 }
 
@@ -54,6 +54,10 @@ void grouping_replace(struct launch_request *request, const struct abi_kernel *c
 {
     uint64_t *local = request->local_size;
     const uint64_t *global = request->global_size;
+    if (!code->has_loops && launch_item_count(request) <= (double)MAX_CHOSEN_ITEMS) {
+        memcpy(local, global, sizeof request->local_size);
+        return;
+    }
     uint64_t wanted = items_per_group(request, code->has_loops ? CHOSEN_ITEMS : STRAIGHT_ITEMS,
                                       code->has_loops ? 1 : MAX_CHOSEN_ITEMS);
     bool is_tiled = code->has_loops && global[1] * global[2] > 1;

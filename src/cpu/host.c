@@ -136,13 +136,6 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
                        (offset & ~within) * worker->launch->code->width);
 }
 
-static void host_judge(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
-{
-    struct worker *worker = worker_of(frame);
-    frame->answer =
-        judge(worker, &worker->launch->code->sites[site], object, frame->offsets[0], lanes) != NULL;
-}
-
 static void copy_component(void *to, const void *from, uint64_t bytes)
 {
     if (bytes == sizeof(uint32_t))
@@ -171,6 +164,16 @@ static uint64_t offset_in_lane(const struct abi_frame *frame, const struct abi_s
     index += (uint32_t)step;
     return site->bias +
            site->scale * (site->index_kind == INDEX_SIGNED ? (uint64_t)(int32_t)index : index);
+}
+
+static void host_judge(struct abi_frame *frame, uint64_t site_number, uint64_t object,
+                       uint64_t lanes)
+{
+    struct worker *worker = worker_of(frame);
+    const struct abi_site *site = &worker->launch->code->sites[site_number];
+    frame->answer = judge(worker, site, object, offset_in_lane(frame, site, 0), lanes) != NULL;
+    if (!frame->answer)
+        memset(frame->data, 0, ABI_MAX_ACCESS_BYTES + sizeof(uint64_t));
 }
 
 static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_t object,

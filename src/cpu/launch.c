@@ -135,24 +135,20 @@ struct launch *launch_create(const struct launch_request *request, struct text *
     return launch;
 }
 
-static double item_count(const struct launch *launch)
-{
-    const uint64_t *size = launch->request.global_size;
-    return (double)size[0] * (double)size[1] * (double)size[2];
-}
-
 unsigned launch_parallelism(const struct launch *launch)
 {
-    double useful =
-        launch->code->has_loops
-            ? (double)launch->total_groups
-            : MIN((double)launch->total_groups, item_count(launch) / (double)ITEMS_PER_THREAD + 1);
+    if (launch->total_groups == 1)
+        return 1;
+    double useful = launch->code->has_loops
+                        ? (double)launch->total_groups
+                        : MIN((double)launch->total_groups,
+                              launch_item_count(&launch->request) / (double)ITEMS_PER_THREAD + 1);
     return (unsigned)MIN(useful, machine_get()->threads);
 }
 
 bool launch_is_brief(const struct launch *launch)
 {
-    return !launch->code->has_loops && item_count(launch) <= (double)BRIEF_ITEMS;
+    return !launch->code->has_loops && launch_item_count(&launch->request) <= (double)BRIEF_ITEMS;
 }
 
 void launch_time_out(struct launch *launch)

@@ -48,6 +48,12 @@ struct launch_request {
     const struct callsite *enqueued;
 };
 
+static inline double launch_item_count(const struct launch_request *request)
+{
+    const uint64_t *size = request->global_size;
+    return (double)size[0] * (double)size[1] * (double)size[2];
+}
+
 struct launch;
 
 /* Copies the request, and compiles the kernel if need be. The memory must live until

@@ -7,6 +7,7 @@
 enum {
     SHORT_EXTENT = 2,
     NARROW_GROUP = 8,
+    MIN_WHOLE_ROWS_ITEMS = 1 << 12,
     STREAMING_ITEMS = 1 << 20,
     STREAMING_CACHE_BYTES = 32 << 20
 };
@@ -53,8 +54,7 @@ static bool is_disjoint(const struct launch_request *request)
  * many cores, or virtual machines, so only so much of it is counted on. */
 static bool is_streaming(const struct launch_request *request)
 {
-    const uint64_t *size = request->global_size;
-    if ((double)size[0] * (double)size[1] * (double)size[2] < (double)STREAMING_ITEMS)
+    if (launch_item_count(request) < (double)STREAMING_ITEMS)
         return false;
     uint64_t total_bytes = 0;
     for (unsigned i = 0; i < request->kernel->arg_count; i++)
@@ -90,6 +90,36 @@ static bool is_worth_merging(const struct launch_request *request)
            !(global[0] % local[0] || global[1] % local[1] || global[2] % local[2]);
 }
 
+/* What the size of a launch tells a kernel that the device may group as it likes. */
+static uint32_t size_flags(const struct launch_request *request, enum simd simd)
+{
+    double items = launch_item_count(request), share = items / machine_get()->threads;
+    if (share < variant_widest(simd))
+        return share < variant_lanes(simd) ? VARIANT_FEWER_ITEMS : VARIANT_FEW_ITEMS;
+    return items >= (double)MIN_WHOLE_ROWS_ITEMS &&
+                   request->global_size[0] % variant_widest(simd) == 0
+               ? VARIANT_WHOLE_ROWS
+               : 0;
+}
+
+/* Nearly every kernel starts with `if (i < n)`. Where `n` is the global size, and that is a whole
+ * number of vectors, no vector needs a mask for it. */
+static void find_row_lengths(const struct launch_request *request, struct variant *variant)
+{
+    uint64_t length = request->global_size[0];
+    if (launch_item_count(request) < (double)MIN_WHOLE_ROWS_ITEMS ||
+        length % variant_widest(variant->simd))
+        return;
+    for (unsigned i = 0; i < MIN(request->kernel->arg_count, VARIANT_MAX_ARGS); i++) {
+        const struct arg_info *info = &request->kernel->args[i];
+        uint32_t value;
+        if (info->arg_class != ARG_VALUE || info->size_bytes != sizeof value)
+            continue;
+        memcpy(&value, request->args[i].value, sizeof value);
+        variant->arg_facts[i] = value == length ? FACT_WHOLE_ROW : 0;
+    }
+}
+
 struct variant specialise(const struct launch_request *request)
 {
     const struct settings *settings = settings_get();
@@ -101,7 +131,7 @@ struct variant specialise(const struct launch_request *request)
                      (settings_is_checking(KIND_DATA_RACE) ? VARIANT_RACES : 0U) |
                      (settings_is_checking(KIND_UNINITIALIZED_READ) ? VARIANT_UNINITIALIZED : 0U) |
                      (settings->kernel_timeout_ns ? VARIANT_POLLS : 0U) |
-                     (is_regrouped ? 0U : VARIANT_EVEN_GROUPS) |
+                     (is_regrouped ? size_flags(request, variant.simd) : VARIANT_EVEN_GROUPS) |
                      (is_disjoint(request) ? VARIANT_DISJOINT : 0U);
     if (!strcmp(machine_get()->vendor, "GenuineIntel"))
         variant.flags |= VARIANT_FAST_GATHER;
@@ -124,6 +154,7 @@ struct variant specialise(const struct launch_request *request)
                        is_streaming(request);
     for (unsigned i = 0; i < MIN(kernel->arg_count, VARIANT_MAX_ARGS); i++)
         variant.arg_facts[i] = fact_of(&kernel->args[i], &request->args[i], is_streamed);
+    find_row_lengths(request, &variant);
     return variant;
 }
 
@@ -137,6 +168,7 @@ void specialise_less(const struct launch_request *request, struct variant *varia
         variant->pretended_size[dim] = 0;
     }
     for (unsigned i = 0; i < MIN(request->kernel->arg_count, VARIANT_MAX_ARGS); i++)
-        if (request->kernel->args[i].arg_class == ARG_LOCAL)
+        if (request->kernel->args[i].arg_class == ARG_LOCAL ||
+            request->kernel->args[i].arg_class == ARG_VALUE)
             variant->arg_facts[i] = 0;
 }

@@ -44,7 +44,9 @@ struct abi_frame;
  * they are made for; further operands are in the frame's `offsets`, and the result goes in its
  * `answer`. */
 enum host_call {
-    HOST_JUDGE, /* records any fault of an access at one offset; answers whether it may go ahead */
+    /* Records any fault of an access at one offset, and answers whether it may go ahead. If not,
+     * it clears enough of `data` for the access to go there instead. */
+    HOST_JUDGE,
     HOST_TRANSFER,    /* judges and makes a load or a store at each lane's offset, with `data` */
     HOST_IMAGE_FAULT, /* operands: x, y, z */
     HOST_PRINT,       /* operands: the format's address, the arguments' address and size */
@@ -131,8 +133,8 @@ struct abi_site {
     uint64_t kind;
     uint64_t component_bytes, component_count, alignment; /* of an access */
     uint64_t width;                                       /* of the vector that is transferred */
-    /* A transfer's offsets are `bias + scale * index`. The frame's `offsets` have an index for each
-     * lane, or with a stride only for lane 0. */
+    /* Offsets to judge or transfer are `bias + scale * index`. The frame's `offsets` have an index
+     * for each lane, or with a stride only for lane 0. */
     uint64_t index_kind, index_stride, scale, bias;
     uint64_t is_checked;
     uint64_t first_member; /* if not 0, each component is an access with a site, from this one on */

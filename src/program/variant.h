@@ -16,13 +16,19 @@ enum variant_flag {
     VARIANT_DISJOINT = 1 << 5,      /* no argument that may be written overlaps another */
     VARIANT_RACES = 1 << 6,         /* look for data races */
     VARIANT_UNINITIALIZED = 1 << 7, /* look for uses of uninitialised values */
-    VARIANT_FAST_GATHER = 1 << 12,  /* the CPU's gathers beat a load for each lane */
+    /* These three are for kernels that are regrouped. */
+    VARIANT_WHOLE_ROWS = 1 << 8,   /* the global size 0 is a multiple of the widest vector */
+    VARIANT_FEW_ITEMS = 1 << 9,    /* too few to give each thread a vector of several registers */
+    VARIANT_FEWER_ITEMS = 1 << 10, /* or even of one */
+    VARIANT_FAST_GATHER = 1 << 12, /* the CPU's gathers beat a load for each lane */
 };
 
 enum { VARIANT_MAX_ARGS = 160, VARIANT_NARROW_LIMIT = 0x7ff00000 };
 
 /* The buffer is only written, and is too large to stay in the cache until it is read. */
 enum { FACT_STREAMED = 1 };
+/* The value is a multiple of the widest vector. */
+enum { FACT_WHOLE_ROW = 1 };
 
 struct variant {
     uint32_t flags;
@@ -33,7 +39,7 @@ struct variant {
      * this size. */
     uint32_t pretended_size[3];
     /* For a local argument its size, for an image its format, for a sampler its bits. For a
-     * buffer, FACT_STREAMED. */
+     * buffer FACT_STREAMED, and for a 32-bit value FACT_WHOLE_ROW. */
     uint32_t arg_facts[VARIANT_MAX_ARGS];
 };
 
@@ -44,6 +50,12 @@ enum simd variant_resolve_simd(enum simd wanted);
 static inline unsigned variant_lanes(enum simd simd)
 {
     return simd == SIMD_OFF ? 1 : 4U << (simd - SIMD_SSE);
+}
+
+/* The most work-items that a vector holds. */
+static inline unsigned variant_widest(enum simd simd)
+{
+    return 4 * variant_lanes(simd);
 }
 
 #endif

@@ -27,6 +27,8 @@ static bool allocate_huge(struct storage *storage, size_t size_bytes, size_t ali
     size_t stagger = (size_t)(count++ % STAGGER_STEPS) * STAGGER_BYTES;
     size_t lead = ROUND_UP(PADDING_BYTES + stagger, alignment);
     size_t used = ROUND_UP(lead + size_bytes + PADDING_BYTES, PAGE_BYTES);
+    if (used % HUGE_PAGE_BYTES > HUGE_PAGE_BYTES / 2) /* the last one is worth its waste */
+        used = ROUND_UP(used, HUGE_PAGE_BYTES);
     size_t mapped = used + HUGE_PAGE_BYTES;
     char *block = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED)
@@ -40,7 +42,7 @@ static bool allocate_huge(struct storage *storage, size_t size_bytes, size_t ali
 bool storage_allocate(struct storage *storage, size_t size_bytes, size_t alignment, bool will_fill)
 {
     alignment = MAX(alignment, BUFFER_ALIGNMENT);
-    if (size_bytes >= HUGE_PAGE_BYTES)
+    if (size_bytes >= HUGE_PAGE_BYTES / 2)
         return allocate_huge(storage, size_bytes, alignment);
     size_t lead = ROUND_UP(PADDING_BYTES, alignment);
     char *block = alloc_aligned(alignment, lead + size_bytes + PADDING_BYTES);

@@ -43,7 +43,10 @@ static void bind_value(struct unit *unit, LLVMValueRef param, const struct arg_i
         LLVMReplaceAllUsesWith(
             param, LLVMBuildIntToPtr(ir->builder, ir_resize(ir, bits, ir->i64), type, ""));
     } else {
-        LLVMReplaceAllUsesWith(param, read_value(unit, &object, type));
+        LLVMValueRef value = read_value(unit, &object, type);
+        if (fact == FACT_WHOLE_ROW && type == ir->i32)
+            value = ir_binary_int(ir, LLVMAnd, value, -(int64_t)variant_widest(unit->variant.simd));
+        LLVMReplaceAllUsesWith(param, value);
     }
 }
 

@@ -18,6 +18,7 @@ void pass_fold(struct unit *unit);
 void pass_promote(struct unit *unit);
 void pass_optimise(struct unit *unit);
 void pass_reuse(struct unit *unit);
+void pass_forward(struct unit *unit);
 void pass_polls(struct unit *unit);
 void pass_prove(struct unit *unit);
 

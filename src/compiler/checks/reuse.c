@@ -16,18 +16,6 @@ static bool is_same_place(LLVMValueRef one, LLVMValueRef other)
            LLVMTypeOf(one) == LLVMTypeOf(other);
 }
 
-/* Whether `inst` may change the object of `handle`, or any object if that is no constant handle. */
-static bool may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef handle)
-{
-    struct access access;
-    if (!access_read(inst, &access))
-        return op_of(inst) == OP_BARRIER || op_of(inst) == OP_LANE_BARRIER ||
-               LLVMIsAFenceInst(inst);
-    if (access.op != OP_STORE)
-        return access.op != OP_LOAD;
-    return unit_may_overlap(unit, handle, access.handle);
-}
-
 static bool is_invariant(const struct unit *unit, const struct cfg *cfg, int header,
                          LLVMValueRef load, const value_list *writes)
 {
@@ -35,7 +23,7 @@ static bool is_invariant(const struct unit *unit, const struct cfg *cfg, int hea
         if (cfg_block_of(cfg, LLVMGetOperand(load, i)) >= header)
             return false;
     ARRAY_FOR_EACH(write, writes)
-        if (may_change(unit, *write, LLVMGetOperand(load, 0)))
+        if (op_may_change(unit, *write, LLVMGetOperand(load, 0)))
             return false;
     return true;
 }
@@ -46,7 +34,7 @@ static void hoist(struct unit *unit, const struct cfg *cfg, int header)
     value_list writes = {0};
     for (int i = header; i <= cfg->blocks[header].loop_end; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (may_change(unit, inst, inst))
+            if (op_may_change(unit, inst, inst))
                 ARRAY_PUSH(&writes, inst);
     LLVMValueRef entry =
         LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[header].dominator].ref);
@@ -73,7 +61,7 @@ static bool is_unchanged_since(const struct unit *unit, const struct cfg *cfg,
     size_t start = (size_t)(uintptr_t)map_get(positions, earlier);
     for (size_t i = start; i < MIN(end, writes->count); i++)
         if (i - start > MAX_WRITES_BETWEEN ||
-            may_change(unit, writes->items[i], LLVMGetOperand(load, 0)))
+            op_may_change(unit, writes->items[i], LLVMGetOperand(load, 0)))
             return false;
     return true;
 }
@@ -87,7 +75,7 @@ static void merge_loads(struct unit *unit, const struct cfg *cfg)
             map_put(&positions, inst, (void *)(uintptr_t)writes.count);
             if (op_of(inst) == OP_LOAD)
                 ARRAY_PUSH(&loads, inst);
-            else if (may_change(unit, inst, inst))
+            else if (op_may_change(unit, inst, inst))
                 ARRAY_PUSH(&writes, inst);
         }
     for (size_t i = 0; i < loads.count; i++)

@@ -48,4 +48,10 @@ static inline bool cfg_is_in_loop(const struct cfg *cfg, int header, int block)
     return block >= header && block <= cfg->blocks[header].loop_end;
 }
 
+/* How often a block runs, if each loop goes round eight times. */
+static inline double cfg_weight(const struct cfg *cfg, int block)
+{
+    return 1 << 3 * MIN(cfg->blocks[block].depth, 8);
+}
+
 #endif

@@ -25,13 +25,14 @@ void ir_open(struct ir *ir, LLVMModuleRef module)
 void ir_close(struct ir *ir)
 {
     LLVMDisposeBuilder(ir->builder);
+    LLVMDisposeTargetMachine(ir->machine);
 }
 
 void ir_run(struct ir *ir, LLVMValueRef fn, const char *passes)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef error = fn ? LLVMRunPassesOnFunction(fn, passes, NULL, options)
-                            : LLVMRunPasses(ir->module, passes, NULL, options);
+    LLVMErrorRef error = fn ? LLVMRunPassesOnFunction(fn, passes, ir->machine, options)
+                            : LLVMRunPasses(ir->module, passes, ir->machine, options);
     LLVMCantFail(error);
     LLVMDisposePassBuilderOptions(options);
 }
@@ -129,6 +130,14 @@ uint64_t ir_store_bytes(const struct ir *ir, LLVMTypeRef type)
 unsigned ir_operand_count(LLVMValueRef inst)
 {
     return LLVMIsACallInst(inst) ? LLVMGetNumArgOperands(inst) : (unsigned)LLVMGetNumOperands(inst);
+}
+
+LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from)
+{
+    unsigned entry = 0;
+    while (LLVMGetIncomingBlock(phi, entry) != from)
+        entry++;
+    return LLVMGetIncomingValue(phi, entry);
 }
 
 unsigned ir_trailing_zeros(uint64_t number)

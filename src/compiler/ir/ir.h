@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include <llvm-c/Core.h>
-#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
 
 #include "base/array.h"
 #include "base/macros.h"
@@ -38,6 +38,7 @@ struct ir {
     LLVMContextRef context;
     LLVMModuleRef module;
     LLVMBuilderRef builder;
+    LLVMTargetMachineRef machine; /* NULL until the module is given its CPU */
     LLVMTypeRef none, i1, i8, i32, i64, ptr;
 };
 
@@ -65,7 +66,8 @@ bool ir_is_vector(LLVMTypeRef type);
 unsigned ir_int_bits(LLVMTypeRef type); /* 0 unless it is a scalar integer */
 uint64_t ir_store_bytes(const struct ir *ir, LLVMTypeRef type);
 unsigned ir_operand_count(LLVMValueRef inst); /* of a call, without the callee */
-unsigned ir_trailing_zeros(uint64_t number);  /* 64 for zero */
+LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from);
+unsigned ir_trailing_zeros(uint64_t number); /* 64 for zero */
 
 /* The components of a value are a vector's elements, a struct's members, or the scalar itself. */
 unsigned ir_component_count(LLVMTypeRef type);

@@ -58,6 +58,12 @@ LLVMValueRef memory_spread(struct unit *unit, const struct object *object, LLVMV
     return ir_binary(ir, LLVMAdd, granule, ir_binary_int(ir, LLVMAnd, offset, within));
 }
 
+void memory_prefetch(struct ir *ir, LLVMValueRef address)
+{
+    LLVMValueRef args[] = {address, ir_i32(ir, 0), ir_i32(ir, 3), ir_i32(ir, 1)};
+    ir_intrinsic(ir, "llvm.prefetch", args, COUNT(args));
+}
+
 bool memory_is_indexed(LLVMValueRef offset, struct indexed *form)
 {
     *form = (struct indexed){.scale = 1};
@@ -82,6 +88,26 @@ bool memory_is_indexed(LLVMValueRef offset, struct indexed *form)
     form->is_signed = LLVMIsASExtInst(offset) || LLVMGetNNeg(offset);
     unsigned bits = ir_int_bits(LLVMTypeOf(form->index));
     return form->scale > 0 && bits > 1 && bits <= 32;
+}
+
+struct indexed memory_index_of(const struct ir *ir, LLVMValueRef offset)
+{
+    struct indexed form;
+    return memory_is_indexed(offset, &form) && LLVMTypeOf(form.index) == ir->i32
+               ? form
+               : (struct indexed){.index = offset, .scale = 1};
+}
+
+unsigned memory_add_site(struct unit *unit, const struct access *access, struct indexed form)
+{
+    unsigned number = access_add_site(unit, access);
+    struct abi_site *site = &unit->sites.items[number];
+    site->index_kind = form.index == access->offset ? INDEX_WIDE
+                       : form.is_signed             ? INDEX_SIGNED
+                                                    : INDEX_UNSIGNED;
+    site->scale = (uint64_t)form.scale;
+    site->bias = (uint64_t)form.bias;
+    return number;
 }
 
 LLVMValueRef memory_index_limit(struct ir *ir, struct indexed form, LLVMValueRef limit, int64_t cap)

@@ -19,6 +19,8 @@ LLVMValueRef memory_limit(struct unit *unit, const struct access *access, uint64
 /* Whether an offset, or each of a vector of them, suits the access. NULL if that is known. */
 LLVMValueRef memory_is_aligned(struct unit *unit, const struct access *access, LLVMValueRef offset);
 
+void memory_prefetch(struct ir *ir, LLVMValueRef address);
+
 /* An offset of the form `bias + scale * index`, where the index has at most 32 bits. */
 struct indexed {
     LLVMValueRef index;
@@ -27,6 +29,10 @@ struct indexed {
 };
 
 bool memory_is_indexed(LLVMValueRef offset, struct indexed *form);
+/* That form if its index is an i32, and otherwise the offset itself as the index. */
+struct indexed memory_index_of(const struct ir *ir, LLVMValueRef offset);
+/* As access_add_site(), for a host that is given the index instead of the offset. */
+unsigned memory_add_site(struct unit *unit, const struct access *access, struct indexed form);
 /* An i32 below which lies each index whose offset is below `limit`, and that is at most `cap`. */
 LLVMValueRef memory_index_limit(struct ir *ir, struct indexed form, LLVMValueRef limit,
                                 int64_t cap);

@@ -40,6 +40,7 @@ static const struct {
     [OP_SHUFFLE] = {"shuffle", EFFECT_MEETS, -1},
     [OP_POLL] = {"poll", EFFECT_HIDDEN, 1},
     [OP_FACT] = {"fact", EFFECT_HIDDEN, -1},
+    [OP_ALONE] = {"alone", EFFECT_HIDDEN, -1},
     [OP_UNSET] = {"unset", EFFECT_NONE, -1},
     [OP_ENTER] = {"enter", EFFECT_HIDDEN, -1},
     [OP_LEAVE] = {"leave", EFFECT_HIDDEN, -1},
@@ -255,6 +256,17 @@ bool access_may_be_private(const struct unit *unit, const struct access *access)
         return object->home == HOME_PRIVATE;
     return unit->has_loose_private &&
            (access->space == SPACE_PRIVATE || access->space == SPACE_GENERIC);
+}
+
+bool op_may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef handle)
+{
+    struct access access;
+    if (!access_read(inst, &access))
+        return op_of(inst) == OP_BARRIER || op_of(inst) == OP_LANE_BARRIER ||
+               LLVMIsAFenceInst(inst);
+    if (access.op != OP_STORE)
+        return access.op != OP_LOAD;
+    return unit_may_overlap(unit, handle, access.handle);
 }
 
 unsigned access_add_site(struct unit *unit, const struct access *access)

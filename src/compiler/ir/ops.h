@@ -30,6 +30,7 @@ enum op {
     OP_SHUFFLE,      /* (value, lane) */
     OP_POLL,         /* (site, lanes) */
     OP_FACT,         /* (number, i1): a question for LLVM's analyses */
+    OP_ALONE,        /* (i1): the value, which ends a loop run lane by lane */
     /* Of shadow/. */
     OP_UNSET,   /* (variable): what it holds before it is given a value */
     OP_ENTER,   /* (call_kind, value): this and the next two are of shadow/calls.h */
@@ -109,6 +110,8 @@ bool access_is_constant_within(const struct unit *unit, const struct access *acc
                                const struct object *object);
 /* Whether each work-item may have a copy of its own of what it accesses. */
 bool access_may_be_private(const struct unit *unit, const struct access *access);
+/* Whether `inst` may change the object of `handle`, or any object if that is no constant handle. */
+bool op_may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef handle);
 /* A new site that tells the host this access's place, type and alignment. */
 unsigned access_add_site(struct unit *unit, const struct access *access);
 

@@ -48,13 +48,12 @@ static LLVMValueRef updated(struct ir *ir, const struct access *access, LLVMValu
                : atomic_apply(ir, access->atomic, old, access->value);
 }
 
-static LLVMValueRef build_access(struct unit *unit, const struct access *access)
+static LLVMValueRef build_access(struct unit *unit, const struct access *access,
+                                 LLVMValueRef address)
 {
     struct ir *ir = &unit->ir;
     const struct object *object = unit_object(unit, access->handle);
-    LLVMValueRef base =
-        own_base(unit, access->handle, access->lanes, access_may_be_private(unit, access));
-    LLVMValueRef address = ir_offset(ir, base, memory_spread(unit, object, access->offset));
+
     if (access->op != OP_ATOMIC) {
         LLVMValueRef plain = access->value ? ir_store(ir, access->value, address)
                                            : ir_load(ir, access->type, address);
@@ -75,12 +74,66 @@ static LLVMValueRef test_bounds(struct unit *unit, const struct access *access)
 {
     struct ir *ir = &unit->ir;
     LLVMValueRef limit = memory_limit(unit, access, ir_store_bytes(ir, access->type));
-    struct indexed form;
-    if (!memory_is_indexed(access->offset, &form) || LLVMTypeOf(form.index) != ir->i32)
+    struct indexed form = memory_index_of(ir, access->offset);
+    if (form.index == access->offset)
         return ir_compare(ir, LLVMIntULT, access->offset, limit);
     return ir_compare(
         ir, LLVMIntULT, form.index,
         memory_index_limit(ir, form, limit, form.is_signed ? INT32_MAX : (int64_t)UINT32_MAX));
+}
+
+/* An address as `base + scale * steps`, with a scale that an instruction can apply. */
+struct place {
+    LLVMValueRef base;
+    struct indexed form; /* whose index is NULL if the steps are bytes */
+};
+
+static struct place place_of(struct unit *unit, const struct access *access, LLVMValueRef base)
+{
+    const struct object *object = unit_object(unit, access->handle);
+    struct indexed form = memory_index_of(&unit->ir, access->offset);
+    if (form.index == access->offset || form.scale > 8 || (form.scale & (form.scale - 1)) ||
+        (object && object->is_interleaved))
+        return (struct place){base, {.scale = 1}};
+    return (struct place){ir_offset(&unit->ir, base, ir_int(unit->ir.i64, form.bias)), form};
+}
+
+static LLVMValueRef steps_to(struct unit *unit, const struct access *access, struct place place)
+{
+    struct ir *ir = &unit->ir;
+    return place.form.index
+               ? LLVMBuildIntCast2(ir->builder, place.form.index, ir->i64, place.form.is_signed, "")
+               : memory_spread(unit, unit_object(unit, access->handle), access->offset);
+}
+
+/* Memory for a refused access and its rounding up. The host clears `data` when it refuses. */
+static LLVMValueRef zeroed_room(struct unit *unit, const struct access *access)
+{
+    struct ir *ir = &unit->ir;
+    uint64_t bytes = ir_store_bytes(ir, access->type);
+    if (bytes <= ABI_MAX_ACCESS_BYTES)
+        return MEMORY_IN_FRAME(unit, data);
+    LLVMTypeRef type = LLVMArrayType2(ir->i8, bytes + sizeof(uint64_t));
+    LLVMValueRef room = ir_variable(ir, type);
+    LLVMSetVolatile(ir_store(ir, LLVMConstNull(type), room), true);
+    return room;
+}
+
+/* An access that the host refuses is led to spare memory. Both
+ * ways then share one instruction, into which the quick one can fold its arithmetic. */
+static LLVMValueRef ask_for_steps(struct unit *unit, const struct access *access,
+                                  struct place place, LLVMValueRef steps)
+{
+    struct ir *ir = &unit->ir;
+    struct indexed form = memory_index_of(ir, access->offset);
+    LLVMValueRef site = ir_i32(ir, memory_add_site(unit, access, form));
+    LLVMValueRef answer = host_call(
+        unit, (struct host_request){HOST_JUDGE, site, access->handle, access->lanes, {form.index}});
+    LLVMValueRef way =
+        LLVMBuildPtrDiff2(ir->builder, ir->i8, zeroed_room(unit, access), place.base, "");
+    way = ir_binary_int(ir, LLVMAShr, ir_binary_int(ir, LLVMAdd, way, place.form.scale - 1),
+                        ir_trailing_zeros((uint64_t)place.form.scale));
+    return ir_select(ir, ir_compare_int(ir, LLVMIntNE, answer, 0), steps, way);
 }
 
 static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
@@ -88,26 +141,26 @@ static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
     struct ir *ir = &unit->ir;
     struct access access;
     access_read(inst, &access);
-    if (access.flags & ACCESS_UNCHECKED)
-        return build_access(unit, &access);
-    LLVMBasicBlockRef after = ir_split_before(ir, inst);
-    LLVMBasicBlockRef ask = ir_new_block(ir, "ask"), allowed = ir_new_block(ir, "allowed");
-    LLVMValueRef is_within = test_bounds(unit, &access);
-    ir_branch_usually(ir, ir_both(ir, is_within, memory_is_aligned(unit, &access, access.offset)),
-                      allowed, ask);
-
-    ir_at_end(ir, ask);
-    LLVMValueRef site = ir_i32(ir, access_add_site(unit, &access));
-    LLVMValueRef answer = host_call(
-        unit,
-        (struct host_request){HOST_JUDGE, site, access.handle, access.lanes, {access.offset}});
-    LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntNE, answer, 0), allowed, after);
-
-    ir_at_end(ir, allowed);
-    LLVMValueRef result = build_access(unit, &access);
-    LLVMBuildBr(ir->builder, after);
-    ir_before(ir, inst);
-    return result ? ir_join(ir, result, allowed, LLVMConstNull(access.type), ask) : NULL;
+    LLVMValueRef base =
+        own_base(unit, access.handle, access.lanes, access_may_be_private(unit, &access));
+    struct place place = place_of(unit, &access, base);
+    LLVMValueRef steps = steps_to(unit, &access, place);
+    if (!(access.flags & ACCESS_UNCHECKED)) {
+        LLVMBasicBlockRef after = ir_split_before(ir, inst), before = ir_here(ir),
+                          ask = ir_new_block(ir, "ask");
+        LLVMValueRef is_within = test_bounds(unit, &access);
+        ir_branch_usually(ir,
+                          ir_both(ir, is_within, memory_is_aligned(unit, &access, access.offset)),
+                          after, ask);
+        ir_at_end(ir, ask);
+        LLVMValueRef granted = ask_for_steps(unit, &access, place, steps);
+        LLVMBuildBr(ir->builder, after);
+        ir_before(ir, inst);
+        steps = ir_join(ir, steps, before, granted, ask);
+    }
+    return build_access(
+        unit, &access,
+        ir_offset(ir, place.base, ir_binary_int(ir, LLVMMul, steps, place.form.scale)));
 }
 
 static LLVMValueRef lower_address(struct unit *unit, LLVMValueRef handle, LLVMValueRef lanes)
@@ -167,6 +220,7 @@ static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
         break;
     case OP_SHUFFLE:
     case OP_OPAQUE:
+    case OP_ALONE:
     case OP_LANE_BARRIER:
         result = in[0];
         break;

@@ -3,6 +3,7 @@
  * registers. */
 #include "compiler/ir/ops.h"
 #include "compiler/native/passes.h"
+#include "compiler/native/target.h"
 
 #define SIMPLIFY "simplifycfg<no-speculate-blocks>"
 
@@ -36,4 +37,8 @@ void pass_polish(struct unit *unit)
     if (!unit->is_unoptimised)
         ir_run(ir, unit->fn, "early-cse,sink," SIMPLIFY);
     ir_run(ir, NULL, "globaldce");
+    if (unit->has_hoisted_loops) {
+        target_adopt(unit);
+        ir_run(ir, unit->fn, "loop-vectorize,instsimplify,early-cse," SIMPLIFY);
+    }
 }

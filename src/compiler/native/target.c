@@ -67,33 +67,38 @@ static void prepare_functions(struct unit *unit, const char *features)
     }
 }
 
-bool target_emit(struct unit *unit, struct text *object, struct text *log)
+void target_adopt(struct unit *unit)
 {
-    LLVMModuleRef module = unit->ir.module;
-    char *cpu = LLVMGetHostCPUName(), *features = choose_features(unit->variant.simd),
-         *message = NULL;
-    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
-        LLVMGetTargetFromName("x86-64"), TRIPLE, cpu, features,
-        unit->is_unoptimised ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
-        LLVMCodeModelSmall);
-    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
-    LLVMSetTarget(module, TRIPLE);
-    LLVMSetModuleDataLayout(module, layout);
+    struct ir *ir = &unit->ir;
+    if (ir->machine)
+        return;
+    char *cpu = LLVMGetHostCPUName(), *features = choose_features(unit->variant.simd);
+    ir->machine = LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), TRIPLE, cpu, features,
+                                          unit->is_unoptimised ? LLVMCodeGenLevelNone
+                                                               : LLVMCodeGenLevelDefault,
+                                          LLVMRelocPIC, LLVMCodeModelSmall);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(ir->machine);
+    LLVMSetTarget(ir->module, TRIPLE);
+    LLVMSetModuleDataLayout(ir->module, layout);
     prepare_functions(unit, features);
-    LLVMMemoryBufferRef code = NULL;
-    bool is_emitted =
-        !LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &code);
-    if (is_emitted) {
-        text_append(object, LLVMGetBufferStart(code), LLVMGetBufferSize(code));
-        LLVMDisposeMemoryBuffer(code);
-    } else {
-        text_printf(log, "error: cannot generate code for kernel '%s': %s\n", unit->info->name,
-                    message);
-    }
-    LLVMDisposeMessage(message);
     LLVMDisposeMessage(cpu);
     free(features);
     LLVMDisposeTargetData(layout);
-    LLVMDisposeTargetMachine(machine);
-    return is_emitted;
+}
+
+bool target_emit(struct unit *unit, struct text *object, struct text *log)
+{
+    char *message = NULL;
+    LLVMMemoryBufferRef code = NULL;
+    target_adopt(unit);
+    if (LLVMTargetMachineEmitToMemoryBuffer(unit->ir.machine, unit->ir.module, LLVMObjectFile,
+                                            &message, &code)) {
+        text_printf(log, "error: cannot generate code for kernel '%s': %s\n", unit->info->name,
+                    message);
+        LLVMDisposeMessage(message);
+        return false;
+    }
+    text_append(object, LLVMGetBufferStart(code), LLVMGetBufferSize(code));
+    LLVMDisposeMemoryBuffer(code);
+    return true;
 }

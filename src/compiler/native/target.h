@@ -7,6 +7,9 @@
 /* Sets LLVM up. Call it before any pass; later calls do nothing. */
 void target_initialise(void);
 
+/* Gives the module its CPU, whose costs LLVM's passes then know. Later calls do nothing. */
+void target_adopt(struct unit *unit);
+
 /* Appends a relocatable object for the unit's instruction set. False, with the cause in `log`, if
  * LLVM refuses. */
 bool target_emit(struct unit *unit, struct text *object, struct text *log);

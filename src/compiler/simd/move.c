@@ -8,7 +8,8 @@ static LLVMValueRef marked(const struct move *move, LLVMValueRef load_or_store)
     return load_or_store;
 }
 
-bool move_can_mask(const struct move *move)
+/* Whether the CPU has masked moves for the component. */
+static bool can_mask(const struct move *move)
 {
     return move->w->has_mask_registers ||
            (move->component_bytes >= 4 && move->w->unit->variant.simd == SIMD_AVX2);
@@ -160,14 +161,7 @@ static void load_dense(struct move *move, struct row row, LLVMValueRef start)
     struct widener *w = move->w;
     int factor = (int)(row.stride / move->component_bytes);
     LLVMTypeRef type = LLVMVectorType(move->component, (unsigned)abs(factor) * w->width);
-    if (row.is_readable)
-        deinterleave(move, marked(move, ir_load(w->ir, type, start)), factor);
-    else
-        deinterleave(
-            move,
-            call_masked(w->ir, "llvm.masked.load", type,
-                        (LLVMValueRef[]){start, dense_flags(move, factor), LLVMConstNull(type)}, 0),
-            factor);
+    deinterleave(move, marked(move, ir_load(w->ir, type, start)), factor);
 }
 
 /* Where each lane is: in a row, or at an index that has been spilled to buffer 0. */
@@ -336,6 +330,10 @@ static void store_dense(struct move *move, struct row row, LLVMValueRef start, s
         return;
     }
     LLVMValueRef whole = interleave(move, move->parts, factor, false);
+    if (move->may_clobber && !has_gaps) {
+        store_whole(move, whole, start);
+        return;
+    }
     bool is_always_masked = has_gaps || (w->mask && (w->has_mask_registers || can_blend) &&
                                          !(move->object && move->object->is_streamed));
     struct by_mask blocks = {0};
@@ -351,7 +349,7 @@ static void store_dense(struct move *move, struct row row, LLVMValueRef start, s
                                         LLVMBuildFreeze(ir->builder,
                                                         ir_load(ir, LLVMTypeOf(whole), start), "")),
                               start));
-    else if (move_can_mask(move))
+    else if (can_mask(move))
         call_masked(ir, "llvm.masked.store", LLVMTypeOf(whole),
                     (LLVMValueRef[]){whole, start, dense_flags(move, factor)}, 1);
     else

@@ -13,6 +13,7 @@ struct move {
     LLVMTypeRef component;
     unsigned count;
     int64_t component_bytes, bytes;
+    bool may_clobber;                   /* a store of a row may write the inactive lanes too */
     LLVMValueRef parts[MAX_COMPONENTS]; /* what is to be stored, or has been loaded */
 };
 
@@ -20,14 +21,14 @@ struct move {
 struct row {
     int64_t stride;
     bool is_dense;    /* they are close enough to be moved as one long vector and shuffled */
+    bool is_tested;   /* against the bounds, as a whole */
     bool is_readable; /* all that the row spans may be read, whichever lanes are active */
 };
 
 /* The row's extent: `span` bytes from `low`, which is at most 0, bytes after lane 0's address. */
 void row_extent(const struct move *move, struct row row, int64_t *low, int64_t *span);
 bool row_can_be_dense(const struct move *move, int64_t stride);
-bool move_can_mask(
-    const struct move *move); /* whether the CPU has masked moves for the component */
+
 void move_row(struct move *move, struct row row, LLVMValueRef address);
 
 /* Each active lane is at `base` plus its signed index times `scale`, which is 1, 2, 4 or 8. */

@@ -7,9 +7,10 @@
 
 void pass_rebase(struct unit *unit);
 void pass_plan(struct unit *unit);
-void pass_unroll(struct unit *unit);
 void pass_interleave(struct unit *unit);
 void pass_regions(struct unit *unit);
+void pass_serial(struct unit *unit);
+void pass_unroll(struct unit *unit);
 void pass_stack(struct unit *unit);
 void pass_pack(struct unit *unit);
 void pass_widen(struct unit *unit);

@@ -10,12 +10,6 @@
 
 enum { MIN_USEFUL_LANES = 3, MAX_VECTOR_PRIVATE_BYTES = 256 << 10, MAX_COMPONENT_BYTES = 16 };
 
-/* Costs are in simple instructions, and a loop is taken to run eight times. */
-static double weight_of(const struct cfg *cfg, int block)
-{
-    return exp2(3.0 * MIN(cfg->blocks[block].depth, 8));
-}
-
 static void survey(struct unit *unit, const struct cfg *cfg)
 {
     for (int i = 0; i < cfg->count; i++)
@@ -63,6 +57,8 @@ static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
         return NULL;
     if (unit->is_unoptimised)
         return "it was built with -cl-opt-disable";
+    if (unit->has_loops && unit_has(unit, VARIANT_FEWER_ITEMS))
+        return "its few work-items are better spread over the threads";
     if (unit->private_item_bytes > MAX_VECTOR_PRIVATE_BYTES)
         return "each work-item has more than 256 KiB of private memory";
     double all = 0, wide = 0;
@@ -72,7 +68,7 @@ static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
                 return "it exchanges atomically in a loop, as a lock does";
             if (LLVMIsABinaryOperator(inst) || LLVMIsAIntrinsicInst(inst)) {
                 LLVMTypeRef type = LLVMTypeOf(inst);
-                double work = weight_of(cfg, i) * ir_component_count(type);
+                double work = cfg_weight(cfg, i) * ir_component_count(type);
                 all += work;
                 wide += ir_is_vector(type) && ir_store_bytes(&unit->ir, type) >=
                                                   4 * variant_lanes(unit->variant.simd)
@@ -83,6 +79,7 @@ static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
     return wide > 0.8 * all ? "its own vector types fill the registers" : NULL;
 }
 
+/* Costs are in simple instructions. */
 static double access_cost(const struct shapes *shapes, const struct access *access)
 {
     struct shape offset = shape_of(shapes, access->offset);
@@ -104,7 +101,7 @@ static double dimension_cost(const struct unit *unit, unsigned dim)
     for (int i = 0; i < shapes.cfg.count; i++)
         FOR_EACH_INST_IN(inst, shapes.cfg.blocks[i].ref) {
             struct access access;
-            cost += weight_of(&shapes.cfg, i) *
+            cost += cfg_weight(&shapes.cfg, i) *
                     (access_read(inst, &access) ? access_cost(&shapes, &access) : 1);
         }
     shapes_free(&shapes);

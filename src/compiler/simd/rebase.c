@@ -1,30 +1,13 @@
 /* Rewrites a counter that each work-item starts at a place of its own, `for (i = start; ...; i +=
  * step)`, as `start` plus a counter that all share. Then `i` keeps the shape of `start`, and a
  * barrier in the loop need not store it. Needs: an optimised kernel. Leaves: CFG_NORMAL_FORM. */
+#include "compiler/ir/loop.h"
 #include "compiler/simd/passes.h"
 #include "compiler/simd/shape.h"
 
-struct counter {
-    LLVMValueRef phi, next, step;
-    unsigned entry; /* the phi's entry for the preheader */
-};
-
-static bool is_counter(const struct shapes *shapes, int header, struct counter *counter)
-{
-    LLVMValueRef phi = counter->phi;
-    counter->entry = cfg_number(&shapes->cfg, LLVMGetIncomingBlock(phi, 0)) >= header;
-    counter->next = LLVMGetIncomingValue(phi, !counter->entry);
-    if (!ir_int_bits(LLVMTypeOf(phi)) || LLVMGetInstructionOpcode(counter->next) != LLVMAdd ||
-        shape_is_uniform(shapes, LLVMGetIncomingValue(phi, counter->entry)))
-        return false;
-    unsigned side = LLVMGetOperand(counter->next, 1) == phi;
-    counter->step = LLVMGetOperand(counter->next, !side);
-    return LLVMGetOperand(counter->next, side) == phi && shape_is_uniform(shapes, counter->step);
-}
-
 static void rebase(struct ir *ir, const struct counter *counter)
 {
-    LLVMValueRef phi = counter->phi, start = LLVMGetIncomingValue(phi, counter->entry);
+    LLVMValueRef phi = counter->phi, start = LLVMGetOperand(phi, counter->entry);
     ir_before(ir, counter->next);
     LLVMValueRef shared_next = LLVMBuildAdd(ir->builder, phi, counter->step, "");
     ir_before(ir, ir_point_after(phi));
@@ -46,8 +29,10 @@ void pass_rebase(struct unit *unit)
     ARRAY(struct counter) counters = {0};
     for (int i = 0; i < shapes.cfg.count; i++)
         FOR_EACH_PHI(phi, shapes.cfg.blocks[i].ref) {
-            struct counter counter = {.phi = phi};
-            if (cfg_is_header(&shapes.cfg, i) && is_counter(&shapes, i, &counter))
+            struct counter counter;
+            if (loop_find_counter(&shapes.cfg, phi, &counter) &&
+                !shape_is_uniform(&shapes, counter.start) &&
+                shape_is_uniform(&shapes, counter.step))
                 ARRAY_PUSH(&counters, counter);
         }
     ARRAY_FOR_EACH(counter, &counters)

@@ -1,25 +1,13 @@
 /* Unrolls the loops in which each work-item walks along a row of its own, so that pass_pack can
- * make one access of several steps. Needs: a plan, CFG_NORMAL_FORM. Keeps: that form. */
-#include "compiler/ir/linear.h"
+ * make one access of several steps. Needs: regions. */
+#include "compiler/ir/loop.h"
 #include "compiler/ir/ops.h"
 #include "compiler/simd/passes.h"
 #include "compiler/simd/shape.h"
 
 enum { STEPS = 4, MAX_LOOP_INSTRUCTIONS = 64 };
 
-static bool counts_by_one(LLVMValueRef value, LLVMBasicBlockRef loop)
-{
-    for (unsigned i = 0; LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == loop && i < 2;
-         i++) {
-        LLVMValueRef next = LLVMGetIncomingValue(value, i);
-        if (LLVMGetInstructionOpcode(next) == LLVMAdd && LLVMGetOperand(next, 0) == value &&
-            LLVMGetOperand(next, 1) == ir_int(LLVMTypeOf(value), 1))
-            return true;
-    }
-    return false;
-}
-
-static bool walks_own_row(const struct shapes *shapes, LLVMValueRef inst)
+static bool walks_own_row(const struct shapes *shapes, int header, LLVMValueRef inst)
 {
     struct access access;
     if (op_of(inst) != OP_LOAD || !access_read(inst, &access) ||
@@ -29,12 +17,9 @@ static bool walks_own_row(const struct shapes *shapes, LLVMValueRef inst)
     struct shape shape = shape_of(shapes, access.offset);
     if (bytes > 4 || (shape_is_linear(shape) && (uint64_t)llabs(shape.stride) < STEPS * bytes))
         return false;
-    struct linear_sum sum = linear_decompose(access.offset);
-    for (unsigned i = 0; i < sum.count; i++)
-        if (sum.terms[i].factor == bytes &&
-            counts_by_one(sum.terms[i].value, LLVMGetInstructionParent(inst)))
-            return true;
-    return false;
+    int64_t stride;
+    return loop_find_stride(&shapes->cfg, header, access.offset, &stride) &&
+           stride == (int64_t)bytes;
 }
 
 static bool is_worth_unrolling(const struct shapes *shapes, int block)
@@ -46,18 +31,17 @@ static bool is_worth_unrolling(const struct shapes *shapes, int block)
     unsigned size = 0;
     bool has_row = false;
     FOR_EACH_INST_IN(inst, self->ref) {
-        has_row |= walks_own_row(shapes, inst);
-        size += op_of(inst) == OP_BARRIER ? MAX_LOOP_INSTRUCTIONS : 1;
+        has_row |= walks_own_row(shapes, block, inst);
+        size++;
     }
     return has_row && size <= MAX_LOOP_INSTRUCTIONS;
 }
 
-void pass_unroll(struct unit *unit)
+static void unroll_in(struct unit *unit, LLVMValueRef fn)
 {
-    if (unit->width == 1 || !unit->has_loops)
-        return;
     struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, unit->width, unit->lane_dim);
+    ir_run(&unit->ir, fn, CFG_NORMAL_FORM);
+    shapes_find(&shapes, unit, fn, unit->width, unit->lane_dim);
     bool has_any = false;
     for (int i = 0; i < shapes.cfg.count; i++)
         if (is_worth_unrolling(&shapes, i)) {
@@ -67,7 +51,13 @@ void pass_unroll(struct unit *unit)
         }
     shapes_free(&shapes);
     if (has_any)
-        ir_run(&unit->ir, unit->fn,
-               "loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound>,simplifycfg,early-"
-               "cse," CFG_NORMAL_FORM);
+        ir_run(&unit->ir, fn,
+               "loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound>,simplifycfg,early-cse");
+}
+
+void pass_unroll(struct unit *unit)
+{
+    if (unit->width > 1 && unit->has_loops)
+        ARRAY_FOR_EACH(region, &unit->regions)
+            unroll_in(unit, region->fn);
 }

@@ -3,6 +3,7 @@
  * makes SSA form. Needs: regions. Leaves: regions that run a vector of work-items, from the
  * position of lane 0 on. */
 #include "compiler/simd/widen.h"
+#include "compiler/simd/width.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -126,10 +127,7 @@ static void send_lanes(struct layout *layout, int from, int to, LLVMValueRef mas
     bool has_others = flow_is_pending(layout->flow, from, to);
     FOR_EACH_PHI(phi, layout->cfg->blocks[to].ref) {
         const struct wide *variables = map_get(&layout->phi_variables, phi);
-        unsigned entry = 0;
-        while (LLVMGetIncomingBlock(phi, entry) != layout->cfg->blocks[from].ref)
-            entry++;
-        LLVMValueRef value = LLVMGetIncomingValue(phi, entry);
+        LLVMValueRef value = ir_incoming(phi, layout->cfg->blocks[from].ref);
         if (variables->first)
             ir_set(ir, variables->first, wide_first(w, value));
         for (unsigned c = 0; !variables->first && c < ir_component_count(LLVMTypeOf(phi)); c++) {
@@ -253,7 +251,8 @@ static LLVMValueRef entry_mask(struct widener *w)
 {
     struct ir *ir = w->ir;
     uint64_t extent = unit_extent(w->unit, w->unit->lane_dim);
-    if (extent && extent % w->width == 0)
+    if ((extent && extent % w->width == 0) ||
+        (unit_has(w->unit, VARIANT_WHOLE_ROWS) && w->unit->lane_dim == 0))
         return NULL;
     LLVMValueRef left = op_build_query(w->unit, QUERY_ITEMS_LEFT, 0, ir->i32);
     return mask_of(w, ir_compare(ir, LLVMIntSLT, wide_steps(w, ir->i32, 1), wide_splat(w, left)));
@@ -273,8 +272,9 @@ static void widen_region(struct unit *unit, struct region *region)
                         .ir = ir,
                         .width = region->width,
                         .has_mask_registers = unit->variant.simd == SIMD_AVX512};
-    w.mask_type = LLVMVectorType(w.has_mask_registers ? ir->i1 : ir->i32, w.width);
     shapes_find(&w.shapes, unit, region->fn, w.width, unit->lane_dim);
+    unsigned mask_bits = w.has_mask_registers ? 1 : width_choose_mask(&w.shapes);
+    w.mask_type = LLVMVectorType(LLVMIntTypeInContext(ir->context, mask_bits), w.width);
     struct layout layout = {.w = &w,
                             .cfg = &w.shapes.cfg,
                             .flow = w.shapes.flow,

@@ -2,8 +2,8 @@
  *
  * A uniform value stays one scalar. An affine or likely one is its value in lane 0, and becomes a
  * vector only where one is needed. A varying one is a vector for each of its components. A varying
- * i1 is a mask: a vector of i1 with AVX-512, and of i32 with all bits alike without, as the
- * hardware has it. */
+ * i1 is a mask: a vector of i1 with AVX-512, and of wider integers with all bits alike without, as
+ * the hardware has it. */
 #ifndef BELAY_COMPILER_SIMD_WIDEN_H
 #define BELAY_COMPILER_SIMD_WIDEN_H
 
@@ -46,8 +46,10 @@ LLVMValueRef wide_concat(struct widener *w, const LLVMValueRef *vectors, unsigne
 
 /* These take NULL for a mask of all lanes. */
 LLVMValueRef mask_of(struct widener *w, LLVMValueRef flags);
-LLVMValueRef mask_flags(struct widener *w, LLVMValueRef mask); /* a vector of i1 */
-LLVMValueRef mask_bits(struct widener *w, LLVMValueRef mask);  /* an i64 */
+LLVMValueRef mask_flags(struct widener *w, LLVMValueRef mask);      /* a vector of i1 */
+LLVMValueRef mask_bits(struct widener *w, LLVMValueRef mask);       /* an i64 */
+LLVMValueRef mask_first_lane(struct widener *w, LLVMValueRef mask); /* an i64 */
+LLVMValueRef mask_last_lane(struct widener *w, LLVMValueRef mask);
 LLVMValueRef mask_any(struct widener *w, LLVMValueRef mask);
 LLVMValueRef mask_all(struct widener *w, LLVMValueRef mask);
 LLVMValueRef mask_blend(struct widener *w, LLVMValueRef mask, LLVMValueRef on, LLVMValueRef off);
@@ -55,12 +57,16 @@ LLVMValueRef mask_blend(struct widener *w, LLVMValueRef mask, LLVMValueRef on, L
 /* widen_lanes.c: one lane at a time */
 
 struct lane_loop {
-    LLVMValueRef lane; /* an i64 */
-    LLVMValueRef left; /* the bits of this lane and those to come */
+    LLVMValueRef lane;      /* an i64 */
+    LLVMValueRef left;      /* the bits of this lane and those to come; NULL when counting */
+    LLVMBasicBlockRef next; /* when counting */
 };
 
 /* What is built between these two runs once for each active lane, in ascending order. */
 struct lane_loop lanes_begin(struct widener *w);
+/* Visits every lane and skips the inactive ones. After a missed branch in a long body, the CPU then
+ * knows the next lane at once. */
+struct lane_loop lanes_begin_counting(struct widener *w);
 void lanes_end(struct widener *w, struct lane_loop loop);
 /* Buffers are numbered by the caller, and shared between instructions. */
 void lanes_spill(struct widener *w, unsigned buffer, LLVMValueRef vector);
@@ -82,7 +88,7 @@ void widen_linear(struct widener *w, LLVMValueRef inst);
 void widen_varying(struct widener *w, LLVMValueRef inst, struct wide *wide);
 /* widen_access.c */
 void widen_access(struct widener *w, LLVMValueRef inst);
-/* widen_serial.c: if a block heads a loop that is better run lane by lane, the block after the
+/* widen_serial.c: if a block heads a loop that is to run lane by lane, the block after the
  * loop. Widening it gives that block's phis their parts. */
 int serial_loop_exit(const struct widener *w, int header);
 void widen_serial_loop(struct widener *w, int header, int exit);

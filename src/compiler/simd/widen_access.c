@@ -4,9 +4,10 @@
  * lane by lane. So the test may be stricter than the truth. Lanes in a row are tested as a range,
  * with scalar instructions, active or not; scattered lanes are tested each, as a vector. */
 #include "compiler/ir/linear.h"
+#include "compiler/ir/loop.h"
 #include "compiler/simd/move.h"
 
-enum { PREFETCH_STEPS = 4, MAX_PREFETCH_BYTES = 256, FAR_BYTES = 1024 };
+enum { PREFETCH_STEPS = 4, MAX_PREFETCH_BYTES = 256, FAR_BYTES = 1024, MAX_USES_SEARCHED = 256 };
 
 static bool is_checked(const struct move *move)
 {
@@ -30,22 +31,15 @@ static struct access in_vector_code(const struct move *move)
 static unsigned pass_offsets(struct move *move)
 {
     struct widener *w = move->w;
-    struct indexed form;
-    bool is_narrow =
-        memory_is_indexed(move->access.offset, &form) && LLVMTypeOf(form.index) == w->ir->i32;
-    if (!is_narrow)
-        form = (struct indexed){.index = move->access.offset, .scale = 1};
+    struct indexed form = memory_index_of(w->ir, move->access.offset);
     struct shape shape = shape_of(&w->shapes, form.index);
     bool has_stride = shape.kind == SHAPE_AFFINE;
     ir_store(w->ir, has_stride ? wide_first(w, form.index) : wide_part(w, form.index, 0),
              MEMORY_IN_FRAME(w->unit, offsets));
-    unsigned number = access_add_site(w->unit, &move->access);
+    unsigned number = memory_add_site(w->unit, &move->access, form);
     struct abi_site *site = &w->unit->sites.items[number];
     site->width = w->width;
-    site->index_kind = !is_narrow ? INDEX_WIDE : form.is_signed ? INDEX_SIGNED : INDEX_UNSIGNED;
     site->index_stride = has_stride ? (uint64_t)shape.stride : 0;
-    site->scale = (uint64_t)form.scale;
-    site->bias = (uint64_t)form.bias;
     return number;
 }
 
@@ -216,6 +210,11 @@ static void access_scattered(struct move *move)
     add_second_way(move, ways, transfer);
 }
 
+static bool is_within_margin(const struct move *move, int64_t span)
+{
+    return object_is_in_arena(move->object) && span <= ABI_ARENA_MARGIN;
+}
+
 /* Whether the lanes can be moved as a row, and how. */
 static bool is_row(const struct move *move, struct shape shape, struct row *row)
 {
@@ -225,15 +224,34 @@ static bool is_row(const struct move *move, struct shape shape, struct row *row)
     int64_t stride = is_private(move) ? (int64_t)move->object->lane_bytes : shape.stride, low, span;
     *row = (struct row){.stride = stride, .is_dense = row_can_be_dense(move, stride)};
     row_extent(move, *row, &low, &span);
-    row->is_readable = is_checked(move) || is_private(move) || !stride ||
-                       (object_is_in_arena(move->object) && span <= ABI_ARENA_MARGIN);
-    if (row->is_readable || move->access.value)
-        return true;
-    if (!move->w->mask) {
-        row->is_dense &= llabs(stride) == move->bytes; /* or it would read past the last lane */
-        row->is_readable = true;
+    /* Even without checks, a test is cheaper than keeping a load to what the active lanes name. */
+    bool is_exact =
+        move->access.value || (!move->w->mask && (!row->is_dense || llabs(stride) == move->bytes));
+    row->is_tested = is_checked(move) ||
+                     (!is_exact && stride && !is_private(move) && !is_within_margin(move, span));
+    row->is_readable =
+        row->is_tested || !move->access.value || is_private(move) || is_within_margin(move, span);
+    /* A small table would fail the test every time. */
+    return is_checked(move) || !row->is_tested || !object_is_static(move->object);
+}
+
+/* Where the inactive lanes can do no harm, only the first and the last active ones are tested.
+ * Guards such as `if (i >= k) t[i - k]` would otherwise send every vector to the host. */
+static LLVMValueRef test_active_ends(struct move *move, struct row row, LLVMValueRef offset)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    struct access access = in_vector_code(move);
+    LLVMValueRef limit = memory_limit(w->unit, &access, (uint64_t)move->bytes);
+    LLVMValueRef passes =
+        ir_both(ir, wide_holds(w, access.offset), memory_is_aligned(w->unit, &access, offset));
+    LLVMValueRef ends[] = {mask_first_lane(w, w->mask), mask_last_lane(w, w->mask)};
+    for (size_t i = 0; i < COUNT(ends); i++) {
+        LLVMValueRef own =
+            ir_binary(ir, LLVMAdd, offset, ir_binary_int(ir, LLVMMul, ends[i], row.stride));
+        passes = ir_both(ir, passes, ir_compare(ir, LLVMIntULT, own, limit));
     }
-    return row->is_readable || (row->is_dense && move_can_mask(move));
+    return passes;
 }
 
 /* Gives lane 0's offset, and returns the test that the row is as its shape says, and in bounds. */
@@ -243,13 +261,16 @@ static LLVMValueRef test_row(struct move *move, struct row row, LLVMValueRef *of
     struct ir *ir = w->ir;
     struct access access = in_vector_code(move);
     *offset = wide_first(w, access.offset);
-    if (!is_checked(move))
+    if (!row.is_tested)
         return wide_holds(w, access.offset);
     int64_t low = 0, span = move->bytes;
     if (!is_private(move))
         row_extent(move, row, &low, &span);
+    if (w->mask && row.stride && !is_private(move) && is_within_margin(move, span))
+        return test_active_ends(move, row, *offset);
     LLVMValueRef limit = memory_limit(w->unit, &access, (uint64_t)span),
-                 is_aligned = memory_is_aligned(w->unit, &access, *offset);
+                 is_aligned =
+                     is_checked(move) ? memory_is_aligned(w->unit, &access, *offset) : NULL;
     struct indexed form;
     if (low || !memory_is_indexed(access.offset, &form) || LLVMTypeOf(form.index) != ir->i32 ||
         !shape_is_linear(shape_of(&w->shapes, form.index))) {
@@ -271,19 +292,12 @@ static LLVMValueRef test_row(struct move *move, struct row row, LLVMValueRef *of
 /* What a loop adds to `value` on each pass, if that is the same for all lanes and passes. */
 static LLVMValueRef step_of(const struct widener *w, LLVMValueRef value)
 {
-    const struct cfg *cfg = &w->shapes.cfg;
-    int header = cfg_block_of(cfg, value);
-    for (unsigned i = 0; LLVMIsAPHINode(value) && cfg_is_header(cfg, header) && i < 2; i++) {
-        LLVMValueRef next = LLVMGetIncomingValue(value, i);
-        if (cfg_block_of(cfg, next) < header || !ir_is_sum(next))
-            continue;
-        unsigned side = LLVMGetOperand(next, 1) == value;
-        LLVMValueRef step = LLVMGetOperand(next, !side);
-        if (LLVMGetOperand(next, side) == value && cfg_block_of(cfg, step) < header &&
-            shape_is_uniform(&w->shapes, step))
-            return step;
-    }
-    return NULL;
+    struct counter counter;
+    return loop_find_counter(&w->shapes.cfg, value, &counter) &&
+                   cfg_block_of(&w->shapes.cfg, counter.step) < counter.header &&
+                   shape_is_uniform(&w->shapes, counter.step)
+               ? counter.step
+               : NULL;
 }
 
 /* A loop that steps by the size of the whole grid leaves each page after one vector, so the CPU's
@@ -306,11 +320,8 @@ static void prefetch_later_passes(struct move *move, struct row row, LLVMValueRe
         address =
             ir_offset(ir, address,
                       ir_binary_int(ir, LLVMMul, step, (int64_t)(PREFETCH_STEPS * term->factor)));
-        for (int64_t at = low; at < low + span; at += CACHE_LINE_BYTES) {
-            LLVMValueRef args[] = {ir_offset(ir, address, ir_int(ir->i64, at)), ir_i32(ir, 0),
-                                   ir_i32(ir, 3), ir_i32(ir, 1)};
-            ir_intrinsic(ir, "llvm.prefetch", args, COUNT(args));
-        }
+        for (int64_t at = low; at < low + span; at += CACHE_LINE_BYTES)
+            memory_prefetch(ir, ir_offset(ir, address, ir_int(ir->i64, at)));
         return;
     }
 }
@@ -336,9 +347,7 @@ static void store_last_lane(struct move *move)
     struct access access = in_vector_code(move);
     access.offset = wide_first(w, access.offset);
     access.lanes = mask_bits(w, w->mask);
-    LLVMValueRef lane = ir_binary_int(
-        ir, LLVMXor,
-        ir_intrinsic(ir, "llvm.ctlz", (LLVMValueRef[]){access.lanes, ir_int(ir->i1, 1)}, 2), 63);
+    LLVMValueRef lane = mask_last_lane(w, w->mask);
     access.value = LLVMConstNull(access.type);
     for (unsigned c = 0; c < move->count; c++)
         access.value = ir_with_component(
@@ -356,6 +365,26 @@ static bool has_vector_form(const struct move *move)
            (move->object || !access_may_be_private(move->w->unit, &move->access));
 }
 
+/* Whether the lanes that are not active will never again look at a private object, as after
+ * `if (i >= n) return;`. They may then be overwritten. */
+static bool is_dead_in_other_lanes(const struct move *move, LLVMValueRef inst)
+{
+    const struct shapes *shapes = &move->w->shapes;
+    if (!is_private(move) || !move->object->is_interleaved || move->w->unit->has_barriers)
+        return false;
+    const struct flow_block *flow = &shapes->flow[cfg_block_of(&shapes->cfg, inst)];
+    if (!flow->pending.count)
+        return true;
+    int waiting = flow->pending.items[0];
+    if (shapes->cfg.blocks[waiting].depth)
+        return false;
+    unsigned budget = MAX_USES_SEARCHED;
+    FOR_EACH_USE(use, move->access.handle)
+        if (!budget-- || cfg_block_of(&shapes->cfg, LLVMGetUser(use)) >= waiting)
+            return false;
+    return true;
+}
+
 void widen_access(struct widener *w, LLVMValueRef inst)
 {
     struct move move = {.w = w};
@@ -365,6 +394,7 @@ void widen_access(struct widener *w, LLVMValueRef inst)
     move.count = ir_component_count(move.access.type);
     move.component_bytes = (int64_t)ir_store_bytes(w->ir, move.component);
     move.bytes = move.count * move.component_bytes;
+    move.may_clobber = move.access.value && is_dead_in_other_lanes(&move, inst);
     if (!has_vector_form(&move)) {
         widen_each_lane(w, inst);
         return;

@@ -14,17 +14,39 @@ struct lane_loop lanes_begin(struct widener *w)
     LLVMValueRef left = LLVMBuildPhi(ir->builder, ir->i64, "");
     LLVMAddIncoming(left, &bits, &before, 1);
     return (struct lane_loop){
-        ir_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){left, ir_int(ir->i1, 1)}, 2), left};
+        ir_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){left, ir_int(ir->i1, 1)}, 2), left, NULL};
+}
+
+struct lane_loop lanes_begin_counting(struct widener *w)
+{
+    struct ir *ir = w->ir;
+    LLVMValueRef bits = mask_bits(w, w->mask), zero = ir_i64(ir, 0);
+    LLVMBasicBlockRef before = ir_here(ir), next = ir_new_block(ir, "next_lane"),
+                      body = ir_new_block(ir, ""), header = ir_new_block(ir, "lane");
+    LLVMBuildBr(ir->builder, header);
+    ir_at_end(ir, header);
+    LLVMValueRef lane = LLVMBuildPhi(ir->builder, ir->i64, "");
+    LLVMAddIncoming(lane, &zero, &before, 1);
+    LLVMValueRef is_active = ir_resize(ir, ir_binary(ir, LLVMLShr, bits, lane), ir->i1);
+    ir_branch_usually(ir, is_active, body, next);
+    ir_at_end(ir, body);
+    return (struct lane_loop){lane, NULL, next};
 }
 
 void lanes_end(struct widener *w, struct lane_loop loop)
 {
     struct ir *ir = w->ir;
-    LLVMValueRef rest = ir_both(ir, loop.left, ir_binary_int(ir, LLVMAdd, loop.left, -1));
+    if (loop.next) {
+        LLVMBuildBr(ir->builder, loop.next);
+        ir_at_end(ir, loop.next);
+    }
+    LLVMValueRef phi = loop.next ? loop.lane : loop.left;
+    LLVMValueRef rest = loop.next ? ir_binary_int(ir, LLVMAdd, phi, 1)
+                                  : ir_both(ir, phi, ir_binary_int(ir, LLVMAdd, phi, -1));
     LLVMBasicBlockRef last = ir_here(ir), after = ir_new_block(ir, "");
-    LLVMAddIncoming(loop.left, &rest, &last, 1);
-    LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntNE, rest, 0),
-                    LLVMGetInstructionParent(loop.left), after);
+    LLVMAddIncoming(phi, &rest, &last, 1);
+    LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntNE, rest, loop.next ? w->width : 0),
+                    LLVMGetInstructionParent(phi), after);
     ir_at_end(ir, after);
 }
 

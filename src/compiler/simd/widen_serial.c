@@ -1,65 +1,20 @@
-/* Runs a loop for one lane after another, inside vector code. That wins when lanes go round
- * unequally often and mostly read scattered memory, as over the rows of a sparse matrix: a vector
- * would gather for lanes that have finished, and walk as many streams at once as it has lanes. */
+/* Runs a loop for one lane after another, inside vector code, where pass_serial has chosen to. */
 #include "compiler/ir/clone.h"
+#include "compiler/ir/loop.h"
 #include "compiler/simd/widen.h"
-
-/* The one block to which the loop leads, or NO_BLOCK. */
-static int single_exit(const struct cfg *cfg, int header)
-{
-    int exit = NO_BLOCK;
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
-            if (!cfg_is_in_loop(cfg, header, *succ)) {
-                if (exit != NO_BLOCK && exit != *succ)
-                    return NO_BLOCK;
-                exit = *succ;
-            }
-    return exit;
-}
-
-/* In cycles, for one lane and one pass through the loop. */
-struct costs {
-    double serial, vector;
-};
-
-static bool add_costs(const struct widener *w, LLVMValueRef inst, struct costs *costs)
-{
-    static const double scalar_cycles = 0.33, vector_cycles = 0.4, scattered_cycles = 1.3;
-    enum op op = op_of(inst);
-    struct access access;
-    if (op == OP_QUERY || op == OP_BALLOT || op == OP_SHUFFLE || op == OP_LANE_BARRIER)
-        return false;
-    if (access_read(inst, &access)) {
-        struct shape offset = shape_of(&w->shapes, access.offset);
-        bool is_scattered =
-            op == OP_ATOMIC || !shape_is_linear(offset) || llabs(offset.stride) > 16;
-        costs->serial += 2 * scalar_cycles;
-        costs->vector +=
-            is_scattered ? scattered_cycles : 1.0 / variant_lanes(w->unit->variant.simd);
-    } else if (!LLVMIsAPHINode(inst) && !LLVMIsACastInst(inst)) {
-        costs->serial += scalar_cycles;
-        costs->vector += vector_cycles / variant_lanes(w->unit->variant.simd);
-    }
-    return true;
-}
 
 int serial_loop_exit(const struct widener *w, int header)
 {
-    static const double busy_lanes = 0.5;
     const struct cfg *cfg = &w->shapes.cfg;
-    if (!cfg_is_header(cfg, header) || w->shapes.flow[header].mask_source != header)
+    if (!loop_is_innermost(cfg, header))
         return NO_BLOCK;
-    struct costs costs = {0};
     for (int i = header; i <= cfg->blocks[header].loop_end; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (!add_costs(w, inst, &costs))
-                return NO_BLOCK;
-    int exit = single_exit(cfg, header);
-    return exit != NO_BLOCK && w->shapes.flow[exit].is_join &&
-                   costs.vector / busy_lanes > 1.25 * costs.serial
-               ? exit
-               : NO_BLOCK;
+            if (op_of(inst) == OP_ALONE) {
+                int exit = loop_single_exit(cfg, header);
+                return exit != NO_BLOCK && w->shapes.flow[exit].is_join ? exit : NO_BLOCK;
+            }
+    return NO_BLOCK;
 }
 
 static void add_inputs(const struct cfg *cfg, int header, LLVMValueRef user, value_list *inputs,
@@ -112,7 +67,7 @@ void widen_serial_loop(struct widener *w, int header, int exit)
     ARRAY_FOR_EACH(input, &inputs)
         lanes_spill_value(w, *input, &results);
 
-    struct lane_loop loop = lanes_begin(w);
+    struct lane_loop loop = lanes_begin_counting(w);
     ARRAY_FOR_EACH(input, &inputs)
         map_put(&copies, *input, lanes_load_value(w, *input, &buffer, loop.lane));
     LLVMValueRef own_bit = ir_binary(ir, LLVMShl, ir_i64(ir, 1), loop.lane);

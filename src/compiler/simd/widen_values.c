@@ -89,7 +89,7 @@ LLVMValueRef wide_part(struct widener *w, LLVMValueRef value, unsigned component
     if (shape.kind == SHAPE_UNIFORM) {
         LLVMValueRef scalar = ir_component(ir, wide_first(w, value), component);
         if (LLVMTypeOf(scalar) == ir->i1 && !w->has_mask_registers)
-            scalar = LLVMBuildSExt(ir->builder, scalar, ir->i32, "");
+            scalar = LLVMBuildSExt(ir->builder, scalar, LLVMGetElementType(w->mask_type), "");
         return wide_splat(w, scalar);
     }
     if (shape.kind == SHAPE_AFFINE)
@@ -126,13 +126,27 @@ LLVMValueRef mask_bits(struct widener *w, LLVMValueRef mask)
     return ir_resize(w->ir, packed(w, mask), w->ir->i64);
 }
 
+LLVMValueRef mask_first_lane(struct widener *w, LLVMValueRef mask)
+{
+    return ir_intrinsic(w->ir, "llvm.cttz",
+                        (LLVMValueRef[]){mask_bits(w, mask), ir_int(w->ir->i1, 1)}, 2);
+}
+
+LLVMValueRef mask_last_lane(struct widener *w, LLVMValueRef mask)
+{
+    LLVMValueRef args[] = {mask_bits(w, mask), ir_int(w->ir->i1, 1)};
+    return ir_binary_int(w->ir, LLVMXor, ir_intrinsic(w->ir, "llvm.ctlz", args, COUNT(args)), 63);
+}
+
 /* Folds a mask of several registers into one with `opcode`, which is cheaper than packing it. */
 static LLVMValueRef packed_together(struct widener *w, LLVMValueRef mask, LLVMOpcode opcode)
 {
     unsigned count = w->width;
     if (!mask || w->has_mask_registers)
         return packed(w, mask);
-    for (; count > variant_lanes(w->unit->variant.simd); count /= 2) {
+    unsigned lanes =
+        32 * variant_lanes(w->unit->variant.simd) / ir_int_bits(LLVMGetElementType(w->mask_type));
+    for (; count > lanes; count /= 2) {
         int indices[ABI_MAX_LANES];
         for (unsigned i = 0; i < count; i++)
             indices[i] = (int)i;

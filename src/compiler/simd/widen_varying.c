@@ -192,6 +192,22 @@ static LLVMValueRef widen_intrinsic(struct widener *w, LLVMValueRef inst, unsign
                    arg_count);
 }
 
+/* Widening a narrow comparison's result takes shuffles. Its operands widen for nothing if they are
+ * uniform, or come from outside the loop. */
+static bool is_better_compared_wide(const struct widener *w, LLVMValueRef comparison)
+{
+    const struct cfg *cfg = &w->shapes.cfg;
+    int loop = cfg->blocks[cfg_block_of(cfg, comparison)].loop;
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef value = LLVMGetOperand(comparison, i);
+        unsigned bits = ir_int_bits(LLVMTypeOf(value));
+        if (bits < 8 || bits >= ir_int_bits(LLVMGetElementType(w->mask_type)) ||
+            (!shape_is_uniform(&w->shapes, value) && cfg_block_of(cfg, value) >= loop))
+            return false;
+    }
+    return true;
+}
+
 /* An instruction that does the same to each component. NULL if it has no vector form. */
 static LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigned c)
 {
@@ -219,8 +235,14 @@ static LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigne
         return ir_binary(ir, opcode, left, right);
     /* Before AVX-512, vectors compare only as signed. */
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(inst);
-    return ir_compare(ir, LLVMGetICmpSameSign(inst) ? ir_signed_predicate(predicate) : predicate,
-                      left, right);
+    predicate = LLVMGetICmpSameSign(inst) ? ir_signed_predicate(predicate) : predicate;
+    if (is_better_compared_wide(w, inst)) {
+        bool is_signed = predicate == ir_signed_predicate(predicate);
+        left = LLVMBuildIntCast2(ir->builder, left, w->mask_type, is_signed, "");
+        right = LLVMBuildIntCast2(ir->builder, right, w->mask_type, is_signed, "");
+        predicate = ir_signed_predicate(predicate);
+    }
+    return ir_compare(ir, predicate, left, right);
 }
 
 static LLVMValueRef widen_component(struct widener *w, LLVMValueRef inst, unsigned c)

@@ -10,6 +10,7 @@
 
 /* Past this many instructions, wider code costs more to compile and to fetch than it saves. */
 enum { MAX_SIZE = 3000 };
+enum { MIN_MASK_BYTES = 16 };
 
 struct lifetimes {
     const struct shapes *shapes;
@@ -47,6 +48,28 @@ static void add_lifetime(struct lifetimes *lifetimes, LLVMValueRef inst, int blo
     lifetimes->changes[end] -= registers;
 }
 
+/* A loop that lanes leave one by one also holds two masks, and the results of those that have left.
+ */
+static unsigned find_kept(const struct shapes *shapes, unsigned depth)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    unsigned most = 0, masks = shapes->unit->variant.simd == SIMD_AVX512
+                                   ? 0
+                                   : DIVIDE_UP(width_choose_mask(shapes), 16);
+    for (int i = 0; i < cfg->count; i++) {
+        int loop = cfg->blocks[i].loop;
+        if (!depth || cfg->blocks[i].depth != depth || shapes->flow[loop].mask_source != loop)
+            continue;
+        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs) {
+            unsigned kept = masks;
+            FOR_EACH_PHI(phi, cfg->blocks[*succ].ref)
+                kept += (unsigned)DIVIDE_UP(ir_store_bytes(&shapes->unit->ir, LLVMTypeOf(phi)), 4);
+            most = cfg_is_in_loop(cfg, loop, *succ) ? most : MAX(most, kept);
+        }
+    }
+    return most;
+}
+
 /* The most registers that are live at once in the deepest loops, not counting those that only pass
  * through. */
 static unsigned find_pressure(const struct shapes *shapes)
@@ -71,7 +94,7 @@ static unsigned find_pressure(const struct shapes *shapes)
     }
     free(lifetimes.changes);
     map_free(&lifetimes.positions);
-    return (unsigned)most;
+    return (unsigned)most + find_kept(shapes, deepest);
 }
 
 /* Roughly how many instructions a vector of one register takes. */
@@ -100,7 +123,7 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
     shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
     unsigned pressure = find_pressure(&shapes), size = find_size(&shapes, fn), width = lanes;
     shapes_free(&shapes);
-    if (2 * pressure <= 5 * registers)
+    if (2 * pressure <= 5 * registers && !(unit->has_loops && unit_has(unit, VARIANT_FEW_ITEMS)))
         width *= 2 * pressure <= registers ? 4 : 2;
     while (width > lanes && width / lanes * size > MAX_SIZE)
         width /= 2;
@@ -112,4 +135,32 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
                          : width > 2 && extent <= width / 2)
         width /= 2;
     return width;
+}
+
+/* Masks come from comparisons and go into blends, and changing their size takes shuffles. So they
+ * get the size that most of those have. */
+unsigned width_choose_mask(const struct shapes *shapes)
+{
+    double votes[sizeof(uint64_t) + 1] = {0};
+    for (int i = 0; i < shapes->cfg.count; i++)
+        FOR_EACH_INST_IN(inst, shapes->cfg.blocks[i].ref) {
+            LLVMValueRef data = NULL;
+            if (LLVMIsACmpInst(inst) || LLVMIsASelectInst(inst))
+                data = LLVMGetOperand(inst, 1);
+            else if (LLVMIsAPHINode(inst)
+                         ? shapes->flow[i].is_join
+                         : LLVMIsACastInst(inst) &&
+                               LLVMTypeOf(LLVMGetOperand(inst, 0)) == shapes->unit->ir.i1)
+                data = inst;
+            if (!data || shape_is_uniform(shapes, inst) || LLVMTypeOf(data) == shapes->unit->ir.i1)
+                continue;
+            uint64_t bytes =
+                ir_store_bytes(&shapes->unit->ir, ir_component_type(LLVMTypeOf(data), 0));
+            votes[MIN(bytes, sizeof(uint64_t))] += cfg_weight(&shapes->cfg, i);
+        }
+    unsigned best = sizeof(uint32_t);
+    for (unsigned bytes = 1; bytes <= sizeof(uint64_t); bytes *= 2)
+        if (votes[bytes] > votes[best] && bytes * shapes->width >= MIN_MASK_BYTES)
+            best = bytes;
+    return 8 * best;
 }

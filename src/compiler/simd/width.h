@@ -2,9 +2,12 @@
 #ifndef BELAY_COMPILER_SIMD_WIDTH_H
 #define BELAY_COMPILER_SIMD_WIDTH_H
 
-#include "compiler/ir/unit.h"
+#include "compiler/simd/shape.h"
 
 /* A power of two above 1, for `fn` in CFG_NORMAL_FORM and the unit's lane dimension. */
 unsigned width_choose(const struct unit *unit, LLVMValueRef fn);
+
+/* How many bits a mask should have for each lane, on a CPU without mask registers. */
+unsigned width_choose_mask(const struct shapes *shapes);
 
 #endif

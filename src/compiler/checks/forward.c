@@ -1,0 +1,93 @@
+/* Hands a value that one pass of a loop stores straight to the next pass, which would load it: a
+ * running total kept in a buffer, or the previous cell of a table. The store stays, with its check,
+ * and so does the first pass's load. LLVM does not do this for operations. Needs: an optimised
+ * kernel in CFG_NORMAL_FORM. Keeps: that form. */
+#include "compiler/checks/passes.h"
+#include "compiler/ir/linear.h"
+#include "compiler/ir/loop.h"
+#include "compiler/ir/ops.h"
+
+enum { MAX_WRITES = 32 };
+
+/* The loop's only instruction that may change the object of `handle`, or NULL. */
+static LLVMValueRef only_write(const struct unit *unit, const value_list *writes,
+                               LLVMValueRef handle)
+{
+    LLVMValueRef found = NULL;
+    ARRAY_FOR_EACH(write, writes)
+        if (op_may_change(unit, *write, handle)) {
+            if (found)
+                return NULL;
+            found = *write;
+        }
+    return found;
+}
+
+static bool is_read_next_pass(const struct cfg *cfg, int header, const struct access *store,
+                              const struct access *load)
+{
+    int64_t stride;
+    if (store->op != OP_STORE || (store->flags & ACCESS_VOLATILE) || store->type != load->type ||
+        store->handle != load->handle || cfg_block_of(cfg, load->handle) >= header ||
+        !loop_find_stride(cfg, header, load->offset, &stride))
+        return false;
+    struct linear_sum written = linear_decompose(store->offset),
+                      read = linear_decompose(load->offset);
+    return linear_has_same_terms(&written, &read) &&
+           written.constant - read.constant == (uint64_t)stride;
+}
+
+static void forward(struct unit *unit, const struct cfg *cfg, int header, LLVMValueRef load,
+                    LLVMValueRef stored)
+{
+    struct ir *ir = &unit->ir;
+    LLVMBasicBlockRef from[] = {cfg->blocks[cfg->blocks[header].dominator].ref,
+                                cfg->blocks[cfg->blocks[header].loop_end].ref};
+    ir_before(ir, LLVMGetBasicBlockTerminator(from[0]));
+    LLVMValueRef first = LLVMInstructionClone(load);
+    LLVMSetOperand(first, 1,
+                   loop_value_after(ir, cfg, header, LLVMGetOperand(load, 1), ir_i64(ir, 0)));
+    ir_insert(ir, first);
+    ir_before(ir, LLVMGetFirstInstruction(cfg->blocks[header].ref));
+    LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(load), "");
+    LLVMAddIncoming(phi, (LLVMValueRef[]){first, stored}, from, 2);
+    ir_replace(load, phi);
+}
+
+/* Only loads in the header qualify: it runs whenever the preheader does, so no fault is invented.
+ */
+static void forward_in(struct unit *unit, const struct cfg *cfg, int header)
+{
+    int latch = cfg->blocks[header].loop_end;
+    value_list writes = {0};
+    for (int i = header; i <= latch; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            if (op_may_change(unit, inst, inst))
+                ARRAY_PUSH(&writes, inst);
+    struct map passed = {0};
+    FOR_EACH_INST_IN(inst, cfg->blocks[header].ref) {
+        struct access load, store;
+        map_put(&passed, inst, inst);
+        if (writes.count > MAX_WRITES || op_of(inst) != OP_LOAD || !access_read(inst, &load))
+            continue;
+        LLVMValueRef write = only_write(unit, &writes, load.handle);
+        if (write && !map_get(&passed, write) && access_read(write, &store) &&
+            cfg_dominates(cfg, cfg_block_of(cfg, write), latch) &&
+            is_read_next_pass(cfg, header, &store, &load))
+            forward(unit, cfg, header, inst, store.value);
+    }
+    map_free(&passed);
+    ARRAY_FREE(&writes);
+}
+
+void pass_forward(struct unit *unit)
+{
+    if (unit->is_unoptimised)
+        return;
+    struct cfg cfg;
+    cfg_build(&cfg, unit->fn);
+    for (int i = 0; i < cfg.count; i++)
+        if (loop_is_innermost(&cfg, i))
+            forward_in(unit, &cfg, i);
+    cfg_free(&cfg);
+}

@@ -1,0 +1,225 @@
+/* The copy counts its own passes, and takes each offset from that count and from the first offset,
+ * which was checked. So it stays in bounds whatever the program's arithmetic does. The tests for
+ * wrapping around only see to it that the copy does what the loop would have done. */
+#include "compiler/checks/hoist.h"
+
+#include <stdlib.h>
+
+#include "compiler/ir/clone.h"
+#include "compiler/ir/memory.h"
+
+enum { MAX_LOOP_INSTRUCTIONS = 256 };
+
+struct walk {
+    LLVMValueRef inst;
+    struct indexed first; /* its offset on the first pass */
+    int64_t stride_bytes;
+};
+
+struct hoister {
+    struct unit *unit;
+    struct ir *ir;
+    const struct cfg *cfg;
+    int header;
+    LLVMValueRef repeats;
+    ARRAY(struct walk) walks;
+    struct map copies;
+};
+
+bool hoist_find_stride(const struct cfg *cfg, int header, const struct access *access,
+                       int64_t *stride_bytes)
+{
+    return (access->op == OP_LOAD || access->op == OP_STORE) &&
+           cfg_block_of(cfg, access->handle) < header &&
+           loop_find_stride(cfg, header, access->offset, stride_bytes) &&
+           *stride_bytes % access->alignment == 0;
+}
+
+bool hoist_is_possible(const struct cfg *cfg, int header)
+{
+    struct loop_limit limit;
+    if (!loop_is_innermost(cfg, header) || !loop_find_limit(cfg, header, &limit))
+        return false;
+    unsigned size = 0;
+    bool has_walk = false;
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
+            struct access access;
+            int64_t stride_bytes;
+            has_walk |= access_read(inst, &access) &&
+                        hoist_find_stride(cfg, header, &access, &stride_bytes);
+            if (++size > MAX_LOOP_INSTRUCTIONS)
+                return false;
+        }
+    return has_walk;
+}
+
+static LLVMValueRef value_after(struct hoister *hoister, LLVMValueRef value, LLVMValueRef passes)
+{
+    return loop_value_after(hoister->ir, hoister->cfg, hoister->header, value, passes);
+}
+
+/* Whether a value with a stride goes through a conversion, which bends its line where it wraps. */
+static bool is_converted(const struct hoister *hoister, LLVMValueRef value)
+{
+    if (cfg_block_of(hoister->cfg, value) < hoister->header || LLVMIsAPHINode(value))
+        return false;
+    return LLVMIsACastInst(value) || is_converted(hoister, LLVMGetOperand(value, 0)) ||
+           is_converted(hoister, LLVMGetOperand(value, 1));
+}
+
+/* Whether `value` gets from `first` to its last value in a straight line, which gives `last`. NULL
+ * if that is certain. */
+static LLVMValueRef test_line(struct hoister *hoister, LLVMValueRef value, LLVMValueRef first,
+                              int64_t stride, LLVMValueRef *last)
+{
+    struct ir *ir = hoister->ir;
+    LLVMValueRef repeats = ir_resize(ir, hoister->repeats, LLVMTypeOf(value));
+    *last = ir_binary(ir, LLVMAdd, first, ir_binary_int(ir, LLVMMul, repeats, stride));
+    return is_converted(hoister, value)
+               ? ir_compare(ir, LLVMIntEQ, *last, value_after(hoister, value, hoister->repeats))
+               : NULL;
+}
+
+static LLVMValueRef test_count(struct hoister *hoister, const struct loop_limit *limit)
+{
+    struct ir *ir = hoister->ir;
+    LLVMValueRef last, first = value_after(hoister, limit->value, ir_i64(ir, 0));
+    LLVMValueRef is_straight = test_line(hoister, limit->value, first, limit->stride, &last);
+    if (!loop_may_skip_limit(limit))
+        return is_straight;
+    LLVMValueRef goes_on = ir_compare(ir, limit->predicate, last, limit->bound);
+    return ir_both(ir, is_straight, LLVMBuildNot(ir->builder, goes_on, ""));
+}
+
+static LLVMValueRef first_offset(struct ir *ir, const struct walk *walk)
+{
+    LLVMValueRef index = ir_resize(ir, walk->first.index, ir->i64);
+    return ir_binary_int(ir, LLVMAdd, ir_binary_int(ir, LLVMMul, index, walk->first.scale),
+                         walk->first.bias);
+}
+
+/* NULL if the access is not one to test, or needs no test. */
+static LLVMValueRef test_walk(struct hoister *hoister, LLVMValueRef inst)
+{
+    struct ir *ir = hoister->ir;
+    struct access access;
+    struct walk walk = {.inst = inst};
+    if (!access_read(inst, &access) ||
+        !hoist_find_stride(hoister->cfg, hoister->header, &access, &walk.stride_bytes))
+        return NULL;
+    walk.first = memory_index_of(ir, access.offset);
+    LLVMValueRef index = walk.first.index, last, zero = ir_i64(ir, 0);
+    int64_t stride = walk.stride_bytes / walk.first.scale;
+    walk.first.index = LLVMBuildFreeze(ir->builder, value_after(hoister, index, zero), "");
+    ARRAY_PUSH(&hoister->walks, walk);
+    LLVMValueRef passes = test_line(hoister, index, walk.first.index, stride, &last);
+    bool is_checked = !(access.flags & ACCESS_UNCHECKED);
+    LLVMValueRef limit = is_checked
+                             ? memory_limit(hoister->unit, &access, ir_store_bytes(ir, access.type))
+                             : ir_int(ir->i64, INT64_MAX);
+    if (index != access.offset) {
+        /* A 32-bit index has not wrapped if its ends, and the way between, are all under 2^31. */
+        limit = memory_index_limit(ir, walk.first, limit, INT32_MAX);
+        if (llabs(stride) > 1)
+            passes = ir_both(
+                ir, passes,
+                ir_compare_int(ir, LLVMIntULT, hoister->repeats, INT32_MAX / llabs(stride)));
+    }
+    passes = ir_both(ir, passes, ir_compare(ir, LLVMIntULT, walk.first.index, limit));
+    passes = ir_both(ir, passes, ir_compare(ir, LLVMIntULT, last, limit));
+    return is_checked ? ir_both(ir, passes,
+                                memory_is_aligned(hoister->unit, &access, first_offset(ir, &walk)))
+                      : passes;
+}
+
+/* The copy is entered from `way_in`, and leaves to where the loop does. */
+static void copy_loop(struct hoister *hoister, LLVMBasicBlockRef preheader,
+                      LLVMBasicBlockRef way_in)
+{
+    const struct cfg *cfg = hoister->cfg;
+    int header = hoister->header, end = cfg->blocks[header].loop_end;
+    ARRAY(LLVMBasicBlockRef) blocks = {0};
+    for (int i = header; i <= end; i++)
+        ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
+    map_put(&hoister->copies, preheader, way_in);
+    clone_blocks(hoister->ir, LLVMGetBasicBlockParent(way_in), blocks.items, blocks.count,
+                 &hoister->copies);
+    ARRAY_FOR_EACH(block, &blocks) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(*block);
+        LLVMBasicBlockRef from = map_get(&hoister->copies, *block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
+            LLVMBasicBlockRef to = LLVMGetSuccessor(terminator, i);
+            if (map_get(&hoister->copies, to))
+                continue;
+            FOR_EACH_PHI(phi, to) {
+                LLVMValueRef value = clone_of(&hoister->copies, ir_incoming(phi, *block));
+                LLVMAddIncoming(phi, &value, &from, 1);
+            }
+        }
+    }
+    ARRAY_FREE(&blocks);
+}
+
+static LLVMValueRef count_passes(struct hoister *hoister, LLVMBasicBlockRef way_in)
+{
+    struct ir *ir = hoister->ir;
+    const struct cfg_block *blocks = hoister->cfg->blocks;
+    LLVMBasicBlockRef header = map_get(&hoister->copies, blocks[hoister->header].ref),
+                      latch =
+                          map_get(&hoister->copies, blocks[blocks[hoister->header].loop_end].ref);
+    ir_before(ir, LLVMGetFirstInstruction(header));
+    LLVMValueRef done = LLVMBuildPhi(ir->builder, ir->i64, "passes"),
+                 branch = LLVMGetBasicBlockTerminator(latch);
+    ir_before(ir, branch);
+    LLVMAddIncoming(done, (LLVMValueRef[]){ir_i64(ir, 0), ir_binary_int(ir, LLVMAdd, done, 1)},
+                    (LLVMBasicBlockRef[]){way_in, latch}, 2);
+    LLVMIntPredicate predicate = LLVMGetSuccessor(branch, 0) == header ? LLVMIntNE : LLVMIntEQ;
+    LLVMSetCondition(branch,
+                     ir_compare(ir, predicate, done, ir_resize(ir, hoister->repeats, ir->i64)));
+    ARRAY_FOR_EACH(walk, &hoister->walks) {
+        LLVMValueRef copy = map_get(&hoister->copies, walk->inst);
+        ir_before(ir, copy);
+        LLVMValueRef way = ir_binary_int(ir, LLVMMul, done, walk->stride_bytes);
+        LLVMSetOperand(copy, 1, ir_binary(ir, LLVMAdd, first_offset(ir, walk), way));
+        access_add_flags(hoister->unit, copy, ACCESS_UNCHECKED | ACCESS_ALIGNED);
+    }
+    return branch;
+}
+
+LLVMValueRef hoist_checks(struct unit *unit, const struct cfg *cfg, int header, int64_t min_passes)
+{
+    struct ir *ir = &unit->ir;
+    struct hoister hoister = {.unit = unit, .ir = ir, .cfg = cfg, .header = header};
+    struct loop_limit limit;
+    loop_find_limit(cfg, header, &limit);
+    LLVMBasicBlockRef preheader = cfg->blocks[cfg->blocks[header].dominator].ref;
+    LLVMValueRef entry = LLVMGetBasicBlockTerminator(preheader);
+    ir_before(ir, entry);
+    hoister.repeats = loop_count_repeats(ir, cfg, header, &limit);
+    /* With strides under 2^24, the upper bound keeps every product exact. */
+    LLVMValueRef is_long =
+        ir_compare_int(ir, LLVMIntULT, ir_binary_int(ir, LLVMSub, hoister.repeats, min_passes - 1),
+                       INT32_MAX - min_passes);
+    if (LLVMIsNull(is_long))
+        return NULL;
+
+    /* Short loops go their way before the tests. */
+    ir_split_before(ir, entry);
+    LLVMBasicBlockRef way_in = ir_new_block(ir, "hoisted"), tests = ir_new_block(ir, "tests");
+    LLVMBuildCondBr(ir->builder, is_long, tests, preheader);
+    ir_at_end(ir, tests);
+    LLVMValueRef passes = test_count(&hoister, &limit);
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            passes = ir_both(ir, passes, test_walk(&hoister, inst));
+    ir_branch_usually(ir, passes, way_in, preheader);
+    copy_loop(&hoister, preheader, way_in);
+    LLVMValueRef latch_branch = count_passes(&hoister, way_in);
+    ir_at_end(ir, way_in);
+    LLVMBuildBr(ir->builder, map_get(&hoister.copies, cfg->blocks[header].ref));
+    unit->has_hoisted_loops = true;
+    map_free(&hoister.copies);
+    ARRAY_FREE(&hoister.walks);
+    return latch_branch;
+}

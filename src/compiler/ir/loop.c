@@ -1,0 +1,182 @@
+#include "compiler/ir/loop.h"
+
+#include <stdlib.h>
+
+enum { MAX_STRIDE_INSTRUCTIONS = 24, MAX_STRIDE = 1 << 24 };
+
+static unsigned preheader_entry(const struct cfg *cfg, LLVMValueRef phi)
+{
+    return cfg_number(cfg, LLVMGetIncomingBlock(phi, 0)) >= cfg_block_of(cfg, phi);
+}
+
+LLVMValueRef loop_next_value(const struct cfg *cfg, LLVMValueRef header_phi)
+{
+    return LLVMGetIncomingValue(header_phi, !preheader_entry(cfg, header_phi));
+}
+
+bool loop_find_counter(const struct cfg *cfg, LLVMValueRef value, struct counter *counter)
+{
+    int header = cfg_block_of(cfg, value);
+    if (!LLVMIsAPHINode(value) || !cfg_is_header(cfg, header) || !ir_int_bits(LLVMTypeOf(value)))
+        return false;
+    unsigned entry = preheader_entry(cfg, value);
+    LLVMValueRef next = LLVMGetIncomingValue(value, !entry);
+    if (LLVMGetInstructionOpcode(next) != LLVMAdd)
+        return false;
+    unsigned side = LLVMGetOperand(next, 1) == value;
+    *counter = (struct counter){.phi = value,
+                                .start = LLVMGetIncomingValue(value, entry),
+                                .next = next,
+                                .step = LLVMGetOperand(next, !side),
+                                .entry = entry,
+                                .header = header};
+    return LLVMGetOperand(next, side) == value;
+}
+
+bool loop_is_innermost(const struct cfg *cfg, int block)
+{
+    if (!cfg_is_header(cfg, block))
+        return false;
+    for (int i = block; i <= cfg->blocks[block].loop_end; i++)
+        if (cfg->blocks[i].loop != block)
+            return false;
+    return true;
+}
+
+int loop_single_exit(const struct cfg *cfg, int header)
+{
+    int exit = NO_BLOCK;
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
+            if (!cfg_is_in_loop(cfg, header, *succ)) {
+                if (exit != NO_BLOCK && exit != *succ)
+                    return NO_BLOCK;
+                exit = *succ;
+            }
+    return exit;
+}
+
+static bool is_inside(const struct cfg *cfg, int header, LLVMValueRef value)
+{
+    return cfg_is_in_loop(cfg, header, cfg_block_of(cfg, value));
+}
+
+static bool find_stride(const struct cfg *cfg, int header, LLVMValueRef value, int64_t *stride,
+                        int *budget)
+{
+    *stride = 0;
+    if (!is_inside(cfg, header, value))
+        return true;
+    unsigned bits = ir_int_bits(LLVMTypeOf(value));
+    if (--*budget < 0 || bits < 8 || bits > 64)
+        return false;
+    struct counter counter;
+    if (loop_find_counter(cfg, value, &counter))
+        return counter.header == header && ir_is_constant_int(counter.step, stride) &&
+               *stride > -MAX_STRIDE && *stride < MAX_STRIDE;
+    LLVMOpcode opcode = ir_is_sum(value) ? LLVMAdd : LLVMGetInstructionOpcode(value);
+    if (opcode == LLVMSExt || opcode == LLVMZExt || opcode == LLVMTrunc)
+        return find_stride(cfg, header, LLVMGetOperand(value, 0), stride, budget);
+    int64_t left, right;
+    if (!LLVMIsABinaryOperator(value) ||
+        !find_stride(cfg, header, LLVMGetOperand(value, 0), &left, budget))
+        return false;
+    LLVMValueRef operand = LLVMGetOperand(value, 1);
+    if ((opcode == LLVMAdd || opcode == LLVMSub) &&
+        find_stride(cfg, header, operand, &right, budget))
+        *stride = opcode == LLVMAdd ? left + right : left - right;
+    else if (!ir_is_constant_int(operand, &right) || right <= -MAX_STRIDE || right >= MAX_STRIDE)
+        return false;
+    else if (opcode == LLVMMul || (opcode == LLVMShl && (uint64_t)right < 24))
+        *stride = left * (opcode == LLVMMul ? right : 1 << right);
+    else if (opcode == LLVMXor && right == -1)
+        *stride = -left;
+    else
+        return false;
+    return llabs(*stride) < MAX_STRIDE;
+}
+
+bool loop_find_stride(const struct cfg *cfg, int header, LLVMValueRef value, int64_t *stride)
+{
+    int budget = MAX_STRIDE_INSTRUCTIONS;
+    return find_stride(cfg, header, value, stride, &budget);
+}
+
+LLVMValueRef loop_value_after(struct ir *ir, const struct cfg *cfg, int header, LLVMValueRef value,
+                              LLVMValueRef passes)
+{
+    struct counter counter;
+    if (!is_inside(cfg, header, value))
+        return value;
+    if (loop_find_counter(cfg, value, &counter)) {
+        LLVMValueRef steps = ir_resize(ir, passes, LLVMTypeOf(value));
+        return LLVMIsNull(steps) ? counter.start
+                                 : ir_binary(ir, LLVMAdd, counter.start,
+                                             ir_binary(ir, LLVMMul, steps, counter.step));
+    }
+    /* Built anew, without the flags that hold only where the loop computes the value. */
+    LLVMOpcode opcode = ir_is_sum(value) ? LLVMAdd : LLVMGetInstructionOpcode(value);
+    LLVMValueRef left = loop_value_after(ir, cfg, header, LLVMGetOperand(value, 0), passes);
+    if (LLVMIsACastInst(value))
+        return LLVMBuildCast(ir->builder, opcode, left, LLVMTypeOf(value), "");
+    return ir_binary(ir, opcode, left,
+                     loop_value_after(ir, cfg, header, LLVMGetOperand(value, 1), passes));
+}
+
+static const struct order {
+    LLVMIntPredicate opposite, mirrored;
+    int direction; /* in which a value must move to end the loop; 0 for either */
+    bool is_inclusive;
+} orders[] = {
+    [LLVMIntEQ] = {LLVMIntNE, LLVMIntEQ, 0, false},
+    [LLVMIntNE] = {LLVMIntEQ, LLVMIntNE, 0, false},
+    [LLVMIntUGT] = {LLVMIntULE, LLVMIntULT, -1, false},
+    [LLVMIntUGE] = {LLVMIntULT, LLVMIntULE, -1, true},
+    [LLVMIntULT] = {LLVMIntUGE, LLVMIntUGT, 1, false},
+    [LLVMIntULE] = {LLVMIntUGT, LLVMIntUGE, 1, true},
+    [LLVMIntSGT] = {LLVMIntSLE, LLVMIntSLT, -1, false},
+    [LLVMIntSGE] = {LLVMIntSLT, LLVMIntSLE, -1, true},
+    [LLVMIntSLT] = {LLVMIntSGE, LLVMIntSGT, 1, false},
+    [LLVMIntSLE] = {LLVMIntSGT, LLVMIntSGE, 1, true},
+};
+
+bool loop_find_limit(const struct cfg *cfg, int header, struct loop_limit *limit)
+{
+    const struct cfg_block *latch = &cfg->blocks[cfg->blocks[header].loop_end];
+    if (latch->succs.count != 2 ||
+        (latch->succs.items[0] == header) == (latch->succs.items[1] == header))
+        return false;
+    LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(latch->ref));
+    if (!LLVMIsAICmpInst(test))
+        return false;
+    unsigned side = !is_inside(cfg, header, LLVMGetOperand(test, 0));
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
+    predicate = side ? orders[predicate].mirrored : predicate;
+    predicate = latch->succs.items[0] == header ? predicate : orders[predicate].opposite;
+    *limit =
+        (struct loop_limit){LLVMGetOperand(test, side), LLVMGetOperand(test, !side), predicate, 0};
+    return predicate != LLVMIntEQ && !is_inside(cfg, header, limit->bound) &&
+           loop_find_stride(cfg, header, limit->value, &limit->stride) && limit->stride &&
+           limit->stride * orders[predicate].direction >= 0;
+}
+
+bool loop_may_skip_limit(const struct loop_limit *limit)
+{
+    return llabs(limit->stride) > 1 || orders[limit->predicate].is_inclusive;
+}
+
+LLVMValueRef loop_count_repeats(struct ir *ir, const struct cfg *cfg, int header,
+                                const struct loop_limit *limit)
+{
+    LLVMTypeRef type = ir_int_bits(LLVMTypeOf(limit->value)) > 32 ? ir->i64 : ir->i32;
+    LLVMValueRef zero = LLVMConstNull(type),
+                 first = loop_value_after(ir, cfg, header, limit->value, zero);
+    LLVMValueRef distance = limit->stride > 0 ? ir_binary(ir, LLVMSub, limit->bound, first)
+                                              : ir_binary(ir, LLVMSub, first, limit->bound);
+    distance = ir_resize(ir, distance, type);
+    int64_t step = llabs(limit->stride);
+    LLVMValueRef repeats =
+        ir_binary_int(ir, LLVMAdd, distance, step - !orders[limit->predicate].is_inclusive);
+    repeats = step > 1 ? ir_binary_int(ir, LLVMUDiv, repeats, step) : repeats;
+    return ir_select(ir, ir_compare(ir, limit->predicate, first, limit->bound), repeats, zero);
+}
