@@ -94,7 +94,9 @@ static bool is_worth_merging(const struct launch_request *request)
 static uint32_t size_flags(const struct launch_request *request, enum simd simd)
 {
     double items = launch_item_count(request), share = items / machine_get()->threads;
-    if (share < variant_widest(simd))
+    /* What the race check finds must not depend on the number of threads. */
+    if (request->kernel->may_loop && share < variant_widest(simd) &&
+        !settings_is_checking(KIND_DATA_RACE))
         return share < variant_lanes(simd) ? VARIANT_FEWER_ITEMS : VARIANT_FEW_ITEMS;
     return items >= (double)MIN_WHOLE_ROWS_ITEMS &&
                    request->global_size[0] % variant_widest(simd) == 0

@@ -30,6 +30,7 @@ static const struct member kernel_members[] = {
     {11, MEMBER_FLAG, OF(kernel_info, uses_sub_groups)},
     {12, MEMBER_FLAG, OF(kernel_info, sees_groups)},
     {13, MEMBER_FLAG, OF(kernel_info, only_asks_about_groups)},
+    {14, MEMBER_FLAG, OF(kernel_info, may_loop)},
 };
 
 static const struct member arg_members[] = {

@@ -35,6 +35,7 @@ struct kernel_info {
     /* True if it does no more than ask: it has no barrier, local memory, collective or sub-group
      * call. */
     bool only_asks_about_groups;
+    bool may_loop; /* a hint for speed only */
 };
 
 #endif

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include <llvm-c/DebugInfo.h>
+
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
 #include "base/alloc.h"
@@ -14,6 +16,7 @@ enum trait {
     SEES_GROUPS = 1,
     SHARES = 2,
     USES_SUB_GROUPS = 4,
+    LOOPS = 8,
     SUB_GROUPS = SHARES | USES_SUB_GROUPS
 };
 
@@ -162,6 +165,23 @@ static bool add_instruction(struct call_graph *graph, struct summary *summary, L
            (!LLVMIsACallInst(inst) || add_call(graph, summary, inst));
 }
 
+/* Clang and the SPIR-V translator lay a loop out so that it ends in a branch to an earlier block.
+ */
+static bool has_loop(LLVMValueRef fn)
+{
+    struct map passed = {0};
+    bool goes_back = false;
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(fn); block && !goes_back;
+         block = LLVMGetNextBasicBlock(block)) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+        map_put(&passed, block, block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+            goes_back |= map_get(&passed, LLVMGetSuccessor(terminator, i)) != NULL;
+    }
+    map_free(&passed);
+    return goes_back;
+}
+
 /* NULL after an error. The summary of a function that is still being read is not done. */
 static const struct summary *summarise(struct call_graph *graph, LLVMValueRef fn)
 {
@@ -177,6 +197,9 @@ static const struct summary *summarise(struct call_graph *graph, LLVMValueRef fn
              inst = LLVMGetNextInstruction(inst))
             if (!add_instruction(graph, summary, inst, layout))
                 return NULL;
+    /* Built-ins are internal and have no source. Their loops are short. */
+    if ((LLVMGetSubprogram(fn) || LLVMGetLinkage(fn) != LLVMInternalLinkage) && has_loop(fn))
+        summary->traits |= LOOPS;
     summary->is_done = true;
     return summary;
 }
@@ -198,6 +221,7 @@ bool calls_describe(struct call_graph *graph, LLVMValueRef kernel, struct kernel
         info->local_bytes = add_saturating(
             info->local_bytes, LLVMABISizeOfType(layout, LLVMGlobalGetValueType(entry->value)));
     info->private_bytes = add_saturating(summary->own_private_bytes, summary->callee_private_bytes);
+    info->may_loop = summary->traits & LOOPS;
     info->uses_sub_groups = summary->traits & USES_SUB_GROUPS;
     bool shares = (summary->traits & SHARES) || summary->local_variables.count;
     for (unsigned i = 0; i < info->arg_count; i++)
