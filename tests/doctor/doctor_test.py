@@ -228,6 +228,18 @@ class DoctorTest(unittest.TestCase):
         self.install("b", "libLLVM-2.so")
         self.expect("two-llvms", 0, "libLLVM-1.so", "libLLVM-2.so")
 
+    def test_llvm_linked_into_another_library(self):
+        self.install("a", "libLLVM-1.so")
+        _, helper = self.install("b")
+        llvm = self.root / "llvm.c"
+        llvm.write_text("void _ZN4llvm2cl6Option11addArgumentEv(void) {}")
+        (self.root / "hide").write_text("{ local: _ZN4llvm*; };")
+        sources = [HERE / "fake_helper.c", llvm]
+        compile_library(helper, *sources, f"-Wl,--version-script={self.root / 'hide'}")
+        self.assertEqual(self.diagnose(0), set())
+        compile_library(helper, *sources)
+        self.expect("two-llvms", 0, "libLLVM-1.so", helper.name)
+
     def test_crash_hang_and_error_name_their_step(self):
         self.install("good")
         _, helper = self.install()

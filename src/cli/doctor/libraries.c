@@ -65,6 +65,15 @@ void libraries_check_install(struct driver *driver, bool is_unloaded)
             check_folder(driver, *folder, is_unloaded);
 }
 
+/* One that is linked into another library clashes too, unless its symbols are hidden. This symbol
+ * registers LLVM's options, which is where two copies first collide. */
+static bool has_llvm(const char *library)
+{
+    const char *name = basename(library);
+    return starts_with(name, "libLLVM-") || starts_with(name, "libLLVM.so") ||
+           path_exports(library, "_ZN4llvm2cl6Option11addArgumentEv");
+}
+
 void libraries_check_llvm(struct diagnosis *diagnosis)
 {
     string_list seen = {0};
@@ -72,9 +81,7 @@ void libraries_check_llvm(struct diagnosis *diagnosis)
     const char *first_icd = NULL;
     ARRAY_FOR_EACH(driver, &diagnosis->drivers)
         ARRAY_FOR_EACH(library, &driver->loaded) {
-            const char *name = basename(*library);
-            bool is_llvm = starts_with(name, "libLLVM-") || starts_with(name, "libLLVM.so");
-            if (!is_llvm || !string_list_add(&seen, *library))
+            if (!has_llvm(*library) || !string_list_add(&seen, *library))
                 continue;
             text_printf(&users, "%s%s for %s", users.length ? "; " : "", *library, driver->icd);
             first_icd = first_icd ? first_icd : driver->icd;

@@ -10,6 +10,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/spawn.h"
+#include "program/record.h"
 
 enum { MOST_LISTING_BYTES = 16 << 20 };
 
@@ -45,6 +46,49 @@ bool path_mentions(const char *path, const char *string)
         return false;
     bool is_found = memmem(bytes, size_bytes, string, strlen(string) + 1);
     munmap((void *)bytes, size_bytes);
+    return is_found;
+}
+
+/* A record of a file that may be damaged. False if it is not all there. */
+static bool read_record(struct bytes file, uint64_t table, uint64_t index, void *out,
+                        size_t size_bytes)
+{
+    if (table > file.size || index >= (file.size - table) / size_bytes)
+        return false;
+    memcpy(out, file.data + table + index * size_bytes, size_bytes);
+    return true;
+}
+
+static bool has_export(struct bytes file, const char *name)
+{
+    Elf64_Ehdr header;
+    Elf64_Shdr symbols = {0}, strings;
+    if (!read_record(file, 0, 0, &header, sizeof header))
+        return false;
+    for (unsigned i = 0; symbols.sh_type != SHT_DYNSYM; i++)
+        if (i == header.e_shnum || !read_record(file, header.e_shoff, i, &symbols, sizeof symbols))
+            return false;
+    if (!read_record(file, header.e_shoff, symbols.sh_link, &strings, sizeof strings))
+        return false;
+    Elf64_Sym symbol;
+    for (size_t i = 0; i < symbols.sh_size / sizeof symbol &&
+                       read_record(file, symbols.sh_offset, i, &symbol, sizeof symbol);
+         i++) {
+        uint64_t at = strings.sh_offset + symbol.st_name;
+        if (symbol.st_shndx != SHN_UNDEF && at < file.size && strlen(name) < file.size - at &&
+            !strcmp(file.data + at, name))
+            return true;
+    }
+    return false;
+}
+
+bool path_exports(const char *path, const char *symbol)
+{
+    struct bytes file;
+    if (!(file.data = map_file(path, &file.size)))
+        return false;
+    bool is_found = has_export(file, symbol);
+    munmap((void *)file.data, file.size);
     return is_found;
 }
 
