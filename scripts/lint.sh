@@ -14,6 +14,9 @@ check() {
     git ls-files -z | grep -zP "$pattern" | xargs -0 -r -n "$batch" -P "$(nproc)" "$@" || status=1
 }
 
+echo "lint: rooms"
+scripts/check-rooms.sh || status=1
+
 tools=$build/lint-tools
 [ -x "$tools/bin/pip" ] || /usr/bin/python3 -m venv "$tools"
 "$tools/bin/pip" install -q --disable-pip-version-check -r scripts/lint-requirements.txt

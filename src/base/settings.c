@@ -253,7 +253,7 @@ const char *setting_read_variable(const struct setting *setting)
     return value && value[strspn(value, " \t\r\n")] ? value : NULL;
 }
 
-void settings_set_defaults(struct settings *settings)
+static void settings_set_defaults(struct settings *settings)
 {
     *settings = (struct settings){.error_exitcode = -1};
     struct text error = {0};

@@ -69,8 +69,6 @@ struct setting {
 extern const struct setting settings_table[];
 extern const size_t settings_count;
 
-void settings_set_defaults(struct settings *settings);
-
 /* Stores `value` in the setting's field, copying strings for good. If it is not valid, says why in
  * `error` and leaves the field alone. */
 bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
