@@ -1,11 +1,13 @@
 """The search finds what was injected, on Belay's device and on PoCL."""
 
+import json
 import os
 import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 BUILD = Path(os.environ["BELAY_BUILD"])
 MULTIBEAM = f"{BUILD}/examples/multibeam/multibeam"
@@ -51,7 +53,7 @@ class MultibeamTest(unittest.TestCase):
     def setUpClass(cls) -> None:
         cls.folder = cls.enterClassContext(tempfile.TemporaryDirectory())
         cls.samples = f"{cls.folder}/samples"
-        words = ["-save", cls.samples]
+        words = ["-save", cls.samples, "-waterfall", f"{cls.folder}/sky.png"]
         for kind, numbers in INJECTED.items():
             words += ["-inject", ",".join([kind, *map(str, numbers)])]
         cls.found, _ = search(*SEARCH, *words)
@@ -76,9 +78,27 @@ class MultibeamTest(unittest.TestCase):
         words = ["-use_sleep", "-period_iterations_num", "7", self.samples]
         self.assertEqual(search(*SEARCH, *words)[0], self.found)
 
+    def test_the_pulse_search_is_split_into_launches(self) -> None:
+        timeline = Path(self.folder, "timeline.json")
+        for count in (1, 7):
+            words = ["-fft_len", "512", "-chirp_limit", "0", "-period_iterations_num", str(count)]
+            with mock.patch.dict(os.environ, BELAY_TIMELINE=str(timeline)):
+                search(*words, self.samples)
+            names = [
+                event["name"] for event in json.loads(timeline.read_text()) if event["ph"] == "X"
+            ]
+            self.assertEqual(names.count("find_pulses"), count)
+
+    def test_the_waterfall_is_a_picture(self) -> None:
+        picture = Path(self.folder, "sky.png").read_bytes()
+        self.assertTrue(picture.startswith(b"\x89PNG") and b"IEND" in picture[-12:])
+        self.assertGreater(len(picture), 100_000, "noise does not compress")
+
     @unittest.skipIf(os.environ.get("BELAY_SANITIZE"), "PoCL's LLVM leaks")
     def test_pocl_finds_the_same(self) -> None:
-        theirs, _ = search(*SEARCH, self.samples, driver="/etc/OpenCL/vendors/pocl.icd")
+        theirs, _ = search(
+            *SEARCH, "-use_sleep", self.samples, driver="/etc/OpenCL/vendors/pocl.icd"
+        )
         self.assertEqual([kind for kind, _ in theirs], [kind for kind, _ in self.found])
         for (_, one), (_, other) in zip(theirs, self.found, strict=True):
             self.assertAlmostEqual(one["peak"], other["peak"], delta=0.1)
