@@ -105,9 +105,9 @@ static void churn(cl_mem buffer)
 /* One launch in eight overruns its buffer, and fails. */
 static void launch(cl_kernel kernel, cl_mem buffer, int salt, size_t group)
 {
-    cl_mem image = clCreateImage2D(cl.context, CL_MEM_COPY_HOST_PTR,
-                                   &(cl_image_format){CL_R, CL_SIGNED_INT32}, 1, 1, 0, &(int){7},
-                                   NULL);
+    cl_mem image =
+        clCreateImage2D(cl.context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_R, CL_SIGNED_INT32},
+                        1, 1, 0, &(int){7}, NULL);
     opencl_set_mem(kernel, 0, buffer);
     assert_cl(clSetKernelArg(kernel, 1, group * sizeof(int), NULL));
     opencl_set_mem(kernel, 2, image);
@@ -205,17 +205,21 @@ static size_t thread_count(void)
     return scratch_count("/proc/self/task/*");
 }
 
+#ifdef __SANITIZE_ADDRESS__ /* it holds freed memory back, and looks for leaks itself */
+#define OF_MEMORY(slack) (SIZE_MAX / 2)
+#else
+#define OF_MEMORY(slack) (slack)
+#endif
+
 /* The slack is the same for a run of any length, so a longer run finds a slower leak. */
 static const struct gauge {
     const char *name;
     size_t (*read)(void);
     size_t slack;
 } gauges[] = {
-#ifndef __SANITIZE_ADDRESS__ /* it holds freed memory back, and looks for leaks itself */
-    {"heap bytes", heap_bytes, 128 << 10},
-    {"resident bytes", resident_bytes, 4 << 20},
-    {"mappings", mapping_count, 4},
-#endif
+    {"heap bytes", heap_bytes, OF_MEMORY(128 << 10)},
+    {"resident bytes", resident_bytes, OF_MEMORY(4 << 20)},
+    {"mappings", mapping_count, OF_MEMORY(4)},
     {"descriptors", descriptor_count, 0},
     {"threads", thread_count, 0},
 };
