@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cpu/shadow/contents.h"
 #include "runtime/api.h"
 #include "runtime/mem.h"
 
@@ -10,7 +11,9 @@ enum { MAX_ALIGNMENT = 4096 };
 
 static void destroy_block(struct object *object)
 {
-    storage_free(&((struct svm_block *)object)->storage);
+    struct svm_block *block = (struct svm_block *)object;
+    contents_remove(block->storage.data);
+    storage_free(&block->storage);
 }
 
 static const struct object_type block_type = {.noun = "SVM allocation", .destroy = destroy_block};
@@ -114,7 +117,10 @@ void *api_svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size_bytes
         block->size_bytes = size_bytes;
         block->is_read_only = flags & CL_MEM_READ_ONLY;
         block->created = callsite_current();
-        if (add_block(context, block))
+        /* The host may write a fine-grained allocation at any time. */
+        if (((flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) ||
+             contents_add(block->storage.data, size_bytes, false)) &&
+            add_block(context, block))
             return block->storage.data;
     }
     refuse_no_memory();

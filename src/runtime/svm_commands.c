@@ -1,4 +1,5 @@
 /* Commands on shared virtual memory. */
+#include "cpu/shadow/contents.h"
 #include "runtime/api.h"
 #include "runtime/svm.h"
 #include "runtime/transfer.h"
@@ -81,6 +82,8 @@ cl_int api_enqueue_svm_map(cl_command_queue handle, cl_bool is_blocking, cl_map_
         size_bytes ? mem_check_map_flags(flags) : refuse(CL_INVALID_VALUE, "the size is 0");
     if (err)
         return err;
+    if (flags != CL_MAP_READ)
+        contents_give_up(pointer);
     return enqueue_in_place(queue, CL_COMMAND_SVM_MAP, 1, (const void *[]){pointer}, &size_bytes,
                             (struct sync){wait_count, wait_list, event, is_blocking});
 }

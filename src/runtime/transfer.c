@@ -103,13 +103,16 @@ static void move_piece(const struct transfer *transfer, size_t first, size_t siz
     }
 }
 
-/* The application's own memory is always initialised, even where it is a mapping of a buffer. */
+/* The application's own memory is always initialised, even where it is a mapping of a buffer or
+ * SVM. */
 static void follow_contents(const struct transfer *transfer)
 {
     const struct box *box = &transfer->box;
     for (size_t row = 0; row < box->rows * box->slices; row++)
         contents_copy(row_start(box, &transfer->to, row),
-                      transfer->from.owner ? row_start(box, &transfer->from, row) : NULL,
+                      transfer->from.owner && transfer->to.owner
+                          ? row_start(box, &transfer->from, row)
+                          : NULL,
                       box->row_bytes);
 }
 
@@ -120,7 +123,7 @@ static void move_pieces(void *payload)
         size_t first = atomic_fetch_add(&transfer->next_byte, transfer->piece_bytes);
         if (first >= transfer->total_bytes)
             return;
-        if (!first && transfer->to.owner && contents_are_followed())
+        if (!first && contents_are_followed())
             follow_contents(transfer);
         move_piece(transfer, first, MIN(transfer->piece_bytes, transfer->total_bytes - first));
     }

@@ -7,6 +7,7 @@
  *   simd=NAME     off, sse, avx2 or avx512       local=X,Y,Z the work-group size
  *   flags=N       enum variant_flag              fact=I,N    a fact about argument I
  *   object=FILE   also write the machine code    times=1     print how long each pass takes
+ *   options=TEXT  the build options              debug=1     build with -g -cl-opt-disable
  *
  * The arguments of a kernel in an .ll file are described by their types. */
 #include <stdio.h>
@@ -117,9 +118,10 @@ static const struct kernel_info *build_source(LLVMContextRef context, const stru
                                               const char *name, LLVMModuleRef *module)
 {
     static struct program *program;
-    struct build_request request = {.type = PROGRAM_EXECUTABLE,
-                                    .source = {NULL, source->bytes, source->length},
-                                    .options = setting("options", "")};
+    struct build_request request = {
+        .type = PROGRAM_EXECUTABLE,
+        .source = {NULL, source->bytes, source->length},
+        .options = setting("options", setting("debug", NULL) ? "-g -cl-opt-disable" : "")};
     if (program_build(&request, &program, &errors) != BUILD_OK)
         give_up();
     struct bytes bitcode = record_get(container_body(program), CONTAINER_BITCODE);
@@ -197,6 +199,7 @@ int main(int argc, char **argv)
     struct unit unit;
     unit_open(&unit, module, info, &variant);
     unit.remarks = &remarks;
+    unit.is_unoptimised = setting("debug", NULL);
     run_passes(&unit);
     char *printed = LLVMPrintModuleToString(module);
     printf("%s%s", text_string(&remarks), printed);

@@ -4,6 +4,8 @@ belay_opencl_tests(PkgConfig::JANSSON belay_base)
 # What is found must not depend on how work-items are run.
 belay_test(shadow/kernels_test_scalar
            ${CMAKE_COMMAND} -E env BELAY_SIMD=off BELAY_THREADS=1 $<TARGET_FILE:shadow_kernels_test>)
+belay_test(shadow/launches_one_thread ${CMAKE_COMMAND} -E env BELAY_THREADS=1
+           $<TARGET_FILE:shadow_launches_test>)
 belay_test(shadow/same_value ${CMAKE_COMMAND} -E env BELAY_SAME_VALUE_RACES=yes
            $<TARGET_FILE:shadow_memory_test>)
 

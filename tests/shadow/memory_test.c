@@ -4,23 +4,35 @@
 
 enum { INTS = 256, BYTES = INTS * sizeof(int), HALF = BYTES / 2, SIDE = 16 };
 
-static const char source[] = "kernel void use(global const int *in, global int *out) {\n"
-                             "    out[get_global_id(0)] = in[get_global_id(0)] + 1;\n"
-                             "}\n"
-                             "kernel void copy(global const int *in, global int *out) {\n"
-                             "    out[get_global_id(0)] = in[get_global_id(0)];\n"
-                             "}\n"
-                             "kernel void use_pixels(read_only image2d_t in, global int *out) {\n"
-                             "    int i = get_global_id(0);\n"
-                             "    out[i] = read_imagei(in, (int2)(i % 16, i / 16)).x + 1;\n"
-                             "}\n"
-                             "kernel void pass_on(global const int *in, global int *out) {\n"
-                             "    if (get_global_id(0) == 3) out[0] = 1;\n"
-                             "    if (get_global_id(0) == 200) out[1] = in[128];\n"
-                             "}\n"
-                             "kernel void set_flags(global const int *in, global int *out) {\n"
-                             "    for (int i = 0; i < 4096; i++) out[i] = i + 1;\n"
-                             "}\n";
+static const char source[] =
+    "kernel void use(global const int *in, global int *out) {\n"
+    "    out[get_global_id(0)] = in[get_global_id(0)] + 1;\n"
+    "}\n"
+    "kernel void copy(global const int *in, global int *out) {\n"
+    "    out[get_global_id(0)] = in[get_global_id(0)];\n"
+    "}\n"
+    "kernel void use_pixels(read_only image2d_t in, global int *out) {\n"
+    "    int i = get_global_id(0);\n"
+    "    out[i] = read_imagei(in, (int2)(i % 16, i / 16)).x + 1;\n"
+    "}\n"
+    "kernel void pass_on(global const int *in, global int *out) {\n"
+    "    if (get_global_id(0) == 3) out[0] = 1;\n"
+    "    if (get_global_id(0) == 200) out[1] = in[128];\n"
+    "}\n"
+    "kernel void set_flags(global const int *in, global int *out) {\n"
+    "    for (int i = 0; i < 4096; i++) out[i] = i + 1;\n"
+    "}\n"
+    "kernel void copy_pixels(read_only image2d_t in, write_only image2d_t out) {\n"
+    "    int2 at = (int2)(get_global_id(0) % 16, get_global_id(0) / 16);\n"
+    "    write_imagei(out, at, read_imagei(in, at));\n"
+    "}\n"
+    "kernel void add_pixels(read_only image2d_t in, write_only image2d_t out) {\n"
+    "    int2 at = (int2)(get_global_id(0) % 16, get_global_id(0) / 16);\n"
+    "    write_imagei(out, at, read_imagei(in, at) + 1);\n"
+    "}\n"
+    "kernel void through(global const ulong *in, global int *out) {\n"
+    "    ((global int *)*in)[get_global_id(0) / 2] = get_global_id(0);\n"
+    "}\n";
 
 static const int numbers[INTS];
 
@@ -124,19 +136,47 @@ static void follows_maps_for_writing(void **state)
     assert_cl(clReleaseMemObject(buffer));
 }
 
+static cl_mem fresh_image(void)
+{
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, .image_width = SIDE, .image_height = SIDE};
+    return clCreateImage(cl.context, 0, &(cl_image_format){CL_RGBA, CL_SIGNED_INT8}, &shape, NULL,
+                         NULL);
+}
+
 static void follows_images(void **state)
 {
     (void)state;
-    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, .image_width = SIDE, .image_height = SIDE};
-    cl_mem image = clCreateImage(cl.context, 0, &(cl_image_format){CL_RGBA, CL_SIGNED_INT8}, &shape,
-                                 NULL, NULL);
+    cl_mem image = fresh_image(), copy = fresh_image();
     assert_cl(clEnqueueWriteImage(cl.queue, image, CL_FALSE, (size_t[]){0, 0, 0},
                                   (size_t[]){SIDE, 3, 1}, 0, 0, numbers, 0, NULL, NULL));
-    assert_initialised(image, INTS, (size_t)3 * SIDE);
+    run("copy_pixels", image, copy, INTS);
+    assert_no_finding();
+    assert_initialised(copy, INTS, (size_t)3 * SIDE);
+    run("add_pixels", image, copy, INTS);
+    json_decref(take_one_finding("uninitialized-read"));
     assert_cl(clEnqueueFillImage(cl.queue, image, numbers, (size_t[]){0, 3, 0},
                                  (size_t[]){SIDE, SIDE - 3, 1}, 0, NULL, NULL));
     assert_initialised(image, INTS, INTS);
     assert_cl(clReleaseMemObject(image));
+    assert_cl(clReleaseMemObject(copy));
+}
+
+static void follows_coarse_svm(void **state)
+{
+    (void)state;
+    char *shared = clSVMAlloc(cl.context, 0, BYTES, 0);
+    cl_mem whole = clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, BYTES, shared, NULL),
+           other = half_written();
+    assert_cl(clEnqueueSVMMemFill(cl.queue, shared, numbers, sizeof(int), 40, 0, NULL, NULL));
+    assert_cl(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, shared + 40, numbers, 8, 0, NULL, NULL));
+    assert_cl(clEnqueueReadBuffer(cl.queue, other, CL_TRUE, 0, 8, shared + 48, 0, NULL, NULL));
+    assert_initialised(whole, INTS, 14);
+    assert_cl(clEnqueueSVMMap(cl.queue, CL_TRUE, CL_MAP_WRITE, shared, BYTES, 0, NULL, NULL));
+    assert_cl(clEnqueueSVMUnmap(cl.queue, shared, 0, NULL, NULL));
+    assert_initialised(whole, INTS, INTS);
+    assert_cl(clReleaseMemObject(whole));
+    assert_cl(clReleaseMemObject(other));
+    clSVMFree(cl.context, shared);
 }
 
 static void CL_CALLBACK clear(void *args)
@@ -181,6 +221,19 @@ static void names_both_sides_of_a_race_through_a_sub_buffer(void **state)
     assert_cl(clReleaseMemObject(buffer));
 }
 
+static void finds_a_race_through_a_stored_pointer(void **state)
+{
+    (void)state;
+    void *shared = clSVMAlloc(cl.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, BYTES, 0);
+    cl_mem pointer = opencl_buffer((void *)&shared, sizeof shared),
+           target = clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, BYTES, shared, NULL);
+    run("through", pointer, target, INTS);
+    json_decref(take_one_finding("data-race"));
+    assert_cl(clReleaseMemObject(pointer));
+    assert_cl(clReleaseMemObject(target));
+    clSVMFree(cl.context, shared);
+}
+
 static void writes_of_one_value_race_only_if_asked(void **state)
 {
     (void)state;
@@ -200,6 +253,8 @@ int main(void)
         cmocka_unit_test(follows_copies_by_the_host_and_by_kernels),
         cmocka_unit_test(follows_maps_for_writing),
         cmocka_unit_test(follows_images),
+        cmocka_unit_test(follows_coarse_svm),
+        cmocka_unit_test(finds_a_race_through_a_stored_pointer),
         cmocka_unit_test(trusts_what_the_host_may_write_unseen),
         cmocka_unit_test(names_both_sides_of_a_race_through_a_sub_buffer),
         cmocka_unit_test(writes_of_one_value_race_only_if_asked),

@@ -1,7 +1,7 @@
 /* Which bytes of buffers and images have been given a value, for the uninitialized-read check.
  * Blocks are known by address, so sub-buffers and images of buffers need nothing of their own.
- * Memory that is not known here, such as the application's or SVM, is always initialised. Any
- * thread may call these. They do nothing while the check is off. */
+ * Memory that is not known here, such as the application's or fine-grained SVM, is always
+ * initialised. Any thread may call these. They do nothing while the check is off. */
 #ifndef BELAY_CPU_SHADOW_CONTENTS_H
 #define BELAY_CPU_SHADOW_CONTENTS_H
 

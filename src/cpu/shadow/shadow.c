@@ -64,6 +64,9 @@ static bool open_shadow(struct launch *launch)
                               : !give_tags(shadow, &launch->objects[i], twin))
             return false;
     }
+    /* What is reached only through stored pointers has no twin, and may be written unseen. */
+    for (size_t i = launch->code->object_count; i < launch->object_count; i++)
+        contents_give_up(launch->objects[i].memory.base);
     return !settings_is_checking(KIND_DATA_RACE) ||
            (shadow->races = races_create(launch, launch_parallelism(launch) > 1));
 }

@@ -1,0 +1,121 @@
+/* Launches large enough for threads to overtake one another, and for the budget to bind. */
+#include <sys/resource.h>
+
+#include "shadow/findings.h"
+
+enum { GROUP_ITEMS = 64, ITEMS = 1 << 16, LARGE_BYTES = 4 << 20 };
+
+static void launch(const char *source, cl_mem buffer, size_t items)
+{
+    cl_program program = opencl_program(source, "-cl-std=CL3.0");
+    cl_kernel kernel = opencl_kernel_of(program, "k");
+    opencl_set_mem(kernel, 0, buffer);
+    assert_cl(opencl_launch(kernel, items, GROUP_ITEMS));
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseProgram(program));
+}
+
+static void assert_race(json_int_t item, json_int_t other_item, json_int_t count)
+{
+    json_t *finding = take_one_finding("data-race");
+    json_int_t found[3] = {0};
+    assert_int_equal(json_unpack(finding, "{s:{s:[I], s:{s:[I]}}, s:I}", "kernel", "work_item",
+                                 &found[0], "other", "work_item", &found[1], "count", &found[2]),
+                     0);
+    assert_int_equal(found[0], item);
+    assert_int_equal(found[1], other_item);
+    assert_int_equal(found[2], count);
+    json_decref(finding);
+}
+
+/* The first group is slow, so with threads the others meet in the cell before it comes. */
+static void names_the_same_pair_with_any_threads(void **state)
+{
+    (void)state;
+    static int numbers[ITEMS + 1];
+    cl_mem buffer = opencl_buffer(NULL, sizeof numbers);
+    launch("kernel void k(global int *data) {\n"
+           "    int i = get_global_id(0), noise = ++data[i + 1];\n"
+           "    for (int step = 0; step < (i ? 1 : 1 << 22); step++) noise = noise * noise + 1;\n"
+           "    if (get_local_id(0) == 0) data[0] = i | (noise & 1);\n"
+           "}",
+           buffer, ITEMS);
+    assert_race(GROUP_ITEMS, 0, ITEMS / GROUP_ITEMS - 1);
+    opencl_read(buffer, numbers, sizeof numbers);
+    for (size_t i = 1; i < COUNT(numbers); i++)
+        assert_int_equal(numbers[i], 1); /* a replay has left no trace */
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+/* On one thread it would wait for ever, and so would a replay. */
+static void survives_a_racing_group_that_waits_for_a_later_one(void **state)
+{
+    (void)state;
+    if (!strcmp(getenv("BELAY_THREADS"), "1"))
+        return;
+    cl_mem buffer = opencl_buffer(NULL, 2 * sizeof(int));
+    launch("kernel void k(global int *data) {\n"
+           "    if (get_local_id(0)) return;\n"
+           "    data[1] = get_group_id(0);\n"
+           "    if (get_group_id(0)) atomic_or(data, 1);\n"
+           "    else while (!atomic_or(data, 0)) {}\n"
+           "}",
+           buffer, (size_t)2 * GROUP_ITEMS);
+    json_decref(take_one_finding("data-race"));
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+static long peak_bytes(void)
+{
+    struct rusage usage;
+    assert_int_equal(getrusage(RUSAGE_SELF, &usage), 0);
+    return usage.ru_maxrss * 1024;
+}
+
+static void finds_one_race_among_shared_bytes_within_the_budget(void **state)
+{
+    (void)state;
+    long before = peak_bytes();
+    cl_mem buffer = fresh_buffer(LARGE_BYTES);
+    launch("kernel void k(global char *data) {\n"
+           "    size_t i = get_global_id(0);\n"
+           "    data[i] = 1;\n"
+           "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
+           "    if (data[i ^ 1] + data[i ^ 2] + data[i ^ 37] == 3) barrier(CLK_GLOBAL_MEM_FENCE);\n"
+           "    if (i == 70 || i == 71) data[70] = i;\n"
+           "}",
+           buffer, LARGE_BYTES);
+    assert_race(71, 70, 1);
+    assert_in_range(peak_bytes() - before, 0, (1 + 8) * LARGE_BYTES);
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+static void follows_releases_through_thousands_of_objects(void **state)
+{
+    (void)state;
+    cl_mem buffer = opencl_buffer(NULL, (size_t)2 * ITEMS * sizeof(int));
+    launch(
+        "kernel void k(global atomic_int *data) {\n"
+        "    global int *sums = (global int *)data + get_global_size(0);\n"
+        "    if (get_local_id(0) % 8) return;\n"
+        "    int turn = atomic_fetch_add_explicit(data, 1, memory_order_relaxed);\n"
+        "    while (turn && !atomic_exchange_explicit(data + turn, 0, memory_order_acquire)) {}\n"
+        "    sums[turn + 1] = sums[turn] + sums[turn / 2];\n"
+        "    atomic_store_explicit(data + turn + 1, 1, memory_order_release);\n"
+        "}",
+        buffer, ITEMS / 4);
+    assert_no_finding();
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_the_same_pair_with_any_threads),
+        cmocka_unit_test(survives_a_racing_group_that_waits_for_a_later_one),
+        cmocka_unit_test(finds_one_race_among_shared_bytes_within_the_budget),
+        cmocka_unit_test(follows_releases_through_thousands_of_objects),
+    };
+    return setenv("BELAY_THREADS", "2", 0) ||
+           cmocka_run_group_tests(tests, findings_set_up, findings_tear_down);
+}
