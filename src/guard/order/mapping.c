@@ -54,7 +54,9 @@ static struct box host_box_of(const struct mapping *mapping)
 void mapping_open(struct call *call, struct mem *mem, struct box box, cl_map_flags flags,
                   size_t host_bytes, void **pointer)
 {
-    struct mapping *mapping = *pointer ? alloc_zeroed(sizeof *mapping) : NULL;
+    /* Another thread may have released it while the driver mapped it, and its memory with it. */
+    struct mapping *mapping =
+        *pointer && !mem->object.is_dead ? alloc_zeroed(sizeof *mapping) : NULL;
     if (!mapping)
         return;
     box.offset += mem->offset;
