@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 #include <sys/types.h>
 
 struct spawn_request {
@@ -22,19 +21,5 @@ pid_t spawn_start(const struct spawn_request *request);
 
 /* The child's wait status, or -1 if the application ignores SIGCHLD or reaped the child first. */
 int spawn_wait(pid_t child);
-
-/* Takes `fd` and gives it back with a number above 2, so that an application which has closed its
- * standard streams does not print into it. A negative `fd` passes through. */
-int fd_above_streams(int fd);
-
-/* A close-on-exec file in memory with these contents, or -1 with errno set. */
-int fd_from_bytes(const char *name, const void *data, size_t size_bytes);
-
-/* Whether a file of this size can be written without the process getting SIGXFSZ. */
-bool fd_is_size_allowed(size_t size_bytes);
-
-/* Waits until `fd` has one of the poll() `events`, or has been hung up. False, with errno
- * ETIMEDOUT, once clock_now_ns() passes the deadline. */
-bool fd_await(int fd, short events, uint64_t deadline_ns);
 
 #endif

@@ -10,8 +10,8 @@
 
 #include "base/alloc.h"
 #include "base/array.h"
+#include "base/fd.h"
 #include "base/file.h"
-#include "base/spawn.h"
 
 enum {
     CACHE_LIMIT_BYTES = 1 << 30,

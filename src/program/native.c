@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/spawn.h"
+#include "base/fd.h"
 #include "base/ulimit.h"
 #include "program/cache.h"
 #include "program/client.h"

@@ -4,7 +4,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include "base/spawn.h"
+#include "base/fd.h"
 
 static bool should_retry(int socket, short events, uint64_t deadline_ns)
 {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/fd.h"
 #include "base/file.h"
 #include "base/spawn.h"
 #include "program/record.h"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/spawn.h"
+#include "base/fd.h"
 #include "base/text.h"
 
 /* See report/debugger.h. Registers are read, because an installed library has no debug information.

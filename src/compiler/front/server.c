@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/fd.h"
 #include "base/spawn.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/front/job.h"

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/file.h"
-#include "base/spawn.h"
 #include "guard/trace/constants.h"
 #include "guard/trace/words.h"
 #include "report/output.h"

@@ -1,0 +1,55 @@
+#include "base/fd.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+static void close_keeping_errno(int fd)
+{
+    int error = errno;
+    close(fd);
+    errno = error;
+}
+
+int fd_above_streams(int fd)
+{
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close_keeping_errno(fd);
+    return moved;
+}
+
+bool fd_is_size_allowed(size_t size_bytes)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_bytes <= limit.rlim_cur;
+}
+
+int fd_from_bytes(const char *name, const void *data, size_t size_bytes)
+{
+    int fd = fd_above_streams(memfd_create(name, MFD_CLOEXEC));
+    if (fd < 0 || (file_write_fd(fd, data, size_bytes) && lseek(fd, 0, SEEK_SET) == 0))
+        return fd;
+    close_keeping_errno(fd);
+    return -1;
+}
+
+bool fd_await(int fd, short events, uint64_t deadline_ns)
+{
+    for (uint64_t now_ns; (now_ns = clock_now_ns()) < deadline_ns;) {
+        struct pollfd watched = {.fd = fd, .events = events};
+        int ready = poll(&watched, 1, (int)MIN((deadline_ns - now_ns) / 1000000 + 1, INT_MAX));
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            return ready > 0;
+    }
+    errno = ETIMEDOUT;
+    return false;
+}
