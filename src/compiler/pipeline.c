@@ -45,6 +45,7 @@ const struct pass pipeline[] = {
     {"group", pass_group},
     {"frame", pass_frame},
     {"describe", pass_describe},
+    {"outline", pass_outline},
     {"polish", pass_polish},
     {"locate-variables", pass_locate_variables},
 };

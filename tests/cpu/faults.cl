@@ -32,6 +32,39 @@ CASE(in_sparse_loop)
         out[in[k * 7] * I + bad] = 2; //! out-of-bounds fails out 63 3
 }
 
+/* Checks that are made before a loop must leave each fault to be found in it. */
+CASE(walk_past_end)
+{
+    int sum = 0;
+    for (int k = I % 8; k < 64 + bad; k++)
+        sum += in[k]; //! out-of-bounds error in 0 64
+    seen[I] = sum;
+}
+
+CASE(walk_before_start)
+{
+    int sum = 0;
+    for (uint k = 0; k < 40 + I % 2; k++)
+        sum += (in + 8)[40 - bad - k]; //! out-of-bounds error in 1 32
+    seen[I] = sum;
+}
+
+CASE(walk_steps_over_end)
+{
+    int sum = 0;
+    for (int k = I % 2; k <= 61 + 3 * bad; k += 3)
+        sum += in[k]; //! out-of-bounds error in 1 32
+    seen[I] = sum;
+}
+
+CASE(guarded_row)
+{
+    shared[L] = 1;
+    SYNC;
+    if (L >= 20 - bad)
+        seen[I] = shared[L - 20]; //! out-of-bounds zero shared 19 2
+}
+
 void put(int *any, int index) { any[index] = 2; } //! out-of-bounds fails out 63 1
 void put_after(global int *row, int by) { put(row + I, by); }
 CASE(through_helpers) { put_after(out, bad); }

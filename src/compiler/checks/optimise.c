@@ -14,6 +14,7 @@
 
 enum {
     MAX_ROUNDS = 4,
+    MAX_STUDIED_LOOPS = 100,
     MAX_UNROLLED_OBJECT_BYTES = 2048,
     MAX_INDEX_DEPTH = 8,
     MAX_TRIANGLE_SIDE = 32
@@ -82,10 +83,24 @@ static void unroll_loops_over(struct ir *ir, const struct cfg *cfg, const struct
     map_free(&seen);
 }
 
-static void unroll_loops_over_private_arrays(struct unit *unit)
+/* To find how often a loop can run, LLVM reads every condition before it. Past the first loops,
+ * those with no constant bound are kept from it. */
+static void spare_unbounded_loops(struct ir *ir, const struct cfg *cfg)
+{
+    for (int i = 0, count = 0; i < cfg->count; i++) {
+        if (!cfg_is_header(cfg, i) || cfg->blocks[i].depth > 1)
+            continue;
+        LLVMValueRef bound = loop_bound(cfg, i);
+        if (!(bound && LLVMIsAConstant(bound)) && ++count > MAX_STUDIED_LOOPS)
+            ir_hint_loop(ir, latch_branch(cfg, i), "llvm.loop.unroll.disable", 0);
+    }
+}
+
+static void hint_loops(struct unit *unit)
 {
     struct cfg cfg;
     cfg_build(&cfg, unit->fn);
+    spare_unbounded_loops(&unit->ir, &cfg);
     ARRAY_FOR_EACH(object, &unit->objects)
         if (object->home == HOME_PRIVATE && object->size_bytes <= MAX_UNROLLED_OBJECT_BYTES)
             unroll_loops_over(&unit->ir, &cfg, object);
@@ -112,7 +127,7 @@ void pass_optimise(struct unit *unit)
          round < MAX_ROUNDS && before != unit->progress; round++) {
         before = unit->progress;
         ir_run(ir, unit->fn, LOOPS ",loop-simplify");
-        unroll_loops_over_private_arrays(unit);
+        hint_loops(unit);
         ir_run(ir, unit->fn, "loop(loop-unroll-full),sccp," TIDY);
         settle(unit);
     }

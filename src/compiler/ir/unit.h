@@ -58,7 +58,8 @@ struct unit {
     ARRAY(struct source_variable) variables;
     ARRAY(char *) variable_names; /* by the operand of an OP_UNSET */
     uint64_t values_bytes;
-    unsigned progress; /* counts the changes after which it pays to optimise again */
+    unsigned copied_loops; /* hoisted or unrolled for speed: see unit_may_copy_loop() */
+    unsigned progress;     /* counts the changes after which it pays to optimise again */
 
     unsigned width, lane_dim; /* a width of 1 is the scalar path */
     bool has_loops, has_hoisted_loops, has_barriers;
@@ -79,6 +80,14 @@ void unit_close(struct unit *unit);
 static inline bool unit_has(const struct unit *unit, enum variant_flag flag)
 {
     return unit->variant.flags & flag;
+}
+
+/* Counts one more loop that is copied for speed. A kernel with hundreds spends little time in each,
+ * and would take several times as long to compile. */
+static inline bool unit_may_copy_loop(struct unit *unit)
+{
+    enum { MAX_COPIED_LOOPS = 64 };
+    return ++unit->copied_loops <= MAX_COPIED_LOOPS;
 }
 
 static inline bool unit_is_regrouped(const struct unit *unit)

@@ -10,6 +10,7 @@ void pass_lower(struct unit *unit);
 void pass_group(struct unit *unit);
 void pass_frame(struct unit *unit);
 void pass_describe(struct unit *unit);
+void pass_outline(struct unit *unit);
 void pass_polish(struct unit *unit);
 
 #endif

@@ -20,25 +20,33 @@ static LLVMValueRef lower_division(struct ir *ir, LLVMOpcode opcode, LLVMValueRe
                      ir_select(ir, would_trap, ir_int(LLVMTypeOf(divisor), 1), divisor));
 }
 
-void pass_polish(struct unit *unit)
+static void polish(struct unit *unit, LLVMValueRef fn)
 {
     struct ir *ir = &unit->ir;
-    ir_run(ir, unit->fn,
+    ir_run(ir, fn,
            unit->is_unoptimised ? "mem2reg"
                                 : "mem2reg,instsimplify," SIMPLIFY
                                   ",early-cse,adce,loop-mssa(licm)");
     /* Only as operations, which cannot trap, do divisions move out of loops. */
-    FOR_EACH_INST(inst, unit->fn)
+    FOR_EACH_INST(inst, fn)
         if (op_of(inst) == OP_DIVIDE) {
             ir_before(ir, inst);
             ir_replace(inst, lower_division(ir, (LLVMOpcode)op_constant(inst, 2),
                                             LLVMGetOperand(inst, 0), LLVMGetOperand(inst, 1)));
         }
     if (!unit->is_unoptimised)
-        ir_run(ir, unit->fn, "early-cse,sink," SIMPLIFY);
-    ir_run(ir, NULL, "globaldce");
+        ir_run(ir, fn, "early-cse,sink," SIMPLIFY);
     if (unit->has_hoisted_loops) {
         target_adopt(unit);
-        ir_run(ir, unit->fn, "loop-vectorize,instsimplify,early-cse," SIMPLIFY);
+        ir_run(ir, fn, "loop-vectorize,instsimplify,early-cse," SIMPLIFY);
     }
+}
+
+void pass_polish(struct unit *unit)
+{
+    ir_run(&unit->ir, NULL, "globaldce");
+    FOR_EACH_FUNCTION(fn, unit->ir.module)
+        if (!LLVMIsDeclaration(fn) && fn != unit->register_keeper)
+            polish(unit, fn);
+    ir_run(&unit->ir, NULL, "globaldce");
 }

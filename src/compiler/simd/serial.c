@@ -231,8 +231,9 @@ static void make_alone(struct unit *unit, LLVMValueRef branch)
 
 static void carry_out(struct unit *unit, const struct cfg *cfg, struct plan plan)
 {
-    LLVMValueRef copy =
-        plan.min_passes ? hoist_checks(unit, cfg, plan.header, plan.min_passes) : NULL;
+    LLVMValueRef copy = plan.min_passes && unit_may_copy_loop(unit)
+                            ? hoist_checks(unit, cfg, plan.header, plan.min_passes)
+                            : NULL;
     if (copy && unit->width > 1)
         make_alone(unit, copy);
     for (int i = plan.header; plan.is_serial && i <= cfg->blocks[plan.header].loop_end; i++)

@@ -44,7 +44,7 @@ static void unroll_in(struct unit *unit, LLVMValueRef fn)
     shapes_find(&shapes, unit, fn, unit->width, unit->lane_dim);
     bool has_any = false;
     for (int i = 0; i < shapes.cfg.count; i++)
-        if (is_worth_unrolling(&shapes, i)) {
+        if (is_worth_unrolling(&shapes, i) && unit_may_copy_loop(unit)) {
             ir_hint_loop(&unit->ir, LLVMGetBasicBlockTerminator(shapes.cfg.blocks[i].ref),
                          "llvm.loop.unroll.count", STEPS);
             has_any = true;

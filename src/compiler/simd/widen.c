@@ -1,7 +1,7 @@
 /* Vectorises each region across work-items. This file lays out the control flow that flow.h
- * describes. Masks of pending blocks, and phis, are variables at first, from which mem2reg then
- * makes SSA form. Needs: regions. Leaves: regions that run a vector of work-items, from the
- * position of lane 0 on. */
+ * describes. Masks of pending blocks, and phis, are variables at first, which then get SSA form.
+ * Needs: regions. Leaves: regions that run a vector of work-items, from the position of lane 0 on.
+ */
 #include "compiler/simd/widen.h"
 #include "compiler/simd/width.h"
 
@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "compiler/ir/clone.h"
+#include "compiler/ir/ssa.h"
 #include "compiler/shadow/passes.h"
 #include "compiler/simd/passes.h"
 
@@ -55,7 +56,6 @@ static void declare_blocks(struct layout *layout, LLVMValueRef fn)
         bool has_own_mask = i > 0 && layout->flow[i].mask_source == i;
         if (has_own_mask) {
             target->waiting = ir_variable(ir, w->mask_type);
-            ir_set(ir, target->waiting, LLVMConstNull(w->mask_type));
             target->guard = LLVMAppendBasicBlockInContext(ir->context, fn, "guard");
         }
         target->body = LLVMAppendBasicBlockInContext(
@@ -67,8 +67,6 @@ static void declare_blocks(struct layout *layout, LLVMValueRef fn)
     layout->end = LLVMAppendBasicBlockInContext(ir->context, fn, "end");
 }
 
-/* Once read, or found to have no lanes, a block's variables are cleared, or loops would carry them.
- */
 static void clear_variables(struct layout *layout, int block)
 {
     struct widener *w = layout->w;
@@ -84,18 +82,30 @@ static void clear_variables(struct layout *layout, int block)
     }
 }
 
+/* The block to try after `running`, which has sent lanes to `one` and `other` (or NO_BLOCK). Other
+ * blocks that may have lanes by then have none on this way. Saying so here, and not at the start,
+ * keeps each variable's life short. */
+static int go_on(struct layout *layout, int running, int one, int other)
+{
+    const struct flow_block *flow = layout->flow;
+    int next = flow_next(flow, running, one, other);
+    if (next != NO_BLOCK)
+        ARRAY_FOR_EACH(block, &flow[next].pending)
+            if (*block != one && *block != other && !flow_is_pending(flow, running, *block))
+                clear_variables(layout, *block);
+    return next;
+}
+
 static void build_guard(struct layout *layout, int block)
 {
     struct widener *w = layout->w;
     struct ir *ir = w->ir;
     const struct target *target = &layout->targets[block];
     ir_at_end(ir, target->guard);
-    int next = flow_next(layout->flow, block, NO_BLOCK, NO_BLOCK);
     LLVMBasicBlockRef skip = ir_new_block(ir, "skip");
     LLVMBuildCondBr(ir->builder, mask_any(w, ir_get(ir, target->waiting)), target->body, skip);
     ir_at_end(ir, skip);
-    clear_variables(layout, block);
-    LLVMBuildBr(ir->builder, guard_of(layout, next));
+    LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, block, NO_BLOCK, NO_BLOCK)));
 }
 
 static void enter_body(struct layout *layout, int block)
@@ -115,7 +125,6 @@ static void enter_body(struct layout *layout, int block)
             for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(phi)); c++)
                 wide->parts[c] = ir_get(w->ir, variables->parts[c]);
     }
-    clear_variables(layout, block);
 }
 
 /* Sends the lanes of `mask` along an edge: they join those that wait for `to`, with their phi
@@ -145,9 +154,19 @@ static void send_lanes(struct layout *layout, int from, int to, LLVMValueRef mas
 static void take_edge_together(struct layout *layout, int from, int to)
 {
     send_lanes(layout, from, to, layout->w->mask);
-    int next = flow_next(layout->flow, from, to, NO_BLOCK);
+    int next = go_on(layout, from, to, NO_BLOCK);
     LLVMBuildBr(layout->w->ir->builder,
                 next == to ? layout->targets[to].body : guard_of(layout, next));
+}
+
+static void close_loop(struct layout *layout, int latch, LLVMValueRef staying, int header, int exit)
+{
+    struct ir *ir = layout->w->ir;
+    LLVMBasicBlockRef leave = ir_new_block(ir, "");
+    go_on(layout, latch, header, exit);
+    LLVMBuildCondBr(ir->builder, mask_any(layout->w, staying), layout->targets[header].body, leave);
+    ir_at_end(ir, leave);
+    LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, latch, exit, NO_BLOCK)));
 }
 
 static void split_lanes(struct layout *layout, int block, LLVMValueRef condition)
@@ -162,11 +181,9 @@ static void split_lanes(struct layout *layout, int block, LLVMValueRef condition
         send_lanes(layout, block, succs[i], masks[i]);
     unsigned low = succs[1] < succs[0];
     if (succs[low] > block)
-        LLVMBuildBr(ir->builder,
-                    guard_of(layout, flow_next(layout->flow, block, succs[0], succs[1])));
+        LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, block, succs[0], succs[1])));
     else
-        LLVMBuildCondBr(ir->builder, mask_any(w, masks[low]), layout->targets[succs[low]].body,
-                        guard_of(layout, flow_next(layout->flow, block, succs[!low], NO_BLOCK)));
+        close_loop(layout, block, masks[low], succs[low], succs[!low]);
 }
 
 static void build_terminator(struct layout *layout, int block, LLVMValueRef terminator)
@@ -174,8 +191,7 @@ static void build_terminator(struct layout *layout, int block, LLVMValueRef term
     struct ir *ir = layout->w->ir;
     const struct cfg_block *self = &layout->cfg->blocks[block];
     if (!self->succs.count) {
-        LLVMBuildBr(ir->builder,
-                    guard_of(layout, flow_next(layout->flow, block, NO_BLOCK, NO_BLOCK)));
+        LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, block, NO_BLOCK, NO_BLOCK)));
     } else if (layout->flow[block].is_divergent) {
         split_lanes(layout, block, LLVMGetCondition(terminator));
     } else if (self->succs.count == 1 || self->succs.items[0] == self->succs.items[1]) {
@@ -216,7 +232,7 @@ static void build_serial_loop(struct layout *layout, int header, int exit)
     }
     if (layout->targets[exit].waiting)
         ir_set(ir, layout->targets[exit].waiting, w->mask);
-    LLVMBuildBr(ir->builder, guard_of(layout, flow_next(layout->flow, header, exit, NO_BLOCK)));
+    LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, header, exit, NO_BLOCK)));
     for (int i = header + 1; i <= layout->cfg->blocks[header].loop_end; i++) {
         if (layout->targets[i].waiting)
             LLVMDeleteBasicBlock(layout->targets[i].guard);
@@ -299,7 +315,9 @@ static void widen_region(struct unit *unit, struct region *region)
     shapes_free(&w.shapes);
     LLVMDeleteFunction(region->fn);
     region->fn = fn;
-    ir_run(ir, fn, "unreachableblockelim,mem2reg,adce");
+    ir_run(ir, fn, "unreachableblockelim");
+    ssa_promote(ir, fn);
+    ir_run(ir, fn, "adce");
 }
 
 void pass_widen(struct unit *unit)

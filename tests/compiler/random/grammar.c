@@ -179,6 +179,28 @@ static const struct rule statement[] = {
      "MIX(p[@small]); }",
      0},
     {1, 0, "{ int row = @row; for (int j = 0; j < a % 11; j++) MIX(AT(@element)[row + j]); }", 0},
+    /* Walks, which may run lane by lane with their checks hoisted, and stores that are read back.
+     */
+    {3, 0,
+     "{ int row = @row; uint t = h, trips = @trips; @walk t @fold AT(@element)[row @sign @lane]; "
+     "MIX(t); }",
+     0},
+    {1, 0,
+     "{ int row = @row; uint t = 0, trips = @trips; @walk { if (t > (@any & 0xfff)) break; t += "
+     "AT(uchar)[row + @lane] ^ AT(uint)[AT(uchar)[row - (int)j]]; } MIX(t); }",
+     0},
+    {2, OWN_MEMORY,
+     "for (int j = 1; j < (@trips) % SPREAD; j++) own[place * SPREAD + j] += own[place * SPREAD + "
+     "j - @bit] * 3 + v0;",
+     0},
+    {1, OWN_MEMORY,
+     "{ int row = @row; uint trips = @trips; @walk own[place * SPREAD] += AT(@element)[row + "
+     "@lane]; }",
+     0},
+    {2, ARRAYS,
+     "for (int j = LENGTH - 1 - (a & 1); j > (int)(@choice & 1); j--) array[j - 1] ^= array[j] + "
+     "j;",
+     0},
     {4, OWN_MEMORY,
      "{ own[place * SPREAD + @small % SPREAD] = h; own[place * SPREAD + @bit % SPREAD] += v0; "
      "own[place * SPREAD + @small % SPREAD] = v1; }",
@@ -227,6 +249,16 @@ static const struct rule statement[] = {
     {1, MAY_RETURN, "if (@leaves) { @vectors_end results[id] = h + v0; return; }", 0},
     {28, NESTS, "@compound", 0},
     {16, NESTS | BARRIERS, "@together", 0},
+    {0},
+};
+
+/* Loops in which `j` stays between 0 and 64. */
+static const struct rule walk[] = {
+    {4, 0, "for (@looptype j = 0; j < trips; j++)", 0},
+    {1, 0, "for (@looptype j = 1; j <= trips; j += @small)", 0},
+    {1, 0, "for (@looptype j = 0; j != trips; j++)", 0},
+    {1, 0, "for (@looptype j = trips; j > 0; j--)", 0},
+    {1, 0, "for (int j = trips; j >= (int)(id & 7); j -= @small)", 0},
     {0},
 };
 
@@ -358,6 +390,10 @@ const struct symbol grammar[] = {
     {"looptype", .words = "int;int;uint;size_t;ushort"},
     {"idtype", .words = "int;int;uint;size_t"},
     {"row", .words = "(int)id * @step;(@anyindex & 255) * @small"},
+    {"trips", .words = "a % 64;a % 3;@any & 63;40"},
+    {"walk", .rules = walk},
+    {"lane", .words = "(int)j;(int)j;2 * (int)j;(uchar)(j + 230);(char)(j + 100)"},
+    {"fold", .words = "+=;+=;^=;|=;= 3 * t +"},
     {"narrow", .words = "char;uchar;short;ushort"},
     {"width", .words = "2;2;3;4;4;4;8;16"},
     {"length", .words = "1;2;3;4;5;8;17"},

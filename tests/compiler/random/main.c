@@ -18,7 +18,7 @@
 #include "support/opencl.h"
 #include "support/scratch.h"
 
-enum { BATCH = 8, BATCH_SECONDS = 300, OUTPUTS = 4, RECORD_BYTES = 48, WEARING_LAUNCHES = 4 };
+enum { BATCH = 8, BATCH_SECONDS = 300, OUTPUTS = 4, RECORD_BYTES = 48, WEARING_LAUNCHES = 5 };
 
 static const struct way {
     const char *name;

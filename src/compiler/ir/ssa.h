@@ -1,0 +1,12 @@
+/* Turns variables into SSA values, as LLVM's mem2reg does. That walks all the blocks below each
+ * variable's stores, so thousands of short-lived variables take quadratic time. This walks only
+ * where a variable is live. */
+#ifndef BELAY_COMPILER_IR_SSA_H
+#define BELAY_COMPILER_IR_SSA_H
+
+#include "compiler/ir/ir.h"
+
+/* Takes each alloca that is only loaded and stored whole. Every block of `fn` is reachable. */
+void ssa_promote(struct ir *ir, LLVMValueRef fn);
+
+#endif
