@@ -5,12 +5,15 @@
 
 #include "base/alloc.h"
 #include "base/array.h"
+#include "base/clock.h"
 #include "cpu/specialise.h"
 #include "program/native.h"
 
 /* Each variant costs a compilation, which a program that sweeps through sizes must not pay at every
- * launch. So after the first few, only large launches get one of their own. */
-enum { FREE_VARIANTS = 5, MAX_VARIANTS = 24, LARGE_LAUNCH_ITEMS = 1 << 18 };
+ * launch. So after the first few, a launch gets one of its own only if it is large, or once general
+ * code has run for as long as a compilation takes. */
+enum { FREE_VARIANTS = 5, LARGE_VARIANTS = 24, MAX_VARIANTS = 64, LARGE_LAUNCH_ITEMS = 1 << 18 };
+enum { MIN_COMPILE_NS = 50 * 1000 * 1000 }; /* the cache may have answered the last one */
 
 struct code {
     struct variant variant;
@@ -21,6 +24,8 @@ struct code {
 struct kernel_codes {
     pthread_mutex_t lock; /* held while compiling */
     ARRAY(struct code) codes;
+    uint64_t compile_ns;
+    _Atomic uint64_t general_ns; /* since the last compilation */
 };
 
 struct executable {
@@ -154,20 +159,35 @@ static const struct abi_kernel *add_code(const struct launch_request *request,
     return NULL;
 }
 
-const struct abi_kernel *executable_code(const struct launch_request *request, struct text *log)
+static bool deserves_variant(const struct launch_request *request,
+                             const struct kernel_codes *kernel)
+{
+    size_t count = kernel->codes.count;
+    return count < FREE_VARIANTS ||
+           (count < LARGE_VARIANTS && launch_item_count(request) >= (double)LARGE_LAUNCH_ITEMS) ||
+           (count < MAX_VARIANTS && kernel->general_ns >= MAX(kernel->compile_ns, MIN_COMPILE_NS));
+}
+
+const struct abi_kernel *executable_code(const struct launch_request *request,
+                                         _Atomic uint64_t **meter_ns, struct text *log)
 {
     struct kernel_codes *kernel =
         &request->executable->kernels[request->kernel - request->executable->program->kernels];
     struct variant variant = specialise(request);
-    bool is_large = launch_item_count(request) >= (double)LARGE_LAUNCH_ITEMS;
     pthread_mutex_lock(&kernel->lock);
     const struct abi_kernel *code = find_code(kernel, &variant);
-    if (!code && kernel->codes.count >= (is_large ? MAX_VARIANTS : FREE_VARIANTS)) {
+    *meter_ns = NULL;
+    if (!code && !deserves_variant(request, kernel)) {
         specialise_less(request, &variant);
         code = find_code(kernel, &variant);
+        *meter_ns = &kernel->general_ns;
     }
-    if (!code)
+    if (!code) {
+        uint64_t start_ns = clock_now_ns();
         code = add_code(request, kernel, &variant, log);
+        kernel->compile_ns = clock_now_ns() - start_ns;
+        kernel->general_ns = 0;
+    }
     pthread_mutex_unlock(&kernel->lock);
     return code;
 }

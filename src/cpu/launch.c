@@ -104,7 +104,8 @@ struct launch *launch_create(const struct launch_request *request, struct text *
     struct launch_request own = *request;
     if (request->kernel->sees_groups && !request->local_size[0])
         grouping_choose(&own);
-    const struct abi_kernel *code = executable_code(&own, log);
+    _Atomic uint64_t *meter_ns;
+    const struct abi_kernel *code = executable_code(&own, &meter_ns, log);
     if (!code)
         return NULL;
     if (code->is_regrouped)
@@ -120,6 +121,7 @@ struct launch *launch_create(const struct launch_request *request, struct text *
         return NULL;
     *launch = (struct launch){.request = own,
                               .code = code,
+                              .meter_ns = meter_ns,
                               .object_count = object_count,
                               .lock = PTHREAD_MUTEX_INITIALIZER};
     launch->values =
@@ -178,7 +180,8 @@ bool launch_finish(struct launch *launch, struct text *why)
                                                     .count = 1});
     bool is_sound = !launch->faults.count || faults_report(launch, why);
     if (is_sound && launch->faults.has_lost_failure)
-        text_printf(why, "kernel '%s' had a fault, and there was no memory to describe it", launch->request.kernel->name);
+        text_printf(why, "kernel '%s' had a fault, and there was no memory to describe it",
+                    launch->request.kernel->name);
     return is_sound && !is_short_of_memory && !launch->faults.has_lost_failure;
 }
 

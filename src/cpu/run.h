@@ -28,6 +28,7 @@ struct launch {
     /* Without its arguments, and with the local size that the groups really have. */
     struct launch_request request;
     const struct abi_kernel *code;
+    _Atomic uint64_t *meter_ns; /* see executable_code() */
     uint64_t group_count[3], total_groups;
     uint64_t arena_bytes;
     uint8_t *values;

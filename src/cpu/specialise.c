@@ -160,15 +160,14 @@ struct variant specialise(const struct launch_request *request)
     return variant;
 }
 
-/* Formats and samplers stay: without them an image read has the code for every one. */
+/* Formats and samplers stay: without them an image read has the code for every one. So does the
+ * size of merged groups, which would otherwise leave most lanes empty. */
 void specialise_less(const struct launch_request *request, struct variant *variant)
 {
     variant->flags &= VARIANT_CHECKS | VARIANT_RACES | VARIANT_UNINITIALIZED | VARIANT_POLLS |
                       VARIANT_FAST_GATHER | VARIANT_NARROW_IDS;
-    for (unsigned dim = 0; dim < 3; dim++) {
+    for (unsigned dim = 0; dim < 3; dim++)
         variant->local_size[dim] = dim >= request->work_dim;
-        variant->pretended_size[dim] = 0;
-    }
     for (unsigned i = 0; i < MIN(request->kernel->arg_count, VARIANT_MAX_ARGS); i++)
         if (request->kernel->args[i].arg_class == ARG_LOCAL ||
             request->kernel->args[i].arg_class == ARG_VALUE)

@@ -6,6 +6,7 @@
 #include <xmmintrin.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/settings.h"
 #include "cpu/machine.h"
 #include "cpu/run.h"
@@ -224,9 +225,12 @@ void launch_work(struct launch *launch)
         atomic_load_explicit(&launch->next_group, memory_order_relaxed) >= launch->total_groups)
         return;
     struct worker *worker = get_worker();
+    uint64_t start_ns = launch->meter_ns ? clock_now_ns() : 0;
     /* A thread that lacks the memory leaves the work to any that has it. */
     if (!worker || !join(worker, launch) || !work(worker))
         return;
+    if (launch->meter_ns)
+        *launch->meter_ns += clock_now_ns() - start_ns;
     if (worker->faults.count || worker->faults.has_lost_failure) {
         pthread_mutex_lock(&launch->lock);
         ARRAY_FOR_EACH(fault, &worker->faults)
