@@ -14,6 +14,7 @@
 #include "guard/objects/record.h"
 #include "guard/order/command.h"
 #include "guard/trace/trace.h"
+#include "guard/vendor/fork.h"
 #include "guard/vendor/recorder.h"
 #include "guard/vendor/watchdog.h"
 #include "report/module.h"
@@ -71,6 +72,7 @@ static void unlock_in_child(void)
 {
     list_init(&guard.calls_in_driver);
     change = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    fork_note_child();
     recorder_forget();
     watchdog_forget();
     leak_forget();

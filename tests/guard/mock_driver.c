@@ -5,6 +5,7 @@
  *   hang              never finishes that kernel
  *   late-error        fails the clFinish after that kernel
  *   signals           takes the host's signals, and relies on its own SIGFPE handler
+ *   gpu               calls its device a GPU
  *   old               has no function in the slots of OpenCL 2.0
  */
 #include <pthread.h>
@@ -111,6 +112,14 @@ static cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info name, size_t capa
     return name == CL_KERNEL_FUNCTION_NAME
                ? answer(text, strlen(text) + 1, capacity, out, size_out)
                : answer(&(cl_uint){0}, sizeof(cl_uint), capacity, out, size_out);
+}
+
+static cl_int get_gpu_info(cl_device_id owner, cl_device_info name, size_t capacity, void *out,
+                           size_t *size_out)
+{
+    (void)owner;
+    cl_device_type type = name == CL_DEVICE_TYPE ? CL_DEVICE_TYPE_GPU : 0;
+    return answer(&type, MIN(sizeof type, capacity), capacity, out, size_out);
 }
 
 static cl_int get_event_info(cl_event event, cl_event_info name, size_t capacity, void *out,
@@ -253,6 +262,8 @@ __attribute__((constructor)) static void fill_dispatch(void)
     dispatch.clGetEventInfo = get_event_info;
     dispatch.clEnqueueTask = launch;
     dispatch.clFinish = finish;
+    if (is_fault("gpu"))
+        dispatch.clGetDeviceInfo = get_gpu_info;
     if (is_fault("old"))
         dispatch.clCreateCommandQueueWithProperties = NULL;
 }

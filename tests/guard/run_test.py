@@ -300,6 +300,14 @@ class Vendors(Case):
         self.belay(MOCK, SCENARIOS, "use_new_function", MOCK_FAULT="old")
         self.assertIn("does not have this function", self.only("api-error")["message"])
 
+    def test_a_forked_child_is_kept_off_its_parents_gpu_queue(self):
+        self.belay(MOCK, SCENARIOS, "finish_in_child", MOCK_FAULT="gpu")
+        self.assertEqual(self.out, "inherited -36\nown 0\nparent 0\n", self.err)
+        self.assertIn("a forked child cannot use its parent's queue", self.err)
+        self.belay(MOCK, SCENARIOS, "finish_in_child")
+        self.assertEqual(self.out, "inherited 0\nown 0\nparent 0\n", self.err)
+        self.assertEqual(self.kinds(), [])
+
     def test_the_hosts_signals_stay_its_own_and_the_drivers_handler_still_works(self):
         self.belay(MOCK, SCENARIOS, "keep_signals", MOCK_FAULT="signals")
         self.assertEqual(self.out, "5 kept, 5 taken\n", self.err)

@@ -72,6 +72,17 @@ static void overrun_in_children(void)
         continue;
 }
 
+static void finish_in_child(void)
+{
+    if (fork() == 0) {
+        printf("inherited %d\n", clFinish(queue));
+        printf("own %d\n", clFinish(clCreateCommandQueue(context, device, 0, NULL)));
+        _exit(0);
+    }
+    wait(NULL);
+    printf("parent %d\n", clFinish(queue));
+}
+
 static void read_into_bad_pages(void)
 {
     size_t size_bytes = strtoul(words[0], NULL, 0);
@@ -210,6 +221,7 @@ int main(int argc, char **argv)
         SCENARIO(overrun),
         SCENARIO(overrun_often_and_vanish),
         SCENARIO(overrun_in_children),
+        SCENARIO(finish_in_child),
         SCENARIO(read_into_bad_pages),
         SCENARIO(use_loader_by_name),
         SCENARIO(use_extensions),

@@ -9,6 +9,7 @@
 #include "guard/order/deadlock.h"
 #include "guard/trace/timing.h"
 #include "guard/trace/trace.h"
+#include "guard/vendor/fork.h"
 #include "guard/vendor/recorder.h"
 #include "guard/vendor/watchdog.h"
 
@@ -33,6 +34,7 @@ void queue_describe(struct call *call, struct queue *queue)
     call_resume(call);
     queue->is_out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     queue->has_profiling = properties & CL_QUEUE_PROFILING_ENABLE;
+    fork_note_queue(call, queue);
 }
 
 void queue_note_flush(struct call *call, struct queue *queue)
@@ -188,7 +190,8 @@ struct command *command_find_gate(const struct command *command)
 void command_admit(struct call *call)
 {
     struct command *command = call->command;
-    if (!command->is_blocking)
+    fork_check_call(call);
+    if (call->is_refused || !command->is_blocking)
         return;
     if (command->queue)
         queue_note_flush(call, command->queue);

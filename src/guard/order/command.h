@@ -16,6 +16,7 @@ struct queue {
     struct link commands;    /* not retired, oldest first */
     struct command *barrier; /* the latest that is not retired, of an out-of-order queue */
     unsigned gated_count;
+    unsigned gpu_generation;  /* see vendor/fork.h; 0 unless it is on a vendor's GPU */
     uint64_t flushed_through; /* the latest command number that the program has flushed */
     uint64_t gated_in_pass, busy_in_pass; /* for walks over all commands */
     struct queue_timing timing;
