@@ -62,7 +62,7 @@ static bool has_large_triangle(const struct cfg *cfg, const header_list *headers
             continue;
         ARRAY_FOR_EACH(inner, headers)
             if (*inner > *outer && *inner <= cfg->blocks[*outer].loop_end &&
-                (bound = loop_bound(cfg, *inner)) && !LLVMIsAConstant(bound))
+                (!(bound = loop_bound(cfg, *inner)) || !LLVMIsAConstant(bound)))
                 return true;
     }
     return false;
