@@ -19,6 +19,13 @@ static bool read_answer(struct portable *portable)
 {
     struct bytes rest = record_get(bytes_of_text(&portable->storage), REPLY_OUTPUT);
     portable->source = record_get(rest, PORTABLE_SOURCE).data;
+    struct bytes limits = record_get(rest, PORTABLE_LIMITS);
+    struct portable_limit limit;
+    for (size_t at = 0; at + sizeof limit <= limits.size; at += sizeof limit) {
+        memcpy(&limit, limits.data + at, sizeof limit);
+        if (!ARRAY_PUSH(&portable->limits, limit))
+            return false;
+    }
     for (struct bytes stored; record_next(&rest, PORTABLE_SITE, &stored);) {
         struct portable_site site;
         if (stored.size != sizeof site)
@@ -64,6 +71,7 @@ void portable_destroy(struct portable *portable)
     if (!portable)
         return;
     ARRAY_FREE(&portable->sites);
+    ARRAY_FREE(&portable->limits);
     text_free(&portable->storage);
     free(portable);
 }

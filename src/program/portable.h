@@ -28,7 +28,10 @@ struct portable_variant {
 };
 
 /* The words are each argument's size, then with PORTABLE_ENTRIES how far into its object each
- * points, and then with PORTABLE_SLICED these, for each of three dimensions. */
+ * points, then with PORTABLE_SLICED these, for each of three dimensions, and then the limits.
+ *
+ * A piece is launched as one row of work-groups, which stand for those from the first on, counting
+ * along dimension 0 first. */
 enum portable_range { RANGE_FIRST_GROUP, RANGE_GROUPS, RANGE_SIZE, RANGE_OFFSET, RANGE_COUNT };
 
 static inline unsigned portable_range_word(unsigned arg_count, uint32_t flags,
@@ -37,14 +40,37 @@ static inline unsigned portable_range_word(unsigned arg_count, uint32_t flags,
     return arg_count * (flags & PORTABLE_ENTRIES ? 2 : 1) + 3 * what + dim;
 }
 
+/* Without the limits. */
 static inline unsigned portable_word_count(unsigned arg_count, uint32_t flags)
 {
     return MAX(portable_range_word(arg_count, flags, flags & PORTABLE_SLICED ? RANGE_COUNT : 0, 0),
                1U);
 }
 
+/* What the offsets of some accesses to an object must be below, or their indices if there is a
+ * scale. */
+struct portable_limit {
+    uint64_t object, bytes;
+    uint64_t index_scale, is_index_signed;
+};
+
+static inline uint64_t portable_most_indices(const struct portable_limit *limit)
+{
+    return limit->is_index_signed ? UINT64_C(1) << 31 : UINT32_MAX;
+}
+
+static inline uint64_t portable_limit_for(const struct portable_limit *limit, uint64_t size_bytes)
+{
+    if (size_bytes < limit->bytes)
+        return 0;
+    uint64_t last = size_bytes - limit->bytes;
+    return limit->index_scale ? MIN(last / limit->index_scale + 1, portable_most_indices(limit))
+                              : last + 1;
+}
+
 /* One place in the fault record. A work-item's fault is two 32-bit halves: 48 bits of offset, and
- * above them the number of its site, from 1. Its rank is its linear global id, inverted. */
+ * above them the number of its site, from 1. Its rank is its linear global id, inverted; with
+ * PORTABLE_SLICED that id counts through one whole work-group after another. */
 struct portable_place {
     uint32_t site; /* 0 while the place is free */
     uint32_t count;
@@ -74,11 +100,18 @@ struct portable_site {
 struct portable {
     const char *source;
     ARRAY(struct portable_site) sites;
+    ARRAY(struct portable_limit) limits; /* all on arguments */
     struct text storage;
 };
 
 /* The tags of what belay-cc answers. A site is followed by its two strings. */
-enum { PORTABLE_SOURCE = 1, PORTABLE_SITE, PORTABLE_SITE_FILE, PORTABLE_SITE_OBJECT };
+enum {
+    PORTABLE_SOURCE = 1,
+    PORTABLE_SITE,
+    PORTABLE_SITE_FILE,
+    PORTABLE_SITE_OBJECT,
+    PORTABLE_LIMITS
+};
 
 /* Asks belay-cc, or the cache. NULL on failure, with the cause in `log`. */
 struct portable *portable_create(const struct program *program, const struct kernel_info *kernel,

@@ -6,6 +6,7 @@
  *   only=A,B      run just these passes          until=A     run the pipeline up to this one
  *   simd=NAME     off, sse, avx2 or avx512       local=X,Y,Z the work-group size
  *   flags=N       enum variant_flag              fact=I,N    a fact about argument I
+ *   portable=N    print a .cl file's kernel as OpenCL C instead, with this enum portable_flag
  *   object=FILE   also write the machine code    times=1     print how long each pass takes
  *   options=TEXT  the build options              debug=1     build with -g -cl-opt-disable
  *
@@ -23,6 +24,7 @@
 #include "compiler/library.h"
 #include "compiler/native/target.h"
 #include "compiler/pipeline.h"
+#include "compiler/portable/portable.h"
 #include "program/container.h"
 
 static struct text errors;
@@ -126,7 +128,7 @@ static const struct kernel_info *build_source(LLVMContextRef context, const stru
         give_up();
     struct bytes bitcode = record_get(container_body(program), CONTAINER_BITCODE);
     *module = bitcode_read(context, bitcode.data, bitcode.size);
-    if (!*module || !library_link(*module, &errors))
+    if (!*module || (!setting("portable", NULL) && !library_link(*module, &errors)))
         give_up();
     for (unsigned i = 0; i < program->kernel_count; i++)
         if (!strcmp(program->kernels[i].name, name))
@@ -181,6 +183,20 @@ static void write_object(struct unit *unit, const char *path)
     text_free(&object);
 }
 
+/* What the compiler allocates for a job is left to the end of its process. */
+static _Noreturn void print_portable(LLVMModuleRef module, const struct kernel_info *info)
+{
+    struct portable_variant variant = {.common = read_variant()};
+    struct text answer = {0};
+    variant.common.simd = SIMD_OFF;
+    read_numbers(setting("portable", ""), &variant.flags, 1);
+    bool is_written = portable_compile(module, info, &variant, &answer, &errors);
+    fputs(is_written ? record_get(bytes_of_text(&answer), PORTABLE_SOURCE).data
+                     : text_string(&errors),
+          stdout);
+    _Exit(fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
 int main(int argc, char **argv)
 {
     struct text source = {0}, remarks = {0};
@@ -195,6 +211,8 @@ int main(int argc, char **argv)
     bool is_ir = !strcmp(argv[1] + strlen(argv[1]) - 2, "ll");
     const struct kernel_info *info =
         (is_ir ? read_ir : build_source)(context, &source, setting("kernel", "k"), &module);
+    if (setting("portable", NULL))
+        print_portable(module, info);
     struct variant variant = read_variant();
     struct unit unit;
     unit_open(&unit, module, info, &variant);

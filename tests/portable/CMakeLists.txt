@@ -10,6 +10,8 @@ function(vendor_test name)
 endfunction()
 
 vendor_test(checks)
-vendor_test(slices --slice=1us --checks=default,long-kernel --long-kernel=1us)
+vendor_test(ahead)
+vendor_test(kinds)
+vendor_test(slices --slice=0.01us --checks=default,long-kernel --long-kernel=1us)
 
 add_subdirectory(units)

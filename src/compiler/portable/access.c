@@ -18,7 +18,7 @@ struct task {
     /* For one of the objects that the handle may stand for. */
     unsigned object;
     const char *offset;
-    LLVMValueRef index; /* if the offset is a 32-bit integer times `site.index_scale` */
+    struct reach reach;
     struct portable_site site;
 };
 
@@ -40,6 +40,11 @@ static unsigned choose_slot(struct writer *writer, const struct portable_site *s
     return best;
 }
 
+static const char *spell_position(struct writer *writer, const struct task *task)
+{
+    return task->site.index_scale ? leaf_of(writer, task->reach.position, 0) : "at";
+}
+
 static void write_note(struct writer *writer, const struct task *task, const char *condition,
                        enum portable_verdict verdict, bool is_fatal)
 {
@@ -58,29 +63,8 @@ static void write_note(struct writer *writer, const struct task *task, const cha
     unsigned slot = writer->site_slots.items[number];
     if (slot >= READ_SLOTS)
         condition = text_format("%s & (high%u == 0)", condition, slot);
-    writer_line(writer, "NOTE_%s(%u, %s, %zuu, %s);", task->index ? "INDEX" : "OFFSET", slot,
-                condition, number + 1, task->index ? leaf_of(writer, task->index, 0) : "at");
-}
-
-/* Most offsets are an int times an element's size, and a GPU compares 32 bits at half the cost. */
-static void find_index(struct task *task)
-{
-    LLVMValueRef value = task->access.offset;
-    LLVMOpcode opcode = ir_opcode(value);
-    int64_t factor = 1;
-    if (opcode == LLVMShl || opcode == LLVMMul) {
-        if (!ir_is_constant_int(LLVMGetOperand(value, 1), &factor) || factor <= 0 ||
-            factor > (opcode == LLVMShl ? 24 : 1 << 24))
-            return;
-        factor = opcode == LLVMShl ? INT64_C(1) << factor : factor;
-        value = LLVMGetOperand(value, 0);
-    }
-    if ((!LLVMIsASExtInst(value) && !LLVMIsAZExtInst(value)) ||
-        ir_int_bits(LLVMTypeOf(LLVMGetOperand(value, 0))) != 32)
-        return;
-    task->index = LLVMGetOperand(value, 0);
-    task->site.index_scale = (uint64_t)factor;
-    task->site.is_index_signed = LLVMIsASExtInst(value) != NULL;
+    writer_line(writer, "NOTE_%s(%u, %s, %zuu, %s);", site.index_scale ? "INDEX" : "OFFSET", slot,
+                condition, number + 1, spell_position(writer, task));
 }
 
 static const char *spell_bounds_test(struct writer *writer, const struct task *task)
@@ -89,13 +73,7 @@ static const char *spell_bounds_test(struct writer *writer, const struct task *t
         return "!IS_NEAR_NULL(at)";
     if (task->access.flags & ACCESS_UNCHECKED)
         return "true";
-    const char *starts = text_format("STARTS(%s, %" PRIu64 ")", object_size(writer, task->object),
-                                     ir_store_bytes(&writer->unit->ir, task->access.type));
-    if (!task->index)
-        return text_format("at < %s", starts);
-    return text_format("%s < INDICES(%s, %" PRIu64 ", %s)", leaf_of(writer, task->index, 0), starts,
-                       task->site.index_scale,
-                       task->site.is_index_signed ? "0x80000000ul" : "0xfffffffful");
+    return text_format("%s < %s", spell_position(writer, task), reach_limit(writer, &task->reach));
 }
 
 /* The IR's accesses keep to no aliasing rules, and may be less aligned than their types. */
@@ -155,8 +133,11 @@ static void write_allowed(struct writer *writer, const struct task *task)
     if (may_be_misaligned(writer, task)) {
         writer_line(writer, "if (ok && (at & %u)) {", access->alignment - 1);
         write_note(writer, task, "true", VERDICT_MISALIGNED, task->statement != NULL);
+        /* Unless it is volatile, NVIDIA's compiler merges it with the aligned access. */
+        struct task bytewise = *task;
+        bytewise.access.flags |= ACCESS_VOLATILE;
         if (!task->statement)
-            write_transfer(writer, task, 1);
+            write_transfer(writer, &bytewise, 1);
         writer_line(writer, "} else");
     }
     writer_line(writer, "if (__builtin_expect(ok, 1)) {");
@@ -201,8 +182,11 @@ static void write_checked(struct writer *writer, const struct task *task)
         write_note(writer, task, "ok", VERDICT_READ_ONLY, is_constant);
     if (is_write && is_constant)
         return;
-    const char *base = task->object ? text_format("o%u + ", task->object) : "";
-    writer_line(writer, "%s uchar *bytes = (%s uchar *)(%s%s);", space, space, base, task->offset);
+    const char *base = task->object ? text_format("o%u + (long)", task->object) : "";
+    const char *pointer = map_get(&writer->cleared, task->inst);
+    if (!pointer)
+        pointer = text_format("(%s uchar *)(%s%s)", space, base, task->offset);
+    writer_line(writer, "%s uchar *bytes = %s;", space, pointer);
     write_allowed(writer, task);
 }
 
@@ -211,17 +195,18 @@ static void write_for_object(struct writer *writer, struct task task, unsigned n
     const struct object *object = &writer->unit->objects.items[number];
     LLVMTypeRef type = task.access.type;
     task.object = number;
+    task.reach = reach_of(writer, &task.access, number);
     task.site = (struct portable_site){.place = writer->unit->sites.items[task.access.site],
                                        .object_name = object->name,
                                        .object = number,
                                        .space = object->space,
-                                       .size_bytes = object->size_bytes};
+                                       .size_bytes = object->size_bytes,
+                                       .index_scale = task.reach.limit.index_scale,
+                                       .is_index_signed = task.reach.limit.is_index_signed};
     task.site.place.component_count = leaf_count(type);
     task.site.place.component_bytes = ir_store_bytes(&writer->unit->ir, leaf_type(type, 0));
     task.site.place.alignment = task.access.alignment;
     writer->alignments[number] = MAX(writer->alignments[number], task.access.alignment);
-    if (unit_object(writer->unit, task.access.handle) && !(writer->flags & PORTABLE_ENTRIES))
-        find_index(&task);
     writer_line(writer, "ulong at = %s;", object_offset(writer, number, task.offset));
     if (can_be_reached(writer, &task))
         write_checked(writer, &task);
@@ -309,6 +294,8 @@ void write_access(struct writer *writer, LLVMValueRef inst)
         writer_refuse(writer, "it has an atomic operation that is not OpenCL C's");
         return;
     }
+    if (map_get(&writer->cleared, inst))
+        task.access.flags |= ACCESS_UNCHECKED;
     for (unsigned i = 0; i < leaf_count(LLVMTypeOf(inst)); i++)
         leaf_assign(writer, inst, i, "0");
     write_task(writer, task);

@@ -5,15 +5,36 @@
 #include "compiler/portable/vendor.h"
 #include "compiler/portable/writer.h"
 
+static const char *spell_range(const struct writer *writer, enum portable_range what, unsigned dim)
+{
+    return text_format("launch.word[%u]", portable_range_word(writer->unit->info->arg_count,
+                                                              writer->flags, what, dim));
+}
+
+void write_place_in_launch(struct writer *writer)
+{
+    if (!(writer->flags & PORTABLE_SLICED))
+        return;
+    const char *type = unit_has(writer->unit, VARIANT_NARROW_IDS) ? "uint" : "ulong";
+    for (unsigned dim = 0; dim < 3; dim++)
+        writer_line(writer, "%s group%u = %s + get_group_id(%u), groups%u = %s;", type, dim,
+                    spell_range(writer, RANGE_FIRST_GROUP, dim), dim, dim,
+                    spell_range(writer, RANGE_GROUPS, dim));
+    writer_line(writer,
+                "if (group0 >= groups0) { group1 += group0 / groups0; group0 %%= groups0; }");
+    writer_line(writer,
+                "if (group1 >= groups1) { group2 += group1 / groups1; group1 %%= groups1; }");
+}
+
 const char *writer_query(const struct writer *writer, enum query what, unsigned dim)
 {
     static const struct {
         const char *function;
-        enum portable_range range; /* RANGE_COUNT if a slice's answer is the launch's too */
+        enum portable_range range; /* RANGE_COUNT if the launch has no word for it */
     } queries[] = {
         [QUERY_GLOBAL_ID] = {"get_global_id", RANGE_COUNT},
         [QUERY_LOCAL_ID] = {"get_local_id", RANGE_COUNT},
-        [QUERY_GROUP_ID] = {"get_group_id", RANGE_FIRST_GROUP},
+        [QUERY_GROUP_ID] = {"get_group_id", RANGE_COUNT},
         [QUERY_GLOBAL_SIZE] = {"get_global_size", RANGE_SIZE},
         [QUERY_LOCAL_SIZE] = {"get_local_size", RANGE_COUNT},
         [QUERY_ENQUEUED_LOCAL_SIZE] = {"get_enqueued_local_size", RANGE_COUNT},
@@ -23,12 +44,34 @@ const char *writer_query(const struct writer *writer, enum query what, unsigned 
     if (what >= COUNT(queries))
         return "get_work_dim()";
     const char *own = text_format("%s(%u)", queries[what].function, dim);
-    if (!(writer->flags & PORTABLE_SLICED) || queries[what].range == RANGE_COUNT)
+    if (!(writer->flags & PORTABLE_SLICED))
         return own;
-    const char *word = text_format("launch.word[%u]",
-                                   portable_range_word(writer->unit->info->arg_count, writer->flags,
-                                                       queries[what].range, dim));
-    return what == QUERY_GROUP_ID ? text_format("(%s + %s)", word, own) : word;
+    if (what == QUERY_GROUP_ID)
+        return text_format("group%u", dim);
+    if (what == QUERY_GLOBAL_ID)
+        return text_format("(group%u * get_local_size(%u) + get_local_id(%u) + %s)", dim, dim, dim,
+                           spell_range(writer, RANGE_OFFSET, dim));
+    return queries[what].range == RANGE_COUNT ? own : spell_range(writer, queries[what].range, dim);
+}
+
+/* A piece works it out afresh. Its true ids would have to be kept in registers to the end. */
+const char *writer_linear_id(const struct writer *writer)
+{
+    const char *id = "0ul";
+    if (!(writer->flags & PORTABLE_SLICED)) {
+        for (unsigned dim = 3; dim-- > 0;)
+            id = text_format(
+                "(%s * get_global_size(%u) + get_global_id(%u) - get_global_offset(%u))", id, dim,
+                dim, dim);
+        return id;
+    }
+    for (unsigned dim = 3; dim-- > 0;)
+        id = text_format("(%s * %s + %s + get_group_id(%u))", id,
+                         spell_range(writer, RANGE_GROUPS, dim),
+                         spell_range(writer, RANGE_FIRST_GROUP, dim), dim);
+    for (unsigned dim = 3; dim-- > 0;)
+        id = text_format("(%s * get_local_size(%u) + get_local_id(%u))", id, dim, dim);
+    return id;
 }
 
 static void write_argument(struct writer *writer, LLVMValueRef call)
@@ -186,28 +229,55 @@ static const char *spell_string(LLVMValueRef variable)
     return text_take(&literal);
 }
 
-static const char *spell_printed(struct writer *writer, LLVMValueRef operand)
+static const char *spell_literal(const struct writer *writer, LLVMValueRef operand)
+{
+    int64_t token;
+    if (ir_opcode(operand) != LLVMIntToPtr ||
+        !ir_is_constant_int(LLVMGetOperand(operand, 0), &token) ||
+        (uint64_t)token - VENDOR_TOKEN >= writer->strings.count)
+        return NULL;
+    return spell_string(writer->strings.items[(uint64_t)token - VENDOR_TOKEN]);
+}
+
+/* The letter that ends the next conversion, or 0. `*format` is left after it. */
+static char take_conversion(const char **format)
+{
+    for (const char *at; (at = strchr(*format, '%'));) {
+        at += 1 + strcspn(at + 1, "%aAcdeEfFgGiopsuxX");
+        *format = at + (*at != '\0');
+        if (*at != '%')
+            return *at;
+    }
+    return 0;
+}
+
+static const char *spell_printed(struct writer *writer, LLVMValueRef operand, char conversion)
 {
     LLVMTypeRef leaf = leaf_type(LLVMTypeOf(operand), 0);
     if (!ir_is_pointer(operand))
         return whole_of(writer, operand,
                         LLVMGetTypeKind(leaf) == LLVMHalfTypeKind ? "half"
                                                                   : leaf_type_name(writer, leaf));
-    int64_t token;
-    if (ir_opcode(operand) == LLVMIntToPtr &&
-        ir_is_constant_int(LLVMGetOperand(operand, 0), &token) &&
-        (uint64_t)token - VENDOR_TOKEN < writer->strings.count)
-        return spell_string(writer->strings.items[(uint64_t)token - VENDOR_TOKEN]);
-    writer_refuse(writer, "it prints a pointer, or a string that is no literal");
+    const char *literal = spell_literal(writer, operand);
+    if (literal)
+        return literal;
+    if (conversion == 'p' && LLVMIsNull(operand))
+        return "(global void *)0";
+    if (conversion == 'p' && ir_opcode(operand) == LLVMIntToPtr)
+        return text_format("(global void *)(ulong)%s",
+                           leaf_of(writer, LLVMGetOperand(operand, 0), 0));
+    writer_refuse(writer, "it prints a string that is no literal");
     return "0";
 }
 
 static void write_printf(struct writer *writer, LLVMValueRef call)
 {
     struct text text = {0};
-    for (unsigned i = 0; i < ir_operand_count(call); i++)
-        text_printf(&text, "%s%s", i ? ", " : "printf(",
-                    spell_printed(writer, LLVMGetOperand(call, i)));
+    const char *format = spell_printed(writer, LLVMGetOperand(call, 0), 's');
+    text_printf(&text, "printf(%s", format);
+    for (unsigned i = 1; i < ir_operand_count(call); i++)
+        text_printf(&text, ", %s",
+                    spell_printed(writer, LLVMGetOperand(call, i), take_conversion(&format)));
     text_puts(&text, ")");
     leaf_assign(writer, call, 0, text_take(&text));
 }

@@ -1,29 +1,28 @@
 /* The kernel's blocks, as labels and gotos. */
 #include "base/alloc.h"
-#include "compiler/ir/cfg.h"
+#include "compiler/portable/loops.h"
 #include "compiler/portable/prelude.h"
-#include "compiler/portable/writer.h"
+#include "compiler/portable/vendor.h"
 
 enum { MAX_BODY_BYTES = 32 << 20 };
+/* What is written twice takes the vendor's compiler twice as long. */
+enum { MOST_COPIED_INSTRUCTIONS = 4000 };
 
 struct function {
     struct writer *writer;
     struct cfg cfg;
-    struct map inboxes; /* by phi: the variables that its predecessors write to */
+    unsigned copied; /* instructions */
+    /* Of the loop that is being written twice, if one is. */
+    int header;
+    const char *label;
 };
 
-/* A phi has a second variable, since those of a block take their values all at once. */
-static const char *inbox_of(struct function *function, LLVMValueRef phi, unsigned index)
+static const char *spell_goto(const struct function *function, int block)
 {
-    LLVMTypeRef type = LLVMTypeOf(phi);
-    const char **names = (const char **)map_get(&function->inboxes, phi);
-    if (!names) {
-        names = (const char **)alloc_array(leaf_count(type), sizeof *names);
-        for (unsigned i = 0; i < leaf_count(type); i++)
-            names[i] = leaf_declare(function->writer, leaf_type(type, i));
-        map_put(&function->inboxes, phi, (void *)names);
-    }
-    return names[index];
+    if (function->header == NO_BLOCK || !cfg_is_in_loop(&function->cfg, function->header, block))
+        return text_format("goto block%d;", block);
+    return block == function->header ? "continue;"
+                                     : text_format("goto %s%d;", function->label, block);
 }
 
 static const char *spell_jump(struct function *function, LLVMValueRef terminator, unsigned index)
@@ -37,10 +36,10 @@ static const char *spell_jump(struct function *function, LLVMValueRef terminator
         while (LLVMGetIncomingBlock(phi, edge) != from)
             edge++;
         for (unsigned i = 0; i < leaf_count(LLVMTypeOf(phi)); i++)
-            text_printf(&jump, "%s = %s; ", inbox_of(function, phi, i),
+            text_printf(&jump, "%s = %s; ", phi_inbox(function->writer, phi, i),
                         leaf_of(function->writer, LLVMGetIncomingValue(phi, edge), i));
     }
-    text_printf(&jump, "goto block%d; }", cfg_number(&function->cfg, to));
+    text_printf(&jump, "%s }", spell_goto(function, cfg_number(&function->cfg, to)));
     return text_take(&jump);
 }
 
@@ -62,15 +61,27 @@ static void write_terminator(struct function *function, LLVMValueRef inst)
     }
 }
 
+/* printf is given an address as a pointer, and reads the integer behind it. */
+static bool is_only_printed(LLVMValueRef inst)
+{
+    if (!LLVMIsAIntToPtrInst(inst))
+        return false;
+    FOR_EACH_USE(use, inst)
+        if (!vendor_is_printf(LLVMGetUser(use)))
+            return false;
+    return true;
+}
+
 static void write_instruction(struct function *function, LLVMValueRef inst)
 {
     struct writer *writer = function->writer;
     if (LLVMIsAPHINode(inst)) {
         for (unsigned i = 0; i < leaf_count(LLVMTypeOf(inst)); i++)
-            leaf_assign(writer, inst, i, inbox_of(function, inst, i));
+            leaf_assign(writer, inst, i, phi_inbox(writer, inst, i));
     } else if (LLVMIsATerminatorInst(inst)) {
         write_terminator(function, inst);
-    } else if (write_arithmetic(writer, inst) || write_shuffle(writer, inst)) {
+    } else if (is_only_printed(inst) || write_arithmetic(writer, inst) ||
+               write_shuffle(writer, inst)) {
         return;
     } else if (LLVMIsACallInst(inst)) {
         write_call(writer, inst);
@@ -81,14 +92,62 @@ static void write_instruction(struct function *function, LLVMValueRef inst)
     }
 }
 
-static const char *spell_linear_id(const struct writer *writer)
+/* `advance` comes before the branch: a compiler unrolls only a loop that ends with its test. */
+static void write_block(struct function *function, int number, const char *advance)
 {
-    const char *id = "0ul";
-    for (unsigned dim = 3; dim-- > 0;)
-        id = text_format("(%s * %s + (%s - %s))", id, writer_query(writer, QUERY_GLOBAL_SIZE, dim),
-                         writer_query(writer, QUERY_GLOBAL_ID, dim),
-                         writer_query(writer, QUERY_GLOBAL_OFFSET, dim));
-    return id;
+    FOR_EACH_INST_IN(inst, function->cfg.blocks[number].ref) {
+        if (advance && LLVMIsATerminatorInst(inst))
+            writer_line(function->writer, "%s", advance);
+        write_instruction(function, inst);
+    }
+}
+
+static void write_loop(struct function *function, const char *label, int latch, const char *advance)
+{
+    function->label = label;
+    writer_line(function->writer, "for (;;) {");
+    for (int i = function->header; i <= function->cfg.blocks[function->header].loop_end; i++) {
+        if (i > function->header)
+            text_printf(&function->writer->body, "%s%d:\n", label, i);
+        write_block(function, i, i == latch ? advance : NULL);
+    }
+    writer_line(function->writer, "}");
+}
+
+/* Unrolling the rare copy would cost the whole kernel registers. */
+static void write_loop_twice(struct function *function, int header, const struct quick_loop *loop)
+{
+    struct writer *writer = function->writer;
+    function->header = header;
+    function->copied += loop->length;
+    writer_line(writer, "span = %s;", loop->span);
+    writer_line(writer, "if (__builtin_expect(%s, 1)) {", text_string(&loop->test));
+    writer_line(writer, "%s", text_string(&loop->start));
+    ARRAY_FOR_EACH(walk, &loop->walks)
+        map_put(&writer->cleared, walk->access, (void *)walk->pointer);
+    write_loop(function, "quick", loop->latch, text_string(&loop->advance));
+    ARRAY_FOR_EACH(walk, &loop->walks)
+        map_remove(&writer->cleared, walk->access);
+    writer_line(writer, "}");
+    writer_line(writer, "#pragma unroll 1");
+    write_loop(function, "block", NO_BLOCK, NULL);
+    function->header = NO_BLOCK;
+}
+
+/* Writes a block, or the whole loop that it heads. Returns the last block written. */
+static int write_from(struct function *function, int first)
+{
+    struct quick_loop loop = {0};
+    if (cfg_is_header(&function->cfg, first))
+        quick_loop_find(function->writer, &function->cfg, first, &loop);
+    bool is_copied = loop.walks.count && function->copied + loop.length <= MOST_COPIED_INSTRUCTIONS;
+    text_printf(&function->writer->body, "block%d:\n", first);
+    if (is_copied)
+        write_loop_twice(function, first, &loop);
+    else
+        write_block(function, first, NULL);
+    quick_loop_free(&loop);
+    return is_copied ? function->cfg.blocks[first].loop_end : first;
 }
 
 static void write_end(struct writer *writer)
@@ -101,7 +160,7 @@ static void write_end(struct writer *writer)
         }
     text_puts(&writer->body, "end:\n");
     writer_line(writer, "if (%s0) {", text_string(&any));
-    writer_line(writer, "ulong id = %s;", spell_linear_id(writer));
+    writer_line(writer, "ulong id = %s;", writer_linear_id(writer));
     writer_line(writer, "uint rank = ~(uint)LESSER(id, 0xfffffffful);");
     for (unsigned slot = 0; slot < SLOT_COUNT; slot++)
         if (writer->slot_uses[slot])
@@ -113,19 +172,18 @@ static void write_end(struct writer *writer)
 
 void write_source(struct writer *writer, struct text *source)
 {
-    struct function function = {.writer = writer};
+    struct function function = {.writer = writer, .header = NO_BLOCK};
     writer->alignments = alloc_array(writer->unit->objects.count, sizeof *writer->alignments);
     cfg_build(&function.cfg, writer->unit->fn);
+    text_puts(&writer->variables, "    uint span;\n");
+    write_place_in_launch(writer);
     for (int i = 0; i < function.cfg.count && !writer->refusal; i++) {
-        text_printf(&writer->body, "block%d:\n", i);
-        FOR_EACH_INST_IN(inst, function.cfg.blocks[i].ref)
-            write_instruction(&function, inst);
+        i = write_from(&function, i);
         if (writer->body.length > MAX_BODY_BYTES)
             writer_refuse(writer, "it is too large once its functions are inlined");
     }
     write_end(writer);
     cfg_free(&function.cfg);
-    map_free(&function.inboxes);
 
     struct text declarations = {0};
     write_declarations(writer, &declarations);

@@ -177,8 +177,8 @@ static void write_signature(struct writer *writer, struct text *source)
     struct text parameters = {0};
     for (unsigned i = OBJECT_FIRST_ARG; i <= info->arg_count; i++)
         text_printf(&parameters, "%s a%u, ", spell_parameter_type(writer, i, source), i);
-    text_printf(source, "struct launch { ulong word[%u]; };\n",
-                portable_word_count(info->arg_count, writer->flags));
+    text_printf(source, "struct launch { ulong word[%zu]; };\n",
+                portable_word_count(info->arg_count, writer->flags) + writer->limits.count);
     if (required[0])
         text_printf(source,
                     "__attribute__((reqd_work_group_size(%" PRIu64 ", %" PRIu64 ", %" PRIu64

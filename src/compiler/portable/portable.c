@@ -25,6 +25,10 @@ static void (*const passes[])(struct unit *) = {
 static void put_answer(const struct writer *writer, const struct text *source, struct text *answer)
 {
     record_put(answer, PORTABLE_SOURCE, bytes_of_text(source));
+    if (writer->limits.count)
+        record_put(answer, PORTABLE_LIMITS,
+                   (struct bytes){(const char *)writer->limits.items,
+                                  writer->limits.count * sizeof *writer->limits.items});
     ARRAY_FOR_EACH(site, &writer->sites) {
         struct portable_site stored = *site;
         stored.place.file = stored.object_name = NULL;

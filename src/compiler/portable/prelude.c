@@ -36,12 +36,16 @@ static const struct {
          "#define NOTE_INDEX(slot, is_fault, site, index) NOTE(slot, is_fault, site << 16, index)\n"
          "#define NOTE_OFFSET(slot, is_fault, site, at) \\\n"
          "    NOTE(slot, is_fault, site << 16 | (uint)(at >> 32) & 0xffff, (uint)at)\n"},
+    {"IS_SHORT(",
+     "#define IS_SHORT(slope, span) \\\n"
+     "    ((ulong)((slope) < 0 ? -(uint)(slope) : (uint)(slope)) * (span) <= INT_MAX)\n"},
     /* With 64-bit atomics the lowest work-item wins each half. Without them, one of the first. */
     {"hand_in(",
      "void hand_in(global uint *places, uint high, uint low, uint rank)\n"
      "{\n"
      "    uint site = high >> 16;\n"
      "    volatile global uint *place = places;\n"
+     "#pragma unroll 1\n"
      "    for (uint tries = 1; tries < HALF_OF_PLACES; tries++, place += PLACE_WORDS) {\n"
      "        uint owner = place[0] ? place[0] : atomic_cmpxchg(place, 0u, site);\n"
      "        if (owner == 0 || owner == site)\n"

@@ -155,6 +155,19 @@ void leaf_assign(struct writer *writer, LLVMValueRef inst, unsigned index, const
     writer_line(writer, "%s = %s;", leaf_of(writer, inst, index), expression);
 }
 
+const char *phi_inbox(struct writer *writer, LLVMValueRef phi, unsigned index)
+{
+    LLVMTypeRef type = LLVMTypeOf(phi);
+    const char **names = (const char **)map_get(&writer->inboxes, phi);
+    if (!names) {
+        names = (const char **)alloc_array(leaf_count(type), sizeof *names);
+        for (unsigned i = 0; i < leaf_count(type); i++)
+            names[i] = leaf_declare(writer, leaf_type(type, i));
+        map_put(&writer->inboxes, phi, (void *)names);
+    }
+    return names[index];
+}
+
 const char *whole_type_name(struct writer *writer, LLVMTypeRef type)
 {
     unsigned count = leaf_count(type);

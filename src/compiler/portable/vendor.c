@@ -20,6 +20,19 @@ static bool has_prefix(const char *string, const char *prefix)
     return !strncmp(string, prefix, strlen(prefix));
 }
 
+/* These give the same on every device, and loop bounds and indices are made with them. */
+static bool is_integer_choice(const struct signature *signature)
+{
+    static const char *const names[] = {"min", "max", "clamp"}, *const types[] = {"int", "uint",
+                                                                                  "long", "ulong"};
+    bool has_name = false, has_type = false;
+    for (size_t i = 0; i < COUNT(names); i++)
+        has_name |= !strcmp(signature->name, names[i]);
+    for (size_t i = 0; has_name && i < COUNT(types); i++)
+        has_type |= signature->count && !strcmp(signature->parameters[0].type, types[i]);
+    return has_type;
+}
+
 static bool is_vendors(const char *symbol)
 {
     struct signature signature;
@@ -29,7 +42,7 @@ static bool is_vendors(const char *symbol)
     for (size_t i = 0; i < COUNT(library_prefixes); i++)
         if (has_prefix(signature.name, library_prefixes[i]))
             return false;
-    return true;
+    return !is_integer_choice(&signature);
 }
 
 void vendor_set_aside(LLVMModuleRef module)

@@ -21,10 +21,13 @@ struct writer {
     const char *refusal;          /* why the kernel cannot be written, if it cannot */
 
     struct text types, variables, body;
-    struct map leaves; /* by value: an array of expressions */
+    struct map leaves;  /* by value: an array of expressions */
+    struct map inboxes; /* by phi: the variables that its predecessors write to */
+    struct map cleared; /* by access that a test ahead of its loop has passed: its pointer */
     unsigned variable_count;
     unsigned *alignments; /* by object: the most that an access needs */
     ARRAY(struct portable_site) sites;
+    ARRAY(struct portable_limit) limits;
     ARRAY(unsigned) site_slots;
     unsigned slot_uses[SLOT_COUNT];
 };
@@ -45,6 +48,8 @@ const char *leaf_of(struct writer *writer, LLVMValueRef value, unsigned index);
 /* The expressions for an instruction's leaves, to be filled in. Any left NULL become variables. */
 const char **leaves_of(struct writer *writer, LLVMValueRef inst);
 void leaf_assign(struct writer *writer, LLVMValueRef inst, unsigned index, const char *expression);
+/* A phi has a second variable, since those of a block take their values all at once. */
+const char *phi_inbox(struct writer *writer, LLVMValueRef phi, unsigned index);
 
 /* The OpenCL C type that holds all of a scalar or a vector, or NULL if there is none. */
 const char *whole_type_name(struct writer *writer, LLVMTypeRef type);
@@ -61,6 +66,22 @@ bool write_shuffle(struct writer *writer, LLVMValueRef inst);
 /* calls.c */
 void write_call(struct writer *writer, LLVMValueRef call);
 const char *writer_query(const struct writer *writer, enum query what, unsigned dim);
+/* Declares what writer_query() needs in a piece of a launch. */
+void write_place_in_launch(struct writer *writer);
+const char *writer_linear_id(const struct writer *writer); /* see struct portable_place */
+
+/* limits.c */
+
+/* An access is in bounds if its position, an offset or an index, is below its limit. */
+struct reach {
+    LLVMValueRef position;
+    struct portable_limit limit;
+};
+
+struct reach reach_of(const struct writer *writer, const struct access *access, unsigned number);
+/* False unless `inst` is an access to a known object, and not one proved to be within it. */
+bool reach_read(const struct writer *writer, LLVMValueRef inst, struct reach *reach);
+const char *reach_limit(struct writer *writer, const struct reach *reach);
 
 /* access.c. An atomic function of the vendor's is `statement`, in which `p` points to a `pointee`.
  */

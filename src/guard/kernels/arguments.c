@@ -112,11 +112,9 @@ static void keep_exec_info(cl_kernel handle, cl_uint name, size_t size_bytes, co
 
 static cl_kernel track(cl_program program, cl_kernel handle)
 {
-    cl_program owner = NULL;
-    if (shim_can_serve(handle))
-        vendor->clGetKernelInfo(handle, CL_KERNEL_PROGRAM, sizeof(cl_program), (void *)&owner,
-                                NULL);
-    struct shim_kernel *kernel = owner && owner == program ? alloc_zeroed(sizeof *kernel) : NULL;
+    if (!SHIM_IS_OWNED(vendor->clGetKernelInfo, handle, CL_KERNEL_PROGRAM, program))
+        return handle;
+    struct shim_kernel *kernel = alloc_zeroed(sizeof *kernel);
     if (!kernel)
         return handle;
     kernel->program_handle = program;

@@ -235,11 +235,9 @@ static void carry_out(struct order order, cl_program handle, cl_uint count,
 
 static cl_program track(cl_context context, cl_program handle)
 {
-    cl_context owner = NULL;
-    if (shim_can_serve(handle))
-        vendor->clGetProgramInfo(handle, CL_PROGRAM_CONTEXT, sizeof(cl_context), (void *)&owner,
-                                 NULL);
-    struct shim_program *program = owner && owner == context ? alloc_zeroed(sizeof *program) : NULL;
+    if (!SHIM_IS_OWNED(vendor->clGetProgramInfo, handle, CL_PROGRAM_CONTEXT, context))
+        return handle;
+    struct shim_program *program = alloc_zeroed(sizeof *program);
     if (program && (program->context = context_acquire(context)))
         tracked_add(&program->tracked, handle, destroy_program);
     else

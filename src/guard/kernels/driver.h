@@ -18,4 +18,13 @@ static inline bool shim_can_serve(const void *handle)
            own->clEnqueueMapBuffer && own->clEnqueueCopyBuffer;
 }
 
+/* Whether the shim can serve a program or a kernel, and its driver says that it is `owner`'s. */
+#define SHIM_IS_OWNED(get_info, handle, name, owner)                                               \
+    __extension__({                                                                                \
+        const void *answer_ = NULL;                                                                \
+        if (shim_can_serve(handle))                                                                \
+            (get_info)(handle, name, sizeof answer_, (void *)&answer_, NULL);                      \
+        answer_ != NULL &&answer_ == (owner);                                                      \
+    })
+
 #endif

@@ -109,11 +109,14 @@ static struct portable_variant specialise(struct portable_variant variant,
     return variant;
 }
 
-static cl_int enqueue_with_words(struct vendor_launch *launch, cl_kernel target)
+static cl_int enqueue_with_words(struct vendor_launch *launch, const struct shim_kernel *kernel,
+                                 cl_kernel target)
 {
     uint32_t flags = launch->twin->variant.flags;
     cl_uint count = launch->arg_count;
-    size_t word_count = portable_word_count(count, flags);
+    const struct portable *portable = launch->twin->portable;
+    size_t first_limit = portable_word_count(count, flags);
+    size_t word_count = first_limit + portable->limits.count;
     uint64_t *words = alloc_array(word_count, sizeof *words);
     if (!words)
         return CL_OUT_OF_HOST_MEMORY;
@@ -122,10 +125,14 @@ static cl_int enqueue_with_words(struct vendor_launch *launch, cl_kernel target)
         if (flags & PORTABLE_ENTRIES)
             words[count + i] = launch->args[i].entry_bytes;
     }
+    for (size_t i = 0; i < portable->limits.count; i++) {
+        const struct portable_limit *limit = &portable->limits.items[i];
+        words[first_limit + i] = portable_limit_for(limit, words[limit->object - OBJECT_FIRST_ARG]);
+    }
     cl_int status =
         vendor->clSetKernelArg(target, count, sizeof(cl_mem), (void *)&launch->record->buffer);
     if (!status && (flags & PORTABLE_SLICED))
-        status = slice_enqueue(launch, target, words);
+        status = slice_enqueue(launch, kernel, target, words, word_count * sizeof *words);
     else if (!status && !(status = vendor->clSetKernelArg(target, count + 1,
                                                           word_count * sizeof *words, words)))
         status = launch_add_piece(launch, target, &launch->range);
@@ -140,8 +147,9 @@ static cl_int run_twin(struct vendor_launch *launch, const struct shim_kernel *k
     struct twin *twin = launch->twin;
     bool is_shared = !kernel->exec_info.count && !pthread_mutex_trylock(&twin->lock);
     cl_kernel target = is_shared ? twin->kernel : twin_create_kernel(twin);
-    cl_int status = target && arguments_pass(kernel, target) ? enqueue_with_words(launch, target)
-                                                             : CL_INVALID_KERNEL_ARGS;
+    cl_int status = target && arguments_pass(kernel, target)
+                        ? enqueue_with_words(launch, kernel, target)
+                        : CL_INVALID_KERNEL_ARGS;
     if (is_shared)
         pthread_mutex_unlock(&twin->lock);
     else if (target)

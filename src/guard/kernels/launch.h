@@ -54,6 +54,7 @@ struct vendor_launch {
     struct fault_record *record;
     struct digest digest; /* of all that its speed may depend on */
     size_t last_piece_groups, timed_groups;
+    struct pace pace;
     cl_uint arg_count;
     struct launch_arg *args;
 

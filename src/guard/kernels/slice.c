@@ -1,6 +1,11 @@
 #include "guard/kernels/slice.h"
 
-enum { MOST_GROWTH = 4, LARGEST_CHOSEN_GROUP = 256, ITEMS_TO_FILL_GPU_UNIT = 1024 };
+#include "report/finding.h"
+
+enum { LARGEST_CHOSEN_GROUP = 256 };
+/* Cheap work-groups may be followed by costly ones, so a long launch has at least this many pieces.
+ */
+enum { FEWEST_PIECES = 24 };
 
 static atomic_int unset_user_events;
 
@@ -58,58 +63,82 @@ bool slice_prepare(struct vendor_launch *launch, const struct shim_kernel *kerne
     return true;
 }
 
-void slice_note_speed(const struct vendor_launch *launch)
+static size_t count_units(const struct vendor_launch *launch)
 {
-    struct twin *twin = launch->twin;
-    if (!twin || !launch->timed_groups)
+    cl_uint units = 1;
+    vendor->clGetDeviceInfo(launch->device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units,
+                            NULL);
+    return MAX(units, 1U);
+}
+
+static size_t count_items(const struct vendor_launch *launch)
+{
+    const size_t *local_size = launch->range.local_size;
+    return local_size[0] * local_size[1] * local_size[2];
+}
+
+static bool is_sliced(const struct vendor_launch *launch)
+{
+    return launch->twin && (launch->twin->variant.flags & PORTABLE_SLICED);
+}
+
+/* A piece with no more work-groups than the device has units is as short as any can be. */
+static uint64_t time_piece(struct vendor_launch *launch)
+{
+    uint64_t piece_ns = launch_time_piece(launch), slice_ns = settings_get()->slice_ns;
+    if (!is_sliced(launch) || piece_ns / 2 <= slice_ns ||
+        launch->last_piece_groups > count_units(launch) ||
+        atomic_exchange(&launch->twin->is_long_group_noticed, true))
+        return piece_ns;
+    struct text text = {0};
+    text_printf(&text,
+                "belay: note: kernel '%s' cannot be cut into slices of %g ms: a single work-group "
+                "runs for %.3g ms\n",
+                launch->name, (double)slice_ns / 1e6, (double)piece_ns / 1e6);
+    finding_write_text(&text);
+    text_free(&text);
+    return piece_ns;
+}
+
+void slice_note_speed(struct vendor_launch *launch)
+{
+    time_piece(launch);
+    if (!is_sliced(launch) || !launch->timed_groups)
         return;
+    struct twin *twin = launch->twin;
     shim_lock();
     twin->group_ns = (double)launch->timed_ns / (double)launch->timed_groups;
+    twin->launch_ns = launch->timed_ns;
+    twin->pace = launch->pace;
     twin->timed_launch = launch->digest;
     shim_unlock();
 }
 
-/* The fewest work-groups that keep the whole device busy. */
-static size_t groups_in_wave(const struct vendor_launch *launch)
-{
-    const size_t *local_size = launch->range.local_size;
-    size_t items = local_size[0] * local_size[1] * local_size[2];
-    cl_uint units = 1;
-    vendor->clGetDeviceInfo(launch->device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units,
-                            NULL);
-    return MAX(units, 1U) * (slice_is_on_gpu(launch) ? MAX(ITEMS_TO_FILL_GPU_UNIT / items, 1) : 1);
-}
-
-/* How many work-groups fit in a slice, going by the latest launch; 0 if that tells nothing. */
-static double estimate_groups(const struct vendor_launch *launch, bool must_be_alike)
+/* Sets the launch's pace, going by the kernel's latest launch. Returns the most that a share should
+ * grow to, if `whole` is the share that would finish the launch. */
+static size_t recall_pace(struct vendor_launch *launch, size_t whole, bool may_wait)
 {
     const struct twin *twin = launch->twin;
+    uint64_t slice_ns = settings_get()->slice_ns;
+    struct pace *pace = &launch->pace;
+    *pace = pace_start(slice_ns, count_items(launch), slice_is_on_gpu(launch));
+    double units = (double)count_units(launch);
     shim_lock();
     bool is_alike = !memcmp(&twin->timed_launch, &launch->digest, sizeof launch->digest);
-    double group_ns = is_alike || !must_be_alike ? twin->group_ns : 0;
+    bool was_short = twin->launch_ns && twin->launch_ns <= slice_ns;
+    double share_ns = twin->group_ns * units;
+    if (is_alike && twin->pace.is_settled)
+        *pace = twin->pace;
     shim_unlock();
-    return group_ns > 0 ? (double)settings_get()->slice_ns / group_ns : 0;
-}
-
-/* The largest box of at most `most` groups that starts at group number `done`, counting along
- * dimension 0 first. Returns its number of groups. */
-static size_t cut_piece(const struct range *whole, size_t done, size_t most, struct range *piece,
-                        uint64_t first_group[3])
-{
-    size_t count = 1;
-    bool is_whole_so_far = true;
-    *piece = *whole;
-    for (unsigned dim = 0; dim < 3; dim++) {
-        size_t groups = whole->size[dim] / whole->local_size[dim], first = done % groups;
-        size_t taken = is_whole_so_far ? MAX(MIN(groups - first, most / count), 1) : 1;
-        first_group[dim] = first;
-        piece->offset[dim] += first * whole->local_size[dim];
-        piece->size[dim] = taken * whole->local_size[dim];
-        is_whole_so_far &= taken == groups;
-        count *= taken;
-        done /= groups;
-    }
-    return count;
+    /* Work-groups may differ in cost, so a launch that is not known to be short starts small. */
+    double fitting = share_ns > 0 ? (double)slice_ns / share_ns : (double)whole;
+    if (is_alike && was_short)
+        pace->share = whole;
+    else if (may_wait)
+        pace->share = pace->step;
+    else
+        pace->share = MAX((size_t)MIN(fitting, (double)whole) / pace->step, 1) * pace->step;
+    return was_short ? whole : whole / FEWEST_PIECES;
 }
 
 static size_t describe_whole(const struct range *range, uint64_t *ranges)
@@ -123,43 +152,75 @@ static size_t describe_whole(const struct range *range, uint64_t *ranges)
     return total;
 }
 
-/* How many work-groups should follow a piece that has ended, which was allowed `most`. */
-static double resize(struct vendor_launch *launch, size_t most)
+/* A row of `count` work-groups, which stand for those from number `first` on. A box could not have
+ * just any number, and would leave the device half idle at the end of each of the launch's rows. */
+static struct range cut_piece(const struct range *whole, size_t first, size_t count,
+                              uint64_t *ranges)
 {
-    double fraction = (double)launch_time_piece(launch) / (double)settings_get()->slice_ns;
-    double groups = (double)launch->last_piece_groups;
-    /* The short end of a row leaves the device idle, and so seems slow. */
-    if (2 * groups < (double)most && fraction < 1)
-        return (double)most;
-    return groups / MAX(fraction, 1.0 / (double)MOST_GROWTH);
+    struct range piece = *whole;
+    for (unsigned dim = 0; dim < 3; dim++) {
+        ranges[3 * RANGE_FIRST_GROUP + dim] = first % ranges[3 * RANGE_GROUPS + dim];
+        first /= ranges[3 * RANGE_GROUPS + dim];
+        piece.size[dim] = whole->local_size[dim] * (dim ? 1 : count);
+    }
+    return piece;
 }
 
-cl_int slice_enqueue(struct vendor_launch *launch, cl_kernel kernel, uint64_t *words)
+/* What the pieces of a launch run. */
+struct targets {
+    const struct shim_kernel *original;
+    cl_kernel usual, roomy;
+    bool has_tried_roomy;
+};
+
+/* A piece that leaves most of each unit empty is as slow as its work-items are. */
+static cl_kernel choose_target(struct vendor_launch *launch, struct targets *targets)
+{
+    size_t items = count_items(launch);
+    if (items > TWIN_ROOMY_GROUP_ITEMS || items * launch->pace.share > TWIN_ROOMY_UNIT_ITEMS)
+        return targets->usual;
+    if (targets->has_tried_roomy)
+        return targets->roomy ? targets->roomy : targets->usual;
+    targets->has_tried_roomy = true;
+    cl_kernel roomy =
+        twin_create_roomy_kernel(launch->twin, launch->build, launch->context->handle);
+    if (roomy && arguments_pass(targets->original, roomy) &&
+        !vendor->clSetKernelArg(roomy, launch->arg_count, sizeof(cl_mem),
+                                (void *)&launch->record->buffer))
+        return targets->roomy = roomy;
+    if (roomy)
+        vendor->clReleaseKernel(roomy);
+    return targets->usual;
+}
+
+cl_int slice_enqueue(struct vendor_launch *launch, const struct shim_kernel *kernel,
+                     cl_kernel target, uint64_t *words, size_t words_bytes)
 {
     uint32_t flags = launch->twin->variant.flags;
     uint64_t *ranges = words + portable_range_word(launch->arg_count, flags, RANGE_FIRST_GROUP, 0);
-    size_t words_bytes = portable_word_count(launch->arg_count, flags) * sizeof *words;
-    size_t total = describe_whole(&launch->range, ranges), wave = groups_in_wave(launch);
+    size_t total = describe_whole(&launch->range, ranges), units = count_units(launch);
+    size_t longest_row = VARIANT_NARROW_LIMIT / launch->range.local_size[0];
     bool may_wait = unset_user_events <= 0;
-    double wanted = estimate_groups(launch, may_wait);
-    /* Work-groups may differ in cost, so a launch that is not known to be short starts small. */
-    if (may_wait && wanted < (double)total)
-        wanted = 0;
-    else if (wanted == 0)
-        wanted = (double)total;
-    for (size_t done = 0;;) {
-        size_t most = wanted < (double)total ? MAX((size_t)wanted / wave, 1) * wave : total;
-        struct range piece;
-        launch->last_piece_groups = cut_piece(&launch->range, done, most, &piece, ranges);
-        cl_int status = vendor->clSetKernelArg(kernel, launch->arg_count + 1, words_bytes, words);
-        status = status ? status : launch_add_piece(launch, kernel, &piece);
-        done += launch->last_piece_groups;
-        if (status || done == total)
-            return status;
-        if (!may_wait || vendor->clWaitForEvents(1, &launch->last_piece)) {
+    size_t most_share = recall_pace(launch, (total + units - 1) / units, may_wait);
+    struct targets targets = {.original = kernel, .usual = target};
+    cl_int status = CL_SUCCESS;
+    for (size_t done = 0; !status && done < total; done += launch->last_piece_groups) {
+        if (done && may_wait && !vendor->clWaitForEvents(1, &launch->last_piece))
+            pace_advance(&launch->pace, time_piece(launch), most_share);
+        else if (done)
             vendor->clFlush(launch->queue);
-            continue;
+        size_t count = MIN(launch->pace.share * units, total - done);
+        struct range piece = launch->range;
+        if (count < total) {
+            count = MIN(count, longest_row);
+            piece = cut_piece(&launch->range, done, count, ranges);
+            target = choose_target(launch, &targets);
         }
-        wanted = resize(launch, most);
+        launch->last_piece_groups = count;
+        status = vendor->clSetKernelArg(target, launch->arg_count + 1, words_bytes, words);
+        status = status ? status : launch_add_piece(launch, target, &piece);
     }
+    if (targets.roomy)
+        vendor->clReleaseKernel(targets.roomy);
+    return status;
 }

@@ -8,12 +8,14 @@
 bool slice_prepare(struct vendor_launch *launch, const struct shim_kernel *kernel,
                    const struct kernel_info *info);
 
-/* Enqueues the pieces, and waits for all but the last. `kernel` is the launch's twin, with all its
+/* Enqueues the pieces, and waits for all but the last. `target` is the launch's twin, with all its
  * arguments but `words`, whose ranges are filled in here. */
-cl_int slice_enqueue(struct vendor_launch *launch, cl_kernel kernel, uint64_t *words);
+cl_int slice_enqueue(struct vendor_launch *launch, const struct shim_kernel *kernel,
+                     cl_kernel target, uint64_t *words, size_t words_bytes);
 
-/* Remembers for later launches how fast this one ran, if it was sliced. */
-void slice_note_speed(const struct vendor_launch *launch);
+/* Times the last piece, and remembers for later launches how fast this one ran, if it was sliced.
+ */
+void slice_note_speed(struct vendor_launch *launch);
 
 /* While a user event is unset, a wait for a piece might never end. */
 void slice_count_user_events(int change);

@@ -5,12 +5,17 @@
 /* A vendor's build takes up to seconds, so a program that keeps changing its sizes gets no more. */
 enum { MOST_VARIANTS = 4 };
 
-cl_kernel twin_create_kernel(const struct twin *twin)
+static cl_kernel create_kernel(const struct twin *twin, cl_program program)
 {
     char *name = text_format(PORTABLE_NAME_PREFIX "%s", twin->info->name);
-    cl_kernel kernel = name ? vendor->clCreateKernel(twin->program, name, NULL) : NULL;
+    cl_kernel kernel = name ? vendor->clCreateKernel(program, name, NULL) : NULL;
     free(name);
     return kernel;
+}
+
+cl_kernel twin_create_kernel(const struct twin *twin)
+{
+    return create_kernel(twin, twin->program);
 }
 
 /* Some compilers fuse a multiply and an add across statements unless they are told not to, and the
@@ -27,6 +32,13 @@ static const char *contraction_pragma(const struct program *program)
     return "\n";
 }
 
+static cl_program create_program(const struct twin *twin, const struct build *build,
+                                 cl_context context)
+{
+    const char *sources[] = {contraction_pragma(build->program), twin->portable->source};
+    return vendor->clCreateProgramWithSource(context, COUNT(sources), sources, NULL, NULL);
+}
+
 static void compile(struct twin *twin, const struct build *build, cl_context context)
 {
     struct text log = {0};
@@ -37,8 +49,7 @@ static void compile(struct twin *twin, const struct build *build, cl_context con
         return;
     }
     text_free(&log);
-    const char *sources[] = {contraction_pragma(build->program), twin->portable->source};
-    twin->program = vendor->clCreateProgramWithSource(context, COUNT(sources), sources, NULL, NULL);
+    twin->program = create_program(twin, build, context);
     if (!twin->program)
         return;
     if (!vendor->clBuildProgram(twin->program, 1, &twin->device, build->twin_options, NULL, NULL)) {
@@ -52,6 +63,31 @@ static void compile(struct twin *twin, const struct build *build, cl_context con
         text_format("the driver's compiler refuses it with checks in it: %s", cause ? cause : "");
     free(cause);
     free(complaint);
+}
+
+/* Unless it is given a limit, NVIDIA's compiler saves registers by making each step of a work-item
+ * wait for the last, and counts on other work-items to fill the gaps. */
+static void compile_roomy(struct twin *twin, const struct build *build, cl_context context)
+{
+    char *extensions = QUERY_STRING(vendor->clGetDeviceInfo, twin->device, CL_DEVICE_EXTENSIONS);
+    char *options = text_format("%s -cl-nv-maxrregcount=255", build->twin_options);
+    if (extensions && options && strstr(extensions, "cl_nv_compiler_options") &&
+        !strstr(build->twin_options, "maxrregcount"))
+        twin->roomy = create_program(twin, build, context);
+    if (twin->roomy)
+        vendor->clBuildProgram(twin->roomy, 1, &twin->device, options, NULL, NULL);
+    free(extensions);
+    free(options);
+}
+
+cl_kernel twin_create_roomy_kernel(struct twin *twin, struct build *build, cl_context context)
+{
+    pthread_mutex_lock(&build->lock);
+    if (!twin->has_tried_roomy)
+        compile_roomy(twin, build, context);
+    twin->has_tried_roomy = true;
+    pthread_mutex_unlock(&build->lock);
+    return twin->roomy ? create_kernel(twin, twin->roomy) : NULL;
 }
 
 static struct twin *find(const struct build *build, cl_device_id device,
@@ -101,6 +137,8 @@ void twins_destroy(struct twin *first)
             vendor->clReleaseKernel(twin->kernel);
         if (twin->program)
             vendor->clReleaseProgram(twin->program);
+        if (twin->roomy)
+            vendor->clReleaseProgram(twin->roomy);
         portable_destroy(twin->portable);
         pthread_mutex_destroy(&twin->lock);
         free(twin->obstacle);

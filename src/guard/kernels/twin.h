@@ -3,6 +3,7 @@
 #define BELAY_GUARD_KERNELS_TWIN_H
 
 #include "guard/kernels/build.h"
+#include "guard/kernels/pace.h"
 #include "program/digest.h"
 
 struct twin {
@@ -10,10 +11,12 @@ struct twin {
     const struct kernel_info *info;
     cl_device_id device;
     struct portable_variant variant;
-    atomic_bool is_noticed;
+    atomic_bool is_noticed, is_long_group_noticed;
 
     struct portable *portable;
     cl_program program;
+    cl_program roomy; /* under the build's lock: see twin_create_roomy_kernel() */
+    bool has_tried_roomy;
     char *obstacle; /* why there is no kernel, if there is none */
 
     pthread_mutex_t lock; /* from setting the kernel's arguments until it is enqueued */
@@ -21,6 +24,8 @@ struct twin {
 
     /* Under the shim's lock: how fast it last ran, and a digest of the launch in which it did. */
     double group_ns;
+    uint64_t launch_ns;
+    struct pace pace;
     struct digest timed_launch;
 };
 
@@ -33,5 +38,10 @@ void twins_destroy(struct twin *first);
 
 /* Another kernel object for it, which the caller releases; or NULL. */
 cl_kernel twin_create_kernel(const struct twin *twin);
+
+/* The same, from a build that spends registers on a work-item's speed, for a launch that leaves
+ * most of them free. NULL if the driver has no option for that. */
+enum { TWIN_ROOMY_GROUP_ITEMS = 256, TWIN_ROOMY_UNIT_ITEMS = 512 };
+cl_kernel twin_create_roomy_kernel(struct twin *twin, struct build *build, cl_context context);
 
 #endif

@@ -25,6 +25,20 @@ static int64_t read_offset(const struct portable_site *site, const struct portab
     return (int64_t)(((uint64_t)place->high << 32 | place->low) << spare_bits) >> spare_bits;
 }
 
+static void find_work_item(const struct vendor_launch *launch, uint64_t id, uint64_t work_item[3])
+{
+    const struct range *range = &launch->range;
+    const size_t *block =
+        launch->twin->variant.flags & PORTABLE_SLICED ? range->local_size : range->size;
+    for (unsigned dim = 0; dim < 3; id /= block[dim++])
+        work_item[dim] = range->offset[dim] + id % block[dim];
+    for (unsigned dim = 0; dim < 3; dim++) {
+        size_t count = range->size[dim] / block[dim];
+        work_item[dim] += id % count * block[dim];
+        id /= count;
+    }
+}
+
 static struct fault read_fault(const struct vendor_launch *launch, const struct portable_site *site,
                                const struct portable_place *place)
 {
@@ -43,9 +57,7 @@ static struct fault read_fault(const struct vendor_launch *launch, const struct 
                        : site->object == OBJECT_NONE && fault_is_near_null((uint64_t)fault.offset);
     if (is_null && site->verdict == VERDICT_OUTSIDE)
         fault.kind = KIND_NULL_ACCESS;
-    uint64_t id = UINT32_MAX - place->low_rank;
-    for (unsigned dim = 0; dim < 3; id /= launch->range.size[dim++])
-        fault.work_item[dim] = launch->range.offset[dim] + id % launch->range.size[dim];
+    find_work_item(launch, UINT32_MAX - place->low_rank, fault.work_item);
     return fault;
 }
 
@@ -121,7 +133,6 @@ static void report_length(const struct vendor_launch *launch)
 bool verdict_report(struct vendor_launch *launch, struct text *why)
 {
     if (shim_is_timing()) {
-        launch_time_piece(launch);
         slice_note_speed(launch);
         report_length(launch);
     }

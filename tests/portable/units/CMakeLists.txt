@@ -1,3 +1,4 @@
-add_library(portable_mangled OBJECT ${PROJECT_SOURCE_DIR}/src/compiler/portable/mangled.c)
-target_link_libraries(portable_mangled PUBLIC belay_base)
-belay_cmocka_tests(portable_mangled)
+add_library(portable_parts OBJECT ${PROJECT_SOURCE_DIR}/src/compiler/portable/mangled.c
+                                  ${PROJECT_SOURCE_DIR}/src/guard/kernels/pace.c)
+target_link_libraries(portable_parts PUBLIC belay_base)
+belay_cmocka_tests(portable_parts)
