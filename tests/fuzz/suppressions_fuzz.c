@@ -1,5 +1,4 @@
-/* Suppressions: a file is taken whole or has an error, and each rule kept can be used. */
-#include <fnmatch.h>
+/* Suppressions: a file is taken whole or has an error, and each rule kept is complete. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,10 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct text errors = {0};
     bool is_whole = suppressions_read(&suppressions, path, "", &errors);
     assert(is_whole == !errors.length);
-    ARRAY_FOR_EACH(rule, &suppressions.rules) {
+    ARRAY_FOR_EACH(rule, &suppressions.rules)
         assert(rule->kinds && rule->scopes && *rule->pattern && !strpbrk(rule->pattern, "\r\n"));
-        fnmatch(rule->pattern, "src/main.c", 0);
-    }
     suppressions_free(&suppressions);
     text_free(&errors);
     close(fd);

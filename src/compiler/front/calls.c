@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include <llvm-c/DebugInfo.h>
-
-#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
 #include "base/alloc.h"
