@@ -38,7 +38,10 @@ def tabulate(names: list[str], quick: list[Record], slow: list[Record]) -> float
         name = one["workload"]
         ratios[name] = other["min_ms"] / one["min_ms"]
         print_row(name, [f"{one['min_ms']:.3f}", other["min_ms"], ratios[name]])
-    mean, (least, *_, most) = geometric_mean(ratios.values()), sorted(ratios, key=ratios.__getitem__)
+    mean, (least, *_, most) = (
+        geometric_mean(ratios.values()),
+        sorted(ratios, key=ratios.__getitem__),
+    )
     print(
         f"{names[1]} over {names[0]}: geomean {mean:.1f} on {len(ratios)} workloads, "
         f"from {ratios[least]:.1f} ({least}) to {ratios[most]:.1f} ({most})\n"

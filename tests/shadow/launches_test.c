@@ -51,7 +51,8 @@ static void names_the_same_pair_with_any_threads(void **state)
 static void survives_a_racing_group_that_waits_for_a_later_one(void **state)
 {
     (void)state;
-    if (!strcmp(getenv("BELAY_THREADS"), "1"))
+    const char *threads = getenv("BELAY_THREADS");
+    if (!threads || !strcmp(threads, "1"))
         return;
     cl_mem buffer = opencl_buffer(NULL, 2 * sizeof(int));
     launch("kernel void k(global int *data) {\n"

@@ -201,7 +201,8 @@ static size_t place_copies(struct races *races)
 /* ---- The budget ---- */
 
 struct format {
-    unsigned record_bytes, planes, word_planes; /* the last where several granules share a cell */
+    unsigned record_bytes;
+    unsigned word_planes; /* the most that any cell gets */
 };
 
 static size_t apply_format(struct races *races, struct format format)
@@ -210,8 +211,8 @@ static size_t apply_format(struct races *races, struct format format)
     for (struct zone *zone = races->zones; zone < races->zones + count; zone++)
         if (!zone->is_local) {
             zone->record_bytes = format.record_bytes;
-            zone->planes = MIN(format.planes << (zone->cell_shift - zone->granule_shift),
-                               MAX(format.word_planes, format.planes));
+            zone->planes = MIN((unsigned)PLANES << (zone->cell_shift - zone->granule_shift),
+                               format.word_planes);
         }
     return place_zones(races->zones, count, false, NULL);
 }
@@ -219,12 +220,10 @@ static size_t apply_format(struct races *races, struct format format)
 /* Gives up what matters least. False if nothing is left to give. */
 static bool shrink(struct format *format, unsigned least_record_bytes)
 {
-    if (format->word_planes > ENOUGH_WORD_PLANES)
-        format->word_planes--;
-    else if (format->record_bytes > least_record_bytes)
+    if (format->word_planes <= ENOUGH_WORD_PLANES && format->record_bytes > least_record_bytes)
         format->record_bytes--;
     else if (format->word_planes > MIN_PLANES)
-        format->planes = MIN(format->planes, --format->word_planes);
+        format->word_planes--;
     else
         return false;
     return true;
@@ -239,7 +238,7 @@ static void fit_budget(struct races *races, uint64_t buffer_bytes)
     unsigned taken = races->stamp_shift + bits_for(launch->total_groups),
              least_bytes = DIVIDE_UP(taken + (has_stamps ? MIN_STAMP_BITS : 1U), 8U);
     uint64_t budget_bytes = MAX(buffer_bytes / 8 * ZONE_EIGHTHS, MIN_BUDGET_BYTES);
-    struct format format = {sizeof(uint64_t), PLANES, MAX_PLANES};
+    struct format format = {sizeof(uint64_t), MAX_PLANES};
     races->copies_bytes = place_copies(races);
     do
         races->memory_bytes = apply_format(races, format);

@@ -399,7 +399,7 @@ void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t n
     if (site->may_order) {
         visit_ordering_atomic(&visit, &bounds, first_record, lanes);
     } else if (!watcher->is_exhausted) {
-        if (zone->rows && !(site->detail & WATCH_ATOMIC))
+        if (!zone->is_local && !(site->detail & WATCH_ATOMIC))
             lanes = visit_as_run(&visit, &bounds, first_record, lanes);
         if (lanes)
             visit_lanes(&visit, &bounds, first_record, lanes);
