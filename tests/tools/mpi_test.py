@@ -45,7 +45,9 @@ class MpiTest(ToolTest):
             for given, units, *used in map(str.split, ranks):
                 self.assertEqual((int(units), set(used)), (threads or 1, {given}))
             given = {rank.split()[0] for rank in ranks}
-            self.assertEqual((len(ranks), len(given)), (2, min(len(os.sched_getaffinity(0)), 2)))
+            self.assertEqual(len(ranks), 2)
+            # mpirun may bind to cores outside the mask that it was started with.
+            self.assertGreaterEqual(len(given), min(len(os.sched_getaffinity(0)), 2))
 
 
 if __name__ == "__main__":
