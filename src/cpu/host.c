@@ -153,8 +153,8 @@ static void move_component(const struct abi_site *site, uint8_t *held, uint8_t *
         copy_component(address, held, site->component_bytes);
 }
 
-static uint64_t offset_in_lane(const struct abi_frame *frame, const struct abi_site *site,
-                               uint64_t lane)
+static inline uint64_t offset_in_lane(const struct abi_frame *frame, const struct abi_site *site,
+                                      uint64_t lane)
 {
     uint64_t given = site->index_stride ? 0 : lane, step = lane * site->index_stride;
     if (site->index_kind == INDEX_WIDE)
@@ -176,6 +176,27 @@ static void host_judge(struct abi_frame *frame, uint64_t site_number, uint64_t o
         memset(frame->data, 0, ABI_MAX_ACCESS_BYTES + sizeof(uint64_t));
 }
 
+/* Most transfers are sound: a guess about an index has failed at the edge of a row. Makes the loads
+ * that are plainly in bounds, and returns the other lanes. Inlined for each usual `bytes`. */
+static inline __attribute__((always_inline)) uint64_t
+load_plain_lanes(struct abi_frame *frame, const struct abi_site *shared, const uint8_t *base,
+                 uint64_t limit, uint64_t lanes, size_t bytes)
+{
+    struct abi_site site = {.index_kind = shared->index_kind,
+                            .index_stride = shared->index_stride,
+                            .scale = shared->scale,
+                            .bias = shared->bias};
+    uint64_t others = 0, misalignment = shared->alignment - 1;
+    for (; lanes; lanes &= lanes - 1) {
+        uint64_t lane = first_lane(lanes), offset = offset_in_lane(frame, &site, lane);
+        if (offset < limit && !(offset & misalignment))
+            memcpy(frame->data + lane * bytes, base + offset, bytes);
+        else
+            others |= lanes & -lanes;
+    }
+    return others;
+}
+
 static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_t object,
                           uint64_t lanes)
 {
@@ -186,6 +207,10 @@ static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_
     uint64_t size_bytes = site->kind == SITE_LOAD ? bounds->read_bytes : bounds->write_bytes;
     uint64_t limit =
         bounds->lane_bytes || size_bytes < span_bytes ? 0 : size_bytes - span_bytes + 1;
+    if (site->kind == SITE_LOAD && site->component_count == 1 && bytes == 4)
+        lanes = load_plain_lanes(frame, site, bounds->base, limit, lanes, 4);
+    else if (site->kind == SITE_LOAD && site->component_count == 1 && bytes == 1)
+        lanes = load_plain_lanes(frame, site, bounds->base, limit, lanes, 1);
     for (; lanes; lanes &= lanes - 1) {
         uint64_t lane = first_lane(lanes), offset = offset_in_lane(frame, site, lane);
         bool is_plain = offset < limit && !(offset & (site->alignment - 1));

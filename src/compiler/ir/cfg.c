@@ -16,6 +16,14 @@ int cfg_block_of(const struct cfg *cfg, LLVMValueRef value)
     return LLVMIsAInstruction(value) ? cfg_number(cfg, LLVMGetInstructionParent(value)) : NO_BLOCK;
 }
 
+unsigned cfg_deepest(const struct cfg *cfg)
+{
+    unsigned deepest = 0;
+    for (int i = 0; i < cfg->count; i++)
+        deepest = MAX(deepest, cfg->blocks[i].depth);
+    return deepest;
+}
+
 bool cfg_dominates(const struct cfg *cfg, int above, int below)
 {
     while (below > above)

@@ -36,6 +36,7 @@ void cfg_free(struct cfg *cfg);
 
 int cfg_number(const struct cfg *cfg, LLVMBasicBlockRef block); /* NO_BLOCK if unreachable */
 int cfg_block_of(const struct cfg *cfg, LLVMValueRef value);    /* NO_BLOCK unless an instruction */
+unsigned cfg_deepest(const struct cfg *cfg);
 bool cfg_dominates(const struct cfg *cfg, int above, int below);
 
 static inline bool cfg_is_header(const struct cfg *cfg, int block)

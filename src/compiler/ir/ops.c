@@ -129,6 +129,19 @@ static void append_type(struct text *name, LLVMTypeRef type)
     LLVMDisposeMessage(printed);
 }
 
+unsigned op_latency(LLVMValueRef inst)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
+    if (op_of(inst) == OP_DIVIDE || opcode == LLVMFDiv || ir_is_intrinsic(inst, "llvm.sqrt"))
+        return 12;
+    if (op_of(inst) != OP_NONE)
+        return 5;
+    if (opcode == LLVMPHI || opcode == LLVMExtractElement || opcode == LLVMInsertElement ||
+        LLVMIsACastInst(inst))
+        return 0;
+    return !ir_int_bits(LLVMTypeOf(inst)) || opcode == LLVMMul ? 4 : 1;
+}
+
 LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMValueRef *args,
                       unsigned count)
 {

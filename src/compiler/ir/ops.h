@@ -68,6 +68,7 @@ bool op_is_access(enum op op);
 bool op_is_pure(enum op op);
 int op_lanes_operand(enum op op);                         /* -1 if it has none */
 void op_set_lanes(LLVMValueRef inst, LLVMValueRef lanes); /* if it has that operand */
+unsigned op_latency(LLVMValueRef inst); /* of any instruction, roughly, in cycles */
 LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMValueRef *args,
                       unsigned count);
 LLVMValueRef op_build_query(struct unit *unit, unsigned what, unsigned dim, LLVMTypeRef type);

@@ -67,6 +67,23 @@ static void prepare_functions(struct unit *unit, const char *features)
     }
 }
 
+/* To save registers, LLVM's scheduler runs the independent chains of a wide vector one after
+ * another. That suits integers, but leaves the CPU waiting for each floating-point result. The
+ * switch is for the whole process, which compiles one kernel. */
+static void choose_scheduler(const struct unit *unit)
+{
+    int64_t balance = 0;
+    FOR_EACH_FUNCTION(fn, unit->ir.module)
+        FOR_EACH_BLOCK(block, fn)
+            FOR_EACH_INST_IN(inst, block)
+                if (ir_is_vector(LLVMTypeOf(inst)) &&
+                    (LLVMIsABinaryOperator(inst) || LLVMIsAIntrinsicInst(inst)))
+                    balance += ir_int_bits(LLVMGetElementType(LLVMTypeOf(inst))) ? -1 : 2;
+    const char *options[] = {"belay-cc",
+                             balance > 0 ? "-enable-misched=false" : "-enable-misched=true"};
+    LLVMParseCommandLineOptions(COUNT(options), options, NULL);
+}
+
 void target_adopt(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
@@ -91,6 +108,7 @@ bool target_emit(struct unit *unit, struct text *object, struct text *log)
     char *message = NULL;
     LLVMMemoryBufferRef code = NULL;
     target_adopt(unit);
+    choose_scheduler(unit);
     if (LLVMTargetMachineEmitToMemoryBuffer(unit->ir.machine, unit->ir.module, LLVMObjectFile,
                                             &message, &code)) {
         text_printf(log, "error: cannot generate code for kernel '%s': %s\n", unit->info->name,

@@ -32,7 +32,8 @@ void row_extent(const struct move *move, struct row row, int64_t *low, int64_t *
 
 static bool is_quads(const struct move *move, int factor)
 {
-    return factor == 4 && move->count == 4 && move->component_bytes == 4 && move->w->width >= 4;
+    return factor == (int)move->count && factor % 4 == 0 && move->component_bytes == 4 &&
+           move->w->width >= 4;
 }
 
 /* Transposes each 4 x 4 block of four vectors, with shuffles that stay within 128 bits. LLVM does
@@ -57,14 +58,16 @@ static void transpose_quads(struct widener *w, const LLVMValueRef in[4], LLVMVal
 
 static void deinterleave_quads(struct move *move, LLVMValueRef whole)
 {
-    LLVMValueRef rows[4];
-    int indices[ABI_MAX_LANES];
-    for (int k = 0; k < 4; k++) {
-        for (int i = 0; i < (int)move->w->width; i++)
-            indices[i] = i / 4 * 16 + 4 * k + i % 4;
-        rows[k] = wide_shuffle(move->w, whole, NULL, indices, move->w->width);
+    int indices[ABI_MAX_LANES], count = (int)move->count;
+    for (int first = 0; first < count; first += 4) {
+        LLVMValueRef rows[4];
+        for (int k = 0; k < 4; k++) {
+            for (int i = 0; i < (int)move->w->width; i++)
+                indices[i] = (i / 4 * 4 + k) * count + first + i % 4;
+            rows[k] = wide_shuffle(move->w, whole, NULL, indices, move->w->width);
+        }
+        transpose_quads(move->w, rows, move->parts + first);
     }
-    transpose_quads(move->w, rows, move->parts);
 }
 
 /* Shuffling whole halves of registers first, which loads can do, saves one across halves
@@ -86,14 +89,17 @@ static void deinterleave_pairs(struct move *move, LLVMValueRef whole)
     }
 }
 
-static LLVMValueRef interleave_quads(struct widener *w, const LLVMValueRef *parts)
+static LLVMValueRef interleave_quads(struct widener *w, const LLVMValueRef *parts, unsigned count)
 {
-    LLVMValueRef rows[4];
+    LLVMValueRef rows[MAX_COMPONENTS];
     int indices[MAX_DENSE_ELEMENTS];
-    transpose_quads(w, parts, rows);
-    for (int i = 0; i < 4 * (int)w->width; i++)
-        indices[i] = i / 4 % 4 * (int)w->width + i / 16 * 4 + i % 4;
-    return wide_shuffle(w, wide_concat(w, rows, 4), NULL, indices, 4 * w->width);
+    for (unsigned first = 0; first < count; first += 4)
+        transpose_quads(w, parts + first, rows + first);
+    for (unsigned i = 0; i < count * w->width; i++) {
+        unsigned lane = i / count, c = i % count;
+        indices[i] = (int)((c / 4 * 4 + lane % 4) * w->width + lane / 4 * 4 + c % 4);
+    }
+    return wide_shuffle(w, wide_concat(w, rows, count), NULL, indices, count * w->width);
 }
 
 /* Takes the parts out of a long vector in which lane i starts at element i * factor, or, if that is
@@ -126,7 +132,7 @@ static LLVMValueRef interleave(struct move *move, const LLVMValueRef *vectors, i
     if (factor == 1)
         return vectors[0];
     if (is_quads(move, factor) && !is_mask)
-        return interleave_quads(w, vectors);
+        return interleave_quads(w, vectors, move->count);
     unsigned step = (unsigned)abs(factor);
     int indices[MAX_DENSE_ELEMENTS];
     for (unsigned i = 0; i < step * w->width; i++) {

@@ -8,7 +8,12 @@
 #include "compiler/simd/shape.h"
 #include "compiler/simd/width.h"
 
-enum { MIN_USEFUL_LANES = 3, MAX_VECTOR_PRIVATE_BYTES = 256 << 10, MAX_COMPONENT_BYTES = 16 };
+enum {
+    MIN_USEFUL_LANES = 3,
+    MAX_VECTOR_PRIVATE_BYTES = 256 << 10,
+    MAX_COMPONENT_BYTES = 16,
+    LONG_VECTOR_BYTES = 32
+};
 
 static void survey(struct unit *unit, const struct cfg *cfg)
 {
@@ -46,6 +51,29 @@ static bool may_wait_for_neighbour(LLVMValueRef inst)
            (access.atomic == ATOMIC_COMPARE_EXCHANGE || access.atomic == LLVMAtomicRMWBinOpXchg);
 }
 
+/* Across lanes, long vectors must be transposed on their way to and from memory. Within a
+ * work-item, those of one register leave a chain of operations waiting for each other. */
+static bool fills_registers(const struct unit *unit, const struct cfg *cfg)
+{
+    uint64_t register_bytes = 4 * variant_lanes(unit->variant.simd);
+    double all = 0, filling = 0, overflowing = 0, moved = 0;
+    for (int i = 0; i < cfg->count; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
+            struct access access;
+            bool is_access = access_read(inst, &access);
+            if (!is_access && !LLVMIsABinaryOperator(inst) && !LLVMIsAIntrinsicInst(inst))
+                continue;
+            LLVMTypeRef type = is_access ? access.type : LLVMTypeOf(inst);
+            uint64_t bytes = ir_is_vector(type) ? ir_store_bytes(&unit->ir, type) : 0;
+            double work = cfg_weight(cfg, i) * ir_component_count(type);
+            moved += is_access && bytes >= MIN(register_bytes, LONG_VECTOR_BYTES) ? work : 0;
+            all += is_access ? 0 : work;
+            filling += !is_access && bytes >= register_bytes ? work : 0;
+            overflowing += !is_access && bytes > register_bytes ? work : 0;
+        }
+    return 2 * moved > all || overflowing > 0.8 * all || (filling > 0.8 * all && 16 * moved > all);
+}
+
 static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
 {
     if (unit->variant.simd == SIMD_OFF)
@@ -61,22 +89,11 @@ static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
         return "its few work-items are better spread over the threads";
     if (unit->private_item_bytes > MAX_VECTOR_PRIVATE_BYTES)
         return "each work-item has more than 256 KiB of private memory";
-    double all = 0, wide = 0;
     for (int i = 0; i < cfg->count; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
             if (cfg->blocks[i].depth && may_wait_for_neighbour(inst))
                 return "it exchanges atomically in a loop, as a lock does";
-            if (LLVMIsABinaryOperator(inst) || LLVMIsAIntrinsicInst(inst)) {
-                LLVMTypeRef type = LLVMTypeOf(inst);
-                double work = cfg_weight(cfg, i) * ir_component_count(type);
-                all += work;
-                wide += ir_is_vector(type) && ir_store_bytes(&unit->ir, type) >=
-                                                  4 * variant_lanes(unit->variant.simd)
-                            ? work
-                            : 0;
-            }
-        }
-    return wide > 0.8 * all ? "its own vector types fill the registers" : NULL;
+    return fills_registers(unit, cfg) ? "its own vector types fill the registers" : NULL;
 }
 
 /* Costs are in simple instructions. */

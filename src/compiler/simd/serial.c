@@ -108,16 +108,6 @@ static bool add_instruction(const struct shapes *shapes, int header, LLVMValueRe
     return true;
 }
 
-static double latency_of(LLVMValueRef inst)
-{
-    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(inst));
-    if (op_of(inst) != OP_NONE)
-        return op_of(inst) == OP_DIVIDE ? 12 : 5;
-    if (LLVMIsAPHINode(inst) || LLVMIsACastInst(inst))
-        return 0;
-    return kind != LLVMIntegerTypeKind || LLVMGetInstructionOpcode(inst) == LLVMMul ? 3.5 : 1;
-}
-
 /* How long `value` takes once the header's `phi` is known, or -INFINITY if it does not wait for it.
  */
 static double chain_cycles(const struct cfg *cfg, LLVMValueRef phi, LLVMValueRef value, int *budget)
@@ -130,7 +120,7 @@ static double chain_cycles(const struct cfg *cfg, LLVMValueRef phi, LLVMValueRef
         return longest;
     for (unsigned i = 0; i < ir_operand_count(value); i++)
         longest = fmax(longest, chain_cycles(cfg, phi, LLVMGetOperand(value, i), budget));
-    return longest + latency_of(value);
+    return longest + op_latency(value);
 }
 
 /* Whether the passes may be combined in any order. */

@@ -76,12 +76,10 @@ static unsigned find_pressure(const struct shapes *shapes)
 {
     const struct cfg *cfg = &shapes->cfg;
     struct lifetimes lifetimes = {.shapes = shapes};
-    unsigned deepest = 0;
-    for (int i = 0; i < cfg->count; i++) {
-        deepest = MAX(deepest, cfg->blocks[i].depth);
+    unsigned deepest = cfg_deepest(cfg);
+    for (int i = 0; i < cfg->count; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
             map_put(&lifetimes.positions, inst, (void *)(uintptr_t)(lifetimes.positions.count + 1));
-    }
     lifetimes.changes = alloc_array(lifetimes.positions.count + 1, sizeof *lifetimes.changes);
     for (int i = 0; i < cfg->count; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
@@ -95,6 +93,41 @@ static unsigned find_pressure(const struct shapes *shapes)
     free(lifetimes.changes);
     map_free(&lifetimes.positions);
     return (unsigned)most + find_kept(shapes, deepest);
+}
+
+/* How many vectors the deepest blocks need in flight: to fill the waits in their longest chain of
+ * dependent instructions, and to outweigh their scalar ones. */
+static double find_overlap(const struct shapes *shapes)
+{
+    static const double issue_cycles = 0.5;
+    const struct cfg *cfg = &shapes->cfg;
+    unsigned deepest = cfg_deepest(cfg);
+    struct map ready = {0}; /* the cycle, by instruction */
+    double scalar = 0, vector = 1, longest = 0;
+    for (int i = 0; i < cfg->count; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
+            struct access access;
+            bool is_access = access_read(inst, &access);
+            if (cfg->blocks[i].depth != deepest)
+                break;
+            scalar += is_access ? 2 : 0;
+            if (shape_is_linear(shape_of(shapes, inst))) {
+                scalar++;
+                continue;
+            }
+            uintptr_t cycle = 0;
+            for (unsigned k = 0; k < ir_operand_count(inst); k++)
+                cycle = MAX(cycle, (uintptr_t)map_get(&ready, LLVMGetOperand(inst, k)));
+            cycle += op_latency(inst);
+            map_put(&ready, inst, (void *)cycle);
+            longest = MAX(longest, (double)cycle);
+            LLVMTypeRef type = is_access ? access.type : LLVMTypeOf(inst);
+            if (op_latency(inst) && type != shapes->unit->ir.none)
+                vector += (double)ir_store_bytes(&shapes->unit->ir, type) / 4 *
+                          (is_access && ir_is_vector(type) ? 3 : 1);
+        }
+    map_free(&ready);
+    return MAX(longest / (issue_cycles * vector), scalar / vector);
 }
 
 /* Roughly how many instructions a vector of one register takes. */
@@ -122,9 +155,14 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
     struct shapes shapes;
     shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
     unsigned pressure = find_pressure(&shapes), size = find_size(&shapes, fn), width = lanes;
+    double overlap = find_overlap(&shapes);
     shapes_free(&shapes);
     if (2 * pressure <= 5 * registers && !(unit->has_loops && unit_has(unit, VARIANT_FEW_ITEMS)))
         width *= 2 * pressure <= registers ? 4 : 2;
+    /* Spilling is only worth it while there are waits to fill. */
+    while (width > lanes && 4 * pressure * (width / lanes) > 3 * registers &&
+           2 * overlap * lanes <= width)
+        width /= 2;
     while (width > lanes && width / lanes * size > MAX_SIZE)
         width /= 2;
     /* A row should not end in a vector that is mostly empty. One of unknown length may be short. */
