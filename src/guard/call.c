@@ -250,6 +250,11 @@ struct interruption call_begin_own(void)
     return interruption;
 }
 
+bool call_is_in_progress(void)
+{
+    return current_call;
+}
+
 void call_refuse(struct call *call, cl_int status)
 {
     call->is_refused = true;

@@ -106,6 +106,9 @@ struct interruption call_begin_own(void);
 /* Makes this thread one of the guard's own, whose calls to a driver are not guarded. */
 void call_exempt_thread(void);
 
+/* Needs no lock. True in a signal handler that has interrupted a call, which may hold the lock. */
+bool call_is_in_progress(void);
+
 void call_refuse(struct call *call, cl_int status);
 
 static inline bool call_is_on_track(const struct call *call)

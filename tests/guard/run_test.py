@@ -308,6 +308,12 @@ class Vendors(Case):
         self.assertEqual(self.out, "inherited 0\nown 0\nparent 0\n", self.err)
         self.assertEqual(self.kinds(), [])
 
+    @plain_only
+    def test_exit_from_a_handler_that_interrupts_a_call(self):
+        for _ in range(10):
+            status = self.belay(MOCK, "--checks=all", SCENARIOS, "exit_in_handler")
+            self.assertEqual(status, signal.SIGALRM, self.err)
+
     def test_the_hosts_signals_stay_its_own_and_the_drivers_handler_still_works(self):
         self.belay(MOCK, SCENARIOS, "keep_signals", MOCK_FAULT="signals")
         self.assertEqual(self.out, "5 kept, 5 taken\n", self.err)

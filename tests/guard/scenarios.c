@@ -83,6 +83,17 @@ static void finish_in_child(void)
     printf("parent %d\n", clFinish(queue));
 }
 
+static void exit_in_handler(void)
+{
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-msc54-cpp,cert-sig30-c): programs do this. */
+    (void)signal(SIGALRM, exit);
+    ualarm(20000, 0);
+    for (;;) {
+        clRetainMemObject(buffer);
+        clReleaseMemObject(buffer);
+    }
+}
+
 static void read_into_bad_pages(void)
 {
     size_t size_bytes = strtoul(words[0], NULL, 0);
@@ -222,6 +233,7 @@ int main(int argc, char **argv)
         SCENARIO(overrun_often_and_vanish),
         SCENARIO(overrun_in_children),
         SCENARIO(finish_in_child),
+        SCENARIO(exit_in_handler),
         SCENARIO(read_into_bad_pages),
         SCENARIO(use_loader_by_name),
         SCENARIO(use_extensions),

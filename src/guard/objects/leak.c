@@ -59,7 +59,7 @@ static void report_group(struct record *const *objects, size_t count)
 
 void leak_report_all(void)
 {
-    if (is_forked_child)
+    if (is_forked_child || call_is_in_progress())
         return;
     ARRAY(struct record *) left = {0};
     guard_lock();
