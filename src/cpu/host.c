@@ -140,6 +140,10 @@ static void copy_component(void *to, const void *from, uint64_t bytes)
 {
     if (bytes == sizeof(uint32_t))
         memcpy(to, from, sizeof(uint32_t));
+    else if (bytes == sizeof(uint8_t))
+        memcpy(to, from, sizeof(uint8_t));
+    else if (bytes == sizeof(uint64_t))
+        memcpy(to, from, sizeof(uint64_t));
     else
         memcpy(to, from, bytes);
 }
@@ -326,10 +330,10 @@ static uint32_t settle_divergence(struct worker *worker, uint32_t *regions, uint
         fault.arrived += regions[i] == chosen;
         regions[i] = regions[i] == chosen ? chosen : REGION_END;
     }
-    const uint64_t order[] = {lane_dim, lane_dim == 0, lane_dim == 2 ? 1 : 2};
-    for (size_t i = 0; i < COUNT(order); i++) {
-        local_id[order[i]] = stray % worker->frame.local_size[order[i]];
-        stray /= worker->frame.local_size[order[i]];
+    for (unsigned rank = 0; rank < 3; rank++) {
+        unsigned dim = abi_dimension(lane_dim, rank);
+        local_id[dim] = stray % worker->frame.local_size[dim];
+        stray /= worker->frame.local_size[dim];
     }
     place_work_item(worker, local_id, &fault);
     /* The barriers that follow miss the same work-items, which is no news. */

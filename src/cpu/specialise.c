@@ -7,6 +7,7 @@
 enum {
     SHORT_EXTENT = 2,
     NARROW_GROUP = 8,
+    MIN_NARROW_ITEMS = 4096,
     MIN_WHOLE_ROWS_ITEMS = 256,
     STREAMING_ITEMS = 1 << 20,
     STREAMING_CACHE_BYTES = 32 << 20
@@ -104,6 +105,15 @@ static uint32_t size_flags(const struct launch_request *request, enum simd simd)
                : 0;
 }
 
+/* Whether a dimension of a regrouped kernel is short enough to matter to the choice of its lanes.
+ */
+static bool is_short(const struct launch_request *request, unsigned dim, enum simd simd)
+{
+    uint64_t size = request->global_size[dim];
+    return size <= SHORT_EXTENT || (dim == 0 && size < 4 * variant_widest(simd) &&
+                                    launch_item_count(request) >= (double)MIN_NARROW_ITEMS);
+}
+
 /* Nearly every kernel starts with `if (i < n)`. Where `n` is the global size, and that is a whole
  * number of vectors, no vector needs a mask for it. */
 static void find_row_lengths(const struct launch_request *request, struct variant *variant)
@@ -145,7 +155,7 @@ struct variant specialise(const struct launch_request *request)
             variant.flags &= ~(uint32_t)VARIANT_NO_OFFSET;
         if (is_regrouped) {
             variant.pretended_size[dim] = is_merged ? (uint32_t)request->local_size[dim] : 0;
-            variant.local_size[dim] = size <= SHORT_EXTENT ? (uint32_t)size : 0;
+            variant.local_size[dim] = is_short(request, dim, variant.simd) ? (uint32_t)size : 0;
             continue;
         }
         variant.local_size[dim] = (uint32_t)request->local_size[dim];

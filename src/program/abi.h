@@ -171,6 +171,12 @@ struct abi_object {
  * of that barrier's site. */
 enum { REGION_END = 0 };
 
+/* Work-items run along the lanes' dimension first, and then along the other two in order. */
+static inline unsigned abi_dimension(uint64_t lane_dim, unsigned rank)
+{
+    return rank == 0 ? (unsigned)lane_dim : rank <= lane_dim ? rank - 1 : rank;
+}
+
 struct abi_kernel {
     /* Runs `count` work-groups, from frame->group_id on along dimension 0. NULL if the kernel needs
      * more private memory than the limit. */

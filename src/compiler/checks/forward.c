@@ -1,7 +1,7 @@
 /* Hands a value that one pass of a loop stores straight to the next pass, which would load it: a
  * running total kept in a buffer, or the previous cell of a table. The store stays, with its check,
  * and so does the first pass's load. LLVM does not do this for operations. Needs: an optimised
- * kernel in CFG_NORMAL_FORM. Keeps: that form. */
+ * kernel. */
 #include "compiler/checks/passes.h"
 #include "compiler/ir/linear.h"
 #include "compiler/ir/loop.h"
@@ -84,6 +84,7 @@ void pass_forward(struct unit *unit)
 {
     if (unit->is_unoptimised)
         return;
+    ir_run(&unit->ir, unit->fn, CFG_NORMAL_FORM);
     struct cfg cfg;
     cfg_build(&cfg, unit->fn);
     for (int i = 0; i < cfg.count; i++)

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "compiler/ir/clone.h"
+#include "compiler/ir/loop_copy.h"
 #include "compiler/ir/memory.h"
 
 enum { MAX_LOOP_INSTRUCTIONS = 256 };
@@ -133,35 +133,7 @@ static LLVMValueRef test_walk(struct hoister *hoister, LLVMValueRef inst)
                       : passes;
 }
 
-/* The copy is entered from `way_in`, and leaves to where the loop does. */
-static void copy_loop(struct hoister *hoister, LLVMBasicBlockRef preheader,
-                      LLVMBasicBlockRef way_in)
-{
-    const struct cfg *cfg = hoister->cfg;
-    int header = hoister->header, end = cfg->blocks[header].loop_end;
-    ARRAY(LLVMBasicBlockRef) blocks = {0};
-    for (int i = header; i <= end; i++)
-        ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
-    map_put(&hoister->copies, preheader, way_in);
-    clone_blocks(hoister->ir, LLVMGetBasicBlockParent(way_in), blocks.items, blocks.count,
-                 &hoister->copies);
-    ARRAY_FOR_EACH(block, &blocks) {
-        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(*block);
-        LLVMBasicBlockRef from = map_get(&hoister->copies, *block);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-            LLVMBasicBlockRef to = LLVMGetSuccessor(terminator, i);
-            if (map_get(&hoister->copies, to))
-                continue;
-            FOR_EACH_PHI(phi, to) {
-                LLVMValueRef value = clone_of(&hoister->copies, ir_incoming(phi, *block));
-                LLVMAddIncoming(phi, &value, &from, 1);
-            }
-        }
-    }
-    ARRAY_FREE(&blocks);
-}
-
-static LLVMValueRef count_passes(struct hoister *hoister, LLVMBasicBlockRef way_in)
+static void count_passes(struct hoister *hoister, LLVMBasicBlockRef way_in)
 {
     struct ir *ir = hoister->ir;
     const struct cfg_block *blocks = hoister->cfg->blocks;
@@ -184,10 +156,10 @@ static LLVMValueRef count_passes(struct hoister *hoister, LLVMBasicBlockRef way_
         LLVMSetOperand(copy, 1, ir_binary(ir, LLVMAdd, first_offset(ir, walk), way));
         access_add_flags(hoister->unit, copy, ACCESS_UNCHECKED | ACCESS_ALIGNED);
     }
-    return branch;
 }
 
-LLVMValueRef hoist_checks(struct unit *unit, const struct cfg *cfg, int header, int64_t min_passes)
+LLVMBasicBlockRef hoist_checks(struct unit *unit, const struct cfg *cfg, int header,
+                               int64_t min_passes)
 {
     struct ir *ir = &unit->ir;
     struct hoister hoister = {.unit = unit, .ir = ir, .cfg = cfg, .header = header};
@@ -214,12 +186,10 @@ LLVMValueRef hoist_checks(struct unit *unit, const struct cfg *cfg, int header, 
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
             passes = ir_both(ir, passes, test_walk(&hoister, inst));
     ir_branch_usually(ir, passes, way_in, preheader);
-    copy_loop(&hoister, preheader, way_in);
-    LLVMValueRef latch_branch = count_passes(&hoister, way_in);
-    ir_at_end(ir, way_in);
-    LLVMBuildBr(ir->builder, map_get(&hoister.copies, cfg->blocks[header].ref));
+    LLVMBasicBlockRef exit = loop_copy(ir, cfg, header, way_in, &hoister.copies);
+    count_passes(&hoister, way_in);
     unit->has_hoisted_loops = true;
     map_free(&hoister.copies);
     ARRAY_FREE(&hoister.walks);
-    return latch_branch;
+    return exit;
 }

@@ -12,9 +12,9 @@ bool hoist_find_stride(const struct cfg *cfg, int header, const struct access *a
 bool hoist_is_possible(const struct cfg *cfg, int header);
 
 /* Gives the loop a copy without those checks, which runs instead when it will make at least
- * `min_passes` and all of them pass. Returns the branch of the copy's latch, or NULL if no copy
- * could ever run. The graph stays true of the other loops, but the function loses CFG_NORMAL_FORM.
- */
-LLVMValueRef hoist_checks(struct unit *unit, const struct cfg *cfg, int header, int64_t min_passes);
+ * `min_passes` and all of them pass. Returns what loop_copy() does, or NULL if no copy could ever
+ * run. */
+LLVMBasicBlockRef hoist_checks(struct unit *unit, const struct cfg *cfg, int header,
+                               int64_t min_passes);
 
 #endif

@@ -106,5 +106,5 @@ void pass_reuse(struct unit *unit)
             hoist(unit, &cfg, i);
     merge_loads(unit, &cfg);
     cfg_free(&cfg);
-    ir_run(&unit->ir, unit->fn, "early-cse,loop-mssa(licm)");
+    ir_run(&unit->ir, unit->fn, "early-cse,simplifycfg,loop-mssa(licm)");
 }

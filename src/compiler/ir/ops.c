@@ -40,6 +40,7 @@ static const struct {
     [OP_SHUFFLE] = {"shuffle", EFFECT_MEETS, -1},
     [OP_POLL] = {"poll", EFFECT_HIDDEN, 1},
     [OP_FACT] = {"fact", EFFECT_HIDDEN, -1},
+    [OP_FEW] = {"few", EFFECT_MEETS, -1},
     [OP_ALONE] = {"alone", EFFECT_HIDDEN, -1},
     [OP_UNSET] = {"unset", EFFECT_NONE, -1},
     [OP_ENTER] = {"enter", EFFECT_HIDDEN, -1},

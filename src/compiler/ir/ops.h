@@ -30,6 +30,7 @@ enum op {
     OP_SHUFFLE,      /* (value, lane) */
     OP_POLL,         /* (site, lanes) */
     OP_FACT,         /* (number, i1): a question for LLVM's analyses */
+    OP_FEW,          /* (count): whether no more lanes than that are active */
     OP_ALONE,        /* (i1): the value, which ends a loop run lane by lane */
     /* Of shadow/. */
     OP_UNSET,   /* (variable): what it holds before it is given a value */

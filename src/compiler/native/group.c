@@ -197,7 +197,7 @@ static void build_loops(struct group *group, const struct region *region, value_
 {
     struct unit *unit = group->unit;
     struct ir *ir = group->ir;
-    unsigned lane = unit->lane_dim, middle = lane == 0, outer = lane == 2 ? 1 : 2;
+    unsigned lane = unit->lane_dim, middle = abi_dimension(lane, 1), outer = abi_dimension(lane, 2);
     unsigned rows = 1 + region->extra_rows;
     bool has_own_blocks = unit->has_barriers && unit->private_block_bytes;
     ir_set(ir, group->row_index, ir_i64(ir, 0));

@@ -13,6 +13,10 @@ void target_initialise(void)
         "belay-cc",
         /* An access counts as a call with many operands, so loops look several times their size. */
         "-unroll-threshold=500",
+        /* Lanes take both sides of a branch anyway, and a select needs no masks. */
+        "-two-entry-phi-node-folding-threshold=12",
+        "-phi-node-folding-threshold=6",
+        "-bonus-inst-threshold=4",
         "-disable-post-ra", /* the CPU reorders for itself */
         "-pragma-unroll-threshold=65536",
         "-pragma-unroll-full-max-iterations=256",

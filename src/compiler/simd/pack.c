@@ -9,6 +9,7 @@
 #include "compiler/simd/shape.h"
 
 enum { MAX_MEMBERS = 4, MAX_PACK_BYTES = 16, WINDOW = 48 };
+enum { SLOTS = 2 * MAX_MEMBERS - 1, NO_SLOT = SLOTS + 1 };
 
 struct member {
     LLVMValueRef inst;
@@ -62,26 +63,36 @@ static bool is_in_the_way(const struct unit *unit, const struct member *kind,
            unit_may_overlap(unit, kind->access.handle, other->access.handle);
 }
 
+/* The index of `other` among the neighbours of `lead`; SLOTS or more if it is further away, and
+ * NO_SLOT if they may overlap in some other way. */
+static uint64_t slot_of(const struct member *lead, const struct member *other)
+{
+    uint64_t distance = other->place.constant - lead->place.constant;
+    if (other->bytes != lead->bytes || !is_beside(lead, other) || distance % lead->bytes)
+        return NO_SLOT;
+    return MIN((uint64_t)((int64_t)distance / (int64_t)lead->bytes) + MAX_MEMBERS - 1, SLOTS);
+}
+
 /* The accesses like the one at `first` that can be brought together with it, by their distance in
- * members. Those before it are at the lower indices. */
+ * members. Those before it are at the lower indices. Loads move up and stores down, so a load stays
+ * out if its place has been stored to lately, even before `first`: that store may move too. */
 static void find_neighbours(const struct unit *unit, const member_list *members, size_t first,
-                            struct member *near[2 * MAX_MEMBERS - 1])
+                            struct member *near[SLOTS])
 {
     struct member *lead = &members->items[first];
+    bool is_load = lead->access.op == OP_LOAD, is_stored[SLOTS] = {0};
     near[MAX_MEMBERS - 1] = lead;
-    for (size_t i = first + 1; i < MIN(members->count, first + WINDOW); i++) {
+    for (size_t i = first - MIN(first, WINDOW); i < MIN(members->count, first + WINDOW); i++) {
         struct member *other = &members->items[i];
-        uint64_t distance = other->place.constant - lead->place.constant;
-        uint64_t index = (uint64_t)((int64_t)distance / (int64_t)lead->bytes) + MAX_MEMBERS - 1;
-        bool is_whole_apart =
-            other->bytes == lead->bytes && is_beside(lead, other) && distance % lead->bytes == 0;
-        /* The other may move too, with a pack of its own, so it must be two packs away. */
-        if (is_whole_apart && index + MAX_MEMBERS >= 4 * MAX_MEMBERS - 1)
+        uint64_t slot = slot_of(lead, other);
+        if (slot < SLOTS && is_load && other->access.op == OP_STORE)
+            is_stored[slot] = true;
+        if (i <= first || slot == SLOTS)
             continue;
-        if (is_whole_apart && index < 2 * MAX_MEMBERS - 1 && is_alike(lead, other) && !near[index])
-            near[index] = other;
-        else if (is_in_the_way(unit, lead, other))
+        if (slot == NO_SLOT ? is_in_the_way(unit, lead, other) : !is_load && near[slot])
             return;
+        if (slot < SLOTS && !near[slot] && !is_stored[slot] && is_alike(lead, other))
+            near[slot] = other;
     }
 }
 
@@ -129,7 +140,7 @@ struct pack {
 static struct pack choose_pack(const struct shapes *shapes, const member_list *members,
                                size_t first)
 {
-    struct member *near[2 * MAX_MEMBERS - 1] = {0};
+    struct member *near[SLOTS] = {0};
     find_neighbours(shapes->unit, members, first, near);
     const struct member *lead = &members->items[first];
     struct shape shape = shape_of(shapes, lead->access.offset);
@@ -157,7 +168,7 @@ static bool is_in_divergent_loop(const struct shapes *shapes, int block)
 {
     for (int loop = shapes->cfg.blocks[block].loop; loop != NO_BLOCK;
          loop = shapes->cfg.blocks[loop].outer_loop)
-        if (shapes->flow[loop].mask_source == loop)
+        if (shape_is_uneven(shapes, loop))
             return true;
     return false;
 }

@@ -61,6 +61,18 @@ static inline bool shape_is_linear(struct shape shape)
     return shape.kind != SHAPE_VARYING;
 }
 
+/* Whether one scalar can be expected to stand for all lanes. */
+static inline bool shape_is_scalar(struct shape shape)
+{
+    return shape_is_linear(shape) && !shape.is_doubtful;
+}
+
+/* Whether lanes may leave a loop at different times. */
+static inline bool shape_is_uneven(const struct shapes *shapes, int header)
+{
+    return shapes->flow[header].mask_source == header;
+}
+
 /* In shape_rules.c: the shape of an instruction other than a phi, from those of its operands. */
 struct shape shape_derive(const struct shapes *shapes, LLVMValueRef inst);
 /* The opcode that an integer instruction or OP_DIVIDE amounts to in its active lanes. */

@@ -77,7 +77,7 @@ static void stack(struct unit *unit, const struct shapes *down)
 
 void pass_stack(struct unit *unit)
 {
-    unsigned dim = unit->lane_dim == 0,
+    unsigned dim = abi_dimension(unit->lane_dim, 1),
              rows = MIN(MAX_ROWS, MAX_REGISTERS * variant_lanes(unit->variant.simd) / unit->width);
     uint64_t extent = unit_extent(unit, dim);
     rows = MIN(rows, (unsigned)(extent & -extent));

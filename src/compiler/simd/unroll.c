@@ -37,6 +37,24 @@ static bool is_worth_unrolling(const struct shapes *shapes, int block)
     return has_row && size <= MAX_LOOP_INSTRUCTIONS;
 }
 
+/* LLVM cannot count a loop on `++i <= n`, which never ends if `i` wraps around, and would keep a
+ * test between the steps. Unless it does wrap, `i++ < n` is the same. */
+static void make_countable(struct ir *ir, const struct cfg *cfg, int header)
+{
+    struct loop_limit limit;
+    struct counter counter;
+    if (!loop_find_limit(cfg, header, &limit) || limit.stride != 1 ||
+        limit.predicate != LLVMIntSLE || ir_int_bits(LLVMTypeOf(limit.value)) < 32 ||
+        !loop_find_counter(cfg, LLVMGetOperand(limit.value, 0), &counter) ||
+        counter.next != limit.value)
+        return;
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(cfg->blocks[header].ref);
+    bool stays = LLVMGetSuccessor(branch, 0) == cfg->blocks[header].ref;
+    ir_before(ir, branch);
+    LLVMSetCondition(branch,
+                     ir_compare(ir, stays ? LLVMIntSLT : LLVMIntSGE, counter.phi, limit.bound));
+}
+
 static void unroll_in(struct unit *unit, LLVMValueRef fn)
 {
     struct shapes shapes;
@@ -47,6 +65,7 @@ static void unroll_in(struct unit *unit, LLVMValueRef fn)
         if (is_worth_unrolling(&shapes, i) && unit_may_copy_loop(unit)) {
             ir_hint_loop(&unit->ir, LLVMGetBasicBlockTerminator(shapes.cfg.blocks[i].ref),
                          "llvm.loop.unroll.count", STEPS);
+            make_countable(&unit->ir, &shapes.cfg, i);
             has_any = true;
         }
     shapes_free(&shapes);

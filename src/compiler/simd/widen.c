@@ -13,6 +13,8 @@
 #include "compiler/shadow/passes.h"
 #include "compiler/simd/passes.h"
 
+enum { MANY_RESULTS = 3 };
+
 struct target {
     LLVMBasicBlockRef guard, body; /* the guard is for when it may have no lanes */
     LLVMValueRef waiting;          /* a variable: the lanes that have yet to run it */
@@ -169,6 +171,27 @@ static void close_loop(struct layout *layout, int latch, LLVMValueRef staying, i
     LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, latch, exit, NO_BLOCK)));
 }
 
+/* A pass on which no lane leaves is spared blending the loop's results. A search through memory
+ * tends to be short, and would miss the branch too often to gain by it for one or two. */
+static void stay_together(struct layout *layout, int latch, int header, int exit,
+                          LLVMValueRef leaving)
+{
+    struct widener *w = layout->w;
+    unsigned results = 0;
+    FOR_EACH_PHI(phi, layout->cfg->blocks[exit].ref)
+        results += ir_component_count(LLVMTypeOf(phi));
+    bool has_access = false;
+    FOR_EACH_INST_IN(inst, layout->cfg->blocks[header].ref)
+        has_access |= op_is_access(op_of(inst));
+    if (results < (has_access ? MANY_RESULTS : 1))
+        return;
+    LLVMBasicBlockRef parting = ir_new_block(w->ir, ""), together = ir_new_block(w->ir, "");
+    LLVMBuildCondBr(w->ir->builder, mask_any(w, leaving), parting, together);
+    ir_at_end(w->ir, together);
+    take_edge_together(layout, latch, header);
+    ir_at_end(w->ir, parting);
+}
+
 static void split_lanes(struct layout *layout, int block, LLVMValueRef condition)
 {
     struct widener *w = layout->w;
@@ -177,9 +200,11 @@ static void split_lanes(struct layout *layout, int block, LLVMValueRef condition
     LLVMValueRef chosen = wide_part(w, condition, 0);
     LLVMValueRef masks[] = {ir_both(ir, w->mask, chosen),
                             ir_both(ir, w->mask, LLVMBuildNot(ir->builder, chosen, ""))};
+    unsigned low = succs[1] < succs[0];
+    if (succs[low] <= block && flow_is_pending(layout->flow, block, succs[!low]))
+        stay_together(layout, block, succs[low], succs[!low], masks[!low]);
     for (unsigned i = 0; i < 2; i++)
         send_lanes(layout, block, succs[i], masks[i]);
-    unsigned low = succs[1] < succs[0];
     if (succs[low] > block)
         LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, block, succs[0], succs[1])));
     else

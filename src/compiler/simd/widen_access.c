@@ -385,6 +385,43 @@ static bool is_dead_in_other_lanes(const struct move *move, LLVMValueRef inst)
     return true;
 }
 
+/* A vector such as uchar4 moves as one word, which shifts take apart for less than shuffles do. The
+ * host must see the members of a pack. */
+static bool is_word(const struct move *move)
+{
+    return move->count > 1 && move->bytes == sizeof(uint32_t) && ir_int_bits(move->component) &&
+           !move->w->unit->sites.items[move->access.site].first_member;
+}
+
+static void make_word(struct move *move)
+{
+    struct ir *ir = move->w->ir;
+    LLVMValueRef word = NULL;
+    for (unsigned c = 0; move->access.value && c < move->count; c++) {
+        LLVMValueRef part = ir_resize(ir, move->parts[c], wide_part_type(move->w, ir->i32));
+        part = ir_binary_int(ir, LLVMShl, part, 8 * move->component_bytes * c);
+        word = word ? ir_binary(ir, LLVMOr, word, part) : part;
+    }
+    move->parts[0] = word;
+    move->access.type = move->component = ir->i32;
+    move->component_bytes = move->bytes;
+    move->count = 1;
+}
+
+static void define_result(const struct move *move, LLVMValueRef inst)
+{
+    struct widener *w = move->w;
+    LLVMTypeRef type = LLVMTypeOf(inst), component = ir_component_type(type, 0);
+    unsigned count = ir_component_count(type);
+    for (unsigned c = 0; c < count; c++)
+        wide_define(w, inst)->parts[c] =
+            count == move->count ? move->parts[c]
+                                 : ir_resize(w->ir,
+                                             ir_binary_int(w->ir, LLVMLShr, move->parts[0],
+                                                           c * ir_int_bits(component)),
+                                             wide_part_type(w, component));
+}
+
 void widen_access(struct widener *w, LLVMValueRef inst)
 {
     struct move move = {.w = w};
@@ -401,6 +438,8 @@ void widen_access(struct widener *w, LLVMValueRef inst)
     }
     for (unsigned c = 0; move.access.value && c < move.count; c++)
         move.parts[c] = wide_part(w, move.access.value, c);
+    if (is_word(&move))
+        make_word(&move);
     struct shape shape = shape_of(&w->shapes, move.access.offset);
     struct row row;
     if (shape.kind == SHAPE_UNIFORM && move.access.value && !is_private(&move))
@@ -409,6 +448,6 @@ void widen_access(struct widener *w, LLVMValueRef inst)
         access_row(&move, row, shape.is_doubtful);
     else
         access_scattered(&move);
-    for (unsigned c = 0; !move.access.value && c < move.count; c++)
-        wide_define(w, inst)->parts[c] = move.parts[c];
+    if (!move.access.value)
+        define_result(&move, inst);
 }

@@ -80,6 +80,11 @@ static LLVMValueRef build_uniform_op(struct widener *w, LLVMValueRef inst)
         return ir_resize(
             ir, mask_bits(w, ir_both(ir, w->mask, wide_part(w, LLVMGetOperand(inst, 0), 0))),
             ir->i32);
+    if (op == OP_FEW) {
+        LLVMValueRef bits = mask_bits(w, w->mask);
+        return ir_compare_int(ir, LLVMIntULE, ir_intrinsic(ir, "llvm.ctpop", &bits, 1),
+                              (int64_t)op_constant(inst, 0));
+    }
     if (op == OP_SHUFFLE) {
         LLVMValueRef lane =
             ir_binary_int(ir, LLVMAnd, wide_first(w, LLVMGetOperand(inst, 1)), w->width - 1);

@@ -6,15 +6,12 @@
 int serial_loop_exit(const struct widener *w, int header)
 {
     const struct cfg *cfg = &w->shapes.cfg;
-    if (!loop_is_innermost(cfg, header))
+    int exit = cfg_is_header(cfg, header) ? loop_single_exit(cfg, header) : NO_BLOCK;
+    if (exit == NO_BLOCK || !w->shapes.flow[exit].is_join)
         return NO_BLOCK;
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (op_of(inst) == OP_ALONE) {
-                int exit = loop_single_exit(cfg, header);
-                return exit != NO_BLOCK && w->shapes.flow[exit].is_join ? exit : NO_BLOCK;
-            }
-    return NO_BLOCK;
+    LLVMValueRef branch =
+        LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[exit].preds.items[0]].ref);
+    return op_of(LLVMGetCondition(branch)) == OP_ALONE ? exit : NO_BLOCK;
 }
 
 static void add_inputs(const struct cfg *cfg, int header, LLVMValueRef user, value_list *inputs,

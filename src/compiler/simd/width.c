@@ -58,7 +58,7 @@ static unsigned find_kept(const struct shapes *shapes, unsigned depth)
                                    : DIVIDE_UP(width_choose_mask(shapes), 16);
     for (int i = 0; i < cfg->count; i++) {
         int loop = cfg->blocks[i].loop;
-        if (!depth || cfg->blocks[i].depth != depth || shapes->flow[loop].mask_source != loop)
+        if (!depth || cfg->blocks[i].depth != depth || !shape_is_uneven(shapes, loop))
             continue;
         ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs) {
             unsigned kept = masks;
@@ -111,14 +111,14 @@ static double find_overlap(const struct shapes *shapes)
             if (cfg->blocks[i].depth != deepest)
                 break;
             scalar += is_access ? 2 : 0;
-            if (shape_is_linear(shape_of(shapes, inst))) {
+            if (shape_is_scalar(shape_of(shapes, inst))) {
                 scalar++;
                 continue;
             }
             uintptr_t cycle = 0;
             for (unsigned k = 0; k < ir_operand_count(inst); k++)
                 cycle = MAX(cycle, (uintptr_t)map_get(&ready, LLVMGetOperand(inst, k)));
-            cycle += op_latency(inst);
+            cycle += is_access && !cycle ? 0 : op_latency(inst); /* such a load can start early */
             map_put(&ready, inst, (void *)cycle);
             longest = MAX(longest, (double)cycle);
             LLVMTypeRef type = is_access ? access.type : LLVMTypeOf(inst);

@@ -189,6 +189,19 @@ static const struct rule statement[] = {
      "{ int row = @row; uint t = 0, trips = @trips; @walk { if (t > (@any & 0xfff)) break; t += "
      "AT(uchar)[row + @lane] ^ AT(uint)[AT(uchar)[row - (int)j]]; } MIX(t); }",
      0},
+    /* Loops in which a few lanes go on for long, and rows that are read and written in turn. */
+    {2, 0,
+     "{ uint t = @any, d = 2; for (; d < 40; d++) { if (t % d == 0) break; if (t / (d + a % 2) == "
+     "77) { t = v1; break; } t += @bit; } MIX(t + d); }",
+     0},
+    {2, OWN_MEMORY,
+     "for (int j = 1, end = a % SPREAD; j <= end; j++) { cell up = own[place * SPREAD + j]; "
+     "own[place * SPREAD + j - @bit] = up * 3 + v0; MIX(up); }",
+     0},
+    {1, OWN_MEMORY,
+     "{ global cell *p = own + place * SPREAD; MIX(p[@small % SPREAD]); p[@small % SPREAD] = v0; "
+     "MIX(p[@small % SPREAD]); p[@small % SPREAD] = v1; MIX(p[@bit % SPREAD]); }",
+     0},
     {2, OWN_MEMORY,
      "for (int j = 1; j < (@trips) % SPREAD; j++) own[place * SPREAD + j] += own[place * SPREAD + "
      "j - @bit] * 3 + v0;",

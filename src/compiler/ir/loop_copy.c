@@ -1,0 +1,76 @@
+#include "compiler/ir/loop_copy.h"
+
+#include "compiler/ir/clone.h"
+
+/* An edge out of the loop. */
+struct way_out {
+    LLVMBasicBlockRef from, to, through; /* the last is the copy of the first */
+};
+
+typedef ARRAY(struct way_out) way_list;
+
+/* A phi of the hub that has `value` if the copy left by `way`. */
+static LLVMValueRef merge(struct ir *ir, LLVMBasicBlockRef hub, const way_list *ways,
+                          const struct way_out *way, LLVMValueRef value)
+{
+    ir_at_end(ir, hub);
+    LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(value), "");
+    ARRAY_FOR_EACH(other, ways) {
+        LLVMValueRef own = other == way ? value : LLVMConstNull(LLVMTypeOf(value));
+        LLVMAddIncoming(phi, &own, &other->through, 1);
+    }
+    return phi;
+}
+
+static void fan_out(struct ir *ir, LLVMBasicBlockRef hub, const way_list *ways,
+                    const struct map *copies)
+{
+    LLVMBasicBlockRef start = LLVMInsertBasicBlockInContext(ir->context, hub, ""), test = start;
+    ARRAY_FOR_EACH(way, ways) {
+        FOR_EACH_PHI(phi, way->to) {
+            LLVMValueRef value =
+                merge(ir, hub, ways, way, clone_of(copies, ir_incoming(phi, way->from)));
+            LLVMAddIncoming(phi, &value, &test, 1);
+        }
+        if (way == &ways->items[ways->count - 1]) {
+            ir_at_end(ir, test);
+            LLVMBuildBr(ir->builder, way->to);
+            break;
+        }
+        LLVMValueRef is_taken = merge(ir, hub, ways, way, ir_int(ir->i1, 1));
+        ir_at_end(ir, test);
+        test = ir_new_block(ir, "");
+        LLVMBuildCondBr(ir->builder, is_taken, way->to, test);
+    }
+    ir_at_end(ir, hub);
+    LLVMBuildBr(ir->builder, start);
+}
+
+LLVMBasicBlockRef loop_copy(struct ir *ir, const struct cfg *cfg, int header,
+                            LLVMBasicBlockRef way_in, struct map *copies)
+{
+    LLVMValueRef fn = LLVMGetBasicBlockParent(way_in);
+    ARRAY(LLVMBasicBlockRef) blocks = {0};
+    way_list ways = {0};
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
+    map_put(copies, cfg->blocks[cfg->blocks[header].dominator].ref, way_in);
+    clone_blocks(ir, fn, blocks.items, blocks.count, copies);
+    ir_at_end(ir, way_in);
+    LLVMBuildBr(ir->builder, map_get(copies, blocks.items[0]));
+    LLVMBasicBlockRef hub = LLVMAppendBasicBlockInContext(ir->context, fn, "hub");
+    ARRAY_FOR_EACH(block, &blocks) {
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(*block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
+            if (map_get(copies, LLVMGetSuccessor(branch, i)))
+                continue;
+            struct way_out way = {*block, LLVMGetSuccessor(branch, i), map_get(copies, *block)};
+            LLVMSetSuccessor(map_get(copies, branch), i, hub);
+            ARRAY_PUSH(&ways, way);
+        }
+    }
+    fan_out(ir, hub, &ways, copies);
+    ARRAY_FREE(&ways);
+    ARRAY_FREE(&blocks);
+    return hub;
+}

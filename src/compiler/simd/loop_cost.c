@@ -1,0 +1,158 @@
+#include "compiler/simd/loop_cost.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "compiler/checks/hoist.h"
+
+#define SIMPLE_CYCLES 0.3
+#define MISSED_BRANCH_CYCLES 2.0
+
+enum { MAX_LOOP_INSTRUCTIONS = 400, MAX_CHAIN_INSTRUCTIONS = 64, INNER_PASSES = 4 };
+
+static double lanes_of(const struct shapes *shapes)
+{
+    return variant_lanes(shapes->unit->variant.simd);
+}
+
+static void add_access(const struct shapes *shapes, int header, const struct access *access,
+                       struct loop_cost *costs)
+{
+    static const double packed = 0.55, gathered = 1.3, scattered = 2, missed_line = 6;
+    int64_t stride, bytes = (int64_t)ir_store_bytes(&shapes->unit->ir, access->type);
+    bool walks = hoist_find_stride(&shapes->cfg, header, access, &stride);
+    bool is_private = access_may_be_private(shapes->unit, access);
+    struct shape offset = shape_of(shapes, access->offset);
+    bool is_row = shape_is_linear(offset) && llabs(offset.stride) <= (is_private ? 0 : 16);
+    double plain = access->value ? 0.6 : 0.4;
+    /* Lanes share the cache line that a lone work-item would fetch for one element. */
+    if (is_row && offset.stride && !object_is_static(unit_object(shapes->unit, access->handle)) &&
+        !(walks && llabs(stride) <= 16))
+        plain += missed_line;
+    double checked = plain + (access->flags & ACCESS_UNCHECKED ? 0 : SIMPLE_CYCLES);
+    costs->checked += checked;
+    costs->hoisted += walks ? plain : checked;
+    costs->is_lengthwise &=
+        walks && !is_private && (llabs(stride) == bytes || (!stride && !access->value));
+    bool is_packed =
+        walks && !is_private && stride == bytes && bytes <= 4 && !shape_is_uneven(shapes, header);
+    if (is_row && access->op != OP_ATOMIC)
+        costs->vector += 1 / lanes_of(shapes);
+    else
+        costs->vector +=
+            (access->value ? scattered : gathered) * (is_packed ? packed / gathered : 1);
+}
+
+static void add_arithmetic(const struct shapes *shapes, int header, LLVMValueRef inst,
+                           struct loop_cost *costs)
+{
+    int64_t stride;
+    bool counts = loop_find_stride(&shapes->cfg, header, inst, &stride);
+    double cycles = SIMPLE_CYCLES,
+           registers = ir_store_bytes(&shapes->unit->ir, LLVMTypeOf(inst)) > 4 ? 2 : 1;
+    if (op_of(inst) == OP_DIVIDE || LLVMGetInstructionOpcode(inst) == LLVMFDiv ||
+        ir_is_intrinsic(inst, "llvm.sqrt"))
+        cycles = 4;
+    registers *= op_of(inst) == OP_DIVIDE ? 3 : 1; /* in floating point, or lane by lane */
+    costs->checked += cycles;
+    costs->hoisted += counts ? 0 : cycles;
+    costs->vector += shape_is_scalar(shape_of(shapes, inst))
+                         ? cycles / shapes->width
+                         : 1.3 * cycles * registers / lanes_of(shapes);
+    costs->is_lengthwise &= op_of(inst) == OP_NONE;
+}
+
+/* False if the instruction needs its neighbours, or is much cheaper for all lanes at once. */
+static bool add_instruction(const struct shapes *shapes, int header, LLVMValueRef inst,
+                            struct loop_cost *costs)
+{
+    enum op op = op_of(inst);
+    struct access access;
+    if (op == OP_QUERY || op == OP_BALLOT || op == OP_SHUFFLE || op == OP_LANE_BARRIER ||
+        op == OP_WATCH || op == OP_SUSPECT || op == OP_SYNC || op == OP_CARRY || op == OP_CONTINUE)
+        return false;
+    if (access_read(inst, &access))
+        add_access(shapes, header, &access, costs);
+    else if (!LLVMIsAPHINode(inst) && !LLVMIsACastInst(inst) &&
+             LLVMTypeOf(inst) != shapes->unit->ir.none)
+        add_arithmetic(shapes, header, inst, costs);
+    return true;
+}
+
+/* How long `value` takes once the header's `phi` is known, or -INFINITY if it does not wait for it.
+ */
+static double chain_cycles(const struct cfg *cfg, LLVMValueRef phi, LLVMValueRef value, int *budget)
+{
+    int header = cfg_block_of(cfg, phi), block = cfg_block_of(cfg, value);
+    if (value == phi)
+        return 0;
+    double longest = -INFINITY;
+    if (block < header || (block == header && LLVMIsAPHINode(value)) || --*budget < 0)
+        return longest;
+    for (unsigned i = 0; i < ir_operand_count(value); i++)
+        longest = fmax(longest, chain_cycles(cfg, phi, LLVMGetOperand(value, i), budget));
+    return longest + op_latency(value);
+}
+
+/* Whether the passes may be combined in any order. */
+static bool is_reduction(LLVMValueRef phi, LLVMValueRef next)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(next);
+    if (!LLVMIsAInstruction(next) || ir_operand_count(next) < 2 ||
+        LLVMGetOperand(next, LLVMGetOperand(next, 0) != phi ? ir_operand_count(next) - 1 : 0) !=
+            phi)
+        return false;
+    if (LLVMGetNextUse(LLVMGetFirstUse(phi)))
+        return false;
+    FOR_EACH_USE(use, next)
+        if (!LLVMIsAPHINode(LLVMGetUser(use)))
+            return false;
+    if (LLVMCanValueUseFastMathFlags(next))
+        return (opcode == LLVMFAdd || ir_is_intrinsic(next, "llvm.fmuladd")) &&
+               (LLVMGetFastMathFlags(next) & LLVMFastMathAllowReassoc);
+    return opcode == LLVMAdd || opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor ||
+           ir_is_intrinsic(next, "llvm.smin") || ir_is_intrinsic(next, "llvm.smax") ||
+           ir_is_intrinsic(next, "llvm.umin") || ir_is_intrinsic(next, "llvm.umax");
+}
+
+/* One work-item cannot go round faster than what each pass needs from the one before. */
+static void add_chains(const struct shapes *shapes, int header, struct loop_cost *costs)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    double longest = 1;
+    FOR_EACH_PHI(phi, cfg->blocks[header].ref) {
+        int budget = MAX_CHAIN_INSTRUCTIONS;
+        LLVMValueRef next = loop_next_value(cfg, phi);
+        longest = fmax(longest, chain_cycles(cfg, phi, next, &budget));
+        int64_t stride;
+        costs->is_lengthwise &=
+            loop_find_stride(cfg, header, phi, &stride) || is_reduction(phi, next);
+    }
+    costs->checked = fmax(costs->checked, longest);
+    costs->hoisted = costs->is_lengthwise ? 2 * costs->hoisted / lanes_of(shapes)
+                                          : fmax(costs->hoisted, longest);
+}
+
+bool loop_cost_find(const struct shapes *shapes, int header, struct loop_cost *costs)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    int end = cfg->blocks[header].loop_end;
+    unsigned size = 0;
+    *costs = (struct loop_cost){.is_lengthwise = end == header};
+    for (int i = header; i <= end; i++) {
+        struct loop_cost own = {.is_lengthwise = true};
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            if (++size > MAX_LOOP_INSTRUCTIONS ||
+                !add_instruction(shapes, cfg->blocks[i].loop, inst, &own))
+                return false;
+        /* A vector goes both ways, and a lone work-item one, which the CPU may not foresee. */
+        double missed = i < end && shapes->flow[i].is_divergent ? MISSED_BRANCH_CYCLES : 0;
+        double passes = cfg->blocks[i].loop == header ? 1 : INNER_PASSES;
+        costs->vector += passes * (own.vector + missed / shapes->width);
+        costs->checked += passes * (own.checked + missed);
+        costs->hoisted += passes * (own.hoisted + missed);
+        costs->is_lengthwise &= own.is_lengthwise;
+    }
+    add_chains(shapes, header, costs);
+    return true;
+}

@@ -1,0 +1,13 @@
+// Where a pass costs a vector much, its last few lanes go on alone. A cheap loop is left alone.
+// RUN: COSTLY until=serial options=-DTEST=x%d
+// COSTLY-DAG: call i1 @belay.few
+// COSTLY-DAG: call i1 @belay.alone
+// RUN: CHEAP until=serial simd=sse local=4,1,1 options=-DTEST=x&d
+// CHEAP-NOT: belay.few
+kernel void k(global uint *out)
+{
+    uint x = out[get_global_id(0)], d = 2;
+    while (TEST)
+        d++;
+    out[get_global_id(0)] = d;
+}
