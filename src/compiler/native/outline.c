@@ -10,16 +10,14 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "base/alloc.h"
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/ssa.h"
 #include "compiler/native/passes.h"
 
-enum {
-    MIN_KERNEL_BLOCKS = 600,
-    MIN_PIECE_BLOCKS = 40,
-    MAX_PIECE_BLOCKS = 240,
-    SLOT_ALIGNMENT = 64
-};
+/* Sizes are in blocks, where a long block counts as several. */
+enum { MIN_KERNEL_SIZE = 600, MIN_PIECE_SIZE = 40, MAX_PIECE_SIZE = 240 };
+enum { USUAL_BLOCK_INSTRUCTIONS = 16, MAX_BLOCK_INSTRUCTIONS = 800, SLOT_ALIGNMENT = 64 };
 
 typedef ARRAY(LLVMBasicBlockRef) block_list;
 
@@ -30,12 +28,32 @@ struct outliner {
     struct map offsets; /* plus 1, by the value that is kept there */
 };
 
-/* Where a piece that starts at `first` should end: between loops, with few branches across. */
-static int choose_end(const struct cfg *cfg, int first)
+static unsigned size_of(LLVMBasicBlockRef block)
 {
-    int best = first + 1, last_pred = first, farthest = first;
-    unsigned best_cost = UINT_MAX;
-    for (int end = first + 1; end < MIN(first + MAX_PIECE_BLOCKS, cfg->count); end++) {
+    unsigned count = 0;
+    FOR_EACH_INST_IN(inst, block)
+        count++;
+    return MAX(count / USUAL_BLOCK_INSTRUCTIONS, 1);
+}
+
+static void split_long_blocks(struct ir *ir, LLVMValueRef fn)
+{
+    FOR_EACH_BLOCK(block, fn) {
+        unsigned count = 0;
+        FOR_EACH_INST_IN(inst, block)
+            if (block != LLVMGetEntryBasicBlock(fn) && !LLVMIsAPHINode(inst) &&
+                ++count % MAX_BLOCK_INSTRUCTIONS == 0)
+                LLVMBuildBr(ir->builder, ir_split_before(ir, inst));
+    }
+}
+
+/* Where a piece that starts at `first` should end: between loops, with few branches across. `first`
+ * itself if it would be too small. */
+static int choose_end(const struct cfg *cfg, const unsigned *sizes, int first)
+{
+    int best = first, last_pred = first, farthest = first;
+    unsigned best_cost = UINT_MAX, size = 0;
+    for (int end = first + 1; end < cfg->count && size < MAX_PIECE_SIZE; end++) {
         const struct cfg_block *last = &cfg->blocks[end - 1], *next = &cfg->blocks[end];
         if (!last->succs.count)
             break; /* the kernel's own return stays */
@@ -46,10 +64,11 @@ static int choose_end(const struct cfg *cfg, int first)
                 last_pred = MAX(last_pred, *pred);
             }
         ARRAY_FOR_EACH(succ, &last->succs)
-            if (*succ < first + MAX_PIECE_BLOCKS)
+            if (*succ < first + MAX_PIECE_SIZE)
                 farthest = MAX(farthest, *succ);
         unsigned cost = 2 * next->depth + (farthest > end);
-        if (last_pred < end && (cost <= best_cost || best - first < MIN_PIECE_BLOCKS)) {
+        size += sizes[end - 1];
+        if (last_pred < end && size >= MIN_PIECE_SIZE && cost <= best_cost) {
             best = end;
             best_cost = cost;
         }
@@ -89,7 +108,7 @@ static uint64_t keep(struct outliner *outliner, LLVMValueRef value)
     return offset;
 }
 
-/* A piece loads what it needs on entry. The kernel loads it where it is used. */
+/* A piece loads on entry what has several uses. All else is loaded where it is used. */
 static void fetch_operands(struct outliner *outliner, LLVMValueRef fn)
 {
     struct ir *ir = outliner->ir;
@@ -100,8 +119,9 @@ static void fetch_operands(struct outliner *outliner, LLVMValueRef fn)
             if (!owner || owner == fn)
                 continue;
             if (fn == outliner->kernel || !map_get(&loaded, value)) {
+                bool is_shared = LLVMGetNextUse(LLVMGetFirstUse(value));
                 uint64_t offset = keep(outliner, value);
-                if (fn != outliner->kernel)
+                if (fn != outliner->kernel && is_shared)
                     ir_before(ir, LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(fn)));
                 else if (LLVMIsAPHINode(inst))
                     ir_before(ir, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(inst, i)));
@@ -232,9 +252,12 @@ static value_list cut(struct outliner *outliner)
     struct cfg cfg;
     value_list pieces = {0};
     cfg_build(&cfg, outliner->kernel);
+    unsigned *sizes = alloc_array((size_t)cfg.count, sizeof *sizes);
+    for (int i = 0; i < cfg.count; i++)
+        sizes[i] = size_of(cfg.blocks[i].ref);
     for (int first = 1, end; first < cfg.count; first = end) {
-        end = choose_end(&cfg, first);
-        if (end - first < MIN_PIECE_BLOCKS) {
+        end = choose_end(&cfg, sizes, first);
+        if (end == first) {
             end = first + 1;
             continue;
         }
@@ -244,6 +267,7 @@ static value_list cut(struct outliner *outliner)
         ARRAY_PUSH(&pieces, extract(outliner, &blocks));
         ARRAY_FREE(&blocks);
     }
+    free(sizes);
     cfg_free(&cfg);
     return pieces;
 }
@@ -251,11 +275,15 @@ static value_list cut(struct outliner *outliner)
 void pass_outline(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
-    if (unit->variables.count || LLVMCountBasicBlocks(unit->fn) < MIN_KERNEL_BLOCKS)
+    unsigned size = 0;
+    FOR_EACH_BLOCK(block, unit->fn)
+        size += size_of(block);
+    if (unit->variables.count || size < MIN_KERNEL_SIZE)
         return; /* a debugger looks for variables in the kernel's frame */
     ir_run(ir, unit->fn, "unreachableblockelim");
     ssa_promote(ir, unit->fn);
     ir_run(ir, unit->fn, "instsimplify,break-crit-edges");
+    split_long_blocks(ir, unit->fn);
     ir_at_end(ir, LLVMGetEntryBasicBlock(unit->fn));
     struct outliner outliner = {.ir = ir, .kernel = unit->fn, .memory = ir_variable(ir, ir->i8)};
     value_list pieces = cut(&outliner);
