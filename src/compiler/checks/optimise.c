@@ -4,6 +4,7 @@
  * Passes that thread jumps, widen counters or copy code into predecessors are left out, since they
  * turn values that are uniform or contiguous across work-items into ones that are not. Needs:
  * bounds. */
+#include "base/alloc.h"
 #include "compiler/checks/passes.h"
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/ops.h"
@@ -16,6 +17,8 @@ enum {
     MAX_ROUNDS = 4,
     MAX_STUDIED_LOOPS = 100,
     MAX_UNROLLED_OBJECT_BYTES = 2048,
+    MAX_UNROLLED_INSTRUCTIONS = 32768,
+    MAX_UNROLLED_TRIPS = 256, /* as native/target.c tells LLVM */
     MAX_INDEX_DEPTH = 8,
     MAX_TRIANGLE_SIDE = 32
 };
@@ -68,7 +71,7 @@ static bool has_large_triangle(const struct cfg *cfg, const header_list *headers
     return false;
 }
 
-static void unroll_loops_over(struct ir *ir, const struct cfg *cfg, const struct object *object)
+static void choose_loops_over(const struct cfg *cfg, const struct object *object, bool *is_chosen)
 {
     struct map seen = {0};
     header_list headers = {0};
@@ -78,9 +81,54 @@ static void unroll_loops_over(struct ir *ir, const struct cfg *cfg, const struct
                               &headers);
     if (!has_large_triangle(cfg, &headers))
         ARRAY_FOR_EACH(header, &headers)
-            ir_hint_loop(ir, latch_branch(cfg, *header), "llvm.loop.unroll.full", 0);
+            is_chosen[*header] = true;
     ARRAY_FREE(&headers);
     map_free(&seen);
+}
+
+/* About how many copies unrolling makes: 1 unless the loop counts between near constants. */
+static uint64_t estimate_copies(const struct cfg *cfg, int header)
+{
+    LLVMValueRef bound = loop_bound(cfg, header);
+    int64_t first, last, step;
+    if (!bound || !ir_is_constant_int(bound, &last))
+        return 1;
+    LLVMValueRef tested = LLVMGetOperand(LLVMGetCondition(latch_branch(cfg, header)), 0);
+    FOR_EACH_PHI(phi, cfg->blocks[header].ref) {
+        bool is_latch_first =
+            LLVMGetIncomingBlock(phi, 0) == cfg->blocks[cfg->blocks[header].loop_end].ref;
+        if (LLVMCountIncoming(phi) != 2)
+            break;
+        LLVMValueRef next = LLVMGetIncomingValue(phi, !is_latch_first);
+        if ((tested != phi && tested != next) || LLVMGetInstructionOpcode(next) != LLVMAdd ||
+            !ir_is_constant_int(LLVMGetOperand(next, 1), &step) || !step ||
+            !ir_is_constant_int(LLVMGetIncomingValue(phi, is_latch_first), &first))
+            continue;
+        double trips = ((double)last - (double)first) / (double)step + (tested == phi);
+        return trips >= 1 && trips <= (double)MAX_UNROLLED_TRIPS ? (uint64_t)trips : 1;
+    }
+    return 1;
+}
+
+/* LLVM obeys a request to unroll whatever the size, so a nest of short loops could grow without
+ * limit. Inner loops, which come later in the graph, have the first claim. */
+static void unroll_chosen_loops(struct ir *ir, const struct cfg *cfg, const bool *is_chosen)
+{
+    uint64_t *sizes = alloc_array((size_t)cfg->count, sizeof *sizes);
+    for (int i = cfg->count - 1; i >= 0; i--) {
+        const struct cfg_block *block = &cfg->blocks[i];
+        FOR_EACH_INST_IN(inst, block->ref)
+            sizes[i]++;
+        uint64_t unrolled = is_chosen[i] ? sizes[i] * estimate_copies(cfg, i) : 0;
+        if (unrolled && unrolled <= MAX_UNROLLED_INSTRUCTIONS) {
+            ir_hint_loop(ir, latch_branch(cfg, i), "llvm.loop.unroll.full", 0);
+            sizes[i] = unrolled;
+        }
+        int around = cfg_is_header(cfg, i) ? block->outer_loop : block->loop;
+        if (around != NO_BLOCK)
+            sizes[around] += sizes[i];
+    }
+    free(sizes);
 }
 
 /* To find how often a loop can run, LLVM reads every condition before it. Past the first loops,
@@ -101,9 +149,12 @@ static void hint_loops(struct unit *unit)
     struct cfg cfg;
     cfg_build(&cfg, unit->fn);
     spare_unbounded_loops(&unit->ir, &cfg);
+    bool *is_chosen = alloc_array((size_t)cfg.count, sizeof *is_chosen);
     ARRAY_FOR_EACH(object, &unit->objects)
         if (object->home == HOME_PRIVATE && object->size_bytes <= MAX_UNROLLED_OBJECT_BYTES)
-            unroll_loops_over(&unit->ir, &cfg, object);
+            choose_loops_over(&cfg, object, is_chosen);
+    unroll_chosen_loops(&unit->ir, &cfg, is_chosen);
+    free(is_chosen);
     cfg_free(&cfg);
 }
 
