@@ -22,6 +22,7 @@ struct hoister {
     const struct cfg *cfg;
     int header;
     LLVMValueRef repeats;
+    bool has_other_access; /* than the walks */
     ARRAY(struct walk) walks;
     struct map copies;
 };
@@ -105,9 +106,12 @@ static LLVMValueRef test_walk(struct hoister *hoister, LLVMValueRef inst)
     struct ir *ir = hoister->ir;
     struct access access;
     struct walk walk = {.inst = inst};
-    if (!access_read(inst, &access) ||
-        !hoist_find_stride(hoister->cfg, hoister->header, &access, &walk.stride_bytes))
+    if (!access_read(inst, &access))
         return NULL;
+    if (!hoist_find_stride(hoister->cfg, hoister->header, &access, &walk.stride_bytes)) {
+        hoister->has_other_access = true;
+        return NULL;
+    }
     walk.first = memory_index_of(ir, access.offset);
     LLVMValueRef index = walk.first.index, last, zero = ir_i64(ir, 0);
     int64_t stride = walk.stride_bytes / walk.first.scale;
@@ -149,6 +153,10 @@ static void count_passes(struct hoister *hoister, LLVMBasicBlockRef way_in)
     LLVMIntPredicate predicate = LLVMGetSuccessor(branch, 0) == header ? LLVMIntNE : LLVMIntEQ;
     LLVMSetCondition(branch,
                      ir_compare(ir, predicate, done, ir_resize(ir, hoister->repeats, ir->i64)));
+    if (!hoister->has_other_access) {
+        ir_hint_loop(ir, branch, HINT_ONLY_WALKS, 0);
+        hoister->unit->has_walking_loops = true;
+    }
     ARRAY_FOR_EACH(walk, &hoister->walks) {
         LLVMValueRef copy = map_get(&hoister->copies, walk->inst);
         ir_before(ir, copy);
@@ -188,7 +196,6 @@ LLVMBasicBlockRef hoist_checks(struct unit *unit, const struct cfg *cfg, int hea
     ir_branch_usually(ir, passes, way_in, preheader);
     LLVMBasicBlockRef exit = loop_copy(ir, cfg, header, way_in, &hoister.copies);
     count_passes(&hoister, way_in);
-    unit->has_hoisted_loops = true;
     map_free(&hoister.copies);
     ARRAY_FREE(&hoister.walks);
     return exit;

@@ -5,6 +5,9 @@
 #include "compiler/ir/loop.h"
 #include "compiler/ir/ops.h"
 
+/* The hint on a copy in which every offset is a 64-bit sum with the count of passes. */
+#define HINT_ONLY_WALKS "belay.only_walks"
+
 /* Whether an access in the loop can be checked before it, and how far it moves on each pass. */
 bool hoist_find_stride(const struct cfg *cfg, int header, const struct access *access,
                        int64_t *stride_bytes);

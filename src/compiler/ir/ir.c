@@ -390,6 +390,18 @@ void ir_hint_loop(struct ir *ir, LLVMValueRef latch_branch, const char *hint, un
     ir_set_metadata(ir, latch_branch, "llvm.loop", loop);
 }
 
+bool ir_has_loop_hint(const struct ir *ir, LLVMValueRef latch_branch, const char *hint)
+{
+    LLVMValueRef operands[2],
+        loop = LLVMGetMetadata(
+            latch_branch, LLVMGetMDKindIDInContext(ir->context, "llvm.loop", strlen("llvm.loop")));
+    if (!loop || LLVMGetMDNodeNumOperands(loop) != COUNT(operands))
+        return false;
+    LLVMGetMDNodeOperands(loop, operands);
+    LLVMMetadataRef name = LLVMMDStringInContext2(ir->context, hint, strlen(hint));
+    return LLVMValueAsMetadata(operands[1]) == LLVMMDNodeInContext2(ir->context, &name, 1);
+}
+
 void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t value)
 {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));

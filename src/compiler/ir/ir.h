@@ -123,6 +123,8 @@ void ir_set_metadata(struct ir *ir, LLVMValueRef inst, const char *kind, LLVMMet
 /* Replaces the hints on the loop that `latch_branch` closes by one, whose value is `number` unless
  * 0. */
 void ir_hint_loop(struct ir *ir, LLVMValueRef latch_branch, const char *hint, unsigned number);
+bool ir_has_loop_hint(const struct ir *ir, LLVMValueRef latch_branch,
+                      const char *hint); /* only that */
 void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t value);
 void ir_remove_attribute(LLVMValueRef fn, const char *name);
 

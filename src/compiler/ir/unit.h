@@ -62,7 +62,7 @@ struct unit {
     unsigned progress;     /* counts the changes after which it pays to optimise again */
 
     unsigned width, lane_dim; /* a width of 1 is the scalar path */
-    bool has_loops, has_hoisted_loops, has_barriers;
+    bool has_loops, has_walking_loops, has_barriers;
     bool has_loose_private; /* a handle that only the run can tell may be a private object's */
     /* Set where the compiler cannot see that all work-items meet at each barrier: the object in
      * which each notes the region that it waits for. */

@@ -1,7 +1,7 @@
 /* Cleans up after the vectoriser and the loops around it. instcombine is left out: it would turn
  * masks back into vectors of i1, which cost conversions at every branch on CPUs without mask
  * registers. */
-#include "compiler/ir/ops.h"
+#include "compiler/checks/hoist.h"
 #include "compiler/native/passes.h"
 #include "compiler/native/target.h"
 
@@ -20,6 +20,23 @@ static LLVMValueRef lower_division(struct ir *ir, LLVMOpcode opcode, LLVMValueRe
                      ir_select(ir, would_trap, ir_int(LLVMTypeOf(divisor), 1), divisor));
 }
 
+/* LLVM 22 takes an index such as `(uchar)(i + 230)` for a straight line without testing that it is.
+ * So it gets only the loops whose offsets were built, and checked, as straight lines. */
+static void vectorise_walks(struct unit *unit, LLVMValueRef fn)
+{
+    struct cfg cfg;
+    cfg_build(&cfg, fn);
+    for (int i = 0; i < cfg.count; i++) {
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(cfg.blocks[i].ref);
+        ARRAY_FOR_EACH(succ, &cfg.blocks[i].succs)
+            if (*succ <= i && !ir_has_loop_hint(&unit->ir, branch, HINT_ONLY_WALKS))
+                ir_hint_loop(&unit->ir, branch, "llvm.loop.isvectorized", 1);
+    }
+    cfg_free(&cfg);
+    target_adopt(unit);
+    ir_run(&unit->ir, fn, "loop-vectorize,instsimplify,early-cse," SIMPLIFY);
+}
+
 static void polish(struct unit *unit, LLVMValueRef fn)
 {
     struct ir *ir = &unit->ir;
@@ -36,10 +53,8 @@ static void polish(struct unit *unit, LLVMValueRef fn)
         }
     if (!unit->is_unoptimised)
         ir_run(ir, fn, "early-cse,sink," SIMPLIFY);
-    if (unit->has_hoisted_loops) {
-        target_adopt(unit);
-        ir_run(ir, fn, "loop-vectorize,instsimplify,early-cse," SIMPLIFY);
-    }
+    if (unit->has_walking_loops)
+        vectorise_walks(unit, fn);
 }
 
 void pass_polish(struct unit *unit)

@@ -420,7 +420,7 @@ void move_scattered(struct move *move, LLVMValueRef base, LLVMValueRef indices, 
         return;
     }
     /* An inactive lane reads at index 0, which is in bounds if any index is. */
-    lanes_spill(w, 0,
+    lanes_spill(w, 0, LLVMGetElementType(LLVMTypeOf(indices)),
                 is_load ? mask_blend(w, w->mask, indices, LLVMConstNull(LLVMTypeOf(indices)))
                         : indices);
     struct places places = {base, scale, LLVMGetElementType(LLVMTypeOf(indices))};

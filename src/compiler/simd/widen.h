@@ -69,7 +69,7 @@ struct lane_loop lanes_begin(struct widener *w);
 struct lane_loop lanes_begin_counting(struct widener *w);
 void lanes_end(struct widener *w, struct lane_loop loop);
 /* Buffers are numbered by the caller, and shared between instructions. */
-void lanes_spill(struct widener *w, unsigned buffer, LLVMValueRef vector);
+void lanes_spill(struct widener *w, unsigned buffer, LLVMTypeRef component, LLVMValueRef vector);
 LLVMValueRef lanes_get(struct widener *w, unsigned buffer, LLVMTypeRef component,
                        LLVMValueRef lane);
 /* The same for a value of the source, whose components take the buffers from `*buffer` on: it is

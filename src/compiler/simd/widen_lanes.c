@@ -83,9 +83,9 @@ static LLVMValueRef element_at(struct widener *w, unsigned buffer, LLVMTypeRef s
     return LLVMBuildGEP2(w->ir->builder, stored, buffer_at(w, buffer), &lane, 1, "");
 }
 
-void lanes_spill(struct widener *w, unsigned buffer, LLVMValueRef vector)
+void lanes_spill(struct widener *w, unsigned buffer, LLVMTypeRef component, LLVMValueRef vector)
 {
-    LLVMTypeRef stored = stored_type(w->ir, LLVMGetElementType(LLVMTypeOf(vector)));
+    LLVMTypeRef stored = stored_type(w->ir, component);
     ir_store(w->ir, as_type(w->ir, vector, LLVMVectorType(stored, w->width)), buffer_at(w, buffer));
 }
 
@@ -112,7 +112,8 @@ void lanes_spill_value(struct widener *w, LLVMValueRef value, unsigned *buffer)
 {
     if (!shape_is_uniform(&w->shapes, value))
         for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(value)); c++)
-            lanes_spill(w, (*buffer)++, wide_part(w, value, c));
+            lanes_spill(w, (*buffer)++, ir_component_type(LLVMTypeOf(value), c),
+                        wide_part(w, value, c));
 }
 
 LLVMValueRef lanes_load_value(struct widener *w, LLVMValueRef value, unsigned *buffer,
