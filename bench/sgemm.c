@@ -58,7 +58,7 @@ int main(void)
     check(clEnqueueReadBuffer(queue, matrices[2], CL_TRUE, 0, sizeof cells, cells, 0, NULL, NULL),
           "clEnqueueReadBuffer");
     for (size_t i = 0; i < CELLS; i++)
-        check(cells[i] != SIDE * 0.25F, "the comparison of the product");
-    printf("%.1f\n", 2.0 * SIDE * CELLS / best_s / 1e9);
+        check(cells[i] != (float)SIDE / 4, "the comparison of the product");
+    printf("%.1f\n", 2 * (double)SIDE * (double)CELLS / best_s / 1e9);
     return EXIT_SUCCESS;
 }

@@ -68,6 +68,6 @@ void grouping_replace(struct launch_request *request, const struct abi_kernel *c
     for (unsigned dim = 0; dim < 3; dim++)
         if (dim != code->lane_dim) {
             local[dim] = MIN(wanted, global[dim]);
-            wanted /= local[dim];
+            wanted /= MAX(local[dim], 1);
         }
 }

@@ -82,14 +82,14 @@ static bool find_stride(const struct cfg *cfg, int header, LLVMValueRef value, i
         !find_stride(cfg, header, LLVMGetOperand(value, 0), &left, budget))
         return false;
     LLVMValueRef operand = LLVMGetOperand(value, 1);
+    bool is_by_number =
+        ir_is_constant_int(operand, &right) && right > -MAX_STRIDE && right < MAX_STRIDE;
     if ((opcode == LLVMAdd || opcode == LLVMSub) &&
         find_stride(cfg, header, operand, &right, budget))
         *stride = opcode == LLVMAdd ? left + right : left - right;
-    else if (!ir_is_constant_int(operand, &right) || right <= -MAX_STRIDE || right >= MAX_STRIDE)
-        return false;
-    else if (opcode == LLVMMul || (opcode == LLVMShl && (uint64_t)right < 24))
+    else if (is_by_number && (opcode == LLVMMul || (opcode == LLVMShl && (uint64_t)right < 24)))
         *stride = left * (opcode == LLVMMul ? right : 1 << right);
-    else if (opcode == LLVMXor && right == -1)
+    else if (is_by_number && opcode == LLVMXor && right == -1)
         *stride = -left;
     else
         return false;
@@ -128,17 +128,18 @@ static const struct order {
     int direction; /* in which a value must move to end the loop; 0 for either */
     bool is_inclusive;
 } orders[] = {
-    [LLVMIntEQ] = {LLVMIntNE, LLVMIntEQ, 0, false},
-    [LLVMIntNE] = {LLVMIntEQ, LLVMIntNE, 0, false},
-    [LLVMIntUGT] = {LLVMIntULE, LLVMIntULT, -1, false},
-    [LLVMIntUGE] = {LLVMIntULT, LLVMIntULE, -1, true},
-    [LLVMIntULT] = {LLVMIntUGE, LLVMIntUGT, 1, false},
-    [LLVMIntULE] = {LLVMIntUGT, LLVMIntUGE, 1, true},
-    [LLVMIntSGT] = {LLVMIntSLE, LLVMIntSLT, -1, false},
-    [LLVMIntSGE] = {LLVMIntSLT, LLVMIntSLE, -1, true},
-    [LLVMIntSLT] = {LLVMIntSGE, LLVMIntSGT, 1, false},
-    [LLVMIntSLE] = {LLVMIntSGT, LLVMIntSGE, 1, true},
+    /* for LLVMIntEQ, NE, UGT, UGE, ULT, ULE, SGT, SGE, SLT and SLE */
+    {LLVMIntNE, LLVMIntEQ, 0, false},    {LLVMIntEQ, LLVMIntNE, 0, false},
+    {LLVMIntULE, LLVMIntULT, -1, false}, {LLVMIntULT, LLVMIntULE, -1, true},
+    {LLVMIntUGE, LLVMIntUGT, 1, false},  {LLVMIntUGT, LLVMIntUGE, 1, true},
+    {LLVMIntSLE, LLVMIntSLT, -1, false}, {LLVMIntSLT, LLVMIntSLE, -1, true},
+    {LLVMIntSGE, LLVMIntSGT, 1, false},  {LLVMIntSGT, LLVMIntSGE, 1, true},
 };
+
+static struct order order_of(LLVMIntPredicate predicate)
+{
+    return orders[predicate - LLVMIntEQ];
+}
 
 bool loop_find_limit(const struct cfg *cfg, int header, struct loop_limit *limit)
 {
@@ -151,18 +152,18 @@ bool loop_find_limit(const struct cfg *cfg, int header, struct loop_limit *limit
         return false;
     unsigned side = !is_inside(cfg, header, LLVMGetOperand(test, 0));
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-    predicate = side ? orders[predicate].mirrored : predicate;
-    predicate = latch->succs.items[0] == header ? predicate : orders[predicate].opposite;
+    predicate = side ? order_of(predicate).mirrored : predicate;
+    predicate = latch->succs.items[0] == header ? predicate : order_of(predicate).opposite;
     *limit =
         (struct loop_limit){LLVMGetOperand(test, side), LLVMGetOperand(test, !side), predicate, 0};
     return predicate != LLVMIntEQ && !is_inside(cfg, header, limit->bound) &&
            loop_find_stride(cfg, header, limit->value, &limit->stride) && limit->stride &&
-           limit->stride * orders[predicate].direction >= 0;
+           limit->stride * order_of(predicate).direction >= 0;
 }
 
 bool loop_may_skip_limit(const struct loop_limit *limit)
 {
-    return llabs(limit->stride) > 1 || orders[limit->predicate].is_inclusive;
+    return llabs(limit->stride) > 1 || order_of(limit->predicate).is_inclusive;
 }
 
 LLVMValueRef loop_count_repeats(struct ir *ir, const struct cfg *cfg, int header,
@@ -176,7 +177,7 @@ LLVMValueRef loop_count_repeats(struct ir *ir, const struct cfg *cfg, int header
     distance = ir_resize(ir, distance, type);
     int64_t step = llabs(limit->stride);
     LLVMValueRef repeats =
-        ir_binary_int(ir, LLVMAdd, distance, step - !orders[limit->predicate].is_inclusive);
+        ir_binary_int(ir, LLVMAdd, distance, step - !order_of(limit->predicate).is_inclusive);
     repeats = step > 1 ? ir_binary_int(ir, LLVMUDiv, repeats, step) : repeats;
     return ir_select(ir, ir_compare(ir, limit->predicate, first, limit->bound), repeats, zero);
 }

@@ -57,7 +57,7 @@ LLVMBasicBlockRef loop_copy(struct ir *ir, const struct cfg *cfg, int header,
     map_put(copies, cfg->blocks[cfg->blocks[header].dominator].ref, way_in);
     clone_blocks(ir, fn, blocks.items, blocks.count, copies);
     ir_at_end(ir, way_in);
-    LLVMBuildBr(ir->builder, map_get(copies, blocks.items[0]));
+    LLVMBuildBr(ir->builder, map_get(copies, cfg->blocks[header].ref));
     LLVMBasicBlockRef hub = LLVMAppendBasicBlockInContext(ir->context, fn, "hub");
     ARRAY_FOR_EACH(block, &blocks) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(*block);

@@ -59,7 +59,8 @@ static struct plan plan_loop(const struct shapes *shapes, int header)
     double vector = is_uneven ? 2 * costs.vector : costs.vector; /* half the lanes are idle */
     double gain = vector - SERIAL_MARGIN * costs.hoisted;
     double entry = costs.is_lengthwise ? LENGTHWISE_ENTRY_CYCLES : ENTRY_CYCLES;
-    bool is_serial = vector > SERIAL_MARGIN * costs.checked + (double)ENTRY_CYCLES / USUAL_PASSES;
+    bool is_serial =
+        vector > SERIAL_MARGIN * costs.checked + (double)ENTRY_CYCLES / (double)USUAL_PASSES;
     if (can_hoist && gain > 0)
         plan.min_passes = is_serial ? 1 : (int64_t)fmin(ceil(entry / gain), INT16_MAX);
     unsigned stragglers = (unsigned)(shapes->width * costs.vector / costs.checked / 2);
