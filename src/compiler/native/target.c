@@ -17,7 +17,8 @@ void target_initialise(void)
         "-two-entry-phi-node-folding-threshold=12",
         "-phi-node-folding-threshold=6",
         "-bonus-inst-threshold=4",
-        "-disable-post-ra", /* the CPU reorders for itself */
+        "-force-loop-cold-block", /* or the quick way jumps over each call to the host */
+        "-disable-post-ra",       /* the CPU reorders for itself */
         "-pragma-unroll-threshold=65536",
         "-pragma-unroll-full-max-iterations=256",
     };

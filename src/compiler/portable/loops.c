@@ -44,10 +44,7 @@ static unsigned bits_of(LLVMValueRef value)
 
 static LLVMValueRef next_of(const struct search *search, LLVMValueRef phi)
 {
-    unsigned edge = 0;
-    while (LLVMGetIncomingBlock(phi, edge) != search->latch)
-        edge++;
-    return LLVMGetIncomingValue(phi, edge);
+    return ir_incoming(phi, search->latch);
 }
 
 /* What each round adds to a phi of the header, or NULL. */
