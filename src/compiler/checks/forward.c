@@ -33,6 +33,11 @@ static bool is_read_next_pass(const struct cfg *cfg, int header, const struct ac
         return false;
     struct linear_sum written = linear_decompose(store->offset),
                       read = linear_decompose(load->offset);
+    /* A narrow counter, or anything worked out from one, may wrap around between two passes. */
+    for (const struct linear_term *term = read.terms; term < read.terms + read.count; term++)
+        if (cfg_block_of(cfg, term->value) >= header &&
+            (!LLVMIsAPHINode(term->value) || ir_int_bits(LLVMTypeOf(term->value)) < 32))
+            return false;
     return linear_has_same_terms(&written, &read) &&
            written.constant - read.constant == (uint64_t)stride;
 }

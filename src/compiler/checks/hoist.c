@@ -60,13 +60,27 @@ static LLVMValueRef value_after(struct hoister *hoister, LLVMValueRef value, LLV
     return loop_value_after(hoister->ir, hoister->cfg, hoister->header, value, passes);
 }
 
-/* Whether a value with a stride goes through a conversion, which bends its line where it wraps. */
-static bool is_converted(const struct hoister *hoister, LLVMValueRef value)
+/* Widening bends a value's line where the narrow one wraps around. Tests that none does, each on
+ * its own, since two bends could cancel out at the ends. NULL if there is no widening. */
+static LLVMValueRef test_widenings(struct hoister *hoister, LLVMValueRef value)
 {
+    struct ir *ir = hoister->ir;
     if (cfg_block_of(hoister->cfg, value) < hoister->header || LLVMIsAPHINode(value))
-        return false;
-    return LLVMIsACastInst(value) || is_converted(hoister, LLVMGetOperand(value, 0)) ||
-           is_converted(hoister, LLVMGetOperand(value, 1));
+        return NULL;
+    LLVMValueRef narrow = LLVMGetOperand(value, 0), passes = test_widenings(hoister, narrow);
+    if (!LLVMIsACastInst(value))
+        return ir_both(ir, passes, test_widenings(hoister, LLVMGetOperand(value, 1)));
+    if (LLVMIsATruncInst(value))
+        return passes;
+    int64_t stride;
+    loop_find_stride(hoister->cfg, hoister->header, narrow, &stride);
+    LLVMValueRef ends[] = {ir_i64(ir, 0), hoister->repeats};
+    for (size_t i = 0; i < COUNT(ends); i++)
+        ends[i] = LLVMBuildIntCast2(ir->builder, value_after(hoister, narrow, ends[i]), ir->i64,
+                                    LLVMIsASExtInst(value) != NULL, "");
+    LLVMValueRef way = ir_binary_int(ir, LLVMMul, ir_resize(ir, hoister->repeats, ir->i64), stride);
+    return ir_both(ir, passes,
+                   ir_compare(ir, LLVMIntEQ, ir_binary(ir, LLVMSub, ends[1], ends[0]), way));
 }
 
 /* Whether `value` gets from `first` to its last value in a straight line, which gives `last`. NULL
@@ -77,9 +91,7 @@ static LLVMValueRef test_line(struct hoister *hoister, LLVMValueRef value, LLVMV
     struct ir *ir = hoister->ir;
     LLVMValueRef repeats = ir_resize(ir, hoister->repeats, LLVMTypeOf(value));
     *last = ir_binary(ir, LLVMAdd, first, ir_binary_int(ir, LLVMMul, repeats, stride));
-    return is_converted(hoister, value)
-               ? ir_compare(ir, LLVMIntEQ, *last, value_after(hoister, value, hoister->repeats))
-               : NULL;
+    return test_widenings(hoister, value);
 }
 
 static LLVMValueRef test_count(struct hoister *hoister, const struct loop_limit *limit)
