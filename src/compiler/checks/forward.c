@@ -64,11 +64,7 @@ static void forward(struct unit *unit, const struct cfg *cfg, int header, LLVMVa
 static void forward_in(struct unit *unit, const struct cfg *cfg, int header)
 {
     int latch = cfg->blocks[header].loop_end;
-    value_list writes = {0};
-    for (int i = header; i <= latch; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (op_may_change(unit, inst, inst))
-                ARRAY_PUSH(&writes, inst);
+    value_list writes = loop_list_writes(unit, cfg, header);
     struct map passed = {0};
     FOR_EACH_INST_IN(inst, cfg->blocks[header].ref) {
         struct access load, store;

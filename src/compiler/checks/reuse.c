@@ -2,7 +2,7 @@
  * before the loop. LLVM does neither for an operation that may report a fault. The first of the
  * merged loads reports it. Needs: an optimised kernel. */
 #include "compiler/checks/passes.h"
-#include "compiler/ir/cfg.h"
+#include "compiler/ir/loop.h"
 #include "compiler/ir/ops.h"
 
 enum { MAX_CANDIDATES = 64, MAX_WRITES_BETWEEN = 64 };
@@ -31,11 +31,7 @@ static bool is_invariant(const struct unit *unit, const struct cfg *cfg, int hea
 /* Only loads in the header move: it runs whenever the preheader does, so no fault is invented. */
 static void hoist(struct unit *unit, const struct cfg *cfg, int header)
 {
-    value_list writes = {0};
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (op_may_change(unit, inst, inst))
-                ARRAY_PUSH(&writes, inst);
+    value_list writes = loop_list_writes(unit, cfg, header);
     LLVMValueRef entry =
         LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[header].dominator].ref);
     FOR_EACH_INST_IN(inst, cfg->blocks[header].ref)

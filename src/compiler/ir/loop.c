@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "compiler/ir/ops.h"
+
 enum { MAX_STRIDE_INSTRUCTIONS = 24, MAX_STRIDE = 1 << 24 };
 
 static unsigned preheader_entry(const struct cfg *cfg, LLVMValueRef phi)
@@ -54,6 +56,16 @@ int loop_single_exit(const struct cfg *cfg, int header)
                 exit = *succ;
             }
     return exit;
+}
+
+value_list loop_list_writes(const struct unit *unit, const struct cfg *cfg, int header)
+{
+    value_list writes = {0};
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            if (op_may_change(unit, inst, inst))
+                ARRAY_PUSH(&writes, inst);
+    return writes;
 }
 
 static bool is_inside(const struct cfg *cfg, int header, LLVMValueRef value)

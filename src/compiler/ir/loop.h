@@ -3,6 +3,7 @@
 #define BELAY_COMPILER_IR_LOOP_H
 
 #include "compiler/ir/cfg.h"
+#include "compiler/ir/unit.h"
 
 /* A phi of a loop's header, whose value on the next pass is `next`: itself plus `step`. */
 struct counter {
@@ -15,6 +16,8 @@ bool loop_find_counter(const struct cfg *cfg, LLVMValueRef value, struct counter
 LLVMValueRef loop_next_value(const struct cfg *cfg, LLVMValueRef header_phi);
 bool loop_is_innermost(const struct cfg *cfg, int block); /* false unless it is a header */
 int loop_single_exit(const struct cfg *cfg, int header);  /* the block it leads to, or NO_BLOCK */
+/* The instructions that may change memory. The caller frees the list. */
+value_list loop_list_writes(const struct unit *unit, const struct cfg *cfg, int header);
 
 /* Whether an integer grows by a constant on each pass, for as long as nothing wraps around. What
  * the loop does not compute has a stride of 0. */
