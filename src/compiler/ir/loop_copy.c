@@ -4,20 +4,21 @@
 
 /* An edge out of the loop. */
 struct way_out {
-    LLVMBasicBlockRef from, to, through; /* the last is the copy of the first */
+    LLVMBasicBlockRef from, to;
 };
 
 typedef ARRAY(struct way_out) way_list;
 
 /* A phi of the hub that has `value` if the copy left by `way`. */
 static LLVMValueRef merge(struct ir *ir, LLVMBasicBlockRef hub, const way_list *ways,
-                          const struct way_out *way, LLVMValueRef value)
+                          const struct map *copies, const struct way_out *way, LLVMValueRef value)
 {
     ir_at_end(ir, hub);
     LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(value), "");
     ARRAY_FOR_EACH(other, ways) {
         LLVMValueRef own = other == way ? value : LLVMConstNull(LLVMTypeOf(value));
-        LLVMAddIncoming(phi, &own, &other->through, 1);
+        LLVMBasicBlockRef from = map_get(copies, other->from);
+        LLVMAddIncoming(phi, &own, &from, 1);
     }
     return phi;
 }
@@ -29,7 +30,7 @@ static void fan_out(struct ir *ir, LLVMBasicBlockRef hub, const way_list *ways,
     ARRAY_FOR_EACH(way, ways) {
         FOR_EACH_PHI(phi, way->to) {
             LLVMValueRef value =
-                merge(ir, hub, ways, way, clone_of(copies, ir_incoming(phi, way->from)));
+                merge(ir, hub, ways, copies, way, clone_of(copies, ir_incoming(phi, way->from)));
             LLVMAddIncoming(phi, &value, &test, 1);
         }
         if (way == &ways->items[ways->count - 1]) {
@@ -37,7 +38,7 @@ static void fan_out(struct ir *ir, LLVMBasicBlockRef hub, const way_list *ways,
             LLVMBuildBr(ir->builder, way->to);
             break;
         }
-        LLVMValueRef is_taken = merge(ir, hub, ways, way, ir_int(ir->i1, 1));
+        LLVMValueRef is_taken = merge(ir, hub, ways, copies, way, ir_int(ir->i1, 1));
         ir_at_end(ir, test);
         test = ir_new_block(ir, "");
         LLVMBuildCondBr(ir->builder, is_taken, way->to, test);
@@ -64,7 +65,7 @@ LLVMBasicBlockRef loop_copy(struct ir *ir, const struct cfg *cfg, int header,
         for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
             if (map_get(copies, LLVMGetSuccessor(branch, i)))
                 continue;
-            struct way_out way = {*block, LLVMGetSuccessor(branch, i), map_get(copies, *block)};
+            struct way_out way = {*block, LLVMGetSuccessor(branch, i)};
             LLVMSetSuccessor(map_get(copies, branch), i, hub);
             ARRAY_PUSH(&ways, way);
         }
