@@ -32,20 +32,6 @@ static const char mixture[] =
     "#endif\n"
     "}\n";
 
-static cl_program copy_through_binary(cl_program program)
-{
-    size_t size_bytes = 0;
-    assert_cl(
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes, NULL));
-    const unsigned char *binary = test_malloc(size_bytes);
-    assert_cl(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL));
-    cl_program copy =
-        clCreateProgramWithBinary(cl.context, 1, &cl.device, &size_bytes, &binary, NULL, NULL);
-    assert_cl(clBuildProgram(copy, 0, NULL, NULL, NULL, NULL));
-    test_free((void *)binary);
-    return copy;
-}
-
 static void run_mixture(cl_program program, cl_int *results)
 {
     struct {
@@ -74,7 +60,7 @@ static void computes_what_the_drivers_own_build_does(void **state)
     cl_program program = opencl_program(mixture, NULL);
     run_mixture(program, checked);
     assert_string_equal(take_log(), "");
-    run_mixture(copy_through_binary(program), own);
+    run_mixture(opencl_through_binary(program), own);
     assert_mentions(take_log(), "kernel 'mixture' runs unchecked");
     assert_memory_equal(checked, own, sizeof own);
     assert_int_not_equal(own[16], 0);
@@ -199,7 +185,8 @@ static void a_binary_runs_between_guard_zones(void **state)
 {
     (void)state;
     cl_int results[4];
-    cl_kernel kernel = opencl_kernel_of(copy_through_binary(opencl_program(shift, NULL)), "shift");
+    cl_kernel kernel =
+        opencl_kernel_of(opencl_through_binary(opencl_program(shift, NULL)), "shift");
     cl_mem out = opencl_buffer(NULL, sizeof results);
     launch_shift(kernel, out, 0, 0);
     assert_cl(clFinish(cl.queue));

@@ -43,21 +43,6 @@ static const char source[] =
     "    a[get_global_id(0)] = tile[get_local_size(0) - 1 - i];\n"
     "}\n";
 
-static cl_program through_a_binary(cl_program first)
-{
-    size_t size_bytes = 0;
-    assert_cl(
-        clGetProgramInfo(first, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes, NULL));
-    unsigned char *binary = malloc(size_bytes);
-    assert_cl(clGetProgramInfo(first, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL));
-    cl_program second = clCreateProgramWithBinary(cl.context, 1, &cl.device, &size_bytes,
-                                                  (const unsigned char **)&binary, NULL, NULL);
-    free(binary);
-    assert_cl(clBuildProgram(second, 0, NULL, NULL, NULL, NULL));
-    assert_cl(clReleaseProgram(first));
-    return second;
-}
-
 static cl_program through_the_linker(const char *options)
 {
     cl_program object = opencl_source(source);
@@ -73,7 +58,7 @@ static cl_kernel make_kernel(int salt, unsigned way)
     snprintf(options, sizeof options, "-DSALT=%d", salt);
     cl_program program = way == 0 ? through_the_linker(options) : opencl_program(source, options);
     if (way == 1)
-        program = through_a_binary(program);
+        program = opencl_through_binary(program);
     cl_kernel kernel = opencl_kernel_of(program, "reverse");
     assert_cl(clReleaseProgram(program));
     return kernel;

@@ -89,6 +89,22 @@ static inline cl_program opencl_program(const char *source, const char *options)
     return program;
 }
 
+/* A built program from the binary of `program`, which is released. */
+static inline cl_program opencl_through_binary(cl_program program)
+{
+    size_t size_bytes = 0;
+    assert_cl(
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes, NULL));
+    const unsigned char *binary = malloc(size_bytes);
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL));
+    cl_program copy =
+        clCreateProgramWithBinary(cl.context, 1, &cl.device, &size_bytes, &binary, NULL, NULL);
+    free((void *)binary);
+    assert_cl(clBuildProgram(copy, 0, NULL, NULL, NULL, NULL));
+    assert_cl(clReleaseProgram(program));
+    return copy;
+}
+
 static inline cl_kernel opencl_kernel_of(cl_program program, const char *name)
 {
     cl_int err = CL_SUCCESS;
