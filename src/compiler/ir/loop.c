@@ -6,14 +6,17 @@
 
 enum { MAX_STRIDE_INSTRUCTIONS = 24, MAX_STRIDE = 1 << 24 };
 
-static unsigned preheader_entry(const struct cfg *cfg, LLVMValueRef phi)
+static unsigned latch_entry(const struct cfg *cfg, LLVMValueRef phi)
 {
-    return cfg_number(cfg, LLVMGetIncomingBlock(phi, 0)) >= cfg_block_of(cfg, phi);
+    unsigned entry = 0;
+    while (cfg_number(cfg, LLVMGetIncomingBlock(phi, entry)) < cfg_block_of(cfg, phi))
+        entry++;
+    return entry;
 }
 
 LLVMValueRef loop_next_value(const struct cfg *cfg, LLVMValueRef header_phi)
 {
-    return LLVMGetIncomingValue(header_phi, !preheader_entry(cfg, header_phi));
+    return LLVMGetIncomingValue(header_phi, latch_entry(cfg, header_phi));
 }
 
 bool loop_find_counter(const struct cfg *cfg, LLVMValueRef value, struct counter *counter)
@@ -21,8 +24,8 @@ bool loop_find_counter(const struct cfg *cfg, LLVMValueRef value, struct counter
     int header = cfg_block_of(cfg, value);
     if (!LLVMIsAPHINode(value) || !cfg_is_header(cfg, header) || !ir_int_bits(LLVMTypeOf(value)))
         return false;
-    unsigned entry = preheader_entry(cfg, value);
-    LLVMValueRef next = LLVMGetIncomingValue(value, !entry);
+    unsigned entry = !latch_entry(cfg, value);
+    LLVMValueRef next = loop_next_value(cfg, value);
     if (LLVMGetInstructionOpcode(next) != LLVMAdd)
         return false;
     unsigned side = LLVMGetOperand(next, 1) == value;
@@ -153,13 +156,14 @@ static struct order order_of(LLVMIntPredicate predicate)
     return orders[predicate - LLVMIntEQ];
 }
 
-bool loop_find_limit(const struct cfg *cfg, int header, struct loop_limit *limit)
+bool loop_read_limit(const struct cfg *cfg, int header, struct loop_limit *limit)
 {
     const struct cfg_block *latch = &cfg->blocks[cfg->blocks[header].loop_end];
-    if (latch->succs.count != 2 ||
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(latch->ref);
+    if (!LLVMIsABranchInst(branch) || latch->succs.count != 2 ||
         (latch->succs.items[0] == header) == (latch->succs.items[1] == header))
         return false;
-    LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(latch->ref));
+    LLVMValueRef test = LLVMGetCondition(branch);
     if (!LLVMIsAICmpInst(test))
         return false;
     unsigned side = !is_inside(cfg, header, LLVMGetOperand(test, 0));
@@ -168,9 +172,14 @@ bool loop_find_limit(const struct cfg *cfg, int header, struct loop_limit *limit
     predicate = latch->succs.items[0] == header ? predicate : order_of(predicate).opposite;
     *limit =
         (struct loop_limit){LLVMGetOperand(test, side), LLVMGetOperand(test, !side), predicate, 0};
-    return predicate != LLVMIntEQ && !is_inside(cfg, header, limit->bound) &&
+    return predicate != LLVMIntEQ && !is_inside(cfg, header, limit->bound);
+}
+
+bool loop_find_limit(const struct cfg *cfg, int header, struct loop_limit *limit)
+{
+    return loop_read_limit(cfg, header, limit) &&
            loop_find_stride(cfg, header, limit->value, &limit->stride) && limit->stride &&
-           limit->stride * order_of(predicate).direction >= 0;
+           limit->stride * order_of(limit->predicate).direction >= 0;
 }
 
 bool loop_may_skip_limit(const struct loop_limit *limit)

@@ -1,4 +1,5 @@
-/* How values change from one pass of a loop to the next. The function is in CFG_NORMAL_FORM. */
+/* How values change from one pass of a loop to the next. Each loop has one latch and, for what
+ * concerns its first pass, a preheader, as in CFG_NORMAL_FORM. */
 #ifndef BELAY_COMPILER_IR_LOOP_H
 #define BELAY_COMPILER_IR_LOOP_H
 
@@ -33,6 +34,8 @@ struct loop_limit {
     int64_t stride;
 };
 
+/* The comparison alone: the value may be anything, and the stride is left 0. */
+bool loop_read_limit(const struct cfg *cfg, int header, struct loop_limit *limit);
 bool loop_find_limit(const struct cfg *cfg, int header, struct loop_limit *limit);
 /* Whether the value could step over its bound, or wrap around before it gets past it. */
 bool loop_may_skip_limit(const struct loop_limit *limit);

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "compiler/ir/loop.h"
 #include "compiler/portable/loops.h"
 #include "compiler/portable/vendor.h"
 
@@ -42,21 +43,14 @@ static unsigned bits_of(LLVMValueRef value)
     return bits == 32 || bits == 64 ? bits : 0;
 }
 
-static LLVMValueRef next_of(const struct search *search, LLVMValueRef phi)
-{
-    return ir_incoming(phi, search->latch);
-}
-
 /* What each round adds to a phi of the header, or NULL. */
 static LLVMValueRef step_of(const struct search *search, LLVMValueRef phi)
 {
-    if (!LLVMIsAPHINode(phi) || cfg_block_of(search->cfg, phi) != search->header || !bits_of(phi))
-        return NULL;
-    LLVMValueRef next = next_of(search, phi);
-    for (unsigned side = 0; ir_opcode(next) == LLVMAdd && side < 2; side++)
-        if (LLVMGetOperand(next, side) == phi && is_invariant(search, LLVMGetOperand(next, !side)))
-            return LLVMGetOperand(next, !side);
-    return NULL;
+    struct counter counter;
+    return bits_of(phi) && loop_find_counter(search->cfg, phi, &counter) &&
+                   counter.header == search->header && is_invariant(search, counter.step)
+               ? counter.step
+               : NULL;
 }
 
 /* The orders of a counter to its bound in which a loop may go on. */
@@ -80,26 +74,19 @@ static bool find_counter(struct search *search, struct ending *ending)
                                       [LLVMIntULT] = BELOW, [LLVMIntULE] = BELOW | EQUAL,
                                       [LLVMIntSGT] = ABOVE, [LLVMIntSGE] = ABOVE | EQUAL,
                                       [LLVMIntSLT] = BELOW, [LLVMIntSLE] = BELOW | EQUAL};
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(search->latch);
-    LLVMBasicBlockRef header = search->cfg->blocks[search->header].ref;
-    if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
-        !LLVMIsAICmpInst(LLVMGetCondition(branch)))
+    struct loop_limit limit;
+    if (!loop_read_limit(search->cfg, search->header, &limit))
         return false;
-    LLVMValueRef compare = LLVMGetCondition(branch);
-    LLVMIntPredicate predicate = LLVMGetICmpPredicate(compare);
-    unsigned side = is_invariant(search, LLVMGetOperand(compare, 0));
-    *ending = (struct ending){.bound = LLVMGetOperand(compare, !side),
-                              .orders = side ? mirror(orders[predicate]) : orders[predicate],
-                              .is_signed = predicate >= LLVMIntSGT};
-    if (LLVMGetSuccessor(branch, 0) != header)
-        ending->orders ^= BELOW | EQUAL | ABOVE;
-    LLVMValueRef compared = LLVMGetOperand(compare, side);
-    FOR_EACH_PHI(phi, header)
-        if (step_of(search, phi) && (compared == phi || compared == next_of(search, phi))) {
+    *ending = (struct ending){.bound = limit.bound,
+                              .orders = orders[limit.predicate],
+                              .is_signed = limit.predicate >= LLVMIntSGT};
+    FOR_EACH_PHI(phi, search->cfg->blocks[search->header].ref)
+        if (step_of(search, phi) &&
+            (limit.value == phi || limit.value == loop_next_value(search->cfg, phi))) {
             search->counter = phi;
-            ending->is_late = compared == phi;
+            ending->is_late = limit.value == phi;
         }
-    return search->counter && is_invariant(search, ending->bound);
+    return search->counter;
 }
 
 /* The first value lets the loop go on, and no step can carry the counter round past its bound. */
