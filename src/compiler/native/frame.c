@@ -63,6 +63,15 @@ static LLVMValueRef read(struct unit *unit, const struct tables *tables, LLVMVal
     }
 }
 
+/* The same node for all calls of one operation with the same constants. */
+static LLVMMetadataRef question_of(struct ir *ir, LLVMValueRef inst)
+{
+    LLVMMetadataRef parts[3] = {0};
+    for (unsigned i = 0; i < MIN((size_t)LLVMGetNumOperands(inst), COUNT(parts)); i++)
+        parts[i] = LLVMValueAsMetadata(LLVMGetOperand(inst, i));
+    return LLVMMDNodeInContext2(ir->context, parts, COUNT(parts));
+}
+
 static void number_handles(struct unit *unit)
 {
     ARRAY_FOR_EACH(object, &unit->objects)
@@ -95,14 +104,23 @@ void pass_frame(struct unit *unit)
         .bounds =
             read_invariant(ir, ir->ptr, frame, ir_i64(ir, offsetof(struct abi_frame, bounds))),
     };
+    struct map answers = {0};
     FOR_EACH_INST(inst, unit->fn) {
         enum op op = op_of(inst);
         if (op == OP_NONE || op == OP_DIVIDE)
             continue;
-        ir_before(ir, LLVMIsAConstant(LLVMGetOperand(inst, 0))
-                          ? LLVMGetNextInstruction(tables.bounds)
-                          : inst);
-        ir_replace(inst, read(unit, &tables, inst, op));
+        if (!LLVMIsAConstant(LLVMGetOperand(inst, 0))) {
+            ir_before(ir, inst);
+            ir_replace(inst, read(unit, &tables, inst, op));
+            continue;
+        }
+        LLVMMetadataRef question = question_of(ir, inst);
+        if (!map_get(&answers, question)) {
+            ir_before(ir, LLVMGetNextInstruction(tables.bounds));
+            map_put(&answers, question, read(unit, &tables, inst, op));
+        }
+        ir_replace(inst, map_get(&answers, question));
     }
+    map_free(&answers);
     number_handles(unit);
 }
