@@ -5,6 +5,7 @@
  * would do that too, but may give up on a piece when accesses of unlike types overlap. */
 #include "compiler/checks/passes.h"
 #include "compiler/ir/ops.h"
+#include "compiler/ir/ssa.h"
 
 struct cells {
     uint64_t cell_bytes;
@@ -135,6 +136,7 @@ void pass_promote(struct unit *unit)
         }
     if (unit->progress == before)
         return;
+    ssa_promote_if_large(&unit->ir, unit->fn);
     ir_run(&unit->ir, unit->fn, "mem2reg");
     pass_harden(unit);
 }

@@ -120,11 +120,8 @@ static void drop_records(struct ir *ir, LLVMBasicBlockRef block)
     LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(block), LLVMBasicBlockAsValue(fresh));
     ir_at_end(ir, fresh);
     FOR_EACH_INST_IN(inst, block) {
-        char *name = text_format("%s", ir_name(inst));
         LLVMInstructionRemoveFromParent(inst);
         ir_insert(ir, inst);
-        LLVMSetValueName2(inst, name, strlen(name));
-        free(name);
     }
     ir_at_end(ir, block);
     LLVMBuildUnreachable(ir->builder); /* which takes the records with it */

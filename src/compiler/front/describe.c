@@ -10,6 +10,7 @@
 #include "compiler/front/arguments.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/front/calls.h"
+#include "compiler/ir/ssa.h"
 #include "compiler/library.h"
 #include "program/container.h"
 #include "program/descriptors.h"
@@ -114,9 +115,14 @@ static uint64_t global_variable_bytes(LLVMModuleRef module)
  * read or never written. LLVM infers that only where no other definition could take over. */
 static bool analyse(LLVMModuleRef module, struct text *log)
 {
-    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn))
-        if (!LLVMIsDeclaration(fn))
+    struct ir ir;
+    ir_open(&ir, module);
+    FOR_EACH_FUNCTION(fn, module)
+        if (!LLVMIsDeclaration(fn)) {
             LLVMSetLinkage(fn, LLVMExternalLinkage);
+            ssa_promote_if_large(&ir, fn);
+        }
+    ir_close(&ir);
     LLVMErrorRef error = LLVMRunPasses(module, "function(mem2reg),cgscc(function-attrs)", NULL,
                                        LLVMCreatePassBuilderOptions());
     if (error)

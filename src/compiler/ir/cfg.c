@@ -68,30 +68,36 @@ static block_list reverse_postorder(LLVMValueRef fn)
     return order;
 }
 
-static int common_dominator(const struct cfg *cfg, int one, int other)
+/* Of the predecessors of `block` that have a dominator yet. `visitors` has, for each block, the
+ * last one whose search passed it. A way up that meets an earlier one can add nothing. */
+static int common_dominator(const struct cfg *cfg, int block, int *visitors)
 {
-    while (one != other)
-        if (one > other)
-            one = cfg->blocks[one].dominator;
-        else
-            other = cfg->blocks[other].dominator;
-    return one;
+    int common = NO_BLOCK;
+    ARRAY_FOR_EACH(pred, &cfg->blocks[block].preds) {
+        if (*pred && cfg->blocks[*pred].dominator == NO_BLOCK)
+            continue;
+        common = common == NO_BLOCK ? *pred : common;
+        for (int other = *pred; other != common && visitors[other] != block;) {
+            int *lower = other > common ? &other : &common;
+            visitors[*lower] = block;
+            *lower = cfg->blocks[*lower].dominator;
+        }
+    }
+    return common;
 }
 
 /* The iteration of Cooper, Harvey and Kennedy. */
 static void find_dominators(struct cfg *cfg)
 {
     for (bool is_changed = true; is_changed;) {
+        int *visitors = alloc_array((size_t)cfg->count, sizeof *visitors);
         is_changed = false;
         for (int i = 1; i < cfg->count; i++) {
-            int dominator = NO_BLOCK;
-            ARRAY_FOR_EACH(pred, &cfg->blocks[i].preds)
-                if (*pred == 0 || cfg->blocks[*pred].dominator != NO_BLOCK)
-                    dominator =
-                        dominator == NO_BLOCK ? *pred : common_dominator(cfg, dominator, *pred);
+            int dominator = common_dominator(cfg, i, visitors);
             is_changed |= dominator != cfg->blocks[i].dominator;
             cfg->blocks[i].dominator = dominator;
         }
+        free(visitors);
     }
 }
 

@@ -210,6 +210,12 @@ LLVMValueRef ir_point_after(LLVMValueRef inst)
     return inst;
 }
 
+LLVMValueRef ir_after_phis(LLVMBasicBlockRef block)
+{
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    return LLVMIsAPHINode(first) ? ir_point_after(first) : first;
+}
+
 void ir_at_end(struct ir *ir, LLVMBasicBlockRef block)
 {
     LLVMPositionBuilderAtEnd(ir->builder, block);
@@ -429,7 +435,7 @@ void ir_replace(LLVMValueRef inst, LLVMValueRef value)
 LLVMValueRef ir_insert(struct ir *ir, LLVMValueRef inst)
 {
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(inst);
-    LLVMInsertIntoBuilder(ir->builder, inst);
+    LLVMInsertIntoBuilderWithName(ir->builder, inst, ir_name(inst));
     LLVMInstructionSetDebugLoc(inst, location);
     return inst;
 }

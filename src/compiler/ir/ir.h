@@ -83,6 +83,7 @@ LLVMValueRef ir_i64(const struct ir *ir, uint64_t number);
 void ir_before(struct ir *ir, LLVMValueRef inst);
 /* The first instruction that may have a new one before it and come after `inst`. */
 LLVMValueRef ir_point_after(LLVMValueRef inst);
+LLVMValueRef ir_after_phis(LLVMBasicBlockRef block); /* its first other instruction */
 void ir_at_end(struct ir *ir, LLVMBasicBlockRef block);
 LLVMBasicBlockRef ir_here(const struct ir *ir);
 LLVMBasicBlockRef ir_new_block(struct ir *ir, const char *name); /* after the builder's block */
@@ -131,7 +132,7 @@ void ir_remove_attribute(LLVMValueRef fn, const char *name);
 /* Editing */
 
 void ir_replace(LLVMValueRef inst, LLVMValueRef value); /* and erases `inst` */
-/* Inserts at the builder an instruction that is in no block. It keeps its own source location. */
+/* Inserts at the builder an instruction that is in no block. It keeps its name and location. */
 LLVMValueRef ir_insert(struct ir *ir, LLVMValueRef inst);
 /* Moves all that precedes `inst` in its block to a new block, which takes over the predecessors,
  * and leaves the builder at the end of that block for the caller to terminate. Returns the block of

@@ -1,15 +1,35 @@
-/* After Braun and others: a load looks backwards for its value, and leaves a phi wherever ways
- * meet. Those that merge nothing are then removed. */
+/* A variable may need a phi at each block of its stores' iterated dominance frontier. A load looks
+ * up the dominator tree for a store or for such a block, which only then gets its phi. Those that
+ * merge nothing are removed in the end. */
 #include "compiler/ir/ssa.h"
 
-#include "base/map.h"
+#include "base/alloc.h"
+#include "compiler/ir/cfg.h"
+
+enum { MAX_SMALL_BLOCKS = 200 };
+
+typedef ARRAY(int) number_list;
 
 struct variable {
     LLVMValueRef alloca;
     struct map last_stores; /* by block */
     value_list exposed;     /* loads that no store precedes in their block */
-    /* While it is promoted. */
-    struct map entry_values; /* by block */
+};
+
+/* What one variable does in a block. Its sources are stores and phis. */
+struct facts {
+    const struct variable *variable;
+    bool is_merge;
+    LLVMValueRef entry_source, last_store;
+};
+
+struct promoter {
+    struct ir *ir;
+    struct cfg cfg;
+    number_list *frontiers;
+    struct facts *facts;
+    /* Of the variable in hand. */
+    const struct variable *variable;
     value_list phis;
 };
 
@@ -50,43 +70,92 @@ static void resolve_within(const struct map *variables, LLVMBasicBlockRef block)
     }
 }
 
-static LLVMBasicBlockRef source_of(LLVMUseRef edge)
+static void find_frontiers(struct promoter *promoter)
 {
-    return LLVMGetInstructionParent(LLVMGetUser(edge));
+    const struct cfg_block *blocks = promoter->cfg.blocks;
+    for (int i = 0; i < promoter->cfg.count; i++)
+        ARRAY_FOR_EACH(pred, &blocks[i].preds)
+            for (int above = *pred; above != blocks[i].dominator; above = blocks[above].dominator) {
+                number_list *frontier = &promoter->frontiers[above];
+                if (frontier->count && frontier->items[frontier->count - 1] == i)
+                    break;
+                ARRAY_PUSH(frontier, i);
+            }
 }
 
-static LLVMValueRef value_on_entry(struct ir *ir, struct variable *variable,
-                                   LLVMBasicBlockRef block)
+static struct facts *facts_of(struct promoter *promoter, int block)
 {
-    LLVMTypeRef type = LLVMGetAllocatedType(variable->alloca);
-    while (!map_get(&variable->entry_values, block)) {
-        LLVMUseRef edge = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
-        if (!edge)
-            return LLVMGetUndef(type);
-        if (LLVMGetNextUse(edge)) {
-            LLVMPositionBuilderBefore(ir->builder, LLVMGetFirstInstruction(block));
-            LLVMSetCurrentDebugLocation2(ir->builder, NULL);
-            LLVMValueRef phi = LLVMBuildPhi(ir->builder, type, "");
-            ARRAY_PUSH(&variable->phis, phi);
-            map_put(&variable->entry_values, block, phi);
-            break;
+    struct facts *facts = &promoter->facts[block];
+    if (facts->variable != promoter->variable)
+        *facts = (struct facts){.variable = promoter->variable};
+    return facts;
+}
+
+static void find_merges(struct promoter *promoter)
+{
+    number_list work = {0};
+    MAP_FOR_EACH(entry, &promoter->variable->last_stores) {
+        int block = cfg_block_of(&promoter->cfg, entry->value);
+        if (block != NO_BLOCK) {
+            facts_of(promoter, block)->last_store = entry->value;
+            ARRAY_PUSH(&work, block);
         }
-        block = source_of(edge);
-        if (map_get(&variable->last_stores, block))
-            return LLVMGetOperand(map_get(&variable->last_stores, block), 0);
     }
-    return map_get(&variable->entry_values, block);
+    while (work.count) {
+        const number_list *frontier = &promoter->frontiers[work.items[--work.count]];
+        ARRAY_FOR_EACH(block, frontier)
+            if (!facts_of(promoter, *block)->is_merge) {
+                facts_of(promoter, *block)->is_merge = true;
+                ARRAY_PUSH(&work, *block);
+            }
+    }
+    ARRAY_FREE(&work);
 }
 
-static void connect_phis(struct ir *ir, struct variable *variable)
+static LLVMValueRef add_phi(struct promoter *promoter, int block)
 {
-    for (size_t i = 0; i < variable->phis.count; i++) {
-        LLVMValueRef phi = variable->phis.items[i];
+    LLVMBuilderRef builder = promoter->ir->builder;
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(promoter->cfg.blocks[block].ref));
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    LLVMValueRef phi = LLVMBuildPhi(builder, LLVMGetAllocatedType(promoter->variable->alloca), "");
+    ARRAY_PUSH(&promoter->phis, phi);
+    return phi;
+}
+
+/* NULL if no store reaches the block. */
+static LLVMValueRef source_on_entry(struct promoter *promoter, int block)
+{
+    const struct cfg_block *blocks = promoter->cfg.blocks;
+    LLVMValueRef source = NULL;
+    int top = block;
+    for (; !source && top > 0; top = blocks[top].dominator) {
+        const struct facts *facts = facts_of(promoter, top);
+        source = facts->entry_source ? facts->entry_source
+                 : facts->is_merge   ? add_phi(promoter, top)
+                                     : facts_of(promoter, blocks[top].dominator)->last_store;
+    }
+    for (; block != top; block = blocks[block].dominator)
+        promoter->facts[block].entry_source = source;
+    return source;
+}
+
+static LLVMValueRef value_of(const struct promoter *promoter, LLVMValueRef source)
+{
+    if (!source)
+        return LLVMGetUndef(LLVMGetAllocatedType(promoter->variable->alloca));
+    return LLVMIsAStoreInst(source) ? LLVMGetOperand(source, 0) : source;
+}
+
+static void connect_phis(struct promoter *promoter)
+{
+    for (size_t i = 0; i < promoter->phis.count; i++) {
+        LLVMValueRef phi = promoter->phis.items[i];
         FOR_EACH_USE(edge, LLVMBasicBlockAsValue(LLVMGetInstructionParent(phi))) {
-            LLVMBasicBlockRef from = source_of(edge);
-            LLVMValueRef store = map_get(&variable->last_stores, from);
+            LLVMBasicBlockRef from = LLVMGetInstructionParent(LLVMGetUser(edge));
+            int block = cfg_number(&promoter->cfg, from);
+            LLVMValueRef store = block == NO_BLOCK ? NULL : facts_of(promoter, block)->last_store;
             LLVMValueRef value =
-                store ? LLVMGetOperand(store, 0) : value_on_entry(ir, variable, from);
+                value_of(promoter, store ? store : source_on_entry(promoter, block));
             LLVMAddIncoming(phi, &value, &from, 1);
         }
     }
@@ -122,19 +191,38 @@ static void remove_idle_phis(value_list *work)
     map_free(&removed);
 }
 
-static void promote(struct ir *ir, struct variable *variable)
+static void promote(struct promoter *promoter, struct variable *variable)
 {
+    promoter->variable = variable;
+    if (variable->exposed.count)
+        find_merges(promoter);
     ARRAY_FOR_EACH(load, &variable->exposed)
-        ir_replace(*load, value_on_entry(ir, variable, LLVMGetInstructionParent(*load)));
-    connect_phis(ir, variable);
+        ir_replace(*load, value_of(promoter,
+                                   source_on_entry(promoter, cfg_block_of(&promoter->cfg, *load))));
+    connect_phis(promoter);
     MAP_FOR_EACH(entry, &variable->last_stores)
         LLVMInstructionEraseFromParent(entry->value);
     LLVMInstructionEraseFromParent(variable->alloca);
-    remove_idle_phis(&variable->phis);
+    remove_idle_phis(&promoter->phis);
     map_free(&variable->last_stores);
-    map_free(&variable->entry_values);
     ARRAY_FREE(&variable->exposed);
-    ARRAY_FREE(&variable->phis);
+}
+
+static void promote_all(struct ir *ir, LLVMValueRef fn, struct variable *variables, size_t count)
+{
+    struct promoter promoter = {.ir = ir};
+    cfg_build(&promoter.cfg, fn);
+    promoter.frontiers = alloc_array((size_t)promoter.cfg.count, sizeof *promoter.frontiers);
+    promoter.facts = alloc_array((size_t)promoter.cfg.count, sizeof *promoter.facts);
+    find_frontiers(&promoter);
+    for (size_t i = 0; i < count; i++)
+        promote(&promoter, &variables[i]);
+    for (int i = 0; i < promoter.cfg.count; i++)
+        ARRAY_FREE(&promoter.frontiers[i]);
+    free(promoter.frontiers);
+    free(promoter.facts);
+    ARRAY_FREE(&promoter.phis);
+    cfg_free(&promoter.cfg);
 }
 
 void ssa_promote(struct ir *ir, LLVMValueRef fn)
@@ -148,8 +236,13 @@ void ssa_promote(struct ir *ir, LLVMValueRef fn)
         map_put(&by_alloca, variable->alloca, variable);
     FOR_EACH_BLOCK(block, fn)
         resolve_within(&by_alloca, block);
-    ARRAY_FOR_EACH(variable, &variables)
-        promote(ir, variable);
+    promote_all(ir, fn, variables.items, variables.count);
     map_free(&by_alloca);
     ARRAY_FREE(&variables);
+}
+
+void ssa_promote_if_large(struct ir *ir, LLVMValueRef fn)
+{
+    if (LLVMCountBasicBlocks(fn) > MAX_SMALL_BLOCKS)
+        ssa_promote(ir, fn);
 }

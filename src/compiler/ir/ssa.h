@@ -6,7 +6,9 @@
 
 #include "compiler/ir/ir.h"
 
-/* Takes each alloca that is only loaded and stored whole. Every block of `fn` is reachable. */
+/* Takes each alloca that is only loaded and stored whole. */
 void ssa_promote(struct ir *ir, LLVMValueRef fn);
+/* Goes before mem2reg, which knows more cases and is quick enough on a small function. */
+void ssa_promote_if_large(struct ir *ir, LLVMValueRef fn);
 
 #endif
