@@ -307,6 +307,19 @@ static void open_group(struct group *group)
     ir_store(ir, group->group_id, MEMORY_IN_FRAME(unit, group_id));
 }
 
+/* Or a value that some way leaves unwritten would seem to come from the group before, and be live
+ * through every region. */
+static void clear_slots(struct group *group)
+{
+    ir_before(group->ir, ir_point_after(group->group_id));
+    MAP_FOR_EACH(entry, &group->slots) {
+        struct carried_slot *slot = entry->value;
+        ir_set(group->ir, slot->now, LLVMConstNull(LLVMGetAllocatedType(slot->now)));
+        ir_set(group->ir, slot->next, LLVMConstNull(LLVMGetAllocatedType(slot->next)));
+        free(slot);
+    }
+}
+
 void pass_group(struct unit *unit)
 {
     struct group group = {.unit = unit, .ir = &unit->ir};
@@ -323,8 +336,7 @@ void pass_group(struct unit *unit)
         build_region(&group, region);
         region->fn = NULL;
     }
-    MAP_FOR_EACH(entry, &group.slots)
-        free(entry->value);
+    clear_slots(&group);
     map_free(&group.slots);
     map_free(&group.starts);
 }

@@ -16,7 +16,7 @@
 #include "compiler/native/passes.h"
 
 /* Sizes are in blocks, where a long block counts as several. */
-enum { MIN_KERNEL_SIZE = 600, MIN_PIECE_SIZE = 40, MAX_PIECE_SIZE = 240 };
+enum { MIN_KERNEL_SIZE = 600, MIN_PIECE_SIZE = 40, MIN_LOOP_SIZE = 8, MAX_PIECE_SIZE = 240 };
 enum { USUAL_BLOCK_INSTRUCTIONS = 16, MAX_BLOCK_INSTRUCTIONS = 800, SLOT_ALIGNMENT = 64 };
 
 typedef ARRAY(LLVMBasicBlockRef) block_list;
@@ -53,6 +53,7 @@ static int choose_end(const struct cfg *cfg, const unsigned *sizes, int first)
 {
     int best = first, last_pred = first, farthest = first;
     unsigned best_cost = UINT_MAX, size = 0;
+    bool has_loop = false;
     for (int end = first + 1; end < cfg->count && size < MAX_PIECE_SIZE; end++) {
         const struct cfg_block *last = &cfg->blocks[end - 1], *next = &cfg->blocks[end];
         if (!last->succs.count)
@@ -68,7 +69,9 @@ static int choose_end(const struct cfg *cfg, const unsigned *sizes, int first)
                 farthest = MAX(farthest, *succ);
         unsigned cost = 2 * next->depth + (farthest > end);
         size += sizes[end - 1];
-        if (last_pred < end && size >= MIN_PIECE_SIZE && cost <= best_cost) {
+        has_loop |= last->loop > first && cfg->blocks[last->loop].loop_end < end;
+        if (last_pred < end && size >= (has_loop ? MIN_LOOP_SIZE : MIN_PIECE_SIZE) &&
+            cost <= best_cost) {
             best = end;
             best_cost = cost;
         }
@@ -149,10 +152,7 @@ static LLVMValueRef new_piece(struct outliner *outliner)
  * these name it. Returns the block that keeps the former, for the caller to terminate. */
 static LLVMBasicBlockRef trim(struct ir *ir, block_list *blocks, struct map *members)
 {
-    LLVMValueRef start = LLVMGetFirstInstruction(blocks->items[0]);
-    while (LLVMIsAPHINode(start))
-        start = LLVMGetNextInstruction(start);
-    ir_split_before(ir, start);
+    ir_split_before(ir, ir_after_phis(blocks->items[0]));
     LLVMBasicBlockRef caller = ir_here(ir);
     ARRAY_FOR_EACH(block, blocks)
         map_put(members, *block, *block);
@@ -282,7 +282,7 @@ void pass_outline(struct unit *unit)
         return; /* a debugger looks for variables in the kernel's frame */
     ir_run(ir, unit->fn, "unreachableblockelim");
     ssa_promote(ir, unit->fn);
-    ir_run(ir, unit->fn, "instsimplify,break-crit-edges");
+    ir_run(ir, unit->fn, "break-crit-edges");
     split_long_blocks(ir, unit->fn);
     ir_at_end(ir, LLVMGetEntryBasicBlock(unit->fn));
     struct outliner outliner = {.ir = ir, .kernel = unit->fn, .memory = ir_variable(ir, ir->i8)};

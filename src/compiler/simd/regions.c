@@ -10,8 +10,11 @@
 #include "base/alloc.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/ops.h"
+#include "compiler/ir/ssa.h"
 #include "compiler/simd/carried.h"
 #include "compiler/simd/passes.h"
+
+enum { FEW_BARRIERS = 16, MAX_HOLDERS = 2 };
 
 struct cutter {
     struct unit *unit;
@@ -37,6 +40,62 @@ static void end_blocks_at_barriers(struct unit *unit)
             /* Or a breakpoint on the next line would be hit before the barrier. */
             LLVMSetCurrentDebugLocation2(unit->ir.builder, LLVMInstructionGetDebugLoc(inst));
             LLVMBuildBr(unit->ir.builder, after);
+        }
+}
+
+/* The regions that hold a block, up to one too many. */
+struct holders {
+    int count, starts[MAX_HOLDERS + 1];
+};
+
+static void add_holder(struct holders *holders, int start)
+{
+    for (int i = 0; i < holders->count; i++)
+        if (holders->starts[i] == start)
+            return;
+    if (holders->count <= MAX_HOLDERS)
+        holders->starts[holders->count++] = start;
+}
+
+/* Where barriers can be skipped, as in a row of loops, each region would have a copy of all the
+ * code after it. A further barrier ends them, at a block that all work-items come to together. */
+static void add_barriers(struct unit *unit, LLVMValueRef site)
+{
+    struct shapes shapes;
+    shapes_find(&shapes, unit, unit->fn, 1, ALL_DIMS);
+    const struct cfg *cfg = &shapes.cfg;
+    struct holders *holders = alloc_array((size_t)cfg->count, sizeof *holders);
+    add_holder(holders, 0);
+    for (int i = 0; i < cfg->count; i++) {
+        LLVMBasicBlockRef block = cfg->blocks[i].ref;
+        bool is_cut = false;
+        FOR_EACH_INST_IN(inst, block)
+            is_cut |= op_of(inst) == OP_BARRIER;
+        if (!is_cut && holders[i].count > MAX_HOLDERS && shapes.flow[i].mask_source == 0 &&
+            cfg->blocks[i].succs.count) {
+            ir_before(&unit->ir, ir_after_phis(block));
+            op_build(unit, OP_BARRIER, unit->ir.none, (LLVMValueRef[]){site, ir_i32(&unit->ir, 0)},
+                     2);
+            is_cut = true;
+        }
+        if (is_cut)
+            holders[i] = (struct holders){1, {i + 1}};
+        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
+            for (int k = 0; k < holders[i].count; k++)
+                add_holder(&holders[*succ], holders[i].starts[k]);
+    }
+    free(holders);
+    shapes_free(&shapes);
+}
+
+/* The race check would take a further barrier for one of the program's. */
+static void limit_copies(struct unit *unit)
+{
+    unsigned count = 0;
+    FOR_EACH_INST(inst, unit->fn)
+        if (op_of(inst) == OP_BARRIER && ++count > FEW_BARRIERS && !unit_has(unit, VARIANT_RACES)) {
+            add_barriers(unit, LLVMGetOperand(inst, 0));
+            return;
         }
 }
 
@@ -251,19 +310,20 @@ static void cut_region(struct cutter *cutter, int first, unsigned number)
     clone_blocks(ir, cutter->region.fn, cutter->blocks.items, cutter->blocks.count,
                  &cutter->copies);
     build_entry(cutter, first);
-    ARRAY_FOR_EACH(value, &cutter->carried.all) {
-        LLVMValueRef copy = map_get(&cutter->copies, (*value)->inst);
-        if (copy) {
-            ir_before(ir, ir_point_after(copy));
-            ir_set(ir, variable_of(cutter, (*value)->inst), copy);
-        }
-    }
+    ARRAY_FOR_EACH(block, &cutter->blocks)
+        FOR_EACH_INST_IN(inst, *block)
+            if (map_get(&cutter->carried.by_inst, inst)) {
+                LLVMValueRef copy = map_get(&cutter->copies, inst);
+                ir_before(ir, ir_point_after(copy));
+                ir_set(ir, variable_of(cutter, inst), copy);
+            }
     ARRAY_FOR_EACH(block, &cutter->blocks)
         FOR_EACH_INST_IN(inst, *block)
             route_through_variables(cutter, inst);
     ARRAY_FOR_EACH(block, &cutter->blocks)
         build_exit(cutter, *block);
 
+    ssa_promote_if_large(ir, cutter->region.fn);
     ir_run(ir, cutter->region.fn, "mem2reg,adce");
     ARRAY_FOR_EACH(load, &cutter->slot_loads)
         if (!LLVMGetFirstUse(*load))
@@ -279,6 +339,7 @@ static void cut_regions(struct unit *unit)
 {
     struct cutter cutter = {.unit = unit, .ir = &unit->ir};
     const struct cfg *cfg = &cutter.shapes.cfg;
+    limit_copies(unit);
     end_blocks_at_barriers(unit);
     shapes_find(&cutter.shapes, unit, unit->fn, 1, ALL_DIMS);
     carried_find(&cutter.carried, &cutter.shapes);
