@@ -5,17 +5,19 @@
  * turn values that are uniform or contiguous across work-items into ones that are not. Needs:
  * bounds. */
 #include "base/alloc.h"
+#include "compiler/checks/combine.h"
 #include "compiler/checks/passes.h"
+#include "compiler/ir/apart.h"
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/ops.h"
 
-#define TIDY "instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>"
+#define TIDY "simplifycfg,early-cse<memssa>"
 #define LOOPS                                                                                      \
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm)"
 
 enum {
     MAX_ROUNDS = 4,
-    MAX_STUDIED_LOOPS = 100,
+    MAX_REASSOCIATED_TERMS = 256,
     MAX_UNROLLED_OBJECT_BYTES = 2048,
     MAX_UNROLLED_INSTRUCTIONS = 32768,
     MAX_UNROLLED_TRIPS = 256, /* as native/target.c tells LLVM */
@@ -131,24 +133,10 @@ static void unroll_chosen_loops(struct ir *ir, const struct cfg *cfg, const bool
     free(sizes);
 }
 
-/* To find how often a loop can run, LLVM reads every condition before it. Past the first loops,
- * those with no constant bound are kept from it. */
-static void spare_unbounded_loops(struct ir *ir, const struct cfg *cfg)
-{
-    for (int i = 0, count = 0; i < cfg->count; i++) {
-        if (!cfg_is_header(cfg, i) || cfg->blocks[i].depth > 1)
-            continue;
-        LLVMValueRef bound = loop_bound(cfg, i);
-        if (!(bound && LLVMIsAConstant(bound)) && ++count > MAX_STUDIED_LOOPS)
-            ir_hint_loop(ir, latch_branch(cfg, i), "llvm.loop.unroll.disable", 0);
-    }
-}
-
 static void hint_loops(struct unit *unit)
 {
     struct cfg cfg;
     cfg_build(&cfg, unit->fn);
-    spare_unbounded_loops(&unit->ir, &cfg);
     bool *is_chosen = alloc_array((size_t)cfg.count, sizeof *is_chosen);
     ARRAY_FOR_EACH(object, &unit->objects)
         if (object->home == HOME_PRIVATE && object->size_bytes <= MAX_UNROLLED_OBJECT_BYTES)
@@ -156,6 +144,27 @@ static void hint_loops(struct unit *unit)
     unroll_chosen_loops(&unit->ir, &cfg, is_chosen);
     free(is_chosen);
     cfg_free(&cfg);
+}
+
+/* LLVM's `reassociate` moves a whole sum to its end, so that all its terms are live at once. */
+static bool has_long_chain(LLVMValueRef fn)
+{
+    struct map terms = {0};
+    uintptr_t most = 0;
+    FOR_EACH_INST(inst, fn) {
+        uintptr_t count = 0;
+        for (unsigned i = 0; LLVMIsABinaryOperator(inst) && i < 2; i++) {
+            LLVMValueRef operand = LLVMGetOperand(inst, i);
+            bool is_link = LLVMGetInstructionOpcode(operand) == LLVMGetInstructionOpcode(inst) &&
+                           !LLVMGetNextUse(LLVMGetFirstUse(operand));
+            count += is_link ? (uintptr_t)map_get(&terms, operand) : 1;
+        }
+        if (count)
+            map_put(&terms, inst, (void *)count);
+        most = MAX(most, count);
+    }
+    map_free(&terms);
+    return most > MAX_REASSOCIATED_TERMS;
 }
 
 static void settle(struct unit *unit)
@@ -172,16 +181,23 @@ void pass_optimise(struct unit *unit)
         ir_run(ir, unit->fn, "instsimplify,dce");
         return;
     }
-    ir_run(ir, unit->fn, "early-cse,sccp,simplifycfg," TIDY);
+    ir_run(ir, unit->fn, "early-cse,sccp,simplifycfg");
+    combine_run(unit, unit->fn, TIDY);
     settle(unit);
     for (unsigned round = 0, before = unit->progress - 1;
          round < MAX_ROUNDS && before != unit->progress; round++) {
         before = unit->progress;
-        ir_run(ir, unit->fn, LOOPS ",loop-simplify");
+        apart_run(ir, unit->fn, LOOPS ",loop-simplify");
         hint_loops(unit);
-        ir_run(ir, unit->fn, "loop(loop-unroll-full),sccp," TIDY);
+        apart_run(ir, unit->fn, "loop(loop-unroll-full)");
+        ir_run(ir, unit->fn, "sccp");
+        combine_run(unit, unit->fn, TIDY);
         settle(unit);
     }
-    ir_run(ir, unit->fn, "reassociate,correlated-propagation,adce,loop-mssa(licm)," TIDY);
+    if (!has_long_chain(unit->fn))
+        ir_run(ir, unit->fn, "reassociate");
+    ir_run(ir, unit->fn, "correlated-propagation,adce");
+    apart_run(ir, unit->fn, "loop-mssa(licm)");
+    combine_run(unit, unit->fn, TIDY);
     pass_harden(unit);
 }

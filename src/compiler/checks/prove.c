@@ -4,13 +4,11 @@
  * It runs on regions, where nothing is known of a value that crossed a barrier. A race or a
  * divergent barrier could make a fact from before the barrier false. Needs: regions. Changes: flags
  * only. */
+#include "compiler/checks/combine.h"
 #include "compiler/checks/passes.h"
+#include "compiler/ir/apart.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/memory.h"
-
-#define PROVERS                                                                                    \
-    "instcombine<no-verify-fixpoint>,correlated-propagation,loop(indvars),constraint-elimination," \
-    "instsimplify"
 
 /* The access's last valid offset; false if there is nothing to prove, or no hope of it. */
 static bool find_last_offset(const struct unit *unit, const struct access *access, uint64_t *last)
@@ -47,7 +45,9 @@ static void ask_llvm(struct unit *unit, LLVMValueRef fn, const value_list *open)
     clone_blocks(&unit->ir, scratch, blocks.items, blocks.count, &copies);
     for (size_t i = 0; i < open->count; i++)
         ask(unit, map_get(&copies, open->items[i]), i);
-    ir_run(&unit->ir, scratch, PROVERS);
+    combine_run(unit, scratch, "correlated-propagation");
+    apart_run(&unit->ir, scratch, "loop(indvars)");
+    ir_run(&unit->ir, scratch, "constraint-elimination,instsimplify");
     FOR_EACH_INST(inst, scratch)
         if (op_of(inst) == OP_FACT && LLVMGetOperand(inst, 1) == ir_int(unit->ir.i1, 1))
             access_add_flags(unit, open->items[op_constant(inst, 0)],

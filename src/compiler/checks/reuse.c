@@ -2,6 +2,7 @@
  * before the loop. LLVM does neither for an operation that may report a fault. The first of the
  * merged loads reports it. Needs: an optimised kernel. */
 #include "compiler/checks/passes.h"
+#include "compiler/ir/apart.h"
 #include "compiler/ir/loop.h"
 #include "compiler/ir/ops.h"
 
@@ -102,5 +103,6 @@ void pass_reuse(struct unit *unit)
             hoist(unit, &cfg, i);
     merge_loads(unit, &cfg);
     cfg_free(&cfg);
-    ir_run(&unit->ir, unit->fn, "early-cse,simplifycfg,loop-mssa(licm)");
+    ir_run(&unit->ir, unit->fn, "early-cse,simplifycfg");
+    apart_run(&unit->ir, unit->fn, "loop-mssa(licm)");
 }
