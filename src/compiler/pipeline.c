@@ -47,6 +47,7 @@ const struct pass pipeline[] = {
     {"describe", pass_describe},
     {"outline", pass_outline},
     {"polish", pass_polish},
+    {"shorten", pass_shorten},
     {"locate-variables", pass_locate_variables},
 };
 

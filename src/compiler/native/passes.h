@@ -12,5 +12,6 @@ void pass_frame(struct unit *unit);
 void pass_describe(struct unit *unit);
 void pass_outline(struct unit *unit);
 void pass_polish(struct unit *unit);
+void pass_shorten(struct unit *unit);
 
 #endif
