@@ -7,9 +7,10 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "compiler/checks/inline.h"
 #include "compiler/checks/passes.h"
 #include "compiler/ir/address.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/ssa.h"
 
 static bool is_in_initialiser(LLVMValueRef constant)
 {
@@ -76,12 +77,11 @@ static void prepare_function(struct unit *unit, LLVMValueRef fn)
 {
     end_names_with_dot(fn);
     ir_remove_attribute(fn, "noinline");
+    ir_remove_attribute(fn, "alwaysinline");
     ir_remove_attribute(fn, "optnone");
     ir_remove_attribute(fn, "mustprogress");
     ir_add_attribute(&unit->ir, fn, "null_pointer_is_valid", 0);
     LLVMSetLinkage(fn, fn == unit->fn ? LLVMExternalLinkage : LLVMInternalLinkage);
-    if (fn != unit->fn)
-        ir_add_attribute(&unit->ir, fn, "alwaysinline", 0);
     FOR_EACH_INST(inst, fn) {
         ir_drop_poison_flags(inst);
         pin_load(&unit->ir, inst);
@@ -104,7 +104,7 @@ static bool is_hint(LLVMValueRef inst)
     return false;
 }
 
-void pass_flatten(struct unit *unit)
+static void flatten(struct unit *unit, bool may_share)
 {
     struct ir *ir = &unit->ir;
     static const char *const lists[] = {"llvm.used", "llvm.compiler.used",
@@ -126,16 +126,31 @@ void pass_flatten(struct unit *unit)
             LLVMSetGlobalConstant(global, false);
             ARRAY_PUSH(&constants, global);
         }
-    ir_run(ir, NULL,
-           "function(lower-expect,mem2reg),always-inline,function(lower-constant-intrinsics,"
-           "unreachableblockelim)");
+    FOR_EACH_FUNCTION(fn, ir->module)
+        ssa_promote_if_large(ir, fn);
+    ir_run(ir, NULL, "function(lower-expect,mem2reg)");
+    inline_calls(ir, unit->fn, may_share);
+    ir_run(ir, unit->fn, "lower-constant-intrinsics,unreachableblockelim");
     FOR_EACH_INST(inst, unit->fn)
         if (is_hint(inst))
             LLVMInstructionEraseFromParent(inst);
+    ssa_promote_if_large(ir, unit->fn);
     ir_run(ir, unit->fn, "mem2reg,instsimplify");
     unpin_loads(ir, unit->fn);
     ARRAY_FOR_EACH(global, &constants)
         LLVMSetGlobalConstant(*global, true);
     ARRAY_FREE(&constants);
     ir_run(ir, NULL, "globaldce");
+}
+
+/* A debugger shows which call it is in, and the lanes of a sub-group that come by different calls
+ * must not meet. */
+void pass_flatten(struct unit *unit)
+{
+    flatten(unit, !unit->is_unoptimised && !unit->info->uses_sub_groups);
+}
+
+void pass_flatten_each_call(struct unit *unit)
+{
+    flatten(unit, false);
 }

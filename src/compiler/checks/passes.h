@@ -7,6 +7,7 @@
 #include "compiler/ir/unit.h"
 
 void pass_flatten(struct unit *unit);
+void pass_flatten_each_call(struct unit *unit); /* for a device whose barriers it cannot see */
 void pass_narrow(struct unit *unit);
 void pass_split_private(struct unit *unit);
 void pass_harden(struct unit *unit);

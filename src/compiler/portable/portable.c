@@ -53,7 +53,7 @@ bool portable_compile(LLVMModuleRef module, const struct kernel_info *info,
         .parameter_types = (LLVMTypeRef *)alloc_array(info->arg_count, sizeof(LLVMTypeRef)),
     };
     LLVMGetParamTypes(LLVMGlobalGetValueType(unit.fn), writer.parameter_types);
-    pass_flatten(&unit);
+    pass_flatten_each_call(&unit);
     vendor_remove_pointers(&unit, &writer.strings);
     for (size_t i = 0; i < COUNT(passes); i++)
         passes[i](&unit);
