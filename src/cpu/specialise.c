@@ -9,6 +9,7 @@ enum {
     NARROW_GROUP = 8,
     MIN_NARROW_ITEMS = 4096,
     MIN_WHOLE_ROWS_ITEMS = 256,
+    MIN_SWEPT_BYTES = 4 << 20,
     STREAMING_ITEMS = 1 << 20,
     STREAMING_CACHE_BYTES = 32 << 20
 };
@@ -64,14 +65,43 @@ static bool is_streaming(const struct launch_request *request)
     return total_bytes > STREAMING_CACHE_BYTES + STREAMING_CACHE_BYTES / 4;
 }
 
-static uint32_t fact_of(const struct arg_info *info, const struct launch_arg *arg, bool is_streamed)
+static bool has_whole_rows(const struct launch_request *request, enum simd simd)
 {
-    switch (info->arg_class) {
+    return launch_item_count(request) >= (double)MIN_WHOLE_ROWS_ITEMS &&
+           request->global_size[0] % variant_widest(simd) == 0;
+}
+
+static uint32_t fact_of_buffer(const struct launch_request *request, unsigned index,
+                               bool is_streamed)
+{
+    uint64_t size_bytes = request->args[index].memory.size_bytes;
+    if (!request->kernel->args[index].may_be_read)
+        return is_streamed && size_bytes >= STREAMING_CACHE_BYTES / 2 ? FACT_STREAMED : 0;
+    return request->kernel->may_loop && request->work_dim == 1 && size_bytes >= MIN_SWEPT_BYTES
+               ? FACT_SWEPT
+               : 0;
+}
+
+/* Nearly every kernel starts with `if (i < n)`. Where `n` is the global size, and that is a whole
+ * number of vectors, no vector needs a mask for it. */
+static uint32_t fact_of_value(const struct launch_request *request, unsigned index, enum simd simd)
+{
+    uint32_t value;
+    if (request->kernel->args[index].size_bytes != sizeof value || !has_whole_rows(request, simd))
+        return 0;
+    memcpy(&value, request->args[index].value, sizeof value);
+    return value == request->global_size[0] ? FACT_WHOLE_ROW : 0;
+}
+
+static uint32_t fact_of(const struct launch_request *request, unsigned index, enum simd simd,
+                        bool is_streamed)
+{
+    const struct launch_arg *arg = &request->args[index];
+    switch (request->kernel->args[index].arg_class) {
     case ARG_GLOBAL:
-        return is_streamed && !info->may_be_read &&
-                       arg->memory.size_bytes >= STREAMING_CACHE_BYTES / 2
-                   ? FACT_STREAMED
-                   : 0;
+        return fact_of_buffer(request, index, is_streamed);
+    case ARG_VALUE:
+        return fact_of_value(request, index, simd);
     case ARG_LOCAL:
         return (uint32_t)arg->local_bytes;
     case ARG_IMAGE:
@@ -94,15 +124,12 @@ static bool is_worth_merging(const struct launch_request *request)
 /* What the size of a launch tells a kernel that the device may group as it likes. */
 static uint32_t size_flags(const struct launch_request *request, enum simd simd)
 {
-    double items = launch_item_count(request), share = items / machine_get()->threads;
+    double share = launch_item_count(request) / machine_get()->threads;
     /* What the race check finds must not depend on the number of threads. */
     if (request->kernel->may_loop && share < variant_widest(simd) &&
         !settings_is_checking(KIND_DATA_RACE))
         return share < variant_lanes(simd) ? VARIANT_FEWER_ITEMS : VARIANT_FEW_ITEMS;
-    return items >= (double)MIN_WHOLE_ROWS_ITEMS &&
-                   request->global_size[0] % variant_widest(simd) == 0
-               ? VARIANT_WHOLE_ROWS
-               : 0;
+    return has_whole_rows(request, simd) ? VARIANT_WHOLE_ROWS : 0;
 }
 
 /* Whether a dimension of a regrouped kernel is short enough to matter to the choice of its lanes.
@@ -112,24 +139,6 @@ static bool is_short(const struct launch_request *request, unsigned dim, enum si
     uint64_t size = request->global_size[dim];
     return size <= SHORT_EXTENT || (dim == 0 && size < 4 * variant_widest(simd) &&
                                     launch_item_count(request) >= (double)MIN_NARROW_ITEMS);
-}
-
-/* Nearly every kernel starts with `if (i < n)`. Where `n` is the global size, and that is a whole
- * number of vectors, no vector needs a mask for it. */
-static void find_row_lengths(const struct launch_request *request, struct variant *variant)
-{
-    uint64_t length = request->global_size[0];
-    if (launch_item_count(request) < (double)MIN_WHOLE_ROWS_ITEMS ||
-        length % variant_widest(variant->simd))
-        return;
-    for (unsigned i = 0; i < MIN(request->kernel->arg_count, VARIANT_MAX_ARGS); i++) {
-        const struct arg_info *info = &request->kernel->args[i];
-        uint32_t value;
-        if (info->arg_class != ARG_VALUE || info->size_bytes != sizeof value)
-            continue;
-        memcpy(&value, request->args[i].value, sizeof value);
-        variant->arg_facts[i] = value == length ? FACT_WHOLE_ROW : 0;
-    }
 }
 
 struct variant specialise(const struct launch_request *request)
@@ -165,8 +174,7 @@ struct variant specialise(const struct launch_request *request)
     bool is_streamed = (variant.flags & (VARIANT_DISJOINT | VARIANT_RACES)) == VARIANT_DISJOINT &&
                        is_streaming(request);
     for (unsigned i = 0; i < MIN(kernel->arg_count, VARIANT_MAX_ARGS); i++)
-        variant.arg_facts[i] = fact_of(&kernel->args[i], &request->args[i], is_streamed);
-    find_row_lengths(request, &variant);
+        variant.arg_facts[i] = fact_of(request, i, variant.simd, is_streamed);
     return variant;
 }
 
@@ -180,6 +188,8 @@ void specialise_less(const struct launch_request *request, struct variant *varia
         variant->local_size[dim] = dim >= request->work_dim;
     for (unsigned i = 0; i < MIN(request->kernel->arg_count, VARIANT_MAX_ARGS); i++)
         if (request->kernel->args[i].arg_class == ARG_LOCAL ||
-            request->kernel->args[i].arg_class == ARG_VALUE)
+            request->kernel->args[i].arg_class == ARG_VALUE ||
+            (request->kernel->args[i].arg_class == ARG_GLOBAL &&
+             variant->arg_facts[i] == FACT_SWEPT))
             variant->arg_facts[i] = 0;
 }

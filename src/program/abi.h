@@ -138,6 +138,7 @@ struct abi_site {
     uint64_t index_kind, index_stride, scale, bias;
     uint64_t is_checked;
     uint64_t first_member; /* if not 0, each component is an access with a site, from this one on */
+    uint64_t kin;          /* for the compiler: see access_object() */
     uint64_t detail; /* for the costly checks: an enum fence, watch_flag or sink, by the kind */
     uint64_t watch_number; /* of a watched access, from 1; its vector form has the same */
     uint64_t is_copy;      /* it is a watched access of an asynchronous copy */

@@ -27,6 +27,8 @@ enum { VARIANT_MAX_ARGS = 160, VARIANT_NARROW_LIMIT = 0x7ff00000 };
 
 /* The buffer is only written, and is too large to stay in the cache until it is read. */
 enum { FACT_STREAMED = 1 };
+/* Loops in a launch of one dimension read the buffer, which is too large for the nearer caches. */
+enum { FACT_SWEPT = 2 };
 /* The value is a multiple of the widest vector. */
 enum { FACT_WHOLE_ROW = 1 };
 
@@ -39,7 +41,7 @@ struct variant {
      * this size. */
     uint32_t pretended_size[3];
     /* For a local argument its size, for an image its format, for a sampler its bits. For a
-     * buffer FACT_STREAMED, and for a 32-bit value FACT_WHOLE_ROW. */
+     * buffer FACT_STREAMED or FACT_SWEPT, and for a 32-bit value FACT_WHOLE_ROW. */
     uint32_t arg_facts[VARIANT_MAX_ARGS];
 };
 
@@ -50,6 +52,11 @@ enum simd variant_resolve_simd(enum simd wanted);
 static inline unsigned variant_lanes(enum simd simd)
 {
     return simd == SIMD_OFF ? 1 : 4U << (simd - SIMD_SSE);
+}
+
+static inline unsigned variant_registers(enum simd simd)
+{
+    return simd == SIMD_AVX512 ? 32 : 16;
 }
 
 /* The most work-items that a vector holds. */

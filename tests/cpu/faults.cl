@@ -57,6 +57,21 @@ CASE(walk_steps_over_end)
     seen[I] = sum;
 }
 
+/* The index into a row is added in 32 bits, which must not hide how far away the row is. */
+CASE(row_wraps_32_bits)
+{
+    global int *row = in + in[I] + ((long)(bad && I == 9) << 32);
+    for (int k = 0; k < in[0] + 1; k++)
+        seen[I] = row[k * k]; //! out-of-bounds error in 9 2
+}
+
+CASE(row_index_wraps_32_bits)
+{
+    global int *row = in + in[I];
+    for (long k = 0; k < in[0] + 1; k++)
+        seen[I] = row[k * k * bad << 32]; //! out-of-bounds zero in 0 64
+}
+
 CASE(guarded_row)
 {
     shared[L] = 1;
@@ -240,6 +255,33 @@ CASE(private_fixed_through_struct)
     int few[2] = {1, in[I]};
     holder held = {few};
     seen[I] = bad ? held.cells[2] : held.cells[1]; //! out-of-bounds zero few 0 64
+}
+
+CASE(private_swapped)
+{
+    int one[40] = {0}, other[40] = {0}, *from = one, *to = other;
+    for (int k = 0; k < in[0] + 1; k++) {
+        to[38 + in[1] * (k + bad * (I == 5))] = from[I % 40]; //! out-of-bounds fails one 5 1
+        int *spent = from;
+        from = to;
+        to = spent;
+    }
+    seen[I] = from[in[I]];
+}
+
+CASE(local_swapped)
+{
+    local int one[32], other[32];
+    local int *from = one, *to = other;
+    one[L] = 1;
+    for (int k = 0; k < in[0] + 1; k++) {
+        SYNC;
+        to[L] = from[L + k * bad]; //! out-of-bounds error other 31 2
+        local int *spent = from;
+        from = to;
+        to = spent;
+    }
+    seen[I] = from[L];
 }
 
 CASE(private_across_barrier)

@@ -67,6 +67,7 @@ static void bind_argument(struct unit *unit, unsigned index)
         object.size_bytes = fact;
     }
     object.is_streamed = arg->arg_class == ARG_GLOBAL && fact == FACT_STREAMED;
+    object.is_swept = arg->arg_class == ARG_GLOBAL && fact == FACT_SWEPT;
     bool may_alias = object.space != SPACE_LOCAL && !unit_has(unit, VARIANT_DISJOINT);
     unit_bind_object(unit, param, unit_add_object(unit, object, may_alias));
 }

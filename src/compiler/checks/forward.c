@@ -9,13 +9,12 @@
 
 enum { MAX_WRITES = 32 };
 
-/* The loop's only instruction that may change the object of `handle`, or NULL. */
-static LLVMValueRef only_write(const struct unit *unit, const value_list *writes,
-                               LLVMValueRef handle)
+/* The loop's only instruction that may change the object of `load`, or NULL. */
+static LLVMValueRef only_write(const struct unit *unit, const value_list *writes, LLVMValueRef load)
 {
     LLVMValueRef found = NULL;
     ARRAY_FOR_EACH(write, writes)
-        if (op_may_change(unit, *write, handle)) {
+        if (op_may_change(unit, *write, load)) {
             if (found)
                 return NULL;
             found = *write;
@@ -71,7 +70,7 @@ static void forward_in(struct unit *unit, const struct cfg *cfg, int header)
         map_put(&passed, inst, inst);
         if (writes.count > MAX_WRITES || op_of(inst) != OP_LOAD || !access_read(inst, &load))
             continue;
-        LLVMValueRef write = only_write(unit, &writes, load.handle);
+        LLVMValueRef write = only_write(unit, &writes, inst);
         if (write && !map_get(&passed, write) && access_read(write, &store) &&
             cfg_dominates(cfg, cfg_block_of(cfg, write), latch) &&
             is_read_next_pass(cfg, header, &store, &load))

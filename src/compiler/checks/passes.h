@@ -18,6 +18,8 @@ void pass_bounds(struct unit *unit);
 void pass_fold(struct unit *unit);
 void pass_promote(struct unit *unit);
 void pass_optimise(struct unit *unit);
+void pass_choices(struct unit *unit);
+void pass_kin(struct unit *unit);
 void pass_reuse(struct unit *unit);
 void pass_forward(struct unit *unit);
 void pass_polls(struct unit *unit);

@@ -13,7 +13,7 @@
 /* The access's last valid offset; false if there is nothing to prove, or no hope of it. */
 static bool find_last_offset(const struct unit *unit, const struct access *access, uint64_t *last)
 {
-    const struct object *object = unit_object(unit, access->handle);
+    const struct object *object = access_object(unit, access);
     uint64_t bytes = ir_store_bytes(&unit->ir, access->type);
     if (!object_is_static(object) || (access->flags & ACCESS_UNCHECKED) ||
         bytes > object->size_bytes || (access->value && !object_is_writable(object)))
@@ -65,7 +65,7 @@ static void prove_in(struct unit *unit, LLVMValueRef fn)
         uint64_t last;
         if (!access_read(inst, &access) || !find_last_offset(unit, &access, &last))
             continue;
-        if (access_is_constant_within(unit, &access, unit_object(unit, access.handle)))
+        if (access_is_constant_within(unit, &access, access_object(unit, &access)))
             access_add_flags(unit, inst, ACCESS_UNCHECKED | ACCESS_ALIGNED);
         else
             ARRAY_PUSH(&open, inst);

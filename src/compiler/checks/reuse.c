@@ -24,7 +24,7 @@ static bool is_invariant(const struct unit *unit, const struct cfg *cfg, int hea
         if (cfg_block_of(cfg, LLVMGetOperand(load, i)) >= header)
             return false;
     ARRAY_FOR_EACH(write, writes)
-        if (op_may_change(unit, *write, LLVMGetOperand(load, 0)))
+        if (op_may_change(unit, *write, load))
             return false;
     return true;
 }
@@ -57,8 +57,7 @@ static bool is_unchanged_since(const struct unit *unit, const struct cfg *cfg,
         positions, last == NO_BLOCK ? load : LLVMGetBasicBlockTerminator(cfg->blocks[last].ref));
     size_t start = (size_t)(uintptr_t)map_get(positions, earlier);
     for (size_t i = start; i < MIN(end, writes->count); i++)
-        if (i - start > MAX_WRITES_BETWEEN ||
-            op_may_change(unit, writes->items[i], LLVMGetOperand(load, 0)))
+        if (i - start > MAX_WRITES_BETWEEN || op_may_change(unit, writes->items[i], load))
             return false;
     return true;
 }
@@ -72,7 +71,7 @@ static void merge_loads(struct unit *unit, const struct cfg *cfg)
             map_put(&positions, inst, (void *)(uintptr_t)writes.count);
             if (op_of(inst) == OP_LOAD)
                 ARRAY_PUSH(&loads, inst);
-            else if (op_may_change(unit, inst, inst))
+            else if (op_may_change(unit, inst, NULL))
                 ARRAY_PUSH(&writes, inst);
         }
     for (size_t i = 0; i < loads.count; i++)

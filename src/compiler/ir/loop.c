@@ -66,7 +66,7 @@ value_list loop_list_writes(const struct unit *unit, const struct cfg *cfg, int 
     value_list writes = {0};
     for (int i = header; i <= cfg->blocks[header].loop_end; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (op_may_change(unit, inst, inst))
+            if (op_may_change(unit, inst, NULL))
                 ARRAY_PUSH(&writes, inst);
     return writes;
 }

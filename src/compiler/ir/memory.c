@@ -12,11 +12,11 @@ LLVMValueRef memory_in_frame(struct unit *unit, size_t offset)
                      ir_i64(&unit->ir, offset));
 }
 
-LLVMValueRef memory_base(struct unit *unit, LLVMValueRef handle)
+LLVMValueRef memory_base(struct unit *unit, const struct access *access)
 {
     struct ir *ir = &unit->ir;
-    const struct object *object = unit_object(unit, handle);
-    LLVMValueRef base = op_build(unit, OP_BASE, ir->ptr, &handle, 1);
+    const struct object *object = access_object(unit, access);
+    LLVMValueRef base = op_build(unit, OP_BASE, ir->ptr, (LLVMValueRef[]){access->handle}, 1);
     return object && object->home == HOME_PRIVATE
                ? ir_offset(ir, base, op_build_query(unit, QUERY_PRIVATE_OFFSET, 0, ir->i64))
                : base;
@@ -25,7 +25,7 @@ LLVMValueRef memory_base(struct unit *unit, LLVMValueRef handle)
 LLVMValueRef memory_limit(struct unit *unit, const struct access *access, uint64_t span_bytes)
 {
     struct ir *ir = &unit->ir;
-    const struct object *object = unit_object(unit, access->handle);
+    const struct object *object = access_object(unit, access);
     if (object_is_static(object)) {
         bool is_refused =
             span_bytes > object->size_bytes || (access->value && !object_is_writable(object));

@@ -12,7 +12,7 @@
 
 LLVMValueRef memory_field(struct unit *unit, LLVMValueRef handle, size_t offset); /* an i64 */
 LLVMValueRef memory_in_frame(struct unit *unit, size_t offset);                   /* a pointer */
-LLVMValueRef memory_base(struct unit *unit, LLVMValueRef handle);
+LLVMValueRef memory_base(struct unit *unit, const struct access *access);
 
 /* An i64 below which lies every offset at which the access may cover `span_bytes` unaided. */
 LLVMValueRef memory_limit(struct unit *unit, const struct access *access, uint64_t span_bytes);

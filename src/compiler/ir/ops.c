@@ -205,7 +205,7 @@ LLVMValueRef atomic_apply(struct ir *ir, unsigned atomic, LLVMValueRef old, LLVM
 
 /* The flags operand holds a byte each for the flags, the alignment's logarithm, the space and the
  * atomic operation. */
-enum { FLAGS_OPERAND = 3 };
+enum { SITE_OPERAND = 2, FLAGS_OPERAND = 3 };
 
 bool access_read(LLVMValueRef inst, struct access *access)
 {
@@ -218,7 +218,7 @@ bool access_read(LLVMValueRef inst, struct access *access)
         .op = op,
         .handle = LLVMGetOperand(inst, 0),
         .offset = LLVMGetOperand(inst, 1),
-        .site = (unsigned)op_constant(inst, 2),
+        .site = (unsigned)op_constant(inst, SITE_OPERAND),
         .lanes = LLVMGetOperand(inst, 4),
         .value = value,
         .expected = op == OP_ATOMIC ? LLVMGetOperand(inst, 6) : NULL,
@@ -254,6 +254,34 @@ void access_add_flags(struct unit *unit, LLVMValueRef inst, unsigned flags)
                    ir_i32(&unit->ir, op_constant(inst, FLAGS_OPERAND) | flags));
 }
 
+struct object *access_object(const struct unit *unit, const struct access *access)
+{
+    struct object *object = unit_object(unit, access->handle);
+    uint64_t kin = unit->sites.items[access->site].kin;
+    return object || !kin ? object : &unit->objects.items[kin];
+}
+
+/* Unrolling may have copied the access, and each copy has a handle of its own. */
+void access_set_kin(struct unit *unit, LLVMValueRef inst, unsigned object)
+{
+    struct abi_site site = unit->sites.items[op_constant(inst, SITE_OPERAND)];
+    site.kin = object;
+    LLVMSetOperand(inst, SITE_OPERAND, ir_i32(&unit->ir, unit->sites.count));
+    ARRAY_PUSH(&unit->sites, site);
+}
+
+bool access_may_overlap(const struct unit *unit, const struct access *one,
+                        const struct access *other)
+{
+    const struct object *first = access_object(unit, one), *second = access_object(unit, other);
+    if (!first || !second || first == second)
+        return true;
+    if (!unit_object(unit, one->handle) || !unit_object(unit, other->handle))
+        return first->kin == second->kin;
+    /* Objects that overlap no other have a global of their own for a handle. */
+    return !LLVMIsAGlobalVariable(one->handle) && !LLVMIsAGlobalVariable(other->handle);
+}
+
 bool access_is_constant_within(const struct unit *unit, const struct access *access,
                                const struct object *object)
 {
@@ -265,22 +293,22 @@ bool access_is_constant_within(const struct unit *unit, const struct access *acc
 
 bool access_may_be_private(const struct unit *unit, const struct access *access)
 {
-    const struct object *object = unit_object(unit, access->handle);
+    const struct object *object = access_object(unit, access);
     if (object)
         return object->home == HOME_PRIVATE;
     return unit->has_loose_private &&
            (access->space == SPACE_PRIVATE || access->space == SPACE_GENERIC);
 }
 
-bool op_may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef handle)
+bool op_may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef reader)
 {
-    struct access access;
+    struct access access, read;
     if (!access_read(inst, &access))
         return op_of(inst) == OP_BARRIER || op_of(inst) == OP_LANE_BARRIER ||
                LLVMIsAFenceInst(inst);
     if (access.op != OP_STORE)
         return access.op != OP_LOAD;
-    return unit_may_overlap(unit, handle, access.handle);
+    return !reader || !access_read(reader, &read) || access_may_overlap(unit, &access, &read);
 }
 
 unsigned access_add_site(struct unit *unit, const struct access *access)

@@ -107,13 +107,19 @@ struct access {
 bool access_read(LLVMValueRef inst, struct access *access); /* false if it is no access */
 LLVMValueRef access_build(struct unit *unit, const struct access *access);
 void access_add_flags(struct unit *unit, LLVMValueRef inst, unsigned flags);
+/* What it accesses or, if only the run can tell, an object with the same size and layout. NULL if
+ * there is none. */
+struct object *access_object(const struct unit *unit, const struct access *access);
+void access_set_kin(struct unit *unit, LLVMValueRef inst, unsigned object);
+bool access_may_overlap(const struct unit *unit, const struct access *one,
+                        const struct access *other);
 /* Whether it is at a constant offset, aligned and within a static object. */
 bool access_is_constant_within(const struct unit *unit, const struct access *access,
                                const struct object *object);
 /* Whether each work-item may have a copy of its own of what it accesses. */
 bool access_may_be_private(const struct unit *unit, const struct access *access);
-/* Whether `inst` may change the object of `handle`, or any object if that is no constant handle. */
-bool op_may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef handle);
+/* Whether `inst` may change the object of the access `reader`, or any object if that is NULL. */
+bool op_may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef reader);
 /* A new site that tells the host this access's place, type and alignment. */
 unsigned access_add_site(struct unit *unit, const struct access *access);
 

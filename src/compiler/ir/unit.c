@@ -73,14 +73,6 @@ struct object *unit_object(const struct unit *unit, LLVMValueRef value)
     return entry ? &unit->objects.items[entry - 1] : NULL;
 }
 
-bool unit_may_overlap(const struct unit *unit, LLVMValueRef handle, LLVMValueRef other)
-{
-    if (!unit_object(unit, handle) || !unit_object(unit, other))
-        return true;
-    /* Objects that overlap no other have a global of their own for a handle. */
-    return handle == other || (!LLVMIsAGlobalVariable(handle) && !LLVMIsAGlobalVariable(other));
-}
-
 bool object_is_static(const struct object *object)
 {
     return object && object->home != HOME_CALLER;

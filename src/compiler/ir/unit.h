@@ -21,8 +21,9 @@ struct object {
     LLVMValueRef handle;         /* what stands for it in the IR */
     LLVMValueRef variable;       /* the global that holds a constant or a program-scope variable */
     uint64_t offset, lane_bytes; /* as in struct abi_object */
-    bool is_streamed;            /* see FACT_STREAMED */
+    bool is_streamed, is_swept;  /* see FACT_STREAMED and FACT_SWEPT */
     bool is_interleaved;
+    unsigned kin; /* if a pointer may be to this object or to others like it, the first of them */
     bool is_twin;
     unsigned twin; /* this and the next as in struct abi_object */
     uint64_t granule_bytes;
@@ -103,7 +104,6 @@ void unit_bind_object(struct unit *unit, LLVMValueRef pointer, unsigned number);
 /* The object that a handle or a bound pointer stands for; NULL if only the run can tell. The
  * pointer is good until the next object is added. */
 struct object *unit_object(const struct unit *unit, LLVMValueRef value);
-bool unit_may_overlap(const struct unit *unit, LLVMValueRef handle, LLVMValueRef other);
 /* Whether its size is known, and its base aligned for any access. */
 bool object_is_static(const struct object *object);
 bool object_is_writable(const struct object *object); /* of a static one */

@@ -16,7 +16,7 @@ void pass_layout(struct unit *unit)
     ARRAY_FOR_EACH(object, &unit->objects) {
         bool is_argument = (size_t)(object - unit->objects.items) <= unit->info->arg_count;
         bool is_waiting = object == &unit->objects.items[unit->waiting_object];
-        if (!is_argument && !is_waiting && object->home != HOME_PROGRAM &&
+        if (!is_argument && !is_waiting && object->home != HOME_PROGRAM && !object->kin &&
             !LLVMGetFirstUse(object->handle))
             object->home = HOME_NONE;
         if (object->home == HOME_ARENA)

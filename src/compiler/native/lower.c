@@ -5,20 +5,19 @@
 #include "compiler/native/host.h"
 #include "compiler/native/passes.h"
 
-/* Where the first of `lanes` has an object. */
-static LLVMValueRef own_base(struct unit *unit, LLVMValueRef handle, LLVMValueRef lanes,
-                             bool may_be_private)
+/* Where the first of an access's lanes has its object. */
+static LLVMValueRef own_base(struct unit *unit, const struct access *access)
 {
     struct ir *ir = &unit->ir;
-    LLVMValueRef base = memory_base(unit, handle);
-    if (!may_be_private)
+    LLVMValueRef base = memory_base(unit, access);
+    if (!access_may_be_private(unit, access))
         return base;
-    const struct object *object = unit_object(unit, handle);
+    const struct object *object = access_object(unit, access);
     LLVMValueRef lane =
-        ir_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){lanes, ir_int(ir->i1, 1)}, 2);
+        ir_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){access->lanes, ir_int(ir->i1, 1)}, 2);
     if (object)
         return ir_offset(ir, base, ir_binary_int(ir, LLVMMul, lane, (int64_t)object->lane_bytes));
-    LLVMValueRef lane_bytes = MEMORY_FIELD(unit, handle, lane_bytes);
+    LLVMValueRef lane_bytes = MEMORY_FIELD(unit, access->handle, lane_bytes);
     LLVMValueRef block = ir_select(ir, ir_compare_int(ir, LLVMIntEQ, lane_bytes, 0), lane_bytes,
                                    op_build_query(unit, QUERY_PRIVATE_OFFSET, 0, ir->i64));
     return ir_offset(ir, base,
@@ -52,7 +51,7 @@ static LLVMValueRef build_access(struct unit *unit, const struct access *access,
                                  LLVMValueRef address)
 {
     struct ir *ir = &unit->ir;
-    const struct object *object = unit_object(unit, access->handle);
+    const struct object *object = access_object(unit, access);
 
     if (access->op != OP_ATOMIC) {
         LLVMValueRef plain = access->value ? ir_store(ir, access->value, address)
@@ -90,7 +89,7 @@ struct place {
 
 static struct place place_of(struct unit *unit, const struct access *access, LLVMValueRef base)
 {
-    const struct object *object = unit_object(unit, access->handle);
+    const struct object *object = access_object(unit, access);
     struct indexed form = memory_index_of(&unit->ir, access->offset);
     if (form.index == access->offset || form.scale > 8 || (form.scale & (form.scale - 1)) ||
         (object && object->is_interleaved))
@@ -103,7 +102,7 @@ static LLVMValueRef steps_to(struct unit *unit, const struct access *access, str
     struct ir *ir = &unit->ir;
     return place.form.index
                ? LLVMBuildIntCast2(ir->builder, place.form.index, ir->i64, place.form.is_signed, "")
-               : memory_spread(unit, unit_object(unit, access->handle), access->offset);
+               : memory_spread(unit, access_object(unit, access), access->offset);
 }
 
 /* Memory for a refused access and its rounding up. The host clears `data` when it refuses. */
@@ -141,8 +140,7 @@ static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
     struct ir *ir = &unit->ir;
     struct access access;
     access_read(inst, &access);
-    LLVMValueRef base =
-        own_base(unit, access.handle, access.lanes, access_may_be_private(unit, &access));
+    LLVMValueRef base = own_base(unit, &access);
     struct place place = place_of(unit, &access, base);
     LLVMValueRef steps = steps_to(unit, &access, place);
     if (!(access.flags & ACCESS_UNCHECKED)) {
@@ -156,6 +154,11 @@ static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
         LLVMValueRef granted = ask_for_steps(unit, &access, place, steps);
         LLVMBuildBr(ir->builder, after);
         ir_before(ir, inst);
+        if (place.form.index) { /* it passed, so it is not negative, and widens for nothing */
+            ir_before(ir, LLVMGetBasicBlockTerminator(before));
+            steps = ir_resize(ir, place.form.index, ir->i64);
+            ir_before(ir, inst);
+        }
         steps = ir_join(ir, steps, before, granted, ask);
     }
     return build_access(
@@ -165,9 +168,8 @@ static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
 
 static LLVMValueRef lower_address(struct unit *unit, LLVMValueRef handle, LLVMValueRef lanes)
 {
-    const struct object *object = unit_object(unit, handle);
-    LLVMValueRef base = own_base(unit, handle, lanes,
-                                 object ? object->home == HOME_PRIVATE : unit->has_loose_private);
+    LLVMValueRef base =
+        own_base(unit, &(struct access){.handle = handle, .lanes = lanes, .space = SPACE_GENERIC});
     return LLVMBuildPtrToInt(unit->ir.builder, base, unit->ir.i64, "");
 }
 

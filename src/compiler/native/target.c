@@ -17,8 +17,11 @@ void target_initialise(void)
         "-two-entry-phi-node-folding-threshold=12",
         "-phi-node-folding-threshold=6",
         "-bonus-inst-threshold=4",
-        "-force-loop-cold-block", /* or the quick way jumps over each call to the host */
-        "-disable-post-ra",       /* the CPU reorders for itself */
+        "-force-loop-cold-block",    /* or the quick way jumps over each call to the host */
+        "-x86-cmov-converter=false", /* it makes branches that only sorted data would predict */
+        "-disable-post-ra",          /* the CPU reorders for itself */
+        /* A short loop that straddles two cache lines takes twice as long to fetch. */
+        "-x86-experimental-pref-innermost-loop-alignment=5",
         "-pragma-unroll-threshold=65536",
         "-pragma-unroll-full-max-iterations=256",
     };

@@ -26,7 +26,7 @@ static void add_access(const struct shapes *shapes, int header, const struct acc
     bool is_row = shape_is_linear(offset) && llabs(offset.stride) <= (is_private ? 0 : 16);
     double plain = access->value ? 0.6 : 0.4;
     /* Lanes share the cache line that a lone work-item would fetch for one element. */
-    if (is_row && offset.stride && !object_is_static(unit_object(shapes->unit, access->handle)) &&
+    if (is_row && offset.stride && !object_is_static(access_object(shapes->unit, access)) &&
         !(walks && llabs(stride) <= 16))
         plain += missed_line;
     double checked = plain + (access->flags & ACCESS_UNCHECKED ? 0 : SIMPLE_CYCLES);

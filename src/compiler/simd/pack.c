@@ -58,9 +58,8 @@ static bool is_in_the_way(const struct unit *unit, const struct member *kind,
 {
     if (other->access.op == OP_LOAD)
         return kind->access.op == OP_STORE &&
-               unit_may_overlap(unit, kind->access.handle, other->access.handle);
-    return other->access.op != OP_STORE ||
-           unit_may_overlap(unit, kind->access.handle, other->access.handle);
+               access_may_overlap(unit, &kind->access, &other->access);
+    return other->access.op != OP_STORE || access_may_overlap(unit, &kind->access, &other->access);
 }
 
 /* The index of `other` among the neighbours of `lead`; SLOTS or more if it is further away, and

@@ -13,6 +13,7 @@ void pass_serial(struct unit *unit);
 void pass_unroll(struct unit *unit);
 void pass_stack(struct unit *unit);
 void pass_pack(struct unit *unit);
+void pass_batch(struct unit *unit);
 void pass_widen(struct unit *unit);
 
 #endif

@@ -12,7 +12,8 @@ enum {
     MIN_USEFUL_LANES = 3,
     MAX_VECTOR_PRIVATE_BYTES = 256 << 10,
     MAX_COMPONENT_BYTES = 16,
-    LONG_VECTOR_BYTES = 32
+    LONG_VECTOR_BYTES = 32,
+    MAX_SPLIT_SIZE = 6000 /* instructions, once long vectors are split into components */
 };
 
 static void survey(struct unit *unit, const struct cfg *cfg)
@@ -25,7 +26,7 @@ static void survey(struct unit *unit, const struct cfg *cfg)
         if (object->home != HOME_PRIVATE)
             continue;
         FOR_EACH_USE(use, object->handle)
-            unit->has_loose_private |= !op_is_access(op_of(LLVMGetUser(use)));
+            unit->has_loose_private |= !object->kin && !op_is_access(op_of(LLVMGetUser(use)));
         if (LLVMGetFirstUse(object->handle) && !object->is_twin)
             unit->private_item_bytes += object->size_bytes;
     }
@@ -57,6 +58,7 @@ static bool fills_registers(const struct unit *unit, const struct cfg *cfg)
 {
     uint64_t register_bytes = 4 * variant_lanes(unit->variant.simd);
     double all = 0, filling = 0, overflowing = 0, moved = 0;
+    size_t size = 0;
     for (int i = 0; i < cfg->count; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
             struct access access;
@@ -67,11 +69,13 @@ static bool fills_registers(const struct unit *unit, const struct cfg *cfg)
             uint64_t bytes = ir_is_vector(type) ? ir_store_bytes(&unit->ir, type) : 0;
             double work = cfg_weight(cfg, i) * ir_component_count(type);
             moved += is_access && bytes >= MIN(register_bytes, LONG_VECTOR_BYTES) ? work : 0;
+            size += ir_component_count(type);
             all += is_access ? 0 : work;
             filling += !is_access && bytes >= register_bytes ? work : 0;
             overflowing += !is_access && bytes > register_bytes ? work : 0;
         }
-    return 2 * moved > all || overflowing > 0.8 * all || (filling > 0.8 * all && 16 * moved > all);
+    return 2 * moved > all || (overflowing > 0.8 * all && size > MAX_SPLIT_SIZE) ||
+           (filling > 0.8 * all && 16 * moved > all);
 }
 
 static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)

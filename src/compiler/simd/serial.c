@@ -4,7 +4,6 @@
  * scattered memory, and once few lanes are left in a loop that costs the same for few as for all. A
  * work-item that walks along memory may then be vectorised along the loop, by LLVM. Needs: proved
  * regions. Leaves: copies of such loops, with one exit each behind an OP_ALONE. */
-#include <limits.h>
 #include <math.h>
 
 #include "compiler/checks/hoist.h"
@@ -24,9 +23,12 @@ enum {
 
 struct plan {
     int header;
-    int64_t min_passes;  /* for a serial copy with hoisted checks; 0 if there is none */
-    unsigned stragglers; /* so many lanes or fewer go on in a serial copy; may be all */
+    int64_t min_passes;     /* for a serial copy with hoisted checks; 0 if there is none */
+    unsigned stragglers;    /* so many lanes or fewer go on in a serial copy; may be all */
+    bool is_mostly_hoisted; /* or gains much when it is */
 };
+
+typedef ARRAY(struct plan) plan_list;
 
 /* What comes out of a serial loop is varying, which must not spoil the code after it. */
 static bool has_varying_results(const struct shapes *shapes, int header)
@@ -53,6 +55,7 @@ static struct plan plan_loop(const struct shapes *shapes, int header)
     struct loop_cost costs;
     if (shapes->width == 1)
         plan.min_passes = can_hoist ? MIN_HOISTED_PASSES : 0;
+    plan.is_mostly_hoisted = plan.min_passes;
     if (shapes->width == 1 || !(is_uneven || loop_is_innermost(&shapes->cfg, header)) ||
         !has_varying_results(shapes, header) || !loop_cost_find(shapes, header, &costs))
         return plan;
@@ -63,11 +66,37 @@ static struct plan plan_loop(const struct shapes *shapes, int header)
         vector > SERIAL_MARGIN * costs.checked + (double)ENTRY_CYCLES / (double)USUAL_PASSES;
     if (can_hoist && gain > 0)
         plan.min_passes = is_serial ? 1 : (int64_t)fmin(ceil(entry / gain), INT16_MAX);
+    plan.is_mostly_hoisted = plan.min_passes && (is_serial || costs.is_lengthwise);
     unsigned stragglers = (unsigned)(shapes->width * costs.vector / costs.checked / 2);
     plan.stragglers = is_serial                                   ? shapes->width
                       : is_uneven && stragglers >= MIN_STRAGGLERS ? stragglers
                                                                   : 0;
     return plan;
+}
+
+/* Of a nest, only one loop gets copies: the innermost if that pays. One that runs wholly lane by
+ * lane takes in those that have no checks to hoist. The last loop comes first. */
+static plan_list plan_loops(const struct shapes *shapes)
+{
+    plan_list plans = {0};
+    for (int i = shapes->cfg.count - 1; i > 0; i--) {
+        if (!cfg_is_header(&shapes->cfg, i))
+            continue;
+        size_t outside = plans.count;
+        bool has_hoisted = false;
+        for (; outside && cfg_is_in_loop(&shapes->cfg, i, plans.items[outside - 1].header);
+             outside--)
+            has_hoisted |= plans.items[outside - 1].is_mostly_hoisted;
+        if (has_hoisted)
+            continue;
+        struct plan plan = plan_loop(shapes, i);
+        if (outside < plans.count ? plan.stragglers == shapes->width
+                                  : plan.min_passes || plan.stragglers) {
+            plans.count = outside;
+            ARRAY_PUSH(&plans, plan);
+        }
+    }
+    return plans;
 }
 
 static void make_alone(struct unit *unit, LLVMBasicBlockRef exit)
@@ -120,20 +149,10 @@ void pass_serial(struct unit *unit)
         return;
     ARRAY_FOR_EACH(region, &unit->regions) {
         struct shapes shapes;
-        ARRAY(struct plan) plans = {0};
         ir_run(&unit->ir, region->fn, CFG_NORMAL_FORM);
         shapes_find(&shapes, unit, region->fn, unit->width,
                     unit->width > 1 ? unit->lane_dim : ALL_DIMS);
-        /* Of a nest, only one loop gets copies: the innermost if that pays. */
-        for (int i = shapes.cfg.count - 1, taken = INT_MAX; i > 0; i--) {
-            if (!cfg_is_header(&shapes.cfg, i) || taken <= shapes.cfg.blocks[i].loop_end)
-                continue;
-            struct plan plan = plan_loop(&shapes, i);
-            if (plan.min_passes || plan.stragglers) {
-                ARRAY_PUSH(&plans, plan);
-                taken = i;
-            }
-        }
+        plan_list plans = plan_loops(&shapes);
         for (size_t i = plans.count; i-- > 0;)
             carry_out(unit, &shapes.cfg, plans.items[i]);
         if (plans.count)

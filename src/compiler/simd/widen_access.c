@@ -3,11 +3,10 @@
  * Each has a quick way, behind one test, and leaves all that fails the test to the host, which goes
  * lane by lane. So the test may be stricter than the truth. Lanes in a row are tested as a range,
  * with scalar instructions, active or not; scattered lanes are tested each, as a vector. */
-#include "compiler/ir/linear.h"
-#include "compiler/ir/loop.h"
+#include "compiler/ir/address.h"
 #include "compiler/simd/move.h"
 
-enum { PREFETCH_STEPS = 4, MAX_PREFETCH_BYTES = 256, FAR_BYTES = 1024, MAX_USES_SEARCHED = 256 };
+enum { MAX_USES_SEARCHED = 256, NEAR_STEPS = 1 << 30 };
 
 static bool is_checked(const struct move *move)
 {
@@ -24,6 +23,12 @@ static struct access in_vector_code(const struct move *move)
     struct access access = move->access;
     access.handle = wide_first(move->w, access.handle);
     return access;
+}
+
+static LLVMValueRef base_of(const struct move *move)
+{
+    struct access access = in_vector_code(move);
+    return memory_base(move->w->unit, &access);
 }
 
 /* Every access has this code beside it, so it is kept short: where it can, the host works the
@@ -127,6 +132,7 @@ static LLVMValueRef narrowed(struct widener *w, LLVMValueRef value, unsigned dep
 struct scatter {
     LLVMValueRef indices, passes;
     int64_t scale, bias;
+    LLVMValueRef holds; /* an i1 without which none passes, or NULL */
 };
 
 static struct scatter scatter_by_index(struct move *move, struct indexed form, LLVMValueRef limit)
@@ -140,7 +146,8 @@ static struct scatter scatter_by_index(struct move *move, struct indexed form, L
         limit ? ir_compare(ir, LLVMIntULT, index,
                            wide_splat(w, memory_index_limit(ir, form, limit, INT32_MAX / factor)))
               : NULL;
-    return (struct scatter){ir_binary_int(ir, LLVMMul, index, factor), passes, scale, form.bias};
+    return (struct scatter){ir_binary_int(ir, LLVMMul, index, factor), passes, scale, form.bias,
+                            NULL};
 }
 
 static struct scatter scatter_by_offset(struct move *move, LLVMValueRef limit)
@@ -167,6 +174,53 @@ static struct scatter scatter_by_offset(struct move *move, LLVMValueRef limit)
     return scatter;
 }
 
+/* Whether a 64-bit offset is a 32-bit count of steps, with a bit to spare. */
+static LLVMValueRef is_near(struct ir *ir, LLVMValueRef offset, int64_t scale)
+{
+    return ir_compare_int(ir, LLVMIntULT, ir_binary_int(ir, LLVMAdd, offset, NEAR_STEPS * scale),
+                          2 * scale * NEAR_STEPS);
+}
+
+/* In `row[i]`, where each work-item has a row of its own, all that takes 64 bits can be done before
+ * the loop. The sum cannot wrap around to below NEAR_STEPS. False for any other offset. */
+static bool scatter_by_row(struct move *move, LLVMValueRef limit, struct scatter *scatter)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    const struct cfg *cfg = &w->shapes.cfg;
+    LLVMValueRef offset = move->access.offset;
+    if (!limit || object_is_static(move->object) || !ir_is_sum(offset))
+        return false;
+    int loop = cfg->blocks[cfg_block_of(cfg, offset)].loop;
+    unsigned side = cfg_block_of(cfg, LLVMGetOperand(offset, 0)) >= loop;
+    LLVMValueRef row = LLVMGetOperand(offset, side), within = LLVMGetOperand(offset, !side);
+    struct indexed form = memory_index_of(ir, within);
+    bool is_shared = shape_is_uniform(&w->shapes, within);
+    int64_t scale = is_shared ? MIN(move->access.alignment, 8) : form.scale;
+    unsigned shift = ir_trailing_zeros((uint64_t)scale);
+    if (cfg_block_of(cfg, row) >= loop || scale > 8 || scale != 1 << shift ||
+        known_zeros(row) < shift ||
+        (is_shared ? known_zeros(within) < shift : !form.is_signed || form.bias))
+        return false;
+    LLVMValueRef rows = wide_part(w, row, 0), steps;
+    LLVMValueRef count =
+        memory_index_limit(ir, (struct indexed){.scale = scale}, limit, NEAR_STEPS);
+    if (is_shared) {
+        within = wide_first(w, within);
+        steps = wide_splat(w, ir_resize(ir, ir_binary_int(ir, LLVMLShr, within, shift), ir->i32));
+    } else {
+        steps = wide_part(w, form.index, 0);
+    }
+    LLVMValueRef index = ir_binary(
+        ir, LLVMAdd, ir_resize(ir, ir_binary_int(ir, LLVMLShr, rows, shift), LLVMTypeOf(steps)),
+        steps);
+    LLVMValueRef counts = ir_select(ir, is_near(ir, rows, scale), wide_splat(w, count),
+                                    LLVMConstNull(LLVMTypeOf(steps)));
+    *scatter = (struct scatter){index, ir_compare(ir, LLVMIntULT, index, counts), scale, 0,
+                                is_shared ? is_near(ir, within, scale) : NULL};
+    return true;
+}
+
 static struct scatter scatter_of(struct move *move)
 {
     struct widener *w = move->w;
@@ -178,8 +232,11 @@ static struct scatter scatter_of(struct move *move)
     bool has_index = memory_is_indexed(access.offset, &form) &&
                      (limit || object_is_static(move->object) ||
                       (form.is_signed && form.scale <= 8 && (form.scale & (form.scale - 1)) == 0));
-    struct scatter scatter = has_index && !is_private(move) ? scatter_by_index(move, form, limit)
-                                                            : scatter_by_offset(move, limit);
+    struct scatter scatter;
+    if (has_index && !is_private(move))
+        scatter = scatter_by_index(move, form, limit);
+    else if (!scatter_by_row(move, limit, &scatter))
+        scatter = scatter_by_offset(move, limit);
     if (limit && has_index && is_private(move))
         scatter.passes = scatter_by_index(move, form, limit).passes;
     if (is_private(move))
@@ -201,11 +258,10 @@ static void access_scattered(struct move *move)
     if (scatter.passes) {
         LLVMValueRef failing =
             ir_both(ir, w->mask, LLVMBuildNot(ir->builder, mask_of(w, scatter.passes), ""));
-        test = LLVMBuildNot(ir->builder, mask_any(w, failing), "");
+        test = ir_both(ir, scatter.holds, LLVMBuildNot(ir->builder, mask_any(w, failing), ""));
     }
     struct ways ways = begin_first_way(ir, test, false);
-    LLVMValueRef base = ir_offset(ir, memory_base(w->unit, wide_first(w, move->access.handle)),
-                                  ir_int(ir->i64, scatter.bias));
+    LLVMValueRef base = ir_offset(ir, base_of(move), ir_int(ir->i64, scatter.bias));
     move_scattered(move, base, scatter.indices, scatter.scale);
     add_second_way(move, ways, transfer);
 }
@@ -289,52 +345,15 @@ static LLVMValueRef test_row(struct move *move, struct row row, LLVMValueRef *of
     return ir_both(ir, ir_both(ir, wide_holds(w, form.index), is_aligned), is_within);
 }
 
-/* What a loop adds to `value` on each pass, if that is the same for all lanes and passes. */
-static LLVMValueRef step_of(const struct widener *w, LLVMValueRef value)
-{
-    struct counter counter;
-    return loop_find_counter(&w->shapes.cfg, value, &counter) &&
-                   cfg_block_of(&w->shapes.cfg, counter.step) < counter.header &&
-                   shape_is_uniform(&w->shapes, counter.step)
-               ? counter.step
-               : NULL;
-}
-
-/* A loop that steps by the size of the whole grid leaves each page after one vector, so the CPU's
- * own prefetcher never learns where it goes. */
-static void prefetch_later_passes(struct move *move, struct row row, LLVMValueRef address)
-{
-    struct widener *w = move->w;
-    struct ir *ir = w->ir;
-    int64_t low, span, known;
-    row_extent(move, row, &low, &span);
-    if (object_is_static(move->object) || span > MAX_PREFETCH_BYTES)
-        return;
-    struct linear_sum sum = linear_decompose(move->access.offset);
-    for (const struct linear_term *term = sum.terms; term < sum.terms + sum.count; term++) {
-        LLVMValueRef step = step_of(w, term->value);
-        if (!step || (ir_is_constant_int(step, &known) &&
-                      (uint64_t)known * term->factor + FAR_BYTES < 2 * (uint64_t)FAR_BYTES))
-            continue;
-        step = LLVMBuildSExt(ir->builder, wide_first(w, step), ir->i64, "");
-        address =
-            ir_offset(ir, address,
-                      ir_binary_int(ir, LLVMMul, step, (int64_t)(PREFETCH_STEPS * term->factor)));
-        for (int64_t at = low; at < low + span; at += CACHE_LINE_BYTES)
-            memory_prefetch(ir, ir_offset(ir, address, ir_int(ir->i64, at)));
-        return;
-    }
-}
-
 static void access_row(struct move *move, struct row row, bool is_doubtful)
 {
     struct widener *w = move->w;
     LLVMValueRef offset, test = test_row(move, row, &offset);
     struct ways ways = begin_first_way(w->ir, test, is_doubtful);
-    LLVMValueRef base = memory_base(w->unit, wide_first(w, move->access.handle));
-    LLVMValueRef address = ir_offset(w->ir, base, memory_spread(w->unit, move->object, offset));
+    LLVMValueRef address =
+        ir_offset(w->ir, base_of(move), memory_spread(w->unit, move->object, offset));
     if (!move->access.value)
-        prefetch_later_passes(move, row, address);
+        prefetch_row(move, row, address);
     move_row(move, row, address);
     add_second_way(move, ways, is_doubtful ? access_scattered : transfer);
 }
@@ -370,7 +389,8 @@ static bool has_vector_form(const struct move *move)
 static bool is_dead_in_other_lanes(const struct move *move, LLVMValueRef inst)
 {
     const struct shapes *shapes = &move->w->shapes;
-    if (!is_private(move) || !move->object->is_interleaved || move->w->unit->has_barriers)
+    if (!is_private(move) || !move->object->is_interleaved || move->object->kin ||
+        move->w->unit->has_barriers)
         return false;
     const struct flow_block *flow = &shapes->flow[cfg_block_of(&shapes->cfg, inst)];
     if (!flow->pending.count)
@@ -426,7 +446,7 @@ void widen_access(struct widener *w, LLVMValueRef inst)
 {
     struct move move = {.w = w};
     access_read(inst, &move.access);
-    move.object = unit_object(w->unit, move.access.handle);
+    move.object = access_object(w->unit, &move.access);
     move.component = ir_component_type(move.access.type, 0);
     move.count = ir_component_count(move.access.type);
     move.component_bytes = (int64_t)ir_store_bytes(w->ir, move.component);

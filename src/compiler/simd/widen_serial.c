@@ -1,7 +1,9 @@
 /* Runs a loop for one lane after another, inside vector code, where pass_serial has chosen to. */
+#include "compiler/checks/hoist.h"
 #include "compiler/ir/clone.h"
-#include "compiler/ir/loop.h"
 #include "compiler/simd/widen.h"
+
+enum { MAX_ROW_STEP_BYTES = 16, PREFETCH_BYTES = 1024 };
 
 int serial_loop_exit(const struct widener *w, int header)
 {
@@ -46,6 +48,28 @@ static void store_results(struct widener *w, LLVMBasicBlockRef exit, const struc
     ARRAY_FREE(&results);
 }
 
+/* Short rows of unlike lengths mostly lie one after another, as in a sparse matrix. The CPU's own
+ * prefetcher loses such a stream at each missed branch. */
+static void prefetch_later_rows(struct widener *w, int header, const struct map *copies)
+{
+    struct ir *ir = w->ir;
+    const struct cfg *cfg = &w->shapes.cfg;
+    FOR_EACH_INST_IN(inst, cfg->blocks[header].ref) {
+        struct access load;
+        int64_t stride_bytes;
+        if (op_of(inst) != OP_LOAD || !access_read(inst, &load) ||
+            !hoist_find_stride(cfg, header, &load, &stride_bytes) || stride_bytes <= 0 ||
+            stride_bytes > MAX_ROW_STEP_BYTES || object_is_static(access_object(w->unit, &load)))
+            continue;
+        LLVMValueRef first = loop_value_after(ir, cfg, header, load.offset, ir_i64(ir, 0));
+        memory_prefetch(ir, ir_offset(ir, memory_base(w->unit, &load),
+                                      ir_binary_int(ir, LLVMAdd, first, PREFETCH_BYTES)));
+    }
+    FOR_EACH_INST_IN(inst, ir_here(ir))
+        for (unsigned i = 0; i < ir_operand_count(inst); i++)
+            LLVMSetOperand(inst, i, clone_of(copies, LLVMGetOperand(inst, i)));
+}
+
 void widen_serial_loop(struct widener *w, int header, int exit)
 {
     struct ir *ir = w->ir;
@@ -67,6 +91,7 @@ void widen_serial_loop(struct widener *w, int header, int exit)
     struct lane_loop loop = lanes_begin_counting(w);
     ARRAY_FOR_EACH(input, &inputs)
         map_put(&copies, *input, lanes_load_value(w, *input, &buffer, loop.lane));
+    prefetch_later_rows(w, header, &copies);
     LLVMValueRef own_bit = ir_binary(ir, LLVMShl, ir_i64(ir, 1), loop.lane);
     LLVMBasicBlockRef start = ir_here(ir), done = ir_new_block(ir, "lane_done");
     map_put(&copies, cfg->blocks[cfg->blocks[header].dominator].ref, start);

@@ -151,7 +151,7 @@ static unsigned find_size(const struct shapes *shapes, LLVMValueRef fn)
 unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
 {
     unsigned lanes = variant_lanes(unit->variant.simd),
-             registers = unit->variant.simd == SIMD_AVX512 ? 32 : 16;
+             registers = variant_registers(unit->variant.simd);
     struct shapes shapes;
     shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
     unsigned pressure = find_pressure(&shapes), size = find_size(&shapes, fn), width = lanes;

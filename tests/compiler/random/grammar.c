@@ -40,6 +40,7 @@ static const struct rule kernel[] = {
      "@arrays@structs@pointers@vectors@reals@own@groups@locals"
      "@block@block@tally@tail"
      "MIX(v0); MIX(v1); MIX(v2); MIX(v3); MIX(u); @arrays_end@structs_end@vectors_end@reals_end\n"
+     "@finale\n"
      "results[id] = h;\n}\n",
      0},
     {0},
@@ -313,6 +314,47 @@ static const struct rule together[] = {
     {0},
 };
 
+/* Whole algorithms, for the end of a kernel. */
+static const struct rule finale[] = {
+    {21, 0, "", 0},
+    /* Two rows of a table that change places. */
+    {3, 0,
+     "enum { CELLS = @length }; @element up[CELLS], down[CELLS], *from = up, *to = down;\n"
+     "for (int j = 0; j < CELLS; j++) up[j] = down[j] = h + j;\n"
+     "for (uint i = 0, end = (@trips) % 5; i < end; i++) {\n"
+     "for (int j = 1; j < CELLS - (@choice & 1); j++) to[j] = from[j] * 3u + to[j - 1] + i;\n"
+     "to[(uint)@choice % CELLS] ^= up[(uint)@choice % CELLS] + down[0];\n"
+     "if (@swaps) { __typeof__(to) spent = from; from = to; to = spent; } }\n"
+     "for (int j = 0; j < CELLS; j++) { MIX(from[j]); MIX(to[j]); }",
+     DIVERGES},
+    {4, LOCAL_MEMORY,
+     "local uint ping[256], pong[256]; local uint *from = ping, *to = pong; ping[l] = h; SYNC;\n"
+     "for (uint by = 1; by < min(items, a); by *= 2) {\n"
+     "to[l] = from[l] + (l >= by ? from[l - by] : 7); SYNC;\n"
+     "local uint *spent = from; from = to; to = spent; }\n"
+     "MIX(from[@seat]); MIX((@condition ? from : ping)[l]);",
+     0},
+    /* A row that a pointer marks, and a column. */
+    {3, 0,
+     "{ typedef @element e; global const e *row = AT(e) + (long)id * (a % 7) * @step / 4 - 40;\n"
+     "uint t = h, trips = @trips; @walk { t += row[@lane] ^ row[(int)(t & 15) - @small]; "
+     "MIX(AT(e)[(int)j * (int)n + (int)id]); } MIX(t); }",
+     DIVERGES},
+    /* Running extremes, over NaNs too. */
+    {2, 0,
+     "{ float best = @start, least = INFINITY; int at = 0; uint trips = @trips; @walk {\n"
+     "float f = AT(float)[(int)id * @step + (int)j]; f = f < -1e20f ? NAN : f; best = f@extreme(f, "
+     "best);\n"
+     "if (@condition && f < least) { least = f; at = j; } } MIX(bits(best)); MIX(at); }",
+     DIVERGES},
+    /* More chains than there are registers. */
+    {1, 0,
+     "{ typedef @chaintype w; w p = (w)(uint)h + AT(w)[a], q = (w)(uint)id;\n"
+     "for (uint i = 0; i < a % 4; i++) { @links@links@links } p += q; MIX(p.s0 + p.s3 * p.s7); }",
+     0},
+    {0},
+};
+
 #define ONE(needs, text, gives)                                                                    \
     (const struct rule[])                                                                          \
     {                                                                                              \
@@ -365,6 +407,12 @@ const struct symbol grammar[] = {
                   0)},
     {"tally", .rules = ONE(LOCAL_MEMORY | ATOMICS, "SYNC; MIX(tally[l & 3]); SYNC;\n", 0)},
     {"tail", .rules = ONE(0, "@statement\n", DIVERGES | MAY_RETURN)},
+    {"finale", .rules = finale},
+    {"swaps", .words = "1;1;@agreed;@condition"},
+    {"start", .words = "-INFINITY;0;NAN;AT(float)[id] * 0"},
+    {"chaintype", .words = "uint8;uint16;ulong8"},
+    {"links",
+     .rules = ONE(0, "p = p * q + @small; q @arithmetic= p >> 3; p ^= q + i; q += p; ", 0)},
     {"statement", .rules = statement},
     {"compound", .rules = compound},
     {"together", .rules = together},
