@@ -36,6 +36,14 @@ static unsigned size_of(LLVMBasicBlockRef block)
     return MAX(count / USUAL_BLOCK_INSTRUCTIONS, 1);
 }
 
+/* Any phi that is left then has blocks before it that lead nowhere else. */
+static void remove_lone_phis(LLVMValueRef fn)
+{
+    FOR_EACH_INST(inst, fn)
+        if (LLVMIsAPHINode(inst) && LLVMCountIncoming(inst) == 1)
+            ir_replace(inst, LLVMGetIncomingValue(inst, 0));
+}
+
 static void split_long_blocks(struct ir *ir, LLVMValueRef fn)
 {
     FOR_EACH_BLOCK(block, fn) {
@@ -283,6 +291,7 @@ void pass_outline(struct unit *unit)
     ir_run(ir, unit->fn, "unreachableblockelim");
     ssa_promote(ir, unit->fn);
     ir_run(ir, unit->fn, "break-crit-edges");
+    remove_lone_phis(unit->fn);
     split_long_blocks(ir, unit->fn);
     ir_at_end(ir, LLVMGetEntryBasicBlock(unit->fn));
     struct outliner outliner = {.ir = ir, .kernel = unit->fn, .memory = ir_variable(ir, ir->i8)};
