@@ -100,6 +100,44 @@ static void one_long_sum(void **state)
     expect_steps(build("", EXPANDED(TERMS), 1100, ""), 1100, step_terms);
 }
 
+/* With a way for each value, ways that do nothing, and a switch that must stay. */
+#define SWITCHES                                                                                   \
+    switch ((it->x >> k % 3) & 7) {                                                                \
+    case 1:                                                                                        \
+        it->y ^= k;                                                                                \
+        break;                                                                                     \
+    case 2:                                                                                        \
+        it->y += it->x;                                                                            \
+        break;                                                                                     \
+    case 4:                                                                                        \
+    case 5:                                                                                        \
+        break;                                                                                     \
+    default:                                                                                       \
+        it->y <<= 1;                                                                               \
+    }                                                                                              \
+    switch (it->y & 3) {                                                                           \
+    case 0:                                                                                        \
+        it->x += 3;                                                                                \
+        break;                                                                                     \
+    case 1:                                                                                        \
+        it->x = it->y / (it->x | 1);                                                               \
+        break;                                                                                     \
+    default:                                                                                       \
+        it->x ^= it->y;                                                                            \
+    }
+
+static bool step_switches(struct item *it, uint k)
+{
+    SWITCHES
+    return true;
+}
+
+static void many_small_switches(void **state)
+{
+    (void)state;
+    expect_steps(build("", EXPANDED(SWITCHES), 40, ""), 40, step_switches);
+}
+
 static void loops_with_barriers_that_may_be_skipped(void **state)
 {
     (void)state;
@@ -196,6 +234,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_loops_and_branches),
         cmocka_unit_test(one_long_sum),
+        cmocka_unit_test(many_small_switches),
         cmocka_unit_test(loops_with_barriers_that_may_be_skipped),
         cmocka_unit_test(calls_share_a_large_function),
         cmocka_unit_test(a_shared_function_is_checked),

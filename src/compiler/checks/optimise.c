@@ -183,6 +183,7 @@ void pass_optimise(struct unit *unit)
     }
     ir_run(ir, unit->fn, "early-cse,sccp,simplifycfg");
     combine_run(unit, unit->fn, TIDY);
+    pass_switches(unit);
     settle(unit);
     for (unsigned round = 0, before = unit->progress - 1;
          round < MAX_ROUNDS && before != unit->progress; round++) {

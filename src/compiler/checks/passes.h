@@ -17,6 +17,7 @@ void pass_copies(struct unit *unit);
 void pass_bounds(struct unit *unit);
 void pass_fold(struct unit *unit);
 void pass_promote(struct unit *unit);
+void pass_switches(struct unit *unit);
 void pass_optimise(struct unit *unit);
 void pass_choices(struct unit *unit);
 void pass_kin(struct unit *unit);
