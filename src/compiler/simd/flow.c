@@ -66,17 +66,20 @@ static void find_pending(struct flow_block *flow, const struct cfg *cfg)
     }
 }
 
-static int mask_root(const struct flow_block *flow, int block)
+/* It halves the way there, for the next time. */
+static int mask_root(struct flow_block *flow, int block)
 {
-    while (flow[block].mask_source != block)
+    while (flow[block].mask_source != block) {
+        flow[block].mask_source = flow[flow[block].mask_source].mask_source;
         block = flow[block].mask_source;
+    }
     return block;
 }
 
 /* Whether the lanes of `first` get past `last` only all together, or by way of the block after it.
  */
-static bool stays_together(const struct flow_block *flow, const struct cfg *cfg, int first,
-                           int last, int allowed)
+static bool stays_together(struct flow_block *flow, const struct cfg *cfg, int first, int last,
+                           int allowed)
 {
     int root = mask_root(flow, first);
     for (int i = first; i <= last; i++) {
@@ -89,7 +92,7 @@ static bool stays_together(const struct flow_block *flow, const struct cfg *cfg,
     return true;
 }
 
-static int find_mask_source(const struct flow_block *flow, const struct cfg *cfg, int block)
+static int find_mask_source(struct flow_block *flow, const struct cfg *cfg, int block)
 {
     const struct cfg_block *self = &cfg->blocks[block];
     int above = self->dominator;
