@@ -14,6 +14,9 @@
  * code has run for as long as a compilation takes. */
 enum { FREE_VARIANTS = 5, LARGE_VARIANTS = 24, MAX_VARIANTS = 64, LARGE_LAUNCH_ITEMS = 1 << 18 };
 enum { MIN_COMPILE_NS = 50 * 1000 * 1000 }; /* the cache may have answered the last one */
+/* A kernel that takes seconds to compile has only its first variant for free. Its size tells, since
+ * the time would differ from run to run, and with it the variants that the cache is asked for. */
+enum { COSTLY_CODE_BYTES = 256 << 10, COMPILE_NS_PER_BYTE = 4000 };
 
 struct code {
     struct variant variant;
@@ -24,8 +27,8 @@ struct code {
 struct kernel_codes {
     pthread_mutex_t lock; /* held while compiling */
     ARRAY(struct code) codes;
-    uint64_t compile_ns;
-    _Atomic uint64_t general_ns; /* since the last compilation */
+    uint64_t compile_ns, code_bytes; /* of the last one */
+    _Atomic uint64_t general_ns;     /* since the last compilation */
 };
 
 struct executable {
@@ -159,13 +162,28 @@ static const struct abi_kernel *add_code(const struct launch_request *request,
     return NULL;
 }
 
+static uint64_t code_bytes_of(const struct code *code)
+{
+    uint64_t bytes = native_size_bytes(code->native);
+    for (size_t i = 0; i < code->kernel->object_count; i++) {
+        const struct abi_object *object = &code->kernel->objects[i];
+        if (object->home == HOME_CONSTANT || object->home == HOME_PROGRAM)
+            bytes -= MIN(bytes, object->size_bytes);
+    }
+    return bytes;
+}
+
 static bool deserves_variant(const struct launch_request *request,
                              const struct kernel_codes *kernel)
 {
     size_t count = kernel->codes.count;
-    return count < FREE_VARIANTS ||
-           (count < LARGE_VARIANTS && launch_item_count(request) >= (double)LARGE_LAUNCH_ITEMS) ||
-           (count < MAX_VARIANTS && kernel->general_ns >= MAX(kernel->compile_ns, MIN_COMPILE_NS));
+    bool is_costly = kernel->code_bytes > COSTLY_CODE_BYTES;
+    if (!is_costly &&
+        (count < FREE_VARIANTS ||
+         (count < LARGE_VARIANTS && launch_item_count(request) >= (double)LARGE_LAUNCH_ITEMS)))
+        return true;
+    uint64_t least_ns = is_costly ? kernel->code_bytes * COMPILE_NS_PER_BYTE : MIN_COMPILE_NS;
+    return count < MAX_VARIANTS && kernel->general_ns >= MAX(kernel->compile_ns, least_ns);
 }
 
 const struct abi_kernel *executable_code(const struct launch_request *request,
@@ -187,6 +205,8 @@ const struct abi_kernel *executable_code(const struct launch_request *request,
         code = add_code(request, kernel, &variant, log);
         kernel->compile_ns = clock_now_ns() - start_ns;
         kernel->general_ns = 0;
+        if (code)
+            kernel->code_bytes = code_bytes_of(&kernel->codes.items[kernel->codes.count - 1]);
     }
     pthread_mutex_unlock(&kernel->lock);
     return code;

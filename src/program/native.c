@@ -19,6 +19,7 @@ enum { LAST_KEPT_DESCRIPTOR = 127 };
 struct native {
     void *library;
     int memory_file; /* or -1 */
+    size_t size_bytes;
 };
 
 /* gdb and perf read source only from files, so a program built with -g gets a folder of them. Those
@@ -129,6 +130,7 @@ struct native *native_create(const struct program *program, const struct kernel_
         if (!native->library)
             load_from_memory(native, bytes_of_text(&object), log);
     }
+    native->size_bytes = object.length;
     text_free(&object);
     cache_entry_destroy(&sources);
     cache_entry_destroy(&entry);
@@ -141,6 +143,11 @@ struct native *native_create(const struct program *program, const struct kernel_
 const void *native_symbol(const struct native *native, const char *name)
 {
     return dlsym(native->library, name);
+}
+
+size_t native_size_bytes(const struct native *native)
+{
+    return native->size_bytes;
 }
 
 void native_destroy(struct native *native)

@@ -13,6 +13,7 @@ struct native;
 struct native *native_create(const struct program *program, const struct kernel_info *kernel,
                              const struct variant *variant, struct text *log);
 const void *native_symbol(const struct native *native, const char *name);
+size_t native_size_bytes(const struct native *native); /* of the file */
 void native_destroy(struct native *native);
 
 /* Appends lines to `remarks` that say which path the kernel takes and why. False on failure, with
