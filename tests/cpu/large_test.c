@@ -211,6 +211,36 @@ static void a_shared_function_is_checked(void **state)
     json_decref(findings);
 }
 
+/* Shared calls make such cycles. One branch leads to both of its entries. */
+#define TANGLE                                                                                     \
+    uint passes = 0;                                                                               \
+    if (it->x & 1)                                                                                 \
+        goto odd;                                                                                  \
+    even:                                                                                          \
+    it->y = it->y / (it->x | 1) + 77;                                                              \
+    goto next;                                                                                     \
+    odd:                                                                                           \
+    it->y += it->x % (it->y | 1);                                                                  \
+    next:                                                                                          \
+    it->x = it->x * 7 + it->y + k;                                                                 \
+    if (++passes < 9) {                                                                            \
+        if (it->x & 4)                                                                             \
+            goto even;                                                                             \
+        goto odd;                                                                                  \
+    }
+
+static bool step_tangle(struct item *it, uint k)
+{
+    TANGLE
+    return true;
+}
+
+static void a_cycle_with_two_entries(void **state)
+{
+    (void)state;
+    expect_steps(build("", EXPANDED(TANGLE), 1, ""), 1, step_tangle);
+}
+
 static bool step_chain(struct item *it, uint k)
 {
     it->x = it->x * 3 + k;
@@ -238,6 +268,7 @@ int main(void)
         cmocka_unit_test(loops_with_barriers_that_may_be_skipped),
         cmocka_unit_test(calls_share_a_large_function),
         cmocka_unit_test(a_shared_function_is_checked),
+        cmocka_unit_test(a_cycle_with_two_entries),
         cmocka_unit_test(a_deep_chain_of_calls),
     };
     return cmocka_run_group_tests(tests, rig_set_up, rig_tear_down);

@@ -84,7 +84,7 @@ void pass_forward(struct unit *unit)
 {
     if (unit->is_unoptimised)
         return;
-    ir_run(&unit->ir, unit->fn, CFG_NORMAL_FORM);
+    cfg_normalise(&unit->ir, unit->fn);
     struct cfg cfg;
     cfg_build(&cfg, unit->fn);
     for (int i = 0; i < cfg.count; i++)

@@ -220,3 +220,27 @@ void cfg_free(struct cfg *cfg)
     free(cfg->blocks);
     map_free(&cfg->numbers);
 }
+
+static bool is_reducible(LLVMValueRef fn)
+{
+    struct cfg cfg;
+    block_list order = reverse_postorder(fn);
+    analyse(&cfg, &order);
+    bool is_each_a_loop = true;
+    for (int i = 0; i < cfg.count; i++)
+        ARRAY_FOR_EACH(succ, &cfg.blocks[i].succs)
+            is_each_a_loop &= *succ > i || cfg_dominates(&cfg, *succ, i);
+    cfg_free(&cfg);
+    ARRAY_FREE(&order);
+    return is_each_a_loop;
+}
+
+/* Where one branch leads to two entries of a cycle, LLVM 22's fix-irreducible redirects one edge
+ * but takes the phis' values from both. */
+void cfg_normalise(struct ir *ir, LLVMValueRef fn)
+{
+    ir_run(ir, fn,
+           is_reducible(fn) ? "lower-switch,unreachableblockelim,loop-simplify,lcssa"
+                            : "lower-switch,unreachableblockelim,break-crit-edges,fix-irreducible,"
+                              "loop-simplify,lcssa");
+}

@@ -9,9 +9,9 @@
 #include "base/map.h"
 #include "compiler/ir/ir.h"
 
-/* Gives a function the form that loop analyses need: two-way branches, reducible, one preheader and
- * one latch for each loop, and values that leave a loop only through phis. */
-#define CFG_NORMAL_FORM "lower-switch,unreachableblockelim,fix-irreducible,loop-simplify,lcssa"
+/* Gives a function the normal form, which loop analyses need: two-way branches, reducible, one
+ * preheader and one latch for each loop, and values that leave a loop only through phis. */
+void cfg_normalise(struct ir *ir, LLVMValueRef fn);
 
 enum { NO_BLOCK = -1 };
 

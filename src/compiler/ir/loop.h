@@ -1,5 +1,5 @@
 /* How values change from one pass of a loop to the next. Each loop has one latch and, for what
- * concerns its first pass, a preheader, as in CFG_NORMAL_FORM. */
+ * concerns its first pass, a preheader, as in normal form. */
 #ifndef BELAY_COMPILER_IR_LOOP_H
 #define BELAY_COMPILER_IR_LOOP_H
 

@@ -4,7 +4,7 @@
 
 #include "compiler/ir/cfg.h"
 
-/* Copies a loop that has an exit, in CFG_NORMAL_FORM, and ends `way_in` with a branch to the copy.
+/* Copies a loop that has an exit, in normal form, and ends `way_in` with a branch to the copy.
  * That leaves by one block, which it returns, for where the loop would have gone. `copies` is as
  * clone_blocks() leaves it. The function loses that form, but the graph stays true of its other
  * loops. */

@@ -208,7 +208,7 @@ void pass_pack(struct unit *unit)
     if (unit->width == 1)
         return;
     ARRAY_FOR_EACH(region, &unit->regions) {
-        ir_run(&unit->ir, region->fn, CFG_NORMAL_FORM);
+        cfg_normalise(&unit->ir, region->fn);
         pack_region(unit, region->fn);
     }
 }

@@ -1,5 +1,5 @@
 /* Chooses a kernel's path, scalar or vector; for a vector the dimension that its lanes lie along,
- * and how many they are; and says why. Needs: CFG_NORMAL_FORM. Leaves: for the vector path,
+ * and how many they are; and says why. Needs: the normal form. Leaves: for the vector path,
  * OpenCL's vector types split into components wherever they can be. */
 #include <math.h>
 
@@ -171,7 +171,8 @@ void pass_plan(struct unit *unit)
         text_printf(unit->remarks, "%s: scalar path, because %s\n", unit->info->name, obstacle);
         return;
     }
-    ir_run(&unit->ir, unit->fn, "scalarizer,instsimplify,adce," CFG_NORMAL_FORM);
+    ir_run(&unit->ir, unit->fn, "scalarizer,instsimplify,adce");
+    cfg_normalise(&unit->ir, unit->fn);
     unit->width = unit->info->uses_sub_groups ? variant_lanes(unit->variant.simd)
                                               : width_choose(unit, unit->fn);
     text_printf(unit->remarks, "%s: vector path, %u work-items at a time along dimension %u\n",

@@ -1,6 +1,6 @@
 /* Rewrites a counter that each work-item starts at a place of its own, `for (i = start; ...; i +=
  * step)`, as `start` plus a counter that all share. Then `i` keeps the shape of `start`, and a
- * barrier in the loop need not store it. Needs: an optimised kernel. Leaves: CFG_NORMAL_FORM. */
+ * barrier in the loop need not store it. Needs: an optimised kernel. Leaves: the normal form. */
 #include "compiler/ir/loop.h"
 #include "compiler/simd/passes.h"
 #include "compiler/simd/shape.h"
@@ -21,7 +21,7 @@ static void rebase(struct ir *ir, const struct counter *counter)
 
 void pass_rebase(struct unit *unit)
 {
-    ir_run(&unit->ir, unit->fn, CFG_NORMAL_FORM);
+    cfg_normalise(&unit->ir, unit->fn);
     if (unit->is_unoptimised)
         return;
     struct shapes shapes;

@@ -4,7 +4,7 @@
  *
  * Where all work-items provably go the same way, a region names its successor once for the group.
  * Elsewhere each work-item notes its own, and the host compares them.
- * Needs: a plan, CFG_NORMAL_FORM. Leaves: the regions, and an empty kernel. */
+ * Needs: a plan, the normal form. Leaves: the regions, and an empty kernel. */
 #include <llvm-c/DebugInfo.h>
 
 #include "base/alloc.h"

@@ -149,7 +149,7 @@ void pass_serial(struct unit *unit)
         return;
     ARRAY_FOR_EACH(region, &unit->regions) {
         struct shapes shapes;
-        ir_run(&unit->ir, region->fn, CFG_NORMAL_FORM);
+        cfg_normalise(&unit->ir, region->fn);
         shapes_find(&shapes, unit, region->fn, unit->width,
                     unit->width > 1 ? unit->lane_dim : ALL_DIMS);
         plan_list plans = plan_loops(&shapes);

@@ -45,7 +45,7 @@ struct shapes {
     struct map by_inst;
 };
 
-/* `fn` is in CFG_NORMAL_FORM. */
+/* `fn` is in normal form. */
 void shapes_find(struct shapes *shapes, const struct unit *unit, LLVMValueRef fn, unsigned width,
                  unsigned lane_dim);
 void shapes_free(struct shapes *shapes);

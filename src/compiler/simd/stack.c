@@ -86,7 +86,7 @@ void pass_stack(struct unit *unit)
         return;
     ARRAY_FOR_EACH(region, &unit->regions) {
         struct shapes down;
-        ir_run(&unit->ir, region->fn, CFG_NORMAL_FORM);
+        cfg_normalise(&unit->ir, region->fn);
         shapes_find(&down, unit, region->fn, rows, dim);
         if (is_worth_stacking(&down, region->fn)) {
             stack(unit, &down);

@@ -58,7 +58,7 @@ static void make_countable(struct ir *ir, const struct cfg *cfg, int header)
 static void unroll_in(struct unit *unit, LLVMValueRef fn)
 {
     struct shapes shapes;
-    ir_run(&unit->ir, fn, CFG_NORMAL_FORM);
+    cfg_normalise(&unit->ir, fn);
     shapes_find(&shapes, unit, fn, unit->width, unit->lane_dim);
     bool has_any = false;
     for (int i = 0; i < shapes.cfg.count; i++)

@@ -350,7 +350,7 @@ void pass_widen(struct unit *unit)
     if (unit->width == 1)
         return;
     ARRAY_FOR_EACH(region, &unit->regions) {
-        ir_run(&unit->ir, region->fn, CFG_NORMAL_FORM);
+        cfg_normalise(&unit->ir, region->fn);
         region->width = unit->width;
         widen_region(unit, region);
     }

@@ -4,7 +4,7 @@
 
 #include "compiler/simd/shape.h"
 
-/* A power of two above 1, for `fn` in CFG_NORMAL_FORM and the unit's lane dimension. */
+/* A power of two above 1, for `fn` in normal form and the unit's lane dimension. */
 unsigned width_choose(const struct unit *unit, LLVMValueRef fn);
 
 /* How many bits a mask should have for each lane, on a CPU without mask registers. */
