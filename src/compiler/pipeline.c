@@ -29,6 +29,7 @@ const struct pass pipeline[] = {
     {"choices", pass_choices},
     {"kin", pass_kin},
     {"reuse", pass_reuse},
+    {"keep", pass_keep},
     {"forward", pass_forward},
     {"rebase", pass_rebase},
     {"polls", pass_polls},

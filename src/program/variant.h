@@ -35,7 +35,7 @@ enum { FACT_WHOLE_ROW = 1 };
 struct variant {
     uint32_t flags;
     uint32_t simd; /* enum simd, never SIMD_AUTO */
-    /* For a kernel that is regrouped, a bound on the global size instead. */
+    /* For a kernel that is regrouped, the global size instead. */
     uint32_t local_size[3];
     /* A kernel is regrouped if it does not see its groups, or if it is only told that they have
      * this size. */

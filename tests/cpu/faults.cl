@@ -72,6 +72,14 @@ CASE(row_index_wraps_32_bits)
         seen[I] = row[k * k * bad << 32]; //! out-of-bounds zero in 0 64
 }
 
+/* A total that stays in a register during its loop is still checked, before and after it. */
+CASE(total_past_end)
+{
+    out[I] = 1;
+    for (int k = 0; k < in[0]; k++)
+        out[I + bad] = k + 2; //! out-of-bounds fails out 63 1
+}
+
 CASE(guarded_row)
 {
     shared[L] = 1;

@@ -3,7 +3,7 @@
 #include "compiler/checks/passes.h"
 #include "compiler/ir/address.h"
 
-enum { MAX_UNROLLED_PIECES = 64 };
+enum { MAX_UNROLLED_PIECES = 64, MAX_PIECE_SHIFT = 5 };
 
 static uint64_t param_alignment(LLVMValueRef call, unsigned index)
 {
@@ -12,24 +12,47 @@ static uint64_t param_alignment(LLVMValueRef call, unsigned index)
     return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
 }
 
-/* Words suit most structs' members, and let private memory be interleaved across lanes. */
-static uint64_t piece_bytes(LLVMValueRef call)
+static bool has_only_longs(const struct ir *ir, LLVMTypeRef type)
 {
-    uint64_t bytes =
-        MIN(param_alignment(call, 0), UINT64_C(1) << MIN(known_zeros(LLVMGetOperand(call, 2)), 2));
+    if (LLVMGetTypeKind(type) == LLVMArrayTypeKind || ir_is_vector(type))
+        return has_only_longs(ir, LLVMGetElementType(type));
+    if (LLVMGetTypeKind(type) != LLVMStructTypeKind)
+        return ir_store_bytes(ir, type) == sizeof(uint64_t);
+    for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++)
+        if (!has_only_longs(ir, LLVMStructGetTypeAtIndex(type, i)))
+            return false;
+    return true;
+}
+
+static bool points_to_longs(const struct ir *ir, LLVMValueRef pointer)
+{
+    while (LLVMIsAGetElementPtrInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return LLVMIsAAllocaInst(pointer) && has_only_longs(ir, LLVMGetAllocatedType(pointer));
+}
+
+/* Words suit most structs' members, and let private memory be interleaved across lanes. */
+static uint64_t piece_bytes(const struct ir *ir, LLVMValueRef call)
+{
+    bool has_longs = points_to_longs(ir, LLVMGetOperand(call, 0)) ||
+                     points_to_longs(ir, LLVMGetOperand(call, 1));
+    uint64_t bytes = MIN(param_alignment(call, 0),
+                         UINT64_C(1) << MIN(known_zeros(LLVMGetOperand(call, 2)), 2U + has_longs));
     return LLVMIsAMemSetInst(call) ? bytes : MIN(bytes, param_alignment(call, 1));
 }
 
 static void copy_piece(struct ir *ir, LLVMValueRef call, LLVMTypeRef type, LLVMValueRef index)
 {
     LLVMValueRef source = LLVMGetOperand(call, 1), value;
-    if (LLVMIsAMemSetInst(call))
-        value = ir_binary_int(ir, LLVMMul, ir_resize(ir, source, type), 0x01010101);
-    else
-        value = LLVMBuildLoad2(ir->builder, type,
-                               LLVMBuildGEP2(ir->builder, type, source, &index, 1, ""), "");
-    LLVMBuildStore(ir->builder, value,
-                   LLVMBuildGEP2(ir->builder, type, LLVMGetOperand(call, 0), &index, 1, ""));
+    unsigned alignment = (unsigned)ir_store_bytes(ir, ir_component_type(type, 0));
+    if (LLVMIsAMemSetInst(call)) {
+        value = ir_binary_int(ir, LLVMMul, ir_resize(ir, source, type), 0x0101010101010101);
+    } else {
+        value = ir_load(ir, type, LLVMBuildGEP2(ir->builder, type, source, &index, 1, ""));
+        LLVMSetAlignment(value, alignment);
+    }
+    LLVMValueRef target = LLVMBuildGEP2(ir->builder, type, LLVMGetOperand(call, 0), &index, 1, "");
+    LLVMSetAlignment(ir_store(ir, value, target), alignment);
 }
 
 static void copy_in_loop(struct ir *ir, LLVMValueRef call, LLVMTypeRef type, LLVMValueRef count)
@@ -53,10 +76,28 @@ static void copy_in_loop(struct ir *ir, LLVMValueRef call, LLVMTypeRef type, LLV
                     (LLVMBasicBlockRef[]){before, loop}, 2);
 }
 
+static bool is_private(LLVMValueRef pointer)
+{
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+    return space == SPACE_PRIVATE || space == SPACE_GENERIC;
+}
+
+/* How many pieces move as one, as they can from buffer to buffer. */
+static unsigned count_together(LLVMValueRef call, uint64_t bytes)
+{
+    if (!LLVMIsAMemCpyInst(call) || is_private(LLVMGetOperand(call, 0)) ||
+        is_private(LLVMGetOperand(call, 1)) || bytes != sizeof(uint32_t))
+        return 1;
+    return 1U << (MIN(known_zeros(LLVMGetOperand(call, 2)), MAX_PIECE_SHIFT) - 2);
+}
+
 static void expand_call(struct ir *ir, LLVMValueRef call)
 {
-    uint64_t bytes = piece_bytes(call);
+    uint64_t bytes = piece_bytes(ir, call);
     LLVMTypeRef type = LLVMIntTypeInContext(ir->context, 8 * (unsigned)bytes);
+    unsigned together = count_together(call, bytes);
+    type = together >= 4 ? LLVMVectorType(type, together) : type;
+    bytes = ir_store_bytes(ir, type);
     ir_before(ir, call);
     LLVMValueRef count = ir_binary_int(
         ir, LLVMUDiv, ir_resize(ir, LLVMGetOperand(call, 2), ir->i64), (int64_t)bytes);

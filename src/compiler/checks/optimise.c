@@ -21,24 +21,48 @@ enum {
     MAX_UNROLLED_OBJECT_BYTES = 2048,
     MAX_UNROLLED_INSTRUCTIONS = 32768,
     MAX_UNROLLED_TRIPS = 256, /* as native/target.c tells LLVM */
-    MAX_INDEX_DEPTH = 8,
+    MAX_INDEX_DEPTH = 20,
     MAX_TRIANGLE_SIDE = 32
 };
 
 typedef ARRAY(int) header_list;
 
-/* Finds each loop whose counter goes into `index`. */
-static void find_loops_behind(const struct cfg *cfg, LLVMValueRef index, unsigned depth,
-                              struct map *seen, header_list *headers)
+struct search {
+    const struct unit *unit;
+    const struct cfg *cfg;
+    struct map seen;
+    header_list headers; /* of the loops whose counters have been met */
+    bool has_data;       /* has been met too, which no unrolling makes constant */
+};
+
+static bool is_data(const struct unit *unit, LLVMValueRef op)
 {
+    struct access access;
+    const struct object *object =
+        access_read(op, &access) ? unit_object(unit, access.handle) : NULL;
+    return op_of(op) == OP_QUERY || op_of(op) == OP_ARG || op_of(op) == OP_ATOMIC ||
+           (object && object->home != HOME_PRIVATE && object->home != HOME_CONSTANT);
+}
+
+static void find_loops_behind(struct search *search, LLVMValueRef index, unsigned depth)
+{
+    const struct cfg *cfg = search->cfg;
     int block = cfg_block_of(cfg, index);
-    if (block == NO_BLOCK || !depth || op_of(index) != OP_NONE || map_get(seen, index))
+    if (block == NO_BLOCK || !depth || map_get(&search->seen, index))
         return;
-    map_put(seen, index, index);
+    map_put(&search->seen, index, index);
+    if (op_of(index) != OP_NONE) {
+        search->has_data |= is_data(search->unit, index);
+        return;
+    }
     if (LLVMIsAPHINode(index) && cfg_is_header(cfg, block))
-        ARRAY_PUSH(headers, block);
+        ARRAY_PUSH(&search->headers, block);
+    else if (LLVMIsAPHINode(index)) /* the branch that chooses */
+        find_loops_behind(
+            search, LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[block].dominator].ref),
+            depth - 1);
     for (unsigned i = 0; i < ir_operand_count(index); i++)
-        find_loops_behind(cfg, LLVMGetOperand(index, i), depth - 1, seen, headers);
+        find_loops_behind(search, LLVMGetOperand(index, i), depth - 1);
 }
 
 static LLVMValueRef latch_branch(const struct cfg *cfg, int header)
@@ -73,19 +97,19 @@ static bool has_large_triangle(const struct cfg *cfg, const header_list *headers
     return false;
 }
 
-static void choose_loops_over(const struct cfg *cfg, const struct object *object, bool *is_chosen)
+/* An array stays in memory if any index depends on data, and then unrolling gains little. */
+static void choose_loops_over(const struct unit *unit, const struct cfg *cfg,
+                              const struct object *object, bool *is_chosen)
 {
-    struct map seen = {0};
-    header_list headers = {0};
+    struct search search = {.unit = unit, .cfg = cfg};
     FOR_EACH_USE(use, object->handle)
         if (op_is_access(op_of(LLVMGetUser(use))))
-            find_loops_behind(cfg, LLVMGetOperand(LLVMGetUser(use), 1), MAX_INDEX_DEPTH, &seen,
-                              &headers);
-    if (!has_large_triangle(cfg, &headers))
-        ARRAY_FOR_EACH(header, &headers)
+            find_loops_behind(&search, LLVMGetOperand(LLVMGetUser(use), 1), MAX_INDEX_DEPTH);
+    if (!search.has_data && !has_large_triangle(cfg, &search.headers))
+        ARRAY_FOR_EACH(header, &search.headers)
             is_chosen[*header] = true;
-    ARRAY_FREE(&headers);
-    map_free(&seen);
+    ARRAY_FREE(&search.headers);
+    map_free(&search.seen);
 }
 
 /* About how many copies unrolling makes: 1 unless the loop counts between near constants. */
@@ -140,7 +164,7 @@ static void hint_loops(struct unit *unit)
     bool *is_chosen = alloc_array((size_t)cfg.count, sizeof *is_chosen);
     ARRAY_FOR_EACH(object, &unit->objects)
         if (object->home == HOME_PRIVATE && object->size_bytes <= MAX_UNROLLED_OBJECT_BYTES)
-            choose_loops_over(&cfg, object, is_chosen);
+            choose_loops_over(unit, &cfg, object, is_chosen);
     unroll_chosen_loops(&unit->ir, &cfg, is_chosen);
     free(is_chosen);
     cfg_free(&cfg);

@@ -22,6 +22,7 @@ void pass_optimise(struct unit *unit);
 void pass_choices(struct unit *unit);
 void pass_kin(struct unit *unit);
 void pass_reuse(struct unit *unit);
+void pass_keep(struct unit *unit);
 void pass_forward(struct unit *unit);
 void pass_polls(struct unit *unit);
 void pass_prove(struct unit *unit);

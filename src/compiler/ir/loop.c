@@ -48,19 +48,6 @@ bool loop_is_innermost(const struct cfg *cfg, int block)
     return true;
 }
 
-int loop_single_exit(const struct cfg *cfg, int header)
-{
-    int exit = NO_BLOCK;
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
-            if (!cfg_is_in_loop(cfg, header, *succ)) {
-                if (exit != NO_BLOCK && exit != *succ)
-                    return NO_BLOCK;
-                exit = *succ;
-            }
-    return exit;
-}
-
 value_list loop_list_writes(const struct unit *unit, const struct cfg *cfg, int header)
 {
     value_list writes = {0};

@@ -16,7 +16,6 @@ struct counter {
 bool loop_find_counter(const struct cfg *cfg, LLVMValueRef value, struct counter *counter);
 LLVMValueRef loop_next_value(const struct cfg *cfg, LLVMValueRef header_phi);
 bool loop_is_innermost(const struct cfg *cfg, int block); /* false unless it is a header */
-int loop_single_exit(const struct cfg *cfg, int header);  /* the block it leads to, or NO_BLOCK */
 /* The instructions that may change memory. The caller frees the list. */
 value_list loop_list_writes(const struct unit *unit, const struct cfg *cfg, int header);
 

@@ -37,6 +37,18 @@ static void vectorise_walks(struct unit *unit, LLVMValueRef fn)
     ir_run(&unit->ir, fn, "loop-vectorize,instsimplify,early-cse," SIMPLIFY);
 }
 
+/* Most built-ins work on a vector's components one by one, which suits the vector path. On the
+ * scalar path LLVM puts them together again. */
+static void join_components(struct unit *unit, LLVMValueRef fn)
+{
+    FOR_EACH_INST(inst, fn)
+        if (LLVMIsAInsertElementInst(inst)) {
+            target_adopt(unit);
+            ir_run(&unit->ir, fn, "slp-vectorizer,vector-combine,instsimplify,dce");
+            return;
+        }
+}
+
 static void polish(struct unit *unit, LLVMValueRef fn)
 {
     struct ir *ir = &unit->ir;
@@ -53,6 +65,8 @@ static void polish(struct unit *unit, LLVMValueRef fn)
         }
     if (!unit->is_unoptimised)
         ir_run(ir, fn, "early-cse,sink," SIMPLIFY);
+    if (unit->width == 1 && !unit->is_unoptimised)
+        join_components(unit, fn);
     if (unit->has_walking_loops)
         vectorise_walks(unit, fn);
 }

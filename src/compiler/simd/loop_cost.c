@@ -18,7 +18,8 @@ static double lanes_of(const struct shapes *shapes)
 static void add_access(const struct shapes *shapes, int header, const struct access *access,
                        struct loop_cost *costs)
 {
-    static const double packed = 0.55, gathered = 1.3, scattered = 2, missed_line = 6;
+    static const double packed = 0.55, gathered = 1.3, scattered = 2, missed_line = 6,
+                        transposed = 0.3;
     int64_t stride, bytes = (int64_t)ir_store_bytes(&shapes->unit->ir, access->type);
     bool walks = hoist_find_stride(&shapes->cfg, header, access, &stride);
     bool is_private = access_may_be_private(shapes->unit, access);
@@ -40,7 +41,8 @@ static void add_access(const struct shapes *shapes, int header, const struct acc
         costs->vector += 1 / lanes_of(shapes);
     else
         costs->vector +=
-            (access->value ? scattered : gathered) * (is_packed ? packed / gathered : 1);
+            (access->value ? scattered : gathered) * (is_packed ? packed / gathered : 1) +
+            (ir_is_vector(access->type) ? transposed * ir_component_count(access->type) : 0);
 }
 
 static void add_arithmetic(const struct shapes *shapes, int header, LLVMValueRef inst,
@@ -62,18 +64,27 @@ static void add_arithmetic(const struct shapes *shapes, int header, LLVMValueRef
     costs->is_lengthwise &= op_of(inst) == OP_NONE;
 }
 
-/* False if the instruction needs its neighbours, or is much cheaper for all lanes at once. */
+bool loop_can_run_alone(LLVMValueRef inst)
+{
+    static const enum op shared[] = {OP_QUERY, OP_BALLOT,  OP_SHUFFLE, OP_LANE_BARRIER,
+                                     OP_FEW,   OP_WATCH,   OP_SUSPECT, OP_SYNC,
+                                     OP_CARRY, OP_CONTINUE};
+    enum op op = op_of(inst);
+    for (size_t i = 0; i < COUNT(shared); i++)
+        if (op == shared[i])
+            return false;
+    return true;
+}
+
 static bool add_instruction(const struct shapes *shapes, int header, LLVMValueRef inst,
                             struct loop_cost *costs)
 {
-    enum op op = op_of(inst);
     struct access access;
-    if (op == OP_QUERY || op == OP_BALLOT || op == OP_SHUFFLE || op == OP_LANE_BARRIER ||
-        op == OP_WATCH || op == OP_SUSPECT || op == OP_SYNC || op == OP_CARRY || op == OP_CONTINUE)
+    if (!loop_can_run_alone(inst))
         return false;
     if (access_read(inst, &access))
         add_access(shapes, header, &access, costs);
-    else if (!LLVMIsAPHINode(inst) && !LLVMIsACastInst(inst) &&
+    else if (!LLVMIsAPHINode(inst) && !LLVMIsACastInst(inst) && !LLVMIsAExtractElementInst(inst) &&
              LLVMTypeOf(inst) != shapes->unit->ir.none)
         add_arithmetic(shapes, header, inst, costs);
     return true;
@@ -148,7 +159,9 @@ bool loop_cost_find(const struct shapes *shapes, int header, struct loop_cost *c
         /* A vector goes both ways, and a lone work-item one, which the CPU may not foresee. */
         double missed = i < end && shapes->flow[i].is_divergent ? MISSED_BRANCH_CYCLES : 0;
         double passes = cfg->blocks[i].loop == header ? 1 : INNER_PASSES;
-        costs->vector += passes * (own.vector + missed / shapes->width);
+        double idle =
+            cfg->blocks[i].loop != header && shape_is_uneven(shapes, cfg->blocks[i].loop) ? 2 : 1;
+        costs->vector += idle * passes * (own.vector + missed / shapes->width);
         costs->checked += passes * (own.checked + missed);
         costs->hoisted += passes * (own.hoisted + missed);
         costs->is_lengthwise &= own.is_lengthwise;

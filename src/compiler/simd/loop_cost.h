@@ -11,6 +11,8 @@ struct loop_cost {
     bool is_lengthwise;      /* LLVM can vectorise the hoisted loop */
 };
 
+/* False if the instruction needs its neighbours, or is much cheaper for all lanes at once. */
+bool loop_can_run_alone(LLVMValueRef inst);
 /* False if the loop cannot run lane by lane, or is too long to be worth a second version. */
 bool loop_cost_find(const struct shapes *shapes, int header, struct loop_cost *costs);
 

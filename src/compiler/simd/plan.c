@@ -12,8 +12,11 @@ enum {
     MIN_USEFUL_LANES = 3,
     MAX_VECTOR_PRIVATE_BYTES = 256 << 10,
     MAX_COMPONENT_BYTES = 16,
+    NEAR_BYTES = 64,
     LONG_VECTOR_BYTES = 32,
-    MAX_SPLIT_SIZE = 6000 /* instructions, once long vectors are split into components */
+    SCATTERED_VECTOR_COST = 16,
+    NARROW_VECTOR_BYTES = 8, /* of chars or shorts, which take many shuffles each */
+    MAX_SPLIT_SIZE = 6000    /* instructions, once long vectors are split into components */
 };
 
 static void survey(struct unit *unit, const struct cfg *cfg)
@@ -52,30 +55,48 @@ static bool may_wait_for_neighbour(LLVMValueRef inst)
            (access.atomic == ATOMIC_COMPARE_EXCHANGE || access.atomic == LLVMAtomicRMWBinOpXchg);
 }
 
-/* Across lanes, long vectors must be transposed on their way to and from memory. Within a
- * work-item, those of one register leave a chain of operations waiting for each other. */
-static bool fills_registers(const struct unit *unit, const struct cfg *cfg)
+/* How much an access of one of OpenCL's vectors counts against running in lanes, for each of its
+ * components. */
+static double transposing_cost(const struct shapes *shapes, const struct access *access)
 {
-    uint64_t register_bytes = 4 * variant_lanes(unit->variant.simd);
+    const struct unit *unit = shapes->unit;
+    if (!ir_is_vector(access->type))
+        return 0;
+    if (access->value && access_may_be_private(unit, access) &&
+        !shape_is_uniform(shapes, access->offset))
+        return SCATTERED_VECTOR_COST;
+    uint64_t bytes = ir_store_bytes(&unit->ir, access->type);
+    bool is_narrow = bytes >= NARROW_VECTOR_BYTES && bytes < 4 * ir_component_count(access->type);
+    return is_narrow || bytes >= MIN(4 * shapes->width, LONG_VECTOR_BYTES) ? 2 : 0;
+}
+
+/* Across lanes, long vectors must be transposed on their way to and from memory. Within a
+ * work-item, those of one or two registers leave a chain of operations waiting for each other. */
+static bool fills_registers(const struct unit *unit)
+{
+    struct shapes shapes;
+    shapes_find(&shapes, unit, unit->fn, variant_lanes(unit->variant.simd), ALL_DIMS);
+    uint64_t register_bytes = 4 * shapes.width;
     double all = 0, filling = 0, overflowing = 0, moved = 0;
     size_t size = 0;
-    for (int i = 0; i < cfg->count; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
+    for (int i = 0; i < shapes.cfg.count; i++)
+        FOR_EACH_INST_IN(inst, shapes.cfg.blocks[i].ref) {
             struct access access;
             bool is_access = access_read(inst, &access);
             if (!is_access && !LLVMIsABinaryOperator(inst) && !LLVMIsAIntrinsicInst(inst))
                 continue;
             LLVMTypeRef type = is_access ? access.type : LLVMTypeOf(inst);
             uint64_t bytes = ir_is_vector(type) ? ir_store_bytes(&unit->ir, type) : 0;
-            double work = cfg_weight(cfg, i) * ir_component_count(type);
-            moved += is_access && bytes >= MIN(register_bytes, LONG_VECTOR_BYTES) ? work : 0;
+            double work = cfg_weight(&shapes.cfg, i) * ir_component_count(type);
+            moved += is_access ? work * transposing_cost(&shapes, &access) : 0;
             size += ir_component_count(type);
             all += is_access ? 0 : work;
             filling += !is_access && bytes >= register_bytes ? work : 0;
             overflowing += !is_access && bytes > register_bytes ? work : 0;
         }
-    return 2 * moved > all || (overflowing > 0.8 * all && size > MAX_SPLIT_SIZE) ||
-           (filling > 0.8 * all && 16 * moved > all);
+    shapes_free(&shapes);
+    return moved > all || (overflowing > 0.8 * all && size > MAX_SPLIT_SIZE) ||
+           (filling > 0.8 * all && 8 * moved > all);
 }
 
 static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
@@ -97,7 +118,7 @@ static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
             if (cfg->blocks[i].depth && may_wait_for_neighbour(inst))
                 return "it exchanges atomically in a loop, as a lock does";
-    return fills_registers(unit, cfg) ? "its own vector types fill the registers" : NULL;
+    return fills_registers(unit) ? "its own vector types fill the registers" : NULL;
 }
 
 /* Costs are in simple instructions. */
@@ -109,7 +130,8 @@ static double access_cost(const struct shapes *shapes, const struct access *acce
     if (shape_is_linear(offset) && stride <= MAX(bytes, 4))
         return 2 * ir_component_count(access->type);
     /* Lanes that are far apart also touch a cache line each. */
-    return shapes->width * (access->value ? 2.5 : 1.5);
+    bool is_near = shape_is_linear(offset) && stride <= (double)NEAR_BYTES;
+    return shapes->width * (access->value ? 2.5 : 1.5) * (is_near ? 0.6 : 1);
 }
 
 /* Of one work-item, if the lanes lie along `dim`. */

@@ -66,7 +66,7 @@ static struct plan plan_loop(const struct shapes *shapes, int header)
         vector > SERIAL_MARGIN * costs.checked + (double)ENTRY_CYCLES / (double)USUAL_PASSES;
     if (can_hoist && gain > 0)
         plan.min_passes = is_serial ? 1 : (int64_t)fmin(ceil(entry / gain), INT16_MAX);
-    plan.is_mostly_hoisted = plan.min_passes && (is_serial || costs.is_lengthwise);
+    plan.is_mostly_hoisted = plan.min_passes && SERIAL_MARGIN * costs.hoisted < costs.checked;
     unsigned stragglers = (unsigned)(shapes->width * costs.vector / costs.checked / 2);
     plan.stragglers = is_serial                                   ? shapes->width
                       : is_uneven && stragglers >= MIN_STRAGGLERS ? stragglers

@@ -10,7 +10,7 @@ enum { STEPS = 4, MAX_LOOP_INSTRUCTIONS = 64 };
 static bool walks_own_row(const struct shapes *shapes, int header, LLVMValueRef inst)
 {
     struct access access;
-    if (op_of(inst) != OP_LOAD || !access_read(inst, &access) ||
+    if (!access_read(inst, &access) || (access.op != OP_LOAD && access.op != OP_STORE) ||
         access_may_be_private(shapes->unit, &access))
         return false;
     uint64_t bytes = ir_store_bytes(&shapes->unit->ir, access.type);

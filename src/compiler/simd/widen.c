@@ -257,11 +257,19 @@ static void build_serial_loop(struct layout *layout, int header, int exit)
     }
     if (layout->targets[exit].waiting)
         ir_set(ir, layout->targets[exit].waiting, w->mask);
-    LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, header, exit, NO_BLOCK)));
-    for (int i = header + 1; i <= layout->cfg->blocks[header].loop_end; i++) {
+    int end = layout->cfg->blocks[header].loop_end;
+    LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, exit - 1 > end ? exit - 1 : header,
+                                                    exit, NO_BLOCK)));
+    for (int i = header + 1; i < exit; i++) {
         if (layout->targets[i].waiting)
+            LLVMDeleteBasicBlock(layout->targets[i].body);
+        if (i <= end) {
             LLVMDeleteBasicBlock(layout->targets[i].guard);
-        LLVMDeleteBasicBlock(layout->targets[i].body);
+            continue;
+        }
+        /* A vector that skips the loop still tries its ways out. */
+        ir_at_end(ir, layout->targets[i].guard);
+        LLVMBuildBr(ir->builder, guard_of(layout, go_on(layout, i, NO_BLOCK, NO_BLOCK)));
     }
 }
 
@@ -274,7 +282,7 @@ static int build_block(struct layout *layout, int block)
     int exit = serial_loop_exit(layout->w, block);
     if (exit != NO_BLOCK) {
         build_serial_loop(layout, block, exit);
-        return layout->cfg->blocks[block].loop_end;
+        return exit - 1;
     }
     FOR_EACH_INST_IN(inst, layout->cfg->blocks[block].ref) {
         if (LLVMInstructionGetDebugLoc(inst))

@@ -37,6 +37,7 @@ LLVMValueRef wide_holds(struct widener *w, LLVMValueRef value);
 LLVMValueRef wide_part(struct widener *w, LLVMValueRef value, unsigned component);
 LLVMTypeRef wide_part_type(const struct widener *w, LLVMTypeRef component);
 LLVMValueRef wide_splat(struct widener *w, LLVMValueRef scalar);
+LLVMValueRef wide_real(struct widener *w, LLVMTypeRef type, double number);
 LLVMValueRef wide_steps(const struct widener *w, LLVMTypeRef type,
                         int64_t stride); /* 0, stride, ... */
 /* A shuffle of one or two vectors, of which `other` may be NULL. A negative index is any value. */
@@ -86,6 +87,9 @@ void widen_each_lane(struct widener *w, LLVMValueRef inst);
 void widen_linear(struct widener *w, LLVMValueRef inst);
 /* widen_varying.c: fills in the parts of anything but a phi, a terminator or an access */
 void widen_varying(struct widener *w, LLVMValueRef inst, struct wide *wide);
+/* widen_divide.c: one component of a division, from those of its operands */
+LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned c, LLVMValueRef dividend,
+                            LLVMValueRef divisor);
 /* widen_access.c */
 void widen_access(struct widener *w, LLVMValueRef inst);
 /* widen_serial.c: if a block heads a loop that is to run lane by lane, the block after the

@@ -1,19 +1,58 @@
 /* Runs a loop for one lane after another, inside vector code, where pass_serial has chosen to. */
 #include "compiler/checks/hoist.h"
 #include "compiler/ir/clone.h"
+#include "compiler/simd/loop_cost.h"
 #include "compiler/simd/widen.h"
 
 enum { MAX_ROW_STEP_BYTES = 16, PREFETCH_BYTES = 1024 };
 
+/* LLVM may have made the way out of a marked loop that of the loop around it too, which can then
+ * run lane by lane only if it needs no neighbours. */
+static bool is_marked(const struct cfg *cfg, int header)
+{
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
+            if (!cfg_is_in_loop(cfg, header, *succ) &&
+                op_of(LLVMGetCondition(LLVMGetBasicBlockTerminator(cfg->blocks[i].ref))) !=
+                    OP_ALONE)
+                return false;
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            if (!loop_can_run_alone(inst))
+                return false;
+    return true;
+}
+
+/* A way out of an inner loop that leaves the outer one too has a block of its own, for its phis. */
+static bool is_passage(const struct cfg *cfg, int header, int block)
+{
+    const struct cfg_block *self = &cfg->blocks[block];
+    LLVMValueRef first = LLVMGetFirstInstruction(self->ref);
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    return self->dominator >= header && self->succs.count == 1 && LLVMIsATerminatorInst(first) &&
+           self->loop == cfg->blocks[header].outer_loop;
+}
+
 int serial_loop_exit(const struct widener *w, int header)
 {
     const struct cfg *cfg = &w->shapes.cfg;
-    int exit = cfg_is_header(cfg, header) ? loop_single_exit(cfg, header) : NO_BLOCK;
-    if (exit == NO_BLOCK || !w->shapes.flow[exit].is_join)
+    if (!cfg_is_header(cfg, header) || !is_marked(cfg, header))
         return NO_BLOCK;
-    LLVMValueRef branch =
-        LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[exit].preds.items[0]].ref);
-    return op_of(LLVMGetCondition(branch)) == OP_ALONE ? exit : NO_BLOCK;
+    int exit = cfg->blocks[header].loop_end + 1;
+    for (int i = header; i < exit; i++) {
+        if (i > cfg->blocks[header].loop_end && !is_passage(cfg, header, i))
+            return NO_BLOCK;
+        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs) {
+            if (*succ < header)
+                return NO_BLOCK;
+            exit = MAX(exit, *succ);
+        }
+    }
+    return exit < cfg->count && cfg->blocks[exit].dominator >= header &&
+                   w->shapes.flow[exit].is_join
+               ? exit
+               : NO_BLOCK;
 }
 
 static void add_inputs(const struct cfg *cfg, int header, LLVMValueRef user, value_list *inputs,
@@ -77,7 +116,7 @@ void widen_serial_loop(struct widener *w, int header, int exit)
     ARRAY(LLVMBasicBlockRef) blocks = {0};
     value_list inputs = {0};
     struct map copies = {0};
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++) {
+    for (int i = header; i < exit; i++) {
         ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
             add_inputs(cfg, header, inst, &inputs, &copies);

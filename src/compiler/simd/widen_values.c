@@ -74,6 +74,11 @@ LLVMValueRef wide_splat(struct widener *w, LLVMValueRef scalar)
     return wide_shuffle(w, ir_with_component(w->ir, empty, 0, scalar), NULL, zeros, w->width);
 }
 
+LLVMValueRef wide_real(struct widener *w, LLVMTypeRef type, double number)
+{
+    return wide_splat(w, LLVMConstReal(LLVMGetElementType(type), number));
+}
+
 LLVMValueRef wide_steps(const struct widener *w, LLVMTypeRef type, int64_t stride)
 {
     LLVMValueRef steps[ABI_MAX_LANES];

@@ -24,55 +24,6 @@ static LLVMValueRef as_part(struct widener *w, LLVMValueRef vector)
     return LLVMGetElementType(LLVMTypeOf(vector)) == w->ir->i1 ? mask_of(w, vector) : vector;
 }
 
-static LLVMValueRef real_constant(struct widener *w, LLVMTypeRef type, double number)
-{
-    return wide_splat(w, LLVMConstReal(LLVMGetElementType(type), number));
-}
-
-/* There is no vector instruction for this. A double holds each operand and their quotient's whole
- * part exactly, and so does a float up to 16 bits. `shared` is the divisor if that is uniform: half
- * a unit more in the dividend then outweighs the error of a reciprocal. */
-static LLVMValueRef divide(struct widener *w, LLVMOpcode opcode, LLVMValueRef dividend,
-                           LLVMValueRef divisor, LLVMValueRef shared)
-{
-    struct ir *ir = w->ir;
-    LLVMTypeRef type = LLVMTypeOf(dividend);
-    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem,
-         is_short = ir_int_bits(LLVMGetElementType(type)) <= 16;
-    LLVMTypeRef scalar = is_short ? LLVMFloatTypeInContext(ir->context)
-                                  : LLVMDoubleTypeInContext(ir->context),
-                real = LLVMVectorType(scalar, w->width);
-    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef exact = LLVMBuildCast(ir->builder, to_real, dividend, real, "");
-    if (shared) {
-        LLVMValueRef half = real_constant(w, real, 0.5);
-        half =
-            is_signed ? ir_intrinsic(ir, "llvm.copysign", (LLVMValueRef[]){half, exact}, 2) : half;
-        LLVMValueRef reciprocal =
-            ir_binary(ir, LLVMFDiv, LLVMConstReal(scalar, 1),
-                      LLVMBuildCast(ir->builder, to_real, shared, scalar, ""));
-        exact = ir_binary(ir, LLVMFMul, ir_binary(ir, LLVMFAdd, exact, half),
-                          wide_splat(w, reciprocal));
-    } else {
-        exact =
-            ir_binary(ir, LLVMFDiv, exact, LLVMBuildCast(ir->builder, to_real, divisor, real, ""));
-    }
-    LLVMValueRef quotient;
-    if (is_signed || is_short || w->unit->variant.simd != SIMD_AVX2) {
-        quotient = LLVMBuildFreeze(
-            ir->builder,
-            LLVMBuildCast(ir->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, exact, type, ""), "");
-    } else { /* AVX2 has no such conversion, but adding 2^52 leaves the integer in the low bits */
-        exact = ir_binary(ir, LLVMFAdd, ir_intrinsic(ir, "llvm.trunc", &exact, 1),
-                          real_constant(w, real, 0x1p52));
-        quotient = ir_resize(
-            ir, LLVMBuildBitCast(ir->builder, exact, LLVMVectorType(ir->i64, w->width), ""), type);
-    }
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
-        return quotient;
-    return ir_binary(ir, LLVMSub, dividend, ir_binary(ir, LLVMMul, quotient, divisor));
-}
-
 /* Before AVX-512 the CPU converts only 32-bit integers. Each half of a long is made the fraction of
  * a double, which is exact, and their sum rounds once. */
 static LLVMValueRef long_to_double(struct widener *w, LLVMValueRef longs, LLVMTypeRef real)
@@ -83,7 +34,7 @@ static LLVMValueRef long_to_double(struct widener *w, LLVMValueRef longs, LLVMTy
     LLVMValueRef low = ir_binary_int(ir, LLVMOr, ir_binary_int(ir, LLVMAnd, longs, UINT32_MAX),
                                      0x4330000000000000);
     high = ir_binary(ir, LLVMFSub, LLVMBuildBitCast(ir->builder, high, real, ""),
-                     real_constant(w, real, 0x1p84 + 0x1p63 + 0x1p52));
+                     wide_real(w, real, 0x1p84 + 0x1p63 + 0x1p52));
     return ir_binary(ir, LLVMFAdd, high, LLVMBuildBitCast(ir->builder, low, real, ""));
 }
 
@@ -99,21 +50,6 @@ static LLVMValueRef widen_cast(struct widener *w, LLVMValueRef inst, unsigned c)
         LLVMGetElementType(LLVMTypeOf(from)) == w->ir->i64)
         return long_to_double(w, from, type);
     return LLVMBuildCast(w->ir->builder, opcode, from, type, "");
-}
-
-static LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned c)
-{
-    LLVMOpcode opcode = shape_opcode(inst);
-    LLVMValueRef dividend = operand(w, inst, 0, c), divisor = operand(w, inst, 1, c);
-    if (ir_is_harmless_divisor(divisor))
-        return ir_binary(w->ir, opcode, dividend, divisor);
-    if (ir_int_bits(ir_component_type(LLVMTypeOf(inst), c)) <= 32)
-        return divide(w, opcode, dividend, divisor,
-                      shape_is_uniform(&w->shapes, LLVMGetOperand(inst, 1))
-                          ? ir_component(w->ir, wide_first(w, LLVMGetOperand(inst, 1)), c)
-                          : NULL);
-    return op_build(w->unit, OP_DIVIDE, LLVMTypeOf(dividend),
-                    (LLVMValueRef[]){dividend, divisor, ir_i32(w->ir, opcode)}, 3);
 }
 
 static LLVMValueRef widen_select(struct widener *w, LLVMValueRef inst, unsigned c)
@@ -270,7 +206,7 @@ static LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigne
     struct ir *ir = w->ir;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
     if (ir_is_division(shape_opcode(inst)))
-        return widen_division(w, inst, c);
+        return widen_division(w, inst, c, operand(w, inst, 0, c), operand(w, inst, 1, c));
     if (opcode == LLVMBitCast)
         return widen_bit_cast(w, inst, c);
     if (LLVMIsACastInst(inst))

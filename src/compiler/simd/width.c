@@ -103,8 +103,12 @@ static double find_overlap(const struct shapes *shapes)
     const struct cfg *cfg = &shapes->cfg;
     unsigned deepest = cfg_deepest(cfg);
     struct map ready = {0}; /* the cycle, by instruction */
-    double scalar = 0, vector = 1, longest = 0;
-    for (int i = 0; i < cfg->count; i++)
+    double scalar = 0, vector = 1, longest = 0, waits = 0;
+    for (int i = 0; i < cfg->count; i++) {
+        if (cfg_is_header(cfg, i)) { /* one loop does not overlap with the next */
+            waits += longest;
+            longest = 0;
+        }
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
             struct access access;
             bool is_access = access_read(inst, &access);
@@ -126,8 +130,9 @@ static double find_overlap(const struct shapes *shapes)
                 vector += (double)ir_store_bytes(&shapes->unit->ir, type) / 4 *
                           (is_access && ir_is_vector(type) ? 3 : 1);
         }
+    }
     map_free(&ready);
-    return MAX(longest / (issue_cycles * vector), scalar / vector);
+    return MAX((waits + longest) / (issue_cycles * vector), scalar / vector);
 }
 
 /* Roughly how many instructions a vector of one register takes. */

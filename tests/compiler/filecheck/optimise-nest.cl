@@ -9,7 +9,7 @@ kernel void k(global int *out, global int *in)
     int kept[128];
     int count = in[0];
     for (int round = 0; round < ROUNDS; round++) {
-        kept[count & 127] = in[round];
+        kept[round & 127] = in[round];
         count += round;
         for (int i = 0; i < 128; i++)
             out[count * 3 + i * in[1]] = kept[i];

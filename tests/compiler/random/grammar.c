@@ -316,7 +316,7 @@ static const struct rule together[] = {
 
 /* Whole algorithms, for the end of a kernel. */
 static const struct rule finale[] = {
-    {21, 0, "", 0},
+    {24, 0, "", 0},
     /* Two rows of a table that change places. */
     {3, 0,
      "enum { CELLS = @length }; @element up[CELLS], down[CELLS], *from = up, *to = down;\n"
@@ -347,6 +347,25 @@ static const struct rule finale[] = {
      "best);\n"
      "if (@condition && f < least) { least = f; at = j; } } MIX(bits(best)); MIX(at); }",
      DIVERGES},
+    /* State that stays in a buffer from pass to pass. */
+    {3, 0,
+     "{ global ulong *sum = results + id; global uint *halves = (global uint *)sum; *sum = h;\n"
+     "uint trips = @trips; @walk { @keeping if (@condition) @parting; @keeping } h ^= *sum; }",
+     DIVERGES},
+    /* A search with a stack, which may end in an inner loop. */
+    {2, 0,
+     "{ uint stack[8], depth = 1, budget = @trips; stack[0] = h; while (depth && budget--) {\n"
+     "uint node = AT(uint)[stack[--depth] & 1023];\n"
+     "while (AT(uchar)[node & 4095] & 1) { if (!budget--) goto found; node = node / 3 + "
+     "AT(uchar)[node >> 20]; }\n"
+     "for (uint k = 0; k < node % 3 && depth < 8; k++) stack[depth++] = node + k; MIX(node); }\n"
+     "found: MIX(depth); }",
+     DIVERGES},
+    {2, 0,
+     "{ typedef @longtype w; w by = (w)(AT(long)[a] >> a) | 2, of = h * h * 0x9e3779b97f4a7c15;\n"
+     "by &= ~1; MIX(of / by); MIX(of % by); MIX((w)(h % 9 * by) / by); MIX(of @divide (w)@large); "
+     "MIX((w)@large % by); }",
+     0},
     /* More chains than there are registers. */
     {1, 0,
      "{ typedef @chaintype w; w p = (w)(uint)h + AT(w)[a], q = (w)(uint)id;\n"
@@ -408,6 +427,14 @@ const struct symbol grammar[] = {
     {"tally", .rules = ONE(LOCAL_MEMORY | ATOMICS, "SYNC; MIX(tally[l & 3]); SYNC;\n", 0)},
     {"tail", .rules = ONE(0, "@statement\n", DIVERGES | MAY_RETURN)},
     {"finale", .rules = finale},
+    {"keeping", .rules = (const struct rule[]){{4, 0, "*sum = *sum * 5 + j;", 0},
+                                               {2, 0, "halves[@bit] += halves[@bit] * 3 + j;", 0},
+                                               {1, 0, "halves[j & 1] ^= 77;", 0},
+                                               {1, 0, "MIX(*sum);", 0},
+                                               {0}}},
+    {"parting", .words = "break;continue;*sum += 9;MIX(j)"},
+    {"longtype", .words = "long;ulong"},
+    {"large", .words = "3;-7;1000000007;4294967087;0x7fffffffffffffff;0x8000000000000001;-4096"},
     {"swaps", .words = "1;1;@agreed;@condition"},
     {"start", .words = "-INFINITY;0;NAN;AT(float)[id] * 0"},
     {"chaintype", .words = "uint8;uint16;ulong8"},
