@@ -143,7 +143,7 @@ void pass_keep(struct unit *unit)
     if (unit->is_unoptimised ||
         unit_has(unit, VARIANT_POLLS | VARIANT_RACES | VARIANT_UNINITIALIZED))
         return;
-    ir_run(&unit->ir, unit->fn, CFG_NORMAL_FORM);
+    cfg_normalise(&unit->ir, unit->fn);
     struct cfg cfg;
     cfg_build(&cfg, unit->fn);
     bool has_any = false;
