@@ -265,6 +265,13 @@ CASE(private_fixed_through_struct)
     seen[I] = bad ? held.cells[2] : held.cells[1]; //! out-of-bounds zero few 0 64
 }
 
+CASE(private_position_in_struct)
+{
+    struct { int at, cells[30]; } ring = {29 + in[0] * bad};
+    ring.cells[in[I]] = 1;
+    seen[I] = ring.cells[ring.at]; //! out-of-bounds zero ring 0 64
+}
+
 CASE(private_swapped)
 {
     int one[40] = {0}, other[40] = {0}, *from = one, *to = other;

@@ -14,6 +14,7 @@ enum {
     MAX_COMPONENT_BYTES = 16,
     NEAR_BYTES = 64,
     LONG_VECTOR_BYTES = 32,
+    MANY_NARROW_COST = 6,
     SCATTERED_VECTOR_COST = 16,
     NARROW_VECTOR_BYTES = 8, /* of chars or shorts, which take many shuffles each */
     MAX_SPLIT_SIZE = 6000    /* instructions, once long vectors are split into components */
@@ -67,6 +68,8 @@ static double transposing_cost(const struct shapes *shapes, const struct access 
         return SCATTERED_VECTOR_COST;
     uint64_t bytes = ir_store_bytes(&unit->ir, access->type);
     bool is_narrow = bytes >= NARROW_VECTOR_BYTES && bytes < 4 * ir_component_count(access->type);
+    if (is_narrow && ir_component_count(access->type) >= 8)
+        return MANY_NARROW_COST;
     return is_narrow || bytes >= MIN(4 * shapes->width, LONG_VECTOR_BYTES) ? 2 : 0;
 }
 

@@ -15,7 +15,8 @@ static bool walks_own_row(const struct shapes *shapes, int header, LLVMValueRef 
         return false;
     uint64_t bytes = ir_store_bytes(&shapes->unit->ir, access.type);
     struct shape shape = shape_of(shapes, access.offset);
-    if (bytes > 4 || (shape_is_linear(shape) && (uint64_t)llabs(shape.stride) < STEPS * bytes))
+    if (bytes > sizeof(double) ||
+        (shape_is_linear(shape) && (uint64_t)llabs(shape.stride) < STEPS * bytes))
         return false;
     int64_t stride;
     return loop_find_stride(&shapes->cfg, header, access.offset, &stride) &&

@@ -6,7 +6,7 @@
 #include "compiler/ir/address.h"
 #include "compiler/simd/move.h"
 
-enum { MAX_USES_SEARCHED = 256, NEAR_STEPS = 1 << 30 };
+enum { MAX_USES_SEARCHED = 256, MAX_MEMBER_STEPS = 16, NEAR_STEPS = 1 << 30 };
 
 static bool is_checked(const struct move *move)
 {
@@ -358,6 +358,55 @@ static void access_row(struct move *move, struct row row, bool is_doubtful)
     add_second_way(move, ways, is_doubtful ? access_scattered : transfer);
 }
 
+/* Whether an offset comes only from a private variable that has stayed in memory, such as the
+ * position in a generator's state. */
+static bool is_from_member(const struct widener *w, LLVMValueRef value, int *budget)
+{
+    struct access load;
+    if (shape_is_uniform(&w->shapes, value))
+        return true;
+    if (access_read(value, &load))
+        return LLVMIsAConstant(load.offset) && access_may_be_private(w->unit, &load);
+    if (--*budget < 0 ||
+        (!LLVMIsABinaryOperator(value) && !LLVMIsACastInst(value) && !LLVMIsASelectInst(value) &&
+         !LLVMIsAICmpInst(value) && !LLVMIsAPHINode(value)))
+        return false;
+    for (unsigned i = 0; i < ir_operand_count(value); i++)
+        if (!is_from_member(w, LLVMGetOperand(value, i), budget))
+            return false;
+    return true;
+}
+
+/* Such an offset is usually the same in every lane, which makes a row of a private array. */
+static void access_if_alike(struct move *move)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    struct access access = in_vector_code(move);
+    struct indexed form = memory_index_of(ir, access.offset);
+    LLVMValueRef indices = wide_part(w, form.index, 0);
+    LLVMValueRef index = LLVMBuildExtractElement(
+        ir->builder, indices, w->mask ? mask_first_lane(w, w->mask) : ir_i64(ir, 0), "");
+    LLVMValueRef others = mask_of(w, ir_compare(ir, LLVMIntNE, indices, wide_splat(w, index)));
+    LLVMValueRef offset = LLVMBuildIntCast2(ir->builder, index, ir->i64, form.is_signed, "");
+    offset = ir_binary_int(ir, LLVMAdd, ir_binary_int(ir, LLVMMul, offset, form.scale), form.bias);
+    LLVMValueRef test = ir_both(
+        ir, LLVMBuildNot(ir->builder, mask_any(w, ir_both(ir, w->mask, others)), ""),
+        ir_compare(ir, LLVMIntULT, offset, memory_limit(w->unit, &access, (uint64_t)move->bytes)));
+    struct ways ways = begin_first_way(ir, test, true);
+    struct row row = {.stride = (int64_t)move->object->lane_bytes, .is_readable = true};
+    row.is_dense = row_can_be_dense(move, row.stride);
+    move_row(move, row, ir_offset(ir, base_of(move), memory_spread(w->unit, move->object, offset)));
+    add_second_way(move, ways, access_scattered);
+}
+
+static bool may_be_alike(const struct move *move)
+{
+    int budget = MAX_MEMBER_STEPS;
+    return is_private(move) && move->object->is_interleaved &&
+           is_from_member(move->w, move->access.offset, &budget);
+}
+
 /* Of the lanes that store to one place, the last wins, as it would one work-item after another. */
 static void store_last_lane(struct move *move)
 {
@@ -466,6 +515,8 @@ void widen_access(struct widener *w, LLVMValueRef inst)
         store_last_lane(&move);
     else if (is_row(&move, shape, &row))
         access_row(&move, row, shape.is_doubtful);
+    else if (may_be_alike(&move))
+        access_if_alike(&move);
     else
         access_scattered(&move);
     if (!move.access.value)

@@ -5,12 +5,13 @@
 #include "compiler/simd/width.h"
 
 #include "base/alloc.h"
+#include "compiler/ir/loop.h"
 #include "compiler/ir/ops.h"
 #include "compiler/simd/shape.h"
 
 /* Past this many instructions, wider code costs more to compile and to fetch than it saves. */
 enum { MAX_SIZE = 3000 };
-enum { MIN_MASK_BYTES = 16 };
+enum { MIN_MASK_BYTES = 16, CONFLICT_BYTES = 1024, CACHE_WAYS = 8 };
 
 struct lifetimes {
     const struct shapes *shapes;
@@ -153,6 +154,33 @@ static unsigned find_size(const struct shapes *shapes, LLVMValueRef fn)
     return size;
 }
 
+/* Whether the loops mostly have each lane walk once along a row that may be a multiple of a
+ * page from its neighbour's. All those rows then compete for one set of the cache. */
+static bool may_thrash(const struct shapes *shapes)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    uint64_t walked_bytes = 0, size = 0;
+    for (int i = 0; i < cfg->count; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
+            struct access access;
+            int64_t stride;
+            if (!cfg->blocks[i].depth)
+                break;
+            if (cfg->blocks[i].depth > 1 || shape_is_uneven(shapes, cfg->blocks[i].loop))
+                return false;
+            size += !shape_is_scalar(shape_of(shapes, inst));
+            if (!access_read(inst, &access) ||
+                object_is_static(access_object(shapes->unit, &access)))
+                continue;
+            struct shape offset = shape_of(shapes, access.offset);
+            if ((!shape_is_linear(offset) ||
+                 (offset.stride && offset.stride % CONFLICT_BYTES == 0)) &&
+                loop_find_stride(cfg, cfg->blocks[i].loop, access.offset, &stride))
+                walked_bytes += (uint64_t)llabs(stride);
+        }
+    return walked_bytes && 3 * walked_bytes >= size;
+}
+
 unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
 {
     unsigned lanes = variant_lanes(unit->variant.simd),
@@ -161,15 +189,18 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
     shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
     unsigned pressure = find_pressure(&shapes), size = find_size(&shapes, fn), width = lanes;
     double overlap = find_overlap(&shapes);
+    bool is_crowded = may_thrash(&shapes);
     shapes_free(&shapes);
     if (2 * pressure <= 5 * registers && !(unit->has_loops && unit_has(unit, VARIANT_FEW_ITEMS)))
-        width *= 2 * pressure <= registers ? 4 : 2;
+        width *= (overlap > 2 ? 1 : 2) * pressure <= registers ? 4 : 2;
     /* Spilling is only worth it while there are waits to fill. */
     while (width > lanes && 4 * pressure * (width / lanes) > 3 * registers &&
            2 * overlap * lanes <= width)
         width /= 2;
     while (width > lanes && width / lanes * size > MAX_SIZE)
         width /= 2;
+    if (is_crowded)
+        width = MIN(width, MAX(lanes, CACHE_WAYS));
     /* A row should not end in a vector that is mostly empty. One of unknown length may be short. */
     uint64_t extent = unit_max_extent(unit, unit->lane_dim);
     if (!unit_is_regrouped(unit) && !unit->variant.local_size[unit->lane_dim])

@@ -366,6 +366,12 @@ static const struct rule finale[] = {
      "by &= ~1; MIX(of / by); MIX(of % by); MIX((w)(h % 9 * by) / by); MIX(of @divide (w)@large); "
      "MIX((w)@large % by); }",
      0},
+    /* A position that is kept beside its array, and that lanes mostly agree on. */
+    {3, 0,
+     "{ struct { @element cells[8]; uint at; } ring = {{h, 1, 2}, a & 7}; uint trips = @trips;\n"
+     "@walk { MIX(ring.cells[ring.at]); ring.cells[(ring.at + @small) & 7] = h;\n"
+     "if (@swaps) ring.at = (ring.at + 3) & 7; } }",
+     DIVERGES},
     /* More chains than there are registers. */
     {1, 0,
      "{ typedef @chaintype w; w p = (w)(uint)h + AT(w)[a], q = (w)(uint)id;\n"
