@@ -280,14 +280,9 @@ static value_list cut(struct outliner *outliner)
     return pieces;
 }
 
-void pass_outline(struct unit *unit)
+static void outline(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
-    unsigned size = 0;
-    FOR_EACH_BLOCK(block, unit->fn)
-        size += size_of(block);
-    if (unit->variables.count || size < MIN_KERNEL_SIZE)
-        return; /* a debugger looks for variables in the kernel's frame */
     ir_run(ir, unit->fn, "unreachableblockelim");
     ssa_promote(ir, unit->fn);
     ir_run(ir, unit->fn, "break-crit-edges");
@@ -307,4 +302,25 @@ void pass_outline(struct unit *unit)
     ir_replace(outliner.memory, memory);
     map_free(&outliner.offsets);
     ARRAY_FREE(&pieces);
+}
+
+static unsigned size_of_function(LLVMValueRef fn)
+{
+    unsigned size = 0;
+    FOR_EACH_BLOCK(block, fn)
+        size += size_of(block);
+    return size;
+}
+
+/* The calls of thousands of pieces are themselves a long kernel. */
+void pass_outline(struct unit *unit)
+{
+    unsigned size = size_of_function(unit->fn), before;
+    if (unit->variables.count || size < MIN_KERNEL_SIZE)
+        return; /* a debugger looks for variables in the kernel's frame */
+    do {
+        outline(unit);
+        before = size;
+        size = size_of_function(unit->fn);
+    } while (size >= MIN_KERNEL_SIZE && 2 * size < before);
 }
