@@ -57,33 +57,33 @@ static void expect_steps(cl_kernel kernel, uint count, bool (*step)(struct item 
 }
 
 /* A loop with three ways out, and one that unrolls, of which a way out is never taken. */
-#define LOOPS(leave)                                                                               \
+#define LOOPS(...)                                                                                 \
     uint i = 0;                                                                                    \
     for (; i < (it->x & 7); i++) {                                                                 \
         it->y = it->y * 3 + k;                                                                     \
         if (it->y % 1024 == 77)                                                                    \
-            leave;                                                                                 \
+            return __VA_ARGS__;                                                                    \
         if (it->y & 64)                                                                            \
             break;                                                                                 \
     }                                                                                              \
     uint few[3];                                                                                   \
     for (uint j = 0; j < 3; j++) {                                                                 \
         if (j * j == 2)                                                                            \
-            leave;                                                                                 \
+            return __VA_ARGS__;                                                                    \
         few[j] = it->y >> j;                                                                       \
     }                                                                                              \
     it->x += few[0] + few[2] + i;
 
 static bool step_loops(struct item *it, uint k)
 {
-    LOOPS(return false)
+    LOOPS(false)
     return true;
 }
 
 static void many_loops_and_branches(void **state)
 {
     (void)state;
-    expect_steps(build("", EXPANDED(LOOPS(return)), 130, ""), 130, step_loops);
+    expect_steps(build("", EXPANDED(LOOPS()), 130, ""), 130, step_loops);
 }
 
 #define TERMS it->y += (it->x ^ k) + (it->x & k) * k + (it->x >> k % 5 | k);

@@ -76,8 +76,8 @@ void inline_calls(struct ir *ir, LLVMValueRef kernel, bool may_share)
     visit(&graph, kernel)->copies = 1;
     for (size_t i = graph.order.count; i-- > 0;) {
         struct node *node = graph.order.items[i];
-        size_t most_copies = 1 + (size_t)(MAX_REPEATED_SIZE / node->size);
-        if (may_share && !node->has_barrier && node->size >= MIN_SHARED_SIZE &&
+        size_t most_copies = 1 + (size_t)((double)MAX_REPEATED_SIZE / node->size);
+        if (may_share && !node->has_barrier && node->size >= (double)MIN_SHARED_SIZE &&
             node->copies > (double)most_copies) {
             inline_from(ir, &graph, i + 1);
             node->copies = (double)share_calls(ir, kernel, node->fn, most_copies);

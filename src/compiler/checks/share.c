@@ -82,7 +82,7 @@ static LLVMValueRef merge_argument(struct ir *ir, const value_list *calls, const
         return point_at(ir, place, LLVMTypeOf(first));
     ir_before(ir, LLVMGetFirstInstruction(shared));
     LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(first), "");
-    for (size_t i = 0; i < calls->count; i++) {
+    for (size_t i = 0; i < jumps->count; i++) {
         LLVMValueRef value = LLVMGetOperand(calls->items[i], arg);
         LLVMBasicBlockRef from = LLVMGetInstructionParent(jumps->items[i]);
         LLVMAddIncoming(phi, &value, &from, 1);
