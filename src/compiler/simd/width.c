@@ -200,7 +200,7 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
     while (width > lanes && width / lanes * size > MAX_SIZE)
         width /= 2;
     if (is_crowded)
-        width = MIN(width, MAX(lanes, CACHE_WAYS));
+        width = MIN(width, CACHE_WAYS);
     /* A row should not end in a vector that is mostly empty. One of unknown length may be short. */
     uint64_t extent = unit_max_extent(unit, unit->lane_dim);
     if (!unit_is_regrouped(unit) && !unit->variant.local_size[unit->lane_dim])

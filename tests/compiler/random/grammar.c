@@ -38,10 +38,10 @@ static const struct rule kernel[] = {
      "@idtype id = @position;\n"
      "ulong h = id; @inttype v0 = x, v1 = AT(uint)[id]; @inttype v2 = id * 7; @inttype v3 = a;\n"
      "@arrays@structs@pointers@vectors@reals@own@groups@locals"
-     "@block@block@tally@tail"
+     "@block@block@tally goto finale; tail: ; @tail"
      "MIX(v0); MIX(v1); MIX(v2); MIX(v3); MIX(u); @arrays_end@structs_end@vectors_end@reals_end\n"
-     "@finale\n"
-     "results[id] = h;\n}\n",
+     /* The finale may have barriers, so it runs before the tail, which may return. */
+     "results[id] = h; return; finale: ;\n@finale\ngoto tail;\n}\n",
      0},
     {0},
 };
