@@ -22,6 +22,7 @@ void target_initialise(void)
         "-disable-post-ra",          /* the CPU reorders for itself */
         /* A short loop that straddles two cache lines takes twice as long to fetch. */
         "-x86-experimental-pref-innermost-loop-alignment=5",
+        "-experimental-debug-variable-locations=false", /* slow, and variables are in memory */
         "-pragma-unroll-threshold=65536",
         "-pragma-unroll-full-max-iterations=256",
     };
