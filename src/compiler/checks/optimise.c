@@ -53,6 +53,8 @@ static void find_loops_behind(struct search *search, LLVMValueRef index, unsigne
     map_put(&search->seen, index, index);
     if (op_of(index) != OP_NONE) {
         search->has_data |= is_data(search->unit, index);
+        if (op_of(index) == OP_LOAD) /* a table may hold the index */
+            find_loops_behind(search, LLVMGetOperand(index, 1), depth - 1);
         return;
     }
     if (LLVMIsAPHINode(index) && cfg_is_header(cfg, block))

@@ -33,8 +33,8 @@ static void add_access(const struct shapes *shapes, int header, const struct acc
     double checked = plain + (access->flags & ACCESS_UNCHECKED ? 0 : SIMPLE_CYCLES);
     costs->checked += checked;
     costs->hoisted += walks ? plain : checked;
-    costs->is_lengthwise &=
-        walks && !is_private && (llabs(stride) == bytes || (!stride && !access->value));
+    costs->is_lengthwise &= walks && !is_private && !ir_is_vector(access->type) &&
+                            (llabs(stride) == bytes || (!stride && !access->value));
     bool is_packed =
         walks && !is_private && stride == bytes && bytes <= 4 && !shape_is_uneven(shapes, header);
     if (is_row && access->op != OP_ATOMIC)

@@ -12,6 +12,7 @@ enum {
     MIN_USEFUL_LANES = 3,
     MAX_VECTOR_PRIVATE_BYTES = 256 << 10,
     MAX_COMPONENT_BYTES = 16,
+    LARGE_ARRAY_BYTES = 8 << 10,
     NEAR_BYTES = 64,
     LONG_VECTOR_BYTES = 32,
     MANY_NARROW_COST = 6,
@@ -61,7 +62,7 @@ static bool may_wait_for_neighbour(LLVMValueRef inst)
 static double transposing_cost(const struct shapes *shapes, const struct access *access)
 {
     const struct unit *unit = shapes->unit;
-    if (!ir_is_vector(access->type))
+    if (!ir_is_vector(access->type) || (shape_is_uniform(shapes, access->offset) && !access->value))
         return 0;
     if (access->value && access_may_be_private(unit, access) &&
         !shape_is_uniform(shapes, access->offset))
@@ -75,31 +76,60 @@ static double transposing_cost(const struct shapes *shapes, const struct access 
 
 /* Across lanes, long vectors must be transposed on their way to and from memory. Within a
  * work-item, those of one or two registers leave a chain of operations waiting for each other. */
-static bool fills_registers(const struct unit *unit)
+static bool fills_registers(const struct shapes *shapes)
 {
-    struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, variant_lanes(unit->variant.simd), ALL_DIMS);
-    uint64_t register_bytes = 4 * shapes.width;
+    const struct unit *unit = shapes->unit;
+    uint64_t register_bytes = 4 * shapes->width;
     double all = 0, filling = 0, overflowing = 0, moved = 0;
     size_t size = 0;
-    for (int i = 0; i < shapes.cfg.count; i++)
-        FOR_EACH_INST_IN(inst, shapes.cfg.blocks[i].ref) {
+    for (int i = 0; i < shapes->cfg.count; i++)
+        FOR_EACH_INST_IN(inst, shapes->cfg.blocks[i].ref) {
             struct access access;
             bool is_access = access_read(inst, &access);
             if (!is_access && !LLVMIsABinaryOperator(inst) && !LLVMIsAIntrinsicInst(inst))
                 continue;
             LLVMTypeRef type = is_access ? access.type : LLVMTypeOf(inst);
             uint64_t bytes = ir_is_vector(type) ? ir_store_bytes(&unit->ir, type) : 0;
-            double work = cfg_weight(&shapes.cfg, i) * ir_component_count(type);
-            moved += is_access ? work * transposing_cost(&shapes, &access) : 0;
+            double work = cfg_weight(&shapes->cfg, i) * ir_component_count(type);
+            moved += is_access ? work * transposing_cost(shapes, &access) : 0;
             size += ir_component_count(type);
             all += is_access ? 0 : work;
             filling += !is_access && bytes >= register_bytes ? work : 0;
             overflowing += !is_access && bytes > register_bytes ? work : 0;
         }
-    shapes_free(&shapes);
     return moved > all || (overflowing > 0.8 * all && size > MAX_SPLIT_SIZE) ||
            (filling > 0.8 * all && 8 * moved > all);
+}
+
+/* Such arrays of several lanes would not fit the nearest cache together. */
+static bool roams_large_array(const struct shapes *shapes)
+{
+    unsigned deepest = cfg_deepest(&shapes->cfg);
+    for (int i = 0; deepest && i < shapes->cfg.count; i++)
+        FOR_EACH_INST_IN(inst, shapes->cfg.blocks[i].ref) {
+            struct access access;
+            if (shapes->cfg.blocks[i].depth < deepest || !access_read(inst, &access))
+                continue;
+            const struct object *object = access_object(shapes->unit, &access);
+            if (object && object->home == HOME_PRIVATE && object->size_bytes >= LARGE_ARRAY_BYTES &&
+                !shape_is_uniform(shapes, access.offset))
+                return true;
+        }
+    return false;
+}
+
+/* Why the vector path would be the slower one, or NULL. */
+static const char *find_drawback(const struct unit *unit)
+{
+    struct shapes shapes;
+    shapes_find(&shapes, unit, unit->fn, variant_lanes(unit->variant.simd), ALL_DIMS);
+    const char *drawback = NULL;
+    if (fills_registers(&shapes))
+        drawback = "its own vector types fill the registers";
+    else if (roams_large_array(&shapes))
+        drawback = "each work-item goes its own way through a large private array";
+    shapes_free(&shapes);
+    return drawback;
 }
 
 static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
@@ -121,7 +151,7 @@ static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
             if (cfg->blocks[i].depth && may_wait_for_neighbour(inst))
                 return "it exchanges atomically in a loop, as a lock does";
-    return fills_registers(unit) ? "its own vector types fill the registers" : NULL;
+    return find_drawback(unit);
 }
 
 /* Costs are in simple instructions. */

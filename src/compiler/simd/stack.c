@@ -26,19 +26,26 @@ static bool is_worth_stacking(const struct shapes *down, LLVMValueRef fn)
     const struct unit *unit = down->unit;
     struct shapes across;
     shapes_find(&across, unit, fn, unit->width, unit->lane_dim);
-    unsigned shared = 0, size = 0;
+    unsigned shared = 0, size = 0, totals = 0, results = 0;
     bool is_possible = true;
     for (int i = 0; i < down->cfg.count; i++) {
         is_possible &= !down->flow[i].is_divergent;
         FOR_EACH_INST_IN(inst, down->cfg.blocks[i].ref) {
             is_possible &= can_stack(unit, inst) && ++size <= MAX_INSTRUCTIONS;
+            totals += LLVMIsAPHINode(inst) && cfg_is_header(&down->cfg, i) &&
+                      !shape_is_scalar(shape_of(&across, inst));
+            results += op_of(inst) == OP_STORE;
             if (op_of(inst) == OP_LOAD && shape_is_uniform(down, inst) &&
                 !shape_is_uniform(&across, inst))
                 shared += down->cfg.blocks[i].depth ? MIN_SHARED_LOADS : 1;
         }
     }
     shapes_free(&across);
-    return is_possible && shared >= MIN_SHARED_LOADS;
+    /* With many running totals, one row has chains enough, and several would only spill. */
+    uint64_t needed = (uint64_t)MAX(totals, results) * down->width * unit->width /
+                      variant_lanes(unit->variant.simd);
+    return is_possible && needed <= variant_registers(unit->variant.simd) &&
+           shared >= MIN_SHARED_LOADS;
 }
 
 static LLVMValueRef copy_for_row(struct unit *unit, LLVMValueRef inst, unsigned row)

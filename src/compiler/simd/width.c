@@ -5,6 +5,7 @@
 #include "compiler/simd/width.h"
 
 #include "base/alloc.h"
+#include "compiler/ir/linear.h"
 #include "compiler/ir/loop.h"
 #include "compiler/ir/ops.h"
 #include "compiler/simd/shape.h"
@@ -96,9 +97,13 @@ static unsigned find_pressure(const struct shapes *shapes)
     return (unsigned)most + find_kept(shapes, deepest);
 }
 
-/* How many vectors the deepest blocks need in flight: to fill the waits in their longest chain of
- * dependent instructions, and to outweigh their scalar ones. */
-static double find_overlap(const struct shapes *shapes)
+/* How many vectors the deepest blocks need in flight. */
+struct overlap {
+    double waits;  /* to fill those in their longest chain of dependent instructions */
+    double scalar; /* to outweigh their scalar instructions */
+};
+
+static struct overlap find_overlap(const struct shapes *shapes)
 {
     static const double issue_cycles = 0.5;
     const struct cfg *cfg = &shapes->cfg;
@@ -133,7 +138,7 @@ static double find_overlap(const struct shapes *shapes)
         }
     }
     map_free(&ready);
-    return MAX((waits + longest) / (issue_cycles * vector), scalar / vector);
+    return (struct overlap){(waits + longest) / (issue_cycles * vector), scalar / vector};
 }
 
 /* Roughly how many instructions a vector of one register takes. */
@@ -154,28 +159,42 @@ static unsigned find_size(const struct shapes *shapes, LLVMValueRef fn)
     return size;
 }
 
-/* Whether the loops mostly have each lane walk once along a row that may be a multiple of a
+/* Whether a walk goes over other memory on each pass of the loop around its own, if there is one.
+ */
+static bool is_walked_once(const struct shapes *shapes, int header, LLVMValueRef offset)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    int outer = cfg->blocks[header].outer_loop;
+    struct linear_sum sum = linear_decompose(offset);
+    for (const struct linear_term *term = sum.terms; term < sum.terms + sum.count; term++)
+        if (cfg_block_of(cfg, term->value) >= outer && !shape_is_uniform(shapes, term->value))
+            return true;
+    return false;
+}
+
+/* Whether the deepest loops mostly have each lane walk once along a row that may be a multiple of a
  * page from its neighbour's. All those rows then compete for one set of the cache. */
 static bool may_thrash(const struct shapes *shapes)
 {
     const struct cfg *cfg = &shapes->cfg;
+    unsigned deepest = cfg_deepest(cfg);
     uint64_t walked_bytes = 0, size = 0;
-    for (int i = 0; i < cfg->count; i++)
+    for (int i = 0; deepest && i < cfg->count; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
             struct access access;
             int64_t stride;
-            if (!cfg->blocks[i].depth)
+            int header = cfg->blocks[i].loop;
+            if (cfg->blocks[i].depth < deepest)
                 break;
-            if (cfg->blocks[i].depth > 1 || shape_is_uneven(shapes, cfg->blocks[i].loop))
-                return false;
             size += !shape_is_scalar(shape_of(shapes, inst));
-            if (!access_read(inst, &access) ||
+            if (shape_is_uneven(shapes, header) || !access_read(inst, &access) ||
                 object_is_static(access_object(shapes->unit, &access)))
                 continue;
             struct shape offset = shape_of(shapes, access.offset);
             if ((!shape_is_linear(offset) ||
                  (offset.stride && offset.stride % CONFLICT_BYTES == 0)) &&
-                loop_find_stride(cfg, cfg->blocks[i].loop, access.offset, &stride))
+                loop_find_stride(cfg, header, access.offset, &stride) &&
+                is_walked_once(shapes, header, access.offset))
                 walked_bytes += (uint64_t)llabs(stride);
         }
     return walked_bytes && 3 * walked_bytes >= size;
@@ -188,15 +207,20 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
     struct shapes shapes;
     shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
     unsigned pressure = find_pressure(&shapes), size = find_size(&shapes, fn), width = lanes;
-    double overlap = find_overlap(&shapes);
+    struct overlap needs = find_overlap(&shapes);
+    double overlap = MAX(needs.waits, needs.scalar);
     bool is_crowded = may_thrash(&shapes);
     shapes_free(&shapes);
     if (2 * pressure <= 5 * registers && !(unit->has_loops && unit_has(unit, VARIANT_FEW_ITEMS)))
         width *= (overlap > 2 ? 1 : 2) * pressure <= registers ? 4 : 2;
-    /* Spilling is only worth it while there are waits to fill. */
-    while (width > lanes && 4 * pressure * (width / lanes) > 3 * registers &&
-           2 * overlap * lanes <= width)
-        width /= 2;
+    /* Spilling is only worth it while there are waits to fill or, if it is light, scalar work to
+     * share. */
+    for (; width > lanes; width /= 2) {
+        unsigned live = pressure * (width / lanes);
+        if (4 * live <= 3 * registers ||
+            2 * (live > 2 * registers ? needs.waits : overlap) * lanes > width)
+            break;
+    }
     while (width > lanes && width / lanes * size > MAX_SIZE)
         width /= 2;
     if (is_crowded)

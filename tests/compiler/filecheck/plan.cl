@@ -3,6 +3,11 @@
 // COLUMNS: k: vector path, {{.*}} along dimension 1
 // RUN: LOCK until=plan kernel=lock
 // LOCK: lock: scalar path, because {{.*}} lock
+// RUN: ROAMS until=plan kernel=roams
+// ROAMS: roams: scalar path, because {{.*}} large private array
+// A long vector that all work-items share is not transposed.
+// RUN: SHARES until=plan kernel=shares
+// SHARES: shares: vector path
 kernel void k(global int *cells, int width)
 {
     cells[get_global_id(0) * width + get_global_id(1)]++;
@@ -13,4 +18,18 @@ kernel void lock(global int *flag)
     while (atomic_xchg(flag, 1))
         ;
     atomic_xchg(flag, 0);
+}
+
+kernel void roams(global int *steps)
+{
+    char marks[20000];
+    for (int at = steps[get_global_id(0)]; at < 20000; at += 3)
+        marks[at] = 1;
+    steps[get_global_id(0)] = marks[steps[0]];
+}
+
+kernel void shares(global float *data, constant float16 *factors)
+{
+    float16 all = *factors;
+    data[get_global_id(0)] *= all.s0 + all.sf;
 }
