@@ -152,7 +152,8 @@ struct variant specialise(const struct launch_request *request)
                      (settings_is_checking(KIND_DATA_RACE) ? VARIANT_RACES : 0U) |
                      (settings_is_checking(KIND_UNINITIALIZED_READ) ? VARIANT_UNINITIALIZED : 0U) |
                      (settings->kernel_timeout_ns ? VARIANT_POLLS : 0U) |
-                     (is_regrouped ? size_flags(request, variant.simd) : VARIANT_EVEN_GROUPS) |
+                     (is_regrouped ? VARIANT_GLOBAL_SIZES | size_flags(request, variant.simd)
+                                   : VARIANT_EVEN_GROUPS) |
                      (is_disjoint(request) ? VARIANT_DISJOINT : 0U);
     if (!strcmp(machine_get()->vendor, "GenuineIntel"))
         variant.flags |= VARIANT_FAST_GATHER;

@@ -16,11 +16,12 @@ enum variant_flag {
     VARIANT_DISJOINT = 1 << 5,      /* no argument that may be written overlaps another */
     VARIANT_RACES = 1 << 6,         /* look for data races */
     VARIANT_UNINITIALIZED = 1 << 7, /* look for uses of uninitialised values */
-    /* These three are for kernels that are regrouped. */
-    VARIANT_WHOLE_ROWS = 1 << 8,   /* the global size 0 is a multiple of the widest vector */
-    VARIANT_FEW_ITEMS = 1 << 9,    /* too few to give each thread a vector of several registers */
-    VARIANT_FEWER_ITEMS = 1 << 10, /* or even of one */
-    VARIANT_FAST_GATHER = 1 << 12, /* the CPU's gathers beat a load for each lane */
+    /* These four are for kernels that are regrouped. */
+    VARIANT_WHOLE_ROWS = 1 << 8,    /* the global size 0 is a multiple of the widest vector */
+    VARIANT_FEW_ITEMS = 1 << 9,     /* too few to give each thread a vector of several registers */
+    VARIANT_FEWER_ITEMS = 1 << 10,  /* or even of one */
+    VARIANT_GLOBAL_SIZES = 1 << 11, /* each local size that is given is the whole global size */
+    VARIANT_FAST_GATHER = 1 << 12,  /* the CPU's gathers beat a load for each lane */
 };
 
 enum { VARIANT_MAX_ARGS = 160, VARIANT_NARROW_LIMIT = 0x7ff00000 };
@@ -35,7 +36,7 @@ enum { FACT_WHOLE_ROW = 1 };
 struct variant {
     uint32_t flags;
     uint32_t simd; /* enum simd, never SIMD_AUTO */
-    /* For a kernel that is regrouped, the global size instead. */
+    /* For a kernel that is regrouped, a bound on the global size instead. */
     uint32_t local_size[3];
     /* A kernel is regrouped if it does not see its groups, or if it is only told that they have
      * this size. */

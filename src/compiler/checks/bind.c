@@ -118,7 +118,8 @@ static bool is_constant_query(const struct unit *unit, unsigned what, unsigned d
     case QUERY_LOCAL_ID:
         return extent == 1;
     case QUERY_GLOBAL_SIZE:
-        return unit_is_regrouped(unit) && (*value = unit->variant.local_size[dim]) != 0;
+        return unit_has(unit, VARIANT_GLOBAL_SIZES) &&
+               (*value = unit->variant.local_size[dim]) != 0;
     case QUERY_GLOBAL_OFFSET:
         return unit_has(unit, VARIANT_NO_OFFSET);
     case QUERY_LOCAL_SIZE:
