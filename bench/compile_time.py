@@ -24,7 +24,7 @@ ENOUGH_S = 3  # no further runs of a kernel once this much time has gone into it
 
 HEADER = """//! global 64
 //! local 64
-//! inout int 65536 below 100
+//! inout int 1048576 below 100
 //! scalar int 4
 """
 BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
