@@ -467,7 +467,9 @@ static void make_word(struct move *move)
     struct ir *ir = move->w->ir;
     LLVMValueRef word = NULL;
     for (unsigned c = 0; move->access.value && c < move->count; c++) {
-        LLVMValueRef part = ir_resize(ir, move->parts[c], wide_part_type(move->w, ir->i32));
+        /* A component that was never set must not spoil the others. */
+        LLVMValueRef part = ir_resize(ir, LLVMBuildFreeze(ir->builder, move->parts[c], ""),
+                                      wide_part_type(move->w, ir->i32));
         part = ir_binary_int(ir, LLVMShl, part, 8 * move->component_bytes * c);
         word = word ? ir_binary(ir, LLVMOr, word, part) : part;
     }

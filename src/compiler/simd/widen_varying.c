@@ -84,6 +84,8 @@ static LLVMValueRef widen_bit_cast(struct widener *w, LLVMValueRef inst, unsigne
          piece * from_bits < start + to_bits; piece++) {
         LLVMValueRef source =
             LLVMBuildBitCast(ir->builder, operand(w, inst, 0, piece), from_ints, "");
+        if (from_bits < to_bits) /* a piece that was never set must not spoil the others */
+            source = LLVMBuildFreeze(ir->builder, source, "");
         int shift = (int)(piece * from_bits) - (int)start;
         source = ir_resize(ir, ir_binary_int(ir, LLVMLShr, source, MAX(-shift, 0)), to_ints);
         source = ir_binary_int(ir, LLVMShl, source, MAX(shift, 0));
