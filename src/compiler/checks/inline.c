@@ -2,10 +2,13 @@
  * a few places, can make millions of instructions. So the calls of such a function are merged
  * before it is inlined, and after its callers are.
  *
- * One with a barrier is never shared: work-items that reach it by different calls have diverged. */
+ * One with a barrier is never shared: work-items that reach it by different calls have diverged.
+ * Nor is a built-in that may fault, which is reported at the line of its call. */
 #include "compiler/checks/inline.h"
 
 #include <string.h>
+
+#include <llvm-c/DebugInfo.h>
 
 #include "base/alloc.h"
 #include "base/map.h"
@@ -21,6 +24,7 @@ struct node {
     double size, copies;
     unsigned depth; /* of the longest chain of calls from the kernel */
     bool has_barrier, is_inlined;
+    bool needs_line; /* it is a built-in that may be given one of the program's pointers */
 };
 
 struct graph {
@@ -70,6 +74,14 @@ static void inline_from(struct ir *ir, const struct graph *graph, size_t first)
     }
 }
 
+static bool takes_pointer(LLVMValueRef fn)
+{
+    for (LLVMValueRef param = LLVMGetFirstParam(fn); param; param = LLVMGetNextParam(param))
+        if (LLVMGetTypeKind(LLVMTypeOf(param)) == LLVMPointerTypeKind)
+            return true;
+    return false;
+}
+
 void inline_calls(struct ir *ir, LLVMValueRef kernel, bool may_share)
 {
     struct graph graph = {0};
@@ -78,11 +90,14 @@ void inline_calls(struct ir *ir, LLVMValueRef kernel, bool may_share)
         struct node *node = graph.order.items[i];
         size_t most_copies = 1 + (size_t)((double)MAX_REPEATED_SIZE / node->size);
         if (may_share && !node->has_barrier && node->size >= (double)MIN_SHARED_SIZE &&
-            node->copies > (double)most_copies) {
+            node->copies > (double)most_copies && !node->needs_line) {
             inline_from(ir, &graph, i + 1);
             node->copies = (double)share_calls(ir, kernel, node->fn, most_copies);
         }
         ARRAY_FOR_EACH(callee, &node->callees) {
+            (*callee)->needs_line |= (node->needs_line || LLVMGetSubprogram(node->fn)) &&
+                                     !LLVMGetSubprogram((*callee)->fn) &&
+                                     takes_pointer((*callee)->fn);
             (*callee)->copies += node->copies;
             (*callee)->depth = MAX((*callee)->depth, node->depth + 1);
         }
