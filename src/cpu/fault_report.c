@@ -24,7 +24,9 @@ static void word_divergence(struct fault_words *words, const struct fault *fault
         fault_name_work_item(&words->detail, fault);
         text_puts(&words->detail, " reaches this barrier; another work-item");
     }
-    if (fault->other_site)
+    if (fault->other_site && fault->other_site->kind == SITE_CUT)
+        text_puts(&words->detail, " has gone past it");
+    else if (fault->other_site)
         text_printf(&words->detail, " waits at the barrier on line %" PRIu64,
                     fault->other_site->line);
     else

@@ -316,13 +316,23 @@ static void host_diverged(struct abi_frame *frame, uint64_t site, uint64_t objec
     host_add_fault(worker, &fault);
 }
 
-/* Those at the first barrier that anyone waits at go on. Any at another barrier are stopped. */
+/* The first barrier that anyone waits at, and one of the program's own if there is any. */
+static uint32_t first_awaited(const struct abi_site *sites, const uint32_t *regions, uint64_t count)
+{
+    uint32_t cut = REGION_END;
+    for (uint64_t i = 0; i < count; i++) {
+        if (regions[i] != REGION_END && sites[regions[i]].kind != SITE_CUT)
+            return regions[i];
+        cut = cut == REGION_END ? regions[i] : cut;
+    }
+    return cut;
+}
+
+/* Those at that barrier go on. Any at another barrier are stopped. */
 static uint32_t settle_divergence(struct worker *worker, uint32_t *regions, uint64_t count)
 {
-    uint64_t first = 0, stray = 0, lane_dim = worker->launch->code->lane_dim, local_id[3];
-    while (regions[first] == REGION_END)
-        first++;
-    uint32_t chosen = regions[first];
+    uint64_t stray = 0, lane_dim = worker->launch->code->lane_dim, local_id[3];
+    uint32_t chosen = first_awaited(worker->launch->code->sites, regions, count);
     while (regions[stray] == chosen)
         stray++;
     struct fault fault = divergence(worker, chosen, regions[stray]);

@@ -95,6 +95,7 @@ enum site_kind {
     SITE_PRINT,
     SITE_USE,  /* arithmetic on a value that may be uninitialised */
     SITE_SINK, /* where such a value would matter */
+    SITE_CUT,  /* a barrier that the compiler has added */
 };
 
 enum fence { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4, FENCE_ALL = 7 }; /* OpenCL's */

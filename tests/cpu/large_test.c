@@ -211,6 +211,41 @@ static void a_shared_function_is_checked(void **state)
     json_decref(findings);
 }
 
+/* The kernel must fail, with this as its last finding. */
+static void expect_finding(cl_kernel kernel, uint line, const char *words)
+{
+    uint results[ITEMS];
+    assert_int_not_equal(run(kernel, results), CL_SUCCESS);
+    json_t *findings = rig_findings("large"),
+           *finding = json_array_get(findings, json_array_size(findings) - 1);
+    assert_int_equal(
+        json_integer_value(json_object_get(json_object_get(finding, "kernel"), "line")), line);
+    assert_non_null(strstr(json_string_value(json_object_get(finding, "message")), words));
+    json_decref(findings);
+}
+
+enum { FIRST_LINE = 5 };
+
+/* The calls are skipped in the end, but only after inlining. */
+static void a_large_builtin_faults_at_its_own_call(void **state)
+{
+    (void)state;
+    enum { COUNT = 60 };
+    expect_finding(build("uint never(void) { return 0; }",
+                         "if (never()) sincos((double16)n, (global double16 *)out);", COUNT,
+                         "if (!lid) sincos((double16)n, (global double16 *)out + 9999);"),
+                   FIRST_LINE + COUNT, "of 'out'");
+}
+
+static void an_added_barrier_is_not_blamed(void **state)
+{
+    (void)state;
+    enum { COUNT = 21 };
+    expect_finding(build("", "if (n == k) barrier(CLK_LOCAL_MEM_FENCE); out[it->x] += k;", COUNT,
+                         "if (lid) barrier(CLK_LOCAL_MEM_FENCE); if (n > 99) out[0] = 0;"),
+                   FIRST_LINE + COUNT, "has gone past it");
+}
+
 /* Shared calls make such cycles. One branch leads to both of its entries. */
 #define TANGLE                                                                                     \
     uint passes = 0;                                                                               \
@@ -268,6 +303,8 @@ int main(void)
         cmocka_unit_test(loops_with_barriers_that_may_be_skipped),
         cmocka_unit_test(calls_share_a_large_function),
         cmocka_unit_test(a_shared_function_is_checked),
+        cmocka_unit_test(a_large_builtin_faults_at_its_own_call),
+        cmocka_unit_test(an_added_barrier_is_not_blamed),
         cmocka_unit_test(a_cycle_with_two_entries),
         cmocka_unit_test(a_deep_chain_of_calls),
     };

@@ -59,8 +59,9 @@ static void add_holder(struct holders *holders, int start)
 
 /* Where barriers can be skipped, as in a row of loops, each region would have a copy of all the
  * code after it. A further barrier ends them, at a block that all work-items come to together. */
-static void add_barriers(struct unit *unit, LLVMValueRef site)
+static void add_barriers(struct unit *unit, LLVMValueRef like)
 {
+    LLVMValueRef site = ir_i32(&unit->ir, unit_add_site(unit, like, SITE_CUT));
     struct shapes shapes;
     shapes_find(&shapes, unit, unit->fn, 1, ALL_DIMS);
     const struct cfg *cfg = &shapes.cfg;
@@ -94,7 +95,7 @@ static void limit_copies(struct unit *unit)
     unsigned count = 0;
     FOR_EACH_INST(inst, unit->fn)
         if (op_of(inst) == OP_BARRIER && ++count > FEW_BARRIERS && !unit_has(unit, VARIANT_RACES)) {
-            add_barriers(unit, LLVMGetOperand(inst, 0));
+            add_barriers(unit, inst);
             return;
         }
 }
