@@ -302,6 +302,16 @@ LLVMValueRef ir_resize(struct ir *ir, LLVMValueRef value, LLVMTypeRef type)
     return LLVMBuildIntCast2(ir->builder, value, type, false, "");
 }
 
+LLVMValueRef ir_fence(struct ir *ir, LLVMValueRef vector)
+{
+    LLVMTypeRef type = LLVMTypeOf(vector);
+    LLVMTypeRef words = LLVMVectorType(LLVMFloatTypeInContext(ir->context),
+                                       (unsigned)(ir_store_bytes(ir, type) / sizeof(float)));
+    LLVMValueRef floats = LLVMBuildBitCast(ir->builder, vector, words, "");
+    return LLVMBuildBitCast(ir->builder, ir_intrinsic(ir, "llvm.arithmetic.fence", &floats, 1),
+                            type, "");
+}
+
 LLVMValueRef ir_offset(struct ir *ir, LLVMValueRef pointer, LLVMValueRef bytes)
 {
     return LLVMBuildGEP2(ir->builder, ir->i8, pointer, &bytes, 1, "");

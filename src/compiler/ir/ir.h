@@ -102,6 +102,8 @@ LLVMValueRef ir_at_most(struct ir *ir, LLVMValueRef value, int64_t cap); /* unsi
 LLVMValueRef ir_both(struct ir *ir, LLVMValueRef one,
                      LLVMValueRef other); /* NULL stands for true */
 LLVMValueRef ir_resize(struct ir *ir, LLVMValueRef value, LLVMTypeRef type); /* zext or trunc */
+/* The same vector, of whole words, which the code generator cannot see through. */
+LLVMValueRef ir_fence(struct ir *ir, LLVMValueRef vector);
 LLVMValueRef ir_offset(struct ir *ir, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef ir_load(struct ir *ir, LLVMTypeRef type, LLVMValueRef pointer); /* of any alignment */
 LLVMValueRef ir_store(struct ir *ir, LLVMValueRef value, LLVMValueRef pointer);

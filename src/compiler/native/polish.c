@@ -49,6 +49,33 @@ static void join_components(struct unit *unit, LLVMValueRef fn)
         }
 }
 
+static unsigned lane_bits(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return ir_is_vector(type) ? ir_int_bits(LLVMGetElementType(type)) : 0;
+}
+
+/* For `(short)((long)a * b >> 20)` on vectors of shorts, LLVM 22 multiplies in 16 bits and loses
+ * the sign. So a shift of longs whose result is cut down to that size does not see its operand. */
+static void hide_narrowed_products(struct ir *ir, LLVMBasicBlockRef block)
+{
+    struct map narrowed = {0};
+    for (LLVMValueRef inst = LLVMGetLastInstruction(block); inst;
+         inst = LLVMGetPreviousInstruction(inst)) {
+        if (!lane_bits(inst) ||
+            !(map_get(&narrowed, inst) || (LLVMIsATruncInst(inst) && lane_bits(inst) <= 16)))
+            continue;
+        for (unsigned i = 0; i < ir_operand_count(inst); i++)
+            map_put(&narrowed, LLVMGetOperand(inst, i), inst);
+        LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
+        if ((opcode == LLVMLShr || opcode == LLVMAShr) && lane_bits(inst) == 64) {
+            ir_before(ir, inst);
+            LLVMSetOperand(inst, 0, ir_fence(ir, LLVMGetOperand(inst, 0)));
+        }
+    }
+    map_free(&narrowed);
+}
+
 static void polish(struct unit *unit, LLVMValueRef fn)
 {
     struct ir *ir = &unit->ir;
@@ -69,6 +96,8 @@ static void polish(struct unit *unit, LLVMValueRef fn)
         join_components(unit, fn);
     if (unit->has_walking_loops)
         vectorise_walks(unit, fn);
+    FOR_EACH_BLOCK(block, fn)
+        hide_narrowed_products(ir, block);
 }
 
 void pass_polish(struct unit *unit)

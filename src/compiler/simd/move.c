@@ -36,19 +36,6 @@ static bool is_quads(const struct move *move, int factor)
            move->w->width >= 4;
 }
 
-/* Keeps LLVM from merging the shuffles on either side into one, which it would then make of many
- * more instructions. */
-static LLVMValueRef fenced(struct widener *w, LLVMValueRef words)
-{
-    struct ir *ir = w->ir;
-    LLVMValueRef floats = LLVMBuildBitCast(
-        ir->builder, words,
-        LLVMVectorType(LLVMFloatTypeInContext(ir->context), LLVMGetVectorSize(LLVMTypeOf(words))),
-        "");
-    return LLVMBuildBitCast(ir->builder, ir_intrinsic(ir, "llvm.arithmetic.fence", &floats, 1),
-                            LLVMTypeOf(words), "");
-}
-
 /* Transposes each 4 x 4 block of four vectors, with shuffles that stay within 128 bits. LLVM does
  * not find these for itself. */
 static void transpose_quads(struct widener *w, const LLVMValueRef in[4], LLVMValueRef out[4])
@@ -108,8 +95,9 @@ static LLVMValueRef interleave_quads(struct widener *w, const LLVMValueRef *part
     int indices[MAX_DENSE_ELEMENTS];
     for (unsigned first = 0; first < count; first += 4)
         transpose_quads(w, parts + first, rows + first);
+    /* LLVM would merge the shuffles on either side into one, of many more instructions. */
     for (unsigned c = 0; c < count; c++)
-        rows[c] = fenced(w, rows[c]);
+        rows[c] = ir_fence(w->ir, rows[c]);
     for (unsigned i = 0; i < count * w->width; i++) {
         unsigned lane = i / count, c = i % count;
         indices[i] = (int)((c / 4 * 4 + lane % 4) * w->width + lane / 4 * 4 + c % 4);
