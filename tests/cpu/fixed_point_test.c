@@ -17,17 +17,9 @@ static void check_shift(const char *width, size_t items, int shift)
     cl_short given[2 * SAMPLES], got[2 * SAMPLES];
     for (int i = 0; i < 2 * SAMPLES; i++)
         given[i] = (cl_short)(i * 7919 % 60000 - 30000);
-    cl_program program = opencl_program(source, options);
-    cl_kernel kernel = opencl_kernel_of(program, "k");
-    cl_mem buffer = opencl_buffer(given, sizeof given);
-    opencl_set_mem(kernel, 0, buffer);
-    assert_cl(opencl_launch(kernel, items, items));
-    opencl_read(buffer, got, sizeof got);
+    opencl_transform(source, options, items, given, got, sizeof got);
     for (int i = 0; i < SAMPLES; i++)
         assert_int_equal(got[i], (cl_short)((int64_t)given[i] * given[i + SAMPLES] >> shift));
-    assert_cl(clReleaseMemObject(buffer));
-    assert_cl(clReleaseKernel(kernel));
-    assert_cl(clReleaseProgram(program));
 }
 
 static void across_work_items(void **state)

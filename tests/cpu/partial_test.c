@@ -7,17 +7,9 @@ enum { ITEMS = 64 };
 static void check_low_halves(const char *source)
 {
     cl_uint words[ITEMS] = {0};
-    cl_program program = opencl_program(source, "");
-    cl_kernel kernel = opencl_kernel_of(program, "k");
-    cl_mem buffer = opencl_buffer(words, sizeof words);
-    opencl_set_mem(kernel, 0, buffer);
-    assert_cl(opencl_launch(kernel, ITEMS, ITEMS));
-    opencl_read(buffer, words, sizeof words);
+    opencl_transform(source, "", ITEMS, words, words, sizeof words);
     for (cl_uint i = 0; i < ITEMS; i++)
         assert_int_equal(words[i] & 0xffff, i + 1);
-    assert_cl(clReleaseMemObject(buffer));
-    assert_cl(clReleaseKernel(kernel));
-    assert_cl(clReleaseProgram(program));
 }
 
 static void the_high_half_of_three(void **state)

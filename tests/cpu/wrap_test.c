@@ -5,15 +5,7 @@ enum { CELLS = 1024 };
 
 static void run(const char *source, const cl_int *before, cl_int *after)
 {
-    cl_program program = opencl_program(source, "");
-    cl_kernel kernel = opencl_kernel_of(program, "k");
-    cl_mem buffer = opencl_buffer(before, CELLS * sizeof *before);
-    opencl_set_mem(kernel, 0, buffer);
-    assert_cl(opencl_launch(kernel, 1, 1));
-    opencl_read(buffer, after, CELLS * sizeof *after);
-    assert_cl(clReleaseMemObject(buffer));
-    assert_cl(clReleaseKernel(kernel));
-    assert_cl(clReleaseProgram(program));
+    opencl_transform(source, "", 1, before, after, CELLS * sizeof *before);
 }
 
 static void fill(cl_int *cells, cl_int passes)

@@ -149,4 +149,19 @@ static inline cl_int opencl_status(cl_event event)
     return status;
 }
 
+/* Runs the kernel `k` of `source` as one group, on a copy of `before`, which is then read back. */
+static inline void opencl_transform(const char *source, const char *options, size_t items,
+                                    const void *before, void *after, size_t size_bytes)
+{
+    cl_program program = opencl_program(source, options);
+    cl_kernel kernel = opencl_kernel_of(program, "k");
+    cl_mem buffer = opencl_buffer(before, size_bytes);
+    opencl_set_mem(kernel, 0, buffer);
+    assert_cl(opencl_launch(kernel, items, items));
+    opencl_read(buffer, after, size_bytes);
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseProgram(program));
+}
+
 #endif
