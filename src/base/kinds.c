@@ -27,6 +27,7 @@ static const char *const names[KIND_COUNT] = {
     [KIND_DRIVER_CRASH] = "driver-crash",
     [KIND_DRIVER_HANG] = "driver-hang",
     [KIND_LONG_KERNEL] = "long-kernel",
+    [KIND_UNCHECKED] = "unchecked",
 };
 
 const char *kind_name(enum kind kind)

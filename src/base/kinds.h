@@ -30,6 +30,7 @@ enum kind {
     KIND_DRIVER_CRASH,
     KIND_DRIVER_HANG,
     KIND_LONG_KERNEL,
+    KIND_UNCHECKED,
     KIND_COUNT
 };
 
@@ -45,7 +46,7 @@ enum kind {
     (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \
      KIND_BIT(KIND_MISALIGNED_ACCESS) | KIND_BIT(KIND_READ_ONLY_WRITE))
 /* The host and driver kinds. */
-#define KINDS_OF_GUARD (KINDS_ALL & ~(KIND_BIT(KIND_HOST_OUT_OF_BOUNDS) - 1))
+#define KINDS_OF_GUARD (KIND_BIT(KIND_UNCHECKED) - KIND_BIT(KIND_HOST_OUT_OF_BOUNDS))
 
 const char *kind_name(enum kind kind);
 bool kind_from_name(const char *name, enum kind *kind);

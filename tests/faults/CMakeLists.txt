@@ -23,3 +23,19 @@ endif()
 
 set(kernel_kinds out-of-bounds,null-access,misaligned-access,read-only-write,barrier-divergence)
 fault_test(kernel --kinds ${kernel_kinds},stack-overflow,kernel-timeout,data-race,uninitialized-read)
+
+# folder_tests(FOLDER RUNNER_OPTION...): each case of FOLDER, with every check and with the defaults.
+function(folder_tests folder)
+  file(GLOB cases CONFIGURE_DEPENDS ${folder}/*.c)
+  foreach(case ${cases})
+    get_filename_component(name ${case} NAME_WE)
+    set(options --dir ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${ARGN} ${name})
+    fault_test(${folder}/${name} ${options})
+    fault_test(${folder}/${name}/defaults --defaults ${options})
+  endforeach()
+endfunction()
+
+folder_tests(sound)
+if(NOT BELAY_SANITIZE)
+  folder_tests(sound-vendor --args --driver=/etc/OpenCL/vendors/pocl.icd)
+endif()

@@ -32,6 +32,8 @@ Finding = dict[str, Any]
 class Case:
     source: Path
     kind: str
+    cflags: list[str]
+    options: list[str]
 
     @property
     def name(self) -> str:
@@ -56,10 +58,12 @@ class Run:
 
 
 def load(source: Path) -> Case:
-    match = re.search(r"^// expect: (\S+)$", source.read_text(), re.MULTILINE)
-    if not match:
+    pattern = r"^// (expect|cflags|options): (.+)$"
+    header = dict(re.findall(pattern, source.read_text(), re.MULTILINE))
+    if "expect" not in header:
         sys.exit(f"{source}: no '// expect:' line")
-    return Case(source, match[1])
+    cflags, options = (shlex.split(header.get(key, "")) for key in ("cflags", "options"))
+    return Case(source, header["expect"], cflags, options)
 
 
 def fault_lines(path: Path) -> set[int]:
@@ -71,13 +75,13 @@ def build(case: Case, work: Path) -> None:
     command = [
         "cc",
         *CFLAGS,
-        *re.findall(r"^// flags: (\S+)$", case.source.read_text(), re.MULTILINE),
         f"-I{HERE}",
         str(case.source),
         "-o",
         str(work / case.name),
         "-lOpenCL",
         "-lm",
+        *case.cflags,
     ]
     if subprocess.run(command, check=False).returncode:
         sys.exit(f"{case.source}: does not compile")
@@ -118,7 +122,7 @@ def points_at_fault(finding: Finding, case: Case) -> bool:
 def judge(case: Case, work: Path, belay: str, extra: list[str]) -> str | None:
     """Say why the case fails under Belay, or None if it passes."""
     report = work / "findings.jsonl"
-    prefix = [belay, "run", "--checks=all", "--kernel-timeout=2s", f"--json={report}", *extra, "--"]
+    prefix = [belay, "run", f"--json={report}", *extra, *case.options, "--"]
 
     def attempt(fixed: bool) -> tuple[Run, list[Finding]]:
         report.unlink(missing_ok=True)
@@ -141,7 +145,8 @@ def judge(case: Case, work: Path, belay: str, extra: list[str]) -> str | None:
     run, findings = attempt(fixed=case.kind != "none")
     if why := run.lacks("ok"):
         return f"correct run: {why}"
-    return f"correct run: false alarm ({kinds(findings)})" if findings else None
+    alarms = [finding for finding in findings if finding.get("kind") != "unchecked"]
+    return f"correct run: false alarm ({kinds(alarms)})" if alarms else None
 
 
 def run_belay(cases: list[Case], work: Path, belay: str, extra: list[str]) -> int:
@@ -206,6 +211,9 @@ def main() -> int:
     mode.add_argument("--plain", action="store_true", help="classify outcomes without Belay")
     parser.add_argument("--dir", type=Path, default=HERE, help="directory of cases")
     parser.add_argument("--args", default="", help="extra options for `belay run`")
+    parser.add_argument(
+        "--defaults", action="store_true", help="without --checks=all and --kernel-timeout"
+    )
     parser.add_argument("--prefix", default="", help="with --plain: command to run each case under")
     parser.add_argument("--logs", type=Path, help="with --plain: keep each run's output here")
     parser.add_argument("--kinds", default="", help="only these kinds, comma-separated")
@@ -235,7 +243,8 @@ def main() -> int:
         if options.plain:
             return run_plain(cases, Path(work), shlex.split(options.prefix), options.logs)
         belay = os.path.abspath(options.belay) if os.sep in options.belay else options.belay
-        return run_belay(cases, Path(work), belay, shlex.split(options.args))
+        thorough = [] if options.defaults else ["--checks=all", "--kernel-timeout=2s"]
+        return run_belay(cases, Path(work), belay, [*thorough, *shlex.split(options.args)])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 // A compound literal is an argument, and a smaller variable that is declared earlier takes its slot later.
 // expect: none
-// flags: -O2
+// cflags: -O2
 #include "case.h"
 
 static __attribute__((noinline)) cl_uint launch_and_count(cl_kernel kernel, int times)
