@@ -9,11 +9,12 @@ function(belay_room name)
 endfunction()
 
 # belay_test(NAME COMMAND...): a test that sees only this build's driver and a cache of its own.
+# It shows as skipped if it exits with 77.
 # GCC 12's sanitizer can misread the thread-local storage of a loaded library, and then crashes while
 # it looks for leaks. It still scans that storage, as memory that the dynamic linker allocated.
 function(belay_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
     "OCL_ICD_VENDORS=${BELAY_ICD_DIR};XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/test-cache;BELAY_BUILD=${CMAKE_BINARY_DIR};ASAN_OPTIONS=intercept_tls_get_addr=0")
 endfunction()
 
