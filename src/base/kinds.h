@@ -45,6 +45,7 @@ enum kind {
 #define KINDS_OF_MEMORY                                                                            \
     (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \
      KIND_BIT(KIND_MISALIGNED_ACCESS) | KIND_BIT(KIND_READ_ONLY_WRITE))
+#define KINDS_OF_KERNELS (KIND_BIT(KIND_HOST_OUT_OF_BOUNDS) - 1)
 /* The host and driver kinds. */
 #define KINDS_OF_GUARD (KIND_BIT(KIND_UNCHECKED) - KIND_BIT(KIND_HOST_OUT_OF_BOUNDS))
 

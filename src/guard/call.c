@@ -14,6 +14,7 @@
 #include "guard/objects/record.h"
 #include "guard/order/command.h"
 #include "guard/trace/trace.h"
+#include "guard/unchecked.h"
 #include "guard/vendor/fork.h"
 #include "guard/vendor/recorder.h"
 #include "guard/vendor/watchdog.h"
@@ -97,8 +98,10 @@ static void start_guard(void)
     if (session)
         session->has_calls = true;
     guard.is_tracing = guard.settings->trace || trace_is_timing();
-    is_idle =
-        !guard.is_tracing && !(guard.settings->checks & KINDS_OF_GUARD) && !guard.settings->sync;
+    /* Checks on a vendor's kernels need the guard's records of SVM. */
+    uint32_t kinds =
+        KINDS_OF_GUARD | (strcmp(guard.settings->driver, "belay") ? KINDS_OF_KERNELS : 0);
+    is_idle = !guard.is_tracing && !(guard.settings->checks & kinds) && !guard.settings->sync;
     if (is_idle)
         return;
     guard.hooks = dlsym(RTLD_DEFAULT, HOST_HOOKS_SYMBOL);
@@ -112,7 +115,8 @@ static void start_guard(void)
     if (guard.settings->is_under_run)
         module_load_libdw();
     if (guard_is_checking(KIND_LEAK))
-        finding_set_last_check(leak_report_all);
+        leak_schedule();
+    unchecked_note_start();
     pthread_atfork(lock_for_fork, unlock_in_parent, unlock_in_child);
 }
 
@@ -144,6 +148,7 @@ void call_end(struct call *call)
         trace_note_call(call);
     if (call->status != CL_SUCCESS && !call->is_refused && call_is_explained())
         explain_failure(call);
+    unchecked_note_call(call);
     for (unsigned i = 0; i < call->api->parameter_count; i++)
         record_drop(call->objects[i]);
     record_drop(call->created);

@@ -5,6 +5,7 @@
 #ifndef BELAY_GUARD_CALL_H
 #define BELAY_GUARD_CALL_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "base/macros.h"
@@ -58,9 +59,11 @@ extern struct guard {
     const struct settings *settings;
     const struct host_hooks *hooks; /* NULL outside `belay run` */
     bool is_heap_tracked, is_tracing;
-    /* The application can order commands, or create objects, in ways that the guard does not
-     * see, so whatever rests on having seen all of that is off. */
-    bool may_miss_order, may_miss_objects;
+    /* The application can order commands, create objects, or set arguments or user events in ways
+     * that the guard does not see, so whatever rests on having seen all of that is off. The end of
+     * the call that sets one reports it. */
+    bool may_miss_order, may_miss_objects, may_miss_arguments;
+    atomic_bool may_miss_user_events; /* set without the lock */
     struct link calls_in_driver;
 } guard;
 

@@ -18,7 +18,9 @@ static _Thread_local struct draft *drafts;
 struct draft *draft_open(enum kind kind, enum severity severity, const struct callsite *site,
                          const char *title, ...)
 {
-    struct draft *draft = settings_is_checking(kind) ? alloc_zeroed(sizeof *draft) : NULL;
+    /* The summary tells of what was not checked even if that kind is off. */
+    bool is_wanted = kind == KIND_UNCHECKED || settings_is_checking(kind);
+    struct draft *draft = is_wanted ? alloc_zeroed(sizeof *draft) : NULL;
     if (!draft)
         return NULL;
     draft->finding = (struct finding){.kind = kind, .severity = severity, .site = site};

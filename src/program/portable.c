@@ -19,6 +19,7 @@ static bool read_answer(struct portable *portable)
 {
     struct bytes rest = record_get(bytes_of_text(&portable->storage), REPLY_OUTPUT);
     portable->source = record_get(rest, PORTABLE_SOURCE).data;
+    portable->gap = record_get(rest, PORTABLE_GAP).data;
     struct bytes limits = record_get(rest, PORTABLE_LIMITS);
     struct portable_limit limit;
     for (size_t at = 0; at + sizeof limit <= limits.size; at += sizeof limit) {

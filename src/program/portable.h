@@ -99,6 +99,7 @@ struct portable_site {
 
 struct portable {
     const char *source;
+    const char *gap; /* what it leaves unchecked; empty if nothing */
     ARRAY(struct portable_site) sites;
     ARRAY(struct portable_limit) limits; /* all on arguments */
     struct text storage;
@@ -110,7 +111,8 @@ enum {
     PORTABLE_SITE,
     PORTABLE_SITE_FILE,
     PORTABLE_SITE_OBJECT,
-    PORTABLE_LIMITS
+    PORTABLE_LIMITS,
+    PORTABLE_GAP,
 };
 
 /* Asks belay-cc, or the cache. NULL on failure, with the cause in `log`. */

@@ -171,6 +171,9 @@ void finding_report(const struct finding *finding)
 {
     const struct settings *settings = settings_get();
     int callers_errno = errno;
+    bool is_gap = finding->kind == KIND_UNCHECKED;
+    if (is_gap && !settings_is_checking(KIND_UNCHECKED) && session_get())
+        session_get()->has_unreported_gaps = true;
     if (!settings_is_checking(finding->kind) || suppress(finding)) {
         errno = callers_errno;
         return;
@@ -191,7 +194,7 @@ void finding_report(const struct finding *finding)
         pthread_mutex_unlock(&lock);
         text_free(&text);
         text_free(&json);
-        if (settings->gdb && finding->severity != SEVERITY_NOTE && !finding->has_stopped)
+        if (settings->gdb && finding->severity != SEVERITY_NOTE && !finding->has_stopped && !is_gap)
             debugger_stop_in_caller();
     }
     if (finding->severity == SEVERITY_ERROR && settings->on_fault == ON_FAULT_ABORT &&

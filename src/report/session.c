@@ -59,6 +59,12 @@ struct session *session_get(void)
     return session;
 }
 
+void session_count_unfinished(enum unfinished what, int change)
+{
+    if (session_get())
+        session->unfinished[what] += change;
+}
+
 void session_note_abort(void)
 {
     for (size_t i = 0; session_get() && i < COUNT(session->boxes); i++)

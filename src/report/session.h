@@ -11,9 +11,14 @@
 #include "report/blackbox.h"
 #include "report/finding.h"
 
+/* Checks that have begun, and will have no result if their process ends now. */
+enum unfinished { UNFINISHED_LAUNCHES, UNFINISHED_LEAK_CHECKS, UNFINISHED_COUNT };
+
 struct session {
     pid_t supervisor;
-    atomic_bool has_calls; /* some process made an OpenCL call through Belay */
+    atomic_bool has_calls;           /* some process made an OpenCL call through Belay */
+    atomic_bool has_unreported_gaps; /* `unchecked` is off, and would have been reported */
+    atomic_int unfinished[UNFINISHED_COUNT];
     atomic_uint findings[KIND_COUNT][SEVERITY_NOTE + 1];
     atomic_uint suppressed[KIND_COUNT];
     struct blackbox boxes[64]; /* pages that no process touches cost nothing */
@@ -25,6 +30,9 @@ bool session_create(void);
 
 /* NULL if the process is not under `belay run`, or cannot reach it. */
 struct session *session_get(void);
+
+/* Adds 1 when such a check begins, and -1 once its result is out. */
+void session_count_unfinished(enum unfinished what, int change);
 
 /* Says that this process is about to abort on purpose. */
 void session_note_abort(void);

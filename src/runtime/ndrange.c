@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "program/limits.h"
+#include "report/session.h"
 #include "runtime/api.h"
 #include "runtime/command.h"
 #include "runtime/kernel.h"
@@ -247,6 +248,7 @@ static bool finish(void *payload, struct text *why)
 static void discard(void *payload)
 {
     launch_destroy(*(struct launch **)payload);
+    session_count_unfinished(UNFINISHED_LAUNCHES, -1);
 }
 
 static cl_int refuse_launch(const struct queue *queue, const struct kernel_info *kernel,
@@ -271,6 +273,7 @@ static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
     text_free(&log);
     if (err)
         return err;
+    session_count_unfinished(UNFINISHED_LAUNCHES, 1);
     struct command_request command = {.type = type,
                                       .action = &action,
                                       .payload = (void *)&launch,

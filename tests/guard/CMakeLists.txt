@@ -15,8 +15,9 @@ target_link_libraries(guard_every_call PRIVATE belay_guard)
 target_compile_options(guard_scenarios PRIVATE -g -fno-optimize-sibling-calls)
 
 set(run ${BELAY_BIN_DIR}/belay run)
+# No kernel of the mock driver can have checks.
 belay_test(guard/every_call ${run} --driver=${mock} --json=every_call.jsonl --log=every_call.log
-           $<TARGET_FILE:guard_every_call>)
+           --checks=-unchecked $<TARGET_FILE:guard_every_call>)
 belay_test(guard/heap_blocks ${run} $<TARGET_FILE:guard_heap_blocks>)
 belay_test(guard/run $<TARGET_FILE:Python3::Interpreter> -B ${CMAKE_CURRENT_SOURCE_DIR}/run_test.py)
 if(BELAY_SANITIZE)

@@ -287,7 +287,7 @@ static int set_up(void **state)
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     other_context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     count_driver_calls =
-        (size_t (*)(void))clGetExtensionFunctionAddressForPlatform(platform, "clCountCallsMock");
+        (size_t (*)(void))clGetExtensionFunctionAddressForPlatform(platform, "clGetCallCountMock");
     return count_driver_calls ? 0 : -1;
 }
 

@@ -234,7 +234,7 @@ static void *find_function(cl_platform_id owner, const char *wanted)
         void *function;
     } functions[] = {{"clIcdGetPlatformIDsKHR", (void *)get_platforms},
                      {"clGetPlatformInfo", (void *)get_platform_info},
-                     {"clCountCallsMock", (void *)count_calls},
+                     {"clGetCallCountMock", (void *)count_calls},
                      {"clCreateThingMock", (void *)create_thing},
                      API_EXTENSION_CALLS(LIST_STUB)};
     call_count++;

@@ -59,12 +59,16 @@ class Case(unittest.TestCase):
         path = self.folder / name
         return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
+    def faults(self):
+        return [finding for finding in self.findings() if finding["kind"] != "unchecked"]
+
     def kinds(self):
         return [finding["kind"] for finding in self.findings()]
 
     def only(self, kind, mark=None):
-        self.assertEqual(self.kinds(), [kind], self.err)
-        finding = self.findings()[0]
+        """The one finding that accuses the program. No kernel of the mock driver has checks."""
+        self.assertEqual([finding["kind"] for finding in self.faults()], [kind], self.err)
+        finding = self.faults()[0]
         if mark:
             top = finding["stack"][0]
             self.assertEqual((Path(top["file"]).name, top["line"]), ("scenarios.c", line_of(mark)))
@@ -224,6 +228,52 @@ class Reports(Case):
         self.assertLess(int(self.out), 4096)
 
 
+class Unchecked(Case):
+    def gaps(self):
+        self.assertEqual(self.faults(), [])
+        return [finding["title"] for finding in self.findings()]
+
+    def test_an_unknown_extension_is_a_warning_that_leaves_the_status_alone(self):
+        self.assertEqual(self.belay(MOCK, "--error-exitcode=9", SCENARIOS, "use_extensions"), 0)
+        self.assertRegex(self.gaps()[0], "fetched clCreateThingMock$")
+        self.assertRegex(self.err, "miss faults: host-use-after-free, invalid-handle, unflushed")
+        self.assertTrue(self.err.endswith("belay: 1 warning (1 unchecked)\n"))
+
+    def test_the_summary_tells_even_if_the_kind_is_off(self):
+        self.belay(MOCK, "--checks=-unchecked", SCENARIOS, "use_extensions")
+        self.assertEqual(self.err, "belay: no findings; not everything was checked\n")
+
+    def test_nothing_is_lost_if_nothing_that_rests_on_it_was_asked_for(self):
+        self.belay(MOCK, "--checks=none,api-error,unchecked", SCENARIOS, "use_extensions")
+        self.assertEqual(self.err, "belay: no findings\n")
+
+    def test_kinds_that_a_vendors_device_lacks(self):
+        self.belay(MOCK, "--checks=data-race", SCENARIOS, "launch_three")
+        self.assertIn("these may miss faults: data-race\n", self.err)
+        self.assertIn("a kernel runs unchecked", self.gaps())
+
+    @plain_only
+    def test_a_script_that_drops_the_allocation_hooks(self):
+        self.belay("env", "LD_PRELOAD=libc.so.6", SCENARIOS, "do_nothing")
+        self.assertRegex(self.gaps()[0], "heap blocks are not checked")
+
+    def check_interruption(self, driver):
+        process = self.start(BELAY, "run", driver, "--checks=leak", SCENARIOS, "launch_for_ever")
+        self.assertEqual(process.stdout.readline(), "launched\n")
+        process.terminate()
+        self.out, self.err = process.communicate(timeout=60)
+        self.assertRegex("\n".join(self.gaps()), "kernels in flight\n.*check for leaks")
+        self.assertIn("1 launch was not known", self.err)
+        self.assertIn("belay: 2 warnings (2 unchecked); the program was ended", self.err)
+
+    def test_an_interrupted_launch_is_no_clean_bill(self):
+        self.check_interruption("--driver=belay")
+
+    @plain_only
+    def test_nor_is_one_on_a_vendors_device(self):
+        self.check_interruption(POCL)
+
+
 class WaysIn(Case):
     def test_as_a_plain_driver_bad_pages_are_refused(self):
         for size in [8 << 10, 1 << 20, 16 << 20]:
@@ -257,7 +307,7 @@ class WaysIn(Case):
             self.belay(
                 f"--driver={driver}", SCENARIOS, "use_extensions", OCL_ICD_VENDORS=self.folder
             )
-            self.assertEqual((self.out, self.kinds()), ("0\n0\n", []), self.err)
+            self.assertEqual((self.out, self.kinds()), ("0\n0\n", ["unchecked"]), self.err)
 
     def test_a_folder_with_no_driver_is_no_clean_bill(self):
         self.belay("--driver=.", SCENARIOS, "do_nothing")
@@ -358,7 +408,7 @@ class Vendors(Case):
         words = [BELAY, "run", MOCK, "--kernel-timeout=200ms", SCENARIOS, "launch_three"]
         process = self.start(*words, MOCK_FAULT="hang")
         deadline = time.monotonic() + 60
-        while not self.findings() and time.monotonic() < deadline:
+        while not self.faults() and time.monotonic() < deadline:
             time.sleep(0.05)
         process.terminate()
         self.out, self.err = process.communicate(timeout=60)

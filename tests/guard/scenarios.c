@@ -142,6 +142,19 @@ static void launch_three(void)
     clFinish(queue); // FINISH
 }
 
+static void launch_for_ever(void)
+{
+    const char *source =
+        "kernel void spin(volatile global int *flag) { *flag = 1; while (*flag); }";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    clBuildProgram(program, 1, &device, "", NULL, NULL);
+    cl_kernel kernel = clCreateKernel(program, "spin", NULL);
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), (void *)&buffer);
+    clEnqueueTask(queue, kernel, 0, NULL, NULL);
+    puts("launched");
+    clFinish(queue);
+}
+
 static void crash_when_built(cl_program program, void *data)
 {
     (void)program, (void)data;
@@ -239,6 +252,7 @@ int main(int argc, char **argv)
         SCENARIO(use_extensions),
         SCENARIO(use_new_function),
         SCENARIO(launch_three),
+        SCENARIO(launch_for_ever),
         SCENARIO(crash_in_own_code),
         SCENARIO(keep_signals),
         SCENARIO(misuse_api),

@@ -181,23 +181,36 @@ static void misaligned_and_read_only_writes_are_carried_out(void **state)
     assert_mentions(log, "warning: write to read-only memory");
 }
 
-static void a_binary_runs_between_guard_zones(void **state)
+static void a_binary_runs_untouched_and_is_said_to(void **state)
 {
     (void)state;
-    cl_int results[4];
+    cl_int results[6];
     cl_kernel kernel =
         opencl_kernel_of(opencl_through_binary(opencl_program(shift, NULL)), "shift");
     cl_mem out = opencl_buffer(NULL, sizeof results);
     launch_shift(kernel, out, 0, 0);
     assert_cl(clFinish(cl.queue));
-    assert_mentions(take_log(), "guard zones around its buffers: its program was not built from");
+    assert_mentions(take_log(),
+                    "'shift' runs unchecked [unchecked]\n  its program was not built from source");
     launch_shift(kernel, out, 0, 2);
-    assert_int_equal(clFinish(cl.queue), CL_OUT_OF_RESOURCES);
-    const char *log = take_log();
-    assert_mentions(log, "it wrote at offset 16 of argument 0, which holds 16 bytes");
-    assert_null(strstr(log, "note:"));
     opencl_read(out, results, sizeof results);
-    assert_memory_equal(results, ((cl_int[]){11, 21, 11, 21}), sizeof results);
+    assert_string_equal(take_log(), "");
+    assert_memory_equal(results, ((cl_int[]){11, 21, 11, 21, 31, 41}), sizeof results);
+}
+
+static void a_write_to_an_image_is_said_to_be_unchecked(void **state)
+{
+    (void)state;
+    cl_kernel kernel = opencl_kernel("kernel void paint(write_only image2d_t picture)\n"
+                                     "{ write_imagei(picture, (int2)(0, 0), (int4)(1)); }\n",
+                                     NULL, "paint");
+    cl_image_desc shape = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
+    opencl_set_mem(kernel, 0,
+                   clCreateImage(cl.context, 0, &(cl_image_format){CL_RGBA, CL_SIGNED_INT32},
+                                 &shape, NULL, NULL));
+    assert_cl(opencl_launch(kernel, 1, 1));
+    assert_mentions(take_log(), "'paint' is only partly checked [unchecked]\n  it writes an image");
 }
 
 static int set_up_with_callback(void **state)
@@ -218,7 +231,8 @@ int main(void)
         cmocka_unit_test(a_dropped_write_fails_the_launch_once),
         cmocka_unit_test(a_null_buffer_is_named),
         cmocka_unit_test(misaligned_and_read_only_writes_are_carried_out),
-        cmocka_unit_test(a_binary_runs_between_guard_zones),
+        cmocka_unit_test(a_binary_runs_untouched_and_is_said_to),
+        cmocka_unit_test(a_write_to_an_image_is_said_to_be_unchecked),
     };
     return cmocka_run_group_tests(tests, set_up_with_callback, opencl_tear_down);
 }

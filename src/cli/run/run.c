@@ -137,6 +137,7 @@ static void print_summary(const struct session *session, const char *program, in
         text_puts(&summary, "belay: ");
         put_totals(&summary, session);
         put_suppressed(&summary, session);
+        text_puts(&summary, session->has_unreported_gaps ? "; not everything was checked" : "");
     } else {
         render_prefix(&summary, SEVERITY_WARNING, render_wants_colour(STDERR_FILENO));
         text_printf(&summary, "'%s' made no OpenCL call through Belay, so nothing was checked",

@@ -13,6 +13,7 @@
 #include "cli/commands.h"
 #include "cli/run/crash.h"
 #include "cli/run/tracer.h"
+#include "cli/run/unfinished.h"
 
 /* What the program must inherit, as if it had been started directly. */
 struct heritage {
@@ -106,6 +107,7 @@ int supervise_program(char **words, int *ending)
             kill(child, info.si_signo);
     }
     crash_report_untraced(child, *ending);
+    unfinished_report(child);
     return 0;
 }
 

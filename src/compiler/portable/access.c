@@ -175,6 +175,8 @@ static void write_checked(struct writer *writer, const struct task *task)
 {
     const char *space = object_space_name(writer, task->object);
     bool is_write = task->access.value, is_constant = !strcmp(space, "constant");
+    if (task->object == OBJECT_NONE)
+        writer->gap = "it follows pointers that are stored in memory, and may lead to any SVM";
     writer_line(writer, "bool ok = %s;", spell_bounds_test(writer, task));
     if (!(task->access.flags & ACCESS_UNCHECKED) || task->object == OBJECT_NONE)
         write_note(writer, task, "!ok", VERDICT_OUTSIDE, is_write);

@@ -189,6 +189,12 @@ static const char *atomic_pointee(const struct signature *signature)
     return text_format("%s%s", object->is_atomic ? "atomic_" : "", object->type);
 }
 
+static bool has_raw_coordinates(const struct signature *signature)
+{
+    return signature->count > 1 && signature->parameters[0].sort == SORT_IMAGE &&
+           signature->parameters[1].sort != SORT_SAMPLER;
+}
+
 static void write_builtin(struct writer *writer, LLVMValueRef call,
                           const struct signature *signature)
 {
@@ -197,6 +203,9 @@ static void write_builtin(struct writer *writer, LLVMValueRef call,
         second = LLVMStructGetTypeAtIndex(type, 1);
         type = LLVMStructGetTypeAtIndex(type, 0);
     }
+    if (has_raw_coordinates(signature))
+        writer->gap = "it writes an image, or reads one with no sampler, and the coordinates are "
+                      "left to the driver";
     writer_line(writer, "{");
     const char *statement = spell_call(writer, call, signature);
     if (leaf_count(type)) {

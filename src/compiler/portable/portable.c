@@ -25,6 +25,8 @@ static void (*const passes[])(struct unit *) = {
 static void put_answer(const struct writer *writer, const struct text *source, struct text *answer)
 {
     record_put(answer, PORTABLE_SOURCE, bytes_of_text(source));
+    if (writer->gap)
+        record_put_string(answer, PORTABLE_GAP, writer->gap);
     if (writer->limits.count)
         record_put(answer, PORTABLE_LIMITS,
                    (struct bytes){(const char *)writer->limits.items,

@@ -19,6 +19,7 @@ struct writer {
     LLVMTypeRef *parameter_types; /* as they were before the checks */
     value_list strings;           /* see vendor.h */
     const char *refusal;          /* why the kernel cannot be written, if it cannot */
+    const char *gap;              /* what the written kernel does not check, if anything */
 
     struct text types, variables, body;
     struct map leaves;  /* by value: an array of expressions */

@@ -3,6 +3,7 @@
 #define BELAY_GUARD_KERNELS_ARGUMENTS_H
 
 #include "guard/kernels/build.h"
+#include "report/callsite.h"
 
 struct kept_value {
     cl_uint name; /* of a clSetKernelExecInfo */
@@ -19,6 +20,7 @@ struct shim_kernel {
     cl_uint arg_count;
     struct kept_value *args;
     ARRAY(struct kept_value) exec_info;
+    _Atomic(const struct callsite *) first_unchecked; /* of its launches */
 };
 
 struct shim_kernel *arguments_acquire_kernel(cl_kernel handle); /* held, or NULL */

@@ -1,10 +1,9 @@
-/* Chooses how a kernel runs: as its twin, or between guard zones, or else just as it is. Whatever
- * goes wrong before it has been enqueued, the next of these is tried, so errors are the driver's.
- */
+/* Chooses how a kernel runs: as its twin, or else just as it is. Whatever goes wrong before the
+ * twin has been enqueued, the kernel itself is tried, so errors are the driver's. */
 #include "base/alloc.h"
 #include "guard/host/svm.h"
+#include "guard/kernels/gaps.h"
 #include "guard/kernels/slice.h"
-#include "guard/kernels/zones.h"
 #include "guard/objects/record.h"
 #include "report/finding.h"
 
@@ -209,43 +208,62 @@ static cl_int try_twin(struct vendor_launch *launch, const struct shim_kernel *k
     return status;
 }
 
-static void notice(const char *name, struct excuse excuse, bool has_zones)
+static void notice_unsliced(const char *name, struct excuse excuse)
 {
-    if (!excuse.obstacle || atomic_exchange(excuse.is_noticed, true))
+    if (!settings_get()->slice_ns || atomic_exchange(excuse.is_noticed, true))
         return;
     struct text text = {0};
-    text_printf(&text, "belay: note: kernel '%s' runs %s%s%s: %s\n", name,
-                shim_is_checking() ? "unchecked" : "",
-                !settings_get()->slice_ns ? ""
-                : shim_is_checking()      ? " and unsliced"
-                                          : "unsliced",
-                has_zones ? ", with guard zones around its buffers" : "", excuse.obstacle);
+    text_printf(&text, "belay: note: kernel '%s' runs unsliced: %s\n", name, excuse.obstacle);
     finding_write_text(&text);
     text_free(&text);
 }
 
-static cl_int run(struct vendor_launch *launch, const struct shim_kernel *kernel, cl_kernel handle)
+/* What the twin has no means to check, or NULL. */
+static const char *find_gap(const struct vendor_launch *launch)
+{
+    const struct twin *twin = launch->twin;
+    for (cl_uint i = 0; i < launch->arg_count; i++) {
+        const struct launch_arg *arg = &launch->args[i];
+        if (arg->entry_bytes == UNKNOWN_ENTRY_BYTES)
+            return "an argument points to memory that is in no SVM allocation";
+        if (i >= VARIANT_MAX_ARGS && arg->is_read_only && twin->info->args[i].may_be_written &&
+            settings_is_checking(KIND_READ_ONLY_WRITE))
+            return "it may write a read-only buffer that is too far down its list of arguments";
+    }
+    return *twin->portable->gap ? twin->portable->gap : NULL;
+}
+
+static void report_gaps(const struct vendor_launch *launch, struct shim_kernel *kernel,
+                        struct excuse excuse)
+{
+    const char *gap = launch->twin ? find_gap(launch) : excuse.obstacle;
+    if (!launch->twin && gap)
+        notice_unsliced(kernel->name, excuse);
+    if (!gap || !shim_is_checking())
+        return;
+    /* One finding for a kernel, from however many places it is launched. */
+    const struct callsite *none = NULL;
+    atomic_compare_exchange_strong(&kernel->first_unchecked, &none, launch->site);
+    gaps_report(kernel->name, kernel->first_unchecked,
+                launch->twin ? "is only partly checked" : "runs unchecked", gap);
+}
+
+static cl_int run(struct vendor_launch *launch, struct shim_kernel *kernel, cl_kernel handle)
 {
     static atomic_bool is_noticed;
-    struct excuse excuse = {NULL, &is_noticed};
+    struct excuse excuse = {"its program was not built from source", &is_noticed};
     struct range range = launch->range;
-    bool is_known = !arguments_may_be_missed() && arguments_are_set(kernel);
     cl_int status = CL_SUCCESS;
-    if (is_known && launch->build)
+    if (arguments_may_be_missed() || !arguments_are_set(kernel))
+        excuse.obstacle = "the application may set arguments through an extension";
+    else if (launch->build)
         status = try_twin(launch, kernel, &excuse);
-    else if (shim_is_checking() || settings_get()->slice_ns)
-        excuse.obstacle = is_known ? "its program was not built from source"
-                                   : "the application may set arguments through an extension";
-    if (launch->piece_count)
-        return status;
-    launch->range = range;
-    if (is_known && settings_is_checking(KIND_OUT_OF_BOUNDS))
-        status = zones_enqueue(launch, kernel);
-    bool has_zones = launch->piece_count;
-    if (!has_zones)
+    if (!launch->piece_count) {
+        launch->range = range;
         status = launch_add_piece(launch, handle, &launch->range);
+    }
     if (launch->piece_count)
-        notice(kernel->name, excuse, has_zones);
+        report_gaps(launch, kernel, excuse);
     return status;
 }
 
@@ -289,6 +307,14 @@ static bool enqueue(cl_command_type type, cl_command_queue queue, cl_kernel hand
     return is_taken;
 }
 
+static cl_int note_unfollowed(cl_int status)
+{
+    if (status == CL_SUCCESS && shim_is_checking())
+        gaps_report(NULL, callsite_current(), "runs unchecked",
+                    "Belay did not see it created, or the driver does not describe it");
+    return status;
+}
+
 static cl_int shim_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel,
                                           cl_uint dimensions, const size_t *offset,
                                           const size_t *size, const size_t *local_size,
@@ -297,12 +323,13 @@ static cl_int shim_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kern
 {
     struct range range;
     cl_int status;
-    if (read_range(dimensions, offset, size, local_size, &range) &&
-        enqueue(CL_COMMAND_NDRANGE_KERNEL, queue, kernel, &range, wait_count, waits, event,
-                &status))
+    bool has_work = read_range(dimensions, offset, size, local_size, &range);
+    if (has_work && enqueue(CL_COMMAND_NDRANGE_KERNEL, queue, kernel, &range, wait_count, waits,
+                            event, &status))
         return status;
-    return vendor->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, local_size,
-                                          wait_count, waits, event);
+    status = vendor->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, local_size,
+                                            wait_count, waits, event);
+    return has_work ? note_unfollowed(status) : status;
 }
 
 static cl_int shim_clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
@@ -312,7 +339,7 @@ static cl_int shim_clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_ui
     cl_int status;
     if (enqueue(CL_COMMAND_TASK, queue, kernel, &single, wait_count, waits, event, &status))
         return status;
-    return vendor->clEnqueueTask(queue, kernel, wait_count, waits, event);
+    return note_unfollowed(vendor->clEnqueueTask(queue, kernel, wait_count, waits, event));
 }
 
 void enqueue_install(cl_icd_dispatch *table)

@@ -2,7 +2,9 @@
 
 #include "base/alloc.h"
 #include "guard/call.h"
+#include "guard/kernels/gaps.h"
 #include "guard/kernels/verdict.h"
+#include "report/session.h"
 
 static struct link pending = LIST_EMPTY(pending);
 static _Atomic uint64_t latest_number;
@@ -26,8 +28,6 @@ static void let_go(struct vendor_launch *launch, bool is_clean)
 {
     if (launch->record)
         context_return_record(launch->context, launch->record, is_clean);
-    for (cl_uint i = 0; launch->args && i < launch->arg_count; i++)
-        free(launch->args[i].zones);
     tracked_drop((struct tracked *)launch->build);
     tracked_drop((struct tracked *)launch->context);
     free(launch->args);
@@ -116,8 +116,12 @@ uint64_t launch_time_piece(struct vendor_launch *launch)
     if (vendor->clGetEventProfilingInfo(launch->last_piece, CL_PROFILING_COMMAND_START,
                                         sizeof start_ns, &start_ns, NULL) ||
         vendor->clGetEventProfilingInfo(launch->last_piece, CL_PROFILING_COMMAND_END, sizeof end_ns,
-                                        &end_ns, NULL) ||
-        end_ns < start_ns)
+                                        &end_ns, NULL)) {
+        if (settings_is_checking(KIND_LONG_KERNEL))
+            gaps_report(launch->name, launch->site, "is not timed", "its queue gives no times");
+        return 0;
+    }
+    if (end_ns < start_ns)
         return 0;
     launch->longest_piece_ns = MAX(launch->longest_piece_ns, end_ns - start_ns);
     launch->timed_ns += end_ns - start_ns;
@@ -147,6 +151,8 @@ void launch_submit(struct vendor_launch *launch, cl_event *event)
         tracked_add(&launch->tracked, *event, destroy_launch);
     }
     tracked_hold(&launch->tracked);
+    if (launch->twin)
+        session_count_unfinished(UNFINISHED_LAUNCHES, 1);
     shim_lock();
     launch->number = ++latest_number;
     list_insert(&pending, &launch->in_pending);
@@ -162,6 +168,8 @@ bool launch_judge(struct vendor_launch *launch, cl_int status)
     if (is_first) {
         bool is_clean = status == CL_COMPLETE && verdict_report(launch, &why);
         launch->is_judged = true;
+        if (launch->twin)
+            session_count_unfinished(UNFINISHED_LAUNCHES, -1);
         launch->has_failed = why.length;
         context = tracked_hold((struct tracked *)launch->context);
         let_go(launch, is_clean);

@@ -25,7 +25,6 @@ struct launch_arg {
     uint64_t size_bytes, entry_bytes;
     bool is_null, is_read_only;
     const struct callsite *created;
-    uint8_t *zones; /* where the guard zones around it are read back to, if it has any */
 };
 
 struct vendor_launch {

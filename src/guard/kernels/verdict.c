@@ -1,7 +1,6 @@
 #include "guard/kernels/verdict.h"
 
 #include "guard/kernels/slice.h"
-#include "guard/kernels/zones.h"
 #include "program/fault_words.h"
 #include "report/finding.h"
 
@@ -136,8 +135,5 @@ bool verdict_report(struct vendor_launch *launch, struct text *why)
         slice_note_speed(launch);
         report_length(launch);
     }
-    if (launch->twin)
-        return !shim_is_checking() || report_faults(launch, why);
-    zones_report(launch, why);
-    return true;
+    return !launch->twin || !shim_is_checking() || report_faults(launch, why);
 }

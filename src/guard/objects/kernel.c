@@ -10,6 +10,7 @@
 #include "guard/objects/query.h"
 #include "guard/order/access.h"
 #include "guard/order/command.h"
+#include "guard/unchecked.h"
 #include "program/program.h"
 
 enum { LONGEST_ARG_NAME = 96 };
@@ -329,6 +330,9 @@ static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsig
 void kernel_note_launch(struct call *call, struct guarded_kernel *kernel)
 {
     call->command->kernel = (struct guarded_kernel *)record_hold(&kernel->object);
+    unchecked_note_launch(call);
+    if (guard.may_miss_arguments)
+        return;
     for (unsigned i = 0; i < kernel->arg_count && !call->is_refused; i++) {
         const struct record *object = kernel->args[i].object;
         const struct svm_block *svm = kernel->args[i].svm;

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "guard/draft.h"
 #include "guard/order/command.h"
+#include "report/session.h"
 
 enum { PILE_OF_OBJECTS = 16 };
 
@@ -57,7 +58,7 @@ static void report_group(struct record *const *objects, size_t count)
         draft_hint(draft, "release each event that a command gives, or pass NULL to get none");
 }
 
-void leak_report_all(void)
+static void report_all(void)
 {
     if (is_forked_child || call_is_in_progress())
         return;
@@ -76,4 +77,11 @@ void leak_report_all(void)
     }
     guard_unlock();
     ARRAY_FREE(&left);
+    session_count_unfinished(UNFINISHED_LEAK_CHECKS, -1);
+}
+
+void leak_schedule(void)
+{
+    session_count_unfinished(UNFINISHED_LEAK_CHECKS, 1);
+    finding_set_last_check(report_all);
 }

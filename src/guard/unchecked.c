@@ -1,0 +1,68 @@
+#include "guard/unchecked.h"
+
+#include "guard/draft.h"
+
+enum {
+    RESTING_ON_ORDER = KIND_BIT(KIND_HOST_USE_AFTER_FREE) | KIND_BIT(KIND_UNFLUSHED_POLL) |
+                       KIND_BIT(KIND_DEADLOCK) | KIND_BIT(KIND_QUEUE_RACE) |
+                       KIND_BIT(KIND_HOST_RACE),
+    RESTING_ON_OBJECTS = KIND_BIT(KIND_INVALID_HANDLE) | KIND_BIT(KIND_LEAK),
+    RESTING_ON_ARGUMENTS = KIND_BIT(KIND_INVALID_HANDLE) | KIND_BIT(KIND_HOST_USE_AFTER_FREE) |
+                           KIND_BIT(KIND_MAPPED_USE) | KIND_BIT(KIND_QUEUE_RACE),
+    RESTING_ON_HEAP = KIND_BIT(KIND_HOST_OUT_OF_BOUNDS) | KIND_BIT(KIND_HOST_USE_AFTER_FREE),
+};
+
+static void list_kinds(struct draft *draft, uint32_t kinds)
+{
+    const char *separator = "these may miss faults: ";
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (kinds & KIND_BIT(kind)) {
+            draft_add(draft, "%s%s", separator, kind_name(kind));
+            separator = ", ";
+        }
+}
+
+void unchecked_note_start(void)
+{
+    uint32_t lost = guard.settings->checks & RESTING_ON_HEAP;
+    if (!lost || !guard.settings->is_under_run || guard.is_heap_tracked)
+        return;
+    struct draft *draft = draft_open(KIND_UNCHECKED, SEVERITY_WARNING, NULL,
+                                     "the bounds and lifetimes of heap blocks are not checked");
+    list_kinds(draft, lost);
+    draft_hint(draft, "Belay's allocation hooks must come first: link the allocator dynamically, "
+                      "and add to LD_PRELOAD instead of replacing it");
+}
+
+void unchecked_note_call(const struct call *call)
+{
+    static uint32_t reported;
+    uint32_t lost = (guard.may_miss_order ? RESTING_ON_ORDER : 0) |
+                    (guard.may_miss_objects ? RESTING_ON_OBJECTS : 0) |
+                    (guard.may_miss_arguments ? RESTING_ON_ARGUMENTS : 0) |
+                    (guard.may_miss_user_events ? KIND_BIT(KIND_DEADLOCK) : 0);
+    lost &= guard.settings->checks & ~reported;
+    if (!lost)
+        return;
+    reported |= lost;
+    const char *fetched = (const char *)call_value(call, "func_name");
+    struct draft *draft = draft_open(
+        KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(), "some checks are off after %s%s",
+        fetched ? "the program has fetched " : "", fetched ? fetched : call->api->name);
+    draft_add(draft, fetched ? "Belay does not know this function, and does not see its calls\n"
+                             : "Belay can no longer follow all that the program does\n");
+    list_kinds(draft, lost);
+}
+
+void unchecked_note_launch(const struct call *call)
+{
+    static bool is_reported;
+    uint32_t lost = guard.settings->checks & KINDS_OF_KERNELS & KINDS_COSTLY;
+    if (!lost || !call->route->is_vendor || is_reported)
+        return;
+    is_reported = true;
+    struct draft *draft = draft_open(KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(),
+                                     "some checks cannot be made on a vendor's device");
+    list_kinds(draft, lost);
+    draft_hint(draft, "--driver=belay has them");
+}

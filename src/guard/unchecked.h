@@ -1,0 +1,17 @@
+/* Tells of checks that are off for the rest of a process. */
+#ifndef BELAY_GUARD_UNCHECKED_H
+#define BELAY_GUARD_UNCHECKED_H
+
+#include "guard/call.h"
+
+/* Reports the checks that the guard cannot make in this process at all. At its first call. */
+void unchecked_note_start(void);
+
+/* Reports the checks that have gone off, through the guard's `may_miss_` flags, since the last
+ * call ended. */
+void unchecked_note_call(const struct call *call);
+
+/* Reports the kinds that were asked for, and that only Belay's own device has. At a launch. */
+void unchecked_note_launch(const struct call *call);
+
+#endif
