@@ -85,7 +85,36 @@ uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes)
     return host_add_fault(worker, &fault);
 }
 
-/* The address at which `lanes` may make an access, or NULL. Records whatever is wrong with it. */
+static uint8_t *address_in(const struct worker *worker, uint64_t number, unsigned lane,
+                           uint64_t offset)
+{
+    const struct launch_object *object = &worker->launch->objects[number];
+    uint64_t within = object->is_interleaved ? object->lane_bytes - 1 : UINT64_MAX;
+    return (uint8_t *)(start_of(worker, number, lane) + (offset & within) +
+                       (offset & ~within) * worker->launch->code->width);
+}
+
+/* Spare memory to stand in for the place of a refused access. It holds zeros, but for those bytes
+ * of a load that are inside the object. */
+static uint8_t *stand_in(struct worker *worker, const struct fault *fault, unsigned lane)
+{
+    const struct abi_site *site = fault->site;
+    uint64_t bytes = site->component_bytes * site->component_count,
+             size_bytes = worker->launch->objects[fault->object].memory.size_bytes,
+             offset = (uint64_t)fault->offset;
+    uint8_t *spare =
+        bytes > ABI_MAX_ACCESS_BYTES ? (uint8_t *)worker->frame.offsets[1] : worker->spare;
+    spare += ((uintptr_t)address_in(worker, fault->object, lane, offset) - (uintptr_t)spare) %
+             ABI_SPARE_SLACK_BYTES;
+    memset(spare, 0, bytes);
+    if (site->kind == SITE_LOAD && offset + bytes < size_bytes + bytes)
+        for (uint64_t i = 0; i < bytes; i++)
+            if (offset + i < size_bytes)
+                spare[i] = *address_in(worker, fault->object, lane, offset + i);
+    return spare;
+}
+
+/* The address at which `lanes` are to make an access. Records whatever is wrong with it. */
 static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64_t number,
                       uint64_t offset, uint64_t lanes)
 {
@@ -109,7 +138,7 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
                                              : !object->is_in_arena && !object->memory.base;
         fault.kind = is_null ? KIND_NULL_ACCESS : KIND_OUT_OF_BOUNDS;
         host_record(worker, fault, lanes);
-        return NULL;
+        return stand_in(worker, &fault, lane);
     }
     if (site->is_checked && is_write && object->memory.is_read_only) {
         /* A buffer takes the write. A constant of the program's own cannot. */
@@ -118,7 +147,7 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
                          worker->launch->code->objects[number].home != HOME_CALLER;
         uint64_t count = host_record(worker, fault, lanes);
         if (fault.is_fatal)
-            return NULL;
+            return stand_in(worker, &fault, lane);
         if (count > MAX_COUNTED_READ_ONLY_WRITES)
             worker->frame.bounds[number].write_bytes = worker->frame.bounds[number].read_bytes;
     }
@@ -131,9 +160,7 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
                     lanes);
     if (has_strayed && is_write)
         shadow_note_write(worker, number, offset, bytes);
-    uint64_t within = object->is_interleaved ? object->lane_bytes - 1 : UINT64_MAX;
-    return (uint8_t *)(start_of(worker, number, lane) + (offset & within) +
-                       (offset & ~within) * worker->launch->code->width);
+    return address_in(worker, number, lane, offset);
 }
 
 static void copy_component(void *to, const void *from, uint64_t bytes)
@@ -150,10 +177,9 @@ static void copy_component(void *to, const void *from, uint64_t bytes)
 
 static void move_component(const struct abi_site *site, uint8_t *held, uint8_t *address)
 {
-    static const uint64_t zero;
     if (site->kind == SITE_LOAD)
-        copy_component(held, address ? (const void *)address : &zero, site->component_bytes);
-    else if (address)
+        copy_component(held, address, site->component_bytes);
+    else
         copy_component(address, held, site->component_bytes);
 }
 
@@ -175,9 +201,7 @@ static void host_judge(struct abi_frame *frame, uint64_t site_number, uint64_t o
 {
     struct worker *worker = worker_of(frame);
     const struct abi_site *site = &worker->launch->code->sites[site_number];
-    frame->answer = judge(worker, site, object, offset_in_lane(frame, site, 0), lanes) != NULL;
-    if (!frame->answer)
-        memset(frame->data, 0, ABI_MAX_ACCESS_BYTES + sizeof(uint64_t));
+    frame->answer = (uintptr_t)judge(worker, site, object, offset_in_lane(frame, site, 0), lanes);
 }
 
 /* Most transfers are sound: a guess about an index has failed at the edge of a row. Makes the loads
@@ -222,10 +246,9 @@ static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_
         if (!is_plain && !site->first_member)
             whole = judge(worker, site, object, offset, lanes & -lanes);
         for (uint64_t c = 0; c < site->component_count; c++) {
-            uint8_t *address = whole ? whole + c * bytes : NULL;
-            if (!is_plain && site->first_member)
-                address = judge(worker, &sites[site->first_member + c], object, offset + c * bytes,
-                                lanes & -lanes);
+            uint8_t *address = whole ? whole + c * bytes
+                                     : judge(worker, &sites[site->first_member + c], object,
+                                             offset + c * bytes, lanes & -lanes);
             move_component(site, frame->data + (c * site->width + lane) * bytes, address);
         }
     }
@@ -268,7 +291,7 @@ static size_t measure_string(void *context, const char *string, size_t limit_byt
                                .object = number,
                                .offset = (int64_t)(offset + length)},
                 printer->lanes);
-    return SIZE_MAX;
+    return room ? length : SIZE_MAX; /* the bytes past the end read as zero, which ends it */
 }
 
 static void host_print(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)

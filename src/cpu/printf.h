@@ -10,8 +10,8 @@ struct printf_call {
     const char *format; /* the kernel's pointer: read only after measure_string() allows it */
     const void *args;   /* see program/printf_args.h; at any alignment */
     size_t args_bytes;
-    /* strnlen() for a pointer that came from the kernel, or SIZE_MAX if that would read memory
-     * which the kernel may not. It is asked about the format and each non-null %s. */
+    /* strnlen() for a pointer that came from the kernel, or SIZE_MAX if it points to memory
+     * which the kernel may not read. It is asked about the format and each non-null %s. */
     size_t (*measure_string)(void *context, const char *string, size_t limit_bytes);
     void *context;
 };

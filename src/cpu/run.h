@@ -58,6 +58,7 @@ struct worker {
     struct faults faults;
     struct watcher *watcher; /* while it looks for data races */
     bool has_diverged;       /* in the work-group that it is running */
+    uint8_t spare[ABI_MAX_ACCESS_BYTES + ABI_SPARE_SLACK_BYTES]; /* for a refused access */
 };
 
 /* In fault_report.c: makes findings of a launch's faults, and answers as launch_finish() does. */

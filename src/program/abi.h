@@ -14,6 +14,7 @@
 enum {
     ABI_MAX_LANES = 64,
     ABI_MAX_ACCESS_BYTES = 128, /* a long16 */
+    ABI_SPARE_SLACK_BYTES = 8,  /* the largest scale that an instruction applies to an index */
     /* Spare bytes around the arena. A vector that is in bounds in one lane may read and rewrite
      * this far in the others. */
     ABI_ARENA_MARGIN = 16384,
@@ -44,8 +45,9 @@ struct abi_frame;
  * they are made for; further operands are in the frame's `offsets`, and the result goes in its
  * `answer`. */
 enum host_call {
-    /* Records any fault of an access at one offset, and answers whether it may go ahead. If not,
-     * it clears enough of `data` for the access to go there instead. */
+    /* Records any fault of an access at one offset, and answers the address at which to make it.
+     * A refused access is led to spare memory, at the same address modulo ABI_SPARE_SLACK_BYTES.
+     * That memory is the host's or, past ABI_MAX_ACCESS_BYTES, the second operand. */
     HOST_JUDGE,
     HOST_TRANSFER,    /* judges and makes a load or a store at each lane's offset, with `data` */
     HOST_IMAGE_FAULT, /* operands: x, y, z */

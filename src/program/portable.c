@@ -15,6 +15,13 @@ static struct cache_entry entry_for(const struct program *program, struct bytes 
     return cache_entry_create(digest_add(key, request.data, request.size), "portable");
 }
 
+static void note_element(struct portable *portable, const struct portable_site *site)
+{
+    uint8_t *shift = &portable->element_shifts[site->object - OBJECT_FIRST_ARG];
+    uint64_t bytes = site->place.component_bytes * site->place.component_count;
+    *shift = MAX(*shift, (uint8_t)__builtin_ctzll(bytes));
+}
+
 static bool read_answer(struct portable *portable)
 {
     struct bytes rest = record_get(bytes_of_text(&portable->storage), REPLY_OUTPUT);
@@ -34,6 +41,8 @@ static bool read_answer(struct portable *portable)
         memcpy(&site, stored.data, sizeof site);
         site.place.file = record_get(rest, PORTABLE_SITE_FILE).data;
         site.object_name = record_get(rest, PORTABLE_SITE_OBJECT).data;
+        if (site.needs_whole_elements)
+            note_element(portable, &site);
         if (!ARRAY_PUSH(&portable->sites, site))
             return false;
     }

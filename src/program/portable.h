@@ -17,6 +17,7 @@ enum portable_flag {
     PORTABLE_SLICED = 1 << 0,  /* a launch is one piece of a larger one */
     PORTABLE_ENTRIES = 1 << 1, /* an argument may point into the middle of its object */
     PORTABLE_HAS_SVM = 1 << 2, /* an address in no argument may be valid */
+    PORTABLE_RAGGED = 1 << 3,  /* see portable_is_ragged() */
 };
 
 /* The fact about a global argument whose buffer was created with CL_MEM_READ_ONLY. */
@@ -93,6 +94,7 @@ struct portable_site {
     uint64_t object, space;
     uint64_t size_bytes; /* of an object that is no argument */
     uint64_t verdict, is_fatal;
+    uint64_t needs_whole_elements; /* it is a load, written for an argument that holds only such */
     /* Unless it is 0, the record holds a 32-bit index, which times this is the offset. */
     uint64_t index_scale, is_index_signed;
 };
@@ -101,9 +103,19 @@ struct portable {
     const char *source;
     const char *gap; /* what it leaves unchecked; empty if nothing */
     ARRAY(struct portable_site) sites;
-    ARRAY(struct portable_limit) limits; /* all on arguments */
+    ARRAY(struct portable_limit) limits;      /* all on arguments */
+    uint8_t element_shifts[VARIANT_MAX_ARGS]; /* by argument: see portable_is_ragged() */
     struct text storage;
 };
+
+/* Whether an argument of this size ends in the middle of an element that the kernel loads whole.
+ * Code for the valid part of such an element would slow every load, so only a kernel that is
+ * written with PORTABLE_RAGGED has it. */
+static inline bool portable_is_ragged(const struct portable *portable, unsigned arg,
+                                      uint64_t size_bytes)
+{
+    return arg < VARIANT_MAX_ARGS && size_bytes % (UINT64_C(1) << portable->element_shifts[arg]);
+}
 
 /* The tags of what belay-cc answers. A site is followed by its two strings. */
 enum {

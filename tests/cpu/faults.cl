@@ -241,7 +241,7 @@ CASE(private_unrolled)
 CASE(private_scalar_too_wide)
 {
     int one = in[I];
-    seen[I] = bad ? *(private long *)&one : one; //! out-of-bounds zero one 0 64
+    seen[I] = bad ? *(private long *)&one != one : one; //! out-of-bounds zero one 0 64
 }
 
 CASE(private_through_select)

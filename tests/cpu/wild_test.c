@@ -142,9 +142,9 @@ static int64_t launch_wildly(cl_kernel kernel, const struct recipe *recipe, uint
         int64_t index = index_of(recipe, wild, item);
         bool is_active = *recipe->operation->text != 'i' || item % 5;
         bool is_outside = index < 0 || index > length - recipe->operation->count;
-        int64_t last_byte = (index + recipe->operation->count - 1) * recipe->element_bytes;
-        bool reads_one =
-            is_active && !is_outside && !recipe->operation->is_write && last_byte % 4 == 0;
+        int64_t last = index + recipe->operation->count - 1; /* the element that is looked at */
+        bool reads_one = is_active && last >= 0 && last < length && !recipe->operation->is_write &&
+                         last * recipe->element_bytes % 4 == 0;
         assert_int_equal(rig.rows[ROW_SEEN][item], 1 + reads_one);
         faults += is_active && is_outside;
     }

@@ -1,7 +1,8 @@
 /* Gives the operations that are left in scalar form their code: a failed check asks the host, and
- * unless the host allows the access, a load gives zero and a store is dropped. The work-item always
- * goes on, since leaving early would strand the others at a barrier. Needs: a layout. Leaves: only
- * operations that read the frame or the position, or join regions. */
+ * unless the host allows the access, a store is dropped, and a load gives zero for its bytes
+ * outside the object. The work-item always goes on, since leaving early would strand the others at
+ * a barrier. Needs: a layout. Leaves: only operations that read the frame or the position, or join
+ * regions. */
 #include "compiler/native/host.h"
 #include "compiler/native/passes.h"
 
@@ -91,8 +92,8 @@ static struct place place_of(struct unit *unit, const struct access *access, LLV
 {
     const struct object *object = access_object(unit, access);
     struct indexed form = memory_index_of(&unit->ir, access->offset);
-    if (form.index == access->offset || form.scale > 8 || (form.scale & (form.scale - 1)) ||
-        (object && object->is_interleaved))
+    if (form.index == access->offset || form.scale > ABI_SPARE_SLACK_BYTES ||
+        (form.scale & (form.scale - 1)) || (object && object->is_interleaved))
         return (struct place){base, {.scale = 1}};
     return (struct place){ir_offset(&unit->ir, base, ir_int(unit->ir.i64, form.bias)), form};
 }
@@ -105,65 +106,69 @@ static LLVMValueRef steps_to(struct unit *unit, const struct access *access, str
                : memory_spread(unit, access_object(unit, access), access->offset);
 }
 
-/* Memory for a refused access and its rounding up. The host clears `data` when it refuses. */
-static LLVMValueRef zeroed_room(struct unit *unit, const struct access *access)
-{
-    struct ir *ir = &unit->ir;
-    uint64_t bytes = ir_store_bytes(ir, access->type);
-    if (bytes <= ABI_MAX_ACCESS_BYTES)
-        return MEMORY_IN_FRAME(unit, data);
-    LLVMTypeRef type = LLVMArrayType2(ir->i8, bytes + sizeof(uint64_t));
-    LLVMValueRef room = ir_variable(ir, type);
-    LLVMSetVolatile(ir_store(ir, LLVMConstNull(type), room), true);
-    return room;
-}
-
-/* An access that the host refuses is led to spare memory. Both
- * ways then share one instruction, into which the quick one can fold its arithmetic. */
-static LLVMValueRef ask_for_steps(struct unit *unit, const struct access *access,
-                                  struct place place, LLVMValueRef steps)
+/* Returns the address at which the host wants the access made, as an i64. */
+static LLVMValueRef ask_for_address(struct unit *unit, const struct access *access)
 {
     struct ir *ir = &unit->ir;
     struct indexed form = memory_index_of(ir, access->offset);
-    LLVMValueRef site = ir_i32(ir, memory_add_site(unit, access, form));
-    LLVMValueRef answer = host_call(
-        unit, (struct host_request){HOST_JUDGE, site, access->handle, access->lanes, {form.index}});
-    LLVMValueRef way =
-        LLVMBuildPtrDiff2(ir->builder, ir->i8, zeroed_room(unit, access), place.base, "");
-    way = ir_binary_int(ir, LLVMAShr, ir_binary_int(ir, LLVMAdd, way, place.form.scale - 1),
-                        ir_trailing_zeros((uint64_t)place.form.scale));
-    return ir_select(ir, ir_compare_int(ir, LLVMIntNE, answer, 0), steps, way);
+    LLVMValueRef site = ir_i32(ir, memory_add_site(unit, access, form)), spare = NULL;
+    uint64_t bytes = ir_store_bytes(ir, access->type);
+    if (bytes > ABI_MAX_ACCESS_BYTES)
+        spare = LLVMBuildPtrToInt(
+            ir->builder, ir_variable(ir, LLVMArrayType2(ir->i8, bytes + ABI_SPARE_SLACK_BYTES)),
+            ir->i64, "");
+    return host_call(unit,
+                     (struct host_request){
+                         HOST_JUDGE, site, access->handle, access->lanes, {form.index, spare}});
+}
+
+static LLVMValueRef address_at(struct ir *ir, struct place place, LLVMValueRef steps)
+{
+    return ir_offset(ir, place.base, ir_binary_int(ir, LLVMMul, steps, place.form.scale));
+}
+
+/* The host's answer is turned into steps from the base, so that both ways share one instruction,
+ * into which the quick one can fold its arithmetic. That is not done where LLVM knows what the base
+ * points to: it would take a load of spare memory for one of a constant, and might delay it. */
+static LLVMValueRef checked_address(struct unit *unit, LLVMValueRef inst,
+                                    const struct access *access, struct place place)
+{
+    struct ir *ir = &unit->ir;
+    const struct object *object = unit_object(unit, access->handle);
+    LLVMBasicBlockRef after = ir_split_before(ir, inst), before = ir_here(ir),
+                      ask = ir_new_block(ir, "ask");
+    bool joins_steps = !object || object->home != HOME_CONSTANT;
+    /* An index that passes is not negative, and widens for nothing. */
+    LLVMValueRef steps =
+        place.form.index ? ir_resize(ir, place.form.index, ir->i64) : steps_to(unit, access, place);
+    LLVMValueRef quick = joins_steps ? steps : address_at(ir, place, steps);
+    LLVMValueRef is_within = test_bounds(unit, access);
+    ir_branch_usually(ir, ir_both(ir, is_within, memory_is_aligned(unit, access, access->offset)),
+                      after, ask);
+    ir_at_end(ir, ask);
+    LLVMValueRef granted = ask_for_address(unit, access);
+    if (joins_steps)
+        granted = ir_binary_int(ir, LLVMAShr,
+                                ir_binary(ir, LLVMSub, granted,
+                                          LLVMBuildPtrToInt(ir->builder, place.base, ir->i64, "")),
+                                ir_trailing_zeros((uint64_t)place.form.scale));
+    else
+        granted = LLVMBuildIntToPtr(ir->builder, granted, ir->ptr, "");
+    LLVMBuildBr(ir->builder, after);
+    ir_before(ir, inst);
+    LLVMValueRef either = ir_join(ir, quick, before, granted, ask);
+    return joins_steps ? address_at(ir, place, either) : either;
 }
 
 static LLVMValueRef lower_access(struct unit *unit, LLVMValueRef inst)
 {
-    struct ir *ir = &unit->ir;
     struct access access;
     access_read(inst, &access);
-    LLVMValueRef base = own_base(unit, &access);
-    struct place place = place_of(unit, &access, base);
-    LLVMValueRef steps = steps_to(unit, &access, place);
-    if (!(access.flags & ACCESS_UNCHECKED)) {
-        LLVMBasicBlockRef after = ir_split_before(ir, inst), before = ir_here(ir),
-                          ask = ir_new_block(ir, "ask");
-        LLVMValueRef is_within = test_bounds(unit, &access);
-        ir_branch_usually(ir,
-                          ir_both(ir, is_within, memory_is_aligned(unit, &access, access.offset)),
-                          after, ask);
-        ir_at_end(ir, ask);
-        LLVMValueRef granted = ask_for_steps(unit, &access, place, steps);
-        LLVMBuildBr(ir->builder, after);
-        ir_before(ir, inst);
-        if (place.form.index) { /* it passed, so it is not negative, and widens for nothing */
-            ir_before(ir, LLVMGetBasicBlockTerminator(before));
-            steps = ir_resize(ir, place.form.index, ir->i64);
-            ir_before(ir, inst);
-        }
-        steps = ir_join(ir, steps, before, granted, ask);
-    }
-    return build_access(
-        unit, &access,
-        ir_offset(ir, place.base, ir_binary_int(ir, LLVMMul, steps, place.form.scale)));
+    struct place place = place_of(unit, &access, own_base(unit, &access));
+    return build_access(unit, &access,
+                        access.flags & ACCESS_UNCHECKED
+                            ? address_at(&unit->ir, place, steps_to(unit, &access, place))
+                            : checked_address(unit, inst, &access, place));
 }
 
 static LLVMValueRef lower_address(struct unit *unit, LLVMValueRef handle, LLVMValueRef lanes)

@@ -126,6 +126,59 @@ static bool may_be_misaligned(const struct writer *writer, const struct task *ta
            known_zeros(access->offset) < ir_trailing_zeros(access->alignment);
 }
 
+/* Whether it lies at a multiple of its size from the object's start. It can then be partly inside
+ * only if the object's size is no such multiple. */
+static bool is_whole_element(const struct writer *writer, const struct task *task)
+{
+    const struct access *access = &task->access;
+    uint64_t bytes = task->reach.limit.bytes;
+    bool has_entry = (writer->flags & PORTABLE_ENTRIES) &&
+                     !object_is_static(&writer->unit->objects.items[task->object]);
+    return !(bytes & (bytes - 1)) && !has_entry &&
+           (((access->flags & ACCESS_ALIGNED) && access->alignment >= bytes) ||
+            known_zeros(access->offset) >= ir_trailing_zeros(bytes));
+}
+
+static bool is_checked_load(const struct task *task)
+{
+    return !task->access.value && !task->statement && task->object != OBJECT_NONE &&
+           !(task->access.flags & ACCESS_UNCHECKED) && task->reach.limit.bytes > 1;
+}
+
+static bool needs_whole_elements(const struct writer *writer, const struct task *task)
+{
+    return is_checked_load(task) && !(writer->flags & PORTABLE_RAGGED) &&
+           !object_is_static(&writer->unit->objects.items[task->object]) &&
+           task->object - OBJECT_FIRST_ARG < VARIANT_MAX_ARGS && is_whole_element(writer, task);
+}
+
+static bool may_load_partly(const struct writer *writer, const struct task *task)
+{
+    const struct object *object = &writer->unit->objects.items[task->object];
+    return is_checked_load(task) && !task->site.needs_whole_elements &&
+           !(object_is_static(object) && is_whole_element(writer, task) &&
+             object->size_bytes % task->reach.limit.bytes == 0);
+}
+
+/* Follows the `if` of the whole load. */
+static void write_partial_load(struct writer *writer, const struct task *task)
+{
+    static const char *const words[] = {"uchar", "ushort", "uint", "ulong"};
+    LLVMTypeRef leaf = leaf_type(task->access.type, 0);
+    const char *part = whole_type_name(writer, leaf), *size = object_size(writer, task->object);
+    unsigned part_bytes = leaf_bits(writer, leaf) / 8;
+    if (!part)
+        return; /* write_transfer() has refused it */
+    writer_line(writer, "else if (at + %" PRIu64 " < %s + %" PRIu64 ") {", task->reach.limit.bytes,
+                size, task->reach.limit.bytes);
+    for (unsigned i = 0; i < leaf_count(task->access.type); i++)
+        writer_line(writer, "%s = as_%s((%s)inside_%s(bytes + %u, at + %u, %s, %u));",
+                    leaf_of(writer, task->inst, i), part, words[ir_trailing_zeros(part_bytes)],
+                    object_space_name(writer, task->object), i * part_bytes, i * part_bytes, size,
+                    part_bytes);
+    writer_line(writer, "}");
+}
+
 /* Follows the declarations of `at`, `ok` and `bytes`. */
 static void write_allowed(struct writer *writer, const struct task *task)
 {
@@ -150,6 +203,8 @@ static void write_allowed(struct writer *writer, const struct task *task)
         write_transfer(writer, task, access->alignment);
     }
     writer_line(writer, "}");
+    if (may_load_partly(writer, task))
+        write_partial_load(writer, task);
 }
 
 static bool is_read_only_buffer(const struct writer *writer, unsigned number)
@@ -208,6 +263,7 @@ static void write_for_object(struct writer *writer, struct task task, unsigned n
     task.site.place.component_count = leaf_count(type);
     task.site.place.component_bytes = ir_store_bytes(&writer->unit->ir, leaf_type(type, 0));
     task.site.place.alignment = task.access.alignment;
+    task.site.needs_whole_elements = needs_whole_elements(writer, &task);
     writer->alignments[number] = MAX(writer->alignments[number], task.access.alignment);
     writer_line(writer, "ulong at = %s;", object_offset(writer, number, task.offset));
     if (can_be_reached(writer, &task))

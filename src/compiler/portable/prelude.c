@@ -39,6 +39,15 @@ static const struct {
     {"IS_SHORT(",
      "#define IS_SHORT(slope, span) \\\n"
      "    ((ulong)((slope) < 0 ? -(uint)(slope) : (uint)(slope)) * (span) <= INT_MAX)\n"},
+    /* Of `count` bytes at offset `at`, those that are below `size`, and zeros for the others. */
+    {"inside_", "#define INSIDE(name, space) \\\n"
+                "    ulong name(space uchar *bytes, ulong at, ulong size, uint count) { \\\n"
+                "        ulong bits = 0; \\\n"
+                "        _Pragma(\"unroll 1\") for (uint i = 0; i < count; i++) \\\n"
+                "            if (at + i < size) bits |= (ulong)bytes[i] << 8 * i; \\\n"
+                "        return bits; }\n"
+                "INSIDE(inside_private, private)\nINSIDE(inside_global, global)\n"
+                "INSIDE(inside_constant, constant)\nINSIDE(inside_local, local)\n"},
     /* With 64-bit atomics the lowest work-item wins each half. Without them, one of the first. */
     {"hand_in(",
      "void hand_in(global uint *places, uint high, uint low, uint rank)\n"

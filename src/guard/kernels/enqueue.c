@@ -179,6 +179,22 @@ static const struct kernel_info *find_info(const struct program *program,
     return NULL;
 }
 
+static struct twin *choose_twin(const struct vendor_launch *launch, const struct kernel_info *info,
+                                struct portable_variant general)
+{
+    struct portable_variant special = specialise(general, launch, info);
+    struct twin *twin =
+        twin_get(launch->build, launch->context->handle, launch->device, info, &special, &general);
+    for (cl_uint i = 0; twin && twin->kernel && i < launch->arg_count; i++)
+        if (portable_is_ragged(twin->portable, i, launch->args[i].size_bytes)) {
+            general.flags |= PORTABLE_RAGGED;
+            special.flags |= PORTABLE_RAGGED;
+            return twin_get(launch->build, launch->context->handle, launch->device, info, &special,
+                            &general);
+        }
+    return twin;
+}
+
 static cl_int try_twin(struct vendor_launch *launch, const struct shim_kernel *kernel,
                        struct excuse *excuse)
 {
@@ -190,11 +206,8 @@ static cl_int try_twin(struct vendor_launch *launch, const struct shim_kernel *k
     excuse->obstacle = "Belay's compiler and the driver's disagree about its arguments";
     if (!info || !describe_args(launch, kernel, info))
         return CL_INVALID_KERNEL_ARGS;
-    struct portable_variant general =
-        general_variant(launch, info, slice_prepare(launch, kernel, info));
-    struct portable_variant special = specialise(general, launch, info);
-    struct twin *twin =
-        twin_get(build, launch->context->handle, launch->device, info, &special, &general);
+    struct twin *twin = choose_twin(
+        launch, info, general_variant(launch, info, slice_prepare(launch, kernel, info)));
     excuse->obstacle = "the driver cannot run it with checks in it";
     if (!twin)
         return CL_OUT_OF_HOST_MEMORY;
