@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "base/ulimit.h"
 #include "cpu/executable.h"
+#include "cpu/monitor.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
 #include "cpu/stop.h"
@@ -48,6 +49,17 @@ static void word_timeout(struct fault_words *words, const struct fault *fault)
     text_puts(&words->hint, "if the kernel is only slow, raise --kernel-timeout");
 }
 
+static void word_runaway(struct fault_words *words, const struct fault *fault)
+{
+    text_puts(&words->title, "runaway work-item");
+    text_puts(&words->detail, "the launch was stopped, because ");
+    fault_name_work_item(&words->detail, fault);
+    text_printf(&words->detail, " had kept making invalid accesses for %d s",
+                MONITOR_RUNAWAY_SECONDS);
+    text_puts(&words->hint, "a bad read gives zero, so a loop that looks for another value never "
+                            "ends; if this one would, give it time with --kernel-timeout");
+}
+
 static void word_overflow(struct fault_words *words, const struct launch *launch)
 {
     const struct launch_object *largest = &launch->objects[OBJECT_NONE];
@@ -80,6 +92,8 @@ static struct fault_words word(const struct launch *launch, const struct fault_s
     struct fault_words words = {0};
     if (fault->kind == KIND_BARRIER_DIVERGENCE)
         word_divergence(&words, fault);
+    else if (fault->kind == KIND_KERNEL_TIMEOUT && launch->has_runaway)
+        word_runaway(&words, fault);
     else if (fault->kind == KIND_KERNEL_TIMEOUT)
         word_timeout(&words, fault);
     else if (fault->kind == KIND_STACK_OVERFLOW && launch->code->run)
@@ -119,6 +133,20 @@ void fault_describe(const struct launch *launch, const struct fault *fault, stru
     text_free(&words.title);
     text_free(&words.detail);
     text_free(&words.hint);
+}
+
+void faults_report_early(struct launch *launch)
+{
+    ARRAY_FOR_EACH(fault, &launch->early_faults) {
+        if (fault->reported_count)
+            continue;
+        struct fault first = *fault;
+        first.count = fault->reported_count = 1;
+        struct fault_scene scene = scene_of(launch, &first);
+        struct fault_words words = word(launch, &scene, &first);
+        text_puts(&words.detail, "\nthe launch is still running");
+        fault_publish(&words, &scene, &first, NULL);
+    }
 }
 
 bool faults_report(struct launch *launch, struct text *why)

@@ -3,6 +3,7 @@
  */
 #include <string.h>
 
+#include "cpu/monitor.h"
 #include "cpu/printf.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
@@ -72,7 +73,16 @@ static void place_work_item(const struct worker *worker, const uint64_t local_id
 uint64_t host_add_fault(struct worker *worker, const struct fault *fault)
 {
     stop_at_fault(worker->launch, fault);
-    return faults_add(&worker->faults, fault);
+    uint64_t count = faults_add(&worker->faults, fault);
+    monitor_note_fault(worker, fault, count == fault->count);
+    return count;
+}
+
+/* A kernel's code holds no lock and owns no memory, so it can be abandoned at any call. */
+static void leave_if_stopped(struct worker *worker)
+{
+    if (worker->must_stop)
+        _longjmp(worker->way_out, 1);
 }
 
 uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes)
@@ -202,6 +212,7 @@ static void host_judge(struct abi_frame *frame, uint64_t site_number, uint64_t o
     struct worker *worker = worker_of(frame);
     const struct abi_site *site = &worker->launch->code->sites[site_number];
     frame->answer = (uintptr_t)judge(worker, site, object, offset_in_lane(frame, site, 0), lanes);
+    leave_if_stopped(worker);
 }
 
 /* Most transfers are sound: a guess about an index has failed at the edge of a row. Makes the loads
@@ -252,6 +263,7 @@ static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_
             move_component(site, frame->data + (c * site->width + lane) * bytes, address);
         }
     }
+    leave_if_stopped(worker);
 }
 
 static void host_image_fault(struct abi_frame *frame, uint64_t site_number, uint64_t object,
@@ -266,6 +278,7 @@ static void host_image_fault(struct abi_frame *frame, uint64_t site_number, uint
                           .is_pixel = true};
     memcpy(fault.pixel, frame->offsets, sizeof fault.pixel);
     host_record(worker, fault, lanes);
+    leave_if_stopped(worker);
 }
 
 struct printer {
@@ -305,12 +318,15 @@ static void host_print(struct abi_frame *frame, uint64_t site, uint64_t object, 
     pthread_mutex_lock(&launch->lock);
     frame->answer = (uint64_t)printf_format(&call, LIMIT_PRINTF_BYTES, &launch->output);
     pthread_mutex_unlock(&launch->lock);
+    leave_if_stopped(worker);
 }
 
 static void host_cancelled(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
 {
     (void)object;
     struct worker *worker = worker_of(frame);
+    if (worker->launch->has_runaway)
+        return;
     host_record(worker,
                 (struct fault){.kind = KIND_KERNEL_TIMEOUT,
                                .site = &worker->launch->code->sites[site],

@@ -8,6 +8,7 @@
 #include "cpu/executable.h"
 #include "cpu/grouping.h"
 #include "cpu/machine.h"
+#include "cpu/monitor.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
 
@@ -161,6 +162,7 @@ void launch_time_out(struct launch *launch)
 bool launch_finish(struct launch *launch, struct text *why)
 {
     shadow_finish(launch);
+    monitor_forget(launch);
     if (launch->output.length) {
         /* Through the application's own stream, so that the two outputs keep their order. */
         fwrite(launch->output.bytes, 1, launch->output.length, stdout);
@@ -189,6 +191,7 @@ void launch_destroy(struct launch *launch)
 {
     if (!launch)
         return;
+    monitor_forget(launch);
     shadow_close(launch);
     ARRAY_FREE(&launch->faults);
     text_free(&launch->output);

@@ -1,5 +1,5 @@
 /* Running kernels: machine code for a program, and one launch of it. It knows nothing of queues,
- * and starts no threads: whoever has a thread to spare calls launch_work(). */
+ * and starts no workers: whoever has a thread to spare calls launch_work(). */
 #ifndef BELAY_CPU_LAUNCH_H
 #define BELAY_CPU_LAUNCH_H
 

@@ -3,6 +3,7 @@
 #define BELAY_CPU_RUN_H
 
 #include <pthread.h>
+#include <setjmp.h>
 
 #include "base/array.h"
 #include "cpu/launch.h"
@@ -36,6 +37,13 @@ struct launch {
     _Atomic uint64_t next_group;
     atomic_int is_cancelled;
     atomic_bool has_timed_out;
+    bool is_replay; /* see shadow/replay.c */
+
+    /* Of monitor.c. */
+    bool is_monitored;
+    atomic_uint ticks;          /* since its first fault */
+    atomic_bool has_runaway;    /* it was cancelled because a work-item kept faulting */
+    struct faults early_faults; /* each worker's first at each place */
 
     pthread_mutex_t lock; /* for the three below */
     struct launch_shadow *shadow;
@@ -48,6 +56,12 @@ struct launch {
     struct launch_object objects[];
 };
 
+/* The work-item that a worker would blame for a launch that does not end: see monitor.c. */
+struct suspect {
+    uint64_t work_item[3];
+    unsigned last_tick, faulty_ticks;
+};
+
 struct worker {
     struct abi_frame frame; /* first, so that the host's functions can find the rest */
     struct launch *launch;
@@ -58,11 +72,16 @@ struct worker {
     struct faults faults;
     struct watcher *watcher; /* while it looks for data races */
     bool has_diverged;       /* in the work-group that it is running */
+    struct suspect suspect;
+    bool must_stop; /* the host's function in hand is to leave the kernel, through `way_out` */
+    jmp_buf way_out;
     uint8_t spare[ABI_MAX_ACCESS_BYTES + ABI_SPARE_SLACK_BYTES]; /* for a refused access */
 };
 
 /* In fault_report.c: makes findings of a launch's faults, and answers as launch_finish() does. */
 bool faults_report(struct launch *launch, struct text *why);
+/* Makes findings of what is new among the early faults of a launch that is still running. */
+void faults_report_early(struct launch *launch);
 
 static inline struct worker *worker_of(struct abi_frame *frame)
 {

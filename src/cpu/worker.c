@@ -125,7 +125,8 @@ static bool join(struct worker *worker, struct launch *launch)
         frame->group_count[dim] = launch->group_count[dim];
         frame->local_id[dim] = 0;
     }
-    worker->has_diverged = false;
+    worker->has_diverged = worker->must_stop = false;
+    worker->suspect = (struct suspect){0};
     frame->private_offset = 0;
     frame->values = launch->values;
     frame->arena = worker->mapping + ABI_ARENA_MARGIN;
@@ -137,6 +138,12 @@ static bool join(struct worker *worker, struct launch *launch)
         frame->bounds[i].twin = twin ? twin : launch->code->objects[OBJECT_NONE].twin;
     }
     return true;
+}
+
+static void run_code(struct worker *worker, uint64_t group_count)
+{
+    if (!_setjmp(worker->way_out))
+        worker->launch->code->run(&worker->frame, group_count);
 }
 
 /* One call runs groups of one size in one row, and the last of a row may be smaller than the
@@ -156,7 +163,7 @@ static void run_groups(struct worker *worker, uint64_t first, uint64_t count)
         }
         uint64_t whole = frame->global_size[0] / frame->enqueued_local_size[0];
         uint64_t taken = whole > frame->group_id[0] ? MIN(count, whole - frame->group_id[0]) : 1;
-        launch->code->run(frame, taken);
+        run_code(worker, taken);
         first += taken;
         count -= taken;
     }

@@ -32,11 +32,13 @@ uint64_t faults_add(struct faults *faults, const struct fault *fault)
         return 0;
     }
     struct fault *kept = same ? same : &faults->items[faults->count - 1];
-    uint64_t count = kept->count + fault->count;
+    uint64_t count = kept->count + fault->count,
+             reported_count = kept->reported_count + fault->reported_count;
     bool is_fatal = kept->is_fatal || fault->is_fatal;
     if (same && comes_before(fault, same))
         *kept = *fault;
     kept->count = count;
+    kept->reported_count = reported_count;
     kept->is_fatal = is_fatal;
     return count;
 }

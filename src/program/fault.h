@@ -15,6 +15,7 @@ struct fault {
     uint64_t object;
     bool is_fatal; /* the launch did not do all that the kernel said */
     uint64_t count;
+    uint64_t reported_count; /* of those, while the launch was running */
     /* Of the first work-item to commit it, in the order of global ids. */
     bool has_work_item;
     uint64_t work_item[3];

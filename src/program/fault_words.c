@@ -27,6 +27,14 @@ void fault_name_object(struct text *text, const char *name)
         text_puts(text, "an unnamed variable");
 }
 
+void fault_count_others(struct text *text, const struct fault *fault, const char *one,
+                        const char *several)
+{
+    if (fault->count > 1)
+        text_printf(text, "; %" PRIu64 " more %s too", fault->count - 1,
+                    fault->count == 2 ? one : several);
+}
+
 static void hint_at_overrun(struct text *hint, const struct fault_scene *scene,
                             const struct fault *fault, uint64_t bytes)
 {
@@ -115,9 +123,10 @@ void fault_word_access(struct fault_words *words, const struct fault_scene *scen
         describe_pixel(&words->detail, &scene->object, fault);
     else
         describe_bytes(words, scene, fault);
-    if (fault->count > 1)
-        text_printf(&words->detail, "; %" PRIu64 " more %s too", fault->count - 1,
-                    fault->count == 2 ? "does" : "do");
+    if (scene->counts_work_items)
+        fault_count_others(&words->detail, fault, "work-item does", "work-items do");
+    else
+        fault_count_others(&words->detail, fault, "access here does", "accesses here do");
 }
 
 static struct kernel_place other_place(const struct fault_scene *scene, const struct fault *fault)
@@ -169,7 +178,7 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
         .site = scene->enqueued,
         .kernel = &place,
         .related = {{object->created ? text_string(&created) : NULL, object->created}},
-        .count = fault->count,
+        .count = fault->count - fault->reported_count,
         .has_stopped = scene->has_stopped,
     });
     text_free(&created);
@@ -180,7 +189,8 @@ void fault_publish(struct fault_words *words, const struct fault_scene *scene,
                    const struct fault *fault, struct text *why)
 {
     text_printf(&words->title, " in kernel '%s'", scene->kernel->name);
-    report(scene, fault, words);
+    if (!fault->reported_count || fault->count > fault->reported_count)
+        report(scene, fault, words);
     if (why && fault_fails_launch(fault))
         text_printf(why, "%s, line %" PRIu64 ": %s", text_string(&words->title), fault->site->line,
                     text_string(&words->detail));

@@ -21,7 +21,8 @@ struct fault_scene {
     const uint64_t *global_size; /* in three dimensions */
     const struct callsite *enqueued;
     struct fault_object object;
-    bool has_stopped; /* as in struct finding */
+    bool has_stopped;       /* as in struct finding */
+    bool counts_work_items; /* a fault's count is of those that commit it, not of its occurrences */
 };
 
 struct fault_words {
@@ -30,6 +31,9 @@ struct fault_words {
 
 void fault_name_work_item(struct text *text, const struct fault *fault);
 void fault_name_object(struct text *text, const char *name);
+/* Appends "; N more ... too" if the fault has occurred more than once. */
+void fault_count_others(struct text *text, const struct fault *fault, const char *one,
+                        const char *several);
 
 /* For a fault that is out of bounds, null, misaligned or a write to read-only memory. */
 void fault_word_access(struct fault_words *words, const struct fault_scene *scene,

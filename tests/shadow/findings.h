@@ -1,4 +1,4 @@
-/* A test that runs with the costly kernel checks on, and reads its own findings. */
+/* A test that reads its own findings, usually with the costly kernel checks on. */
 #ifndef BELAY_TESTS_SHADOW_FINDINGS_H
 #define BELAY_TESTS_SHADOW_FINDINGS_H
 
@@ -12,13 +12,18 @@
 static FILE *findings_file;
 
 /* Call it before the first OpenCL call, which reads the settings. */
-static inline int findings_set_up(void **state)
+static inline int findings_set_up_for(const char *checks, void **state)
 {
-    if (scratch_enter(state) || setenv("BELAY_CHECKS", "data-race,uninitialized-read", 1) ||
+    if (scratch_enter(state) || setenv("BELAY_CHECKS", checks, 1) ||
         setenv("BELAY_JSON", FINDINGS_FILE, 1) || setenv("BELAY_LOG", "/dev/null", 1))
         return 1;
     findings_file = fopen(FINDINGS_FILE, "w+e");
     return !findings_file || opencl_set_up(state);
+}
+
+static inline int findings_set_up(void **state)
+{
+    return findings_set_up_for("data-race,uninitialized-read,unchecked", state);
 }
 
 static inline int findings_tear_down(void **state)

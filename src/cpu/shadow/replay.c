@@ -83,6 +83,7 @@ static struct faults run_again(struct launch *launch)
     launch->faults = (struct faults){0};
     launch->output = (struct text){0};
     launch->next_group = 0;
+    launch->is_replay = true;
     launch_work(launch);
     struct faults second = launch->faults;
     if (launch->is_cancelled || launch->next_group < launch->total_groups)

@@ -76,9 +76,7 @@ void shadow_word_race(struct fault_words *words, const struct fault_scene *scene
     fault_name_work_item(detail, fault);
     text_printf(detail, " %s offset %" PRId64 " of ", verbs[fault->site->detail], fault->offset);
     fault_name_object(detail, scene->object.name);
-    if (fault->count > 1)
-        text_printf(detail, "; %" PRIu64 " more %s here too", fault->count - 1,
-                    fault->count == 2 ? "access races" : "accesses race");
+    fault_count_others(detail, fault, "access races here", "accesses race here");
     text_puts(detail, "\n");
     struct fault other = {0};
     memcpy(other.work_item, fault->other_work_item, sizeof other.work_item);
@@ -118,9 +116,7 @@ void shadow_word_uninitialized(struct fault_words *words, const struct fault_sce
         fault_name_object(detail, origin->name);
         text_puts(&words->hint, spaces[space].hint);
     }
-    if (fault->count > 1)
-        text_printf(detail, "; %" PRIu64 " more %s too", fault->count - 1,
-                    fault->count == 2 ? "does" : "do");
+    fault_count_others(detail, fault, "use here does", "uses here do");
     text_printf(detail, "\n%s on ", outcomes[fault->other_site->detail]);
     name_line(detail, fault, fault->other_site);
     quote_other_line(detail, scene, fault);

@@ -75,6 +75,7 @@ static void report_fault(const struct vendor_launch *launch, const struct fault 
                    .space = (enum space)site->space,
                    .size_bytes = arg ? arg->size_bytes : site->size_bytes,
                    .created = arg ? arg->created : NULL},
+        .counts_work_items = true,
     };
     struct fault_words words = {0};
     fault_word_access(&words, &scene, fault);
