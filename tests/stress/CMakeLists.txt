@@ -15,3 +15,4 @@ foreach(name limits surroundings)
   belay_test(stress/${name} ${CMAKE_COMMAND} -E env BELAY_SANITIZE=${BELAY_SANITIZE}
              PYTHONPATH=${PROJECT_SOURCE_DIR} python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
 endforeach()
+add_subdirectory(hosts)
