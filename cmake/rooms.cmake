@@ -13,9 +13,38 @@ endfunction()
 # GCC 12's sanitizer can misread the thread-local storage of a loaded library, and then crashes while
 # it looks for leaks. It still scans that storage, as memory that the dynamic linker allocated.
 function(belay_test name)
-  add_test(NAME ${name} COMMAND ${ARGN})
+  if(skip_reason)
+    add_test(NAME ${name} COMMAND sh -c "echo \"$0\"; exit 77" "${skip_reason}")
+  else()
+    add_test(NAME ${name} COMMAND ${ARGN})
+  endif()
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
     "OCL_ICD_VENDORS=${BELAY_ICD_DIR};XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/test-cache;BELAY_BUILD=${CMAKE_BINARY_DIR};ASAN_OPTIONS=intercept_tls_get_addr=0")
+endfunction()
+
+# belay_skip(REASON): the tests that follow, to the end of the folder or block(), show as skipped.
+# A test that a build cannot run is skipped in this way, never left out.
+macro(belay_skip reason)
+  set(skip_reason "${reason}")
+endmacro()
+
+macro(belay_skip_if_sanitized reason)
+  if(BELAY_SANITIZE)
+    belay_skip("${reason}")
+  endif()
+endmacro()
+
+# belay_unittests(NAME SCRIPT [VARIABLE=VALUE...]): a test for each one of a Python unittest script.
+function(belay_unittests name script)
+  get_filename_component(script ${script} ABSOLUTE)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script})
+  set(runner ${CMAKE_COMMAND} -E env BELAY_BUILD=${CMAKE_BINARY_DIR} BELAY_SANITIZE=${BELAY_SANITIZE}
+      PYTHONPATH=${PROJECT_SOURCE_DIR} ${ARGN}
+      python3 -B ${PROJECT_SOURCE_DIR}/tests/support/unittests.py ${script})
+  execute_process(COMMAND ${runner} OUTPUT_VARIABLE tests COMMAND_ERROR_IS_FATAL ANY)
+  foreach(test ${tests})
+    belay_test(${name}/${test} ${runner} ${test})
+  endforeach()
 endfunction()
 
 # belay_cmocka_tests(LIBRARY...): one cmocka program for each NAME_test.c in the current folder.

@@ -1,10 +1,7 @@
-# Mono cannot load a driver that was built with sanitizers.
-if(BELAY_SANITIZE)
-  return()
-endif()
+belay_skip_if_sanitized("Mono cannot load a driver that was built with sanitizers")
 
-# Only this example needs Mono. Without it Belay still builds, and this test fails.
-belay_test(examples/boids python3 ${CMAKE_CURRENT_SOURCE_DIR}/boids_test.py)
+# Only this example needs Mono. Without it Belay still builds, and these tests fail.
+belay_unittests(examples/boids boids_test.py)
 find_program(MCS mcs)
 if(NOT MCS)
   message(STATUS "Not building examples/boids, which needs mono-mcs")

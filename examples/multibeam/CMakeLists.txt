@@ -1,8 +1,7 @@
 # Only this example needs VkFFT and libpng. Without them Belay still builds, and this test fails.
 find_path(VKFFT_FOLDER vkFFT.h PATH_SUFFIXES vkFFT)
 pkg_check_modules(PNG IMPORTED_TARGET libpng)
-belay_test(examples/multibeam ${CMAKE_COMMAND} -E env BELAY_SANITIZE=${BELAY_SANITIZE}
-           python3 ${CMAKE_CURRENT_SOURCE_DIR}/multibeam_test.py)
+belay_unittests(examples/multibeam multibeam_test.py)
 if(NOT VKFFT_FOLDER OR NOT PNG_FOUND)
   message(STATUS "Not building examples/multibeam, which needs libvkfft-dev and libpng-dev")
   return()

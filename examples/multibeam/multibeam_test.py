@@ -44,7 +44,7 @@ def fields_of(line: str) -> list[tuple[str, str, str]]:
     return re.findall(r"(\w+)=([-\d.]+)(k?)", line)
 
 
-class MultibeamTest(unittest.TestCase):
+class AfterSearch(unittest.TestCase):
     folder: str
     samples: str
     found: list[Signal]
@@ -58,6 +58,8 @@ class MultibeamTest(unittest.TestCase):
             words += ["-inject", ",".join([kind, *map(str, numbers)])]
         cls.found, _ = search(*SEARCH, *words)
 
+
+class MultibeamTest(AfterSearch):
     def test_each_signal_is_found_at_its_place(self) -> None:
         for kind, (hz, seconds, power, length, chirp, *period) in INJECTED.items():
             row_s = length / RATE_HZ
@@ -94,16 +96,6 @@ class MultibeamTest(unittest.TestCase):
         self.assertTrue(picture.startswith(b"\x89PNG") and b"IEND" in picture[-12:])
         self.assertGreater(len(picture), 100_000, "noise does not compress")
 
-    @unittest.skipIf(os.environ.get("BELAY_SANITIZE"), "PoCL's LLVM leaks")
-    def test_pocl_finds_the_same(self) -> None:
-        theirs, _ = search(
-            *SEARCH, "-use_sleep", self.samples, driver="/etc/OpenCL/vendors/pocl.icd"
-        )
-        self.assertEqual([kind for kind, _ in theirs], [kind for kind, _ in self.found])
-        for (_, one), (_, other) in zip(theirs, self.found, strict=True):
-            self.assertAlmostEqual(one["peak"], other["peak"], delta=0.1)
-            self.assertEqual(one | {"peak": 0}, other | {"peak": 0})
-
     def test_noise_gives_the_expected_false_alarms(self) -> None:
         words = ["-noise", "-fft_len", "512", "-chirp_limit", "0", "-threshold", "10"]
         _, output = search(*words)
@@ -127,6 +119,18 @@ class MultibeamTest(unittest.TestCase):
             done = run(*words)
             self.assertEqual(done.returncode, 1)
             self.assertIn(reason, done.stderr)
+
+
+@unittest.skipIf(os.environ.get("BELAY_SANITIZE"), "PoCL's LLVM leaks")
+class PoclTest(AfterSearch):
+    def test_pocl_finds_the_same(self) -> None:
+        theirs, _ = search(
+            *SEARCH, "-use_sleep", self.samples, driver="/etc/OpenCL/vendors/pocl.icd"
+        )
+        self.assertEqual([kind for kind, _ in theirs], [kind for kind, _ in self.found])
+        for (_, one), (_, other) in zip(theirs, self.found, strict=True):
+            self.assertAlmostEqual(one["peak"], other["peak"], delta=0.1)
+            self.assertEqual(one | {"peak": 0}, other | {"peak": 0})
 
 
 if __name__ == "__main__":

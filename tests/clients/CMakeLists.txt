@@ -1,8 +1,5 @@
-# Real OpenCL programs from Debian. clblast.sh and hashcat.sh take minutes, so they are run by hand.
-# A program that was built without the sanitizers cannot load a driver that was built with them.
-if(BELAY_SANITIZE)
-  return()
-endif()
+# Real OpenCL programs from Debian.
+belay_skip_if_sanitized("a program without the sanitizers cannot load a driver that has them")
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 belay_test(clients/clinfo ${here}/clinfo.sh)
@@ -11,3 +8,9 @@ belay_test(clients/pyopencl ${here}/pyopencl_check.py)
 belay_test(clients/piglit /usr/bin/python3 ${here}/piglit.py --every 16
            --group custom --group program --group build --group execute --group atomic
            --group generated)
+
+block()
+  belay_skip("it takes minutes, so it is run by hand")
+  belay_test(clients/clblast ${here}/clblast.sh)
+  belay_test(clients/hashcat ${here}/hashcat.sh)
+endblock()

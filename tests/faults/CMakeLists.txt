@@ -13,13 +13,14 @@ string(APPEND host_kinds ,invalid-handle,mapped-use,api-error,unflushed-poll,dea
 string(APPEND host_kinds ,queue-race,host-race,leak,none)
 
 fault_test(host --kinds ${host_kinds})
-if(NOT BELAY_SANITIZE)
+block()
+  belay_skip_if_sanitized("PoCL leaks, and is slow under the sanitizers")
   # PoCL's own threads do not survive a fork.
   fault_test(pocl --args --driver=/etc/OpenCL/vendors/pocl.icd --kinds ${host_kinds}
              --skip fork-after-init)
   fault_test(pocl-kernel --args --driver=/etc/OpenCL/vendors/pocl.icd
              --kinds out-of-bounds,null-access,misaligned-access,read-only-write)
-endif()
+endblock()
 
 set(kernel_kinds out-of-bounds,null-access,misaligned-access,read-only-write,barrier-divergence)
 fault_test(kernel --kinds ${kernel_kinds},stack-overflow,kernel-timeout,data-race,uninitialized-read)
@@ -36,6 +37,7 @@ function(folder_tests folder)
 endfunction()
 
 folder_tests(sound)
-if(NOT BELAY_SANITIZE)
+block()
+  belay_skip_if_sanitized("PoCL leaks, and is slow under the sanitizers")
   folder_tests(sound-vendor --args --driver=/etc/OpenCL/vendors/pocl.icd)
-endif()
+endblock()

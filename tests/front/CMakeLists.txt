@@ -1,7 +1,6 @@
 belay_cmocka_tests(belay_program)
 
-belay_test(front/command_test ${CMAKE_COMMAND} -E env BELAY_SANITIZE=${BELAY_SANITIZE}
-           python3 ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py)
+belay_unittests(front/command_test command_test.py)
 
 # Assembled when the tests run, so that building Belay does not need SPIRV-Tools.
 set(fixtures ${CMAKE_CURRENT_SOURCE_DIR}/fixtures)

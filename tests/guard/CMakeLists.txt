@@ -19,9 +19,9 @@ set(run ${BELAY_BIN_DIR}/belay run)
 belay_test(guard/every_call ${run} --driver=${mock} --json=every_call.jsonl --log=every_call.log
            --checks=-unchecked $<TARGET_FILE:guard_every_call>)
 belay_test(guard/heap_blocks ${run} $<TARGET_FILE:guard_heap_blocks>)
-belay_test(guard/run $<TARGET_FILE:Python3::Interpreter> -B ${CMAKE_CURRENT_SOURCE_DIR}/run_test.py)
 if(BELAY_SANITIZE)
   # These programs leave their objects and their bad memory behind on purpose.
-  set_property(TEST guard/every_call guard/run APPEND PROPERTY ENVIRONMENT
-               SANITIZED=1 ASAN_OPTIONS=detect_leaks=0)
+  set(sanitized SANITIZED=1 ASAN_OPTIONS=detect_leaks=0)
+  set_property(TEST guard/every_call APPEND PROPERTY ENVIRONMENT ${sanitized})
 endif()
+belay_unittests(guard/run run_test.py ${sanitized})

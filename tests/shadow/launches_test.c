@@ -51,9 +51,6 @@ static void names_the_same_pair_with_any_threads(void **state)
 static void survives_a_racing_group_that_waits_for_a_later_one(void **state)
 {
     (void)state;
-    const char *threads = getenv("BELAY_THREADS");
-    if (!threads || !strcmp(threads, "1"))
-        return;
     cl_mem buffer = opencl_buffer(NULL, 2 * sizeof(int));
     launch("kernel void k(global int *data) {\n"
            "    if (get_local_id(0)) return;\n"
@@ -117,6 +114,10 @@ int main(void)
         cmocka_unit_test(finds_one_race_among_shared_bytes_within_the_budget),
         cmocka_unit_test(follows_releases_through_thousands_of_objects),
     };
+    /* The run with one thread has only the cases that can work on one. */
+    const char *threads = getenv("BELAY_THREADS");
+    if (threads && !strcmp(threads, "1"))
+        cmocka_set_skip_filter("survives_a_racing_group_*");
     return setenv("BELAY_THREADS", "2", 0) ||
            cmocka_run_group_tests(tests, findings_set_up, findings_tear_down);
 }

@@ -11,8 +11,7 @@ belay_test(stress/random_api random_api bare)
 belay_test(stress/random_api_guarded ${run} --checks=all --log=random_api.log
            $<TARGET_FILE:random_api> guarded 50000)
 belay_test(stress/soak ${run} --log=soak.log $<TARGET_FILE:soak>)
-foreach(name limits surroundings)
-  belay_test(stress/${name} ${CMAKE_COMMAND} -E env BELAY_SANITIZE=${BELAY_SANITIZE}
-             PYTHONPATH=${PROJECT_SOURCE_DIR} python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
-endforeach()
+belay_unittests(stress/limits limits_test.py)
+belay_unittests(stress/surroundings surroundings_test.py)
+
 add_subdirectory(hosts)

@@ -9,6 +9,22 @@
 
 #include <cmocka.h>
 
+/* By itself cmocka exits with 0 after a skip, and with the number of failures, which may read as a
+ * skip or wrap to 0. With these, a group gives 0, 1, or 77 if it passed but for a skip. */
+enum { TEST_SKIPPED = 77 };
+__attribute__((weak)) int tests_skipped;
+
+static inline int test_status(int failures)
+{
+    return failures ? 1 : tests_skipped ? TEST_SKIPPED : 0;
+}
+
+#undef skip
+#define skip() (tests_skipped++, _skip(__FILE__, __LINE__))
+#undef cmocka_run_group_tests
+#define cmocka_run_group_tests(tests, set_up, tear_down)                                           \
+    test_status(cmocka_run_group_tests_name(#tests, tests, set_up, tear_down))
+
 /* SplitMix64: the next number of the sequence that `state` was seeded for. */
 static inline uint64_t next_random(uint64_t *state)
 {

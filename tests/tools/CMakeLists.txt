@@ -5,6 +5,5 @@ target_link_libraries(tools_subject PRIVATE PkgConfig::OPENCL Threads::Threads)
 file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
-  belay_test(tools/${name} ${CMAKE_COMMAND} -E env BELAY_SANITIZE=${BELAY_SANITIZE}
-             PYTHONPATH=${PROJECT_SOURCE_DIR} python3 -B ${script})
+  belay_unittests(tools/${name} ${script})
 endforeach()

@@ -12,8 +12,6 @@ HERE = Path(__file__).resolve().parent
 BELAY = BUILD / "bin/belay"
 SUBJECT = BUILD / "tests/tools/tools_subject"
 IS_SANITIZED = bool(os.environ.get("BELAY_SANITIZE"))
-# PoCL's LLVM leaks, and is slow under the sanitizers.
-DRIVERS = ["belay"] if IS_SANITIZED else ["belay", "/etc/OpenCL/vendors/pocl.icd"]
 
 
 def line_of(words):
@@ -29,6 +27,12 @@ def read_findings(path):
 class ToolTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+
+    def drivers(self):
+        yield "belay"
+        if IS_SANITIZED:
+            self.skipTest("not on PoCL, whose LLVM leaks and is slow under the sanitizers")
+        yield "/etc/OpenCL/vendors/pocl.icd"
 
     def call(self, *words, status=0, feed="", folder=None, **variables):
         done = subprocess.run(

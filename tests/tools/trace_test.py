@@ -5,7 +5,7 @@ import re
 import unittest
 from itertools import pairwise
 
-from tests.tools.harness import BELAY, DRIVERS, SUBJECT, ToolTest
+from tests.tools.harness import BELAY, SUBJECT, ToolTest
 
 PREFIX = "belay: trace: "
 
@@ -18,7 +18,7 @@ def calls_in(log):
 
 class TraceTest(ToolTest):
     def test_calls_are_decoded(self):
-        for driver in DRIVERS:
+        for driver in self.drivers():
             done = self.call(BELAY, "run", f"--driver={driver}", "--trace", SUBJECT, "order")
             trace = re.sub(r"0x[0-9a-f]{9,}", "ADDRESS", "\n".join(calls_in(done.stderr)))
             for expected in [
@@ -67,7 +67,7 @@ class TraceTest(ToolTest):
         return sorted(chosen, key=lambda event: event["ts"])
 
     def test_timeline_has_the_order_that_the_result_proves(self):
-        for driver in DRIVERS:
+        for driver in self.drivers():
             options = [f"--driver={driver}", "--timeline=out.json"]
             result = int(self.call(BELAY, "run", *options, SUBJECT, "order").stdout)
             commands = self.read_timeline("kernel", "command")
@@ -106,7 +106,7 @@ class TraceTest(ToolTest):
         self.assertEqual((self.folder / "notes").read_text(), "keep this\n")
 
     def test_profile_counts_commands(self):
-        for driver in DRIVERS:
+        for driver in self.drivers():
             options = [f"--driver={driver}", "--profile", "--kernel-timeout=100s", "--checks=all"]
             done = self.call(BELAY, "run", *options, SUBJECT, "order")
             rows = re.findall(r"([\d.]+)% +(\d+) .* (\d+|-)  (.*)", done.stderr)
@@ -122,7 +122,7 @@ class TraceTest(ToolTest):
             self.assertNotRegex(done.stderr, r"\[(leak|invalid-handle|api-error)\]")
 
     def test_the_program_cannot_tell_that_profiling_is_on(self):
-        for driver in DRIVERS:
+        for driver in self.drivers():
             plain, profiled = (
                 self.call(BELAY, "run", f"--driver={driver}", option, SUBJECT, "profiling")
                 for option in ("--profile=no", "--profile")
