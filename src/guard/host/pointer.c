@@ -1,5 +1,6 @@
 #include "guard/host/pointer.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
@@ -233,6 +234,7 @@ static struct draft *report(const struct call *call, const struct range *range,
               : range->use == POINTER_WRITE ? "would write"
                                             : "would read",
               range->size_bytes, range->size_bytes == 1 ? "" : "s", range->name);
+    assert(faults[range->fault].describe);
     faults[range->fault].describe(draft, range);
     return draft;
 }
@@ -361,12 +363,16 @@ void pointer_check_pairs(struct call *call, const char *name, const void *list)
 
 void pointer_check_partition(struct call *call, const cl_device_partition_property *list)
 {
-    size_t index = 0;
-    if (!list || word_at(list, 0) != CL_DEVICE_PARTITION_BY_COUNTS) {
-        pointer_check_pairs(call, "properties", list);
+    uintptr_t scheme = list ? word_at(list, 0) : 0;
+    bool is_pair =
+        scheme == CL_DEVICE_PARTITION_EQUALLY || scheme == CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN;
+    bool has_names = scheme == CL_DEVICE_PARTITION_BY_NAMES_INTEL;
+    /* Only the driver knows the shape of any other scheme, and it refuses those that it lacks. */
+    if (!is_pair && !has_names && scheme != CL_DEVICE_PARTITION_BY_COUNTS)
         return;
-    }
-    while (check_words(call, "properties", list, index + 1) && word_at(list, index))
+    cl_ulong end = has_names ? (cl_ulong)CL_PARTITION_BY_NAMES_LIST_END_INTEL : 0;
+    size_t index = is_pair ? 2 : 1;
+    while (check_words(call, "properties", list, index + 1) && word_at(list, index) != end)
         index++;
 }
 

@@ -54,6 +54,12 @@ void kernel_forget_program(struct record *program)
     record->has_tried_compiling = false;
 }
 
+void kernel_note_source(struct call *call, struct guarded_program *program)
+{
+    (void)call;
+    program->is_from_source = true;
+}
+
 void kernel_forget_descriptions(struct call *call, struct guarded_program *program)
 {
     (void)call;
@@ -65,7 +71,7 @@ static void replace_arg(struct guarded_arg *arg, struct record *object, struct s
 {
     record_drop(arg->object);
     svm_drop(arg->svm);
-    *arg = (struct guarded_arg){true, arg->sort, object, svm};
+    *arg = (struct guarded_arg){true, arg->sort, object, svm, 0};
 }
 
 void kernel_free_record(struct record *kernel)
@@ -102,7 +108,7 @@ static void fetch_source(struct call *call, struct guarded_program *program)
 {
     const cl_icd_dispatch *driver = call->route->driver;
     cl_program handle = program->object.handle;
-    if (program->source || !call->route->is_vendor)
+    if (program->source || !program->is_from_source || !call->route->is_vendor)
         return;
     call_leave(call);
     cl_device_id *devices =
@@ -222,10 +228,44 @@ static enum arg_sort find_sort(struct call *call, const struct guarded_kernel *k
     const cl_icd_dispatch *driver = call->route->driver;
     call_leave(call);
     enum arg_sort sort = ask_driver(driver, kernel->object.handle, index);
-    is_suspect = sort == ARG_SORT_UNKNOWN && (is_suspect || takes_null(driver, kernel, index));
+    if (sort == ARG_SORT_UNKNOWN && takes_null(driver, kernel, index))
+        sort = ARG_SORT_NULLABLE;
     call_resume(call);
-    const struct kernel_info *info = is_suspect ? kernel_find_info(call, kernel) : NULL;
-    return info ? sorts[info->args[index].arg_class] : sort;
+    bool is_wanted = sort == ARG_SORT_NULLABLE || (sort == ARG_SORT_UNKNOWN && is_suspect);
+    const struct kernel_info *info = is_wanted ? kernel_find_info(call, kernel) : NULL;
+    if (!info)
+        return sort;
+    /* The driver has the last word: its macros may have given the argument another type. */
+    enum arg_class arg_class = info->args[index].arg_class;
+    bool is_buffer = arg_class == ARG_GLOBAL || arg_class == ARG_CONSTANT;
+    return is_buffer && sort != ARG_SORT_NULLABLE ? sort : sorts[arg_class];
+}
+
+static bool is_passable(const struct record *object)
+{
+    return object && (object->type == OBJECT_MEM || object->type == OBJECT_SAMPLER);
+}
+
+enum reading { READ_AS_NUMBER, READ_AS_EITHER, READ_AS_HANDLE };
+
+/* How the kernel takes `handle` as that argument. This may drop the lock. */
+static enum reading find_reading(struct call *call, struct guarded_kernel *kernel, unsigned index,
+                                 const void *handle)
+{
+    struct guarded_arg *arg = &kernel->args[index];
+    if (arg->sort == ARG_SORT_UNASKED)
+        arg->sort = find_sort(call, kernel, index, arg->object || record_find(handle));
+    if (arg->sort == ARG_SORT_MEM || arg->sort == ARG_SORT_SAMPLER)
+        return READ_AS_HANDLE;
+    /* A dead record is forgotten in time, but not while an argument holds it. */
+    const struct record *object =
+        arg->object && arg->object->handle == handle ? arg->object : record_find(handle);
+    if (arg->sort == ARG_SORT_VALUE || !is_passable(object))
+        return READ_AS_NUMBER;
+    if (arg->sort == ARG_SORT_NULLABLE)
+        return READ_AS_HANDLE;
+    bool is_buffer = object->type == OBJECT_MEM && !((const struct mem *)object)->image.type;
+    return is_buffer ? READ_AS_NUMBER : READ_AS_EITHER;
 }
 
 static void refuse_bare_handle(struct call *call, const struct record *object, unsigned index)
@@ -239,11 +279,6 @@ static void refuse_bare_handle(struct call *call, const struct record *object, u
     call_refuse(call, object->type == OBJECT_MEM ? CL_INVALID_MEM_OBJECT : CL_INVALID_SAMPLER);
 }
 
-static bool is_passable(const struct record *object)
-{
-    return object && (object->type == OBJECT_MEM || object->type == OBJECT_SAMPLER);
-}
-
 void kernel_check_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
                       size_t size_bytes, const void *value)
 {
@@ -255,21 +290,21 @@ void kernel_check_arg(struct call *call, struct guarded_kernel *kernel, unsigned
     if (!handle || arg->sort == ARG_SORT_VALUE)
         return;
     struct record *object = record_find(handle);
-    enum object_type type = is_passable(object) ? object->type : OBJECT_MEM;
-    if (!is_passable(object) || object->is_dead) {
-        const struct record *bare = record_find(value);
-        if (is_passable(bare) && !bare->is_dead && guard_is_checking(KIND_INVALID_HANDLE)) {
-            refuse_bare_handle(call, bare, index);
-            return;
-        }
-        if (arg->sort == ARG_SORT_UNASKED)
-            arg->sort = find_sort(call, kernel, index, object);
-        if (arg->sort == ARG_SORT_VALUE ||
-            (arg->sort == ARG_SORT_UNKNOWN && !is_passable(record_find(handle))))
-            return;
-        type = arg->sort == ARG_SORT_SAMPLER ? OBJECT_SAMPLER : type;
+    const struct record *bare = record_find(value);
+    if (is_passable(bare) && !bare->is_dead && guard_is_checking(KIND_INVALID_HANDLE)) {
+        refuse_bare_handle(call, bare, index);
+        return;
     }
-    object = record_check(call, "*arg_value", type, handle);
+    bool is_sound = is_passable(object) && object->references && object->context == call->context;
+    enum reading reading = is_sound ? READ_AS_EITHER : find_reading(call, kernel, index, handle);
+    if (reading == READ_AS_NUMBER)
+        return;
+    object = record_find(handle);
+    enum object_type type = arg->sort == ARG_SORT_SAMPLER ? OBJECT_SAMPLER : OBJECT_MEM;
+    if (reading == READ_AS_HANDLE)
+        object =
+            record_check(call, "*arg_value",
+                         is_passable(object) && !object->is_dead ? object->type : type, handle);
     call->argument = object ? record_hold(object) : NULL;
 }
 
@@ -285,11 +320,13 @@ void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsign
                         const void *pointer)
 {
     (void)call;
-    if (index < kernel->arg_count)
-        replace_arg(&kernel->args[index], NULL, svm_hold_at((uintptr_t)pointer));
+    if (index >= kernel->arg_count)
+        return;
+    replace_arg(&kernel->args[index], NULL, svm_hold_at((uintptr_t)pointer));
+    kernel->args[index].svm_address = (uintptr_t)pointer;
 }
 
-static void refuse_stale_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
+static void report_stale_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
 {
     const struct record *object = kernel->args[index].object;
     const struct svm_block *svm = kernel->args[index].svm;
@@ -299,16 +336,34 @@ static void refuse_stale_arg(struct call *call, struct guarded_kernel *kernel, u
     const struct callsite *created = object ? object->created : svm->created;
     const struct callsite *released = object ? object->released : svm->released;
     const char *noun = object ? record_noun(object->type) : "block of SVM";
-    call_refuse(call, object && object->type == OBJECT_SAMPLER ? CL_INVALID_SAMPLER
-                                                               : CL_INVALID_MEM_OBJECT);
+    bool is_sampler = object && object->type == OBJECT_SAMPLER;
+    enum reading reading =
+        object ? find_reading(call, kernel, index, object->handle) : READ_AS_HANDLE;
+    if (reading == READ_AS_NUMBER)
+        return;
+    if (reading == READ_AS_HANDLE)
+        call_refuse(call, is_sampler ? CL_INVALID_SAMPLER : CL_INVALID_MEM_OBJECT);
     char name[LONGEST_ARG_NAME];
     kernel_name_arg(call, kernel, index, name, sizeof name);
     struct draft *draft =
-        draft_open(kind, SEVERITY_ERROR, callsite_current(),
+        draft_open(kind, call->is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, callsite_current(),
                    "%s of kernel '%s' is a %s that has been released", name, kernel->name, noun);
+    if (!call->is_refused)
+        draft_add(draft,
+                  "the driver does not say whether the kernel takes it as more than a number");
     draft_hint(draft, "a kernel does not retain its arguments: release them after the enqueue");
     draft_relate(draft, released, "released");
     draft_relate(draft, created, "created");
+}
+
+/* An SVM argument is an address, and as good as ever once a new allocation has it. */
+static void renew_svm_arg(struct guarded_arg *arg)
+{
+    struct svm_block *block = arg->svm && arg->svm->is_freed ? svm_hold_at(arg->svm_address) : NULL;
+    if (!block)
+        return;
+    svm_drop(arg->svm);
+    arg->svm = block;
 }
 
 /* A kernel is taken to write only where the compiler, or the buffer's flags, say that it may. */
@@ -322,7 +377,9 @@ static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsig
     const struct arg_info *arg = info ? &info->args[index] : NULL;
     bool is_write = arg ? arg->may_be_written && !(mem->flags & CL_MEM_READ_ONLY)
                         : mem->flags & CL_MEM_WRITE_ONLY;
-    if (is_write || !arg || arg->may_be_read)
+    bool is_number = arg ? arg->arg_class == ARG_VALUE
+                         : find_reading(call, kernel, index, mem->object.handle) == READ_AS_NUMBER;
+    if (!is_number && (is_write || !arg || arg->may_be_read))
         access_note_argument(call, mem, index, is_write ? ACCESS_WRITE : ACCESS_READ);
     record_drop(&mem->object);
 }
@@ -334,10 +391,11 @@ void kernel_note_launch(struct call *call, struct guarded_kernel *kernel)
     if (guard.may_miss_arguments)
         return;
     for (unsigned i = 0; i < kernel->arg_count && !call->is_refused; i++) {
+        renew_svm_arg(&kernel->args[i]);
         const struct record *object = kernel->args[i].object;
         const struct svm_block *svm = kernel->args[i].svm;
         if ((object && object->is_dead && !object->is_lent) || (svm && svm->is_freed))
-            refuse_stale_arg(call, kernel, i);
+            report_stale_arg(call, kernel, i);
         else if (svm)
             transfer_pin(call, box_of_range(svm->start, svm->size_bytes), PIN_DESTINATION);
         else if (object && object->type == OBJECT_MEM)

@@ -8,14 +8,16 @@
 struct guarded_program {
     struct record object;
     struct program *compiled; /* by Belay's compiler, and only once a check has needed it */
-    bool has_tried_compiling;
+    bool is_from_source, has_tried_compiling;
     char *source, *options; /* of a vendor's program; NULL until they are fetched */
 };
 
-/* What an argument takes; found out only when it is given 8 bytes that are no live handle. */
+/* What an argument takes. Eight bytes that equal a handle may be a number, so this is found out
+ * before anything is held against them. */
 enum arg_sort {
     ARG_SORT_UNASKED,
-    ARG_SORT_UNKNOWN,
+    ARG_SORT_UNKNOWN,  /* a value, an image or a sampler */
+    ARG_SORT_NULLABLE, /* the driver takes NULL for it, as it does for a buffer */
     ARG_SORT_VALUE,
     ARG_SORT_MEM,
     ARG_SORT_SAMPLER
@@ -24,8 +26,9 @@ enum arg_sort {
 struct guarded_arg {
     bool is_set;
     enum arg_sort sort;
-    struct record *object; /* held */
+    struct record *object; /* held: the one whose handle its bytes are */
     struct svm_block *svm; /* held */
+    uintptr_t svm_address;
 };
 
 struct guarded_kernel {
@@ -38,6 +41,7 @@ struct guarded_kernel {
 void kernel_describe(struct call *call, struct guarded_kernel *kernel);
 void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
                            const struct guarded_kernel *original);
+void kernel_note_source(struct call *call, struct guarded_program *program);
 void kernel_forget_descriptions(struct call *call, struct guarded_program *program);
 /* Intel's runtime answers no query about a released program, even while its kernels live. */
 void kernel_note_program_release(struct call *call, struct guarded_program *program);

@@ -27,9 +27,23 @@ void mem_note_death(struct record *object)
     mapping_forget_all(mem);
 }
 
+/* With CL_MEM_EXT_HOST_PTR_QCOM or CL_MEM_EXT_PTR_XILINX, say, `host_ptr` is a description. */
+static bool has_unknown_flags(cl_mem_flags flags)
+{
+    return flags >= 2 * (cl_mem_flags)CL_MEM_KERNEL_READ_AND_WRITE;
+}
+
 void mem_check_host_ptr(struct call *call, cl_mem_flags flags, const void *host_ptr,
                         size_t size_bytes)
 {
+    if (has_unknown_flags(flags)) {
+        if (host_ptr && call->route->is_vendor && guard_is_checking(KIND_HOST_OUT_OF_BOUNDS))
+            draft_add(draft_open(KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(),
+                                 "the memory given to %s as 'host_ptr' is not checked",
+                                 call->api->name),
+                      "a flag that Belay does not know may give it another meaning");
+        return;
+    }
     /* Constant data behind a writable buffer is fine until something writes it. */
     if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR))
         pointer_check(call, "host_ptr", host_ptr, size_bytes, 1, POINTER_READ);
@@ -40,7 +54,7 @@ void mem_describe(struct call *call, struct mem *mem, cl_mem_flags flags, const 
 {
     mem->flags = flags;
     mem->size_bytes = host_bytes;
-    if (!(flags & CL_MEM_USE_HOST_PTR) || !host_ptr || !host_bytes)
+    if (!(flags & CL_MEM_USE_HOST_PTR) || has_unknown_flags(flags) || !host_ptr || !host_bytes)
         return;
     uintptr_t start = (uintptr_t)host_ptr;
     struct region svm;

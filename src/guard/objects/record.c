@@ -101,8 +101,10 @@ struct record *record_create(struct call *call, enum object_type type, void *han
     if (!handle)
         return NULL;
     struct record *parent = call->objects[0], *object = record_find(handle);
-    /* A default device queue is created once, and clLinkProgram's callback may come first. */
-    if (object && type == OBJECT_QUEUE && object->type == type && object->references) {
+    /* A default device queue is created once, a driver may share equal samplers or sub-devices,
+     * and clLinkProgram's callback may come first. */
+    bool may_be_shared = type == OBJECT_QUEUE || type == OBJECT_SAMPLER || type == OBJECT_DEVICE;
+    if (object && may_be_shared && object->type == type && object->references) {
         object->references++;
         return record_hold(object);
     }
