@@ -11,6 +11,7 @@
 #include "guard/host/pins.h"
 #include "guard/host/pointer.h"
 #include "guard/objects/leak.h"
+#include "guard/objects/listener.h"
 #include "guard/objects/record.h"
 #include "guard/order/command.h"
 #include "guard/trace/trace.h"
@@ -144,6 +145,8 @@ void call_end(struct call *call)
         command_close(call);
     if (call->callback)
         callback_close(call);
+    if (call->listener_ticket)
+        listener_close(call);
     if (guard.is_tracing)
         trace_note_call(call);
     if (call->status != CL_SUCCESS && !call->is_refused && call_is_explained())

@@ -39,6 +39,7 @@ struct call {
 
     struct command *command; /* what it enqueues or waits for */
     struct callback *callback;
+    void *listener_ticket;
     struct record *argument; /* the held object that clSetKernelArg is given */
 
     /* For traces. */

@@ -1,8 +1,7 @@
 #include "guard/callback.h"
 
 #include "base/alloc.h"
-
-typedef void (*any_function)(void);
+#include "guard/objects/listener.h"
 
 struct callback {
     struct link link;
@@ -11,11 +10,11 @@ struct callback {
     struct record *subject;  /* held, or NULL */
     struct command *command; /* held: what must happen before it is called, or NULL */
     bool keeps_subject;
-    bool is_lasting; /* it may be called any number of times, so it is shared and never freed */
+    bool is_early; /* for CL_SUBMITTED, which a command may reach while it still waits */
 };
 
-static struct link awaited = LIST_EMPTY(awaited), lasting = LIST_EMPTY(lasting);
-static unsigned running_count, awaited_builds;
+static struct link awaited = LIST_EMPTY(awaited);
+static unsigned running_count;
 static bool has_native_kernels;
 
 static struct callback *wrap(struct call *call, any_function function, void **data,
@@ -33,22 +32,6 @@ static struct callback *wrap(struct call *call, any_function function, void **da
     list_insert(&awaited, &callback->link);
     *data = callback;
     return call->callback = callback;
-}
-
-static bool wrap_for_good(struct call *call, any_function function, void **data)
-{
-    LIST_FOR_EACH(known, &lasting, struct callback, link)
-        if (known->function == function && known->data == *data) {
-            *data = call->callback = known;
-            return true;
-        }
-    struct callback *callback = wrap(call, function, data, NULL, NULL);
-    if (!callback)
-        return false;
-    callback->is_lasting = true;
-    list_remove(&callback->link);
-    list_insert(lasting.next, &callback->link);
-    return true;
 }
 
 static void destroy_callback(struct callback *callback)
@@ -74,7 +57,7 @@ static void depart(struct callback *callback, struct interruption interruption)
 {
     guard_lock();
     running_count--;
-    if (!callback->is_lasting)
+    if (callback)
         destroy_callback(callback);
     guard_unlock();
     call_continue(interruption);
@@ -103,6 +86,7 @@ void callback_wrap_event(struct call *call, struct event *event, event_callback 
     if (!callback)
         return;
     callback->keeps_subject = true;
+    callback->is_early = call_value(call, "callback_type") == CL_SUBMITTED;
     record_keep(&event->object);
     *function = on_event;
 }
@@ -160,39 +144,37 @@ void callback_wrap_program_destructor(struct call *call, program_callback *funct
 }
 
 static void on_context_error(const char *message, const void *details, size_t size_bytes,
-                             void *data)
+                             void *ticket)
 {
-    struct callback *callback = data;
     struct interruption interruption = arrive();
+    struct listener listener = listener_take_call(ticket);
     guard_unlock();
-    ((context_notify)callback->function)(message, details, size_bytes, callback->data);
-    depart(callback, interruption);
+    if (listener.function)
+        ((context_notify)listener.function)(message, details, size_bytes, listener.data);
+    depart(NULL, interruption);
 }
 
 void callback_wrap_context_notify(struct call *call, context_notify *function, void **data)
 {
-    if (*function && wrap_for_good(call, (any_function)*function, data))
+    if (*function && listener_open(call, (struct listener){(any_function)*function, *data}, data))
         *function = on_context_error;
 }
 
-static void on_built(cl_program program, void *data)
+static void on_built(cl_program program, void *ticket)
 {
-    struct callback *callback = data;
     struct interruption interruption = arrive();
-    awaited_builds -= awaited_builds > 0;
+    struct listener listener = listener_take_call(ticket);
     record_lend(OBJECT_PROGRAM, program);
     guard_unlock();
-    ((program_callback)callback->function)(program, callback->data);
-    depart(callback, interruption);
+    if (listener.function)
+        ((program_callback)listener.function)(program, listener.data);
+    depart(NULL, interruption);
 }
 
-/* Drivers differ on whether a failed build calls back, and on how often with several devices. */
 void callback_wrap_build(struct call *call, program_callback *function, void **data)
 {
-    if (!*function || !wrap_for_good(call, (any_function)*function, data))
-        return;
-    *function = on_built;
-    awaited_builds++;
+    if (*function && listener_open(call, (struct listener){(any_function)*function, *data}, data))
+        *function = on_built;
 }
 
 static void on_svm_free(cl_command_queue queue, cl_uint count, void **pointers, void *data)
@@ -225,8 +207,6 @@ void callback_close(struct call *call)
     /* After a success the callback may have run already, and be gone. */
     if (call->status == CL_SUCCESS)
         return;
-    if (call_find_parameter(call, "options") >= 0)
-        awaited_builds -= awaited_builds > 0;
     LIST_FOR_EACH(callback, &awaited, struct callback, link)
         if (callback == call->callback && !call->is_syncing)
             destroy_callback(callback);
@@ -234,12 +214,13 @@ void callback_close(struct call *call)
 
 bool callback_may_run(void)
 {
-    if (running_count || awaited_builds || has_native_kernels)
+    if (running_count || listener_awaits_build() || has_native_kernels)
         return true;
     LIST_FOR_EACH(callback, &awaited, struct callback, link) {
         bool is_destructor = callback->subject && !callback->keeps_subject;
-        if (is_destructor ? callback->subject->is_dead || callback->subject->is_adopted
-                          : !callback->command || !callback->command->is_gated)
+        if (is_destructor
+                ? callback->subject->is_dead || callback->subject->is_adopted
+                : callback->is_early || !callback->command || !callback->command->is_gated)
             return true;
     }
     return false;

@@ -6,6 +6,7 @@
 #include "guard/draft.h"
 #include "guard/host/probe.h"
 #include "guard/objects/kernel.h"
+#include "guard/objects/listener.h"
 #include "guard/objects/mem.h"
 #include "guard/order/command.h"
 
@@ -60,6 +61,7 @@ void record_drop(struct record *object)
         struct record *parent = object->parent;
         if (types[object->type].on_free)
             types[object->type].on_free(object);
+        listener_forget_all(object);
         free(object);
         object = parent;
     }

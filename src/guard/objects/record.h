@@ -29,6 +29,7 @@ struct record {
     bool is_tidied;        /* of a context: it, or one of its queues, has been released */
     uint64_t trace_number; /* 0 until a trace mentions it */
     struct record *parent, *context;
+    struct subscription *subscriptions; /* of a context or a program: see listener.h */
     const struct callsite *created, *released;
 };
 
