@@ -3,10 +3,14 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 /* Starts a detached thread that blocks every signal from its first instruction, so that it never
  * takes one meant for the application. `name` has at most 15 bytes; a `stack_bytes` of 0 is the
  * system's default. */
 bool thread_start(const char *name, size_t stack_bytes, void *(*run)(void *), void *data);
+
+/* Whether thread_start() started that thread of this process. */
+bool thread_is_own(pid_t thread);
 
 #endif

@@ -124,8 +124,12 @@ static void start_guard(void)
 bool call_begin(struct call *call, const struct route *route, enum api_id id, void *return_address)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (current_call)
+    if (current_call) {
+        /* From a signal handler or a native kernel, and not the same call further down. */
+        if (id == API_clSetUserEventStatus && !call_is(current_call, id))
+            guard.may_miss_user_events = true;
         return false;
+    }
     pthread_once(&once, start_guard);
     if (is_idle)
         return false;

@@ -1,12 +1,20 @@
+/* A wait is refused only on proof that it cannot end: its user event was released unset, or nothing
+ * is left in the process that could run. Where a signal's handler could, it is only warned of. */
 #include "guard/order/deadlock.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "guard/callback.h"
 #include "guard/draft.h"
 #include "guard/order/threads.h"
 
-enum { LOOK_INTERVAL_NS = 100000000, QUIET_LOOKS = 3, MOST_STEPS_SHOWN = 12 };
+enum {
+    LOOK_INTERVAL_NS = 100000000,
+    LOOKS_FOR_PROOF = 3,
+    LOOKS_FOR_WARNING = 50, /* long enough for most timers and child processes */
+    MOST_STEPS_SHOWN = 12,
+};
 
 struct waiter {
     struct link link;
@@ -54,19 +62,52 @@ static void describe_chain(struct draft *draft, const struct command *wait)
     draft_add(draft, "%s waits for a user event", count ? ",\nwhich" : "");
 }
 
-static void refuse_wait(struct call *call)
+static struct draft *describe_wait(const struct call *call, enum severity severity)
 {
     const struct command *event = find_user_event(call->command);
-    struct draft *draft = draft_open(KIND_DEADLOCK, SEVERITY_ERROR, callsite_current(),
-                                     "%s would wait for ever", call->api->name);
+    struct draft *draft =
+        draft_open(KIND_DEADLOCK, severity, callsite_current(), "%s %s wait for ever",
+                   call->api->name, severity == SEVERITY_ERROR ? "would" : "may");
     describe_chain(draft, call->command);
     draft_add(draft, event && event->is_abandoned ? " that was released without being set"
                                                   : " that no thread can set: each is waiting too");
     draft_hint(draft, "call clSetUserEventStatus before the blocking call, or from another thread");
     draft_relate(draft, event ? event->site : NULL, "user event created");
+    return draft;
+}
+
+static void refuse_wait(struct call *call)
+{
+    describe_wait(call, SEVERITY_ERROR);
     call_refuse(call, call_is(call, API_clFinish) ? CL_OUT_OF_RESOURCES
                                                   : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     verdict_count++;
+}
+
+/* Whether the wait needs no more watching. */
+static bool judge_wait(struct call *call, unsigned quiet_looks)
+{
+    if (guard.may_miss_user_events)
+        return true;
+    const struct command *event = find_user_event(call->command);
+    bool is_abandoned = event && event->is_abandoned;
+    if (!is_abandoned && quiet_looks < LOOKS_FOR_PROOF)
+        return false;
+    int handled = is_abandoned ? 0 : threads_find_handled_signal();
+    if (!handled && !guard.may_miss_objects) {
+        refuse_wait(call);
+        return true;
+    }
+    if (quiet_looks < LOOKS_FOR_WARNING)
+        return false;
+    struct draft *draft = describe_wait(call, SEVERITY_WARNING);
+    if (handled)
+        draft_add(draft,
+                  "\nthe call goes on, since the handler of signal %d (%s) might change that",
+                  handled, strsignal(handled));
+    else
+        draft_add(draft, "\nthe call goes on, since an extension might change that");
+    return true;
 }
 
 /* The driver would flush as it began to wait, and earlier commands' callbacks may depend on that.
@@ -99,15 +140,12 @@ void deadlock_wait(struct call *call)
     struct waiter waiter = {.thread = gettid(), .command = call->command};
     list_insert(&waiters, &waiter.link);
     uint64_t before = 0;
-    for (unsigned quiet_looks = 0; command_find_gate(call->command);) {
-        const struct command *event = find_user_event(call->command);
-        if ((event && event->is_abandoned && !guard.may_miss_objects) ||
-            quiet_looks == QUIET_LOOKS) {
-            refuse_wait(call);
-            break;
-        }
-        if (guard_sleep(LOOK_INTERVAL_NS))
+    unsigned quiet_looks = 0;
+    while (command_find_gate(call->command) && !judge_wait(call, quiet_looks)) {
+        if (guard_sleep(LOOK_INTERVAL_NS)) {
+            quiet_looks = 0;
             continue;
+        }
         uint64_t now = find_stillness();
         quiet_looks = now && now == before ? quiet_looks + 1 : now != 0;
         before = now;

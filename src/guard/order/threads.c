@@ -1,16 +1,18 @@
 #include "guard/order/threads.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <inttypes.h>
 #include <linux/futex.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/thread.h"
 
 enum { LARGEST_FILE_BYTES = 65536 };
 
@@ -23,24 +25,46 @@ static const char *read_about(pid_t thread, const char *name, struct text *conte
     return text_string(content);
 }
 
-static bool is_own_thread(uint64_t id)
-{
-    return id && id <= INT32_MAX && !tgkill(getpid(), (pid_t)id, 0);
-}
+enum { NUMBER, ADDRESS, OPERATION, VALUE, TIMEOUT, FIELD_COUNT };
 
-/* Locks, condition variables and semaphores with no time limit, and pthread_join(), which waits
- * on a shared futex that holds the other thread's id. */
-static bool waits_for_threads_alone(const char *system_call)
+/* The system call that the thread sleeps in. False if it is running. */
+static bool read_system_call(pid_t thread, uint64_t fields[FIELD_COUNT], struct text *content)
 {
-    enum { NUMBER, ADDRESS, OPERATION, VALUE, TIMEOUT, FIELD_COUNT };
-    uint64_t fields[FIELD_COUNT];
-    char *rest = (char *)system_call;
+    char *rest = (char *)read_about(thread, "syscall", content);
+    bool is_asleep = isdigit((unsigned char)*rest);
     for (size_t i = 0; i < FIELD_COUNT; i++)
         fields[i] = strtoumax(rest, &rest, 0);
+    return is_asleep;
+}
+
+/* No other process can wake a futex there. */
+static bool is_in_private_memory(uintptr_t address)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    char *line = NULL, *rest;
+    size_t capacity = 0;
+    bool is_private = false;
+    while (maps && getline(&line, &capacity, maps) > 0) {
+        uintptr_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
+        if (address < end) {
+            is_private = start <= address && rest[strlen(" rwx")] == 'p';
+            break;
+        }
+    }
+    free(line);
+    if (maps)
+        fclose(maps);
+    return is_private;
+}
+
+/* Locks, condition variables and semaphores with no time limit, and pthread_join(), whose futex
+ * is not marked private. */
+static bool waits_for_threads_alone(const uint64_t fields[FIELD_COUNT])
+{
     uint64_t operation = fields[OPERATION] & (uint32_t)FUTEX_CMD_MASK;
     return fields[NUMBER] == SYS_futex && !fields[TIMEOUT] &&
            (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) &&
-           (fields[OPERATION] & FUTEX_PRIVATE_FLAG || is_own_thread(fields[VALUE]));
+           (fields[OPERATION] & FUTEX_PRIVATE_FLAG || is_in_private_memory(fields[ADDRESS]));
 }
 
 static uint64_t count_switches(const char *status)
@@ -52,37 +76,48 @@ static uint64_t count_switches(const char *status)
     return count;
 }
 
-/* A signal handler might set the event, or wake a thread that will. */
-static bool has_timer(struct text *content)
+/* A driver's threads may wake now and then with nothing to do. But they may also belong to a pool
+ * that runs the application's tasks too, so they count unless they wait as a driver's do. */
+static bool is_resting_in_driver(pid_t thread, const uint64_t fields[FIELD_COUNT])
 {
-    struct itimerval timer;
-    struct sigaction on_alarm;
-    if (!getitimer(ITIMER_REAL, &timer) && timerisset(&timer.it_value) &&
-        !sigaction(SIGALRM, NULL, &on_alarm) && on_alarm.sa_handler != SIG_DFL)
-        return true;
-    return file_read("/proc/self/timers", LARGEST_FILE_BYTES, content) && content->length;
+    bool is_polling = fields[NUMBER] == SYS_ppoll || fields[NUMBER] == SYS_ioctl;
+#ifdef SYS_poll
+    is_polling = is_polling || fields[NUMBER] == SYS_poll;
+#endif
+    return (is_polling || fields[NUMBER] == SYS_futex) && guard.hooks &&
+           guard.hooks->is_driver_thread(thread);
 }
 
-static bool is_left_out(pid_t thread, struct text *content)
+int threads_find_handled_signal(void)
 {
-    if (guard.hooks && guard.hooks->is_driver_thread(thread))
-        return true;
-    /* A thread that a callback starts inherits the name of the one that delivers callbacks. */
-    const char *name = read_about(thread, "comm", content);
-    return thread != getpid() && !strncmp(name, "belay-", strlen("belay-")) &&
-           strcmp(name, "belay-callback\n") != 0;
+    /* These come from a thread that runs. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        bool is_handled = !sigaction(number, NULL, &action) && action.sa_handler != SIG_DFL &&
+                          action.sa_handler != SIG_IGN;
+        for (size_t i = 0; i < COUNT(faults); i++)
+            is_handled = is_handled && faults[i] != number;
+        if (is_handled)
+            return number;
+    }
+    return 0;
 }
 
 uint64_t threads_count_idle_switches(bool (*is_stuck)(pid_t thread))
 {
     struct text content = {0};
-    DIR *threads = has_timer(&content) ? NULL : opendir("/proc/self/task");
+    DIR *threads = opendir("/proc/self/task");
     uint64_t switches = threads != NULL;
     for (const struct dirent *entry; switches && (entry = readdir(threads));) {
         pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (!thread || is_stuck(thread) || is_left_out(thread, &content))
+        uint64_t fields[FIELD_COUNT];
+        if (!thread || is_stuck(thread) || thread_is_own(thread))
             continue;
-        bool is_idle = waits_for_threads_alone(read_about(thread, "syscall", &content));
+        bool is_asleep = read_system_call(thread, fields, &content);
+        if (is_asleep && is_resting_in_driver(thread, fields))
+            continue;
+        bool is_idle = is_asleep && waits_for_threads_alone(fields);
         const char *status = read_about(thread, "status", &content);
         is_idle = is_idle || strstr(status, "State:\tZ");
         switches = is_idle ? switches + count_switches(status) : 0;
