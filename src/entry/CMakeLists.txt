@@ -1,10 +1,12 @@
 # One library is the driver, the loader's layer and the guard behind the stand-in loader, so that a
 # process has one set of records whichever ways its calls come in.
-add_library(belay_driver MODULE icd.c layer.c loader.c)
+add_library(belay_driver MODULE icd.c layer.c loader.c real_loader.c)
 set_target_properties(belay_driver PROPERTIES OUTPUT_NAME belay LIBRARY_OUTPUT_DIRECTORY ${BELAY_LIB_DIR})
 target_link_libraries(belay_driver PRIVATE belay_guard belay_runtime)
 # Its threads and handles outlive a dlclose, so its code must too.
 target_link_options(belay_driver PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
+# It needs nothing from there, but see real_loader.c.
+target_link_options(belay_driver PRIVATE LINKER:--enable-new-dtags "LINKER:-rpath,$ORIGIN")
 file(GENERATE OUTPUT ${BELAY_ICD_DIR}/belay.icd CONTENT "$<TARGET_FILE:belay_driver>\n")
 
 # The stand-in loader, with the allocation hooks and the signal shield. It enters processes that have

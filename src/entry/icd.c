@@ -20,7 +20,8 @@ static void connect_runtime(void)
     for (size_t i = 0; i < COUNT(whole.slots); i++)
         if (guarded.slots[i])
             whole.slots[i] = guarded.slots[i];
-    route = (struct route){&whole.table, runtime_dispatch(), .is_vendor = false};
+    route =
+        (struct route){&whole.table, runtime_dispatch(), runtime_dispatch(), .is_vendor = false};
     runtime_set_front(&whole.table);
 }
 

@@ -34,7 +34,7 @@ static cl_int start_layer(cl_uint num_entries, const cl_icd_dispatch *target_dis
         return CL_INVALID_VALUE;
     *num_entries_ret = MIN(num_entries, SLOT_COUNT);
     memcpy(&beneath, target_dispatch, *num_entries_ret * sizeof(void *));
-    route = (struct route){&front, shim_interpose(&beneath), .is_vendor = true};
+    route = shim_make_route(&front, &beneath);
     *layer_dispatch_ret = &front;
     return CL_SUCCESS;
 }

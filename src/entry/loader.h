@@ -5,7 +5,7 @@
 #include <CL/cl_icd.h>
 
 /* The guarded functions of the drivers that --driver chose. If they cannot be had, it says why on
- * stderr and gives NULL. */
-const cl_icd_dispatch *belay_loader_dispatch(void);
+ * stderr and gives NULL. `caller` is an address in the code that makes the call. */
+const cl_icd_dispatch *belay_loader_dispatch(const void *caller);
 
 #endif

@@ -18,6 +18,7 @@
 #include "guard/unchecked.h"
 #include "guard/vendor/fork.h"
 #include "guard/vendor/recorder.h"
+#include "guard/vendor/slots.h"
 #include "guard/vendor/watchdog.h"
 #include "report/module.h"
 #include "report/refusal.h"
@@ -191,15 +192,14 @@ void call_resume(struct call *call)
     list_remove(&call->in_driver);
 }
 
-/* Loaders jump through a driver's table without looking, and old drivers leave new slots empty. */
 static bool is_slot_empty(const struct call *call)
 {
     const struct record *first = call->objects[0];
     if (!first || call->api->slot == API_NO_SLOT ||
         call_is(call, API_clGetExtensionFunctionAddressForPlatform))
         return false;
-    void *const *table = *(void *const *const *)first->handle;
-    return !table[call->api->slot / sizeof *table];
+    void *const *table = (void *const *)slots_find_table(call->route->driver, first->handle);
+    return table && !table[call->api->slot / sizeof *table];
 }
 
 bool call_descend(struct call *call, bool is_provided)

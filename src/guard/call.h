@@ -18,6 +18,7 @@
 /* A way in, and the driver beneath it. */
 struct route {
     const cl_icd_dispatch *front, *driver;
+    const cl_icd_dispatch *onward; /* for a call that is not guarded here */
     bool is_vendor;
 };
 

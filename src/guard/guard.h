@@ -7,15 +7,15 @@
 #define GUARD_AFTER_COMMA(...) __VA_OPT__(, ) __VA_ARGS__
 
 /* Defines `function`, which guards the call `name` on its way to `next`. A call that is already
- * being guarded further up passes straight through. */
+ * being guarded further up passes straight to `onward`. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a definition
-#define GUARD_ENTRY(function, route, next, name, result, return_, parameters, arguments)           \
+#define GUARD_ENTRY(function, route, next, onward, name, result, return_, parameters, arguments)   \
     static result function parameters                                                              \
     {                                                                                              \
         struct call call;                                                                          \
         return_ call_begin(&call, route, API_##name, __builtin_return_address(0))                  \
             ? guard_##name(&call, next GUARD_AFTER_COMMA arguments)                                \
-            : (next)arguments;                                                                     \
+            : (onward)arguments;                                                                   \
     }
 
 // NOLINTEND(bugprone-macro-parentheses)

@@ -5,6 +5,15 @@ target_link_libraries(mock_driver PRIVATE belay_api Threads::Threads)
 set(mock ${CMAKE_CURRENT_BINARY_DIR}/mock.icd)
 file(GENERATE OUTPUT ${mock} CONTENT "$<TARGET_FILE:mock_driver>\n")
 
+# A loader that a program brings along, under the usual name and under one of its own.
+foreach(name OpenCL OpenCL-own)
+  add_library(mock_${name} SHARED mock_driver.c)
+  target_compile_definitions(mock_${name} PRIVATE MOCK_LOADER)
+  target_link_libraries(mock_${name} PRIVATE belay_api Threads::Threads)
+  set_target_properties(mock_${name} PROPERTIES OUTPUT_NAME ${name} SOVERSION 1
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bundled)
+endforeach()
+
 foreach(program every_call heap_blocks scenarios)
   add_executable(guard_${program} ${program}.c)
   target_include_directories(guard_${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)

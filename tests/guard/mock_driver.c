@@ -7,6 +7,11 @@
  *   signals           takes the host's signals, and relies on its own SIGFPE handler
  *   gpu               calls its device a GPU
  *   old               has no function in the slots of OpenCL 2.0
+ *
+ * Built with MOCK_LOADER it is a program's own loader too, and can hide its table from Belay:
+ *
+ *   icd2              its handles have the table of cl_khr_icd 2.0, with nothing but two tags
+ *   no-icd            they have none
  */
 #include <pthread.h>
 #include <setjmp.h>
@@ -22,6 +27,12 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
+#ifdef MOCK_LOADER
+#define PLATFORM_NAME "Bundled"
+#else
+#define PLATFORM_NAME "Mock"
+#endif
+
 struct thing {
     const cl_icd_dispatch *dispatch;
     struct thing *next;
@@ -29,7 +40,8 @@ struct thing {
 };
 
 static cl_icd_dispatch dispatch;
-static struct thing platform = {.dispatch = &dispatch}, device = {.dispatch = &dispatch};
+static const cl_icd_dispatch *shown_table = &dispatch;
+static struct thing platform, device;
 static struct thing *_Atomic things;
 static atomic_size_t call_count;
 static atomic_bool is_bad_kernel_running;
@@ -47,7 +59,7 @@ static struct thing *create_thing(void)
     struct thing *thing = calloc(1, 4096);
     if (!thing)
         abort();
-    thing->dispatch = &dispatch;
+    thing->dispatch = shown_table;
     thing->next = atomic_exchange(&things, thing);
     return thing;
 }
@@ -101,7 +113,8 @@ static cl_int get_platform_info(cl_platform_id owner, cl_platform_info name, siz
                                 void *out, size_t *size_out)
 {
     (void)owner;
-    const char *text = name == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd" : "Mock";
+    const char *text =
+        name == CL_PLATFORM_EXTENSIONS && !is_fault("no-icd") ? "cl_khr_icd" : PLATFORM_NAME;
     return answer(text, strlen(text) + 1, capacity, out, size_out);
 }
 
@@ -244,15 +257,38 @@ static void *find_function(cl_platform_id owner, const char *wanted)
     return NULL;
 }
 
+#ifdef MOCK_LOADER
+#define DEFINE_EXPORT(name, result, return_, parameters, arguments)                                \
+    EXPORTED result name parameters                                                                \
+    {                                                                                              \
+        return_ dispatch.name arguments;                                                           \
+    }
+API_DISPATCHED_CALLS(DEFINE_EXPORT)
+#else
 EXPORTED void *clGetExtensionFunctionAddress(const char *func_name)
 {
     return find_function(NULL, func_name);
+}
+#endif
+
+static void show_table(void)
+{
+    static cl_icd_dispatch tags;
+    memcpy((void *)&tags.clGetPlatformIDs, &(uint64_t){0x4F50454E434C3331}, sizeof(uint64_t));
+    memcpy((void *)&tags.clUnloadCompiler, (void *)&tags.clGetPlatformIDs, sizeof(uint64_t));
+    if (is_fault("icd2"))
+        shown_table = &tags;
+    if (is_fault("no-icd"))
+        shown_table = (const cl_icd_dispatch *)8;
+    platform.dispatch = device.dispatch = shown_table;
 }
 
 __attribute__((constructor)) static void fill_dispatch(void)
 {
 #define FILL_SLOT(name, ...) .name = stub_##name,
     dispatch = (cl_icd_dispatch){API_DISPATCHED_CALLS(FILL_SLOT)};
+    show_table();
+    dispatch.clGetPlatformIDs = get_platforms;
     dispatch.clGetPlatformInfo = get_platform_info;
     dispatch.clGetDeviceIDs = get_devices;
     dispatch.clGetExtensionFunctionAddressForPlatform = find_function;

@@ -6,6 +6,7 @@ import pty
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
@@ -16,6 +17,7 @@ BUILD = Path(os.environ["BELAY_BUILD"])
 BELAY = BUILD / "bin/belay"
 SCENARIOS = BUILD / "tests/guard/guard_scenarios"
 MOCK = f"--driver={BUILD}/tests/guard/mock.icd"
+BUNDLED = BUILD / "tests/guard/bundled"
 POCL = "--driver=/etc/OpenCL/vendors/pocl.icd"
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
 plain_only = unittest.skipIf(
@@ -222,6 +224,12 @@ class Reports(Case):
         self.belay(SCENARIOS, "abandon_user_event")
         self.assertIn("released without being set", self.only("deadlock")["message"])
 
+    def test_a_wait_that_a_handler_might_end_is_warned_of_and_goes_on(self):
+        process = self.start(BELAY, "run", SCENARIOS, "wait_with_handler")
+        self.assertIn("warning: clWaitForEvents may wait for ever", process.stderr.readline())
+        process.terminate()
+        self.assertEqual(process.communicate(timeout=60)[0], "")
+
     @plain_only
     def test_the_guard_does_not_grow(self):
         self.belay(MOCK, SCENARIOS, "enqueue_a_million")
@@ -343,6 +351,60 @@ class WaysIn(Case):
         for driver in ["--driver=belay", MOCK]:
             self.assertEqual(self.belay(driver, program, "overrun"), 0, self.err)
             self.only("host-out-of-bounds", "READ")
+
+
+@plain_only
+class Loaders(Case):
+    def link(self, *flags):
+        program = self.folder / "app"
+        source = ["-w", "-D_GNU_SOURCE", f"-I{HERE}/../../src", HERE / "scenarios.c"]
+        self.assertEqual(self.execute("cc", *source, "-o", program, *flags), 0, self.err)
+        return program
+
+    def check(self, expected, *words, **variables):
+        """The program gets that platform, with Belay as without it."""
+        variables["OCL_ICD_VENDORS"] = MOCK.split("=")[1]
+        for prefix in [[], [BELAY, "run", "--driver=system"]]:
+            self.execute(*prefix, *words, "name_platform", **variables)
+            self.assertEqual(self.out, f"{expected} 0\n", self.err)
+        self.assertEqual(self.err, "belay: no findings\n")
+
+    def test_the_systems(self):
+        self.check("Mock", SCENARIOS)
+
+    def test_rpath_comes_before_the_library_path_and_runpath_after(self):
+        (self.folder / "lib").symlink_to(BUNDLED)
+        for tags, expected in [("disable", "Bundled"), ("enable", "Mock")]:
+            program = self.link("-lOpenCL", f"-Wl,--{tags}-new-dtags,-rpath,$ORIGIN/lib")
+            self.check("Bundled", program)
+            self.check(expected, program, LD_LIBRARY_PATH=LIBRARIES)
+
+    def test_a_library_path_that_a_script_sets(self):
+        script = f'LD_LIBRARY_PATH="{BUNDLED}:$LD_LIBRARY_PATH" exec "$@"'
+        self.check("Bundled", "sh", "-c", script, "sh", SCENARIOS)
+
+    def test_one_that_is_preloaded(self):
+        self.check("Bundled", SCENARIOS, LD_PRELOAD=BUNDLED / "libOpenCL.so.1")
+
+    def test_one_under_another_name(self):
+        self.check("Bundled", self.link(f"-L{BUNDLED}", "-lOpenCL-own", f"-Wl,-rpath,{BUNDLED}"))
+
+    def test_one_that_a_plug_in_links(self):
+        plug_in = self.link("-shared", "-fPIC", "-lOpenCL", f"-Wl,-rpath,{BUNDLED}")
+        host = (
+            "import ctypes, sys;"
+            "words = (ctypes.c_char_p * 3)(b'', sys.argv[2].encode());"
+            "ctypes.CDLL(sys.argv[1]).main(2, words)"
+        )
+        self.check("Bundled", sys.executable, "-c", host, plug_in)
+
+    def test_handles_with_no_table_to_look_at(self):
+        for fault in ["icd2", "no-icd"]:
+            self.check("Bundled", SCENARIOS, LD_LIBRARY_PATH=BUNDLED, MOCK_FAULT=fault)
+
+    def test_a_kernel_that_is_used_through_two(self):
+        self.belay(POCL, SCENARIOS, "mix_loaders", LIBRARIES / "libOpenCL.so.1")
+        self.assertEqual((self.out, self.err), ("2\n", "belay: no findings\n"))
 
 
 class Vendors(Case):

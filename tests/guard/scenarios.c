@@ -123,6 +123,29 @@ static void use_extensions(void)
     printf("%d\n", clRetainMemObject(unknown()));
 }
 
+static void name_platform(void)
+{
+    char name[64] = "";
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+    printf("%s %d\n", name, clFinish(queue));
+}
+
+/* One kernel, through the stand-in and through a loader that was opened by its path. */
+static void mix_loaders(void)
+{
+    cl_kernel kernel = clCreateKernel(build(NULL), "good", NULL);
+    typedef cl_int (*set_arg_function)(cl_kernel, cl_uint, size_t, const void *);
+    set_arg_function set_arg =
+        (set_arg_function)dlsym(dlopen(words[0], RTLD_NOW), "clSetKernelArg");
+    int value = 1;
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), (void *)&buffer);
+    clSetKernelArg(kernel, 1, sizeof value, &value);
+    set_arg(kernel, 1, sizeof value, &(int){2});
+    clEnqueueTask(queue, kernel, 0, NULL, NULL);
+    clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof value, &value, 0, NULL, NULL);
+    printf("%d\n", value);
+}
+
 static void use_new_function(void)
 {
     cl_int status;
@@ -231,6 +254,13 @@ static void abandon_user_event(void)
     printf("%d\n", clFinish(queue));
 }
 
+static void wait_with_handler(void)
+{
+    cl_event gate = clCreateUserEvent(context, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = count_signal}, NULL);
+    printf("%d\n", clWaitForEvents(1, &gate));
+}
+
 int main(int argc, char **argv)
 {
 #define SCENARIO(name)                                                                             \
@@ -250,7 +280,10 @@ int main(int argc, char **argv)
         SCENARIO(read_into_bad_pages),
         SCENARIO(use_loader_by_name),
         SCENARIO(use_extensions),
+        SCENARIO(name_platform),
+        SCENARIO(mix_loaders),
         SCENARIO(use_new_function),
+        SCENARIO(wait_with_handler),
         SCENARIO(launch_three),
         SCENARIO(launch_for_ever),
         SCENARIO(crash_in_own_code),

@@ -82,20 +82,20 @@ static int choose_path(const char *given)
     return status;
 }
 
-/* Once the stand-in has taken the loader's name, the real one can be had only by its path. Inside
- * another `belay run`, that one's answer stands. */
-static bool find_real_loader(void)
+/* The system's loader, for a program that has none of its own. Once the stand-in has taken its
+ * name, it can be had only by its path. Inside another `belay run`, that one's answer stands. */
+static void find_system_loader(void)
 {
     if (getenv(SETTINGS_LOADER_VARIABLE))
-        return true;
+        return;
     struct link_map *loader;
     void *handle = dlopen("libOpenCL.so.1", RTLD_LAZY);
     char *path = handle && !dlinfo(handle, RTLD_DI_LINKMAP, (void *)&loader)
                      ? realpath(loader->l_name, NULL)
                      : NULL;
-    bool is_found = path && !setenv(SETTINGS_LOADER_VARIABLE, path, true);
+    if (path)
+        setenv(SETTINGS_LOADER_VARIABLE, path, true);
     free(path);
-    return is_found;
 }
 
 /* Library lists cannot quote, so a folder with a separator in its name goes by a descriptor. */
@@ -114,14 +114,11 @@ static char *listable_folder(void)
 
 static int choose_driver(const char *driver, const char *library)
 {
-    bool has_loader = find_real_loader();
+    find_system_loader();
     if (!strcmp(driver, "belay")) {
         choose_library(library);
         return 0;
     }
-    if (!has_loader)
-        return cli_fail(EXIT_SETUP_FAILED, "--driver=%s needs an OpenCL loader: %s", driver,
-                        dlerror());
     /* For programs that open a loader by its full path, and so get past the stand-in. */
     const char *layers = getenv("OPENCL_LAYERS");
     if (!layers || !strstr(layers, library))

@@ -34,7 +34,7 @@ EXPORTED const struct host_hooks belay_host_hooks = {
     .is_driver_thread = shield_is_driver_thread,
 };
 
-static __attribute__((noinline)) const cl_icd_dispatch *open_guard(void)
+static __attribute__((noinline)) const cl_icd_dispatch *open_guard(const void *caller)
 {
     static atomic_bool has_failed;
     Dl_info self;
@@ -46,7 +46,7 @@ static __attribute__((noinline)) const cl_icd_dispatch *open_guard(void)
     void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     void *open_dispatch = library ? dlsym(library, "belay_loader_dispatch") : NULL;
     if (open_dispatch)
-        guarded = ((const cl_icd_dispatch *(*)(void))open_dispatch)();
+        guarded = ((const cl_icd_dispatch *(*)(const void *))open_dispatch)(caller);
     else
         dprintf(STDERR_FILENO, "belay: error: %s\n", dlerror());
     has_failed = !guarded;
@@ -67,7 +67,7 @@ static intptr_t no_platform(enum api_id id, bool returns_code)
     {                                                                                              \
         const cl_icd_dispatch *table = guarded;                                                    \
         if (!table)                                                                                \
-            table = open_guard();                                                                  \
+            table = open_guard(__builtin_return_address(0));                                       \
         return_ table                                                                              \
             ? table->name arguments                                                                \
             : (result)no_platform(API_##name, __builtin_types_compatible_p(result, int));          \

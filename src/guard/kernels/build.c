@@ -17,6 +17,7 @@ struct order {
     cl_uint input_count;
     const cl_program *inputs; /* headers, or what is to be linked */
     const char **header_names;
+    bool is_from_source;
 };
 
 static void destroy_build(struct tracked *tracked)
@@ -96,6 +97,13 @@ static bool is_like_host(cl_device_id device)
     return bits == 64 && is_little;
 }
 
+static bool has_system_svm(cl_device_id device)
+{
+    cl_device_svm_capabilities offered = 0;
+    vendor->clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof offered, &offered, NULL);
+    return offered & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
+}
+
 /* Which macros an included file tests is known only once it has been included. */
 static bool compile_in_dialect(struct build *build, struct build_request request,
                                struct dialect *dialect, struct text *log)
@@ -132,7 +140,7 @@ static const char *compile(struct build *build, const struct order *order, struc
                                     .header_count = order->input_count};
     struct dialect dialect = {order->context, build->device, order->options, {0}};
     const char *obstacle = NULL;
-    if (!request.source.size_bytes)
+    if (!order->is_from_source || !request.source.size_bytes)
         obstacle = "its program was not built from source";
     else if (!is_like_host(build->device))
         obstacle = "its device is not 64-bit and little-endian";
@@ -177,6 +185,7 @@ static struct build *create_build(const struct order *order, cl_device_id device
         return NULL;
     build->tracked.destroy = destroy_build;
     build->device = device;
+    build->has_system_svm = has_system_svm(device);
     pthread_mutex_init(&build->lock, NULL);
     struct text log = {0}, twin_options = {0};
     text_puts(&twin_options, "-w");
@@ -223,6 +232,7 @@ static void carry_out(struct order order, cl_program handle, cl_uint count,
         count ? NULL
               : (cl_device_id *)QUERY_STRING(vendor->clGetProgramInfo, handle, CL_PROGRAM_DEVICES);
     order.context = program->context->handle;
+    order.is_from_source = program->is_from_source;
     order.options = order.options ? order.options : "";
     for (cl_uint i = 0; all ? all[i] != NULL : devices && i < count; i++) {
         struct build *build = create_build(&order, all ? all[i] : devices[i]);
@@ -233,15 +243,17 @@ static void carry_out(struct order order, cl_program handle, cl_uint count,
     tracked_drop(&program->tracked);
 }
 
-static cl_program track(cl_context context, cl_program handle)
+static cl_program track(cl_context context, bool is_from_source, cl_program handle)
 {
     if (!SHIM_IS_OWNED(vendor->clGetProgramInfo, handle, CL_PROGRAM_CONTEXT, context))
         return handle;
     struct shim_program *program = alloc_zeroed(sizeof *program);
-    if (program && (program->context = context_acquire(context)))
-        tracked_add(&program->tracked, handle, destroy_program);
-    else
+    if (!program || !(program->context = context_acquire(context))) {
         free(program);
+        return handle;
+    }
+    program->is_from_source = is_from_source;
+    tracked_add(&program->tracked, handle, destroy_program);
     return handle;
 }
 
@@ -276,7 +288,7 @@ static cl_int shim_clCompileProgram(cl_program handle, cl_uint count, const cl_d
                                              header_names, notify, data);
     if (status == CL_SUCCESS)
         carry_out((struct order){NULL, options, handle, PROGRAM_OBJECT, header_count, headers,
-                                 header_names},
+                                 .header_names = header_names},
                   handle, count, devices);
     return status;
 }
@@ -286,9 +298,9 @@ static cl_program shim_clLinkProgram(cl_context context, cl_uint count, const cl
                                      const cl_program *inputs, program_callback notify, void *data,
                                      cl_int *status)
 {
-    cl_program handle =
-        track(context, vendor->clLinkProgram(context, count, devices, options, input_count, inputs,
-                                             notify, data, status));
+    cl_program handle = track(context, false,
+                              vendor->clLinkProgram(context, count, devices, options, input_count,
+                                                    inputs, notify, data, status));
     carry_out((struct order){.options = options, .input_count = input_count, .inputs = inputs},
               handle, count, devices);
     return handle;
@@ -298,7 +310,7 @@ static cl_program shim_clCreateProgramWithSource(cl_context context, cl_uint cou
                                                  const char **strings, const size_t *lengths,
                                                  cl_int *status)
 {
-    return track(context,
+    return track(context, true,
                  vendor->clCreateProgramWithSource(context, count, strings, lengths, status));
 }
 
@@ -307,14 +319,15 @@ static cl_program shim_clCreateProgramWithBinary(cl_context context, cl_uint cou
                                                  const unsigned char **binaries, cl_int *statuses,
                                                  cl_int *status)
 {
-    return track(context, vendor->clCreateProgramWithBinary(context, count, devices, lengths,
-                                                            binaries, statuses, status));
+    return track(context, false,
+                 vendor->clCreateProgramWithBinary(context, count, devices, lengths, binaries,
+                                                   statuses, status));
 }
 
 static cl_program shim_clCreateProgramWithIL(cl_context context, const void *il, size_t size_bytes,
                                              cl_int *status)
 {
-    return track(context, vendor->clCreateProgramWithIL(context, il, size_bytes, status));
+    return track(context, false, vendor->clCreateProgramWithIL(context, il, size_bytes, status));
 }
 
 void build_install(cl_icd_dispatch *table)

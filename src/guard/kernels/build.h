@@ -14,6 +14,7 @@ struct build {
     struct program *program; /* NULL if Belay cannot read it */
     char *obstacle;          /* then, why not */
     char *twin_options;      /* those of the application's that concern the generated code */
+    bool has_system_svm;     /* kernels on its device may use any of the host's memory */
     atomic_bool is_noticed;
 
     pthread_mutex_t lock; /* for the list, and held while a twin is made */
@@ -23,6 +24,8 @@ struct build {
 struct shim_program {
     struct tracked tracked;
     struct shim_context *context; /* held */
+    /* A driver may give the source of a binary too, but not the options that made it. */
+    bool is_from_source;
     ARRAY(struct build *) builds; /* held; under the shim's lock */
 };
 

@@ -5,13 +5,16 @@
 
 #include <stdbool.h>
 
-#include "guard/api.h"
+#include "guard/kernels/state.h"
+#include "guard/vendor/slots.h"
 
 /* Whether `handle` is not NULL, and its driver has the calls that the shim makes for itself. */
 static inline bool shim_can_serve(const void *handle)
 {
-    const cl_icd_dispatch *own = handle ? *(const cl_icd_dispatch *const *)handle : NULL;
-    return own && own->clGetProgramInfo && own->clGetProgramBuildInfo && own->clGetKernelInfo &&
+    const cl_icd_dispatch *own = handle ? slots_find_table(vendor, handle) : NULL;
+    if (!own)
+        return handle;
+    return own->clGetProgramInfo && own->clGetProgramBuildInfo && own->clGetKernelInfo &&
            own->clGetKernelWorkGroupInfo && own->clGetCommandQueueInfo && own->clGetMemObjectInfo &&
            own->clGetEventInfo && own->clGetEventProfilingInfo && own->clRetainEvent &&
            own->clRetainContext && own->clCreateCommandQueue && own->clCreateSubBuffer &&

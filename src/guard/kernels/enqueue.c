@@ -70,7 +70,8 @@ static struct portable_variant general_variant(const struct vendor_launch *launc
                    .simd = SIMD_OFF,
                    .local_size = {ANY_LOCAL_SIZE, ANY_LOCAL_SIZE, ANY_LOCAL_SIZE}},
         .flags = (is_sliced ? PORTABLE_SLICED : 0) |
-                 (arguments_may_point_anywhere() ? PORTABLE_HAS_SVM : 0),
+                 (arguments_may_point_anywhere() || launch->build->has_system_svm ? PORTABLE_HAS_SVM
+                                                                                  : 0),
     };
     for (unsigned dim = 0; dim < 3; dim++)
         if (launch->range.size[dim] > VARIANT_NARROW_LIMIT ||

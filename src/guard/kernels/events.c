@@ -43,9 +43,11 @@ struct completion {
 static void complete(cl_event event, cl_int status, void *data)
 {
     struct completion *completion = data;
-    completion->function(event, status_of(completion->launch, MIN(status, CL_COMPLETE)),
-                         completion->data);
     struct interruption interruption = call_begin_own();
+    status = status_of(completion->launch, MIN(status, CL_COMPLETE));
+    call_continue(interruption);
+    completion->function(event, status, completion->data);
+    interruption = call_begin_own();
     tracked_drop(&completion->launch->tracked);
     call_continue(interruption);
     free(completion);
@@ -82,10 +84,20 @@ static cl_int shim_clSetUserEventStatus(cl_event event, cl_int execution)
     return status;
 }
 
+/* A launch keeps its context alive until it is judged, and the application may wait for this
+ * callback without making another call. */
+static cl_int shim_clSetContextDestructorCallback(cl_context context, context_callback function,
+                                                  void *data)
+{
+    launches_judge_by_callback();
+    return vendor->clSetContextDestructorCallback(context, function, data);
+}
+
 void events_install(cl_icd_dispatch *table)
 {
     SHIM_INSTALL(table, clGetEventInfo);
     SHIM_INSTALL(table, clSetEventCallback);
+    SHIM_INSTALL(table, clSetContextDestructorCallback);
     SHIM_INSTALL(table, clCreateUserEvent);
     SHIM_INSTALL(table, clSetUserEventStatus);
 }

@@ -9,6 +9,7 @@
 static struct link pending = LIST_EMPTY(pending);
 static _Atomic uint64_t latest_number;
 static struct map failed_queues;
+static atomic_bool is_judging_by_callback;
 
 static void release_event(cl_event event)
 {
@@ -142,6 +143,22 @@ static void watch_for_exit(void)
     (void)atexit(collect_at_exit);
 }
 
+static void on_end(cl_event event, cl_int status, void *launch)
+{
+    (void)event;
+    struct interruption interruption = call_begin_own();
+    launch_judge(launch, status);
+    tracked_drop(launch);
+    call_continue(interruption);
+}
+
+/* Takes over a hold on the launch. */
+static void judge_by_callback(struct vendor_launch *launch)
+{
+    if (vendor->clSetEventCallback(launch->end, CL_COMPLETE, on_end, launch))
+        tracked_drop(&launch->tracked);
+}
+
 void launch_submit(struct vendor_launch *launch, cl_event *event)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -157,6 +174,8 @@ void launch_submit(struct vendor_launch *launch, cl_event *event)
     launch->number = ++latest_number;
     list_insert(&pending, &launch->in_pending);
     shim_unlock();
+    if (is_judging_by_callback)
+        judge_by_callback(tracked_hold(&launch->tracked));
 }
 
 bool launch_judge(struct vendor_launch *launch, cl_int status)
@@ -195,16 +214,19 @@ uint64_t launches_horizon(void)
     return latest_number;
 }
 
-/* The first pending launch after `number`, held; or NULL. */
-static struct vendor_launch *acquire_after(uint64_t number, cl_command_queue skipped)
+/* The first pending launch after `earlier`, or of all if that is NULL; held, or NULL. */
+static struct vendor_launch *acquire_after(const struct vendor_launch *earlier,
+                                           cl_command_queue skipped)
 {
     struct vendor_launch *found = NULL;
     shim_lock();
-    LIST_FOR_EACH(launch, &pending, struct vendor_launch, in_pending)
-        if (launch->number > number && launch->queue != skipped) {
+    const struct link *start =
+        earlier && earlier->in_pending.next ? &earlier->in_pending : &pending;
+    for (struct link *link = start->next; !found && link != &pending; link = link->next) {
+        struct vendor_launch *launch = LIST_ITEM(link, struct vendor_launch, in_pending);
+        if ((!earlier || launch->number > earlier->number) && launch->queue != skipped)
             found = tracked_hold(&launch->tracked);
-            break;
-        }
+    }
     shim_unlock();
     return found;
 }
@@ -224,7 +246,7 @@ static bool judge_if_ended(struct vendor_launch *launch)
 
 void launches_collect_oldest(void)
 {
-    for (struct vendor_launch *launch; (launch = acquire_after(0, NULL));)
+    for (struct vendor_launch *launch; (launch = acquire_after(NULL, NULL));)
         if (!judge_if_ended(launch))
             return;
 }
@@ -232,14 +254,23 @@ void launches_collect_oldest(void)
 void launches_collect(cl_command_queue queue, uint64_t horizon)
 {
     cl_command_queue busy = NULL;
-    uint64_t number = 0;
-    for (struct vendor_launch *launch; (launch = acquire_after(number, busy));) {
+    for (struct vendor_launch *launch = acquire_after(NULL, NULL), *next; launch; launch = next) {
+        next = acquire_after(launch, busy);
         cl_command_queue ordered = launch->is_in_order ? launch->queue : NULL;
-        number = launch->number;
-        if (ordered && ordered == queue && number <= horizon)
+        if (ordered && ordered == queue && launch->number <= horizon)
             vendor->clWaitForEvents(1, &launch->end);
         if (!judge_if_ended(launch) && ordered)
             busy = ordered;
+    }
+}
+
+void launches_judge_by_callback(void)
+{
+    if (atomic_exchange(&is_judging_by_callback, true))
+        return;
+    for (struct vendor_launch *launch = acquire_after(NULL, NULL), *next; launch; launch = next) {
+        next = acquire_after(launch, NULL);
+        judge_by_callback(launch);
     }
 }
 

@@ -84,6 +84,8 @@ uint64_t launches_horizon(void);
  * `queue` up to `horizon` are known to have, whatever their events say yet. */
 void launches_collect_oldest(void);
 void launches_collect(cl_command_queue queue, uint64_t horizon);
+/* From now on each launch, those pending too, is judged as soon as the driver ends it. */
+void launches_judge_by_callback(void);
 /* Whether a launch of the queue has failed since this was last asked. NULL only asks if any has. */
 bool launches_take_failure(cl_command_queue queue);
 void launches_forget(void); /* in the child of a fork, under the lock */

@@ -115,20 +115,48 @@ static void unlock_in_child(void)
     shim_unlock();
 }
 
-const cl_icd_dispatch *shim_interpose(const cl_icd_dispatch *driver)
+union slots {
+    cl_icd_dispatch table;
+    void *slots[sizeof(cl_icd_dispatch) / sizeof(void *)];
+};
+
+static union slots first_table, second_table;
+
+static void install(const cl_icd_dispatch *driver)
 {
     static void (*const parts[])(cl_icd_dispatch *) = {
         count_references, context_install, build_install,  arguments_install,
         enqueue_install,  waits_install,   events_install, profiling_install,
     };
-    static cl_icd_dispatch table;
-    static atomic_flag is_taken = ATOMIC_FLAG_INIT;
-    if ((!shim_is_checking() && !shim_is_timing()) || atomic_flag_test_and_set(&is_taken))
-        return driver;
     vendor = driver;
-    table = *driver;
+    first_table.table = *driver;
     for (size_t i = 0; i < COUNT(parts); i++)
-        parts[i](&table);
+        parts[i](&first_table.table);
     pthread_atfork(shim_lock, shim_unlock, unlock_in_child);
-    return &table;
+}
+
+static void share(const cl_icd_dispatch *driver)
+{
+    union slots original = {*vendor};
+    second_table.table = *driver;
+    for (size_t i = 0; i < COUNT(original.slots); i++)
+        if (first_table.slots[i] != original.slots[i])
+            second_table.slots[i] = first_table.slots[i];
+}
+
+struct route shim_make_route(const cl_icd_dispatch *front, const cl_icd_dispatch *driver)
+{
+    struct route route = {front, driver, driver, .is_vendor = true};
+    if (!shim_is_checking() && !shim_is_timing())
+        return route;
+    shim_lock();
+    if (!vendor) {
+        install(driver);
+        route.driver = route.onward = &first_table.table;
+    } else {
+        share(driver);
+        route.driver = &second_table.table;
+    }
+    shim_unlock();
+    return route;
 }

@@ -6,10 +6,11 @@
 #ifndef BELAY_GUARD_KERNELS_SHIM_H
 #define BELAY_GUARD_KERNELS_SHIM_H
 
-#include "guard/api.h"
+#include "guard/call.h"
 
-/* The table to call in place of `driver`. That is `driver` itself if the settings ask for none of
- * this, or if another way in has the shim already. */
-const cl_icd_dispatch *shim_interpose(const cl_icd_dispatch *driver);
+/* The route from `front` through the shim to `driver`, or past it if the settings ask for none of
+ * this. There may be two: the stand-in loader's and the layer's. They share one shim, since a
+ * program may set a kernel's arguments through one and launch it through the other. */
+struct route shim_make_route(const cl_icd_dispatch *front, const cl_icd_dispatch *driver);
 
 #endif

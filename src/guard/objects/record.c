@@ -253,8 +253,9 @@ static bool may_be_unseen(const struct record *record, enum object_type type, co
     if (guard.is_heap_tracked && guard.hooks->find_block((uintptr_t)handle, false, &block) &&
         block.is_freed && !block.may_be_reused)
         return false;
+    /* A driver may have a table for each type of object, or none. */
     const void *table = *(void *const *)handle;
-    return table && map_get(&dispatch_tables, table);
+    return guard.may_miss_objects || (table && map_get(&dispatch_tables, table));
 }
 
 static void refuse_unusable(struct call *call, const char *name, enum object_type type,

@@ -1,0 +1,195 @@
+/* The stand-in has the loader's name, so the dynamic linker never searched for the real one. This
+ * repeats that search, along the folders that the linker itself lists for the file that asked. */
+#include "entry/real_loader.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/array.h"
+#include "base/settings.h"
+#include "guard/hooks.h"
+
+#define USUAL_NAME "libOpenCL.so.1"
+
+/* Open handles, which in glibc are link maps. */
+typedef ARRAY(struct link_map *) file_list;
+typedef ARRAY(char *) name_list;
+
+static int note_name(struct dl_phdr_info *file, size_t size_bytes, void *names)
+{
+    (void)size_bytes;
+    char *name = alloc_string(file->dlpi_name);
+    if (name && !ARRAY_PUSH((name_list *)names, name))
+        free(name);
+    return 0;
+}
+
+static struct link_map *open_loaded(const char *name)
+{
+    return dlopen(*name ? name : NULL, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+/* In the order of loading. Nothing may be opened while the linker lists them. */
+static file_list open_all_loaded(void)
+{
+    name_list names = {0};
+    file_list files = {0};
+    dl_iterate_phdr(note_name, &names);
+    ARRAY_FOR_EACH(name, &names) {
+        struct link_map *file = open_loaded(*name);
+        if (file && !ARRAY_PUSH(&files, file))
+            dlclose(file);
+        free(*name);
+    }
+    ARRAY_FREE(&names);
+    return files;
+}
+
+/* The next string with that tag in the file's dynamic section, from `*entry` on; or NULL. */
+static const char *next_string(const struct link_map *file, const Elf64_Dyn **entry, int64_t tag)
+{
+    uintptr_t strings = 0;
+    for (const Elf64_Dyn *each = file->l_ld; each && each->d_tag != DT_NULL; each++)
+        if (each->d_tag == DT_STRTAB)
+            strings = each->d_un.d_ptr;
+    /* The linker cannot relocate a dynamic section that is read-only, as the vDSO's is. */
+    if (strings && strings < file->l_addr)
+        strings += file->l_addr;
+    for (; strings && (*entry)->d_tag != DT_NULL; ++*entry)
+        if ((*entry)->d_tag == tag)
+            return (const char *)strings + (*entry)++->d_un.d_val;
+    return NULL;
+}
+
+static struct link_map *find_file_at(const void *address)
+{
+    struct dl_find_object found;
+    return _dl_find_object((void *)address, &found) ? NULL : found.dlfo_link_map;
+}
+
+static bool defines(struct link_map *file, const char *symbol)
+{
+    void *address = dlsym(file, symbol);
+    return address && find_file_at(address) == file;
+}
+
+/* Another installation's stand-in is none either. */
+static bool is_loader(struct link_map *file)
+{
+    return defines(file, "clGetPlatformIDs") && !defines(file, HOST_HOOKS_SYMBOL);
+}
+
+/* The name under which `file` links OpenCL, or NULL. */
+static const char *find_linked_name(const struct link_map *file)
+{
+    const Elf64_Dyn *entry = file->l_ld;
+    for (const char *name; (name = next_string(file, &entry, DT_NEEDED));) {
+        struct link_map *needed = open_loaded(name);
+        bool is_opencl = needed && defines(needed, "clGetPlatformIDs");
+        if (needed)
+            dlclose(needed);
+        if (is_opencl)
+            return name;
+    }
+    return NULL;
+}
+
+static void *open_if_loader(const char *path)
+{
+    struct link_map *file = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (!file || is_loader(file))
+        return file;
+    dlclose(file);
+    return NULL;
+}
+
+/* The caller frees it. */
+static Dl_serinfo *list_folders(struct link_map *file)
+{
+    Dl_serinfo size;
+    Dl_serinfo *list =
+        dlinfo(file, RTLD_DI_SERINFOSIZE, &size) ? NULL : alloc_zeroed(size.dls_size);
+    if (!list)
+        return NULL;
+    dlinfo(file, RTLD_DI_SERINFOSIZE, list);
+    dlinfo(file, RTLD_DI_SERINFO, list);
+    return list;
+}
+
+static const char *folder_at(const Dl_serinfo *list, unsigned index)
+{
+    const Dl_serpath *folders = list->dls_serpath;
+    return folders[index].dls_name;
+}
+
+/* Every list ends with the system's folders, which the linker tries only after its cache, and
+ * nothing marks where they begin. In this library's list, they follow its RUNPATH of $ORIGIN. */
+static unsigned count_system_folders(void)
+{
+    struct link_map *self = find_file_at((const void *)count_system_folders);
+    char origin[PATH_MAX];
+    Dl_serinfo *list = dlinfo(self, RTLD_DI_ORIGIN, origin) ? NULL : list_folders(self);
+    unsigned count = 0;
+    while (list && count < list->dls_cnt &&
+           strcmp(folder_at(list, list->dls_cnt - 1 - count), origin) != 0)
+        count++;
+    count = list && count < list->dls_cnt ? count : 0;
+    free(list);
+    return count;
+}
+
+/* Along the RPATH, LD_LIBRARY_PATH and RUNPATH that apply to `asker`. */
+static void *search(struct link_map *asker, const char *name)
+{
+    Dl_serinfo *list = list_folders(asker);
+    unsigned system_count = count_system_folders();
+    void *loader = NULL;
+    for (unsigned i = 0; list && !loader && i + system_count < list->dls_cnt; i++) {
+        char *path = text_format("%s/%s", folder_at(list, i), name);
+        loader = path ? open_if_loader(path) : NULL;
+        free(path);
+    }
+    free(list);
+    return loader;
+}
+
+static void *open_own_loader(const file_list *files, struct link_map *caller)
+{
+    const char *linked = caller ? find_linked_name(caller) : NULL;
+    void *loader = linked ? open_if_loader(linked) : NULL;
+    if (loader)
+        return loader;
+    ARRAY_FOR_EACH(file, files) {
+        const char *name = next_string(*file, &(const Elf64_Dyn *){(*file)->l_ld}, DT_SONAME);
+        if (name && !strcmp(name, USUAL_NAME) && is_loader(*file))
+            return open_loaded((*file)->l_name);
+    }
+    /* The first file to ask for a name settles it for all. */
+    ARRAY_FOR_EACH(file, files) {
+        const char *name = find_linked_name(*file);
+        if (name && (!linked || !strcmp(name, linked)))
+            return (loader = open_if_loader(name)) ? loader : search(*file, name);
+    }
+    /* None links it, so it was opened by name. */
+    caller = caller ? caller : files->items[0];
+    return (loader = search(caller, USUAL_NAME)) ? loader : search(caller, "libOpenCL.so");
+}
+
+void *real_loader_open(const void *caller, struct text *error)
+{
+    file_list files = open_all_loaded();
+    void *loader = files.count ? open_own_loader(&files, find_file_at(caller)) : NULL;
+    ARRAY_FOR_EACH(file, &files)
+        dlclose(*file);
+    ARRAY_FREE(&files);
+    const char *path = secure_getenv(SETTINGS_LOADER_VARIABLE);
+    dlerror(); /* the misses above are not the application's to find */
+    if (!loader && !(path && (loader = open_if_loader(path)))) {
+        const char *cause = dlerror();
+        text_puts(error, cause ? cause : "neither the program nor the system has " USUAL_NAME);
+    }
+    return loader;
+}
