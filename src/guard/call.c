@@ -157,6 +157,9 @@ void call_end(struct call *call)
     if (call->status != CL_SUCCESS && !call->is_refused && call_is_explained())
         explain_failure(call);
     unchecked_note_call(call);
+    /* The command has run. A code that speaks of memory would have PyOpenCL enqueue it again. */
+    if (call->is_syncing && call->status != CL_SUCCESS)
+        call->status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     for (unsigned i = 0; i < call->api->parameter_count; i++)
         record_drop(call->objects[i]);
     record_drop(call->created);

@@ -137,14 +137,15 @@ static cl_int take_failure(struct queue *queue, uint64_t number, cl_int code)
     return is_taken ? refuse(code, "a command on this queue failed: %s", failure) : CL_SUCCESS;
 }
 
-static cl_int conclude_wait(const struct event *event, cl_int failure_code)
+/* An enqueue must not answer CL_OUT_OF_RESOURCES for an earlier command. PyOpenCL would take that
+ * for a full memory and repeat the call, which then succeeds. */
+static cl_int conclude_wait(const struct event *event)
 {
+    const cl_int code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     notifier_settle();
-    cl_int err =
-        event->queue ? take_failure(event->queue, event->number, failure_code) : CL_SUCCESS;
+    cl_int err = event->queue ? take_failure(event->queue, event->number, code) : CL_SUCCESS;
     if (!err && event->status < 0)
-        return refuse(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-                      "an event that was waited for ended with the error %d", event->status);
+        return refuse(code, "an event that was waited for ended with the error %d", event->status);
     return err;
 }
 
@@ -160,7 +161,7 @@ cl_int schedule_wait(struct event *event)
     /* Even for an event that has ended: its callbacks are posted by the time the lock is free. */
     pool_lock();
     wait_and_unlock(event);
-    return conclude_wait(event, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    return conclude_wait(event);
 }
 
 cl_int schedule_finish(struct queue *queue)
@@ -217,7 +218,7 @@ cl_int schedule_command(struct command *command, bool is_blocking)
         schedule_advance_event(&command->event, CL_SUBMITTED);
         if (command->is_brief) {
             pool_run_and_unlock(&command->job);
-            return is_blocking ? conclude_wait(&command->event, CL_OUT_OF_RESOURCES) : CL_SUCCESS;
+            return is_blocking ? conclude_wait(&command->event) : CL_SUCCESS;
         }
         pool_submit(&command->job);
     }
@@ -226,5 +227,5 @@ cl_int schedule_command(struct command *command, bool is_blocking)
         return CL_SUCCESS;
     }
     wait_and_unlock(&command->event);
-    return conclude_wait(&command->event, CL_OUT_OF_RESOURCES);
+    return conclude_wait(&command->event);
 }

@@ -67,7 +67,7 @@ static void the_next_blocking_call_fails_once(void **state)
 
     event = launch("store", 2);
     assert_int_equal(clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, 4, &value, 0, NULL, NULL),
-                     CL_OUT_OF_RESOURCES);
+                     CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     assert_failed_and_queue_works(event);
 
     event = launch("store", 2);

@@ -11,6 +11,7 @@
 #include "guard/list.h"
 #include "report/callsite.h"
 
+/* The status of a failed launch's event, and of the clFinish that waits for it. */
 #define LAUNCH_FAILURE CL_OUT_OF_RESOURCES
 
 /* Unused dimensions have a size of 1. */

@@ -3,6 +3,10 @@
 #include "guard/kernels/launch.h"
 #include "report/refusal.h"
 
+/* What an enqueue answers for an earlier launch. PyOpenCL would take LAUNCH_FAILURE for a full
+ * memory and repeat the call, which then succeeds. */
+#define EARLIER_FAILURE CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+
 static cl_int refuse_for_failure(cl_int status)
 {
     return refuse(status, "a command on this queue failed: a kernel's write was dropped");
@@ -21,13 +25,14 @@ static cl_int settle(cl_command_queue queue, uint64_t horizon, bool has_blocked,
         vendor->clReleaseEvent(*event);
         *event = NULL;
     }
-    return refuse_for_failure(LAUNCH_FAILURE);
+    return refuse_for_failure(EARLIER_FAILURE);
 }
 
 static cl_int shim_clFinish(cl_command_queue queue)
 {
     uint64_t horizon = launches_horizon();
-    return settle(queue, horizon, true, vendor->clFinish(queue), NULL);
+    cl_int status = vendor->clFinish(queue);
+    return settle(queue, horizon, true, status, NULL) == status ? status : LAUNCH_FAILURE;
 }
 
 static cl_int shim_clWaitForEvents(cl_uint count, const cl_event *events)
@@ -91,7 +96,7 @@ static void *settle_map(cl_command_queue queue, uint64_t horizon, cl_bool is_blo
         return pointer;
     vendor->clEnqueueUnmapMemObject(queue, mem, pointer, 0, NULL, NULL);
     if (status)
-        *status = LAUNCH_FAILURE;
+        *status = EARLIER_FAILURE;
     return NULL;
 }
 
