@@ -9,18 +9,17 @@
 
 bool file_read_fd(int fd, size_t limit_bytes, struct text *out)
 {
-    char chunk[16384];
+    enum { CHUNK_BYTES = 16384 };
     for (size_t total_bytes = 0; total_bytes <= limit_bytes;) {
-        ssize_t got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk));
-        if (got < 0)
-            return false;
-        text_append(out, chunk, (size_t)got);
-        if (out->is_broken) {
+        char *room = text_reserve(out, CHUNK_BYTES);
+        if (!room) {
             errno = ENOMEM;
             return false;
         }
-        if (got == 0)
-            return true;
+        ssize_t got = TEMP_FAILURE_RETRY(read(fd, room, CHUNK_BYTES));
+        if (got <= 0)
+            return got == 0;
+        text_commit(out, (size_t)got);
         total_bytes += (size_t)got;
     }
     errno = EFBIG;

@@ -13,14 +13,27 @@ static bool make_room(struct text *text, size_t size_bytes)
     return !text->is_broken;
 }
 
+char *text_reserve(struct text *text, size_t size_bytes)
+{
+    if (!make_room(text, size_bytes))
+        return NULL;
+    text->bytes[text->length] = '\0';
+    return text->bytes + text->length;
+}
+
+void text_commit(struct text *text, size_t size_bytes)
+{
+    text->length += size_bytes;
+    text->bytes[text->length] = '\0';
+}
+
 void text_append(struct text *text, const void *data, size_t size_bytes)
 {
     if (!make_room(text, size_bytes))
         return;
     if (size_bytes)
         memcpy(text->bytes + text->length, data, size_bytes);
-    text->length += size_bytes;
-    text->bytes[text->length] = '\0';
+    text_commit(text, size_bytes);
 }
 
 void text_puts(struct text *text, const char *string)

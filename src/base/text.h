@@ -16,6 +16,9 @@ struct text {
 };
 
 void text_append(struct text *text, const void *data, size_t size_bytes);
+/* Room for `size_bytes` more, or NULL. text_commit() then adds as many of them as were filled. */
+char *text_reserve(struct text *text, size_t size_bytes);
+void text_commit(struct text *text, size_t size_bytes);
 void text_puts(struct text *text, const char *string);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprintf(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);

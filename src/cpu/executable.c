@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/fork.h"
 #include "cpu/specialise.h"
 #include "program/native.h"
 
@@ -25,7 +26,7 @@ struct code {
 };
 
 struct kernel_codes {
-    pthread_mutex_t lock; /* held while compiling */
+    struct long_lock lock; /* held while compiling */
     ARRAY(struct code) codes;
     uint64_t compile_ns, code_bytes; /* of the last one */
     _Atomic uint64_t general_ns;     /* since the last compilation */
@@ -47,8 +48,6 @@ struct executable *executable_create(const struct program *program)
         return NULL;
     executable->program = program;
     pthread_mutex_init(&executable->variables_lock, NULL);
-    for (unsigned i = 0; i < program->kernel_count; i++)
-        pthread_mutex_init(&executable->kernels[i].lock, NULL);
     return executable;
 }
 
@@ -155,8 +154,11 @@ static const struct abi_kernel *add_code(const struct launch_request *request,
     struct code code = {
         *variant, native_create(request->executable->program, request->kernel, variant, log), NULL};
     code.kernel = code.native ? native_symbol(code.native, ABI_KERNEL_SYMBOL) : NULL;
-    if (code.kernel && ensure_variables(request->executable, code.kernel) &&
-        ARRAY_PUSH(&kernel->codes, code))
+    fork_hold_off();
+    bool is_added = code.kernel && ensure_variables(request->executable, code.kernel) &&
+                    ARRAY_PUSH(&kernel->codes, code);
+    fork_allow();
+    if (is_added)
         return code.kernel;
     native_destroy(code.native);
     return NULL;
@@ -192,7 +194,7 @@ const struct abi_kernel *executable_code(const struct launch_request *request,
     struct kernel_codes *kernel =
         &request->executable->kernels[request->kernel - request->executable->program->kernels];
     struct variant variant = specialise(request);
-    pthread_mutex_lock(&kernel->lock);
+    long_lock_acquire(&kernel->lock);
     const struct abi_kernel *code = find_code(kernel, &variant);
     *meter_ns = NULL;
     if (!code && !deserves_variant(request, kernel)) {
@@ -208,6 +210,6 @@ const struct abi_kernel *executable_code(const struct launch_request *request,
         if (code)
             kernel->code_bytes = code_bytes_of(&kernel->codes.items[kernel->codes.count - 1]);
     }
-    pthread_mutex_unlock(&kernel->lock);
+    long_lock_release(&kernel->lock);
     return code;
 }

@@ -2,6 +2,7 @@
 #ifndef BELAY_GUARD_GUARD_H
 #define BELAY_GUARD_GUARD_H
 
+#include "base/cancel.h"
 #include "guard/call.h"
 
 #define GUARD_AFTER_COMMA(...) __VA_OPT__(, ) __VA_ARGS__
@@ -12,6 +13,7 @@
 #define GUARD_ENTRY(function, route, next, onward, name, result, return_, parameters, arguments)   \
     static result function parameters                                                              \
     {                                                                                              \
+        CANCEL_DEFER_IN_SCOPE();                                                                   \
         struct call call;                                                                          \
         return_ call_begin(&call, route, API_##name, __builtin_return_address(0))                  \
             ? guard_##name(&call, next GUARD_AFTER_COMMA arguments)                                \

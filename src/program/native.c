@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/fd.h"
+#include "base/fork.h"
 #include "base/ulimit.h"
 #include "program/cache.h"
 #include "program/client.h"
@@ -95,6 +96,15 @@ static char *unique_path_of(int fd)
     return text_take(&path);
 }
 
+/* A child that is forked in the middle of dlopen() or dlclose() dies at its own next one. */
+static void *open_library(const char *path)
+{
+    fork_hold_off();
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    fork_allow();
+    return library;
+}
+
 static void load_from_memory(struct native *native, struct bytes object, struct text *log)
 {
     int fd = fd_from_bytes("belay-kernel", object.data, object.size);
@@ -103,7 +113,7 @@ static void load_from_memory(struct native *native, struct bytes object, struct 
         return;
     }
     char *path = unique_path_of(fd);
-    if (path && !(native->library = dlopen(path, RTLD_NOW | RTLD_LOCAL)))
+    if (path && !(native->library = open_library(path)))
         text_printf(log, "error: cannot load the kernel: %s%s\n", dlerror(), ulimit_clause().text);
     free(path);
     if (fd <= LAST_KEPT_DESCRIPTOR)
@@ -126,7 +136,7 @@ struct native *native_create(const struct program *program, const struct kernel_
     if (is_cached || call_compiler(COMMAND_NATIVE, program, kernel, variant, sources.path, &object,
                                    log) == BUILD_OK) {
         if (is_cached || cache_store(&entry, bytes_of_text(&object)))
-            native->library = dlopen(entry.path, RTLD_NOW | RTLD_LOCAL);
+            native->library = open_library(entry.path);
         if (!native->library)
             load_from_memory(native, bytes_of_text(&object), log);
     }
@@ -154,8 +164,10 @@ void native_destroy(struct native *native)
 {
     if (!native)
         return;
+    fork_hold_off();
     if (native->library)
         dlclose(native->library);
+    fork_allow();
     if (native->memory_file >= 0)
         close(native->memory_file);
     free(native);

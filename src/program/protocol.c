@@ -6,6 +6,8 @@
 
 #include "base/fd.h"
 
+enum { CHUNK_BYTES = 1 << 20 };
+
 static bool should_retry(int socket, short events, uint64_t deadline_ns)
 {
     return errno == EINTR || (errno == EAGAIN && fd_await(socket, events, deadline_ns));
@@ -50,15 +52,16 @@ bool protocol_receive(int socket, struct text *message, uint64_t deadline_ns)
     if (!receive_all(socket, (char *)&left_bytes, sizeof left_bytes, deadline_ns))
         return false;
     while (left_bytes) {
-        char chunk[8192];
-        size_t chunk_bytes = MIN(left_bytes, sizeof chunk);
-        if (!receive_all(socket, chunk, chunk_bytes, deadline_ns))
-            return false;
-        text_append(message, chunk, chunk_bytes);
-        if (message->is_broken) {
+        size_t chunk_bytes = MIN(left_bytes, CHUNK_BYTES);
+        char *room = text_reserve(message, chunk_bytes);
+        if (!room) {
             errno = ENOMEM;
             return false;
         }
+        bool is_received = receive_all(socket, room, chunk_bytes, deadline_ns);
+        text_commit(message, is_received ? chunk_bytes : 0);
+        if (!is_received)
+            return false;
         left_bytes -= chunk_bytes;
     }
     return true;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/cancel.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
@@ -124,6 +125,7 @@ static void write_text(const struct text *text, pid_t pid)
 
 void finding_write_text(const struct text *text)
 {
+    CANCEL_DEFER_IN_SCOPE();
     write_text(text, getpid());
 }
 
@@ -169,6 +171,7 @@ static bool suppress(const struct finding *finding)
 
 void finding_report(const struct finding *finding)
 {
+    CANCEL_DEFER_IN_SCOPE(); /* free() reports too, and is no cancellation point */
     const struct settings *settings = settings_get();
     int callers_errno = errno;
     bool is_gap = finding->kind == KIND_UNCHECKED;
@@ -231,6 +234,7 @@ static void total_repeats(void)
 static void close_ledger(int status, void *unused)
 {
     (void)status, (void)unused;
+    CANCEL_DEFER_IN_SCOPE();
     if (last_check)
         last_check();
     total_repeats();
@@ -272,7 +276,7 @@ static void start_childs_ledger(void)
     unlock_ledger();
 }
 
-__attribute__((constructor(101))) static void prepare_for_fork(void)
+__attribute__((constructor(102))) static void prepare_for_fork(void)
 {
     pthread_atfork(lock_ledger, unlock_ledger, start_childs_ledger);
 }

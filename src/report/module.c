@@ -53,7 +53,7 @@ static void lock_for_fork(void)
     pthread_mutex_lock(&lock);
 }
 
-__attribute__((constructor(101))) static void prepare_for_fork(void)
+__attribute__((constructor(102))) static void prepare_for_fork(void)
 {
     pthread_atfork(lock_for_fork, module_unlock, module_unlock);
 }

@@ -6,8 +6,12 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "base/stack.h"
 #include "base/text.h"
 #include "report/module.h"
+
+/* libdw takes over 150 KiB to read a line table, and demangling recurses with the name. */
+enum { LOOK_UP_STACK_BYTES = 1 << 20 };
 
 typedef char *demangler(const char *name, char *buffer, size_t *size_bytes, int *status);
 
@@ -115,11 +119,15 @@ static void describe_address(uintptr_t return_address, demangler *demangle, stru
     push(stack, frame);
 }
 
-void symbols_describe(const struct callsite *site, struct stack *stack)
+struct look_up {
+    const struct callsite *site;
+    struct stack *stack;
+};
+
+static void describe_site(void *data)
 {
-    stack->count = 0;
-    if (!site)
-        return;
+    const struct callsite *site = ((struct look_up *)data)->site;
+    struct stack *stack = ((struct look_up *)data)->stack;
     /* Only a program with C++ in it has names to demangle, and it brings the means. */
     demangler *demangle = (demangler *)dlsym(RTLD_DEFAULT, "__cxa_demangle");
     module_lock();
@@ -132,4 +140,11 @@ void symbols_describe(const struct callsite *site, struct stack *stack)
     module_unlock();
     while (stack->count > 1 && has_prefix(stack->frames[stack->count - 1].module, "libc.so"))
         stack->count--;
+}
+
+void symbols_describe(const struct callsite *site, struct stack *stack)
+{
+    stack->count = 0;
+    if (site)
+        stack_call_with_room(LOOK_UP_STACK_BYTES, describe_site, &(struct look_up){site, stack});
 }

@@ -6,6 +6,7 @@
 #include <libunwind.h>
 #include <pthread.h>
 
+#include "base/fork.h"
 #include "base/macros.h"
 #include "report/lazy.h"
 
@@ -44,7 +45,11 @@ static bool has_unwinder(void)
 
 size_t unwind_return_addresses(void **addresses, size_t capacity)
 {
-    int count = has_unwinder() ? unwinder.unw_backtrace(addresses, (int)capacity) : 0;
+    if (!has_unwinder())
+        return 0;
+    fork_hold_off(); /* libunwind takes locks of its own, and the dynamic linker's */
+    int count = unwinder.unw_backtrace(addresses, (int)capacity);
+    fork_allow();
     return count > 0 ? (size_t)count : 0;
 }
 

@@ -1,0 +1,13 @@
+/* An application's thread may have as little as a few pages of stack. */
+#ifndef BELAY_BASE_STACK_H
+#define BELAY_BASE_STACK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Calls `function` on this thread with at least `size_bytes` of stack: on its own if that has the
+ * room, and otherwise on a new one, with every signal blocked. False, without calling it, if there
+ * is no memory for that. */
+bool stack_call_with_room(size_t size_bytes, void (*function)(void *), void *data);
+
+#endif
