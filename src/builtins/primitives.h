@@ -13,9 +13,8 @@ __attribute__((const)) ulong __belay_query(uint what, uint dim);
 void __belay_barrier(uint fence_flags);
 void __belay_sub_group_barrier(uint fence_flags);
 
-/* A sub-group is the lanes of one vector: QUERY_SUB_GROUP_WIDTH neighbours along dimension 0, at
- * most
- * 32. Each row of a work-group starts a new one, so the last of each row may be short. */
+/* A sub-group is the lanes of one vector: QUERY_SUB_GROUP_WIDTH work-items, at most 32, with
+ * consecutive linear ids. Only the last of a work-group may be short. */
 uint __belay_ballot(int predicate);            /* a bit for each active lane where it holds */
 uint __belay_shuffle32(uint value, uint lane); /* lanes count modulo the width */
 ulong __belay_shuffle64(ulong value, uint lane);

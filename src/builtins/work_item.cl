@@ -37,7 +37,7 @@ BUILTIN size_t get_local_linear_id(void)
     return own_linear_id();
 }
 
-INLINE uint sub_groups_in_row(size_t item_count)
+INLINE uint count_sub_groups(size_t item_count)
 {
     return ((uint)item_count + lane_count() - 1) / lane_count();
 }
@@ -54,19 +54,17 @@ BUILTIN uint get_max_sub_group_size(void)
 
 BUILTIN uint get_num_sub_groups(void)
 {
-    return sub_groups_in_row(get_local_size(0)) * (uint)(get_local_size(1) * get_local_size(2));
+    return count_sub_groups(group_item_count());
 }
 
 BUILTIN uint get_enqueued_num_sub_groups(void)
 {
-    return sub_groups_in_row(get_enqueued_local_size(0)) *
-           (uint)(get_enqueued_local_size(1) * get_enqueued_local_size(2));
+    return count_sub_groups(enqueued_item_count());
 }
 
 BUILTIN uint get_sub_group_id(void)
 {
-    uint row = (uint)(get_local_id(2) * get_local_size(1) + get_local_id(1));
-    return row * sub_groups_in_row(get_local_size(0)) + (uint)get_local_id(0) / lane_count();
+    return own_sub_group();
 }
 
 BUILTIN uint get_sub_group_local_id(void)

@@ -32,19 +32,29 @@ INLINE uint own_lane(void)
     return (uint)__belay_query(QUERY_LANE, 0);
 }
 
+INLINE uint own_sub_group(void)
+{
+    return (uint)__belay_query(QUERY_SUB_GROUP_ID, 0);
+}
+
+INLINE uint enqueued_item_count(void)
+{
+    return (uint)(__belay_query(QUERY_ENQUEUED_LOCAL_SIZE, 0) *
+                  __belay_query(QUERY_ENQUEUED_LOCAL_SIZE, 1) *
+                  __belay_query(QUERY_ENQUEUED_LOCAL_SIZE, 2));
+}
+
 /* The lanes of this sub-group that hold a work-item. */
 INLINE uint sub_group_item_count(void)
 {
-    uint first = (uint)__belay_query(QUERY_LOCAL_ID, 0) - own_lane();
     return __builtin_elementwise_min(lane_count(),
-                                     (uint)__belay_query(QUERY_LOCAL_SIZE, 0) - first);
+                                     (uint)group_item_count() - own_sub_group() * lane_count());
 }
 
 /* The most work-items that any sub-group of the launch holds. */
 INLINE uint widest_sub_group(void)
 {
-    return __builtin_elementwise_min(lane_count(),
-                                     (uint)__belay_query(QUERY_ENQUEUED_LOCAL_SIZE, 0));
+    return __builtin_elementwise_min(lane_count(), enqueued_item_count());
 }
 
 /* A bit for each lane below `count`, which is at most 32. */

@@ -63,11 +63,15 @@ static void place_work_item(const struct worker *worker, const uint64_t local_id
                             struct fault *fault)
 {
     const struct abi_frame *frame = &worker->frame;
+    uint64_t carry = 0; /* from the one row of a flat group */
     fault->has_work_item = true;
-    for (unsigned dim = 0; dim < 3; dim++)
+    for (unsigned dim = 0; dim < 3; dim++) {
+        uint64_t id = local_id[dim] + carry, size = frame->local_size[dim];
+        carry = worker->launch->code->has_flat_groups ? id / size : 0;
         fault->work_item[dim] = frame->global_offset[dim] +
-                                frame->group_id[dim] * frame->enqueued_local_size[dim] +
-                                local_id[dim];
+                                frame->group_id[dim] * frame->enqueued_local_size[dim] + id -
+                                carry * size;
+    }
 }
 
 uint64_t host_add_fault(struct worker *worker, const struct fault *fault)
@@ -89,8 +93,10 @@ uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes)
 {
     if (worker->launch->objects[fault.object].is_twin)
         return 0;
-    place_work_item(worker, worker->frame.local_id, &fault);
-    fault.work_item[worker->launch->code->lane_dim] += first_lane(lanes);
+    uint64_t local_id[3];
+    memcpy(local_id, worker->frame.local_id, sizeof local_id);
+    local_id[worker->launch->code->lane_dim] += first_lane(lanes);
+    place_work_item(worker, local_id, &fault);
     fault.count = (uint64_t)__builtin_popcountll(lanes);
     return host_add_fault(worker, &fault);
 }

@@ -72,9 +72,9 @@ static void bind_objects(struct launch *launch, const struct launch_request *req
 {
     const struct abi_kernel *code = launch->code;
     const uint64_t *local = launch->request.local_size;
-    uint64_t row = local[code->lane_dim];
-    uint64_t vectors =
-        code->has_barriers ? local[0] * local[1] * local[2] / row * DIVIDE_UP(row, code->width) : 1;
+    uint64_t items = local[0] * local[1] * local[2],
+             row = code->has_flat_groups ? items : local[code->lane_dim];
+    uint64_t vectors = code->has_barriers ? items / row * DIVIDE_UP(row, code->width) : 1;
     launch->arena_bytes = code->arena_bytes + vectors * code->private_block_bytes;
     bind_variables(launch);
     for (unsigned i = 0; i < request->kernel->arg_count; i++)

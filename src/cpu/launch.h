@@ -13,7 +13,7 @@ struct executable;
 struct executable *executable_create(const struct program *program);
 void executable_destroy(struct executable *executable);
 
-/* The largest sub-group of a kernel. Each row of a work-group starts a new sub-group. */
+/* The size of a kernel's sub-groups. Only the last of a work-group may be smaller. */
 unsigned launch_sub_group_width(const struct kernel_info *kernel);
 
 /* Memory that a kernel may touch. */

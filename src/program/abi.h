@@ -196,6 +196,8 @@ struct abi_kernel {
     uint64_t has_barriers;        /* if so, each vector of a group has a private block of its own */
     uint64_t has_loops;
     uint64_t is_regrouped; /* it may be run in groups of any size: see grouping_replace() */
+    uint64_t
+        has_flat_groups; /* it runs each as one row: the frame's local_id[0] is the linear id */
 };
 
 #endif

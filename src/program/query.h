@@ -13,7 +13,8 @@ enum query {
     QUERY_GLOBAL_OFFSET,
     QUERY_WORK_DIM,
     QUERY_SUB_GROUP_WIDTH, /* a power of two */
-    QUERY_LANE,            /* the local id in dimension 0, modulo that width */
+    QUERY_LANE,            /* the linear local id modulo that width */
+    QUERY_SUB_GROUP_ID,    /* the linear local id divided by that width */
 };
 
 /* Eight bytes for each work-item of the largest group, and some to spare. */

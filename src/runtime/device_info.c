@@ -155,7 +155,7 @@ static const struct info_row device_info[] = {
     {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, CONSTANT(size_t, PREFERRED_GROUP_MULTIPLE)},
     {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, CONSTANT(cl_bool, CL_TRUE)},
     {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, CONSTANT(cl_bool, CL_TRUE)},
-    /* Each row starts a sub-group, and a row may be one work-item. */
+    /* Without vectors, a sub-group is one work-item. */
     {CL_DEVICE_MAX_NUM_SUB_GROUPS, CONSTANT(cl_uint, LIMIT_WORK_GROUP_ITEMS)},
     {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CONSTANT(cl_bool, CL_FALSE)},
     {CL_DEVICE_MAX_PARAMETER_SIZE, CONSTANT(size_t, LIMIT_PARAMETER_BYTES)},

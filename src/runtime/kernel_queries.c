@@ -178,7 +178,7 @@ static cl_int read_local_size(const struct sub_group_question *question, size_t 
 
 static size_t count_sub_groups(const struct sub_group_question *question, const size_t size[3])
 {
-    return DIVIDE_UP(size[0], question->width) * size[1] * size[2];
+    return DIVIDE_UP(size[0] * size[1] * size[2], question->width);
 }
 
 static cl_int reply_sub_group_size(const void *subject, struct reply reply)
@@ -186,7 +186,7 @@ static cl_int reply_sub_group_size(const void *subject, struct reply reply)
     const struct sub_group_question *question = subject;
     size_t size[] = {1, 1, 1};
     cl_int err = read_local_size(question, size);
-    return err ? err : reply_ulong(reply, MIN(question->width, size[0]));
+    return err ? err : reply_ulong(reply, MIN(question->width, size[0] * size[1] * size[2]));
 }
 
 static cl_int reply_sub_group_count(const void *question, struct reply reply)

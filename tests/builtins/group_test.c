@@ -121,6 +121,78 @@ static void sub_group_collectives_heed_inactive_lanes(void **state)
     assert_int_equal(id, 0);
 }
 
+enum { SIDE = 11, CUBE = SIDE * SIDE * SIDE };
+
+struct place_in_groups {
+    cl_uint linear_id, group_items, id, lane, size, largest, count, enqueued_count;
+    cl_uint id_sum, next_linear_id, unused[6];
+};
+
+static size_t ask_about_sub_groups(cl_kernel kernel, cl_uint name, const size_t local[3])
+{
+    size_t answer = 0;
+    assert_cl(clGetKernelSubGroupInfo(kernel, cl.device, name, 3 * sizeof *local, local,
+                                      sizeof answer, &answer, NULL));
+    return answer;
+}
+
+static void check_places(cl_kernel kernel, const size_t global[3], const size_t local[3])
+{
+    static struct place_in_groups places[CUBE];
+    cl_mem out = opencl_buffer(NULL, sizeof places);
+    opencl_set_mem(kernel, 0, out);
+    assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, 3, (size_t[]){7, 8, 9}, global, local, 0,
+                                     NULL, NULL));
+    opencl_read(out, places, sizeof places);
+    assert_cl(clReleaseMemObject(out));
+    size_t width = ask_about_sub_groups(kernel, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, local),
+           count = ask_about_sub_groups(kernel, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, local);
+    for (size_t i = 0; i < global[0] * global[1] * global[2]; i++) {
+        size_t linear = 0, items = 1;
+        for (size_t dim = 0, rest = i; dim < 3; rest /= global[dim++]) {
+            size_t id = rest % global[dim], start = id - id % local[dim];
+            linear += (id - start) * items;
+            items *= MIN(local[dim], global[dim] - start);
+        }
+        size_t first = linear - linear % width, size = MIN(width, items - first);
+        size_t expected[] = {linear,
+                             items,
+                             linear / width,
+                             linear % width,
+                             size,
+                             width,
+                             DIVIDE_UP(items, width),
+                             count,
+                             first * size + size * (size - 1) / 2,
+                             (linear + 1) % items};
+        for (size_t k = 0; k < COUNT(expected); k++)
+            assert_int_equal(((const cl_uint *)&places[i])[k], expected[k]);
+    }
+}
+
+/* There are more shapes than a kernel gets variants, so the last ones run as general code. */
+static void only_the_last_sub_group_is_smaller(void **state)
+{
+    (void)state;
+    static const char source[] =
+        "kernel void test(global uint16 *out) { local uint ids[4096]; uint own[2];\n"
+        "  uint i = get_local_linear_id(), n = get_local_size(0) * get_local_size(1) *\n"
+        "    get_local_size(2); ids[i] = i; own[i & 1] = sub_group_reduce_add(i);\n"
+        "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "  out[get_global_linear_id()] = (uint16)(i, n, get_sub_group_id(),\n"
+        "    get_sub_group_local_id(), get_sub_group_size(), get_max_sub_group_size(),\n"
+        "    get_num_sub_groups(), get_enqueued_num_sub_groups(), own[ids[i] & 1],\n"
+        "    ids[(i + 1) % n], 0, 0, (uint4)0); }";
+    static const size_t shapes[][2][3] = {
+        {{40, 6, 1}, {20, 3, 1}},        {{32, 4, 4}, {16, 2, 2}}, {{37, 5, 3}, {16, 2, 2}},
+        {{2, 26, 1}, {1, 13, 1}},        {{45, 1, 1}, {20, 1, 1}}, {{6, 6, 6}, {3, 3, 3}},
+        {{SIDE, SIDE, SIDE}, {5, 4, 3}}, {{2, 2, 2}, {1, 2, 1}},   {{32, 4, 1}, {16, 4, 1}}};
+    cl_kernel kernel = opencl_kernel(source, "-cl-std=CL3.0", "test");
+    for (size_t i = 0; i < COUNT(shapes); i++)
+        check_places(kernel, shapes[i][0], shapes[i][1]);
+    assert_cl(clReleaseKernel(kernel));
+}
+
 static void asynchronous_copies_gather_and_scatter(void **state)
 {
     (void)state;
@@ -168,6 +240,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(work_group_collectives_follow_one_another),
         cmocka_unit_test(sub_group_collectives_heed_inactive_lanes),
+        cmocka_unit_test(only_the_last_sub_group_is_smaller),
         cmocka_unit_test(asynchronous_copies_gather_and_scatter),
         cmocka_unit_test(atomics_lose_no_update),
     };

@@ -63,6 +63,37 @@ static void survives_a_racing_group_that_waits_for_a_later_one(void **state)
     assert_cl(clReleaseMemObject(buffer));
 }
 
+/* Groups are 5 x 3, and 3 x 3 at the edge. Work-items 2 and 3 of the latter are in different rows
+ * and in one sub-group. Work-item 8 writes with no barrier between. */
+static void follows_sub_groups_across_rows(void **state)
+{
+    (void)state;
+    static const char source[] =
+        "kernel void k(global int *data, int other) {\n"
+        "    int i = get_group_id(0) ? get_local_linear_id() : -1;\n"
+        "    if (i == 3) data[0] = 1;\n"
+        "    if (other == 2 && get_max_sub_group_size() > 1) "
+        "sub_group_barrier(CLK_GLOBAL_MEM_FENCE);\n"
+        "    if (i == other && (other != 2 || get_max_sub_group_size() > 1)) data[0] = 2;\n"
+        "}";
+    cl_kernel kernel = opencl_kernel(source, "-cl-std=CL3.0", "k");
+    cl_mem buffer = opencl_buffer(NULL, sizeof(int));
+    opencl_set_mem(kernel, 0, buffer);
+    for (cl_int other = 2; other <= 8; other += 6) {
+        assert_cl(clSetKernelArg(kernel, 1, sizeof other, &other));
+        assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, 2, NULL, (size_t[]){8, 3},
+                                         (size_t[]){5, 3}, 0, NULL, NULL));
+        if (other == 2)
+            assert_no_finding();
+    }
+    json_t *finding = take_one_finding("data-race");
+    assert_non_null(strstr(finding_text(finding, "message"), "work-item (7,2,0) writes offset"));
+    assert_non_null(strstr(finding_text(finding, "message"), "work-item (5,1,0) writes it"));
+    json_decref(finding);
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 static long peak_bytes(void)
 {
     struct rusage usage;
@@ -111,6 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_the_same_pair_with_any_threads),
         cmocka_unit_test(survives_a_racing_group_that_waits_for_a_later_one),
+        cmocka_unit_test(follows_sub_groups_across_rows),
         cmocka_unit_test(finds_one_race_among_shared_bytes_within_the_budget),
         cmocka_unit_test(follows_releases_through_thousands_of_objects),
     };

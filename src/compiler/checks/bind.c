@@ -112,18 +112,17 @@ static enum object_home home_of_global(LLVMValueRef global)
 
 static bool is_constant_query(const struct unit *unit, unsigned what, unsigned dim, uint64_t *value)
 {
-    uint64_t extent = unit_extent(unit, dim);
     *value = 0;
     switch (what) {
     case QUERY_LOCAL_ID:
-        return extent == 1;
+        return unit_extent(unit, dim) == 1;
     case QUERY_GLOBAL_SIZE:
         return unit_has(unit, VARIANT_GLOBAL_SIZES) &&
                (*value = unit->variant.local_size[dim]) != 0;
     case QUERY_GLOBAL_OFFSET:
         return unit_has(unit, VARIANT_NO_OFFSET);
     case QUERY_LOCAL_SIZE:
-        return (*value = extent) != 0;
+        return (*value = unit_local_size(unit, dim)) != 0;
     case QUERY_ENQUEUED_LOCAL_SIZE:
         return (*value = unit->variant.local_size[dim]) != 0;
     case QUERY_SUB_GROUP_WIDTH:
@@ -150,7 +149,8 @@ static LLVMValueRef build_query(struct unit *unit, unsigned what, unsigned dim)
     if (!is_local && !unit_has(unit, VARIANT_NARROW_IDS))
         return op_build_query(unit, what, dim, ir->i64);
     uint64_t low = is_size || what == QUERY_GLOBAL_SIZE || what == QUERY_GROUP_COUNT;
-    uint64_t high = is_local ? unit_max_extent(unit, dim) + is_size : VARIANT_NARROW_LIMIT + 1;
+    uint64_t extent = unit_max_extent(unit, is_size && unit_has_flat_groups(unit) ? 0 : dim);
+    uint64_t high = is_local ? extent + is_size : VARIANT_NARROW_LIMIT + 1;
     LLVMValueRef query = op_build_query(unit, what, dim, ir->i32);
     LLVMAddCallSiteAttribute(
         query, LLVMAttributeReturnIndex,
@@ -175,6 +175,54 @@ static LLVMValueRef pretend(struct unit *unit, unsigned what, unsigned dim)
     return ir_binary_int(ir, what == QUERY_LOCAL_ID ? LLVMURem : LLVMUDiv, index, size);
 }
 
+static LLVMValueRef narrow_query(struct unit *unit, unsigned what, unsigned dim)
+{
+    return ir_resize(&unit->ir, build_query(unit, what, dim), unit->ir.i32);
+}
+
+/* A local or a global id, in a group that runs as one row. */
+static LLVMValueRef unflatten_id(struct unit *unit, unsigned what, unsigned dim)
+{
+    struct ir *ir = &unit->ir;
+    LLVMValueRef id = narrow_query(unit, QUERY_LOCAL_ID, 0);
+    for (unsigned lower = 0; lower < dim; lower++)
+        id = ir_binary(ir, LLVMUDiv, id, narrow_query(unit, QUERY_LOCAL_SIZE, lower));
+    id = ir_resize(ir, ir_binary(ir, LLVMURem, id, narrow_query(unit, QUERY_LOCAL_SIZE, dim)),
+                   ir->i64);
+    if (what == QUERY_LOCAL_ID)
+        return id;
+    LLVMValueRef group = build_query(unit, QUERY_GROUP_ID, dim);
+    LLVMValueRef start =
+        ir_binary(ir, LLVMMul, group, build_query(unit, QUERY_ENQUEUED_LOCAL_SIZE, dim));
+    start = ir_binary(ir, LLVMAdd, start, build_query(unit, QUERY_GLOBAL_OFFSET, dim));
+    return ir_binary(ir, LLVMAdd, start, id);
+}
+
+/* Any row that has another after it is whole sub-groups. Keeping the two terms apart shows the
+ * vectoriser that all lanes get the same answer. */
+static LLVMValueRef build_sub_group_id(struct unit *unit)
+{
+    struct ir *ir = &unit->ir;
+    unsigned shift = ir_trailing_zeros(variant_lanes(unit->variant.simd));
+    LLVMValueRef plane = build_query(unit, QUERY_LOCAL_ID, 2);
+    LLVMValueRef row = ir_binary(ir, LLVMMul, plane, build_query(unit, QUERY_LOCAL_SIZE, 1));
+    row = ir_binary(ir, LLVMAdd, row, build_query(unit, QUERY_LOCAL_ID, 1));
+    LLVMValueRef in_row =
+        ir_binary_int(ir, LLVMLShr, build_query(unit, QUERY_LOCAL_SIZE, 0), shift);
+    LLVMValueRef before = ir_binary(ir, LLVMMul, row, in_row);
+    return ir_binary(ir, LLVMAdd, before,
+                     ir_binary_int(ir, LLVMLShr, build_query(unit, QUERY_LOCAL_ID, 0), shift));
+}
+
+static LLVMValueRef answer_query(struct unit *unit, unsigned what, unsigned dim)
+{
+    if (what == QUERY_SUB_GROUP_ID)
+        return build_sub_group_id(unit);
+    if (unit_has_flat_groups(unit) && (what == QUERY_LOCAL_ID || what == QUERY_GLOBAL_ID))
+        return unflatten_id(unit, what, dim);
+    return pretend(unit, what, dim);
+}
+
 static LLVMValueRef build_primitive(struct unit *unit, LLVMValueRef call, const char *name)
 {
     struct ir *ir = &unit->ir;
@@ -182,7 +230,8 @@ static LLVMValueRef build_primitive(struct unit *unit, LLVMValueRef call, const 
     for (unsigned i = 0; i < MIN(ir_operand_count(call), COUNT(args)); i++)
         args[i] = LLVMGetOperand(call, i);
     if (!strcmp(name, "query") && LLVMIsAConstantInt(args[0]) && LLVMIsAConstantInt(args[1]))
-        return pretend(unit, (unsigned)op_constant(call, 0), (unsigned)op_constant(call, 1) % 3);
+        return answer_query(unit, (unsigned)op_constant(call, 0),
+                            (unsigned)op_constant(call, 1) % 3);
     if (!strcmp(name, "barrier"))
         return op_build(
             unit, OP_BARRIER, ir->none,

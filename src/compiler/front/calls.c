@@ -50,7 +50,7 @@ static unsigned traits_of_query(LLVMValueRef what)
         [QUERY_LOCAL_ID] = SEES_GROUPS,    [QUERY_GROUP_ID] = SEES_GROUPS,
         [QUERY_LOCAL_SIZE] = SEES_GROUPS,  [QUERY_ENQUEUED_LOCAL_SIZE] = SEES_GROUPS,
         [QUERY_GROUP_COUNT] = SEES_GROUPS, [QUERY_SUB_GROUP_WIDTH] = SUB_GROUPS,
-        [QUERY_LANE] = SUB_GROUPS,
+        [QUERY_LANE] = SUB_GROUPS,         [QUERY_SUB_GROUP_ID] = SUB_GROUPS,
     };
     if (!LLVMIsAConstantInt(what) || LLVMConstIntGetZExtValue(what) >= COUNT(traits))
         return SUB_GROUPS;

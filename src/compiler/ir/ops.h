@@ -55,9 +55,9 @@ enum op {
 
 /* Queries of the compiler's own, after those of enum query. */
 enum {
-    QUERY_ITEM_INDEX = QUERY_LANE + 1, /* in the group, counting along the lanes' dimension first */
-    QUERY_ITEMS_LEFT,                  /* in this row, from lane 0 on */
-    QUERY_PRIVATE_OFFSET,              /* of this vector's private block from the first */
+    QUERY_ITEM_INDEX = QUERY_SUB_GROUP_ID + 1, /* in the group, along the lanes' dimension first */
+    QUERY_ITEMS_LEFT,                          /* in this row, from lane 0 on */
+    QUERY_PRIVATE_OFFSET,                      /* of this vector's private block from the first */
 };
 
 /* For a call of one of builtins/primitives.h, its name without "__belay_"; for any other value "".

@@ -114,10 +114,28 @@ unsigned unit_add_site(struct unit *unit, LLVMValueRef inst, enum site_kind kind
     return (unsigned)unit->sites.count - 1;
 }
 
+uint64_t unit_local_size(const struct unit *unit, unsigned dim)
+{
+    uint64_t size = unit->variant.local_size[dim];
+    return size == 1 || unit_has(unit, VARIANT_EVEN_GROUPS) ? size : 0;
+}
+
+bool unit_has_flat_groups(const struct unit *unit)
+{
+    const uint32_t *size = unit->variant.local_size;
+    uint64_t row = unit_local_size(unit, 0);
+    return unit->info->uses_sub_groups && unit->variant.simd != SIMD_OFF &&
+           (size[1] != 1 || size[2] != 1) && (!row || row % variant_lanes(unit->variant.simd));
+}
+
 uint64_t unit_max_extent(const struct unit *unit, unsigned dim)
 {
-    if (unit->variant.local_size[dim])
-        return unit->variant.local_size[dim];
+    const uint32_t *size = unit->variant.local_size;
+    uint64_t extent = size[dim];
+    if (unit_has_flat_groups(unit))
+        extent = dim ? 1 : extent * size[1] * size[2];
+    if (extent)
+        return extent;
     return unit_is_regrouped(unit) ? INT32_MAX : LIMIT_WORK_GROUP_ITEMS;
 }
 
@@ -131,6 +149,7 @@ uint64_t unit_max_items(const struct unit *unit)
 
 uint64_t unit_extent(const struct unit *unit, unsigned dim)
 {
-    uint64_t extent = unit->variant.local_size[dim];
-    return extent == 1 || unit_has(unit, VARIANT_EVEN_GROUPS) ? extent : 0;
+    if (!unit_has_flat_groups(unit))
+        return unit_local_size(unit, dim);
+    return dim ? 1 : unit_local_size(unit, 0) * unit_local_size(unit, 1) * unit_local_size(unit, 2);
 }

@@ -117,6 +117,13 @@ void unit_replace_kernel(struct unit *unit, LLVMTypeRef type);
 /* Returns the number of a new site at the source location of `inst`. */
 unsigned unit_add_site(struct unit *unit, LLVMValueRef inst, enum site_kind kind);
 
+/* A sub-group is a vector, and only the last of a group may be short. So where rows are not whole
+ * vectors, a kernel with sub-groups runs each group as one long row, and works its ids out from the
+ * position in that row. QUERY_LOCAL_ID and the extents below are then those of that row. */
+bool unit_has_flat_groups(const struct unit *unit);
+/* The local size that the kernel sees along `dim`, or 0 if it is not known. */
+uint64_t unit_local_size(const struct unit *unit, unsigned dim);
+
 /* The most work-items that a group can have along `dim`, and in all. */
 uint64_t unit_max_extent(const struct unit *unit, unsigned dim);
 uint64_t unit_max_items(const struct unit *unit);

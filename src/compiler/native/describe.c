@@ -9,7 +9,7 @@
 
 _Static_assert(sizeof(struct abi_object) == 11 * sizeof(uint64_t),
                "describe_object() lists each member");
-_Static_assert(sizeof(struct abi_kernel) == 14 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_kernel) == 15 * sizeof(uint64_t),
                "pass_describe() lists each member");
 
 static LLVMValueRef add_constant(struct ir *ir, const char *name, LLVMValueRef value)
@@ -92,10 +92,11 @@ void pass_describe(struct unit *unit)
     LLVMValueRef run =
         unit->private_item_bytes > LIMIT_PRIVATE_BYTES ? LLVMConstNull(ir->ptr) : unit->fn;
     LLVMValueRef pointers[] = {run, add_table(ir, &sites), add_table(ir, &objects)};
-    uint64_t numbers[] = {unit->sites.count,        unit->objects.count,       unit->width,
-                          unit->lane_dim,           unit->values_bytes,        unit->arena_bytes,
-                          unit->private_item_bytes, unit->private_block_bytes, unit->has_barriers,
-                          unit->has_loops,          unit_is_regrouped(unit)};
+    uint64_t numbers[] = {
+        unit->sites.count,        unit->objects.count,       unit->width,
+        unit->lane_dim,           unit->values_bytes,        unit->arena_bytes,
+        unit->private_item_bytes, unit->private_block_bytes, unit->has_barriers,
+        unit->has_loops,          unit_is_regrouped(unit),   unit_has_flat_groups(unit)};
     add_constant(ir, ABI_KERNEL_SYMBOL,
                  record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers)));
 }

@@ -39,6 +39,7 @@ static LLVMValueRef answer(struct group *group, unsigned what, unsigned dim)
     static const size_t arrays[] = {
         [QUERY_GROUP_ID] = offsetof(struct abi_frame, group_id),
         [QUERY_GLOBAL_SIZE] = offsetof(struct abi_frame, global_size),
+        [QUERY_LOCAL_SIZE] = offsetof(struct abi_frame, local_size),
         [QUERY_ENQUEUED_LOCAL_SIZE] = offsetof(struct abi_frame, enqueued_local_size),
         [QUERY_GROUP_COUNT] = offsetof(struct abi_frame, group_count),
         [QUERY_GLOBAL_OFFSET] = offsetof(struct abi_frame, global_offset),
@@ -55,8 +56,6 @@ static LLVMValueRef answer(struct group *group, unsigned what, unsigned dim)
         return ir_binary(ir, LLVMAdd, start, ir_get(ir, group->local_id[dim]));
     case QUERY_LOCAL_ID:
         return ir_get(ir, group->local_id[dim]);
-    case QUERY_LOCAL_SIZE:
-        return group->extents[dim];
     case QUERY_ITEM_INDEX:
         return ir_binary(ir, LLVMAdd, ir_get(ir, group->row_index),
                          ir_get(ir, group->local_id[lane_dim]));
@@ -268,6 +267,17 @@ static void build_region(struct group *group, const struct region *region)
             LLVMAddCase(choice, ir_i32(ir, *successor), start_of(group, *successor));
 }
 
+static LLVMValueRef read_extent(struct group *group, unsigned dim)
+{
+    uint64_t known = unit_extent(group->unit, dim);
+    if (known)
+        return ir_i64(group->ir, known);
+    LLVMValueRef extent = answer(group, QUERY_LOCAL_SIZE, dim);
+    for (unsigned other = 1; unit_has_flat_groups(group->unit) && other < 3; other++)
+        extent = ir_binary(group->ir, LLVMMul, extent, answer(group, QUERY_LOCAL_SIZE, other));
+    return extent;
+}
+
 static void open_group(struct group *group)
 {
     struct unit *unit = group->unit;
@@ -277,10 +287,7 @@ static void open_group(struct group *group)
     ir_at_end(ir, group->entry);
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
     for (unsigned dim = 0; dim < 3; dim++) {
-        uint64_t extent = unit_extent(unit, dim);
-        group->extents[dim] = extent
-                                  ? ir_i64(ir, extent)
-                                  : read_frame(group, offsetof(struct abi_frame, local_size), dim);
+        group->extents[dim] = read_extent(group, dim);
         group->local_id[dim] = ir_variable(ir, ir->i64);
     }
     group->row_index = ir_variable(ir, ir->i64);

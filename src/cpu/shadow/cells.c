@@ -6,12 +6,17 @@
 static void find_work_item(const struct races *races, uint64_t record, uint64_t global_id[3])
 {
     const struct launch *launch = races->launch;
-    uint64_t group = record_group(races, record), item = record_item(races, record);
+    uint64_t group = record_group(races, record), item = record_item(races, record),
+             flat_stride = 1;
     for (unsigned dim = 0; dim < 3; dim++) {
-        uint64_t size = launch->request.local_size[dim];
-        global_id[dim] = launch->request.global_offset[dim] +
-                         group % launch->group_count[dim] * size +
-                         item / races->item_strides[dim] % size;
+        uint64_t size = launch->request.local_size[dim], stride = races->item_strides[dim],
+                 start = group % launch->group_count[dim] * size;
+        if (launch->code->has_flat_groups) { /* one at the edge has no gaps between its rows */
+            size = MIN(size, launch->request.global_size[dim] - start);
+            stride = flat_stride;
+            flat_stride *= size;
+        }
+        global_id[dim] = launch->request.global_offset[dim] + start + item / stride % size;
         group /= launch->group_count[dim];
     }
 }

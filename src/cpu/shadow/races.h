@@ -245,7 +245,7 @@ static inline uint64_t watcher_first_item(const struct watcher *watcher)
 /* The first work-item of an item's sub-group. */
 static inline uint64_t sub_group_of(const struct races *races, uint64_t item)
 {
-    return item - item % races->launch->request.local_size[0] % races->sub_group_width;
+    return item - item % races->sub_group_width;
 }
 
 #endif
