@@ -110,7 +110,7 @@ static bool create_variables(struct executable *executable, const struct abi_ker
     for (const struct abi_object *object = kernel->objects; object < end; object++) {
         if (object->home != HOME_PROGRAM)
             continue;
-        uint8_t *copy = alloc_aligned(ABI_OBJECT_ALIGNMENT, object->size_bytes + 1);
+        uint8_t *copy = alloc_aligned(object->alignment, object->size_bytes + 1);
         if (!copy || !ARRAY_PUSH(&executable->variables, copy)) {
             free(copy);
             free_variables(executable);

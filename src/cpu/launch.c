@@ -31,7 +31,8 @@ static void bind_argument(struct launch *launch, size_t index, const struct laun
         memcpy(object->image, arg->image, sizeof object->image);
     } else if (known->home == HOME_CALLER) {
         object->is_in_arena = true;
-        object->arena_offset = launch->arena_bytes;
+        object->arena_offset = launch->arena_bytes =
+            ROUND_UP(launch->arena_bytes, known->alignment);
         object->memory = (struct launch_memory){.size_bytes = arg->local_bytes};
         launch->arena_bytes += ROUND_UP(arg->local_bytes + 1, ABI_OBJECT_ALIGNMENT);
     }
@@ -54,6 +55,8 @@ static void bind_variables(struct launch *launch)
             .lane_bytes = known->home == HOME_PRIVATE ? known->lane_bytes : 0,
             .is_interleaved = known->is_interleaved,
         };
+        if (object->is_in_arena || known->home == HOME_CALLER)
+            launch->arena_alignment = MAX(launch->arena_alignment, known->alignment);
         if (known->home == HOME_VALUES)
             object->memory.base = launch->values + known->offset;
         if (known->home == HOME_PROGRAM)

@@ -31,7 +31,7 @@ struct launch {
     const struct abi_kernel *code;
     _Atomic uint64_t *meter_ns; /* see executable_code() */
     uint64_t group_count[3], total_groups;
-    uint64_t arena_bytes;
+    uint64_t arena_bytes, arena_alignment;
     uint8_t *values;
 
     _Atomic uint64_t next_group;

@@ -111,7 +111,7 @@ static struct abi_bounds bounds_of(const struct worker *worker, const struct lau
 
 static bool join(struct worker *worker, struct launch *launch)
 {
-    if (!reserve_arena(worker, launch->arena_bytes) ||
+    if (!reserve_arena(worker, launch->arena_bytes + launch->arena_alignment) ||
         !ARRAY_RESERVE(&worker->bounds, launch->object_count) || !shadow_join(worker, launch))
         return false;
     const struct launch_request *request = &launch->request;
@@ -130,6 +130,7 @@ static bool join(struct worker *worker, struct launch *launch)
     frame->private_offset = 0;
     frame->values = launch->values;
     frame->arena = worker->mapping + ABI_ARENA_MARGIN;
+    frame->arena += -(uintptr_t)frame->arena & (launch->arena_alignment - 1);
     frame->bounds = worker->bounds.items;
     frame->is_cancelled = &launch->is_cancelled;
     for (size_t i = 0; i < launch->object_count; i++) {

@@ -168,6 +168,7 @@ struct abi_object {
     uint64_t lane_bytes, is_interleaved;
     uint64_t twin;          /* the number of the object that holds its tags, or 0 */
     uint64_t granule_bytes; /* that all watched accesses to it are made of; 0 if there are none */
+    uint64_t alignment; /* for the host to give it, or its arena; at least ABI_OBJECT_ALIGNMENT */
 };
 
 /* A region is the code from the kernel's start, or from a barrier, up to the next barriers. The

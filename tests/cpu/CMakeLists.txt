@@ -7,3 +7,4 @@ if(NOT BELAY_SANITIZE)
   belay_test(cpu/straddle_pocl_test ${BELAY_BIN_DIR}/belay run --driver=/etc/OpenCL/vendors/pocl.icd
              $<TARGET_FILE:cpu_straddle_test>)
 endif()
+belay_test(cpu/alignment_scalar_test ${CMAKE_COMMAND} -E env BELAY_SIMD=off $<TARGET_FILE:cpu_alignment_test>)

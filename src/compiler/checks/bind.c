@@ -62,6 +62,8 @@ static void bind_argument(struct unit *unit, unsigned index)
     struct object object = {.name = arg->name,
                             .home = HOME_CALLER,
                             .space = LLVMGetPointerAddressSpace(LLVMTypeOf(param))};
+    if (arg->arg_class == ARG_LOCAL)
+        object.alignment = MAX(param_target_alignment(param), (unsigned)ABI_OBJECT_ALIGNMENT);
     if (arg->arg_class == ARG_LOCAL && fact) {
         object.home = HOME_ARENA;
         object.size_bytes = fact;

@@ -122,6 +122,7 @@ static void copy_struct_arguments(struct ir *ir, LLVMValueRef fn)
             LLVMBuildAlloca(ir->builder, param_by_value_type(param), ir_name(param));
         LLVMReplaceAllUsesWith(param, copy);
         unsigned alignment = LLVMGetAlignment(copy);
+        LLVMSetAlignment(copy, MAX(alignment, param_target_alignment(param)));
         LLVMBuildMemCpy(ir->builder, copy, alignment, param, alignment,
                         ir_i64(ir, variable_bytes(ir, copy)));
     }

@@ -1,5 +1,7 @@
 #include "compiler/ir/address.h"
 
+#include <string.h>
+
 struct gep_sum gep_decompose(const struct ir *ir, LLVMValueRef gep)
 {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(ir->module);
@@ -34,17 +36,26 @@ bool gep_is_constant(const struct ir *ir, LLVMValueRef gep, uint64_t *offset)
     return is_constant;
 }
 
+static LLVMAttributeRef param_attribute(LLVMValueRef param, const char *name)
+{
+    LLVMValueRef fn = LLVMGetParamParent(param);
+    unsigned index = 0;
+    while (LLVMGetParam(fn, index) != param)
+        index++;
+    return LLVMGetEnumAttributeAtIndex(fn, index + 1,
+                                       LLVMGetEnumAttributeKindForName(name, strlen(name)));
+}
+
 LLVMTypeRef param_by_value_type(LLVMValueRef value)
 {
-    if (!LLVMIsAArgument(value))
-        return NULL;
-    LLVMValueRef fn = LLVMGetParamParent(value);
-    unsigned index = 0;
-    while (LLVMGetParam(fn, index) != value)
-        index++;
-    LLVMAttributeRef by_value =
-        LLVMGetEnumAttributeAtIndex(fn, index + 1, LLVMGetEnumAttributeKindForName("byval", 5));
+    LLVMAttributeRef by_value = LLVMIsAArgument(value) ? param_attribute(value, "byval") : NULL;
     return by_value ? LLVMGetTypeAttributeValue(by_value) : NULL;
+}
+
+unsigned param_target_alignment(LLVMValueRef param)
+{
+    LLVMAttributeRef alignment = param_attribute(param, "align");
+    return alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1;
 }
 
 uint64_t variable_bytes(const struct ir *ir, LLVMValueRef variable)

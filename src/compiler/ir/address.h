@@ -21,6 +21,8 @@ bool gep_is_constant(const struct ir *ir, LLVMValueRef gep, uint64_t *offset);
 
 /* The type of the struct that a parameter passes by value, or NULL for any other value. */
 LLVMTypeRef param_by_value_type(LLVMValueRef value);
+/* What a pointer parameter promises of the alignment of its target; 1 if nothing. */
+unsigned param_target_alignment(LLVMValueRef param);
 /* The size of an alloca, a global or such a parameter. */
 uint64_t variable_bytes(const struct ir *ir, LLVMValueRef variable);
 

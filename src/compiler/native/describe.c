@@ -7,7 +7,7 @@
 #include "compiler/native/passes.h"
 #include "program/limits.h"
 
-_Static_assert(sizeof(struct abi_object) == 11 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_object) == 12 * sizeof(uint64_t),
                "describe_object() lists each member");
 _Static_assert(sizeof(struct abi_kernel) == 15 * sizeof(uint64_t),
                "pass_describe() lists each member");
@@ -74,7 +74,7 @@ static LLVMValueRef describe_object(struct ir *ir, const struct object *object)
         object->size_bytes,     object->home != HOME_NONE && object_is_writable(object),
         object->offset,         object->lane_bytes,
         object->is_interleaved, object->twin,
-        object->granule_bytes};
+        object->granule_bytes,  MAX(object->alignment, (uint64_t)ABI_OBJECT_ALIGNMENT)};
     return record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers));
 }
 
