@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +12,9 @@
 #include "base/macros.h"
 #include "base/settings.h"
 #include "base/ulimit.h"
+#include "cpu/cores.h"
 
-enum { MAX_THREADS = 1024, PAGE_OF_TEXT = 4096 };
+enum { PAGE_OF_TEXT = 4096 };
 /* A thread's stack and its arena in malloc() take up to 100 MiB of addresses. Under `ulimit -v`
  * half must be left for buffers. */
 enum { SPACE_PER_THREAD_BYTES = 256 << 20 };
@@ -101,15 +101,6 @@ struct cgroup_limits machine_cgroup_limits(const char *root, const char *members
     return limits;
 }
 
-static uint64_t allowed_cores(void)
-{
-    /* The process's mask, not that of the calling thread, which the application may have pinned. */
-    cpu_set_t sets[8];
-    if (sched_getaffinity(getpid(), sizeof sets, sets))
-        return (uint64_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
-    return (uint64_t)CPU_COUNT_S(sizeof sets, sets);
-}
-
 static void read_names(void)
 {
     unsigned words[12] = {0}, highest = 0;
@@ -133,8 +124,8 @@ static void measure(void)
     struct cgroup_limits limits = machine_cgroup_limits("/sys/fs/cgroup", membership);
     machine.space_bytes = ulimit_memory_bytes();
     limits.cores = MIN(limits.cores, MAX(machine.space_bytes / SPACE_PER_THREAD_BYTES, 1));
-    uint64_t cores = allowed_cores(), wanted = settings_get()->threads;
-    machine.threads = (unsigned)MIN(wanted ? wanted : MIN(cores, limits.cores), MAX_THREADS);
+    uint64_t cores = cores_count(), wanted = settings_get()->threads;
+    machine.threads = (unsigned)(wanted ? wanted : MIN(cores, limits.cores));
     uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     machine.memory_bytes = MIN(physical, limits.memory_bytes);
     long cache = sysconf(_SC_LEVEL3_CACHE_SIZE), line = sysconf(_SC_LEVEL1_DCACHE_LINESIZE);

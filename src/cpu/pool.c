@@ -9,6 +9,7 @@
 #include "base/futex.h"
 #include "base/macros.h"
 #include "base/thread.h"
+#include "cpu/cores.h"
 #include "cpu/machine.h"
 
 enum {
@@ -293,17 +294,9 @@ static void sleep_until_woken(struct job **retired)
     pool.searching--;
 }
 
-/* A thread inherits its creator's affinity, and the application may have pinned that thread. */
-static void adopt_process_affinity(void)
-{
-    cpu_set_t sets[8];
-    if (!sched_getaffinity(getpid(), sizeof sets, sets))
-        sched_setaffinity(0, sizeof sets, sets);
-}
-
 static void *serve(void *unused)
 {
-    adopt_process_affinity();
+    cores_adopt();
     struct job *retired = NULL;
     uint64_t spin_deadline_ns = 0;
     pthread_mutex_lock(&pool.lock);
