@@ -1,7 +1,6 @@
 #include "program/identity.h"
 
 #include <stdlib.h>
-#include <sys/platform/x86.h>
 #include <sys/stat.h>
 
 #include "base/install.h"
@@ -33,16 +32,4 @@ bool identity_of_compiler(struct digest *identity)
     for (size_t i = 0; i < COUNT(tools); i++)
         add_file(identity, tools[i]);
     return true;
-}
-
-/* The C library has run CPUID already, which is slow in a virtual machine. */
-struct digest identity_add_cpu(struct digest identity)
-{
-    unsigned model = __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[0];
-    identity = digest_add(identity, &model, sizeof model);
-    for (unsigned i = CPUID_INDEX_1; i <= CPUID_INDEX_7_ECX_1; i++) {
-        const struct cpuid_feature *leaf = __x86_get_cpuid_feature_leaf(i);
-        identity = digest_add(identity, leaf->active_array, sizeof leaf->active_array);
-    }
-    return identity;
 }

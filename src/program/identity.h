@@ -8,7 +8,4 @@
  */
 bool identity_of_compiler(struct digest *identity);
 
-/* Adds the CPU's model and the features that the system lets programs use. */
-struct digest identity_add_cpu(struct digest identity);
-
 #endif

@@ -12,6 +12,7 @@
 #include "program/client.h"
 #include "program/container.h"
 #include "program/identity.h"
+#include "program/processor.h"
 
 /* A debugger can read a file in memory only while it is open, but a program may have thousands of
  * kernels and needs its descriptors for itself. */
@@ -50,6 +51,7 @@ static enum build_status call_compiler(enum command command, const struct progra
     record_put(&request, REQUEST_BINARY, (struct bytes){program->binary, program->binary_bytes});
     record_put_string(&request, REQUEST_KERNEL, kernel->name);
     record_put(&request, REQUEST_VARIANT, (struct bytes){(const char *)variant, sizeof *variant});
+    record_put_number(&request, REQUEST_CPU_FEATURES, processor_features());
     record_put_string(&request, REQUEST_SOURCE_FOLDER, source_folder ? source_folder : "");
     enum build_status status = client_call(&request, &reply, log);
     if (status == BUILD_OK) {
@@ -74,7 +76,8 @@ static struct cache_entry entry_for(const struct program *program, const struct 
     if (!identity_of_compiler(&key))
         return (struct cache_entry){0};
     struct digest binary = container_digest(program);
-    key = digest_add(identity_add_cpu(key), &binary, sizeof binary);
+    uint64_t cpu[] = {processor_model(), processor_features()};
+    key = digest_add(digest_add(key, cpu, sizeof cpu), &binary, sizeof binary);
     key = digest_add(key, kernel->name, strlen(kernel->name));
     return cache_entry_create(digest_add(key, variant, sizeof *variant), "so");
 }

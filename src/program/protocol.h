@@ -24,6 +24,7 @@ enum request_tag {
     REQUEST_VARIANT,       /* native, explain */
     REQUEST_SOURCE_FOLDER, /* native: where a debugger is to look for the source, if anywhere */
     REQUEST_DIALECT,       /* build: see struct build_request */
+    REQUEST_CPU_FEATURES,  /* native, explain: those of the application's processor */
 };
 
 enum reply_tag {

@@ -1,18 +1,14 @@
 #include "program/variant.h"
 
-static enum simd widest_on_host(void)
-{
-    __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
-        return SIMD_AVX512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return SIMD_AVX2;
-    return SIMD_SSE;
-}
+#include <stdatomic.h>
+
+#include "program/processor.h"
 
 enum simd variant_resolve_simd(enum simd wanted)
 {
-    enum simd widest = widest_on_host();
+    static _Atomic enum simd known; /* every launch asks */
+    enum simd widest = known;
+    if (widest == SIMD_AUTO)
+        known = widest = processor_widest_simd(processor_features());
     return wanted == SIMD_AUTO || wanted > widest ? widest : wanted;
 }

@@ -10,6 +10,7 @@
 #include "compiler/front/tool.h"
 #include "compiler/kernel.h"
 #include "compiler/library.h"
+#include "compiler/native/target.h"
 #include "compiler/portable/portable.h"
 #include "program/container.h"
 
@@ -72,6 +73,7 @@ static bool open_kernel(struct job *job, size_t variant_bytes, struct kernel_req
 static bool compile(struct job *job, struct text *object, struct text *remarks)
 {
     struct kernel_request request;
+    target_set_features(record_get_number(job->request, REQUEST_CPU_FEATURES));
     return open_kernel(job, sizeof request.variant, &request) &&
            library_link(request.module, &job->log) &&
            kernel_compile(&request, object, remarks, &job->log);

@@ -5,7 +5,18 @@
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 
+#include "program/processor.h"
+
 #define TRIPLE "x86_64-pc-linux-gnu"
+
+static bool has_given_features;
+static uint64_t given_features;
+
+void target_set_features(uint64_t features)
+{
+    has_given_features = true;
+    given_features = features;
+}
 
 void target_initialise(void)
 {
@@ -44,21 +55,22 @@ static void set_attribute(struct ir *ir, LLVMValueRef fn, const char *name, cons
                                                       value, (unsigned)strlen(value)));
 }
 
-/* The host's features, less those above the instruction set that was asked for. Gathers count as
+/* The CPU's features, less those above the instruction set that was asked for. Gathers count as
  * fast because LLVM's alternative is a branch for each lane. */
 static char *choose_features(enum simd simd)
 {
     static const char *const limits[] = {
         [SIMD_OFF] = "", [SIMD_SSE] = ",-avx", [SIMD_AVX2] = ",-avx512f", [SIMD_AVX512] = ""};
-    char *host = LLVMGetHostCPUFeatures(),
-         *features = text_format("%s%s,+fast-gather", host, limits[simd]);
-    LLVMDisposeMessage(host);
-    return features;
+    struct text features = {0};
+    processor_spell_features(has_given_features ? given_features : processor_features(), &features);
+    text_printf(&features, "%s,+fast-gather", limits[simd]);
+    return text_take(&features);
 }
 
 static void prepare_functions(struct unit *unit, const char *features)
 {
     struct ir *ir = &unit->ir;
+    char *tuning = LLVMGetHostCPUName(); /* which picks among instructions, and adds none */
     FOR_EACH_FUNCTION(fn, ir->module) {
         if (LLVMIsDeclaration(fn))
             continue;
@@ -67,7 +79,9 @@ static void prepare_functions(struct unit *unit, const char *features)
         set_attribute(ir, fn, "prefer-vector-width", "512");
         set_attribute(ir, fn, "min-legal-vector-width", "512");
         set_attribute(ir, fn, "probe-stack", "inline-asm");
+        set_attribute(ir, fn, "tune-cpu", tuning);
     }
+    LLVMDisposeMessage(tuning);
     if (unit->register_keeper && LLVMGetNamedFunction(ir->module, "belay_ask_host")) {
         /* LLVM would clear the upper halves of the registers that it has just restored. */
         char *own = text_format("%s,-vzeroupper", features);
@@ -98,16 +112,15 @@ void target_adopt(struct unit *unit)
     struct ir *ir = &unit->ir;
     if (ir->machine)
         return;
-    char *cpu = LLVMGetHostCPUName(), *features = choose_features(unit->variant.simd);
-    ir->machine = LLVMCreateTargetMachine(LLVMGetTargetFromName("x86-64"), TRIPLE, cpu, features,
-                                          unit->is_unoptimised ? LLVMCodeGenLevelNone
-                                                               : LLVMCodeGenLevelDefault,
-                                          LLVMRelocPIC, LLVMCodeModelSmall);
+    char *features = choose_features(unit->variant.simd);
+    ir->machine = LLVMCreateTargetMachine(
+        LLVMGetTargetFromName("x86-64"), TRIPLE, "x86-64", features,
+        unit->is_unoptimised ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault, LLVMRelocPIC,
+        LLVMCodeModelSmall);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(ir->machine);
     LLVMSetTarget(ir->module, TRIPLE);
     LLVMSetModuleDataLayout(ir->module, layout);
     prepare_functions(unit, features);
-    LLVMDisposeMessage(cpu);
     free(features);
     LLVMDisposeTargetData(layout);
 }
