@@ -9,6 +9,7 @@
 #include "program/identity.h"
 #include "program/limits.h"
 #include "program/options.h"
+#include "program/sources.h"
 #include "program/spirv.h"
 
 static enum build_status check_options(const char *string, enum option_step step, struct text *log)
@@ -22,6 +23,21 @@ static enum build_status check_options(const char *string, enum option_step step
 bool program_is_valid_options(const char *options, struct text *log)
 {
     return check_options(options, STEP_COMPILE, log) != BUILD_BAD_OPTIONS;
+}
+
+static enum build_status read_reply(struct bytes reply, struct program **out, struct text *log)
+{
+    struct bytes binary = record_get(reply, REPLY_OUTPUT);
+    struct bytes sources = record_get(reply, REPLY_SOURCES);
+    enum build_status status = program_from_binary(binary.data, binary.size, out, log);
+    if (status != BUILD_OK)
+        return status;
+    text_append(&(*out)->sources, sources.data, sources.size);
+    if (!(*out)->sources.is_broken)
+        return BUILD_OK;
+    program_destroy(*out);
+    *out = NULL;
+    return BUILD_NO_MEMORY;
 }
 
 /* Takes the request. */
@@ -41,10 +57,8 @@ static enum build_status submit(struct text *request, struct program **out, stru
         if (status == BUILD_OK && !record_get_number(bytes_of_text(&reply), REPLY_IS_VOLATILE))
             cache_store(&entry, bytes_of_text(&reply));
     }
-    if (status == BUILD_OK) {
-        struct bytes binary = record_get(bytes_of_text(&reply), REPLY_OUTPUT);
-        status = program_from_binary(binary.data, binary.size, out, log);
-    }
+    if (status == BUILD_OK)
+        status = read_reply(bytes_of_text(&reply), out, log);
     text_free(&reply);
     text_free(request);
     cache_entry_destroy(&entry);
@@ -79,17 +93,6 @@ static void put_file(struct text *message, unsigned tag, const struct source_fil
                        (struct bytes){file->bytes, file->size_bytes});
 }
 
-/* Under --gdb, the kernels of a program that cannot be edited must show their variables too. */
-static void put_options(struct text *message, const char *given)
-{
-    bool is_debugged = settings_get()->gdb && !strcmp(settings_get()->driver, "belay");
-    struct text options = {0};
-    text_printf(&options, "%s%s", is_debugged ? "-g -cl-opt-disable " : "", given ? given : "");
-    record_put_string(message, REQUEST_OPTIONS, text_string(&options));
-    message->is_broken |= options.is_broken;
-    text_free(&options);
-}
-
 enum build_status program_build(const struct build_request *request, struct program **out,
                                 struct text *log)
 {
@@ -102,7 +105,9 @@ enum build_status program_build(const struct build_request *request, struct prog
     struct text message = {0};
     record_put_number(&message, REQUEST_COMMAND, COMMAND_BUILD);
     record_put_number(&message, REQUEST_TYPE, request->type);
-    put_options(&message, request->options);
+    record_put_string(&message, REQUEST_OPTIONS, request->options ? request->options : "");
+    record_put_number(&message, REQUEST_IS_UNDER_GDB,
+                      settings_get()->gdb && !strcmp(settings_get()->driver, "belay"));
     if (request->is_spirv) {
         struct text module = {0};
         spirv_specialise(request, &module);
@@ -127,8 +132,10 @@ enum build_status program_link(const struct program *const *inputs, size_t count
     struct text message = {0};
     record_put_number(&message, REQUEST_COMMAND, COMMAND_LINK);
     record_put_string(&message, REQUEST_OPTIONS, options ? options : "");
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         record_put(&message, REQUEST_BINARY,
                    (struct bytes){inputs[i]->binary, inputs[i]->binary_bytes});
+        record_put(&message, REQUEST_SOURCES, sources_of(inputs[i]));
+    }
     return submit(&message, out, log);
 }

@@ -122,6 +122,7 @@ void program_destroy(struct program *program)
         free(program->kernels[i].args);
     free(program->kernels);
     free((void *)program->binary);
+    text_free(&program->sources);
     free(program);
 }
 
@@ -154,23 +155,10 @@ static bool is_same_path(struct bytes a, struct bytes b)
     return true;
 }
 
-struct bytes container_find_file(struct bytes body, const char *name)
+struct bytes container_find_file(struct bytes files, const char *name)
 {
-    for (struct bytes file; record_next(&body, CONTAINER_FILE, &file);)
+    for (struct bytes file; record_next(&files, CONTAINER_FILE, &file);)
         if (is_same_path(record_get(file, FILE_NAME), (struct bytes){name, strlen(name)}))
             return record_get(file, FILE_BYTES);
     return (struct bytes){NULL, 0};
-}
-
-char *program_source_line(const struct program *program, const char *file, unsigned line)
-{
-    const char *text = container_find_file(container_body(program), file).data;
-    if (!text || !line)
-        return NULL;
-    for (; line > 1 && *text; line--) {
-        text += strcspn(text, "\r\n");
-        if (*text)
-            text += text[0] == '\r' && text[1] == '\n' ? 2 : 1;
-    }
-    return *text ? alloc_copy(text, strcspn(text, "\r\n")) : NULL;
 }

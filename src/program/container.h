@@ -10,13 +10,14 @@
 enum container_tag {
     CONTAINER_TYPE = 1,           /* enum program_type */
     CONTAINER_BITCODE = 2,        /* spir64, unoptimised, without the built-in library */
-    CONTAINER_OPTIONS = 3,        /* as the application gave them */
+    CONTAINER_OPTIONS = 3,        /* with -g: as the application gave them */
     CONTAINER_IS_UNOPTIMISED = 4, /* -cl-opt-disable */
-    CONTAINER_FILE = 5,           /* repeated: a file record */
+    CONTAINER_FILE = 5,           /* with -g, repeated: a file record */
     CONTAINER_KERNEL = 6,         /* repeated, in an executable: see descriptors.h */
     CONTAINER_GLOBAL_BYTES = 7,
     CONTAINER_HAS_ARG_INFO = 8,
     CONTAINER_IS_FOR_DEBUGGING = 9, /* -g */
+    CONTAINER_SOURCES_KEY = 10,     /* the digest of the program's sources: see sources.h */
 };
 
 enum file_tag { FILE_NAME = 1, FILE_BYTES = 2 };
@@ -31,7 +32,8 @@ void container_seal(struct bytes body, struct text *binary);
 struct bytes container_body(const struct program *program);
 struct digest container_digest(const struct program *program);
 
-/* The contents of the source file that line tables call `name`; `data` is NULL if there is none. */
-struct bytes container_find_file(struct bytes body, const char *name);
+/* The contents of the file that line tables call `name`, among the CONTAINER_FILE fields of
+ * `files`; `data` is NULL if there is none. */
+struct bytes container_find_file(struct bytes files, const char *name);
 
 #endif

@@ -13,6 +13,7 @@
 #include "program/container.h"
 #include "program/identity.h"
 #include "program/processor.h"
+#include "program/sources.h"
 
 /* A debugger can read a file in memory only while it is open, but a program may have thousands of
  * kernels and needs its descriptors for itself. */
@@ -32,7 +33,8 @@ static struct cache_entry publish_sources(const struct program *program)
     if (!record_get_number(body, CONTAINER_IS_FOR_DEBUGGING))
         return (struct cache_entry){0};
     struct cache_entry folder = cache_entry_create(container_digest(program), "source");
-    for (struct bytes file; record_next(&body, CONTAINER_FILE, &file);) {
+    for (struct bytes rest = sources_of(program), file;
+         record_next(&rest, CONTAINER_FILE, &file);) {
         const char *name = record_get(file, FILE_NAME).data;
         if (!strchr(name, '/'))
             cache_store_inside(&folder, name, record_get(file, FILE_BYTES));
@@ -52,7 +54,10 @@ static enum build_status call_compiler(enum command command, const struct progra
     record_put_string(&request, REQUEST_KERNEL, kernel->name);
     record_put(&request, REQUEST_VARIANT, (struct bytes){(const char *)variant, sizeof *variant});
     record_put_number(&request, REQUEST_CPU_FEATURES, processor_features());
-    record_put_string(&request, REQUEST_SOURCE_FOLDER, source_folder ? source_folder : "");
+    if (source_folder) {
+        record_put_string(&request, REQUEST_SOURCE_FOLDER, source_folder);
+        record_put(&request, REQUEST_SOURCES, sources_of(program));
+    }
     enum build_status status = client_call(&request, &reply, log);
     if (status == BUILD_OK) {
         struct bytes made = record_get(bytes_of_text(&reply), REPLY_OUTPUT);

@@ -27,6 +27,7 @@ struct program {
     bool has_arg_info;              /* whether clGetKernelArgInfo may answer */
     const void *binary;             /* the container: what CL_PROGRAM_BINARIES gives */
     size_t binary_bytes;
+    struct text sources; /* see sources.h */
 };
 
 enum build_status { BUILD_OK, BUILD_FAILED, BUILD_BAD_OPTIONS, BUILD_BAD_BINARY, BUILD_NO_MEMORY };
@@ -72,6 +73,10 @@ bool program_is_spirv(const void *il, size_t size_bytes);
  */
 size_t program_spec_constant_bytes(const void *il, size_t size_bytes, uint32_t id);
 
+/* Call the first when the application takes a program's binary, and the second on a program that
+ * was just read from one. They pass its text, which reports quote, through the user's cache. */
+void program_save_sources(const struct program *program);
+void program_recall_sources(struct program *program);
 /* The text of a source line, which the caller frees, or NULL. `file` is as in the line tables. */
 char *program_source_line(const struct program *program, const char *file, unsigned line);
 /* The name that the line tables give to a program's own source. */

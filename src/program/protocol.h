@@ -24,6 +24,8 @@ enum request_tag {
     REQUEST_VARIANT,       /* native, explain */
     REQUEST_SOURCE_FOLDER, /* native: where a debugger is to look for the source, if anywhere */
     REQUEST_DIALECT,       /* build: see struct build_request */
+    REQUEST_SOURCES,       /* after a binary: see sources.h. Link; native, with a source folder */
+    REQUEST_IS_UNDER_GDB,  /* build */
     REQUEST_CPU_FEATURES,  /* native, explain: those of the application's processor */
 };
 
@@ -33,6 +35,7 @@ enum reply_tag {
     REPLY_OUTPUT,      /* a program binary, a shared object or remarks */
     REPLY_DEPENDENCY,  /* repeated: see dependencies.h */
     REPLY_IS_VOLATILE, /* the same request might give another answer, so it must not be cached */
+    REPLY_SOURCES,     /* build, link: see sources.h */
 };
 
 /* Each is false on failure, with errno set: ETIMEDOUT past the deadline, EPIPE if the other end has

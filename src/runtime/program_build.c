@@ -36,9 +36,12 @@ static enum build_status finish_binary(const struct task *task, cl_uint index, s
         return BUILD_BAD_OPTIONS;
     SCOPED struct code *code = program_object_hold_code(task->program, index);
     const struct program *loaded = code->program;
-    if (loaded->type == PROGRAM_EXECUTABLE)
-        return program_from_binary(loaded->binary, loaded->binary_bytes, out, log);
-    return program_link(&loaded, 1, NULL, out, log);
+    if (loaded->type != PROGRAM_EXECUTABLE)
+        return program_link(&loaded, 1, NULL, out, log);
+    enum build_status status = program_from_binary(loaded->binary, loaded->binary_bytes, out, log);
+    if (status == BUILD_OK)
+        text_append(&(*out)->sources, loaded->sources.bytes, loaded->sources.length);
+    return status;
 }
 
 /* An input's object or library for `device`, which the caller drops, or NULL. */

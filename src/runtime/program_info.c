@@ -43,8 +43,10 @@ static cl_int reply_binaries(const void *subject, struct reply reply)
         const struct code *code = program->builds[i].code;
         void *target = NULL;
         memcpy((void *)&target, (char *)reply.out + i * sizeof target, sizeof target);
-        if (code && target)
+        if (code && target) {
             memcpy(target, code->program->binary, code->program->binary_bytes);
+            program_save_sources(code->program);
+        }
     }
     return err;
 }

@@ -146,8 +146,10 @@ static cl_int load_binary(const unsigned char *binary, size_t size_bytes, struct
     struct text log = {0};
     enum build_status status = program_from_binary(binary, size_bytes, &loaded, &log);
     cl_int err = CL_SUCCESS;
-    if (status == BUILD_OK)
+    if (status == BUILD_OK) {
+        program_recall_sources(loaded);
         *out = code_create(loaded);
+    }
     if (status != BUILD_OK && status != BUILD_NO_MEMORY)
         err = refuse(CL_INVALID_BINARY, "%.*s", (int)strcspn(text_string(&log), "\n"),
                      text_string(&log));

@@ -9,4 +9,5 @@ belay_test(front/assemble spirv-as --target-env spv1.0 ${fixtures}/specialised.s
 set_tests_properties(front/assemble PROPERTIES FIXTURES_SETUP spirv)
 set_tests_properties(front/stored_test PROPERTIES FIXTURES_REQUIRED spirv)
 target_compile_definitions(front_stored_test PRIVATE FIXTURES="${fixtures}" SPIRV_MODULE="${module}")
+target_compile_definitions(front_privacy_test PRIVATE FIXTURES="${fixtures}")
 target_link_libraries(front_stored_test PRIVATE PkgConfig::OPENCL)

@@ -83,6 +83,37 @@ static void finds_headers_on_disk_and_embedded(void **state)
     program_destroy(program);
 }
 
+/* The root has no parent, and "../a.h" would be "a.h" there. */
+static void keeps_embedded_headers_apart_in_any_folder(void **state)
+{
+    (void)state;
+    struct source_file headers[] = {file_of("../a.h", "int a;"),
+                                    file_of("../../a.h", "int b;"),
+                                    file_of("a.h", "int c;"),
+                                    file_of("./x/../d.h", "int d;"),
+                                    file_of("../x/e.h", "#include \"f.h\""),
+                                    file_of("../x/f.h", "int e;"),
+                                    file_of("/nowhere/g.h", "int g;"),
+                                    file_of("x//h.h", "int h;")};
+    struct text source = {0};
+    text_puts(&source, "kernel void k(global int *out) {\n");
+    for (size_t i = 0; i < COUNT(headers); i++)
+        if (strcmp(headers[i].name, "../x/f.h") != 0)
+            text_printf(&source, i % 2 ? "#include <%s>\n" : "#include \"%s\"\n", headers[i].name);
+    text_puts(&source, "*out = (a = b = c = d = e = g = h = 1); }");
+    const char *const folders[] = {scratch_folder, "/"}, *const options[] = {"-DONE", "-DTWO"};
+    for (size_t i = 0; i < COUNT(folders); i++) {
+        assert_int_equal(chdir(folders[i]), 0);
+        struct build_request request = request_of(source.bytes, options[i]);
+        request.headers = headers;
+        request.header_count = COUNT(headers);
+        struct program *program = expect_built(request, NULL);
+        expect_line(program, "./../../a.h", 1, "int b;");
+        program_destroy(program);
+    }
+    text_free(&source);
+}
+
 static void says_why_a_program_can_never_run(void **state)
 {
     (void)state;
@@ -131,6 +162,7 @@ int main(void)
         SCRATCH_TEST(only_warns_of_old_habits),
         SCRATCH_TEST(defines_the_macros_of_this_device_alone),
         SCRATCH_TEST(finds_headers_on_disk_and_embedded),
+        SCRATCH_TEST(keeps_embedded_headers_apart_in_any_folder),
         SCRATCH_TEST(says_why_a_program_can_never_run),
         SCRATCH_TEST(names_the_limit_that_is_passed),
     };

@@ -174,7 +174,41 @@ static void notices_changed_and_shadowed_headers(void **state)
         expect_kernel_named(steps[i][2]);
         assert_int_equal(scratch_count("belay/*.build"), 1);
     }
-    program_destroy(build("constant char when[] = __TIME__;", NULL));
+}
+
+static void notices_a_header_that_shadows_one_of_clangs(void **state)
+{
+    (void)state;
+    static const char text[] = "#include <stdbool.h>\nkernel void NAME() {}";
+    program_destroy(build(text, NULL));
+    scratch_write("stdbool.h", "#define NAME own");
+    struct program *program = build(text, NULL);
+    assert_string_equal(program->kernels->name, "own");
+    program_destroy(program);
+}
+
+static void caches_no_build_that_asks_about_its_surroundings(void **state)
+{
+    (void)state;
+    scratch_write("date.h", "constant char when[] = __DATE__;");
+    scratch_write("data", "x");
+    static const char *const cases[][2] = {
+        {"constant char when[] = __TIME__;", "-Werror"},
+        {"constant char when[] = T;", "-DT=__TIME__"},
+        {"constant char when[] = T;", "-w -DT=__TI##MESTAMP__"},
+        {"#define OF(x) __##x##__\nconstant char when[] = OF(DATE);", "-w"},
+        {"constant char when[] = __TI\\\nME__;", NULL},
+        {"", "-include date.h"},
+        {"#if HAS(\"later.h\")\n#endif", "-DHAS=__has_include"},
+        {"#if defined __has_include && __has_include(<later.h>)\n#endif", NULL},
+        {"constant char bytes[] = {\n#  embed \"data\"\n};", "-w"},
+    };
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        program_destroy(build(cases[i][0], cases[i][1]));
+        if (scratch_count("belay/*.build"))
+            fail_msg("case %zu was cached", i);
+    }
+    program_destroy(build("// __TIME__\n#if 0\n__DATE__\n#endif\nkernel void embed() {}", NULL));
     assert_int_equal(scratch_count("belay/*.build"), 1);
 }
 
@@ -240,6 +274,8 @@ int main(void)
         SCRATCH_TEST(builds_without_a_cache_in_any_process),
         SCRATCH_TEST(shares_a_cache_that_then_needs_no_compiler),
         SCRATCH_TEST(notices_changed_and_shadowed_headers),
+        SCRATCH_TEST(notices_a_header_that_shadows_one_of_clangs),
+        SCRATCH_TEST(caches_no_build_that_asks_about_its_surroundings),
         SCRATCH_TEST(gives_debuggers_the_source),
         SCRATCH_TEST(stops_a_runaway_and_carries_on),
         SCRATCH_TEST(survives_each_allocation_failing),

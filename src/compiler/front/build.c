@@ -1,22 +1,34 @@
 /* Building and linking. Both end in a container. */
 #include <llvm-c/Linker.h>
 
+#include "base/alloc.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/front/clang.h"
 #include "compiler/front/describe.h"
 #include "compiler/front/translator.h"
 #include "program/container.h"
 
-static bool finish(struct job *job, LLVMModuleRef module, enum program_type type, unsigned flags,
-                   struct text *body)
+/* What a build or a link gathers. */
+struct draft {
+    unsigned flags;
+    bool shares_sources; /* the application gave -g */
+    struct text body, sources;
+};
+
+static bool finish(struct job *job, LLVMModuleRef module, enum program_type type,
+                   struct draft *draft)
 {
-    struct text bitcode = {0};
+    struct text bitcode = {0}, *body = &draft->body;
     bitcode_write(module, &bitcode);
     record_put_record(body, CONTAINER_BITCODE, &bitcode);
     record_put_number(body, CONTAINER_TYPE, type);
-    record_put(body, CONTAINER_OPTIONS, record_get(job->request, REQUEST_OPTIONS));
-    record_put_number(body, CONTAINER_IS_UNOPTIMISED, (flags & OPTION_UNOPTIMISED) != 0);
-    record_put_number(body, CONTAINER_IS_FOR_DEBUGGING, (flags & OPTION_DEBUG) != 0);
+    record_put_number(body, CONTAINER_IS_UNOPTIMISED, (draft->flags & OPTION_UNOPTIMISED) != 0);
+    record_put_number(body, CONTAINER_IS_FOR_DEBUGGING, (draft->flags & OPTION_DEBUG) != 0);
+    if (draft->shares_sources)
+        record_put(body, CONTAINER_OPTIONS, record_get(job->request, REQUEST_OPTIONS));
+    struct digest key = digest_of(bytes_of_text(&draft->sources));
+    record_put(body, CONTAINER_SOURCES_KEY, (struct bytes){(const char *)&key, sizeof key});
+    record_put(&job->reply, REPLY_SOURCES, bytes_of_text(&draft->sources));
     if (type == PROGRAM_EXECUTABLE && !describe_program(module, body, &job->log))
         return false;
     container_seal(bytes_of_text(body), &job->output);
@@ -34,49 +46,84 @@ bool job_build(struct job *job)
     struct options options;
     if (!read_options(job, STEP_COMPILE, &options))
         return false;
-    struct text body = {0};
+    struct draft draft = {.shares_sources = options.flags & OPTION_DEBUG};
+    /* The kernels of a program that cannot be edited must show their variables too. */
+    if (record_get_number(job->request, REQUEST_IS_UNDER_GDB))
+        options.flags |= OPTION_DEBUG | OPTION_UNOPTIMISED;
+    draft.flags = options.flags;
     struct bytes spirv = record_get(job->request, REQUEST_SPIRV);
     LLVMModuleRef module =
-        spirv.size ? translator_read(job, spirv) : clang_compile(job, &options, &body);
+        spirv.size ? translator_read(job, spirv) : clang_compile(job, &options, &draft.sources);
+    if (draft.shares_sources)
+        text_append(&draft.body, draft.sources.bytes, draft.sources.length);
     enum program_type type = (enum program_type)record_get_number(job->request, REQUEST_TYPE);
-    return module && finish(job, module, type, options.flags, &body);
+    return module && finish(job, module, type, &draft);
 }
 
-static const char *unused_name(const char *name, struct bytes input, struct bytes body)
+/* An object or a library that is being linked. */
+struct input {
+    struct bytes body;
+    struct text sources;
+};
+
+static const char *unused_name(const char *name, struct bytes own, struct bytes taken)
 {
-    for (size_t number = record_count(body, CONTAINER_FILE) + 1;; number++) {
+    for (size_t number = record_count(taken, CONTAINER_FILE) + 1;; number++) {
         const char *numbered = text_format("%s#%zu", name, number);
-        if (!container_find_file(input, numbered).data && !container_find_file(body, numbered).data)
+        if (!container_find_file(own, numbered).data && !container_find_file(taken, numbered).data)
             return numbered;
     }
 }
 
-/* Every object calls its source by the same name, but a report must quote the right one. */
-static void adopt_files(struct bytes input, LLVMModuleRef module, struct text *body)
+/* Someone else's binary comes without its text. Its files count as empty, so that they keep names
+ * of their own and no other object's lines are quoted for them. */
+static void add_unknown_files(LLVMModuleRef module, struct text *sources)
 {
-    for (struct bytes rest = input, file; record_next(&rest, CONTAINER_FILE, &file);) {
-        const char *name = record_get(file, FILE_NAME).data;
+    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn)) {
+        unsigned length = 0;
+        const char *file = LLVMGetDebugLocFilename(fn, &length);
+        char *name = length ? alloc_copy(file, length) : NULL;
+        if (name && !container_find_file(bytes_of_text(sources), name).data)
+            container_put_file(sources, CONTAINER_FILE, name, (struct bytes){"", 0});
+        free(name);
+    }
+}
+
+/* Every object calls its source by the same name, but a report must quote the right one. */
+static void adopt_files(const struct input *input, LLVMModuleRef module, struct draft *draft)
+{
+    struct bytes own = bytes_of_text(&input->sources);
+    bool is_for_debugging = record_get_number(input->body, CONTAINER_IS_FOR_DEBUGGING);
+    for (struct bytes rest = own, file; record_next(&rest, CONTAINER_FILE, &file);) {
+        const char *name = record_get(file, FILE_NAME).data, *new_name = name;
         struct bytes contents = record_get(file, FILE_BYTES);
-        struct bytes taken = container_find_file(bytes_of_text(body), name);
-        if (!taken.data) {
-            container_put_file(body, CONTAINER_FILE, name, contents);
-        } else if (!bytes_are_equal(taken, contents)) {
-            const char *new_name = unused_name(name, input, bytes_of_text(body));
-            container_put_file(body, CONTAINER_FILE, new_name, contents);
+        struct bytes taken = container_find_file(bytes_of_text(&draft->sources), name);
+        if (taken.size && bytes_are_equal(taken, contents))
+            continue;
+        if (taken.data) {
+            new_name = unused_name(name, own, bytes_of_text(&draft->sources));
             bitcode_change_file(module, name, FILE_PART_NAME, new_name);
         }
+        container_put_file(&draft->sources, CONTAINER_FILE, new_name, contents);
+        if (is_for_debugging && container_find_file(input->body, name).data)
+            container_put_file(&draft->body, CONTAINER_FILE, new_name, contents);
     }
 }
 
 /* A context shares equal metadata between its modules, so files are renamed in one of their own. */
-static LLVMModuleRef read_input(struct job *job, struct bytes input, struct text *body)
+static LLVMModuleRef read_input(struct job *job, struct bytes body, struct bytes sources,
+                                struct draft *draft)
 {
-    struct bytes stored = record_get(input, CONTAINER_BITCODE);
+    struct bytes stored = record_get(body, CONTAINER_BITCODE);
     LLVMContextRef scratch = bitcode_create_context(&job->log);
     LLVMModuleRef module = bitcode_read(scratch, stored.data, stored.size);
     if (!module)
         return NULL;
-    adopt_files(input, module, body);
+    struct input input = {.body = body};
+    text_append(&input.sources, sources.data, sources.size);
+    add_unknown_files(module, &input.sources);
+    adopt_files(&input, module, draft);
+    text_free(&input.sources);
     struct text bitcode = {0};
     bitcode_write(module, &bitcode);
     LLVMContextDispose(scratch);
@@ -98,7 +145,7 @@ bool job_link(struct job *job)
     struct options options;
     if (!read_options(job, STEP_LINK, &options))
         return false;
-    struct text body = {0};
+    struct draft draft = {.flags = options.flags};
     LLVMModuleRef linked = NULL;
     struct bytes rest = job->request;
     for (struct bytes binary; record_next(&rest, REQUEST_BINARY, &binary);) {
@@ -106,10 +153,11 @@ bool job_link(struct job *job)
         if (program_from_binary(binary.data, binary.size, &input, &job->log) != BUILD_OK)
             return false;
         if (record_get_number(container_body(input), CONTAINER_IS_UNOPTIMISED))
-            options.flags |= OPTION_UNOPTIMISED;
+            draft.flags |= OPTION_UNOPTIMISED;
         if (record_get_number(container_body(input), CONTAINER_IS_FOR_DEBUGGING))
-            options.flags |= OPTION_DEBUG;
-        LLVMModuleRef module = read_input(job, container_body(input), &body);
+            draft.flags |= OPTION_DEBUG;
+        LLVMModuleRef module =
+            read_input(job, container_body(input), record_get(rest, REQUEST_SOURCES), &draft);
         program_destroy(input);
         if (!module)
             return false;
@@ -124,6 +172,5 @@ bool job_link(struct job *job)
         return false;
     }
     bool is_library = options.flags & OPTION_CREATE_LIBRARY;
-    return finish(job, linked, is_library ? PROGRAM_LIBRARY : PROGRAM_EXECUTABLE, options.flags,
-                  &body);
+    return finish(job, linked, is_library ? PROGRAM_LIBRARY : PROGRAM_EXECUTABLE, &draft);
 }

@@ -9,12 +9,18 @@
 #include "program/container.h"
 #include "program/features.h"
 
+/* The working folder, as Clang is to call it. Its overlay cancels ".." against the name before it,
+ * so the real name would let "../a.h" stand for another embedded header, or for none. */
+#define WORKING_FOLDER "/proc/self/root/proc/self/root/proc/self/cwd"
+
 static const char *const language_flags[] = {
     "-cc1", "-triple", "spir64-unknown-unknown", "-x", "cl", "-emit-llvm-bc", "-o", "-",
     "-disable-free", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", BELAY_CLANG_HEADERS,
     "-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
     "-fdebug-compilation-dir=.", "-dwarf-version=5", "-ferror-limit", "20",
-    "-Wno-unknown-warning-option",
+    "-Wno-unknown-warning-option", "-working-directory", WORKING_FOLDER,
+    /* Clang would object to the enabling of most extensions that the device offers. */
+    "-Wno-ignored-pragmas",
     /* At -O0 Clang would leave out inline functions and loop hints, and mark the rest optnone. */
     "-O2", "-disable-llvm-passes", "-disable-lifetime-markers",
     /* A faulty kernel must keep its fault until the checks have been added. */
@@ -73,6 +79,20 @@ static void add_features(struct tool *clang, const char *dialect)
     TOOL_ADD(clang, text_take(&enabled));
 }
 
+/* Clang leaves two memory scopes out of OpenCL C 2.0. This device shares memory with no other. */
+static void complete_language(struct tool *clang, const struct options *options,
+                              bool adds_sub_groups)
+{
+    const char *language = "";
+    ARRAY_FOR_EACH(word, &options->clang_args)
+        language = strncmp(*word, "-cl-std=", strlen("-cl-std=")) ? language : *word;
+    if (strcmp(language, "-cl-std=CL2.0") != 0)
+        return;
+    TOOL_ADD(clang, "-Dmemory_scope_all_svm_devices=memory_scope_device");
+    if (adds_sub_groups)
+        TOOL_ADD(clang, "-D__opencl_c_subgroups=1");
+}
+
 static void add_options(struct tool *clang, const struct options *options)
 {
     TOOL_ADD(clang, options->flags & OPTION_DEBUG ? "-debug-info-kind=standalone"
@@ -106,46 +126,51 @@ static struct bytes without_debris(struct bytes source)
 static bool add_virtual_file(struct tool *clang, json_t *roots, const char *name,
                              struct bytes contents)
 {
-    json_t *root = json_pack("{s:s, s:s, s:s}", "type", "file", "name", name, "external-contents",
+    const char *path = *name == '/' ? name : text_format(WORKING_FOLDER "/%s", name);
+    json_t *root = json_pack("{s:s, s:s, s:s}", "type", "file", "name", path, "external-contents",
                              tool_share_bytes(clang, contents));
     return json_array_append_new(roots, root) == 0;
 }
 
-static bool add_source(struct tool *clang, json_t *roots, struct bytes file, struct text *body,
-                       struct text *log)
+static void gather_source(struct bytes file, struct text *sources)
 {
     const char *name = record_get(file, FILE_NAME).data;
-    if (container_find_file(bytes_of_text(body), name).data)
-        return true; /* of two headers with one name, the first counts */
-    struct bytes contents = without_debris(record_get(file, FILE_BYTES));
-    container_put_file(body, CONTAINER_FILE, name, contents);
-    if (add_virtual_file(clang, roots, name, contents))
-        return true;
-    text_printf(log, "error: the file name '%s' is not UTF-8\n", name);
-    return false;
+    /* Of two headers with one name, the first counts. */
+    if (!container_find_file(bytes_of_text(sources), name).data)
+        container_put_file(sources, CONTAINER_FILE, name,
+                           without_debris(record_get(file, FILE_BYTES)));
 }
 
-/* Lays the source and the embedded headers over the working folder. */
-static bool add_sources(struct tool *clang, struct job *job, struct text *body)
+static struct bytes write_prelude(const char *dialect, bool is_sealed)
 {
-    /* Drivers of the day allowed `static` in OpenCL C 1.0 and 1.1. */
     struct text prelude = {0};
+    text_puts(&prelude, "#pragma clang system_header\n");
+    /* Drivers of the day allowed `static` in OpenCL C 1.0 and 1.1. */
     text_puts(&prelude, "#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n");
-    define_foreign_macros(record_get(job->request, REQUEST_DIALECT).data, &prelude);
+    define_foreign_macros(dialect, &prelude);
+    if (is_sealed)
+        includes_forbid_surroundings(&prelude);
+    return bytes_of_text(&prelude);
+}
+
+/* Lays the prelude, the source and the embedded headers over the disk. */
+static bool add_sources(struct tool *clang, struct bytes prelude, struct bytes sources,
+                        struct text *log)
+{
     static const char prelude_path[] = BELAY_CLANG_HEADERS "/belay-prelude.h";
     json_t *roots = json_array();
-    add_virtual_file(clang, roots, prelude_path, bytes_of_text(&prelude));
-    struct bytes rest = job->request;
-    struct bytes source = record_get(rest, REQUEST_SOURCE);
-    bool is_added = add_source(clang, roots, source, body, &job->log);
-    for (struct bytes header; is_added && record_next(&rest, REQUEST_HEADER, &header);)
-        is_added = add_source(clang, roots, header, body, &job->log);
-    if (!is_added)
-        return false;
+    add_virtual_file(clang, roots, prelude_path, prelude);
+    for (struct bytes rest = sources, file; record_next(&rest, CONTAINER_FILE, &file);) {
+        const char *name = record_get(file, FILE_NAME).data;
+        if (!add_virtual_file(clang, roots, name, record_get(file, FILE_BYTES))) {
+            text_printf(log, "error: the file name '%s' is not UTF-8\n", name);
+            return false;
+        }
+    }
     char *overlay = json_dumps(
         json_pack("{s:i, s:b, s:o}", "version", 0, "use-external-names", false, "roots", roots), 0);
     const char *overlay_path = tool_share_bytes(clang, (struct bytes){overlay, strlen(overlay)});
-    const char *name = record_get(source, FILE_NAME).data;
+    const char *name = record_get(record_get(sources, CONTAINER_FILE), FILE_NAME).data;
     TOOL_ADD(clang, "-ivfsoverlay", overlay_path, "-include", prelude_path, "-main-file-name", name,
              name);
     return true;
@@ -167,34 +192,83 @@ static void name_limit(struct text *log)
         text_puts(log, "note: the limit is 200 levels of #include\n");
 }
 
-LLVMModuleRef clang_compile(struct job *job, const struct options *options, struct text *body)
+/* One run of Clang. */
+struct attempt {
+    bool is_sealed; /* it fails if the program asks for the time, or whether a file exists */
+    /* The sub-group extensions are offered in every language, and all rest on the functions that
+     * only OpenCL C 3.0 declares by itself. */
+    bool adds_sub_groups;
+    struct text bitcode, included, log;
+};
+
+static bool run_clang(const struct job *job, const struct options *options, struct bytes sources,
+                      struct attempt *attempt)
 {
-    /* If the folder is out of reach, so are the headers in it. */
-    if (chdir(record_get(job->request, REQUEST_FOLDER).data))
-        record_put_number(&job->reply, REPLY_IS_VOLATILE, true);
+    const char *dialect = record_get(job->request, REQUEST_DIALECT).data;
     struct tool clang = {0};
     TOOL_ADD(&clang, BELAY_CLANG);
     tool_add_words(&clang, language_flags, COUNT(language_flags));
-    add_features(&clang, record_get(job->request, REQUEST_DIALECT).data);
+    add_features(&clang, dialect);
+    if (attempt->adds_sub_groups)
+        TOOL_ADD(&clang, "-D__opencl_subgroup_builtins=1");
+    if (!*dialect)
+        complete_language(&clang, options, attempt->adds_sub_groups);
+    /* Before the options, so that the prelude comes before any file that they include. */
+    if (!add_sources(&clang, write_prelude(dialect, attempt->is_sealed), sources, &attempt->log))
+        return false;
     add_options(&clang, options);
     int listing = tool_create_file();
-    TOOL_ADD(&clang, "-sys-header-deps", "-header-include-file", tool_share_fd(&clang, listing));
-    if (!add_sources(&clang, job, body))
-        return NULL;
-
-    struct inclusion inclusion = {.options = options, .body = body, .reply = &job->reply};
-    clock_gettime(CLOCK_REALTIME, &inclusion.start);
-    struct text bitcode = {0};
+    TOOL_ADD(&clang, "-sys-header-deps", "-fshow-skipped-includes", "-header-include-file",
+             tool_share_fd(&clang, listing));
     tool_start(&clang);
-    if (!tool_finish(&clang, &bitcode, &job->log)) {
+    bool is_compiled = tool_finish(&clang, &attempt->bitcode, &attempt->log);
+    tool_read_file(listing, &attempt->included);
+    for (size_t i = 1; i < clang.fds.count; i++)
+        close(clang.fds.items[i]);
+    return is_compiled;
+}
+
+/* Whether the attempt failed through what Belay added to the language. It is then set up again
+ * without that: a program may use __TIME__, or have a get_sub_group_id() of its own. */
+static bool relent(struct attempt *attempt)
+{
+    const char *log = text_string(&attempt->log);
+    struct attempt next = {
+        .is_sealed = attempt->is_sealed && !strstr(log, "use a poisoned identifier"),
+        .adds_sub_groups =
+            attempt->adds_sub_groups &&
+            !(strstr(log, "previous implicit declaration") && strstr(log, "sub_group"))};
+    if (next.is_sealed == attempt->is_sealed && next.adds_sub_groups == attempt->adds_sub_groups)
+        return false;
+    *attempt = next;
+    return true;
+}
+
+LLVMModuleRef clang_compile(struct job *job, const struct options *options, struct text *sources)
+{
+    /* If the folder is out of reach, so are the headers in it. */
+    bool is_repeatable = !chdir(record_get(job->request, REQUEST_FOLDER).data);
+    gather_source(record_get(job->request, REQUEST_SOURCE), sources);
+    for (struct bytes rest = job->request, header; record_next(&rest, REQUEST_HEADER, &header);)
+        gather_source(header, sources);
+
+    struct inclusion inclusion = {.options = options, .sources = sources, .reply = &job->reply};
+    clock_gettime(CLOCK_REALTIME, &inclusion.start);
+    struct attempt attempt = {.is_sealed = true, .adds_sub_groups = true};
+    bool is_compiled;
+    do
+        is_compiled = run_clang(job, options, bytes_of_text(sources), &attempt);
+    while (!is_compiled && relent(&attempt));
+    text_append(&job->log, attempt.log.bytes, attempt.log.length);
+    if (!is_compiled) {
         name_limit(&job->log);
         return NULL;
     }
-    struct text included = {0};
-    tool_read_file(listing, &included);
-    includes_record(&inclusion, text_take(&included));
+    is_repeatable &= includes_record(&inclusion, text_take(&attempt.included));
+    record_put_number(&job->reply, REPLY_IS_VOLATILE, !is_repeatable || !attempt.is_sealed);
 
-    LLVMModuleRef module = bitcode_read(job->context, bitcode.bytes, bitcode.length);
+    LLVMModuleRef module =
+        bitcode_read(job->context, attempt.bitcode.bytes, attempt.bitcode.length);
     if (!module)
         return NULL;
     keep_inline_functions(module);

@@ -5,8 +5,8 @@
 #include "compiler/front/job.h"
 #include "program/options.h"
 
-/* Compiles the job's source. Puts each file that went into it in the container's record, `body`,
+/* Compiles the job's source. Puts each file that went into it in the empty `sources`,
  * and what the result depends on in the job's reply. NULL on failure. */
-LLVMModuleRef clang_compile(struct job *job, const struct options *options, struct text *body);
+LLVMModuleRef clang_compile(struct job *job, const struct options *options, struct text *sources);
 
 #endif

@@ -33,9 +33,9 @@ static bool is_sound(LLVMModuleRef module, struct text *log)
     return !is_broken;
 }
 
-static void place_sources(LLVMModuleRef module, struct bytes body, const char *folder)
+static void place_sources(LLVMModuleRef module, struct bytes sources, const char *folder)
 {
-    for (struct bytes file; *folder && record_next(&body, CONTAINER_FILE, &file);) {
+    for (struct bytes file; record_next(&sources, CONTAINER_FILE, &file);) {
         const char *name = record_get(file, FILE_NAME).data;
         if (!strchr(name, '/'))
             bitcode_change_file(module, name, FILE_PART_FOLDER, folder);
@@ -66,7 +66,8 @@ static bool open_kernel(struct job *job, size_t variant_bytes, struct kernel_req
         return false;
     }
     memcpy(&request->variant, variant.data, sizeof request->variant);
-    place_sources(request->module, body, record_get(job->request, REQUEST_SOURCE_FOLDER).data);
+    place_sources(request->module, record_get(job->request, REQUEST_SOURCES),
+                  record_get(job->request, REQUEST_SOURCE_FOLDER).data);
     return is_sound(request->module, &job->log);
 }
 

@@ -9,11 +9,16 @@
 struct inclusion {
     const struct options *options;
     struct timespec start; /* before Clang ran */
-    struct text *body;     /* the container's record, which holds the source and embedded headers */
+    struct text *sources;  /* which start as the source and the embedded headers */
     struct text *reply;
 };
 
-/* `listing` is Clang's list of included files, one a line. It is cut up in place. */
-void includes_record(const struct inclusion *inclusion, char *listing);
+/* Appends a directive that makes it an error to use a macro whose value the cache cannot know, such
+ * as __TIME__. No search of the text would find one that is pasted together. */
+void includes_forbid_surroundings(struct text *prelude);
+
+/* `listing` is Clang's list of included files, one a line. It is cut up in place. False if the
+ * build must not be cached. */
+bool includes_record(const struct inclusion *inclusion, char *listing);
 
 #endif

@@ -7,6 +7,7 @@
 #include "guard/kernels/twin.h"
 #include "guard/objects/query.h"
 #include "program/container.h"
+#include "program/sources.h"
 
 /* One call of clBuildProgram, clCompileProgram or clLinkProgram. */
 struct order {
@@ -119,7 +120,7 @@ static bool compile_in_dialect(struct build *build, struct build_request request
         program_destroy(build->program);
         if (program_build(&request, &build->program, log) != BUILD_OK)
             break;
-        for (struct bytes rest = container_body(build->program), file;
+        for (struct bytes rest = sources_of(build->program), file;
              is_known && record_next(&rest, CONTAINER_FILE, &file);)
             is_known = dialect_learn_source(dialect, record_get(file, FILE_BYTES));
     }
