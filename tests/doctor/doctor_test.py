@@ -47,12 +47,12 @@ class DoctorTest(unittest.TestCase):
         # The doctor frees nothing by design, and a leak report at a probe's exit looks like a hang.
         self.variables["ASAN_OPTIONS"] = "detect_leaks=0"
 
-    def install(self, name="a", helper_name=None, **fault):
+    def install(self, name="a", helper_name=None, flags=(), **fault):
         """A driver and its helper in a tree of their own, and an .icd file for them."""
         helper = make_helper(self.root / name / (helper_name or f"libhelper-{name}.so"), **fault)
         driver = compile_library(
             self.root / name / "libdriver.so",
-            *[HERE / "fake_driver.c", helper, "-Wl,-rpath,$ORIGIN,--enable-new-dtags"],
+            *[HERE / "fake_driver.c", helper, "-Wl,-rpath,$ORIGIN,--enable-new-dtags", *flags],
         )
         self.register(f"{driver}\n".encode(), name)
         return driver, helper
@@ -100,6 +100,13 @@ class DoctorTest(unittest.TestCase):
         self.assertEqual(self.statuses(), ["ok"])
         self.assertEqual(len(self.report["drivers"][0]["devices"]), 1)
         self.assertIn("Drivers that work: 1 of 1.", self.run_doctor().stdout)
+
+    def test_a_driver_whose_handles_have_only_tags_works_by_itself(self):
+        self.install(flags=["-DICD2"])
+        # Whether it works through the loader too depends on that one's age.
+        (driver,) = json.loads(self.run_doctor("--json").stdout)["drivers"]
+        self.assertEqual(driver["devices"], ["Fake"])
+        self.assertNotIn("driver-crash", [problem["kind"] for problem in driver["problems"]])
 
     def test_variables_choose_drivers_as_for_the_loader(self):
         driver, _ = self.install()

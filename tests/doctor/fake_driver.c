@@ -11,7 +11,19 @@
 // NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter)
 
 static const cl_icd_dispatch dispatch;
+
+/* With ICD2 it is a driver of cl_khr_icd 2.0, whose handles show only tags. */
+#ifdef ICD2
+static const cl_icd_dispatch tags = {.clGetPlatformIDs =
+                                         (cl_api_clGetPlatformIDs)0x4F50454E434C3331,
+                                     .clUnloadCompiler = (cl_int (*)(void))0x4F50454E434C3331};
+static struct {
+    const cl_icd_dispatch *table;
+    void *loaders_data;
+} object = {.table = &tags};
+#else
 static const cl_icd_dispatch *const object = &dispatch;
+#endif
 
 static cl_int answer(const char *string, size_t capacity, void *out, size_t *size_out)
 {
@@ -82,6 +94,12 @@ static cl_int build_program(cl_program program, cl_uint count, const cl_device_i
     return CL_SUCCESS;
 }
 
+static cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info name,
+                             size_t capacity, void *out, size_t *size_out)
+{
+    return answer("", capacity, out, size_out);
+}
+
 static cl_kernel create_kernel(cl_program program, const char *name, cl_int *status)
 {
     return create("kernel", status);
@@ -129,6 +147,7 @@ static const cl_icd_dispatch dispatch = {
     .clCreateContext = create_context,
     .clCreateProgramWithSource = create_program,
     .clBuildProgram = build_program,
+    .clGetProgramBuildInfo = get_build_info,
     .clCreateKernel = create_kernel,
     .clCreateCommandQueue = create_queue,
     .clCreateBuffer = create_buffer,
@@ -137,8 +156,52 @@ static const cl_icd_dispatch dispatch = {
     .clEnqueueReadBuffer = read_buffer,
 };
 
+#ifdef ICD2
+static void *find_function(cl_platform_id platform, const char *wanted)
+{
+#define ROW(name)                                                                                  \
+    {                                                                                              \
+        #name, (void *)dispatch.name                                                               \
+    }
+    const struct {
+        const char *name;
+        void *function;
+    } rows[] = {
+        ROW(clGetPlatformInfo),
+        ROW(clGetDeviceIDs),
+        ROW(clGetDeviceInfo),
+        ROW(clCreateContext),
+        ROW(clCreateProgramWithSource),
+        ROW(clBuildProgram),
+        ROW(clGetProgramBuildInfo),
+        ROW(clCreateKernel),
+        ROW(clCreateCommandQueue),
+        ROW(clCreateBuffer),
+        ROW(clSetKernelArg),
+        ROW(clEnqueueNDRangeKernel),
+        ROW(clEnqueueReadBuffer),
+    };
+    for (size_t i = 0; platform && i < sizeof rows / sizeof *rows; i++)
+        if (strcmp(rows[i].name, wanted) == 0)
+            return rows[i].function;
+    return NULL;
+}
+
+static cl_int set_loaders_data(cl_platform_id platform, void *data)
+{
+    object.loaders_data = data;
+    return platform ? CL_SUCCESS : CL_INVALID_PLATFORM;
+}
+#endif
+
 void *clGetExtensionFunctionAddress(const char *func_name)
 {
+#ifdef ICD2
+    if (strcmp(func_name, "clIcdGetFunctionAddressForPlatformKHR") == 0)
+        return (void *)find_function;
+    if (strcmp(func_name, "clIcdSetPlatformDispatchDataKHR") == 0)
+        return (void *)set_loaders_data;
+#endif
     if (strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0)
         return (void *)get_platforms;
     return strcmp(func_name, "clGetPlatformInfo") == 0 ? (void *)get_platform_info : NULL;

@@ -2,9 +2,12 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stddef.h>
 #include <stdio.h>
 
 #include <CL/cl_icd.h>
+
+#include "base/icd2.h"
 
 enum { ITEM_COUNT = 64, MOST_PLATFORMS = 32 };
 
@@ -114,10 +117,68 @@ static bool try_device(struct trial *trial, cl_platform_id platform)
     return true;
 }
 
-static bool try_platform(struct probe *probe, cl_platform_id platform)
+static void *find_extension(void *library, const char *name)
 {
-    probe_begin_step(probe, STEP_LIST);
-    const cl_icd_dispatch *api = *(const cl_icd_dispatch *const *)platform;
+    cl_api_clGetExtensionFunctionAddress find =
+        (cl_api_clGetExtensionFunctionAddress)dlsym(library, "clGetExtensionFunctionAddress");
+    return find ? find(name) : NULL;
+}
+
+typedef void *(*function_finder)(cl_platform_id platform, const char *name);
+typedef cl_int (*data_setter)(cl_platform_id platform, void *data);
+
+/* With the functions that a trial calls. `find` is NULL for those that a loader exports. */
+static bool fill_table(struct probe *probe, cl_icd_dispatch *table, void *library,
+                       function_finder find, cl_platform_id platform)
+{
+#define CALL(name)                                                                                 \
+    {                                                                                              \
+        #name, offsetof(cl_icd_dispatch, name)                                                     \
+    }
+    static const struct {
+        const char *name;
+        size_t slot;
+    } calls[] = {
+        CALL(clGetDeviceIDs),         CALL(clGetDeviceInfo),
+        CALL(clCreateContext),        CALL(clCreateProgramWithSource),
+        CALL(clBuildProgram),         CALL(clGetProgramBuildInfo),
+        CALL(clCreateKernel),         CALL(clCreateCommandQueue),
+        CALL(clCreateBuffer),         CALL(clSetKernelArg),
+        CALL(clEnqueueNDRangeKernel), CALL(clEnqueueReadBuffer),
+    };
+    for (size_t i = 0; i < COUNT(calls); i++) {
+        void *function = find ? find(platform, calls[i].name) : dlsym(library, calls[i].name);
+        if (!function)
+            return fail(probe, "it has no %s", calls[i].name);
+        memcpy((char *)table + calls[i].slot, (void *)&function, sizeof function);
+    }
+    return true;
+}
+
+/* NULL on failure. A driver of cl_khr_icd 2.0 is treated as a loader would treat it. */
+static const cl_icd_dispatch *find_api(struct probe *probe, void *library, enum probe_depth depth,
+                                       cl_platform_id platform, cl_icd_dispatch *room)
+{
+    if (depth == PROBE_LOADER)
+        return fill_table(probe, room, library, NULL, platform) ? room : NULL;
+    const cl_icd_dispatch *own = *(const cl_icd_dispatch *const *)platform;
+    if (!icd2_is_tagged(own))
+        return own;
+    function_finder find =
+        (function_finder)find_extension(library, "clIcdGetFunctionAddressForPlatformKHR");
+    data_setter set = (data_setter)find_extension(library, "clIcdSetPlatformDispatchDataKHR");
+    if (!find || !set) {
+        fail(probe, "it has the tag of cl_khr_icd 2.0, but not both of its functions");
+        return NULL;
+    }
+    return fill_table(probe, room, library, find, platform) &&
+                   is_success(probe, set(platform, room), "clIcdSetPlatformDispatchDataKHR")
+               ? room
+               : NULL;
+}
+
+static bool try_platform(struct probe *probe, const cl_icd_dispatch *api, cl_platform_id platform)
+{
     cl_device_id devices[PROBE_MOST_DEVICES];
     cl_uint count = 0;
     cl_int status =
@@ -134,9 +195,7 @@ static cl_api_clGetPlatformIDs find_platform_lister(void *library, enum probe_de
 {
     if (depth == PROBE_LOADER)
         return (cl_api_clGetPlatformIDs)dlsym(library, "clGetPlatformIDs");
-    cl_api_clGetExtensionFunctionAddress find =
-        (cl_api_clGetExtensionFunctionAddress)dlsym(library, "clGetExtensionFunctionAddress");
-    return find ? (cl_api_clGetPlatformIDs)find("clIcdGetPlatformIDsKHR") : NULL;
+    return (cl_api_clGetPlatformIDs)find_extension(library, "clIcdGetPlatformIDsKHR");
 }
 
 void exercise(const struct probe_request *request, struct probe *probe)
@@ -170,6 +229,11 @@ void exercise(const struct probe_request *request, struct probe *probe)
     cl_uint count = MIN(probe->platform_count, MOST_PLATFORMS);
     bool is_ok =
         is_success(probe, status ? status : list(count, platforms, NULL), "clGetPlatformIDs");
-    for (cl_uint i = 0; is_ok && i < count && platforms[i]; i++)
-        is_ok = try_platform(probe, platforms[i]);
+    for (cl_uint i = 0; is_ok && i < count && platforms[i]; i++) {
+        static cl_icd_dispatch tables[MOST_PLATFORMS];
+        probe_begin_step(probe, STEP_LIST);
+        const cl_icd_dispatch *api =
+            find_api(probe, library, request->depth, platforms[i], &tables[i]);
+        is_ok = api && try_platform(probe, api, platforms[i]);
+    }
 }
