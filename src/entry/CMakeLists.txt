@@ -6,7 +6,8 @@ target_link_libraries(belay_driver PRIVATE belay_guard belay_runtime)
 # Its threads and handles outlive a dlclose, so its code must too.
 target_link_options(belay_driver PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
 # It needs nothing from there, but see real_loader.c.
-target_link_options(belay_driver PRIVATE LINKER:--enable-new-dtags "LINKER:-rpath,$ORIGIN")
+set_target_properties(belay_driver PROPERTIES INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
+target_link_options(belay_driver PRIVATE LINKER:--enable-new-dtags)
 file(GENERATE OUTPUT ${BELAY_ICD_DIR}/belay.icd CONTENT "$<TARGET_FILE:belay_driver>\n")
 
 # The stand-in loader, with the allocation hooks and the signal shield. It enters processes that have

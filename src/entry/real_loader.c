@@ -126,18 +126,20 @@ static const char *folder_at(const Dl_serinfo *list, unsigned index)
 }
 
 /* Every list ends with the system's folders, which the linker tries only after its cache, and
- * nothing marks where they begin. In this library's list, they follow its RUNPATH of $ORIGIN. */
-static unsigned count_system_folders(void)
+ * nothing marks where they begin. In this library's own list, they follow its RUNPATH of $ORIGIN.
+ */
+static unsigned count_before_system(const Dl_serinfo *list)
 {
-    struct link_map *self = find_file_at((const void *)count_system_folders);
+    struct link_map *self = find_file_at((const void *)count_before_system);
     char origin[PATH_MAX];
-    Dl_serinfo *list = dlinfo(self, RTLD_DI_ORIGIN, origin) ? NULL : list_folders(self);
-    unsigned count = 0;
-    while (list && count < list->dls_cnt &&
-           strcmp(folder_at(list, list->dls_cnt - 1 - count), origin) != 0)
-        count++;
-    count = list && count < list->dls_cnt ? count : 0;
-    free(list);
+    Dl_serinfo *own = dlinfo(self, RTLD_DI_ORIGIN, origin) ? NULL : list_folders(self);
+    unsigned count = list->dls_cnt;
+    for (unsigned left = own ? own->dls_cnt : 0; left && count; left--, count--) {
+        const char *folder = folder_at(own, left - 1);
+        if (!strcmp(folder, origin) || strcmp(folder, folder_at(list, count - 1)) != 0)
+            break;
+    }
+    free(own);
     return count;
 }
 
@@ -145,9 +147,9 @@ static unsigned count_system_folders(void)
 static void *search(struct link_map *asker, const char *name)
 {
     Dl_serinfo *list = list_folders(asker);
-    unsigned system_count = count_system_folders();
+    unsigned count = list ? count_before_system(list) : 0;
     void *loader = NULL;
-    for (unsigned i = 0; list && !loader && i + system_count < list->dls_cnt; i++) {
+    for (unsigned i = 0; !loader && i < count; i++) {
         char *path = text_format("%s/%s", folder_at(list, i), name);
         loader = path ? open_if_loader(path) : NULL;
         free(path);

@@ -372,6 +372,11 @@ class Loaders(Case):
     def test_the_systems(self):
         self.check("Mock", SCENARIOS)
 
+    def test_the_linkers_cache_comes_before_the_systems_folders(self):
+        cached = BUNDLED / "libOpenCL.so.1"
+        self.belay("--driver=system", SCENARIOS, "name_platform", BELAY_LOADER=cached)
+        self.assertEqual(self.out, "Bundled 0\n", self.err)
+
     def test_rpath_comes_before_the_library_path_and_runpath_after(self):
         (self.folder / "lib").symlink_to(BUNDLED)
         for tags, expected in [("disable", "Bundled"), ("enable", "Mock")]:
