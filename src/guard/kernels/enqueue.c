@@ -11,6 +11,14 @@
 enum { ANY_LOCAL_SIZE = 1 << 20 };
 #define UNKNOWN_ENTRY_BYTES (UINT64_C(1) << 46)
 
+static atomic_uint enqueues_in_progress;
+static bool has_lost_locks; /* they were another thread's when this process was forked */
+
+void enqueue_note_fork(void)
+{
+    has_lost_locks |= atomic_exchange(&enqueues_in_progress, 0) > 0;
+}
+
 static void describe_svm(const void *pointer, struct launch_arg *arg)
 {
     struct svm_block *block = svm_hold_at((uintptr_t)pointer);
@@ -270,6 +278,8 @@ static cl_int run(struct vendor_launch *launch, struct shim_kernel *kernel, cl_k
     cl_int status = CL_SUCCESS;
     if (arguments_may_be_missed() || !arguments_are_set(kernel))
         excuse.obstacle = "the application may set arguments through an extension";
+    else if (has_lost_locks)
+        excuse.obstacle = "the process was forked while another thread was launching a kernel";
     else if (launch->build)
         status = try_twin(launch, kernel, &excuse);
     if (!launch->piece_count) {
@@ -311,7 +321,9 @@ static bool enqueue(cl_command_type type, cl_command_queue queue, cl_kernel hand
         launch->range = *range;
         launch->wait_count = wait_count;
         launch->waits = waits;
+        enqueues_in_progress++;
         *status = run(launch, kernel, handle);
+        enqueues_in_progress--;
         if (launch->piece_count)
             launch_submit(launch, *status ? NULL : event);
     }

@@ -112,6 +112,7 @@ static void count_references(cl_icd_dispatch *table)
 static void unlock_in_child(void)
 {
     launches_forget();
+    enqueue_note_fork();
     shim_unlock();
 }
 

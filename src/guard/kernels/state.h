@@ -54,6 +54,8 @@ void waits_install(cl_icd_dispatch *table);
 void events_install(cl_icd_dispatch *table);
 void profiling_install(cl_icd_dispatch *table);
 
+void enqueue_note_fork(void); /* in the child */
+
 /* The function for `name` is shim_NAME. A driver that lacks one goes on lacking it. */
 #define SHIM_INSTALL(table, name) ((table)->name = (table)->name ? shim_##name : NULL)
 
