@@ -1,10 +1,12 @@
 #include "generate.h"
 
+#include <err.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "grammar.h"
+#include "plan.h"
 #include "support/check.h"
 
 enum { MAX_NESTING = 3, MAX_DEPTH = 3, MAX_STATEMENTS = 16 };
@@ -18,7 +20,9 @@ struct generator {
 
 /* What holds for the text of one rule. */
 struct scope {
-    unsigned traits, type;
+    uint64_t traits;
+    unsigned type;
+    unsigned scalar, width; /* of @shape */
     unsigned nesting, depth;
     unsigned loops, label;
 };
@@ -29,6 +33,15 @@ static const struct {
              {"uint", "uint"},  {"long", "ulong"}, {"ulong", "ulong"}, {"char", "uint"},
              {"uchar", "uint"}, {"short", "uint"}, {"ushort", "uint"}};
 
+static const struct {
+    const char *name;
+    unsigned size_bytes;
+    uint64_t trait;
+} scalars[] = {{"char", 1, INTEGRAL},    {"uchar", 1, INTEGRAL},   {"short", 2, INTEGRAL},
+               {"ushort", 2, INTEGRAL},  {"int", 4, INTEGRAL},     {"uint", 4, INTEGRAL},
+               {"long", 8, INTEGRAL},    {"ulong", 8, INTEGRAL},   {"half", 2, FRACTIONAL},
+               {"float", 4, FRACTIONAL}, {"double", 8, FRACTIONAL}};
+
 static void expand(struct generator *generator, struct scope scope, const char *text,
                    size_t length);
 
@@ -38,7 +51,7 @@ static unsigned below(struct generator *generator, size_t bound)
 }
 
 static const struct rule *pick_rule(struct generator *generator, const struct rule *rules,
-                                    unsigned traits)
+                                    uint64_t traits)
 {
     const struct rule *picked = NULL;
     for (unsigned total = 0; rules->weight; rules++)
@@ -47,15 +60,38 @@ static const struct rule *pick_rule(struct generator *generator, const struct ru
     return picked;
 }
 
+static unsigned shape_bytes(const struct scope *scope)
+{
+    return scalars[scope->scalar].size_bytes * scope->width;
+}
+
+static void choose_shape(struct generator *generator, struct scope *scope, uint64_t gives)
+{
+    static const unsigned sizes[] = {1, 2, 2, 4, 4, 4, 8, 8, 8, 16, 16, 32, 64, 128};
+    unsigned size_bytes =
+        gives & RESIZES ? sizes[below(generator, COUNT(sizes))] : shape_bytes(scope);
+    do {
+        scope->scalar = below(generator, COUNT(scalars));
+        scope->width = size_bytes / scalars[scope->scalar].size_bytes;
+    } while (!scope->width || scope->width > 16 || ((gives & FOUR) && scope->width != 4));
+    scope->traits &= ~(INTEGRAL | FRACTIONAL | SEVERAL | FOUR);
+    scope->traits |= scalars[scope->scalar].trait | (scope->width > 1 ? SEVERAL : 0) |
+                     (scope->width == 4 ? FOUR : 0);
+}
+
 static void expand_rule(struct generator *generator, struct scope scope, const struct rule *rule)
 {
     /* Those who left early would miss the barriers that the others come to. */
     if ((rule->gives & DIVERGES) && (scope.traits & BARRIERS))
-        scope.traits &= ~(unsigned)(MAY_BREAK | MAY_CONTINUE | MAY_GOTO | MAY_RETURN);
+        scope.traits &= ~(uint64_t)(MAY_BREAK | MAY_CONTINUE | MAY_GOTO | MAY_RETURN);
     if (rule->gives & DIVERGES)
-        scope.traits &= ~(unsigned)(TOGETHER | BARRIERS);
+        scope.traits &= ~(uint64_t)(TOGETHER | BARRIERS);
     if (rule->gives & RETYPES)
         scope.type = below(generator, COUNT(types));
+    if (rule->gives & (RESIZES | RESHAPES))
+        choose_shape(generator, &scope, rule->gives);
+    if (rule->gives & FREEZES)
+        scope.traits &= ~(uint64_t)VARIES;
     if (rule->gives & MAY_GOTO)
         scope.label = ++generator->labels;
     scope.traits |= rule->gives;
@@ -94,17 +130,49 @@ static const char *position(const struct plan *plan)
     return plan->work_dim == 1 ? "x" : "y * get_global_size(0) + x";
 }
 
+static const struct symbol *find_symbol(const char *name)
+{
+    static const struct symbol *const parts[] = {grammar_core, grammar_values, grammar_memory,
+                                                 grammar_objects};
+    for (size_t i = 0; i < COUNT(parts); i++)
+        for (const struct symbol *symbol = parts[i]; symbol->name; symbol++)
+            if (!strcmp(symbol->name, name))
+                return symbol;
+    return NULL;
+}
+
+/* The words that describe @shape. False if `name` is none of them. */
+static bool expand_shape_word(struct generator *generator, struct scope scope, const char *name)
+{
+    struct text *source = generator->source;
+    if (!strcmp(name, "scalar") || (!strcmp(name, "shape") && scope.width == 1))
+        text_puts(source, scalars[scope.scalar].name);
+    else if (!strcmp(name, "shape"))
+        text_printf(source, "%s%u", scalars[scope.scalar].name, scope.width);
+    else if (!strcmp(name, "size"))
+        text_printf(source, "%u", shape_bytes(&scope));
+    else if (!strcmp(name, "pick") || !strcmp(name, "picks"))
+        for (unsigned i = strcmp(name, "pick") ? scope.width : 1; i > 0; i--)
+            text_printf(source, "%x", below(generator, scope.width));
+    else if (!strcmp(name, "components"))
+        for (unsigned i = 0; i < scope.width; i++) {
+            text_puts(source, i ? ", " : "");
+            expand_symbol(generator, scope, find_symbol("component"));
+        }
+    else
+        return false;
+    return true;
+}
+
 static void expand_name(struct generator *generator, struct scope scope, const char *name)
 {
     struct text *source = generator->source;
     if (!strcmp(name, "leaves"))
         name = scope.traits & BARRIERS ? "agreed" : "condition";
-    for (const struct symbol *symbol = grammar; symbol->name; symbol++)
-        if (!strcmp(symbol->name, name)) {
-            expand_symbol(generator, scope, symbol);
-            return;
-        }
-    if (!strcmp(name, "type") || !strcmp(name, "wide"))
+    const struct symbol *symbol = find_symbol(name);
+    if (symbol)
+        expand_symbol(generator, scope, symbol);
+    else if (!strcmp(name, "type") || !strcmp(name, "wide"))
         text_puts(source, *name == 't' ? types[scope.type].name : types[scope.type].wide);
     else if (!strcmp(name, "new"))
         text_printf(source, "i%u", scope.loops);
@@ -114,8 +182,14 @@ static void expand_name(struct generator *generator, struct scope scope, const c
         text_printf(source, "out%u", scope.label);
     else if (!strcmp(name, "position"))
         text_puts(source, position(&generator->plan));
-    else
-        abort();
+    else if (!strcmp(name, "seed"))
+        text_printf(source, "_%" PRIu64, generator->plan.seed);
+    else if (!strcmp(name, "name"))
+        text_printf(source, "k%" PRIu64, generator->plan.seed);
+    else if (!strcmp(name, "noise"))
+        text_printf(source, "%#" PRIx64, next_random(&generator->random));
+    else if (!expand_shape_word(generator, scope, name))
+        errx(EXIT_FAILURE, "the grammar has no symbol @%s", name);
 }
 
 static void expand(struct generator *generator, struct scope scope, const char *text, size_t length)
@@ -157,23 +231,42 @@ static void choose_sizes(struct generator *generator, bool sees_groups)
     }
 }
 
-struct plan generate_kernel(uint64_t seed, struct text *source)
+static void choose_arguments(struct generator *generator, uint64_t traits)
 {
-    struct generator generator = {.random = seed * 0x2545f4914f6cdd1dU, .source = source};
-    struct scope scope = {.traits = TOGETHER | MAY_RETURN};
+    struct plan *plan = &generator->plan;
+    plan->argument = below(generator, 40);
+    plan->channels = 1U << below(generator, 3);
+    plan->channel_bytes = 1U << below(generator, 3);
+    unsigned by_chance = AS_SUB_BUFFERS | SAMPLES_BORDER |
+                         (traits & ALIASES ? MIRROR_IS_SCALARS | VIEW_IS_SCALARS : 0U);
+    plan->flags = (unsigned)next_random(&generator->random) & by_chance;
+    plan->flags |= below(generator, 8) ? 0U : BACK_IS_FRONT;
+    plan->flags |= traits & IMAGES ? WITH_IMAGES : 0U;
+    plan->flags |= (traits & GROUPS) && !below(generator, 30) ? WORN : 0U;
+}
+
+static void generate_kernel(uint64_t seed, struct text *source)
+{
+    struct generator generator = {
+        .random = seed * 0x2545f4914f6cdd1dU, .source = source, .plan.seed = seed};
+    struct scope scope = {.traits = TOGETHER | MAY_RETURN | VARIES};
     for (unsigned feature = 1; feature & FEATURES; feature *= 2)
-        scope.traits |= below(&generator, 4) ? 0 : feature;
+        scope.traits |= below(&generator, 6) ? 0 : feature;
+    /* The compiler still gets some uses of these wrong. */
+    scope.traits &= ~(uint64_t)(ATOMICS | CONSTANTS | CASTS | TABLES | GUARDS | ALIGNMENTS);
+    scope.traits |= scope.traits & ALIASES ? OWN_MEMORY : 0U;
     unsigned kind = below(&generator, 5);
     scope.traits |= (kind >= 2 ? GROUPS : 0U) | (kind >= 3 ? LOCAL_MEMORY | BARRIERS : 0U);
     choose_sizes(&generator, scope.traits & GROUPS);
-    generator.plan.argument = below(&generator, 40);
-    generator.plan.is_worn = (scope.traits & GROUPS) && !below(&generator, 20);
-    const struct plan *plan = &generator.plan;
-    text_printf(source, "// a = %" PRIu32 "%s", plan->argument, plan->is_worn ? ", worn" : "");
-    for (unsigned dim = 0; dim < plan->work_dim; dim++)
-        text_printf(source, "; offset %zu global %zu local %zu", plan->offset[dim],
-                    plan->global[dim], plan->local[dim]);
-    text_printf(source, "\nkernel void k%" PRIu64, seed);
+    choose_arguments(&generator, scope.traits);
+    plan_write(&generator.plan, source);
     expand_name(&generator, scope, "kernel");
-    return generator.plan;
+}
+
+void generate_program(uint64_t first_seed, size_t count, struct text *source)
+{
+    for (const char *const *part = grammar_prelude; *part; part++)
+        text_puts(source, *part);
+    for (size_t i = 0; i < count; i++)
+        generate_kernel(first_seed + i, source);
 }

@@ -3,43 +3,22 @@
  * - A work-item writes only elements of its own. Local memory changes only between two barriers
  * that stand side by side, and atomics on shared counters commute.
  * - `u` and `@uniform` are the same in a whole group wherever a barrier may stand.
+ * - `front` and `back` hold 256 words each, and are only read.
  * - No result depends on the sign of a zero or the bits of a NaN. */
 #include "grammar.h"
 
-const char grammar_prelude[] =
-    "#pragma OPENCL FP_CONTRACT OFF\n"
-    "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n"
-    "#define MIX(value) h = h * 31 + (ulong)(value)\n"
-    "#define PASTE(a, b) a##b\n"
-    "#define JOIN(a, b) PASTE(a, b)\n"
-    "#define AT(type) ((global const type *)(input + (1 << 20)))\n"
-    "#define GUARDED(type, index, low, count) "
-    "({ long j = (long)(index); j >= low && j < count ? AT(type)[j] : 0; })\n"
-    "typedef struct { uint a; uchar b[3]; short c; uint2 d; long e; uint f[3]; } record;\n"
-    "constant uint table[8] = {7, 1, 99, 0x80000000, 4, 65536, 255, 3};\n"
-    "ulong bits(double real) { return isnan(real) ? 1 : as_ulong(real + 0.0); }\n"
-    "void swap(private uint *a, private uint *b) { uint t = *a; *a = *b; *b = t; }\n"
-    "uint bump(uint *any, uint by) { return *any += by; }\n"
-    "record turn(record r, uint by) { r.b[by % 3]++; r.e ^= by; r.d = r.d.yx; return r; }\n"
-    "global const uint *later(global const uint *a, global const uint *b) { return a < b ? b : a; "
-    "}\n"
-    "uint seek(global const uint *from, uint mask) {\n"
-    "    for (uint i = 0; i < 6; i++) if (!(from[i] & mask)) return i;\n"
-    "    return 9;\n"
-    "}\n";
-
 static const struct rule kernel[] = {
     {1, 0,
-     "(global const uchar *input, constant uint *factors, global ulong *results,\n"
-     " global uchar *scalars, global uchar *vectors, global uint *counters, local ulong *spare,\n"
-     " uint a, record given) {\n"
+     "@pointer_tables@aligned_table@opening"
      "@idtype x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);\n"
      "uint n = get_global_size(0) * get_global_size(1) * get_global_size(2), u = a;\n"
      "@idtype id = @position;\n"
      "ulong h = id; @inttype v0 = x, v1 = AT(uint)[id]; @inttype v2 = id * 7; @inttype v3 = a;\n"
      "@arrays@structs@pointers@vectors@reals@own@groups@locals"
+     "@queue@triples@pointer_holders@aliases@volatiles@aligned_variables"
      "@block@block@tally goto finale; tail: ; @tail"
-     "MIX(v0); MIX(v1); MIX(v2); MIX(v3); MIX(u); @arrays_end@structs_end@vectors_end@reals_end\n"
+     "MIX(v0); MIX(v1); MIX(v2); MIX(v3); MIX(u); @arrays_end@structs_end@vectors_end@reals_end"
+     "@triples_end\n"
      /* The finale may have barriers, so it runs before the tail, which may return. */
      "results[id] = h; return; finale: ;\n@finale\ngoto tail;\n}\n",
      0},
@@ -94,6 +73,12 @@ static const struct rule load[] = {
     {1, POINTERS, "(far - AT(uint))", 0},
     {2, VECTORS, "w@bit.s@bit", 0},
     {1, VECTORS, "w@bit[(uint)@choice % WIDTH]", 0},
+    {8, CONSTANTS, "@constant_load", 0},
+    {4, CASTS, "@digest", 0},
+    {6, TABLES, "@table_load", 0},
+    {3, ALIASES | OWN_MEMORY, "seen[@mine]", 0},
+    {2, VOLATILES, "held", 0},
+    {3, IMAGES, "@texel.@axis", 0},
     {0},
 };
 
@@ -246,13 +231,19 @@ static const struct rule statement[] = {
     {1, VECTORS, "own_vectors[spot].s@bit = @any;", 0},
     {1, VECTORS, "JOIN(vstore, WIDTH)(@vector, 0, (global part *)(own_vectors + spot));", 0},
     {6, REALS, "r@bit = @real;", 0},
-    {1, ATOMICS, "atomic_@addition(&counters[@choice & 3], (uint)@any);", 0},
-    {1, ATOMICS, "atomic_max(&counters[4 + (@choice & 1)], (uint)@any);", 0},
-    {1, ATOMICS, "atomic_min((global int *)&counters[6], (int)@any);", 0},
-    {1, ATOMICS, "atomic_xor(&counters[7], (uint)@any);", 0},
-    {1, ATOMICS, "atomic_add(&counters[8], atomic_add(&counters[9], 3));", 0},
-    {1, ATOMICS, "MIX(atomic_@anyatomic(&counters[16 + id], (uint)@any));", 0},
-    {4, ATOMICS | LOCAL_MEMORY, "atomic_@addition(&tally[@choice & 3], (uint)@any);", 0},
+    {2, VECTORS, "w@bit[(uint)@choice % WIDTH] = @any;", 0},
+    {1, VECTORS, "own_vectors[spot][(uint)@choice % WIDTH] += @any;", 0},
+    {1, STRUCTS, "@record.d[@choice & 1] = @any;", 0},
+    {30, ATOMICS, "@atomic_statement", 0},
+    {25, CONSTANTS, "MIX(@constant_load);", 0},
+    {25, CASTS, "MIX(@digest);", 0},
+    {25, TRIPLES, "@triple_statement", 0},
+    {40, TABLES, "@table_statement", 0},
+    {30, GUARDS, "@guarded", 0},
+    {30, ALIASES | OWN_MEMORY, "@aliased", 0},
+    {25, VOLATILES, "@volatile_statement", 0},
+    {25, ALIGNMENTS, "@aligned", 0},
+    {25, IMAGES, "@image_statement", 0},
     {12, BARRIERS, "{ ulong t = @any; SYNC; @tile[@seat] = t; SYNC; }", 0},
     {3, BARRIERS, "{ ulong t = @any; bool c = @condition; SYNC; if (c) @tile[@seat] += t; SYNC; }",
      0},
@@ -380,14 +371,10 @@ static const struct rule finale[] = {
     {0},
 };
 
-#define ONE(needs, text, gives)                                                                    \
-    (const struct rule[])                                                                          \
-    {                                                                                              \
-        {1, needs, text, gives}, {0}                                                               \
-    }
-
-const struct symbol grammar[] = {
+const struct symbol grammar_core[] = {
     {"kernel", .rules = kernel},
+    {"opening", .words = "@constants@head;@head@constants"},
+    {"head", .words = "kernel void @name(PARAMETERS@image_parameters) {\n"},
     {"arrays", .rules = ONE(ARRAYS,
                             "enum { LENGTH = @length }; @element array[LENGTH];\n"
                             "for (int i = 0; i < LENGTH; i++) array[i] = id + i;\n",
@@ -517,8 +504,6 @@ const struct symbol grammar[] = {
     {"binary", .words = "min;max;add_sat;sub_sat;mul_hi;rotate;hadd;abs_diff"},
     {"unary", .words = "abs;clz;ctz;popcount;~;!"},
     {"rounding", .words = "floor;ceil;trunc;rint;round;fabs;-"},
-    {"addition", .words = "add;sub"},
-    {"anyatomic", .words = "add;or;and;min;xchg"},
     {"groupquery", .words = "group_id;group_id;local_size;num_groups"},
     {0},
 };

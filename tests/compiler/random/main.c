@@ -1,157 +1,153 @@
-/* Runs random kernels in two ways, and compares what they write.
+/* Runs random kernels on Belay's device and on the host, and compares what they write.
  *
  *   random_kernels SEED COUNT [WAY]     kernels SEED to SEED + COUNT - 1
  *   random_kernels SEED COUNT source    prints them instead
+ *   random_kernels FILE.cl WAY          runs a kernel that was kept
  *
- * The reference is the scalar path without optimisation. Each batch of kernels is also run in one
- * other way: the one that is named, or each in turn. Any finding fails the test. Settings are read
- * once in a process, so each run of a batch has a process of its own. */
+ * The device runs each batch of kernels in one way: the one that is named, or each in turn. Every
+ * kernel is correct, so a finding or a failed call counts like a wrong result. A kernel that fails
+ * is kept in the working folder. Settings are read once in a process, and a kernel may crash, so
+ * each run of a batch has a process of its own. */
+#include <err.h>
 #include <inttypes.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
+#include "base/file.h"
+#include "device.h"
 #include "generate.h"
-#include "grammar.h"
+#include "host.h"
 #include "program/variant.h"
-#include "support/opencl.h"
 #include "support/scratch.h"
 
-enum { BATCH = 8, BATCH_SECONDS = 300, OUTPUTS = 4, RECORD_BYTES = 48, WEARING_LAUNCHES = 5 };
+/* The limit on processor time ends an endless loop, however loaded the machine is. It leaves out
+ * the compilers, which are other processes. */
+enum { BATCH = 16, BATCH_CPU_SECONDS = 20, BATCH_SECONDS = 500, SOURCE_LIMIT_BYTES = 1 << 24 };
 
 static const struct way {
     const char *name;
     enum simd needs;
     const char *simd, *checks, *timeout, *options;
-} ways[] =
-    {
-        {"auto", SIMD_SSE, "auto", "default", "off", ""},
-        {"unchecked", SIMD_SSE, "auto", "none", "off", ""},
-        {"sse", SIMD_SSE, "sse", "default", "off", ""},
-        {"auto", SIMD_SSE, "auto", "default", "off", ""},
-        {"polled", SIMD_SSE, "auto", "default", "1h", ""},
-        {"scalar", SIMD_SSE, "off", "default", "off", ""},
-        {"sse-unchecked", SIMD_SSE, "sse", "none", "off", ""},
-        {"avx2", SIMD_AVX512, "avx2", "default", "off", ""},
-        {"avx2-unchecked", SIMD_AVX512, "avx2", "none", "off", ""},
-},
-  reference = {"reference", SIMD_SSE, "off", "default", "off", "-cl-opt-disable"};
-
-struct outcome {
-    bool has_run;
-    uint8_t outputs[OUTPUTS][OUTPUT_BYTES];
+} ways[] = {
+    {"auto", SIMD_SSE, "auto", "default", "off", ""},
+    {"unchecked", SIMD_SSE, "auto", "none", "off", ""},
+    {"sse", SIMD_SSE, "sse", "default", "off", ""},
+    {"unoptimised", SIMD_SSE, "off", "default", "off", "-cl-opt-disable"},
+    {"polled", SIMD_SSE, "auto", "default", "1h", ""},
+    {"scalar", SIMD_SSE, "off", "default", "off", ""},
+    {"all-checks", SIMD_SSE, "auto", "all,-long-kernel", "off", ""},
+    {"auto", SIMD_SSE, "auto", "default", "off", ""},
+    {"sse-unchecked", SIMD_SSE, "sse", "none", "off", ""},
+    {"auto", SIMD_SSE, "auto", "default", "off", ""},
+    {"avx2", SIMD_AVX512, "avx2", "default", "off", ""},
+    {"avx2-unchecked", SIMD_AVX512, "avx2", "none", "off", ""},
 };
 
-static const char *const output_names[OUTPUTS] = {"results", "scalars", "vectors", "counters"};
+static struct outcomes {
+    struct memory host[BATCH], device[BATCH];
+} *outcomes; /* shared with the processes that fill them */
 
-static void wear(cl_kernel kernel)
-{
-    for (size_t size = 1; size <= WEARING_LAUNCHES; size++)
-        assert_cl(opencl_launch(kernel, 9 * size, 9 * size));
-}
+static const char *first_folder;
 
-static void run_kernel(cl_kernel kernel, const struct plan *plan, const uint8_t *random_bytes,
-                       struct outcome *outcome)
+/* On the host if `way` is NULL. */
+static _Noreturn void run_child(const char *source, const struct way *way)
 {
-    cl_mem buffers[2 + OUTPUTS];
-    for (cl_uint i = 0; i < COUNT(buffers); i++) {
-        buffers[i] = opencl_buffer(random_bytes + i, i == 0   ? INPUT_BYTES
-                                                     : i == 1 ? 256
-                                                              : OUTPUT_BYTES);
-        opencl_set_mem(kernel, i, buffers[i]);
-    }
-    assert_cl(clSetKernelArg(kernel, 6, MAX_GROUP_ITEMS * sizeof(cl_ulong), NULL));
-    assert_cl(clSetKernelArg(kernel, 7, sizeof plan->argument, &plan->argument));
-    assert_cl(clSetKernelArg(kernel, 8, RECORD_BYTES, random_bytes));
-    if (plan->is_worn) {
-        wear(kernel);
-        for (size_t i = 2; i < COUNT(buffers); i++)
-            assert_cl(clEnqueueWriteBuffer(cl.queue, buffers[i], CL_TRUE, 0, OUTPUT_BYTES,
-                                           random_bytes + i, 0, NULL, NULL));
-    }
-    assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, plan->work_dim, plan->offset, plan->global,
-                                     plan->local[0] ? plan->local : NULL, 0, NULL, NULL));
-    for (size_t i = 0; i < COUNT(buffers); i++) {
-        if (i >= 2)
-            opencl_read(buffers[i], outcome->outputs[i - 2], OUTPUT_BYTES);
-        assert_cl(clReleaseMemObject(buffers[i]));
-    }
-    outcome->has_run = true;
-}
-
-static void run_batch(const struct way *way, uint64_t seed, size_t count, struct outcome *outcomes)
-{
-    static uint64_t random_words[INPUT_BYTES / sizeof(uint64_t) + 1];
-    for (uint64_t i = 0, state = 0; i < COUNT(random_words); i++)
-        random_words[i] = next_random(&state);
-    struct text source = {0};
-    struct plan plans[BATCH];
-    text_puts(&source, grammar_prelude);
-    for (size_t i = 0; i < count; i++) {
-        plans[i] = generate_kernel(seed + i, &source);
-        plans[i].is_worn &= way != &reference;
-    }
-    char word[64];
-    snprintf(word, sizeof word, "-w -cl-std=CL2.0 %s", way->options);
-    opencl_set_up(NULL);
-    cl_program program = opencl_program(text_string(&source), word);
-    for (size_t i = 0; i < count; i++) {
-        snprintf(word, sizeof word, "k%" PRIu64, seed + i);
-        cl_kernel kernel = opencl_kernel_of(program, word);
-        run_kernel(kernel, &plans[i], (const uint8_t *)random_words, &outcomes[i]);
-        assert_cl(clReleaseKernel(kernel));
-    }
-    assert_cl(clReleaseProgram(program));
-    opencl_tear_down(NULL);
-    text_free(&source);
-}
-
-/* False if the process failed, or anything was reported. */
-static bool run_apart(const struct way *way, uint64_t seed, size_t count, struct outcome *outcomes)
-{
-    for (size_t i = 0; i < count; i++)
-        outcomes[i].has_run = false;
-    fflush(stdout);
-    pid_t child = fork();
-    if (child == 0) {
-        alarm(BATCH_SECONDS);
-        setenv("CMOCKA_TEST_ABORT", "1", 1); /* or a failed assertion would be silent */
+    alarm(BATCH_SECONDS);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = BATCH_CPU_SECONDS}, NULL);
+    if (!freopen("messages", "a", stderr) || setvbuf(stderr, NULL, _IONBF, 0))
+        abort();
+    setenv("CMOCKA_TEST_ABORT", "1", 1); /* or a failed assertion would be silent */
+    if (way) {
         setenv("BELAY_SIMD", way->simd, 1);
         setenv("BELAY_CHECKS", way->checks, 1);
         setenv("BELAY_KERNEL_TIMEOUT", way->timeout, 1);
+        setenv("BELAY_THREADS", "2", 1); /* the code that a kernel gets depends on their number */
         setenv("BELAY_LOG", "findings", 1);
-        run_batch(way, seed, count, outcomes);
-        exit(EXIT_SUCCESS);
+        device_run(source, way->options, outcomes->device);
+    } else {
+        host_run(source, outcomes->host);
     }
-    int status = 0;
-    bool is_clean = child > 0 && waitpid(child, &status, 0) == child && status == 0;
-    FILE *findings = fopen("findings", "re");
-    for (int c; findings && (c = fgetc(findings)) != EOF; is_clean = false)
-        putchar(c);
-    if (findings)
-        fclose(findings);
-    remove("findings");
-    size_t done = 0;
-    while (done < count && outcomes[done].has_run)
-        done++;
-    if (!is_clean)
-        printf("%s: status %#x after %zu kernels from seed %" PRIu64 "\n", way->name,
-               (unsigned)status, done, seed);
-    return is_clean;
+    exit(EXIT_SUCCESS);
 }
 
-static bool is_same(const struct outcome *expected, const struct outcome *got, uint64_t seed,
-                    const struct way *way)
+/* False if the process failed, or anything was reported. */
+static bool run_apart(const char *source, const struct way *way, struct text *report)
 {
-    for (size_t i = 0; i < OUTPUTS; i++)
-        for (size_t at = 0; at < OUTPUT_BYTES; at++)
-            if (expected->outputs[i][at] != got->outputs[i][at]) {
-                printf("%s: seed %" PRIu64 " differs at byte %zu of '%s'\n", way->name, seed, at,
-                       output_names[i]);
-                return false;
-            }
-    return true;
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0)
+        run_child(source, way);
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        err(EXIT_FAILURE, "cannot run a batch");
+    size_t length = report->length;
+    file_read("findings", SOURCE_LIMIT_BYTES, report);
+    if (status) {
+        file_read("messages", SOURCE_LIMIT_BYTES, report);
+        text_printf(report, "\nthe run on the %s failed: %s\n", way ? "device" : "host",
+                    WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it gave up");
+    }
+    remove("findings");
+    remove("messages");
+    return report->length == length;
+}
+
+static bool is_same(const uint8_t *host, const uint8_t *device, struct region region,
+                    struct text *report)
+{
+    size_t at = region.offset_bytes;
+    if (!memcmp(host + at, device + at, region.size_bytes))
+        return true;
+    while (host[at] == device[at])
+        at++;
+    text_printf(report, "byte %zu of '%s' is %#x on the device and %#x on the host\n",
+                at - region.offset_bytes, region.name, device[at], host[at]);
+    return false;
+}
+
+/* Whether all of the `count` kernels of `source` agree. If not, `report` says why. */
+static bool check(const char *source, size_t count, const struct way *way, struct text *report)
+{
+    if (!run_apart(source, NULL, report) || !run_apart(source, way, report))
+        return false;
+    bool agrees = true;
+    for (size_t i = 0; i < count; i++) {
+        const struct memory *host = &outcomes->host[i], *device = &outcomes->device[i];
+        for (enum parameter region = FRONT; region <= VIEW; region++)
+            agrees &= is_same(host->regions, device->regions, plan_region(region), report);
+        agrees &= is_same(host->canvas, device->canvas, (struct region){"canvas", 0, CANVAS_BYTES},
+                          report);
+    }
+    return agrees;
+}
+
+static void keep(const char *source, uint64_t seed, const struct way *way, const char *report)
+{
+    char *path = text_format("%s/random-%" PRIu64 ".cl", first_folder, seed);
+    scratch_write(path, source);
+    printf("%sreplay with: random_kernels %s %s\n\n", report, path, way->name);
+    free(path);
+}
+
+/* How many fail. After a failure each kernel runs alone; if all then pass, the batch is kept. */
+static size_t check_seeds(uint64_t seed, size_t count, const struct way *way)
+{
+    struct text source = {0}, report = {0};
+    generate_program(seed, count, &source);
+    size_t failures = 0;
+    if (!check(text_string(&source), count, way, &report)) {
+        for (size_t i = 0; count > 1 && i < count; i++)
+            failures += check_seeds(seed + i, 1, way);
+        if (!failures) {
+            keep(text_string(&source), seed, way, text_string(&report));
+            failures = count;
+        }
+    }
+    text_free(&source);
+    text_free(&report);
+    return failures;
 }
 
 static const struct way *choose_way(const char *name, uint64_t batch)
@@ -162,40 +158,74 @@ static const struct way *choose_way(const char *name, uint64_t batch)
     for (size_t i = 0; name && i < COUNT(ways); i++)
         if (!strcmp(ways[i].name, name))
             return &ways[i];
-    return name ? NULL : &ways[batch % count];
+    if (name)
+        errx(EXIT_FAILURE, "no way is named '%s'", name);
+    return &ways[batch % count];
 }
 
-static int print_source(uint64_t seed, uint64_t count)
+static void begin(void)
 {
-    struct text source = {0};
-    for (uint64_t i = 0; i < count; i++)
-        generate_kernel(seed + i, &source);
-    printf("%s%s", grammar_prelude, text_string(&source));
+    first_folder = getcwd(NULL, 0);
+    outcomes =
+        mmap(NULL, sizeof *outcomes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (!first_folder || outcomes == MAP_FAILED || scratch_enter(NULL))
+        err(EXIT_FAILURE, "cannot set up");
+    plan_input(); /* made once, for all children */
+}
+
+static int end(uint64_t failures, uint64_t total)
+{
+    printf("%" PRIu64 " of %" PRIu64 " kernels agree\n", total - failures, total);
+    return scratch_leave(NULL) || failures;
+}
+
+static int replay(const char *path, const struct way *way)
+{
+    struct text source = {0}, report = {0};
+    if (!file_read(path, SOURCE_LIMIT_BYTES, &source))
+        err(EXIT_FAILURE, "cannot read %s", path);
+    size_t count = 0;
+    const char *rest = text_string(&source);
+    for (struct plan plan; plan_read(&rest, &plan);)
+        count++;
+    if (!count || count > BATCH)
+        errx(EXIT_FAILURE, "%s needs 1 to %d '// launch' lines", path, BATCH);
+    begin();
+    bool agrees = check(text_string(&source), count, way, &report);
+    fputs(text_string(&report), stdout);
     text_free(&source);
-    return EXIT_SUCCESS;
+    text_free(&report);
+    return end(agrees ? 0 : count, count);
+}
+
+static uint64_t parse_number(const char *word)
+{
+    char *rest = NULL;
+    uint64_t number = strtoull(word, &rest, 10);
+    if (*rest || *word < '0' || *word > '9')
+        errx(EXIT_FAILURE, "'%s' is not a whole number", word);
+    return number;
 }
 
 int main(int argc, char **argv)
 {
-    const char *name = argc > 3 ? argv[3] : NULL;
-    uint64_t first = argc > 2 ? strtoull(argv[1], NULL, 0) : 0,
-             total = argc > 2 ? strtoull(argv[2], NULL, 0) : 0, agreed = 0;
-    if (name && !strcmp(name, "source"))
-        return print_source(first, total);
-    struct outcome *expected = mmap(NULL, sizeof *expected * 2 * BATCH, PROT_READ | PROT_WRITE,
-                                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (!total || !choose_way(name, 0) || expected == MAP_FAILED || scratch_enter(NULL)) {
-        fputs("usage: random_kernels SEED COUNT [WAY|source]\n", stderr);
-        return EXIT_FAILURE;
+    if (argc < 3 || argc > 4)
+        errx(EXIT_FAILURE, "expected SEED COUNT [WAY|source], or FILE.cl WAY");
+    if (argc == 3 && strstr(argv[1], ".cl"))
+        return replay(argv[1], choose_way(argv[2], 0));
+    uint64_t first = parse_number(argv[1]), total = parse_number(argv[2]), failures = 0;
+    const char *name = argv[3];
+    if (name && !strcmp(name, "source")) {
+        struct text source = {0};
+        generate_program(first, total, &source);
+        fputs(text_string(&source), stdout);
+        text_free(&source);
+        return EXIT_SUCCESS;
     }
-    struct outcome *got = expected + BATCH;
-    for (uint64_t seed = first; seed < first + total; seed += BATCH) {
-        const struct way *way = choose_way(name, seed / BATCH);
-        size_t count = MIN(BATCH, first + total - seed);
-        if (run_apart(&reference, seed, count, expected) && run_apart(way, seed, count, got))
-            for (size_t i = 0; i < count; i++)
-                agreed += is_same(&expected[i], &got[i], seed + i, way);
-    }
-    printf("%" PRIu64 " of %" PRIu64 " kernels agree\n", agreed, total);
-    return scratch_leave(NULL) || agreed != total;
+    choose_way(name, 0);
+    begin();
+    for (uint64_t done = 0; done < total; done += BATCH)
+        failures += check_seeds(first + done, MIN(BATCH, total - done),
+                                choose_way(name, (first + done) / BATCH));
+    return end(failures, total);
 }

@@ -1,0 +1,70 @@
+/* What every program of random kernels begins with. The sizes and parameters are those of plan.h.
+ */
+#include "grammar.h"
+
+const char *const grammar_prelude[] = {
+    "#pragma OPENCL FP_CONTRACT OFF\n"
+    "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+    "#define PARAMETERS global const uchar *input, constant uint *factors, \\\n"
+    "    global const uint *front, global const uint *back, global ulong *results, \\\n"
+    "    global uchar *scalars, global uchar *vectors, global uint *counters, \\\n"
+    "    global uchar *mirror, global const uchar *view, local ulong *spare, uint a, record given\n"
+    "#define OUTPUT_WORDS (1024 * 34)\n"
+    "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n"
+    "#define MIX(value) h = h * 31 + (ulong)(value)\n"
+    "#define PASTE(a, b) a##b\n"
+    "#define JOIN(a, b) PASTE(a, b)\n"
+    "#define AT(type) ((global const type *)(input + (1 << 20)))\n"
+    "#define GUARDED(type, index, low, count) "
+    "({ long j = (long)(index); j >= low && j < count ? AT(type)[j] : 0; })\n"
+    "#define ATOM(type, index) ((global atomic_##type *)&counters[index])\n"
+    "#define OWN_ATOM(type) ATOM(type, 8192 + 2 * id)\n"
+    "typedef struct { uint a; uchar b[3]; short c; uint2 d; long e; uint f[3]; } record;\n"
+    "constant uint table[8] = {7, 1, 99, 0x80000000, 4, 65536, 255, 3};\n"
+    "constant int grid[5][1024] = {{1, 6}, {2}, {3, 7}, {4}, {5}};\n"
+    "ulong bits(double real) { return isnan(real) ? 1 : as_ulong(real + 0.0); }\n"
+    "void swap(private uint *a, private uint *b) { uint t = *a; *a = *b; *b = t; }\n"
+    "uint bump(uint *any, uint by) { return *any += by; }\n"
+    "record turn(record r, uint by) { r.b[by % 3]++; r.e ^= by; r.d = r.d.yx; return r; }\n"
+    "global const uint *later(global const uint *a, global const uint *b) { return a < b ? b : a; "
+    "}\n"
+    "uint seek(global const uint *from, uint mask) {\n"
+    "    for (uint i = 0; i < 6; i++) if (!(from[i] & mask)) return i;\n"
+    "    return 9;\n"
+    "}\n",
+
+    "#define PUN(type, value) "
+    "(((union { __typeof_unqual__(value) from; type to; }){value}).to)\n"
+    "#define DIGEST1 as_uchar\n"
+    "#define DIGEST2 as_ushort\n"
+    "#define DIGEST4 as_uint\n"
+    "#define DIGEST8 as_ulong\n"
+    "#define DIGEST16(value) fold2(as_ulong2(value))\n"
+    "#define DIGEST32(value) fold4(as_ulong4(value))\n"
+    "#define DIGEST64(value) fold8(as_ulong8(value))\n"
+    "#define DIGEST128(value) fold16(as_ulong16(value))\n"
+    "ulong fold2(ulong2 v) { return v.lo * 3 + v.hi; }\n"
+    "ulong fold4(ulong4 v) { return fold2(v.lo * 5 + v.hi); }\n"
+    "ulong fold8(ulong8 v) { return fold4(v.lo * 7 + v.hi); }\n"
+    "ulong fold16(ulong16 v) { return fold8(v.lo * 11 + v.hi); }\n"
+    "uint measure(constant char *s) { uint t = 0; while (*s) t = t * 3 + *s++; return t; }\n",
+
+    "typedef struct { global const uint *begin, *end; } span;\n"
+    "typedef struct node { constant struct node *next; constant uint *values; } node;\n"
+    "span trim(span s, uint by) { s.begin += by; return s; }\n"
+    "uint sum_span(span s) { uint t = 0; while (s.end != s.begin) t += *--s.end; return t; }\n"
+    "uint sum_list(constant node *p) { uint t = 0; for (; p; p = p->next) t += p->values[3]; "
+    "return t; }\n",
+
+    "#define IMAGE_PARAMETERS image2d_t picture, image3d_t volume, image2d_array_t layers, \\\n"
+    "    write_only image2d_t canvas, sampler_t sampler\n"
+    "#define SAMPLER(name, scaled, mode) constant sampler_t name = \\\n"
+    "    CLK_NORMALIZED_COORDS_##scaled | CLK_ADDRESS_##mode | CLK_FILTER_NEAREST\n"
+    "SAMPLER(to_edge, FALSE, CLAMP_TO_EDGE); SAMPLER(to_border, FALSE, CLAMP);\n"
+    "SAMPLER(repeating, TRUE, REPEAT); SAMPLER(mirroring, TRUE, MIRRORED_REPEAT);\n"
+    "SAMPLER(scaled_to_border, TRUE, CLAMP);\n"
+    "uint4 peek(image2d_t from, sampler_t by, int i) "
+    "{ return read_imageui(from, by, (int2)(i - 2, i / 3)); }\n"
+    "uint4 ordinary(float4 colour) { return colour == colour ? as_uint4(colour) : 1; }\n",
+    0,
+};
