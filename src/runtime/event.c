@@ -81,14 +81,6 @@ cl_int api_wait_for_events(cl_uint count, const cl_event *handles)
     return err;
 }
 
-static void append_notice(struct event *event, struct notice *notice)
-{
-    struct notice **end = &event->notices;
-    while (*end)
-        end = &(*end)->next;
-    *end = notice;
-}
-
 cl_int api_set_event_callback(cl_event handle, cl_int status, event_callback callback,
                               void *user_data)
 {
@@ -107,8 +99,8 @@ cl_int api_set_event_callback(cl_event handle, cl_int status, event_callback cal
     cl_int now = event->status;
     bool is_deferred = now > status && notifier_start();
     if (is_deferred) {
-        *notice = (struct notice){NULL, object_hold(event), status, callback, user_data};
-        append_notice(event, notice);
+        *notice = (struct notice){event->notices, object_hold(event), status, callback, user_data};
+        event->notices = notice;
     }
     pool_unlock();
     if (is_deferred)

@@ -16,7 +16,7 @@ struct event {
     /* Written under the pool's lock: */
     _Atomic cl_int status;
     cl_ulong reached_ns[CL_QUEUED + 1]; /* when it reached each status */
-    struct notice *notices;             /* for statuses still to come, oldest first */
+    struct notice *notices;             /* for statuses still to come, newest first */
     struct dependency *dependents;      /* newest first */
 };
 

@@ -9,28 +9,28 @@ struct span {
     size_t size_bytes;
 };
 
-static void add_mapping(struct mem *mem, struct mapping *mapping)
+/* False when memory runs out. */
+static bool add_mapping(struct mem *mem, const void *pointer)
 {
     object_lock(mem);
-    mapping->next = mem->mappings;
-    mem->mappings = mapping;
-    mem->map_count++;
+    uintptr_t count = (uintptr_t)map_get(&mem->mappings, pointer);
+    bool is_added = map_put(&mem->mappings, pointer, (void *)(count + 1));
+    mem->map_count += is_added;
     object_unlock(mem);
+    return is_added;
 }
 
-static struct mapping *take_mapping(struct mem *mem, const void *pointer)
+/* False if the pointer is not mapped. */
+static bool take_mapping(struct mem *mem, const void *pointer)
 {
     object_lock(mem);
-    struct mapping **link = &mem->mappings;
-    while (*link && (*link)->pointer != pointer)
-        link = &(*link)->next;
-    struct mapping *mapping = *link;
-    if (mapping) {
-        *link = mapping->next;
-        mem->map_count--;
-    }
+    uintptr_t count = pointer ? (uintptr_t)map_remove(&mem->mappings, pointer) : 0;
+    /* The entry that was just removed has left room. */
+    if (count > 1)
+        map_put(&mem->mappings, pointer, (void *)(count - 1));
+    mem->map_count -= count > 0;
     object_unlock(mem);
-    return mapping;
+    return count > 0;
 }
 
 /* What the host writes through a mapping cannot be seen, so all of it counts as initialised. */
@@ -64,15 +64,11 @@ static cl_int map(const struct operands *call, cl_command_type type, cl_map_flag
                                     flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION));
     if (err)
         return err;
-    struct mapping *mapping = alloc_zeroed(sizeof *mapping);
-    if (!mapping)
+    if (!add_mapping(call->mem, span.start))
         return refuse_no_memory();
-    mapping->pointer = span.start;
     err = enqueue(call, type, flags == CL_MAP_READ ? (struct span){0} : span, sync);
     if (err)
-        free(mapping);
-    else
-        add_mapping(call->mem, mapping);
+        take_mapping(call->mem, span.start);
     return err;
 }
 
@@ -137,8 +133,7 @@ cl_int api_enqueue_unmap_mem_object(cl_command_queue queue, cl_mem mem, void *po
     cl_int err = operands_acquire(&call, queue, mem, MEM_ANY);
     if (err)
         return err;
-    struct mapping *mapping = take_mapping(call.mem, pointer);
-    if (!mapping)
+    if (!take_mapping(call.mem, pointer))
         return refuse(CL_INVALID_VALUE,
                       "%p is not a pointer that a map of this object returned, or it has been "
                       "unmapped already",
@@ -146,8 +141,6 @@ cl_int api_enqueue_unmap_mem_object(cl_command_queue queue, cl_mem mem, void *po
     err = enqueue(&call, CL_COMMAND_UNMAP_MEM_OBJECT, (struct span){0},
                   NONBLOCKING(wait_count, wait_list, event));
     if (err)
-        add_mapping(call.mem, mapping);
-    else
-        free(mapping);
+        add_mapping(call.mem, pointer);
     return err;
 }

@@ -9,11 +9,7 @@
 static void destroy_mem(struct object *object)
 {
     struct mem *mem = (struct mem *)object;
-    while (mem->mappings) {
-        struct mapping *mapping = mem->mappings;
-        mem->mappings = mapping->next;
-        free(mapping);
-    }
+    map_free(&mem->mappings);
     contents_remove(mem->storage.data);
     storage_free(&mem->storage);
     object_drop(mem->svm);

@@ -2,6 +2,7 @@
 #ifndef BELAY_RUNTIME_MEM_H
 #define BELAY_RUNTIME_MEM_H
 
+#include "base/map.h"
 #include "report/callsite.h"
 #include "runtime/context.h"
 #include "runtime/storage.h"
@@ -37,13 +38,8 @@ struct mem {
     struct image_layout image;
 
     /* Under the object's lock: */
-    struct mapping *mappings;
+    struct map mappings; /* pointer -> how many times it is mapped */
     cl_uint map_count;
-};
-
-struct mapping {
-    struct mapping *next;
-    void *pointer;
 };
 
 extern const struct object_type mem_type;

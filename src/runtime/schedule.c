@@ -32,6 +32,8 @@ void schedule_advance_event(struct event *event, cl_int status)
     if (event->is_profiled && status >= CL_COMPLETE)
         event->reached_ns[status] = clock_now_ns();
     atomic_store_explicit(&event->status, status, memory_order_release);
+    /* The list has the newest first, and callbacks run in the order that they were set. */
+    struct notice *due = NULL;
     for (struct notice **link = &event->notices; *link;) {
         struct notice *notice = *link;
         if (notice->status < status) {
@@ -41,6 +43,11 @@ void schedule_advance_event(struct event *event, cl_int status)
         *link = notice->next;
         if (status < 0)
             notice->status = status;
+        notice->next = due;
+        due = notice;
+    }
+    for (struct notice *notice; (notice = due);) {
+        due = notice->next;
         notifier_post(notice);
     }
 }
