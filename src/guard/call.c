@@ -109,7 +109,7 @@ static void start_guard(void)
     guard.hooks = dlsym(RTLD_DEFAULT, HOST_HOOKS_SYMBOL);
     if (guard.hooks) {
         guard.is_heap_tracked = sees_own_allocation();
-        guard.hooks->set_claimant(pins_claim);
+        guard.hooks->set_claimant(&pins_claimant);
     }
     /* Loading a library takes the dynamic linker's lock, which must not be done under ours. */
     pointer_prepare();

@@ -34,7 +34,6 @@ struct call {
     bool is_untracked; /* it uses a handle that the guard does not know and was told not to check */
     bool is_syncing;   /* it has succeeded, and --sync now waits for its command */
     bool has_waited;   /* it is a blocking call, and got as far as waiting */
-    bool is_map_copied;
     size_t answer_bytes; /* what a query that failed for want of room would have needed */
     const char *reason;  /* the driver's own words for a failure */
 

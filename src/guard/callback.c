@@ -91,11 +91,10 @@ void callback_wrap_event(struct call *call, struct event *event, event_callback 
     *function = on_event;
 }
 
-/* The guard does not keep which commands use which object, so any may be among those now over. */
-static struct interruption arrive_for_destructor(void)
+static struct interruption arrive_for_destructor(const struct callback *callback)
 {
     struct interruption interruption = arrive();
-    command_observe_all(NULL);
+    command_observe_users(callback->subject);
     guard_unlock();
     return interruption;
 }
@@ -103,7 +102,7 @@ static struct interruption arrive_for_destructor(void)
 static void on_mem_destroyed(cl_mem mem, void *data)
 {
     struct callback *callback = data;
-    struct interruption interruption = arrive_for_destructor();
+    struct interruption interruption = arrive_for_destructor(callback);
     ((mem_callback)callback->function)(mem, callback->data);
     depart(callback, interruption);
 }
@@ -118,7 +117,7 @@ void callback_wrap_mem_destructor(struct call *call, struct mem *mem, mem_callba
 static void on_context_destroyed(cl_context context, void *data)
 {
     struct callback *callback = data;
-    struct interruption interruption = arrive_for_destructor();
+    struct interruption interruption = arrive_for_destructor(callback);
     ((context_callback)callback->function)(context, callback->data);
     depart(callback, interruption);
 }
@@ -132,7 +131,7 @@ void callback_wrap_context_destructor(struct call *call, context_callback *funct
 static void on_program_destroyed(cl_program program, void *data)
 {
     struct callback *callback = data;
-    struct interruption interruption = arrive_for_destructor();
+    struct interruption interruption = arrive_for_destructor(callback);
     ((program_callback)callback->function)(program, callback->data);
     depart(callback, interruption);
 }

@@ -20,10 +20,17 @@ struct host_release {
     uintptr_t start;
     size_t size_bytes;
     const char *verb; /* "freed", "reallocated" or "unmapped" */
-    bool is_heap;
-    /* Carries out the release; `context` is passed on. */
+    bool is_unmapping;
+    /* Carries out the release; `context` is passed on. NULL if it cannot be put off. */
     void (*finish)(const struct host_release *release);
     void *context;
+};
+
+struct host_claimant {
+    /* Whether `claim` would want to put the release off. */
+    bool (*would_claim)(const struct host_release *release);
+    /* If this returns true, the memory stays until the claimant finishes the release. */
+    bool (*claim)(const struct host_release *release);
 };
 
 struct host_hooks {
@@ -33,10 +40,11 @@ struct host_hooks {
     bool (*find_mapping)(uintptr_t address, struct host_block *mapping);
     /* Whether mprotect() may have taken a permission from part of the range. */
     bool (*may_be_protected)(uintptr_t start, size_t size_bytes);
+    /* Whether `address` has been unmapped as far as the program knows, but is being kept. */
+    bool (*is_unmapping_deferred)(uintptr_t address);
 
-    /* The release of a watched block, and any unmapping, is first offered to `claim`. If that
-     * returns true, the memory stays until the claimant finishes the release. */
-    void (*set_claimant)(bool (*claim)(const struct host_release *release));
+    /* The release of a watched block, and any unmapping, is first offered to the claimant. */
+    void (*set_claimant)(const struct host_claimant *claimant);
     void (*watch_block)(uintptr_t start);
     /* Keeps the block's address out of use for a while after it is freed. */
     void (*quarantine_block)(uintptr_t start);

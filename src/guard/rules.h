@@ -10,6 +10,7 @@
 #include "guard/objects/kernel.h"
 #include "guard/objects/query.h"
 #include "guard/order/access.h"
+#include "guard/order/backlog.h"
 #include "guard/order/command.h"
 #include "guard/order/mapping.h"
 #include "guard/order/poll.h"

@@ -9,6 +9,9 @@ enum {
     LIMIT_PARAMETER_BYTES = 4096,
     LIMIT_PRINTF_BYTES = 16 << 20, /* of one launch */
     BUFFER_ALIGNMENT = 128,
+    /* Around each buffer, so that a small overrun of a mapped pointer harms nothing, and a pointer
+     * just past one buffer is not inside the next. */
+    BUFFER_PADDING_BYTES = BUFFER_ALIGNMENT,
 };
 
 /* The compiler's. */

@@ -3,6 +3,7 @@
 #define UNW_LOCAL_ONLY
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <gnu/libc-version.h>
 #include <libunwind.h>
 #include <pthread.h>
 
@@ -16,6 +17,7 @@
     X(unw_init_local)                                                                              \
     X(unw_step)                                                                                    \
     X(unw_get_reg)                                                                                 \
+    X(unw_get_proc_info)                                                                           \
     X(unw_is_signal_frame)
 
 enum { DEEPEST_SEARCH = 256 };
@@ -59,6 +61,30 @@ static uintptr_t read_register(unw_cursor_t *cursor, unw_regnum_t number)
     return unwinder.unw_get_reg(cursor, number, &value) ? 0 : value;
 }
 
+enum step { STEP_TAKEN, STEP_AT_ROOT, STEP_LOST };
+
+/* Describes the cursor's frame, and moves to its caller on the same stack. */
+static enum step step_out(unw_cursor_t *cursor, struct live_frame *frame)
+{
+    frame->return_address = read_register(cursor, UNW_REG_IP);
+    frame->sp = read_register(cursor, UNW_REG_SP);
+    frame->bp = read_register(cursor, UNW_X86_64_RBP);
+    frame->bx = read_register(cursor, UNW_X86_64_RBX);
+    /* Past code with no unwind table, the unwinder can only guess. It then describes a function of
+     * one byte. */
+    struct dl_find_object file;
+    unw_proc_info_t function;
+    if (_dl_find_object((void *)frame->return_address, &file) ||
+        unwinder.unw_get_proc_info(cursor, &function) || function.end_ip - function.start_ip <= 1)
+        return STEP_LOST;
+    int status = unwinder.unw_step(cursor);
+    if (status <= 0)
+        return status ? STEP_LOST : STEP_AT_ROOT;
+    frame->end = read_register(cursor, UNW_REG_SP);
+    return frame->end > frame->sp && unwinder.unw_is_signal_frame(cursor) <= 0 ? STEP_TAKEN
+                                                                               : STEP_LOST;
+}
+
 bool unwind_find_frame(uintptr_t address, struct live_frame *frame)
 {
     unw_context_t context;
@@ -66,19 +92,34 @@ bool unwind_find_frame(uintptr_t address, struct live_frame *frame)
     if (!has_unwinder() || unwinder.unw_tdep_getcontext(&context) ||
         unwinder.unw_init_local(&cursor, &context))
         return false;
-    for (int depth = 0; depth < DEEPEST_SEARCH; depth++) {
-        frame->return_address = read_register(&cursor, UNW_REG_IP);
-        frame->sp = read_register(&cursor, UNW_REG_SP);
-        frame->bp = read_register(&cursor, UNW_X86_64_RBP);
-        frame->bx = read_register(&cursor, UNW_X86_64_RBX);
-        /* Past code that was made at run time, the unwinder can only guess. */
-        struct dl_find_object file;
-        if (_dl_find_object((void *)frame->return_address, &file) ||
-            unwinder.unw_step(&cursor) <= 0 || unwinder.unw_is_signal_frame(&cursor) > 0)
-            return false;
-        frame->end = read_register(&cursor, UNW_REG_SP);
+    for (int depth = 0; depth < DEEPEST_SEARCH && step_out(&cursor, frame) == STEP_TAKEN; depth++)
         if (frame->sp <= address && address < frame->end)
             return true;
-    }
     return false;
+}
+
+static bool is_in_c_library(uintptr_t address)
+{
+    struct dl_find_object file, c_library;
+    return !_dl_find_object((void *)address, &file) &&
+           !_dl_find_object((void *)gnu_get_libc_version(), &c_library) &&
+           file.dlfo_link_map == c_library.dlfo_link_map;
+}
+
+/* A thread's root calls __libc_start_main() or start_thread(). A coroutine's, even where it has an
+ * unwind table, calls the program's own code. */
+bool unwind_is_on_thread_stack(void)
+{
+    unw_context_t context;
+    unw_cursor_t cursor;
+    if (!has_unwinder() || unwinder.unw_tdep_getcontext(&context) ||
+        unwinder.unw_init_local(&cursor, &context))
+        return false;
+    struct live_frame frame;
+    uintptr_t below_root = 0;
+    enum step step = STEP_TAKEN;
+    for (int depth = 0; depth < DEEPEST_SEARCH && (step = step_out(&cursor, &frame)) == STEP_TAKEN;
+         depth++)
+        below_root = frame.return_address;
+    return step == STEP_AT_ROOT && is_in_c_library(below_root);
 }

@@ -18,4 +18,8 @@ struct live_frame {
 /* Finds the frame whose memory holds `address`. This takes microseconds. */
 bool unwind_find_frame(uintptr_t address, struct live_frame *frame);
 
+/* True only if the frames lead back to the start of the thread, which makes the stack below the
+ * caller dead. On a coroutine's stack or a signal's, other frames may be alive there. */
+bool unwind_is_on_thread_stack(void);
+
 #endif

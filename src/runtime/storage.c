@@ -12,9 +12,6 @@
 enum {
     PAGE_BYTES = 4096,
     HUGE_PAGE_BYTES = 2 << 20,
-    /* Around each buffer, so that a small overrun of a mapped pointer harms nothing, and a pointer
-     * just past one buffer is not inside the next. */
-    PADDING_BYTES = BUFFER_ALIGNMENT,
     /* Buffers that all began on a huge page would compete for the same cache sets, and their loads
      * would be mistaken for each other's stores, element for element. */
     STAGGER_BYTES = PAGE_BYTES + 5 * BUFFER_ALIGNMENT,
@@ -25,8 +22,8 @@ static bool allocate_huge(struct storage *storage, size_t size_bytes, size_t ali
 {
     static atomic_uint count;
     size_t stagger = (size_t)(count++ % STAGGER_STEPS) * STAGGER_BYTES;
-    size_t lead = ROUND_UP(PADDING_BYTES + stagger, alignment);
-    size_t used = ROUND_UP(lead + size_bytes + PADDING_BYTES, PAGE_BYTES);
+    size_t lead = ROUND_UP(BUFFER_PADDING_BYTES + stagger, alignment);
+    size_t used = ROUND_UP(lead + size_bytes + BUFFER_PADDING_BYTES, PAGE_BYTES);
     if (used % HUGE_PAGE_BYTES > HUGE_PAGE_BYTES / 2) /* the last one is worth its waste */
         used = ROUND_UP(used, HUGE_PAGE_BYTES);
     size_t mapped = used + HUGE_PAGE_BYTES;
@@ -44,8 +41,8 @@ bool storage_allocate(struct storage *storage, size_t size_bytes, size_t alignme
     alignment = MAX(alignment, BUFFER_ALIGNMENT);
     if (size_bytes >= HUGE_PAGE_BYTES / 2)
         return allocate_huge(storage, size_bytes, alignment);
-    size_t lead = ROUND_UP(PADDING_BYTES, alignment);
-    char *block = alloc_aligned(alignment, lead + size_bytes + PADDING_BYTES);
+    size_t lead = ROUND_UP(BUFFER_PADDING_BYTES, alignment);
+    char *block = alloc_aligned(alignment, lead + size_bytes + BUFFER_PADDING_BYTES);
     if (!block)
         return false;
     *storage = (struct storage){block + lead, block, 0};

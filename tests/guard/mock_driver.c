@@ -233,6 +233,23 @@ static cl_int finish(cl_command_queue queue)
     return stub_clFinish(queue);
 }
 
+/* A marker has always ended, and takes no memory. */
+static struct thing marker = {.dispatch = &dispatch};
+
+static cl_int enqueue_marker(cl_command_queue queue, cl_event *event)
+{
+    if (event)
+        *event = (cl_event)&marker;
+    return stub_clEnqueueMarker(queue, event);
+}
+
+static cl_int set_event_callback(cl_event event, cl_int status, event_callback callback, void *data)
+{
+    if (event == (cl_event)&marker && callback)
+        callback(event, CL_COMPLETE, data);
+    return stub_clSetEventCallback(event, status, callback, data);
+}
+
 static size_t count_calls(void)
 {
     return call_count;
@@ -298,6 +315,8 @@ __attribute__((constructor)) static void fill_dispatch(void)
     dispatch.clGetEventInfo = get_event_info;
     dispatch.clEnqueueTask = launch;
     dispatch.clFinish = finish;
+    dispatch.clEnqueueMarker = enqueue_marker;
+    dispatch.clSetEventCallback = set_event_callback;
     if (is_fault("gpu"))
         dispatch.clGetDeviceInfo = get_gpu_info;
     if (is_fault("old"))

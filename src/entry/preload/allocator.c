@@ -254,7 +254,7 @@ static __attribute__((noinline)) void release_slowly(void *block, const char *ve
     size_t size_bytes = blocks_size_of(start, bits);
     int callers_errno = errno;
     if (bits & TAG_WATCHED &&
-        preload_offer(&(struct host_release){start, size_bytes, verb, true, finish_release, NULL}))
+        preload_offer(&(struct host_release){start, size_bytes, verb, false, finish_release, NULL}))
         errno = callers_errno;
     else if (bits & TAG_QUARANTINE && size_bytes <= LARGEST_QUARANTINED_BYTES)
         quarantine(block, tag);

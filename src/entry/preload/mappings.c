@@ -7,6 +7,9 @@
 #include <stdarg.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "entry/preload/blocks.h"
 #include "entry/preload/preload.h"
@@ -120,8 +123,19 @@ static void *note_mapping(void *start, const void *hint, size_t size_bytes, int 
     return start;
 }
 
+/* The program may ask for addresses that it has unmapped. A mapping that replaces them leaves no
+ * gap for a pending transfer to crash in. */
+static void make_way(const void *start, size_t size_bytes, bool is_replacing)
+{
+    struct span span = span_of(start, size_bytes, NULL);
+    if (start)
+        deferred_remove(span.start & -(uintptr_t)PAGE_BYTES, ROUND_UP(span.end, PAGE_BYTES),
+                        !is_replacing);
+}
+
 EXPORTED void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 {
+    make_way(addr, len, (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) == MAP_FIXED);
     return note_mapping(NEXT(mmap)(addr, len, prot, flags, fd, offset), addr, len, flags,
                         __builtin_return_address(0));
 }
@@ -129,38 +143,65 @@ EXPORTED void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t o
 EXPORTED void *mmap64(void *addr, size_t len, int prot, int flags, int fd, off64_t offset)
     __attribute__((alias("mmap")));
 
-static int unmap(void *start, size_t size_bytes)
+EXPORTED void *shmat(int shmid, const void *shmaddr, int shmflg)
 {
-    replace(span_of(start, size_bytes, NULL), false);
-    return NEXT(munmap)(start, size_bytes);
+    struct shmid_ds segment;
+    if (shmaddr && !shmctl(shmid, IPC_STAT, &segment))
+        make_way(shmaddr, segment.shm_segsz, shmflg & SHM_REMAP);
+    return NEXT(shmat)(shmid, shmaddr, shmflg);
 }
 
 static void finish_unmapping(const struct host_release *release)
 {
-    unmap((void *)release->start, release->size_bytes);
+    deferred_remove(release->start, release->start + release->size_bytes, true);
 }
 
-static bool offer_unmapping(void *start, size_t size_bytes)
+static struct host_release unmapping_of(struct span span)
 {
-    return (uintptr_t)start % PAGE_BYTES == 0 &&
-           preload_offer(&(struct host_release){(uintptr_t)start, ROUND_UP(size_bytes, PAGE_BYTES),
-                                                "unmapped", false, finish_unmapping, NULL});
+    return (struct host_release){span.start, span.end - span.start, "unmapped",
+                                 .is_unmapping = true};
+}
+
+/* Whether the pages are to stay for now. A range with a hole in it cannot, because the kernel may
+ * give the hole to anyone. */
+static bool offer_unmapping(struct span span)
+{
+    int callers_errno = errno;
+    struct host_release release = unmapping_of(span);
+    deferred_remove(span.start, span.end, false);
+    if (preload_is_wanted(&release) &&
+        !syscall(SYS_msync, span.start, release.size_bytes, MS_ASYNC) &&
+        deferred_add(span.start, span.end))
+        release.finish = finish_unmapping;
+    bool is_claimed = preload_offer(&release);
+    if (release.finish && !is_claimed)
+        deferred_remove(span.start, span.end, false);
+    errno = callers_errno;
+    return is_claimed;
 }
 
 EXPORTED int munmap(void *addr, size_t len)
 {
-    return offer_unmapping(addr, len) ? 0 : unmap(addr, len);
+    struct span span = span_of(addr, len, NULL);
+    if (span.start % PAGE_BYTES || span.end <= span.start)
+        return NEXT(munmap)(addr, len);
+    replace(span, false);
+    return offer_unmapping(span) ? 0 : NEXT(munmap)(addr, len);
 }
 
 /* The pages have gone, but fresh ones in their place let a pending transfer end harmlessly. */
-static void offer_vacated(char *start, size_t size_bytes)
+static void offer_vacated(struct span span)
 {
     int callers_errno = errno;
-    if (NEXT(mmap)(start, size_bytes, PROT_READ | PROT_WRITE,
+    struct host_release release = unmapping_of(span);
+    void *start = (void *)span.start;
+    if (!preload_is_wanted(&release) ||
+        NEXT(mmap)(start, release.size_bytes, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1,
-                   0) == start &&
-        !offer_unmapping(start, size_bytes))
-        NEXT(munmap)(start, size_bytes);
+                   0) != start)
+        preload_offer(&release);
+    else if (!offer_unmapping(span))
+        NEXT(munmap)(start, release.size_bytes);
     errno = callers_errno;
 }
 
@@ -175,14 +216,18 @@ EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...
     bool was_object = mappings_find(old.start, &known) && known.start == old.start &&
                       known.size_bytes == old.end - old.start;
     replace(old, false);
+    if (flags & MREMAP_FIXED)
+        make_way(target, new_len, true);
+    else if (!(flags & MREMAP_MAYMOVE) && new_len > old_len)
+        make_way(addr, new_len, false);
     char *moved = NEXT(mremap)(addr, old_len, new_len, flags, target);
     if (moved == MAP_FAILED)
         return moved;
     struct span new = span_of(moved, new_len, __builtin_return_address(0));
     replace(new, was_object && !target);
     uintptr_t vacated = moved == addr ? new.end : old.start;
-    if (vacated < old.end)
-        offer_vacated((char *)vacated, old.end - vacated);
+    if (vacated < old.end && !(flags & MREMAP_DONTUNMAP))
+        offer_vacated((struct span){vacated, old.end, NULL});
     return moved;
 }
 

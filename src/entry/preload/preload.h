@@ -21,6 +21,8 @@
 /* The guard finds it by HOST_HOOKS_SYMBOL. */
 extern EXPORTED const struct host_hooks belay_host_hooks;
 
+/* Whether the claimant would take the release over. */
+bool preload_is_wanted(const struct host_release *release);
 /* Whether the claimant has taken the release over. */
 bool preload_offer(const struct host_release *release);
 
@@ -29,6 +31,13 @@ void allocator_quarantine_block(uintptr_t start);
 
 bool mappings_find(uintptr_t address, struct host_block *mapping);
 bool mappings_may_be_protected(uintptr_t start, size_t size_bytes);
+
+/* Pages that the program has unmapped, and that stay mapped for a command. False if there is no
+ * room to record more. */
+bool deferred_add(uintptr_t start, uintptr_t end);
+/* Forgets those from `start` to `end`, and with `should_unmap` unmaps them. */
+void deferred_remove(uintptr_t start, uintptr_t end, bool should_unmap);
+bool deferred_has(uintptr_t address);
 
 bool shield_set_in_driver(bool is_in_driver);
 bool shield_is_driver_thread(pid_t thread);

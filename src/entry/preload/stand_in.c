@@ -11,22 +11,28 @@
 #include "guard/api.h"
 
 static const cl_icd_dispatch *_Atomic guarded;
-static bool (*_Atomic claimant)(const struct host_release *release);
+static const struct host_claimant *_Atomic claimant;
 
-static void set_claimant(bool (*claim)(const struct host_release *release))
+static void set_claimant(const struct host_claimant *chosen)
 {
-    claimant = claim;
+    claimant = chosen;
+}
+
+bool preload_is_wanted(const struct host_release *release)
+{
+    return claimant && claimant->would_claim(release);
 }
 
 bool preload_offer(const struct host_release *release)
 {
-    return claimant && claimant(release);
+    return claimant && claimant->claim(release);
 }
 
 EXPORTED const struct host_hooks belay_host_hooks = {
     .find_block = blocks_find,
     .find_mapping = mappings_find,
     .may_be_protected = mappings_may_be_protected,
+    .is_unmapping_deferred = deferred_has,
     .set_claimant = set_claimant,
     .watch_block = allocator_watch_block,
     .quarantine_block = allocator_quarantine_block,

@@ -1,3 +1,4 @@
+/* Nothing is allocated or freed under the lock, because an allocator may call munmap(). */
 #include "guard/host/pins.h"
 
 #include <pthread.h>
@@ -5,25 +6,23 @@
 #include <xxhash.h>
 
 #include "base/alloc.h"
-#include "base/map.h"
 #include "guard/draft.h"
 #include "guard/host/probe.h"
 #include "guard/host/region.h"
+#include "report/unwind.h"
 
-/* Pins are grouped by the heap block or SVM allocation that owns them. The rest share this. */
-enum { NO_OWNER = 1 };
-
+/* A release that has been put off. */
 struct claim {
-    struct claim *next;
+    struct interval place;
+    struct claim *next_due;
     struct host_release release;
-    uintptr_t owner;
     const struct callsite *site;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct map groups; /* owner -> the head of its list of pins */
-static struct claim *claims;
-static atomic_bool has_claims, may_have_due_claims;
+static struct intervals pins[PIN_OWNER_COUNT][PIN_USE_COUNT], claims[PIN_OWNER_COUNT], digested;
+static struct claim *_Atomic due_claims;
+static atomic_size_t claim_count;
 static _Thread_local uintptr_t lowest_stack_pin = UINTPTR_MAX;
 
 void pins_lock(void)
@@ -36,35 +35,11 @@ void pins_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* NULL if the owner has no pins. */
-static struct link *group_of(uintptr_t owner)
-{
-    return map_get(&groups, (void *)owner);
-}
-
-static bool join_group(struct pin *pin)
-{
-    struct link *group = map_get(&groups, (void *)pin->owner);
-    if (!group) {
-        if (!(group = alloc_zeroed(sizeof *group)) ||
-            !map_put(&groups, (void *)pin->owner, group)) {
-            free(group);
-            return false;
-        }
-        list_init(group);
-    }
-    list_insert(group, &pin->of_owner);
-    return true;
-}
-
-static uintptr_t owner_of(uintptr_t address)
+static void watch_block_at(uintptr_t address)
 {
     struct host_block block;
-    if (!guard.is_heap_tracked || region_is_on_own_stack(address) ||
-        !guard.hooks->find_block(address, false, &block) || block.is_freed)
-        return NO_OWNER;
-    guard.hooks->watch_block(block.start);
-    return block.start;
+    if (guard.is_heap_tracked && guard.hooks->find_block(address, false, &block) && !block.is_freed)
+        guard.hooks->watch_block(block.start);
 }
 
 static uint64_t digest_of(struct box box)
@@ -78,46 +53,74 @@ static uint64_t digest_of(struct box box)
     return digest;
 }
 
-static bool touches(const struct pin *pin, uintptr_t start, size_t size_bytes)
+static void forget_digests(uintptr_t start, uintptr_t end)
 {
-    return pin->box.offset < start + size_bytes && start < pin->box.offset + box_extent(pin->box);
+    INTERVALS_FOR_EACH(node, &digested, start, end)
+        intervals_remove(node);
 }
 
-/* A source that the device may also write changes through no fault of the host's. */
-static void excuse_changes(struct pin *added)
+void pins_excuse_changes(uintptr_t start, size_t size_bytes)
 {
-    LIST_FOR_EACH(pin, group_of(added->owner), struct pin, of_owner)
-        if ((pin->use != PIN_SOURCE || added->use != PIN_SOURCE) &&
-            touches(pin, added->box.offset, box_extent(added->box)))
-            pin->has_digest = added->has_digest = false;
+    pins_lock();
+    forget_digests(start, saturating_add(start, size_bytes));
+    pins_unlock();
+}
+
+static bool may_device_write(uintptr_t start, uintptr_t end)
+{
+    for (size_t owner = 0; owner < PIN_OWNER_COUNT; owner++)
+        if (intervals_find(&pins[owner][PIN_DESTINATION], start, end, NULL) ||
+            intervals_find(&pins[owner][PIN_BUFFER], start, end, NULL))
+            return true;
+    return false;
 }
 
 struct pin *pin_create(const struct call *call, struct box box, enum pin_use use,
-                       uintptr_t svm_start, bool wants_digest)
+                       enum pin_owner owner, bool wants_digest)
 {
     struct pin *pin = alloc_resize(NULL, 1, sizeof *pin);
     if (!pin)
         return NULL;
-    /* An SVM allocation may also be a heap block of the driver's, so its key is one higher. */
-    *pin = (struct pin){.owner = svm_start ? svm_start + 1 : owner_of(box.offset),
-                        .box = box,
+    *pin = (struct pin){.box = box,
                         .use = use,
+                        .owner = owner,
                         .user = call->api->name,
                         .site = callsite_current(),
-                        .has_digest = wants_digest,
                         .digest = wants_digest ? digest_of(box) : 0};
+    uintptr_t start = box.offset, end = saturating_add(start, box_extent(box));
+    if (owner == PIN_OF_PROGRAM && region_is_on_own_stack(start))
+        lowest_stack_pin = MIN(lowest_stack_pin, start);
+    else if (owner == PIN_OF_PROGRAM)
+        watch_block_at(start);
     pins_lock();
-    if (guard_is_checking(KIND_HOST_RACE))
-        excuse_changes(pin);
-    bool is_joined = join_group(pin);
+    intervals_insert(&pins[owner][use], &pin->place, start, end);
+    if (use != PIN_SOURCE)
+        forget_digests(start, end);
+    else if (wants_digest && !may_device_write(start, end))
+        intervals_insert(&digested, &pin->digested, start, end);
     pins_unlock();
-    if (!is_joined) {
-        free(pin);
-        return NULL;
-    }
-    if (pin->owner == NO_OWNER && region_is_on_own_stack(box.offset))
-        lowest_stack_pin = MIN(lowest_stack_pin, box.offset);
     return pin;
+}
+
+/* A program can tell that an unmapping has been put off, so an idle buffer does not hold one up. */
+static bool is_held_up(enum pin_owner owner, const struct host_release *release)
+{
+    uintptr_t end = saturating_add(release->start, release->size_bytes);
+    for (size_t use = 0; use < PIN_USE_COUNT; use++)
+        if ((use != PIN_BUFFER || !release->is_unmapping) &&
+            intervals_find(&pins[owner][use], release->start, end, NULL))
+            return true;
+    return false;
+}
+
+static void make_due_if_free(enum pin_owner owner, struct claim *claim)
+{
+    if (is_held_up(owner, &claim->release))
+        return;
+    intervals_remove(&claim->place);
+    claim_count--;
+    claim->next_due = due_claims;
+    due_claims = claim;
 }
 
 void pin_destroy(struct pin *pin)
@@ -125,57 +128,63 @@ void pin_destroy(struct pin *pin)
     if (!pin)
         return;
     pins_lock();
-    list_remove(&pin->of_owner);
-    if (pin->owner != NO_OWNER && list_is_empty(group_of(pin->owner)))
-        free(map_remove(&groups, (void *)pin->owner));
-    if (claims)
-        may_have_due_claims = true;
+    intervals_remove(&pin->place);
+    intervals_remove(&pin->digested);
+    INTERVALS_FOR_EACH(node, &claims[pin->owner], pin->place.start, pin->place.end)
+        make_due_if_free(pin->owner, INTERVAL_ITEM(node, struct claim, place));
     pins_unlock();
     free(pin);
 }
 
-const char *pin_find_release(const struct pin *pin, const struct callsite **site)
+struct pin_release pin_find_release(const struct pin *pin)
 {
     pins_lock();
-    const char *verb = pin->release_verb;
-    *site = pin->release_site;
+    struct pin_release release = {pin->release_verb, pin->release_site, !pin->place.set};
     pins_unlock();
-    return verb;
+    return release;
 }
 
 bool pin_has_changed(const struct pin *pin)
 {
-    const struct callsite *site;
-    if (!pin->has_digest || pin_find_release(pin, &site))
-        return false;
+    pins_lock();
+    bool has_digest = pin->digested.set;
+    pins_unlock();
     size_t extent = box_extent(pin->box);
-    return probe_accessible_bytes(pin->box.offset, extent, false) == extent &&
+    return has_digest && probe_accessible_bytes(pin->box.offset, extent, false) == extent &&
            digest_of(pin->box) != pin->digest;
 }
 
-static bool is_pinned(uintptr_t owner, uintptr_t start, size_t size_bytes)
+static void mark_released(struct pin *pin, const char *verb, const struct callsite *site)
 {
-    LIST_FOR_EACH(pin, group_of(owner), struct pin, of_owner)
-        if (touches(pin, start, size_bytes))
-            return true;
-    return false;
+    pin->release_verb = verb;
+    pin->release_site = site;
+    intervals_remove(&pin->digested);
 }
 
-bool pins_has_any(uintptr_t start, size_t size_bytes)
+/* Returns a copy of the pin of one of the commands that need the memory, or an empty one. */
+static struct pin mark_all_released(enum pin_owner owner, const struct host_release *release,
+                                    const struct callsite *site)
 {
-    uintptr_t owner = owner_of(start);
-    pins_lock();
-    bool has_any = is_pinned(owner, start, size_bytes);
-    pins_unlock();
-    return has_any;
+    struct pin witness = {0};
+    uintptr_t end = saturating_add(release->start, release->size_bytes);
+    for (size_t use = 0; use < PIN_USE_COUNT; use++)
+        INTERVALS_FOR_EACH(node, &pins[owner][use], release->start, end) {
+            struct pin *pin = INTERVAL_ITEM(node, struct pin, place);
+            mark_released(pin, release->verb, site);
+            if (use == PIN_BUFFER && release->is_unmapping)
+                intervals_remove(node);
+            else if (use != PIN_BUFFER && !witness.user)
+                witness = *pin;
+        }
+    return witness;
 }
 
-static void report_release(const struct pin *pin, const struct host_release *release)
+static void report_release(const struct pin *pin)
 {
     struct draft *draft = draft_open(KIND_HOST_USE_AFTER_FREE, SEVERITY_ERROR, pin->release_site,
-                                     "memory is %s while %s may still %s it", release->verb,
+                                     "memory is %s while %s may still %s it", pin->release_verb,
                                      pin->user, pin->use == PIN_SOURCE ? "read" : "write");
-    draft_label(draft, release->verb);
+    draft_label(draft, pin->release_verb);
     draft_add(draft, "the command uses %zu bytes of it, and the program has not waited for it",
               box_extent(pin->box));
     draft_hint(draft, "wait for the command's event or call clFinish first, or release the memory "
@@ -183,93 +192,85 @@ static void report_release(const struct pin *pin, const struct host_release *rel
     draft_relate(draft, pin->site, "enqueued");
 }
 
-static bool claim_from(uintptr_t owner, const struct host_release *release)
+static bool is_pinned(enum pin_owner owner, const struct host_release *release)
 {
     pins_lock();
-    bool is_claimed = is_pinned(owner, release->start, release->size_bytes);
+    bool is_found = is_held_up(owner, release);
     pins_unlock();
-    if (!is_claimed)
-        return false;
-    const struct callsite *site = callsite_current();
-    struct claim *claim = alloc_zeroed(sizeof *claim);
-    bool is_reported = guard.may_miss_order;
-    pins_lock();
-    LIST_FOR_EACH(pin, group_of(owner), struct pin, of_owner) {
-        if (!touches(pin, release->start, release->size_bytes))
-            continue;
-        pin->release_verb = release->verb;
-        pin->release_site = site;
-        if (pin->use != PIN_BUFFER && !is_reported) {
-            report_release(pin, release);
-            is_reported = true;
-        }
-    }
-    /* With no record of it the memory is never released, which is the safe way to fail. */
-    if (claim) {
-        *claim = (struct claim){claims, *release, owner, site};
-        claims = claim;
-        has_claims = may_have_due_claims = true;
-    }
-    pins_unlock();
-    return true;
+    return is_found;
 }
 
-bool pins_claim(const struct host_release *release)
+/* For a release that touches a pin. */
+static bool claim_from(enum pin_owner owner, const struct host_release *release)
 {
-    if (!claim_from(release->is_heap ? release->start : NO_OWNER, release))
-        return false;
-    drafts_publish();
-    return true;
+    const struct callsite *site = callsite_current();
+    /* With no record of it the memory is never released, which is the safe way to fail. */
+    struct claim *claim = release->finish ? alloc_zeroed(sizeof *claim) : NULL;
+    pins_lock();
+    struct pin witness = mark_all_released(owner, release, site);
+    if (claim) {
+        *claim = (struct claim){.release = *release, .site = site};
+        intervals_insert(&claims[owner], &claim->place, release->start,
+                         saturating_add(release->start, release->size_bytes));
+        claim_count++;
+        make_due_if_free(owner, claim);
+    }
+    pins_unlock();
+    if (witness.user && !guard.may_miss_order)
+        report_release(&witness);
+    return release->finish;
 }
+
+static bool would_claim(const struct host_release *release)
+{
+    return is_pinned(PIN_OF_PROGRAM, release);
+}
+
+static bool claim_and_report(const struct host_release *release)
+{
+    /* Even a buffer's pin that does not hold the release up must learn of it. */
+    if (!is_pinned(PIN_OF_PROGRAM, &(struct host_release){.start = release->start,
+                                                          .size_bytes = release->size_bytes}))
+        return false;
+    bool is_claimed = claim_from(PIN_OF_PROGRAM, release);
+    drafts_publish();
+    return is_claimed;
+}
+
+const struct host_claimant pins_claimant = {would_claim, claim_and_report};
 
 bool pins_claim_svm(const struct host_release *release)
 {
-    return claim_from(release->start + 1, release);
+    return is_pinned(PIN_OF_SVM, release) && claim_from(PIN_OF_SVM, release);
 }
 
 bool pins_find_claimed(uintptr_t address, const struct callsite **site)
 {
-    if (!has_claims)
+    if (!claim_count)
         return false;
     pins_lock();
-    const struct claim *claim = claims;
-    while (claim && address - claim->release.start >= claim->release.size_bytes)
-        claim = claim->next;
-    *site = claim ? claim->site : NULL;
+    struct interval *node = intervals_find(&claims[PIN_OF_PROGRAM], address, address + 1, NULL);
+    *site = node ? INTERVAL_ITEM(node, struct claim, place)->site : NULL;
     pins_unlock();
-    return claim;
+    return node;
 }
 
 void pins_finish_releases(void)
 {
-    if (!may_have_due_claims)
+    if (!due_claims)
         return;
-    struct claim *due = NULL;
     pins_lock();
-    may_have_due_claims = false;
-    for (struct claim **place = &claims, *claim; (claim = *place);) {
-        if (is_pinned(claim->owner, claim->release.start, claim->release.size_bytes)) {
-            place = &claim->next;
-            continue;
-        }
-        *place = claim->next;
-        claim->next = due;
-        due = claim;
-    }
-    has_claims = claims;
+    struct claim *due = atomic_exchange(&due_claims, NULL);
     pins_unlock();
     for (struct claim *claim; (claim = due);) {
-        due = claim->next;
+        due = claim->next_due;
         claim->release.finish(&claim->release);
         free(claim);
     }
 }
 
-static void report_return(struct pin *pin)
+static void report_return(const struct pin *pin)
 {
-    pin->release_verb = "gone out of scope";
-    if (pin->use == PIN_BUFFER || guard.may_miss_order)
-        return;
     struct draft *draft =
         draft_open(KIND_HOST_USE_AFTER_FREE, SEVERITY_ERROR, pin->site,
                    "a function has returned while %s may still %s its local variable", pin->user,
@@ -280,20 +281,46 @@ static void report_return(struct pin *pin)
     draft_relate(draft, callsite_current(), "noticed");
 }
 
+/* The lowest pin that starts at or after `from`, on memory that has not been released; or NULL. */
+static struct pin *find_unreleased(uintptr_t from)
+{
+    struct pin *lowest = NULL;
+    for (size_t use = 0; use < PIN_USE_COUNT; use++)
+        INTERVALS_FOR_EACH(node, &pins[PIN_OF_PROGRAM][use], from, UINTPTR_MAX) {
+            struct pin *pin = INTERVAL_ITEM(node, struct pin, place);
+            if (node->start < from || pin->release_verb)
+                continue;
+            lowest = lowest && lowest->place.start <= node->start ? lowest : pin;
+            break;
+        }
+    return lowest;
+}
+
+/* Moves `lowest_stack_pin` up to a pin that still exists. If that lies below `dead_end`, it is
+ * marked as released, and a copy of it is returned in place of an empty one. */
+static struct pin take_dead_pin(uintptr_t dead_end)
+{
+    struct pin taken = {0};
+    pins_lock();
+    struct pin *pin = find_unreleased(lowest_stack_pin);
+    lowest_stack_pin = pin ? pin->place.start : UINTPTR_MAX;
+    if (pin && lowest_stack_pin < dead_end) {
+        mark_released(pin, "gone out of scope", NULL);
+        taken = *pin;
+    }
+    pins_unlock();
+    return taken;
+}
+
 void pins_check_stack(uintptr_t stack_pointer)
 {
     if (stack_pointer <= lowest_stack_pin || !guard.settings->is_under_run ||
         !region_is_on_own_stack(stack_pointer))
         return;
-    lowest_stack_pin = UINTPTR_MAX;
-    pins_lock();
-    LIST_FOR_EACH(pin, group_of(NO_OWNER), struct pin, of_owner) {
-        if (pin->release_verb || !region_is_on_own_stack(pin->box.offset))
-            continue;
-        if (pin->box.offset < stack_pointer)
-            report_return(pin);
-        else
-            lowest_stack_pin = MIN(lowest_stack_pin, pin->box.offset);
-    }
-    pins_unlock();
+    take_dead_pin(0);
+    if (stack_pointer <= lowest_stack_pin || !unwind_is_on_thread_stack())
+        return;
+    for (struct pin pin; (pin = take_dead_pin(stack_pointer)).user;)
+        if (pin.use != PIN_BUFFER && !guard.may_miss_order)
+            report_return(&pin);
 }

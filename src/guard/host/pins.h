@@ -6,44 +6,58 @@
 
 #include "guard/box.h"
 #include "guard/call.h"
+#include "guard/intervals.h"
 
 enum pin_use {
     PIN_SOURCE,      /* a command reads it */
     PIN_DESTINATION, /* a command writes it, or may */
     PIN_BUFFER,      /* it lies behind a CL_MEM_USE_HOST_PTR buffer */
+    PIN_USE_COUNT,
+};
+
+/* Who releases the memory. */
+enum pin_owner {
+    PIN_OF_PROGRAM,
+    PIN_OF_SVM,
+    PIN_OF_DRIVER, /* a mapped region: the driver frees it when it is safe, so it is not kept */
+    PIN_OWNER_COUNT,
 };
 
 struct pin {
     struct pin *next_of_command;
-    struct link of_owner;
-    uintptr_t owner;
+    struct interval place;
     struct box box; /* its offset is an address */
     enum pin_use use;
+    enum pin_owner owner;
     const char *user; /* the API call's name */
     const struct callsite *site;
 
     const char *release_verb; /* NULL until the program lets go of the memory */
     const struct callsite *release_site;
-    bool has_digest;
+    struct interval digested; /* in a set for as long as `digest` should hold */
     uint64_t digest;
 };
 
-/* `svm_start` is that of the SVM allocation that holds the box, or 0. With `wants_digest`, the
- * bytes are noted for pin_has_changed(). NULL when memory runs out. */
+/* With `wants_digest`, the bytes are noted for pin_has_changed(). NULL when memory runs out. */
 struct pin *pin_create(const struct call *call, struct box box, enum pin_use use,
-                       uintptr_t svm_start, bool wants_digest);
+                       enum pin_owner owner, bool wants_digest);
 void pin_destroy(struct pin *pin);
 
 /* Whether the host has changed a source since it was pinned. */
 bool pin_has_changed(const struct pin *pin);
-/* How the program let go of the memory, and where; NULL if it has not. */
-const char *pin_find_release(const struct pin *pin, const struct callsite **site);
-/* Whether a command still needs any of the range. */
-bool pins_has_any(uintptr_t start, size_t size_bytes);
+/* The device may now change these bytes, so a source among them proves nothing by changing. */
+void pins_excuse_changes(uintptr_t start, size_t size_bytes);
 
-/* True if the memory is pinned, in which case the release is kept for later. A command's pin makes
- * that a finding. pins_claim() is for the hooks, and writes the finding at once. */
-bool pins_claim(const struct host_release *release);
+struct pin_release {
+    const char *verb; /* NULL if the program has not let go of the memory */
+    const struct callsite *site;
+    bool is_gone; /* the release was not put off */
+};
+struct pin_release pin_find_release(const struct pin *pin);
+
+/* What the hooks ask: see guard/hooks.h. A command's pin makes a release a finding. */
+extern const struct host_claimant pins_claimant;
+/* True if the allocation is pinned, in which case its release is kept for later. */
 bool pins_claim_svm(const struct host_release *release);
 /* Whether `address` is in memory whose release is being kept, and where that was asked for. */
 bool pins_find_claimed(uintptr_t address, const struct callsite **site);

@@ -68,8 +68,13 @@ static void find_region(const struct call *call, uintptr_t address, bool is_thor
         !svm_find_region(address, region) && !region_find_static(address, region) &&
         !find_on_heap(address, is_thorough, region))
         *region = (struct region){.start = address, .end = UINTPTR_MAX};
-    if (region->type == REGION_HEAP || region->type == REGION_MAPPING)
+    if (guard.hooks && guard.hooks->is_unmapping_deferred(address)) {
+        region->is_gone = true;
+        region->type = region->type ? region->type : REGION_MAPPING;
+        pins_find_claimed(address, &region->released);
+    } else if (region->type == REGION_HEAP) {
         region->is_gone |= pins_find_claimed(address, &region->released);
+    }
 }
 
 static bool fail(struct range *range, enum kind kind, size_t usable_bytes)

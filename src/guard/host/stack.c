@@ -218,7 +218,7 @@ bool region_find_on_stack(const struct call *call, uintptr_t address, bool is_th
     *region = (struct region){.type = REGION_STACK, .start = base, .end = own_stack.high};
     if (address < (uintptr_t)(call + 1) && region_is_on_own_stack((uintptr_t)call)) {
         region->is_gone = true;
-        return guard.settings->is_under_run;
+        return guard.settings->is_under_run && unwind_is_on_thread_stack();
     }
     /* A sanitizer may keep `call` off the stack, and then has its own view of variables. */
     if (guard.settings->is_under_run && region_is_on_own_stack((uintptr_t)call)) {

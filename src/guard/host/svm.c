@@ -86,7 +86,7 @@ void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes)
     }
 }
 
-static const struct svm_block *find_freed(uintptr_t start)
+const struct svm_block *svm_find_freed(uintptr_t start)
 {
     for (size_t age = 1; age <= MIN(freed_count, REMEMBERED_FREES); age++) {
         const struct svm_block *block = freed_blocks[(freed_count - age) % REMEMBERED_FREES];
@@ -101,7 +101,7 @@ static void check_free(struct call *call, uintptr_t address)
     const struct svm_block *live = find_live(address, 1);
     if (!address || (live && live->start == address) || guard.may_miss_objects)
         return;
-    const struct svm_block *freed = live ? NULL : find_freed(address);
+    const struct svm_block *freed = live ? NULL : svm_find_freed(address);
     enum kind kind = freed ? KIND_HOST_USE_AFTER_FREE : KIND_INVALID_HANDLE;
     if (!guard_is_checking(kind))
         return;

@@ -18,6 +18,8 @@ struct svm_block {
 struct svm_block *svm_hold_at(uintptr_t address);
 void svm_drop(struct svm_block *block);
 bool svm_find_region(uintptr_t address, struct region *region);
+/* The latest allocation at `start` that was freed, if it is still remembered; or NULL. */
+const struct svm_block *svm_find_freed(uintptr_t start);
 
 void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes);
 /* Whether the driver should free it now. */

@@ -3,17 +3,25 @@
 #include "guard/draft.h"
 #include "guard/host/svm.h"
 #include "guard/order/command.h"
+#include "guard/order/mapping.h"
+
+enum pin_owner transfer_owner_of(uintptr_t address)
+{
+    struct region svm;
+    if (svm_find_region(address, &svm))
+        return PIN_OF_SVM;
+    return mapping_is_drivers_memory(address) ? PIN_OF_DRIVER : PIN_OF_PROGRAM;
+}
 
 void transfer_pin(struct call *call, struct box box, enum pin_use use)
 {
     struct command *command = call->command;
-    struct region svm;
-    bool is_svm = svm_find_region(box.offset, &svm);
-    bool is_checking_races = guard_is_checking(KIND_HOST_RACE);
+    enum pin_owner owner = transfer_owner_of(box.offset);
+    bool is_svm = owner == PIN_OF_SVM, is_checking_races = guard_is_checking(KIND_HOST_RACE);
     if (!guard.hooks && !is_svm && !is_checking_races)
         return;
     struct pin *pin =
-        pin_create(call, box, use, is_svm ? svm.start : 0,
+        pin_create(call, box, use, owner,
                    is_checking_races && use == PIN_SOURCE && !is_svm && !command->is_blocking);
     if (pin) {
         pin->next_of_command = command->pins;

@@ -9,6 +9,8 @@
 void transfer_use_host(struct call *call, const char *name, const void *pointer, struct box box,
                        enum pointer_use use);
 
+enum pin_owner transfer_owner_of(uintptr_t address);
+
 /* Pins memory that needs no check. */
 void transfer_pin(struct call *call, struct box box, enum pin_use use);
 

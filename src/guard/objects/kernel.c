@@ -370,6 +370,7 @@ static void renew_svm_arg(struct guarded_arg *arg)
 static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
 {
     struct mem *mem = (struct mem *)kernel->args[index].object;
+    access_note_use(call, mem);
     if (!access_is_of_interest(mem))
         return;
     record_hold(&mem->object);

@@ -15,8 +15,7 @@ static const cl_mem_flags device_access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY |
 void mem_init(struct mem *mem)
 {
     mem->root = mem;
-    list_init(&mem->accesses);
-    list_init(&mem->mappings);
+    list_init(&mem->uses);
 }
 
 void mem_note_death(struct record *object)
@@ -61,7 +60,7 @@ void mem_describe(struct call *call, struct mem *mem, cl_mem_flags flags, const 
     bool is_svm = svm_find_region(start, &svm);
     mem->is_host_read_only = !is_svm && !probe_accessible_bytes(start, 1, true);
     mem->host_pin = pin_create(call, box_of_range(start, host_bytes), PIN_BUFFER,
-                               is_svm ? svm.start : 0, false);
+                               transfer_owner_of(start), false);
 }
 
 void mem_describe_part(struct call *call, struct mem *mem, struct mem *whole, cl_mem_flags flags,
@@ -103,15 +102,17 @@ void mem_describe_shared(struct call *call, struct mem *mem, cl_mem_flags flags)
         mem_describe(call, mem, flags, NULL, size_bytes);
 }
 
-static void report_lost_memory(const struct call *call, const struct mem *root, const char *verb,
-                               const struct callsite *release_site)
+static void report_lost_memory(struct call *call, const struct mem *root,
+                               struct pin_release release)
 {
     struct draft *draft = draft_open(KIND_HOST_USE_AFTER_FREE, SEVERITY_ERROR, callsite_current(),
                                      "%s uses a CL_MEM_USE_HOST_PTR buffer whose memory is %s",
-                                     call->api->name, verb);
+                                     call->api->name, release.verb);
     draft_hint(draft, "keep the memory until the buffer is released, or use CL_MEM_COPY_HOST_PTR");
-    draft_relate(draft, release_site, "%s", verb);
+    draft_relate(draft, release.site, "%s", release.verb);
     draft_relate(draft, root->object.created, "buffer created");
+    if (release.is_gone && guard_is_checking(KIND_HOST_USE_AFTER_FREE))
+        call_refuse(call, CL_INVALID_OPERATION);
 }
 
 static void refuse_write(struct call *call, const struct mem *root)
@@ -131,10 +132,9 @@ void mem_use_host_memory(struct call *call, struct mem *mem, struct box box, boo
     const struct pin *pin = root->host_pin;
     if (!pin)
         return;
-    const struct callsite *release_site;
-    const char *verb = pin_find_release(pin, &release_site);
-    if (verb)
-        report_lost_memory(call, root, verb, release_site);
+    struct pin_release release = pin_find_release(pin);
+    if (release.verb)
+        report_lost_memory(call, root, release);
     if (is_write && root->is_host_read_only && guard_is_checking(KIND_HOST_INACCESSIBLE))
         refuse_write(call, root);
     /* An image's box ignores the host's pitches. */

@@ -3,7 +3,10 @@
 #define BELAY_GUARD_OBJECTS_MEM_H
 
 #include "guard/box.h"
+#include "guard/intervals.h"
 #include "guard/objects/record.h"
+
+enum access_use { ACCESS_READ, ACCESS_WRITE, ACCESS_USE_COUNT };
 
 struct image_shape {
     cl_mem_object_type type;
@@ -17,13 +20,16 @@ struct mem {
     cl_mem_flags flags;
     size_t size_bytes; /* an image counts as tightly packed */
     struct image_shape image;
-    struct mem *root; /* itself, or the buffer that it is a part of */
-    size_t offset;    /* in the root */
+    struct mem *root;   /* itself, or the buffer that it is a part of */
+    size_t offset;      /* in the root */
+    struct link uses;   /* by unretired commands, of it or of an object that is made from it */
+    uint64_t use_count; /* of those there have ever been */
+    struct intervals mappings; /* by the pointers that the program was given */
 
     /* These belong to roots. */
     struct pin *host_pin; /* on the memory behind CL_MEM_USE_HOST_PTR */
     bool is_host_read_only;
-    struct link accesses, mappings;
+    struct intervals accesses[ACCESS_USE_COUNT], mapped[ACCESS_USE_COUNT]; /* by offset */
 };
 
 void mem_init(struct mem *mem);

@@ -2,7 +2,12 @@
 
 #include "base/alloc.h"
 #include "guard/draft.h"
+#include "guard/order/ancestry.h"
 #include "guard/order/mapping.h"
+
+/* Bounds on the earlier accesses that a new one is compared with: those that it may race with, and
+ * reads that it may stand for from now on. */
+enum { MOST_CONFLICTS = 2048, MOST_READS_REPLACED = 8 };
 
 static bool is_checking_races(void)
 {
@@ -11,12 +16,31 @@ static bool is_checking_races(void)
 
 static bool is_worth_keeping(const struct mem *mem)
 {
-    return is_checking_races() || !list_is_empty(&mem->root->mappings);
+    return is_checking_races() || mem->root->mapped[ACCESS_READ].root ||
+           mem->root->mapped[ACCESS_WRITE].root;
 }
 
 bool access_is_of_interest(const struct mem *mem)
 {
     return mem->root->host_pin || is_worth_keeping(mem);
+}
+
+void access_note_use(struct call *call, struct mem *mem)
+{
+    struct record *object = &mem->object;
+    do {
+        struct use *use = alloc_resize(NULL, 1, sizeof *use);
+        if (!use) {
+            command_lose_sight(NULL);
+            return;
+        }
+        *use = (struct use){.next_of_command = call->command->uses,
+                            .command = call->command,
+                            .mem = (struct mem *)record_hold(object)};
+        list_insert(&use->mem->uses, &use->of_mem);
+        use->mem->use_count++;
+        call->command->uses = use;
+    } while ((object = object->parent) && object->type == OBJECT_MEM);
 }
 
 static void add_access(struct call *call, struct access access)
@@ -38,6 +62,7 @@ static void add_access(struct call *call, struct access access)
 
 void access_note(struct call *call, struct mem *mem, struct box box, enum access_use use)
 {
+    access_note_use(call, mem);
     if (access_is_of_interest(mem))
         add_access(call, (struct access){.mem = mem, .box = box, .use = use, .argument = -1});
 }
@@ -52,6 +77,7 @@ void access_note_argument(struct call *call, struct mem *mem, unsigned index, en
 
 void access_note_mapping(struct call *call, struct mem *mem, struct box box, enum access_use use)
 {
+    access_note_use(call, mem);
     add_access(call, (struct access){
                          .mem = mem, .box = box, .use = use, .argument = -1, .is_mapping = true});
 }
@@ -102,60 +128,72 @@ static void report_race(const struct access *earlier, const struct access *later
     draft_relate(draft, later->mem->object.created, "memory object created");
 }
 
-/* `mark` is that of the command's ancestors, or 0 until they are needed. */
-static bool is_ordered(const struct command *earlier, struct command *command, uint64_t *mark)
+static bool is_ordered(const struct command *earlier, struct command *command)
 {
     if (earlier->queue == command->queue && !command->queue->is_out_of_order)
         return true;
     /* A blocking command is recorded late, after commands that may well have waited for it. */
     if (command->is_blocking && earlier->number > command->horizon)
         return true;
-    if (!*mark)
-        *mark = command_mark_ancestors(command);
-    return earlier->mark == *mark;
+    return ancestry_may_follow(command, earlier);
 }
 
-static void check_races(struct access *access, uint64_t *mark)
+/* Compares `access` with the earlier ones of one sort. True if it has reported a race. */
+static bool compare(const struct access *access, enum access_use sort, uintptr_t end)
 {
-    struct link *others = &access->mem->root->accesses;
-    bool is_write = access->use == ACCESS_WRITE, is_reported = false;
-    LIST_FOR_EACH(other, others, struct access, of_root) {
-        if (other->command == access->command || !box_overlaps(other->box, access->box))
+    const struct queue *queue = access->command->queue;
+    bool is_conflict = access->use == ACCESS_WRITE || sort == ACCESS_WRITE;
+    size_t left = is_conflict ? MOST_CONFLICTS : MOST_READS_REPLACED;
+    INTERVALS_FOR_EACH(node, &access->mem->root->accesses[sort], access->box.offset, end) {
+        const struct access *other = INTERVAL_ITEM(node, struct access, of_root);
+        if (!left--)
+            break;
+        if (other->command == access->command || !box_overlaps(other->box, access->box) ||
+            (!is_conflict && (other->command->queue != queue || queue->is_out_of_order)))
             continue;
-        bool is_conflict = is_write || other->use == ACCESS_WRITE;
-        if (!is_conflict && other->command->queue != access->command->queue)
-            continue;
-        if (!is_conflict && access->command->queue->is_out_of_order)
-            continue;
-        if (is_ordered(other->command, access->command, mark)) {
-            /* Whatever races with the older access now races with this one too. */
-            if ((is_write || other->use == ACCESS_READ) && box_covers(access->box, other->box))
-                list_remove(&other->of_root);
-        } else if (!is_reported) {
+        if (!is_ordered(other->command, access->command)) {
             report_race(other, access);
-            is_reported = true;
+            return true;
         }
+        /* Whatever races with the older access now races with this one too. */
+        if ((access->use == ACCESS_WRITE || sort == ACCESS_READ) &&
+            box_covers(access->box, other->box))
+            intervals_remove(node);
     }
-    list_insert(others, &access->of_root);
+    return false;
+}
+
+static void check_races(struct access *access)
+{
+    uintptr_t end = saturating_add(access->box.offset, box_extent(access->box));
+    if (!compare(access, ACCESS_WRITE, end))
+        compare(access, ACCESS_READ, end);
+    intervals_insert(&access->mem->root->accesses[access->use], &access->of_root,
+                     access->box.offset, end);
 }
 
 void access_activate_all(struct command *command)
 {
-    uint64_t mark = 0;
     for (struct access *access = command->accesses; access; access = access->next_of_command) {
         if (!access->is_mapping)
             mapping_check_use(access);
         if (is_checking_races() && !command->has_failed)
-            check_races(access, &mark);
+            check_races(access);
     }
 }
 
-void access_forget_all(struct access **accesses)
+void access_forget_all(struct command *command)
 {
-    for (struct access *access; (access = *accesses);) {
-        *accesses = access->next_of_command;
-        list_remove(&access->of_root);
+    for (struct access *access; (access = command->accesses);) {
+        command->accesses = access->next_of_command;
+        intervals_remove(&access->of_root);
         record_drop(&access->mem->object);
         free(access);
+    }
+    for (struct use *use; (use = command->uses);) {
+        command->uses = use->next_of_command;
+        list_remove(&use->of_mem);
+        record_drop(&use->mem->object);
+        free(use);
     }
 }

@@ -4,11 +4,17 @@
 
 #include "guard/order/command.h"
 
-enum access_use { ACCESS_READ, ACCESS_WRITE };
+/* A command keeps a memory object in being. */
+struct use {
+    struct use *next_of_command;
+    struct link of_mem;
+    struct command *command;
+    struct mem *mem; /* held */
+};
 
 struct access {
     struct access *next_of_command;
-    struct link of_root;
+    struct interval of_root;
     struct command *command;
     struct mem *mem; /* held */
     struct box box;  /* in the root */
@@ -17,10 +23,12 @@ struct access {
     bool is_mapping; /* a map or an unmap */
 };
 
-/* False if no check needs to know what is done to `mem`. */
+/* False if no check needs to know what is done to `mem`, but only that it is used. */
 bool access_is_of_interest(const struct mem *mem);
 
-/* Each adds to the call's command. `box` is in `mem`. */
+/* Each adds to the call's command. `box` is in `mem`. Only an argument needs its use noted apart.
+ */
+void access_note_use(struct call *call, struct mem *mem);
 void access_note(struct call *call, struct mem *mem, struct box box, enum access_use use);
 void access_note_argument(struct call *call, struct mem *mem, unsigned index, enum access_use use);
 void access_note_mapping(struct call *call, struct mem *mem, struct box box, enum access_use use);
@@ -28,7 +36,7 @@ void access_note_mapping(struct call *call, struct mem *mem, struct box box, enu
 /* Checks the command's accesses, once no user event holds it back: until then, the host can still
  * order it by setting that event late. */
 void access_activate_all(struct command *command);
-void access_forget_all(struct access **accesses);
+void access_forget_all(struct command *command);
 
 /* "writes", "may read" and so on. */
 const char *access_verb(const struct access *access);

@@ -4,8 +4,11 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "guard/host/svm.h"
 #include "guard/host/transfer.h"
 #include "guard/order/access.h"
+#include "guard/order/ancestry.h"
+#include "guard/order/backlog.h"
 #include "guard/order/deadlock.h"
 #include "guard/trace/timing.h"
 #include "guard/trace/trace.h"
@@ -13,16 +16,15 @@
 #include "guard/vendor/recorder.h"
 #include "guard/vendor/watchdog.h"
 
-/* A program need never wait. Past this many commands, the oldest is taken to have finished. */
-enum { MOST_PENDING = 2048 };
+static uint64_t latest_number;
 
-static struct link pending = LIST_EMPTY(pending), gated = LIST_EMPTY(gated);
-static size_t pending_count;
-static uint64_t latest_number, latest_mark;
+/* Gated commands that may have lost their last gate, in the order that they did; held. */
+static ARRAY(struct command *) candidates;
 
 void queue_init(struct queue *queue)
 {
     list_init(&queue->commands);
+    list_init(&queue->gated);
 }
 
 void queue_describe(struct call *call, struct queue *queue)
@@ -67,7 +69,9 @@ struct command *command_hold(struct command *command)
 static void let_go(struct command *command, bool has_finished)
 {
     transfer_unpin_all(&command->pins, has_finished);
-    access_forget_all(&command->accesses);
+    access_forget_all(command);
+    if (command->known.items)
+        ARRAY_FREE(&command->known);
     ARRAY_FOR_EACH(earlier, &command->waits)
         command_drop(*earlier);
     if (command->waits.items)
@@ -169,6 +173,11 @@ void command_make_barrier(struct call *call)
     call->command->is_barrier = true;
 }
 
+static struct command *oldest_gated(const struct queue *queue)
+{
+    return list_item_after(&queue->gated, &queue->gated, offsetof(struct command, in_state));
+}
+
 struct command *command_find_gate(const struct command *command)
 {
     struct command *gate = NULL;
@@ -179,12 +188,10 @@ struct command *command_find_gate(const struct command *command)
         if (!gate && (*earlier)->is_gated)
             gate = *earlier;
     }
-    if (gate || command->has_failed || !command->follows_all || !command->queue->gated_count)
+    if (gate || command->has_failed || !command->follows_all)
         return command->has_failed ? NULL : gate;
-    LIST_FOR_EACH(earlier, &gated, struct command, in_all)
-        if (earlier->queue == command->queue)
-            return earlier->number <= command->horizon ? earlier : NULL;
-    return NULL;
+    gate = oldest_gated(command->queue);
+    return gate && gate->number <= command->horizon ? gate : NULL;
 }
 
 void command_admit(struct call *call)
@@ -202,14 +209,32 @@ void command_admit(struct call *call)
         deadlock_wait(call);
 }
 
-static void leave_lists(struct command *command)
+static void reconsider(struct command *command)
 {
-    if (command->is_gated)
-        command->queue->gated_count--;
+    if (ARRAY_PUSH(&candidates, command))
+        command_hold(command);
     else
-        pending_count--;
-    command->is_gated = false;
-    list_remove(&command->in_all);
+        command_lose_sight(NULL);
+}
+
+/* Call let_candidates_run() afterwards. */
+static void open_gate(struct command *gate)
+{
+    gate->is_gated = false;
+    ARRAY_FOR_EACH(held, &gate->held_back) {
+        struct command *later = *held;
+        later->has_failed |= gate->has_failed && later->is_gated;
+        if ((!--later->gate_count || later->has_failed) && later->is_gated)
+            reconsider(later);
+        command_drop(later);
+    }
+    ARRAY_FREE(&gate->held_back);
+    if (!gate->queue)
+        return;
+    bool was_oldest = oldest_gated(gate->queue) == gate;
+    list_remove(&gate->in_state);
+    if (--gate->queue->gated_count && was_oldest)
+        reconsider(oldest_gated(gate->queue));
 }
 
 static void retire(struct command *command, bool has_finished)
@@ -218,7 +243,10 @@ static void retire(struct command *command, bool has_finished)
     let_go(command, has_finished);
     if (!command->number)
         return;
-    leave_lists(command);
+    if (command->is_gated)
+        open_gate(command);
+    else
+        backlog_remove(command);
     list_remove(&command->in_queue);
     if (command->queue->barrier == command)
         command->queue->barrier = NULL;
@@ -227,50 +255,54 @@ static void retire(struct command *command, bool has_finished)
     command_drop(command);
 }
 
-static void visit(struct command *command, struct command **last)
+static void let_run(struct command *command)
 {
-    if (command->mark == latest_mark || command->is_retired || command->is_user_event)
-        return;
-    command->mark = latest_mark;
-    command->next_to_visit = NULL;
-    (*last)->next_to_visit = command;
-    *last = command;
+    backlog_add(command);
+    if (command->accesses)
+        access_activate_all(command);
 }
 
-/* Also chains them through next_to_visit, starting from `command`. */
-uint64_t command_mark_ancestors(struct command *command)
+static void let_candidates_run(void)
 {
-    command->mark = ++latest_mark;
-    command->next_to_visit = NULL;
-    for (struct command *next = command, *last = command; next; next = next->next_to_visit) {
-        ARRAY_FOR_EACH(earlier, &next->waits)
-            visit(*earlier, &last);
-        if (!next->follows_all)
-            continue;
-        const struct link *head = &next->queue->commands;
-        for (struct link *link = (next->number ? &next->in_queue : head)->previous; link != head;
-             link = link->previous) {
-            struct command *earlier = LIST_ITEM(link, struct command, in_queue);
-            if (earlier->number > next->horizon)
-                continue;
-            visit(earlier, &last);
-            /* That one stands for the rest, unless another thread's call overlapped its own. */
-            if (earlier->follows_all && earlier->horizon + 1 == earlier->number)
-                break;
+    if (!candidates.count)
+        return;
+    for (size_t i = 0; i < candidates.count; i++) {
+        struct command *command = candidates.items[i];
+        bool is_next = !command->follows_all || oldest_gated(command->queue) == command;
+        if (command->is_gated && command->has_failed) {
+            retire(command, false);
+        } else if (command->is_gated && !command->gate_count && is_next) {
+            open_gate(command);
+            let_run(command);
         }
+        command_drop(command); // NOLINT(clang-analyzer-unix.Malloc): `candidates` holds it too
     }
-    return latest_mark;
+    ARRAY_FREE(&candidates);
+}
+
+static void retire_with_ancestors(struct walk *walk, bool has_finished)
+{
+    for (const struct command *step = walk->first; step; step = step->next_to_visit)
+        walk_add_awaited(walk, step);
+    for (struct command *command = walk->first, *next; command; command = next) {
+        next = command->next_to_visit;
+        retire(command, has_finished);
+    }
+    let_candidates_run();
+}
+
+void command_retire_all(struct walk *walk)
+{
+    retire_with_ancestors(walk, false);
 }
 
 void command_observe_start(struct command *command)
 {
     if (command->is_retired || command->is_user_event)
         return;
-    command_mark_ancestors(command);
-    for (struct command *earlier = command->next_to_visit, *next; earlier; earlier = next) {
-        next = earlier->next_to_visit;
-        retire(earlier, true);
-    }
+    struct walk walk = walk_begin();
+    walk_add_awaited(&walk, command);
+    retire_with_ancestors(&walk, true);
 }
 
 void command_observe(struct command *command)
@@ -278,13 +310,43 @@ void command_observe(struct command *command)
     command_observe_start(command);
     if (!command->is_retired && !command->is_user_event)
         retire(command, true);
+    let_candidates_run();
 }
 
-void command_observe_all(struct call *call)
+static bool uses_context_or_program(const struct command *command, const void *object)
+{
+    return command->queue->object.context == object ||
+           (command->kernel && command->kernel->object.parent == object);
+}
+
+void command_observe_users(struct record *object)
+{
+    if (object->type != OBJECT_MEM) {
+        backlog_retire_if(uses_context_or_program, object);
+        return;
+    }
+    struct walk walk = walk_begin();
+    LIST_FOR_EACH(use, &((struct mem *)object)->uses, struct use, of_mem)
+        if (use->command->number)
+            walk_add(&walk, use->command);
+    command_retire_all(&walk);
+}
+
+static bool uses_svm(const struct command *command, const void *block)
+{
+    const struct svm_block *svm = block;
+    for (const struct pin *pin = command->pins; pin; pin = pin->next_of_command)
+        if (pin->box.offset - svm->start < svm->size_bytes)
+            return true;
+    return false;
+}
+
+void command_observe_svm_users(struct call *call, const void *pointer)
 {
     (void)call;
-    while (!list_is_empty(&pending))
-        retire(LIST_ITEM(pending.next, struct command, in_all), false);
+    const struct svm_block *block = svm_find_freed((uintptr_t)pointer);
+    if (block)
+        backlog_retire_if(uses_svm, block);
 }
 
 void command_lose_sight(struct call *call)
@@ -293,18 +355,15 @@ void command_lose_sight(struct call *call)
     guard.may_miss_order = true;
 }
 
-static void let_run(struct command *command)
+static void hold_back(struct command *command)
 {
-    list_insert(&pending, &command->in_all);
-    pending_count++;
-    if (command->accesses)
-        access_activate_all(command);
-}
-
-static void limit_pending(void)
-{
-    while (pending_count > MOST_PENDING)
-        retire(LIST_ITEM(pending.next, struct command, in_all), false);
+    list_insert(&command->queue->gated, &command->in_state);
+    command->queue->gated_count++;
+    ARRAY_FOR_EACH(earlier, &command->waits)
+        if ((*earlier)->is_gated && ARRAY_PUSH(&(*earlier)->held_back, command))
+            command_hold(command)->gate_count++;
+        else if ((*earlier)->is_gated)
+            command_lose_sight(NULL);
 }
 
 static void enter_queue(struct call *call, struct command *command)
@@ -315,12 +374,10 @@ static void enter_queue(struct call *call, struct command *command)
     list_insert(&queue->commands, &command_hold(command)->in_queue);
     if (command->is_barrier && queue->is_out_of_order)
         queue->barrier = command;
-    if (command->is_gated) {
-        list_insert(&gated, &command->in_all);
-        queue->gated_count++;
-    } else {
+    if (command->is_gated)
+        hold_back(command);
+    else
         let_run(command);
-    }
     if (call->route->is_vendor)
         recorder_note_command(command);
 }
@@ -350,7 +407,6 @@ void command_submit(struct call *call)
     call->has_waited = command->is_blocking && has_waited;
     if (call->has_waited)
         command_observe(command);
-    limit_pending();
 }
 
 /* The program has not waited, so the command stays pending and findings are as without --sync. */
@@ -375,6 +431,8 @@ void command_close(struct call *call)
     if (guard.settings->sync && command->number && !command->is_retired &&
         !command->queue->gated_count)
         finish_at_once(call, command);
+    if (command->number)
+        backlog_trim(call, command->queue);
     call->command = NULL;
     command_drop(command);
 }
@@ -390,44 +448,15 @@ void command_create_user_event(struct call *call, struct event *event)
     command->is_user_event = command->is_gated = true;
 }
 
-static bool waits_for_failure(const struct command *command)
-{
-    ARRAY_FOR_EACH(earlier, &command->waits)
-        if ((*earlier)->has_failed)
-            return true;
-    return false;
-}
-
-static bool waits_for_gate(const struct command *command, uint64_t pass)
-{
-    ARRAY_FOR_EACH(earlier, &command->waits)
-        if ((*earlier)->is_gated)
-            return true;
-    return command->follows_all && command->queue->gated_in_pass == pass;
-}
-
 void command_set_user_event(struct call *call, struct event *event, cl_int status)
 {
     (void)call;
-    static uint64_t pass;
     struct command *user = event->command;
     if (!user || !user->is_user_event || user->is_retired || status > CL_COMPLETE)
         return;
-    user->is_gated = false;
     user->is_retired = true;
     user->has_failed = status < 0;
-    pass++;
-    LIST_FOR_EACH(command, &gated, struct command, in_all) {
-        if (waits_for_failure(command)) {
-            command->has_failed = true;
-            retire(command, false);
-        } else if (waits_for_gate(command, pass)) {
-            command->queue->gated_in_pass = pass;
-        } else {
-            leave_lists(command);
-            let_run(command);
-        }
-    }
-    limit_pending();
+    open_gate(user);
+    let_candidates_run();
     guard_wake();
 }

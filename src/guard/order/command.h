@@ -1,7 +1,7 @@
 /* The commands that the host does not yet know to have finished, and the order among them.
  *
- * The guard never asks the driver how far it has got. A command is retired when the host has
- * waited for it, or for one that follows it, so findings do not depend on timing. */
+ * A command is retired when the host has waited for it, or for one that follows it, so findings do
+ * not depend on timing. See backlog.h for a host that never waits. */
 #ifndef BELAY_GUARD_ORDER_COMMAND_H
 #define BELAY_GUARD_ORDER_COMMAND_H
 
@@ -15,10 +15,13 @@ struct queue {
     bool is_out_of_order, has_profiling;
     struct link commands;    /* not retired, oldest first */
     struct command *barrier; /* the latest that is not retired, of an out-of-order queue */
+    struct link gated;       /* those of them that are gated */
     unsigned gated_count;
+    size_t unmarked_count;    /* commands of the backlog that come after `marked_through` */
+    uint64_t marked_through;  /* the latest command number before the backlog's latest marker */
     unsigned gpu_generation;  /* see vendor/fork.h; 0 unless it is on a vendor's GPU */
     uint64_t flushed_through; /* the latest command number that the program has flushed */
-    uint64_t gated_in_pass, busy_in_pass; /* for walks over all commands */
+    uint64_t busy_in_pass;    /* for walks over all commands */
     struct queue_timing timing;
 };
 
@@ -26,6 +29,12 @@ struct event {
     struct record object;
     struct command *command; /* held; NULL if the guard did not see where the event came from */
     unsigned unflushed_polls;
+};
+
+/* Commands of one queue: those up to a number, and one more. */
+struct ancestors {
+    const struct queue *queue;
+    uint64_t through, number;
 };
 
 /* A command; also a user event, or a wait such as clFinish, which are in no queue's list. */
@@ -39,8 +48,11 @@ struct command {
     uint64_t horizon;              /* the latest number when its call began */
     uint64_t submitted_ns;         /* only if it has an event */
 
-    ARRAY(struct command *) waits; /* held until it is retired */
-    bool follows_all;              /* it also waits for all before it in its queue */
+    ARRAY(struct command *) waits;     /* held until it is retired */
+    ARRAY(struct command *) held_back; /* while it is gated, those that wait for it; held */
+    ARRAY(struct ancestors) known;     /* some that it has been found to wait for */
+    size_t gate_count;                 /* how many of `waits` are gated */
+    bool follows_all;                  /* it also waits for all before it in its queue */
     bool is_barrier, is_blocking, is_wait, is_user_event;
     bool is_gated;     /* it is, or waits for, a user event that has not been set */
     bool is_abandoned; /* a user event that was released before it was set */
@@ -48,10 +60,12 @@ struct command {
 
     struct pin *pins;
     struct access *accesses;
+    struct use *uses;
     cl_event *event, own_event;
     unsigned recorder_slot;
 
-    struct link in_queue, in_all;
+    struct link in_queue;
+    struct link in_state; /* among its queue's gated commands, or else in the backlog */
     uint64_t mark;
     struct command *next_to_visit;
 };
@@ -91,12 +105,14 @@ struct command *command_find_gate(const struct command *command);
 void command_observe(struct command *command);
 /* Likewise that it has started. */
 void command_observe_start(struct command *command);
-/* For signs of progress that the guard cannot tie to one command. `call` may be NULL. */
-void command_observe_all(struct call *call);
+/* Likewise for the commands that use an object, whose destructor the driver has called. */
+void command_observe_users(struct record *object);
+/* Likewise for those that use the SVM allocation at `pointer`. */
+void command_observe_svm_users(struct call *call, const void *pointer);
+/* Retires the commands of a walk, and all that they wait for, as having finished at some time. */
+struct walk;
+void command_retire_all(struct walk *walk);
 /* The program can now learn of progress in ways that the guard does not see. */
 void command_lose_sight(struct call *call);
-
-/* Gives every unretired command that `command` waits for, however indirectly, a new mark. */
-uint64_t command_mark_ancestors(struct command *command);
 
 #endif
