@@ -3,6 +3,7 @@
 set -eu
 belay=$1
 export CASE_DIR="$2"
+fixture=$(realpath "$(dirname "$0")")/fixtures/suppressions-0.1.0.txt
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -27,6 +28,11 @@ for rule in 'data-race kernel:s?m' 'data-race function:main' '* file:total-*.c' 
 done
 for rule in '' 'leak kernel:sum' 'data-race kernel:su' 'data-race kernel:main' 'data-race file:sum'; do
     expect 9 '1 error (1 data-race)' "$rule"
+done
+stored=$(cat "$fixture")
+expect 0 '1 suppressed (1 data-race)' "$stored"
+grep '^[^#]' "$fixture" | while IFS= read -r rule; do
+    expect 0 '1 suppressed (1 data-race)' "$rule"
 done
 expect 2 "rules:3: 'data-rase' is not a kind of finding; did you mean 'data-race'?" '#\r\n\r\ndata-rase x'
 expect 2 "rules:2: 'kernal' is not one of kernel, function and file" 'leak *\nleak kernal:x'
