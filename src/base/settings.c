@@ -115,7 +115,6 @@ static bool parse_number(const struct setting *setting, char *value, void *field
 static bool parse_duration(const struct setting *setting, char *value, void *field,
                            struct text *error)
 {
-    (void)setting;
     static const double unit_ns[] = {1e9, 1e3, 1e6, 1e9, 60e9, 60e9, 3600e9};
     /* Not strtod: the application's locale may want a decimal comma. */
     double amount = 0, scale = 1;
@@ -132,7 +131,11 @@ static bool parse_duration(const struct setting *setting, char *value, void *fie
         text_printf(error, "'%s' is not a time such as 500ms, 2s, 1.5m or off", value);
         return false;
     }
-    *(uint64_t *)field = (uint64_t)(amount * unit_ns[unit] + 0.5);
+    /* Zero means off, or "not given" in a setting that has no default. */
+    uint64_t duration_ns = (uint64_t)MAX(amount * unit_ns[unit] + 0.5, amount > 0);
+    if (!duration_ns && !setting->default_text)
+        duration_ns = next > value ? 1 : UINT64_MAX;
+    *(uint64_t *)field = duration_ns;
     return true;
 }
 
@@ -263,6 +266,28 @@ static void settings_set_defaults(struct settings *settings)
         else if (row->default_text)
             setting_parse(row, row->default_text, settings, &error);
     text_free(&error);
+}
+
+void settings_list_idle(const struct settings *settings, const char *prefix, struct text *out)
+{
+    bool is_own_device = !strcmp(settings->driver, "belay");
+    bool checks_long_kernels = settings->checks & KIND_BIT(KIND_LONG_KERNEL);
+    const struct {
+        bool is_idle;
+        const char *option, *need;
+    } rows[] = {
+        {settings->same_value_races && !(settings->checks & KIND_BIT(KIND_DATA_RACE)),
+         "same-value-races", "--checks=data-race"},
+        {settings->long_kernel_ns && !checks_long_kernels, "long-kernel", "--checks=long-kernel"},
+        {settings->long_kernel_ns && checks_long_kernels && is_own_device, "long-kernel",
+         "a vendor's driver, as with --driver=system"},
+        {settings->slice_ns && is_own_device, "slice",
+         "a vendor's driver, as with --driver=system"},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++)
+        if (rows[i].is_idle)
+            text_printf(out, "%s--%s does nothing without %s\n", prefix, rows[i].option,
+                        rows[i].need);
 }
 
 static struct settings current;

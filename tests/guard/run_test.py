@@ -103,6 +103,22 @@ class Manners(Case):
         self.assertEqual(self.execute(SCENARIOS, "do_nothing", BELAY_THREADS="many"), 0)
         self.assertIn("ignoring BELAY_THREADS", self.err)
 
+    def test_an_option_without_effect_is_named(self):
+        for options, need in {
+            ("--same-value-races",): "--checks=data-race",
+            ("--long-kernel=0",): "--checks=long-kernel",
+            ("--long-kernel=1s", "--checks=all"): "a vendor's driver",
+            ("--slice=0.0001us",): "a vendor's driver",
+        }.items():
+            self.assertEqual(self.belay(*options, "true"), 0)
+            self.assertIn(f"{options[0].split('=')[0]} does nothing without {need}", self.err)
+        self.assertEqual(self.belay("--same-value-races", "--checks=all", "true"), 0)
+        self.assertNotIn("does nothing", self.err)
+
+    def test_every_thread_that_is_asked_for_is_a_compute_unit(self):
+        self.assertEqual(self.belay("--threads=4096", "clinfo", "--raw"), 0)
+        self.assertRegex(self.out, r"CL_DEVICE_MAX_COMPUTE_UNITS +4096\n")
+
     def test_every_option_and_kind_in_the_help_is_in_the_manual(self):
         self.assertEqual(self.belay("--help"), 0)
         options, kinds = self.out.split("Examples:")[0].split("off by default):")

@@ -84,6 +84,16 @@ static int check_suppressions(const char *path)
     return is_good ? 0 : EXIT_USAGE;
 }
 
+static void warn_of_idle_options(void)
+{
+    struct text prefix = {0}, warnings = {0};
+    render_prefix(&prefix, SEVERITY_WARNING, render_wants_colour(STDERR_FILENO));
+    settings_list_idle(settings_get(), text_string(&prefix), &warnings);
+    fputs(text_string(&warnings), stderr);
+    text_free(&prefix);
+    text_free(&warnings);
+}
+
 static unsigned count_findings(const struct session *session, enum severity severity)
 {
     unsigned count = 0;
@@ -172,6 +182,7 @@ int cli_run(int argc, char **argv)
         (status = prepare_output(settings->log_path)) ||
         (status = prepare_output(settings->timeline_path)))
         return status;
+    warn_of_idle_options();
     char **words = settings->gdb ? gdb_wrap(program) : program;
     if (!words)
         return cli_fail(EXIT_SETUP_FAILED, "cannot make gdb's script: %s", strerror(errno));
