@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/alloc.h"
 #include "base/cancel.h"
@@ -33,7 +34,7 @@ struct fold {
     enum kind kind;
     enum severity severity;
     char *title;
-    unsigned line;
+    uint64_t place; /* in a kernel */
     pid_t pid;
     bool is_suppressed;
     uint64_t reports, count, saved_count, saved_at_ns;
@@ -54,16 +55,25 @@ static const void *site_key(const struct finding *finding)
     return finding->site ? (const void *)finding->site : &ledger;
 }
 
-static unsigned line_of(const struct finding *finding)
+static uint64_t add_to_hash(uint64_t hash, const char *string)
 {
-    return finding->kernel ? finding->kernel->line : 0;
+    return string ? XXH3_64bits_withSeed(string, strlen(string), hash) : hash;
+}
+
+/* The line's number is not enough. A kernel may include files, and generated programs give their
+ * kernels one name and launch them from one place. */
+static uint64_t place_of(const struct finding *finding)
+{
+    const struct kernel_place *place = finding->kernel;
+    return place ? add_to_hash(add_to_hash(place->line, place->file), place->line_text) : 0;
 }
 
 static struct fold *find_fold(const struct finding *finding)
 {
+    uint64_t place = place_of(finding);
     struct fold *fold = map_get(&ledger.by_site, site_key(finding));
     while (fold && (fold->kind != finding->kind || fold->severity != finding->severity ||
-                    fold->line != line_of(finding) || strcmp(fold->title, finding->title) != 0 ||
+                    fold->place != place || strcmp(fold->title, finding->title) != 0 ||
                     (finding->pid && fold->pid != finding->pid)))
         fold = fold->next_at_site;
     return fold;
@@ -83,7 +93,7 @@ static struct fold *add_fold(const struct finding *finding, pid_t pid)
                           .kind = finding->kind,
                           .severity = finding->severity,
                           .title = title,
-                          .line = line_of(finding),
+                          .place = place_of(finding),
                           .pid = pid,
                           .reports = 1};
     fold->count = fold->saved_count = MAX(finding->count, 1);

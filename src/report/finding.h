@@ -50,7 +50,8 @@ struct finding {
 };
 
 /* Writes the finding, unless its kind is switched off or a rule suppresses it. One with the kind,
- * title, site and kernel line of an earlier one only adds to that one's count. Under
+ * title, site and kernel line (file, number and text) of an earlier one only adds to that one's
+ * count. Under
  * --on-fault=abort an error does not return. Any thread may call it. */
 void finding_report(const struct finding *finding);
 

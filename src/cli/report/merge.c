@@ -101,20 +101,21 @@ static const char *name_of(const char *path)
     return path ? basename(path) : NULL;
 }
 
-/* Leaves out what differs between processes and machines: folders, addresses and work-items. */
+/* Leaves out what differs between processes and machines: folders, addresses and work-items.
+ * Names alone would not do: many programs have a main.c, and generated kernels share their names.
+ */
 static char *key_of(const struct merged *finding)
 {
-    json_t *key =
-        json_pack("[siss?s?i]", finding->kind, finding->severity, finding->title,
-                  finding->kernel.name, name_of(finding->kernel.file), finding->kernel.line);
+    json_t *key = json_pack("[siss?s?is?]", finding->kind, finding->severity, finding->title,
+                            finding->kernel.name, name_of(finding->kernel.file),
+                            finding->kernel.line, finding->kernel.line_text);
     const struct stack *stack = &finding->stacks.items[0].stack;
     for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
         json_int_t place = frame->file     ? frame->line
                            : frame->module ? (json_int_t)frame->offset
                                            : 0;
-        json_array_append_new(key,
-                              json_pack("[s?s?I]", frame->function,
-                                        name_of(frame->file ? frame->file : frame->module), place));
+        json_array_append_new(key, json_pack("[s?s?s?I]", frame->function, name_of(frame->file),
+                                             name_of(frame->module), place));
     }
     char *text = json_dumps(key, JSON_COMPACT);
     json_decref(key);
@@ -133,6 +134,7 @@ static void fold(struct merge *merge, struct merged *finding)
     } else {
         json_object_set_new(merge->positions, key, json_integer((json_int_t)merge->findings.count));
         finding->identity = XXH3_64bits(key, strlen(key));
+        finding->origin = merge->file_name;
         finding->processes = json_object();
         json_incref(finding->json);
         ARRAY_PUSH(&merge->findings, *finding);
@@ -186,6 +188,7 @@ bool merge_read(struct merge *merge, const char *name, const char *bytes, size_t
     if (!merge->positions)
         merge->positions = json_object();
     merge->file_count++;
+    merge->file_name = name;
     if (memchr(bytes, 0, MIN(size_bytes, 4))) {
         text_printf(problems, "%s is not UTF-8 text; if it is UTF-16, convert it\n", name);
         return false;

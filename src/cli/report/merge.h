@@ -24,7 +24,8 @@ struct merged {
     struct kernel_place kernel;                  /* without a name if the host is at fault */
     /* The call to blame, and then the related ones. */
     ARRAY(struct labelled_stack) stacks;
-    uint64_t identity; /* the same in every run of one build of the program */
+    const char *origin; /* the name that was given to merge_read() */
+    uint64_t identity;  /* the same in every run of one build of the program */
     uint64_t count;
     json_t *processes; /* a set, as an object's keys */
 };
@@ -32,13 +33,14 @@ struct merged {
 /* A zeroed merge is empty. The program must not go on once memory has run out. */
 struct merge {
     ARRAY(struct merged) findings;
-    json_t *positions; /* in `findings`, by all that tells two apart */
+    json_t *positions;     /* in `findings`, by all that tells two apart */
+    const char *file_name; /* of the one that is being read */
     size_t file_count;
     size_t totals[SEVERITY_NOTE + 1];
 };
 
-/* Adds the findings of a file. Lines that hold none are skipped, and described in `problems`, one a
- * line; the result is then false. */
+/* Adds the findings of a file, whose name must outlive the merge. Lines that hold none are skipped,
+ * and described in `problems`, one a line; the result is then false. */
 bool merge_read(struct merge *merge, const char *name, const char *bytes, size_t size_bytes,
                 struct text *problems);
 
