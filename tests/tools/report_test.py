@@ -92,6 +92,46 @@ class ReportTest(ToolTest):
         self.assertEqual(re.findall(r"seen (\d+)", text), ["1", "2", "1"])
         self.assertTrue(text.startswith("belay: error: m [from-the-future]"))
 
+    def test_other_programs_and_kernels_stay_apart(self):
+        def called_in(module):
+            frame = {"function": "main", "file": "main.c", "line": 5, "module": module}
+            return finding(stack=[frame])
+
+        def kernel_line(source):
+            return finding(kernel={"name": "k", "line": 3, "source": source})
+
+        feed = called_in("/a/one") + called_in("/b/one") + called_in("/a/two")
+        feed += kernel_line("a[i] = 0;") + kernel_line("b[j] = 1;")
+        self.assertEqual(re.findall(r"seen (\d+)", self.report(feed).stdout), ["2", "1", "1", "1"])
+
+    def sarif(self, feed):
+        return json.loads(self.report(feed, "--sarif").stdout)["runs"][0]
+
+    def test_sarif_has_what_github_requires(self):
+        table = (HERE.parents[1] / "src/base/kinds.c").read_text()
+        kinds = re.findall(r'\[KIND_\w+\] = "(.*)"', table)
+        self.assertIn("leak", kinds)
+        stripped = {"function": None, "file": None, "module": str(self.folder / "bin/app")}
+        feed = finding(kind="from-the-future", stack=[{"offset": 1}, stripped])
+        run = self.sarif(feed + "".join(finding(kind=kind) for kind in kinds))
+        places = [each["locations"][0]["physicalLocation"] for each in run["results"]]
+        self.assertEqual(places[0]["artifactLocation"]["uri"], "bin/app")
+        for place in places:
+            self.assertTrue(place["artifactLocation"]["uri"] and place["region"]["startLine"])
+        for field in ("shortDescription", "fullDescription", "help"):
+            texts = {rule[field]["text"] for rule in run["tool"]["driver"]["rules"]}
+            self.assertEqual(len(texts), len(kinds) + 1)
+
+    def test_sarif_doubles_braces_and_counts_code_points(self):
+        for before, size_bytes in {"": 0, "/* é€😀 */ ": 16, "/* \ufffd */ ": 8}.items():
+            source = before + "a[i] = 0; {0}"
+            place = {"name": "k", "file": "k.cl", "line": 2, "column": size_bytes + 1}
+            result = self.sarif(finding(kernel=place | {"source": source}))["results"][0]
+            region = result["locations"][0]["physicalLocation"]["region"]
+            self.assertEqual(region["startColumn"], len(before) + 1)
+            self.assertEqual(region["snippet"]["text"], source)
+            self.assertTrue(result["message"]["text"].endswith(" {{0}}"))
+
     def test_users_text_stays_text(self):
         frame = {"function": HOSTILE, "file": HOSTILE, "line": 1}
         feed = finding(

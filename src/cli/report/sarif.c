@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/report/formats.h"
+#include "cli/report/kind_words.h"
 #include "report/render.h"
 
 #define ROOT_ID "SRCROOT"
@@ -26,7 +27,7 @@ static json_t *uri_of(const char *path, const char *suffix)
     return take_string(&uri);
 }
 
-/* SARIF reads "[text](target)" as a link, even in a plain message. */
+/* SARIF reads "[text](target)" as a link, even in a plain message, and "{0}" as a placeholder. */
 static json_t *message_of(const char *words, const char *hint)
 {
     struct text plain = {0}, escaped = {0};
@@ -34,22 +35,42 @@ static json_t *message_of(const char *words, const char *hint)
     for (const char *next = text_string(&plain); *next; next++) {
         text_puts(&escaped, *next == '[' || *next == ']' ? "\\" : "");
         text_append(&escaped, next, 1);
+        text_append(&escaped, next, *next == '{' || *next == '}');
     }
     text_free(&plain);
     return json_pack("{s:o}", "text", take_string(&escaped));
 }
 
+/* Clang counts bytes, and the log declares code points. NULL without the line to count them in. */
+static json_t *column_of(const struct kernel_place *place)
+{
+    static const char replacement[] = "\xef\xbf\xbd", order_mark[] = "\xef\xbb\xbf";
+    if (!place->column || !place->line_text)
+        return NULL;
+    const char *next = place->line_text;
+    size_t passed_bytes = 0;
+    json_int_t column = strncmp(next, order_mark, strlen(order_mark)) ? 1 : 0;
+    for (; *next && passed_bytes + 1 < place->column; column++) {
+        size_t length = 1;
+        while ((next[length] & 0xc0) == 0x80)
+            length++;
+        /* In a finding, U+FFFD stands for one byte that was not UTF-8. */
+        passed_bytes += strncmp(next, replacement, strlen(replacement)) ? length : 1;
+        next += length;
+    }
+    return json_integer(MAX(column, 1));
+}
+
+/* GitHub asks for a line even where none is known. */
 static json_t *physical_location(const struct report_style *style, const struct kernel_place *place)
 {
     if (!place->file)
         return NULL;
     const char *path = report_relative_path(style, place->file);
-    json_t *region = NULL;
-    if (place->line)
-        region = json_pack("{s:i, s:o*, s:o*}", "startLine", place->line, "startColumn",
-                           place->column ? json_integer(place->column) : NULL, "snippet",
-                           place->line_text ? json_pack("{s:s}", "text", place->line_text) : NULL);
-    return json_pack("{s:{s:o, s:s*}, s:o*}", "artifactLocation", "uri", uri_of(path, ""),
+    json_t *region = json_pack(
+        "{s:i, s:o*, s:o*}", "startLine", MAX(place->line, 1), "startColumn", column_of(place),
+        "snippet", place->line_text ? json_pack("{s:s}", "text", place->line_text) : NULL);
+    return json_pack("{s:{s:o, s:s*}, s:o}", "artifactLocation", "uri", uri_of(path, ""),
                      "uriBaseId", *path == '/' ? NULL : ROOT_ID, "region", region);
 }
 
@@ -105,6 +126,17 @@ static void append_unless_present(json_t *array, json_t *item)
     json_array_append_new(array, item);
 }
 
+/* GitHub refuses a whole log in which one result has no place. Without any source, that is the
+ * program or library that made the call, or failing that the file that held the finding. */
+static struct kernel_place place_without_source(const struct merged *finding)
+{
+    const struct stack *stack = &finding->stacks.items[0].stack;
+    for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count; frame++)
+        if (frame->module && *frame->module)
+            return (struct kernel_place){.name = frame->function, .file = frame->module};
+    return (struct kernel_place){.file = finding->origin};
+}
+
 /* A kernel that came from a string has no file for a viewer to open, so its enqueue goes first. */
 static void add_places(json_t *result, const struct report_style *style,
                        const struct merged *finding)
@@ -124,7 +156,11 @@ static void add_places(json_t *result, const struct report_style *style,
         if (call->stack.count)
             append_unless_present(stacks, stack_of(style, call));
     }
-    json_object_set_new(result, "locations", json_pack("[O*]", json_array_get(places, 0)));
+    if (!json_array_size(places)) {
+        struct kernel_place place = place_without_source(finding);
+        json_array_append_new(places, location_of(style, &place, NULL));
+    }
+    json_object_set_new(result, "locations", json_pack("[O]", json_array_get(places, 0)));
     json_array_remove(places, 0);
     json_object_set_new(result, "relatedLocations", places);
     json_object_set_new(result, "stacks", stacks);
@@ -149,11 +185,19 @@ static json_t *result_of(const struct report_style *style, const struct merged *
     return result;
 }
 
+static json_t *rule_of(const char *kind)
+{
+    struct kind_words words = kind_words_of(kind);
+    return json_pack("{s:s, s:o, s:o, s:o}", "id", kind, "shortDescription",
+                     message_of(words.brief, NULL), "fullDescription", message_of(words.full, NULL),
+                     "help", message_of(words.full, NULL));
+}
+
 void report_as_sarif(struct text *out, const struct merge *merge, const struct report_style *style)
 {
     json_t *rules = json_array(), *results = json_array();
     ARRAY_FOR_EACH(finding, &merge->findings) {
-        append_unless_present(rules, json_pack("{s:s}", "id", finding->kind));
+        append_unless_present(rules, rule_of(finding->kind));
         json_array_append_new(results, result_of(style, finding));
     }
     json_t *log = json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:o}}, s:{s:{s:o}}, s:s, s:o}]}",

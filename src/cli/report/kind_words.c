@@ -1,0 +1,82 @@
+#include "cli/report/kind_words.h"
+
+#include "base/kinds.h"
+
+static const struct kind_words table[KIND_COUNT] = {
+    [KIND_OUT_OF_BOUNDS] =
+        {"A kernel accesses memory outside its object",
+         "A kernel reads or writes outside the buffer, array or image that its pointer came from."},
+    [KIND_NULL_ACCESS] = {"A kernel accesses a null pointer",
+                          "A kernel reads or writes through a null pointer, such as a buffer "
+                          "argument that was set to NULL."},
+    [KIND_MISALIGNED_ACCESS] = {"A kernel makes a misaligned access",
+                                "A kernel reads or writes at an offset that is not a multiple of "
+                                "the alignment of its type."},
+    [KIND_READ_ONLY_WRITE] =
+        {"A kernel writes to read-only memory",
+         "A kernel writes to constant memory, or to a buffer that was made with CL_MEM_READ_ONLY."},
+    [KIND_BARRIER_DIVERGENCE] =
+        {"Work-items do not meet at a barrier",
+         "Some work-items of a group wait at a barrier that the others do not reach."},
+    [KIND_STACK_OVERFLOW] =
+        {"A kernel needs too much private memory",
+         "The private variables of a kernel's work-items are more than the device can hold."},
+    [KIND_KERNEL_TIMEOUT] =
+        {"A kernel runs for too long",
+         "A launch outlasts its time limit, or one of its work-items keeps faulting."},
+    [KIND_DATA_RACE] =
+        {"Work-items race for memory",
+         "Two work-items access the same memory, at least one writes, and nothing orders them."},
+    [KIND_UNINITIALIZED_READ] = {"A kernel uses an uninitialised value",
+                                 "What a kernel does depends on memory that nothing has written."},
+    [KIND_HOST_OUT_OF_BOUNDS] =
+        {"Host memory given to a call is too small",
+         "An OpenCL call would read or write past the end of the host memory that it was given."},
+    [KIND_HOST_USE_AFTER_FREE] = {"OpenCL uses host memory that was freed",
+                                  "Host memory is freed or goes out of scope while a call, a "
+                                  "command or a buffer still needs it."},
+    [KIND_HOST_MISALIGNED] = {"Host memory given to a call is misaligned",
+                              "A pointer given to an OpenCL call is not aligned for the type that "
+                              "the call reads or writes."},
+    [KIND_HOST_INACCESSIBLE] = {"Host memory given to a call is inaccessible",
+                                "A pointer given to an OpenCL call is null or unmapped, or its "
+                                "memory does not allow the access."},
+    [KIND_INVALID_HANDLE] = {"A call is given an invalid handle",
+                             "A handle given to an OpenCL call has been released, is of another "
+                             "type, or was never an object."},
+    [KIND_MAPPED_USE] =
+        {"Mapped memory is misused",
+         "A command uses a memory object in a way that its current mappings do not allow."},
+    [KIND_API_ERROR] = {"An OpenCL call fails", "An OpenCL call returns an error code."},
+    [KIND_UNFLUSHED_POLL] = {"An event is polled without a flush",
+                             "The program polls the event of a command that was never flushed, "
+                             "which a driver need not start."},
+    [KIND_DEADLOCK] = {"A wait can never end",
+                       "A blocking call waits for a user event that nothing is left to set."},
+    [KIND_QUEUE_RACE] = {"Commands race for a memory object",
+                         "Two commands use the same memory, at least one writes, and no event or "
+                         "wait orders them."},
+    [KIND_HOST_RACE] = {"The host races with a command",
+                        "The program changes host memory while a command that uses it is pending."},
+    [KIND_LEAK] = {"An OpenCL object is never released",
+                   "An OpenCL object still has references when the program ends."},
+    [KIND_DRIVER_CRASH] = {"The driver crashes",
+                           "The process dies of a signal inside a vendor's OpenCL driver."},
+    [KIND_DRIVER_HANG] = {"The driver hangs",
+                          "A call to a vendor's OpenCL driver does not return."},
+    [KIND_LONG_KERNEL] =
+        {"A kernel holds the device for long",
+         "A launch holds a vendor's device for long enough to freeze a display or to be reset."},
+    [KIND_UNCHECKED] = {"Something ran without a check",
+                        "Belay could not check a part of the program and let it run untouched. "
+                        "This accuses nobody."},
+};
+
+struct kind_words kind_words_of(const char *name)
+{
+    enum kind kind;
+    if (kind_from_name(name, &kind) && table[kind].brief)
+        return table[kind];
+    return (struct kind_words){"A finding of a newer Belay",
+                               "The Belay that wrote this report does not know this kind."};
+}
