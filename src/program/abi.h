@@ -145,6 +145,7 @@ struct abi_site {
     uint64_t detail; /* for the costly checks: an enum fence, watch_flag or sink, by the kind */
     uint64_t watch_number; /* of a watched access, from 1; its vector form has the same */
     uint64_t is_copy;      /* it is a watched access of an asynchronous copy */
+    uint64_t is_guess;     /* it is a plain load that counts as atomic: see shadow/guesses.h */
     uint64_t may_order; /* it is a watched atomic, and `data` holds each lane's enum sync_event */
 };
 

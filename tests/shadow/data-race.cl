@@ -412,3 +412,101 @@ CASE(program_scope_counter) {
     if (FIXED) atomic_inc(&launches); else launches++; // FAULT
     out[GID] = GID;
 }
+
+void add_by_swap(volatile global float *sum, float x) {
+    union { uint bits; float real; } seen, wanted;
+    do {
+        seen.real = *sum;
+        wanted.real = seen.real + x;
+    } while (atomic_cmpxchg((volatile global uint *)sum, seen.bits, wanted.bits) != seen.bits);
+}
+
+CASE(swap_validates_the_first_read) {
+    out[GID] = GID;
+    add_by_swap((global float *)zeros + GID % 3, 0.5f);
+}
+
+CASE(swap_unrolled_before_its_loop) {
+    local float bins[2];
+    if (LID < 2) bins[LID] = 0;
+    barrier(LOCAL);
+    volatile union { uint bits; float real; } now, seen, wanted;
+    now.real = bins[in[GID] % 2];
+#define TRY                                                                                \
+    seen.real = now.real;                                                                  \
+    wanted.real = seen.real + 1;                                                           \
+    now.bits = atomic_cmpxchg((local uint *)&bins[in[GID] % 2], seen.bits, wanted.bits);   \
+    if (now.bits == seen.bits) goto done;
+    TRY TRY for (;;) { TRY }
+done:
+    barrier(LOCAL);
+    out[GID] = GID + bins[0] - 32;
+}
+
+CASE(swap_of_a_double_returns_the_old_value) {
+    global double *sum = (global double *)zeros;
+    ulong now = as_ulong(*sum), seen;
+    do {
+        seen = now;
+        now = atom_cmpxchg((global ulong *)sum, seen, as_ulong(as_double(seen) + 1));
+    } while (now != seen);
+    out[(int)as_double(seen)] = as_double(seen);
+}
+
+CASE(swap_of_c11_validates_too) {
+    global float *sum = (global float *)zeros;
+    float seen = *sum;
+    while (!atomic_compare_exchange_weak((global atomic_float *)sum, &seen, seen + 1)) {}
+    out[(int)seen] = seen;
+}
+
+CASE(swap_for_a_maximum_may_not_be_tried) {
+    int now = zeros[0], seen;
+    while (now < GID % 50) {
+        seen = now;
+        now = atomic_cmpxchg(zeros, seen, GID % 50);
+        if (now == seen) now = GID;
+    }
+    out[GID] = GID;
+}
+
+CASE(guess_is_stored_before_the_swap) {
+    int seen;
+    out[GID] = GID;
+    for (bool is_done = false; !is_done;) {
+        seen = zeros[0];
+        if (!FIXED) zeros[1 + GID] = seen;
+        is_done = atomic_cmpxchg(zeros, seen, seen + 1) == seen; // FAULT
+    }
+}
+
+CASE(guess_decides_a_store) {
+    out[GID] = GID;
+    int seen = zeros[0], now;
+    if (!FIXED && seen == 0) zeros[1 + GID] = 1;
+    while ((now = atomic_cmpxchg(zeros, seen, seen + 1)) != seen) seen = now; // FAULT
+}
+
+CASE(swap_is_not_heeded) {
+    out[GID] = GID;
+    int seen = FIXED ? atomic_or(zeros, 0) : zeros[0];
+    atomic_cmpxchg(zeros, seen, seen + 1); // FAULT
+}
+
+CASE(swap_is_elsewhere) {
+    out[GID] = GID;
+    int seen = zeros[FIXED ? LID % 2 : 1 - LID % 2], now;
+    while ((now = atomic_cmpxchg(zeros + LID % 2, seen, seen + 1)) != seen) seen = now; // FAULT
+}
+
+CASE(guess_meets_a_plain_write) {
+    out[GID] = GID;
+    if (GID == 255) zeros[FIXED] = 0; // FAULT
+    if (GID == 0) add_by_swap((global float *)zeros, 1);
+}
+
+CASE(vector_wider_than_any_of_opencl) {
+    typedef int __attribute__((ext_vector_type(64), aligned(4))) wide;
+    if (LID == 0) *(global wide *)(zeros + GROUP * (FIXED ? 64 : 63)) = GROUP; // FAULT
+    out[GID] = GID;
+}

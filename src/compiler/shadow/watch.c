@@ -2,6 +2,7 @@
  * sub-group barrier that could order one. Needs: bounds. Keeps: the control-flow graph. */
 #include "compiler/ir/ops.h"
 #include "compiler/shadow/calls.h"
+#include "compiler/shadow/guesses.h"
 #include "compiler/shadow/passes.h"
 
 struct watcher {
@@ -9,6 +10,7 @@ struct watcher {
     struct ir *ir;
     struct map contested; /* loads of local memory that some write may meet between two barriers */
     struct map calls, copies; /* see calls_find() */
+    struct map guesses;
     bool has_fences, has_atomics, has_loose_pointers;
 };
 
@@ -124,8 +126,9 @@ static void watch(struct watcher *pass, LLVMValueRef inst, const struct access *
     unsigned number = access_add_site(pass->unit, access);
     struct abi_site *site = &pass->unit->sites.items[number];
     site->width = 1;
-    site->detail =
-        (access->value ? WATCH_WRITES : 0U) | (access->flags & ACCESS_ATOMIC ? WATCH_ATOMIC : 0U);
+    site->is_guess = map_get(&pass->guesses, inst) != NULL;
+    site->detail = (access->value ? WATCH_WRITES : 0U) |
+                   ((access->flags & ACCESS_ATOMIC) || site->is_guess ? WATCH_ATOMIC : 0U);
     site->is_copy = map_get(&pass->copies, inst) != NULL;
     site->may_order = events != NULL;
     LLVMValueRef value = access->op == OP_STORE ? access->value : events;
@@ -140,7 +143,8 @@ static void watch_components(struct watcher *pass, LLVMValueRef inst, const stru
     struct ir *ir = pass->ir;
     unsigned count = ir_component_count(whole->type);
     uint32_t used = count > 1 && count <= MAX_COMPONENTS ? components_accessed(inst, whole) : 0;
-    if (!used || (unsigned)__builtin_popcount(used) == count) {
+    bool is_too_wide = ir_store_bytes(ir, whole->type) > ABI_MAX_ACCESS_BYTES;
+    if (!is_too_wide && (!used || (unsigned)__builtin_popcount(used) == count)) {
         watch(pass, inst, whole, NULL);
         return;
     }
@@ -148,7 +152,7 @@ static void watch_components(struct watcher *pass, LLVMValueRef inst, const stru
     part.type = LLVMGetElementType(whole->type);
     part.alignment = (unsigned)ir_store_bytes(ir, part.type);
     for (unsigned i = 0; i < count; i++)
-        if (used >> i & 1) {
+        if (!used || (used >> i & 1)) {
             part.offset = ir_binary_int(ir, LLVMAdd, whole->offset, (int64_t)i * part.alignment);
             part.value = whole->value ? ir_component(ir, whole->value, i) : NULL;
             watch(pass, inst, &part, NULL);
@@ -184,7 +188,8 @@ static void watch_access(struct watcher *pass, LLVMValueRef inst, const struct a
         watch(pass, inst, access,
               as_asked(pass, inst, events | (reads || !access->value ? SYNC_READS : 0U)));
     } else if (may_race(pass, inst, access) &&
-               ir_store_bytes(pass->ir, access->type) <= ABI_MAX_ACCESS_BYTES) {
+               ir_store_bytes(pass->ir, ir_component_type(access->type, 0)) <=
+                   ABI_MAX_ACCESS_BYTES) {
         watch_components(pass, inst, access);
     }
 }
@@ -218,7 +223,8 @@ void pass_watch(struct unit *unit)
     struct watcher pass = {.unit = unit,
                            .ir = ir,
                            .calls = calls_find(unit, CALL_ORDERED),
-                           .copies = calls_find(unit, CALL_COPY)};
+                           .copies = calls_find(unit, CALL_COPY),
+                           .guesses = guesses_find(unit)};
     survey(&pass);
     FOR_EACH_INST(inst, unit->fn) {
         struct access access;
@@ -236,5 +242,6 @@ void pass_watch(struct unit *unit)
     calls_unmark(unit, CALL_COPY);
     map_free(&pass.calls);
     map_free(&pass.copies);
+    map_free(&pass.guesses);
     map_free(&pass.contested);
 }

@@ -63,25 +63,30 @@ static void hint_at_race(struct text *hint, const struct fault_scene *scene,
     }
 }
 
-void shadow_word_race(struct fault_words *words, const struct fault_scene *scene,
-                      const struct fault *fault)
+static const char *verb_of(const struct abi_site *site)
 {
     static const char *const verbs[] = {[0] = "reads",
                                         [WATCH_WRITES] = "writes",
                                         [WATCH_ATOMIC] = "atomically reads",
                                         [WATCH_ATOMIC | WATCH_WRITES] = "atomically writes"};
+    return verbs[site->is_guess ? 0 : site->detail];
+}
+
+void shadow_word_race(struct fault_words *words, const struct fault_scene *scene,
+                      const struct fault *fault)
+{
     struct text *detail = &words->detail;
     text_puts(&words->title, "data race on ");
     fault_name_object(&words->title, scene->object.name);
     fault_name_work_item(detail, fault);
-    text_printf(detail, " %s offset %" PRId64 " of ", verbs[fault->site->detail], fault->offset);
+    text_printf(detail, " %s offset %" PRId64 " of ", verb_of(fault->site), fault->offset);
     fault_name_object(detail, scene->object.name);
     fault_count_others(detail, fault, "access races here", "accesses race here");
     text_puts(detail, "\n");
     struct fault other = {0};
     memcpy(other.work_item, fault->other_work_item, sizeof other.work_item);
     fault_name_work_item(detail, &other);
-    text_printf(detail, " %s it on ", verbs[fault->other_site->detail]);
+    text_printf(detail, " %s it on ", verb_of(fault->other_site));
     name_line(detail, fault, fault->other_site);
     quote_other_line(detail, scene, fault);
     hint_at_race(&words->hint, scene, fault);

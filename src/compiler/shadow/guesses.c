@@ -1,0 +1,189 @@
+/* A load is a guess if a swap at the same place expects its value, the kernel heeds the swap's
+ * result, and nothing that came of the load is written anywhere else before the swap. It may decide
+ * whether to try at all, as in an atomic maximum. */
+#include "compiler/shadow/guesses.h"
+
+#include "compiler/ir/ops.h"
+
+enum { MAX_ADDRESS_DEPTH = 10 };
+
+/* The code is not optimised yet, so one address may have been worked out twice. */
+static bool is_same_value(LLVMValueRef one, LLVMValueRef other, unsigned depth)
+{
+    struct access first, second;
+    if (one == other)
+        return true;
+    if (!depth || !LLVMIsAInstruction(one) || !LLVMIsAInstruction(other) || LLVMIsAPHINode(one) ||
+        LLVMTypeOf(one) != LLVMTypeOf(other) || ir_opcode(one) != ir_opcode(other) ||
+        LLVMGetNumOperands(one) != LLVMGetNumOperands(other) || op_of(one) == OP_ATOMIC)
+        return false;
+    if (access_read(one, &first) && access_read(other, &second))
+        return is_same_value(first.handle, second.handle, depth - 1) &&
+               is_same_value(first.offset, second.offset, depth - 1);
+    if (LLVMIsAICmpInst(one) && LLVMGetICmpPredicate(one) != LLVMGetICmpPredicate(other))
+        return false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(one); i++)
+        if (!is_same_value(LLVMGetOperand(one, i), LLVMGetOperand(other, i), depth - 1))
+            return false;
+    return true;
+}
+
+static bool is_same_place(const struct unit *unit, const struct access *one,
+                          const struct access *other)
+{
+    return ir_store_bytes(&unit->ir, one->type) == ir_store_bytes(&unit->ir, other->type) &&
+           is_same_value(one->handle, other->handle, MAX_ADDRESS_DEPTH) &&
+           is_same_value(one->offset, other->offset, MAX_ADDRESS_DEPTH);
+}
+
+static bool is_private(const struct unit *unit, const struct access *access)
+{
+    const struct object *object = unit_object(unit, access->handle);
+    return object && object->home == HOME_PRIVATE;
+}
+
+static bool is_shared_write(const struct unit *unit, LLVMValueRef inst)
+{
+    struct access access;
+    return access_read(inst, &access) && access.value && !is_private(unit, &access);
+}
+
+static void add_users(LLVMValueRef value, struct map *seen, value_list *pending)
+{
+    FOR_EACH_USE(use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!map_get(seen, user))
+            ARRAY_PUSH(pending, user);
+        map_put(seen, user, user);
+    }
+}
+
+/* `source` and the instructions that its value reaches, through private memory too, up to the
+ * writes of other memory. */
+static struct map find_dependants(const struct unit *unit, LLVMValueRef source)
+{
+    struct map dependants = {0};
+    value_list pending = {0};
+    map_put(&dependants, source, source);
+    add_users(source, &dependants, &pending);
+    while (pending.count) {
+        LLVMValueRef inst = pending.items[--pending.count];
+        struct access access;
+        if (!access_read(inst, &access) || !access.value) {
+            add_users(inst, &dependants, &pending);
+        } else if (is_private(unit, &access) && !map_get(&dependants, access.handle)) {
+            map_put(&dependants, access.handle, inst);
+            add_users(access.handle, &dependants, &pending);
+        }
+    }
+    ARRAY_FREE(&pending);
+    return dependants;
+}
+
+static bool is_heeded(const struct unit *unit, LLVMValueRef swap)
+{
+    struct map dependants = find_dependants(unit, swap);
+    bool has_effect = false;
+    MAP_FOR_EACH(entry, &dependants)
+        has_effect |= LLVMIsATerminatorInst(entry->value) ||
+                      (entry->value != swap && is_shared_write(unit, entry->value));
+    map_free(&dependants);
+    return has_effect;
+}
+
+/* Adds to `reached` the instructions that may run after `start` before any of `ends` does. */
+static void walk_from(LLVMValueRef start, const struct map *ends, struct map *reached)
+{
+    value_list pending = {0};
+    ARRAY_PUSH(&pending, LLVMGetNextInstruction(start));
+    while (pending.count)
+        for (LLVMValueRef inst = pending.items[--pending.count];
+             inst && !map_get(ends, inst) && !map_get(reached, inst);
+             inst = LLVMGetNextInstruction(inst)) {
+            map_put(reached, inst, inst);
+            for (unsigned i = 0; LLVMIsATerminatorInst(inst) && i < LLVMGetNumSuccessors(inst); i++)
+                ARRAY_PUSH(&pending, LLVMGetFirstInstruction(LLVMGetSuccessor(inst, i)));
+        }
+    ARRAY_FREE(&pending);
+}
+
+/* Whether a block that only `branch` leads to has a write among `unvalidated`. */
+static bool guards_write(const struct unit *unit, LLVMValueRef branch,
+                         const struct map *unvalidated)
+{
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
+        LLVMBasicBlockRef block = LLVMGetSuccessor(branch, i);
+        if (LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block))))
+            continue;
+        FOR_EACH_INST_IN(inst, block)
+            if (map_get(unvalidated, inst) && is_shared_write(unit, inst))
+                return true;
+    }
+    return false;
+}
+
+/* `ends` has the load and the swaps that validate it. A branch that runs again after a failed swap
+ * is the retry loop's own test, and what follows that loop does not depend on it. */
+static bool is_acted_on_early(const struct unit *unit, LLVMValueRef load,
+                              const struct map *dependants, const struct map *ends)
+{
+    struct map unvalidated = {0}, retried = {0};
+    walk_from(load, ends, &unvalidated);
+    bool has_branch = false, is_acted_on = false;
+    MAP_FOR_EACH(entry, &unvalidated)
+        if (map_get(dependants, entry->value)) {
+            is_acted_on |= is_shared_write(unit, entry->value);
+            has_branch |= LLVMIsATerminatorInst(entry->value) != NULL;
+        }
+    MAP_FOR_EACH(entry, ends)
+        if (has_branch && entry->value != load)
+            walk_from(entry->value, ends, &retried);
+    MAP_FOR_EACH(entry, &unvalidated)
+        is_acted_on |= map_get(dependants, entry->value) && LLVMIsATerminatorInst(entry->value) &&
+                       !map_get(&retried, entry->value) &&
+                       guards_write(unit, entry->value, &unvalidated);
+    map_free(&unvalidated);
+    map_free(&retried);
+    return is_acted_on;
+}
+
+static bool is_guess(const struct unit *unit, LLVMValueRef load, const struct access *read,
+                     const value_list *swaps)
+{
+    struct map dependants = {0}, ends = {0};
+    ARRAY_FOR_EACH(swap, swaps) {
+        struct access access;
+        access_read(*swap, &access);
+        if (!is_same_place(unit, read, &access))
+            continue;
+        if (!dependants.count)
+            dependants = find_dependants(unit, load);
+        if (map_get(&dependants, access.expected))
+            map_put(&ends, *swap, *swap);
+    }
+    bool is_validated = ends.count > 0;
+    if (is_validated) {
+        map_put(&ends, load, load);
+        is_validated = !is_acted_on_early(unit, load, &dependants, &ends);
+    }
+    map_free(&dependants);
+    map_free(&ends);
+    return is_validated;
+}
+
+struct map guesses_find(const struct unit *unit)
+{
+    struct map guesses = {0};
+    value_list swaps = {0};
+    struct access access;
+    FOR_EACH_INST(inst, unit->fn)
+        if (access_read(inst, &access) && access.op == OP_ATOMIC &&
+            access.atomic == ATOMIC_COMPARE_EXCHANGE && is_heeded(unit, inst))
+            ARRAY_PUSH(&swaps, inst);
+    FOR_EACH_INST(inst, unit->fn)
+        if (swaps.count && access_read(inst, &access) && !access.value &&
+            !(access.flags & ACCESS_ATOMIC) && is_guess(unit, inst, &access, &swaps))
+            map_put(&guesses, inst, inst);
+    ARRAY_FREE(&swaps);
+    return guesses;
+}
