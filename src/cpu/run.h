@@ -37,7 +37,8 @@ struct launch {
     _Atomic uint64_t next_group;
     atomic_int is_cancelled;
     atomic_bool has_timed_out;
-    bool is_replay; /* see shadow/replay.c */
+    bool is_replay;   /* see shadow/replay.c */
+    atomic_uint gaps; /* see shadow/gaps.h */
 
     /* Of monitor.c. */
     bool is_monitored;

@@ -169,6 +169,8 @@ struct abi_object {
     uint64_t lane_bytes, is_interleaved;
     uint64_t twin;          /* the number of the object that holds its tags, or 0 */
     uint64_t granule_bytes; /* that all watched accesses to it are made of; 0 if there are none */
+    uint64_t
+        is_unfollowed; /* a private variable of the program's that should have a twin, but cannot */
     uint64_t alignment; /* for the host to give it, or its arena; at least ABI_OBJECT_ALIGNMENT */
 };
 

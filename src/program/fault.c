@@ -51,6 +51,15 @@ bool faults_has(const struct faults *faults, enum kind kind)
     return false;
 }
 
+void faults_remove(struct faults *faults, enum kind kind)
+{
+    size_t count = 0;
+    ARRAY_FOR_EACH(fault, faults)
+        if (fault->kind != kind)
+            faults->items[count++] = *fault;
+    faults->count = count;
+}
+
 static int compare_places(const void *one, const void *other)
 {
     const struct abi_site *a = ((const struct fault *)one)->site,

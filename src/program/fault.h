@@ -45,6 +45,7 @@ struct faults {
  * place counts towards the last. */
 uint64_t faults_add(struct faults *faults, const struct fault *fault);
 bool faults_has(const struct faults *faults, enum kind kind);
+void faults_remove(struct faults *faults, enum kind kind);
 
 void faults_sort(struct faults *faults); /* into the order of the source */
 

@@ -134,11 +134,11 @@ cl_int mem_give_memory(struct mem *mem, void *host_ptr)
         return svm_check_range(mem->svm, host_ptr, mem->size_bytes,
                                is_buffer ? CL_INVALID_BUFFER_SIZE : CL_INVALID_IMAGE_SIZE);
     }
-    if (!storage_allocate(&mem->storage, mem->size_bytes, 0, host_ptr != NULL) ||
-        !contents_add(mem->storage.data, mem->size_bytes, host_ptr != NULL))
+    if (!storage_allocate(&mem->storage, mem->size_bytes, 0, host_ptr != NULL))
         return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the system has no %zu bytes to give%s",
                       mem->size_bytes, ulimit_clause().text);
     mem->data = mem->storage.data;
+    contents_add(mem->data, mem->size_bytes, host_ptr != NULL);
     return CL_SUCCESS;
 }
 

@@ -118,9 +118,9 @@ void *api_svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size_bytes
         block->is_read_only = flags & CL_MEM_READ_ONLY;
         block->created = callsite_current();
         /* The host may write a fine-grained allocation at any time. */
-        if (((flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) ||
-             contents_add(block->storage.data, size_bytes, false)) &&
-            add_block(context, block))
+        if (!(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
+            contents_add(block->storage.data, size_bytes, false);
+        if (add_block(context, block))
             return block->storage.data;
     }
     refuse_no_memory();

@@ -1,5 +1,6 @@
 /* Launches large enough for threads to overtake one another, and for the budget to bind. */
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "shadow/findings.h"
 
@@ -119,6 +120,13 @@ static void finds_one_race_among_shared_bytes_within_the_budget(void **state)
     assert_cl(clReleaseMemObject(buffer));
 }
 
+static void assert_gap(const char *words)
+{
+    json_t *finding = take_one_finding("unchecked");
+    assert_non_null(strstr(finding_text(finding, "message"), words));
+    json_decref(finding);
+}
+
 static void follows_releases_through_thousands_of_objects(void **state)
 {
     (void)state;
@@ -133,8 +141,84 @@ static void follows_releases_through_thousands_of_objects(void **state)
         "    atomic_store_explicit(data + turn + 1, 1, memory_order_release);\n"
         "}",
         buffer, ITEMS / 4);
-    assert_no_finding();
+    assert_gap("more atomic objects");
     assert_cl(clReleaseMemObject(buffer));
+}
+
+static void names_the_variables_that_it_cannot_follow(void **state)
+{
+    (void)state;
+    cl_mem buffer = opencl_buffer(NULL, GROUP_ITEMS * sizeof(int));
+    launch("kernel void k(global int *data) {\n"
+           "    int i = get_global_id(0), table[20000];\n"
+           "    table[data[i]] = i;\n"
+           "    if (table[0] != i) printf(\"%d\", i);\n"
+           "}",
+           buffer, GROUP_ITEMS);
+    json_t *finding = take_one_finding("unchecked");
+    assert_string_equal(strrchr(finding_text(finding, "message"), ':'), ": 'table'");
+    json_decref(finding);
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+/* Leaves the process `room_bytes` of address space, and returns the limit that it had. */
+static struct rlimit limit_memory(size_t room_bytes)
+{
+    struct rlimit before;
+    char pages[32] = "";
+    FILE *file = fopen("/proc/self/statm", "re");
+    assert_non_null(file);
+    assert_non_null(fgets(pages, sizeof pages, file));
+    fclose(file);
+    assert_int_equal(getrlimit(RLIMIT_AS, &before), 0);
+    rlim_t used_bytes = strtoul(pages, NULL, 10) * (rlim_t)sysconf(_SC_PAGESIZE);
+    assert_int_equal(
+        setrlimit(RLIMIT_AS, &(struct rlimit){used_bytes + room_bytes, before.rlim_max}), 0);
+    return before;
+}
+
+/* There is room for the buffer, but for nothing else of its size. */
+static void runs_without_shadow_memory(void **state)
+{
+    (void)state;
+    enum { HUGE_BYTES = 256 << 20 };
+    cl_kernel kernel = opencl_kernel("kernel void k(global int *data) {\n"
+                                     "    size_t i = get_global_id(0);\n"
+                                     "    data[i] = i;\n"
+                                     "    barrier(CLK_GLOBAL_MEM_FENCE);\n"
+                                     "    if (data[i ^ 1] == (i ^ 1)) atomic_inc(data + 1000);\n"
+                                     "    mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+                                     "}",
+                                     "", "k");
+    cl_mem small = opencl_buffer(NULL, 1001 * sizeof(int));
+    opencl_set_mem(kernel, 0, small);
+    assert_cl(
+        opencl_launch(kernel, 512, GROUP_ITEMS)); /* so that no compiler starts under the limit */
+    assert_no_finding();
+    struct rlimit before = limit_memory(HUGE_BYTES + HUGE_BYTES / 2);
+    cl_mem huge = fresh_buffer(HUGE_BYTES);
+    assert_gap("an allocation");
+    int numbers[1001] = {0};
+    assert_cl(
+        clEnqueueWriteBuffer(cl.queue, huge, CL_TRUE, 0, sizeof numbers, numbers, 0, NULL, NULL));
+    opencl_set_mem(kernel, 0, huge);
+    assert_cl(opencl_launch(kernel, 512, GROUP_ITEMS));
+    opencl_read(huge, numbers, sizeof numbers);
+    assert_int_equal(setrlimit(RLIMIT_AS, &before), 0);
+    assert_int_equal(numbers[1000], 512);
+    json_t *findings = findings_take();
+    assert_int_equal(json_array_size(findings), 2);
+    for (size_t i = 0; i < 2; i++)
+        assert_string_equal(finding_text(json_array_get(findings, i), "kind"), "unchecked");
+    json_decref(findings);
+    assert_cl(clReleaseMemObject(huge));
+    assert_cl(clReleaseMemObject(small));
+    assert_cl(clReleaseKernel(kernel));
+}
+
+static int set_up(void **state)
+{
+    return findings_set_up_for("data-race,uninitialized-read,unchecked", state);
 }
 
 int main(void)
@@ -145,11 +229,13 @@ int main(void)
         cmocka_unit_test(follows_sub_groups_across_rows),
         cmocka_unit_test(finds_one_race_among_shared_bytes_within_the_budget),
         cmocka_unit_test(follows_releases_through_thousands_of_objects),
+        cmocka_unit_test(names_the_variables_that_it_cannot_follow),
+        cmocka_unit_test(runs_without_shadow_memory),
     };
     /* The run with one thread has only the cases that can work on one. */
     const char *threads = getenv("BELAY_THREADS");
     if (threads && !strcmp(threads, "1"))
         cmocka_set_skip_filter("survives_a_racing_group_*");
     return setenv("BELAY_THREADS", "2", 0) ||
-           cmocka_run_group_tests(tests, findings_set_up, findings_tear_down);
+           cmocka_run_group_tests(tests, set_up, findings_tear_down);
 }

@@ -25,7 +25,8 @@ struct object {
     bool is_interleaved;
     unsigned kin; /* if a pointer may be to this object or to others like it, the first of them */
     bool is_twin;
-    unsigned twin; /* this and the next as in struct abi_object */
+    bool is_unfollowed; /* as in struct abi_object */
+    unsigned twin;      /* this and the next as in struct abi_object */
     uint64_t granule_bytes;
     bool has_small_accesses; /* smaller than a granule */
 };

@@ -7,7 +7,7 @@
 #include "compiler/native/passes.h"
 #include "program/limits.h"
 
-_Static_assert(sizeof(struct abi_object) == 12 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_object) == 13 * sizeof(uint64_t),
                "describe_object() lists each member");
 _Static_assert(sizeof(struct abi_kernel) == 15 * sizeof(uint64_t),
                "pass_describe() lists each member");
@@ -69,12 +69,17 @@ static LLVMValueRef describe_object(struct ir *ir, const struct object *object)
     LLVMValueRef pointers[] = {add_string(ir, object->name),
                                has_address ? LLVMConstPointerCast(object->variable, ir->ptr)
                                            : LLVMConstNull(ir->ptr)};
-    uint64_t numbers[] = {
-        object->home,           object->space,
-        object->size_bytes,     object->home != HOME_NONE && object_is_writable(object),
-        object->offset,         object->lane_bytes,
-        object->is_interleaved, object->twin,
-        object->granule_bytes,  MAX(object->alignment, (uint64_t)ABI_OBJECT_ALIGNMENT)};
+    uint64_t numbers[] = {object->home,
+                          object->space,
+                          object->size_bytes,
+                          object->home != HOME_NONE && object_is_writable(object),
+                          object->offset,
+                          object->lane_bytes,
+                          object->is_interleaved,
+                          object->twin,
+                          object->granule_bytes,
+                          object->is_unfollowed,
+                          MAX(object->alignment, (uint64_t)ABI_OBJECT_ALIGNMENT)};
     return record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers));
 }
 

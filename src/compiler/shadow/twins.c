@@ -2,6 +2,8 @@
  * with the tags of its bytes, and each access a twin access, which is then optimised and vectorised
  * like the kernel's own. The host hears only of a taint that reaches a branch, an address or global
  * memory. Needs: bounds, a marked source. Keeps: the control-flow graph. */
+#include <string.h>
+
 #include <llvm-c/DebugInfo.h>
 
 #include "compiler/ir/cfg.h"
@@ -47,6 +49,12 @@ static bool is_only_accessed(const struct object *object)
     return true;
 }
 
+/* The block of a printf's arguments, whose address goes to the host alone. */
+static bool is_only_printed(const struct object *object)
+{
+    return !strcmp(object->name, "printf");
+}
+
 /* The twin of object 0 is empty, and so reads as initialised. It stands in wherever a pointer may
  * lead to an object without one. */
 static void add_twins(struct unit *unit, size_t count)
@@ -55,8 +63,11 @@ static void add_twins(struct unit *unit, size_t count)
     for (size_t i = 0; i < count; i++) {
         struct object twin = unit->objects.items[i];
         if (!is_followed(&twin) ||
-            (is_loose && twin.home == HOME_PRIVATE && !is_only_accessed(&twin)))
+            (is_loose && twin.home == HOME_PRIVATE && !is_only_accessed(&twin))) {
+            unit->objects.items[i].is_unfollowed =
+                twin.home == HOME_PRIVATE && !is_only_printed(&twin);
             continue;
+        }
         twin.is_twin = true;
         twin.is_streamed = false;
         unsigned number = unit_add_object(unit, twin, !LLVMIsAGlobalVariable(twin.handle));

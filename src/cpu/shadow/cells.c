@@ -55,12 +55,6 @@ static void report(const struct visit *visit, uint64_t old, uint64_t mine, uint6
 
 /* ---- Which records to keep ---- */
 
-static bool is_conflict(uint64_t one, uint64_t other)
-{
-    return (one & other & RECORD_BYTES) && ((one | other) & RECORD_WRITES) &&
-           !(one & other & RECORD_ATOMIC);
-}
-
 static bool is_like(uint64_t one, uint64_t other)
 {
     return !((one ^ other) & (RECORD_KIND | RECORD_BYTES));
@@ -140,7 +134,7 @@ static bool is_settled(const struct visit *visit, const uint64_t *kept, size_t c
     const struct races *races = watcher->races;
     bool has_like = false;
     for (size_t i = 1; i < count; i++) {
-        if (is_conflict(kept[0], kept[i]) &&
+        if (records_conflict(kept[0], kept[i]) &&
             (record_group(races, kept[i]) != watcher->group ||
              record_stamp(races, kept[i]) >= watcher->global_met_at || visit->zone->is_local))
             return false;
@@ -187,7 +181,7 @@ static uint64_t meet(const struct visit *visit, uint64_t old, uint64_t offset, u
 {
     struct races *races = visit->watcher->races;
     if (!watcher_is_ordered(visit, old, offset, *mine)) {
-        if (!is_conflict(old, *mine) ||
+        if (!records_conflict(old, *mine) ||
             (!races->reports_same_value && is_same_value(visit, old, offset, *mine, value)))
             return old;
         if (record_group(races, old) != visit->watcher->group && !races->has_race_between_groups)

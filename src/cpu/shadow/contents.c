@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/settings.h"
+#include "cpu/shadow/gaps.h"
 #include "cpu/shadow/pages.h"
 #include "program/abi.h"
 
@@ -75,10 +76,8 @@ bool contents_are_followed(void)
     return settings_is_checking(KIND_UNINITIALIZED_READ);
 }
 
-bool contents_add(const void *data, size_t size_bytes, bool is_initialised)
+static bool add_block(const void *data, size_t size_bytes, bool is_initialised)
 {
-    if (!contents_are_followed())
-        return true;
     struct block *block = alloc_zeroed(sizeof *block);
     if (!block)
         return false;
@@ -92,6 +91,12 @@ bool contents_add(const void *data, size_t size_bytes, bool is_initialised)
     if (!is_added)
         destroy_block(block);
     return is_added;
+}
+
+void contents_add(const void *data, size_t size_bytes, bool is_initialised)
+{
+    if (contents_are_followed() && !add_block(data, size_bytes, is_initialised))
+        shadow_report_unfollowed(size_bytes);
 }
 
 void contents_remove(const void *data)
@@ -139,15 +144,17 @@ void contents_copy(const void *to, const void *from, size_t size_bytes)
     unlock_blocks();
 }
 
-void contents_give_up(const void *start)
+bool contents_give_up(const void *start)
 {
     if (!contents_are_followed())
-        return;
+        return false;
     lock_blocks();
     struct block *block = find(start, 0);
+    bool is_loss = block && !block->is_ignored && (block->is_blank || block->has_tags);
     if (block)
         block->is_ignored = true;
     unlock_blocks();
+    return is_loss;
 }
 
 uint8_t *contents_tags(const void *start, size_t size_bytes)

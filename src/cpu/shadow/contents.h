@@ -11,14 +11,15 @@
 
 bool contents_are_followed(void);
 
-/* False when memory runs out. */
-bool contents_add(const void *data, size_t size_bytes, bool is_initialised);
+/* If memory runs out the block is not followed, and a warning says so. */
+void contents_add(const void *data, size_t size_bytes, bool is_initialised);
 void contents_remove(const void *data);
 
 void contents_write(const void *start, size_t size_bytes);
 void contents_copy(const void *to, const void *from, size_t size_bytes);
-/* For a block that may be written unseen: from now on it is always initialised. */
-void contents_give_up(const void *start);
+/* For a block that may be written unseen: from now on it is always initialised. Returns whether any
+ * of it may not have been. */
+bool contents_give_up(const void *start);
 
 /* The tags of a range, for a kernel to read and write: 0 or TAG_UNKNOWN for each byte. They last as
  * long as the block. NULL if it is not followed. */

@@ -1,5 +1,6 @@
 /* What orders the accesses of different work-items: barriers, sub-group barriers, and a release
  * followed by an acquire of the same atomic object. */
+#include "cpu/shadow/gaps.h"
 #include "cpu/shadow/releases.h"
 #include "cpu/shadow/shadow.h"
 
@@ -93,7 +94,7 @@ void shadow_host_sync(struct abi_frame *frame, uint64_t site, uint64_t object, u
 {
     (void)site, (void)object;
     struct watcher *watcher = worker_of(frame)->watcher;
-    if (!watcher->items)
+    if (!watcher || !watcher->items)
         return;
     struct item_state *first = &watcher->items[watcher_first_item(watcher)];
     uint64_t events = frame->offsets[0];
@@ -189,7 +190,7 @@ void watcher_end_release(struct watcher *watcher)
 
 /* ---- The question ---- */
 
-static bool is_released(const struct visit *visit, uint64_t record, uint64_t offset, uint64_t item)
+static bool is_released(const struct visit *visit, uint64_t record, uint64_t offset, uint64_t mine)
 {
     const struct watcher *watcher = visit->watcher;
     const struct races *races = watcher->races;
@@ -199,8 +200,13 @@ static bool is_released(const struct visit *visit, uint64_t record, uint64_t off
                                  .is_same_group = record_group(races, record) == watcher->group};
     if (record & RECORD_ATOMIC)
         access.place = place_at(visit, offset & -record_site(races, record)->component_bytes);
-    return releases_reach(races->releases, &access, &watcher->items[item].acquired) ||
-           releases_reach(races->releases, &access, &watcher->acquired);
+    enum reach reach = releases_reach(races->releases, &access,
+                                      &watcher->items[record_item(races, mine)].acquired);
+    if (reach != REACH_KNOWN)
+        reach |= releases_reach(races->releases, &access, &watcher->acquired);
+    if (reach == REACH_ASSUMED && records_conflict(record, mine))
+        shadow_add_gap(watcher->worker->launch, GAP_ATOMIC_OBJECTS);
+    return reach != REACH_NONE;
 }
 
 bool watcher_is_ordered(const struct visit *visit, uint64_t record, uint64_t offset, uint64_t mine)
@@ -219,5 +225,5 @@ bool watcher_is_ordered(const struct visit *visit, uint64_t record, uint64_t off
             sub_group_of(races, other) == sub_group_of(races, item))
             return true;
     }
-    return !places_are_empty(&watcher->acquired_by_any) && is_released(visit, record, offset, item);
+    return !places_are_empty(&watcher->acquired_by_any) && is_released(visit, record, offset, mine);
 }

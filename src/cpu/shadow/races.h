@@ -205,6 +205,12 @@ static inline bool record_is_plain_write(uint64_t record)
     return (record & RECORD_KIND) == RECORD_WRITES;
 }
 
+static inline bool records_conflict(uint64_t one, uint64_t other)
+{
+    return (one & other & RECORD_BYTES) && ((one | other) & RECORD_WRITES) &&
+           !(one & other & RECORD_ATOMIC);
+}
+
 static inline uint64_t record_group(const struct races *races, uint64_t record)
 {
     return (record >> races->group_shift) - 1;

@@ -54,12 +54,12 @@ static bool is_same_object(uint32_t one, uint32_t other)
     return (one ^ other) <= PLACE_NARROW;
 }
 
-static bool has_object(const struct places *places, uint32_t place)
+static enum reach has_object(const struct places *places, uint32_t place)
 {
     for (size_t i = 0; i < COUNT(places->items) && places->items[i]; i++)
         if (is_same_object(places->items[i], place))
-            return true;
-    return is_full(places);
+            return REACH_KNOWN;
+    return is_full(places) ? REACH_ASSUMED : REACH_NONE;
 }
 
 /* ---- Releasing ---- */
@@ -146,40 +146,46 @@ void releases_pass_on(struct releases *releases, const struct places *acquired, 
 
 /* ---- Acquiring ---- */
 
-static bool is_reached(const struct releases *releases, const struct places *acquired,
-                       uint32_t place, bool is_same_group)
+static enum reach is_reached(const struct releases *releases, const struct places *acquired,
+                             uint32_t place, bool is_same_group)
 {
-    for (size_t i = 0; i < COUNT(acquired->items) && acquired->items[i]; i++) {
+    if (place == ANY_PLACE)
+        return REACH_ASSUMED;
+    enum reach reach = is_full(acquired) ? REACH_ASSUMED : REACH_NONE;
+    for (size_t i = 0; reach != REACH_KNOWN && i < COUNT(acquired->items) && acquired->items[i];
+         i++) {
         uint32_t own = acquired->items[i];
         bool is_in_scope = is_same_group || !((own | place) & PLACE_NARROW);
-        if (place == ANY_PLACE || (is_same_object(own, place) && is_in_scope) ||
-            has_object(passed_through(releases, own), place))
-            return true;
+        reach |= is_same_object(own, place) && is_in_scope
+                     ? REACH_KNOWN
+                     : has_object(passed_through(releases, own), place);
     }
-    return is_full(acquired);
+    return reach;
 }
 
 /* An atomic access that releases is itself among what it releases. */
-static bool is_released_by(const struct releases *releases, const struct past_access *access,
-                           uint64_t item, const struct places *acquired)
+static enum reach is_released_by(const struct releases *releases, const struct past_access *access,
+                                 uint64_t item, const struct places *acquired)
 {
     const struct released *entry = entry_of(releases, access->group, item);
-    for (size_t i = 0; i < COUNT(entry->items) && entry->items[i]; i++) {
+    enum reach reach = REACH_NONE;
+    for (size_t i = 0; reach != REACH_KNOWN && i < COUNT(entry->items) && entry->items[i]; i++) {
         uint64_t held = entry->items[i];
         uint32_t place = (uint32_t)(held >> 32);
         bool is_itself =
             access->place && (place == ANY_PLACE || is_same_object(place, access->place));
-        if ((is_itself || access->stamp < (uint32_t)held) &&
-            is_reached(releases, acquired, place, access->is_same_group))
-            return true;
+        if (is_itself || access->stamp < (uint32_t)held)
+            reach |= is_reached(releases, acquired, place, access->is_same_group);
     }
-    return false;
+    return reach;
 }
 
-bool releases_reach(const struct releases *releases, const struct past_access *access,
-                    const struct places *acquired)
+enum reach releases_reach(const struct releases *releases, const struct past_access *access,
+                          const struct places *acquired)
 {
-    return !places_are_empty(acquired) &&
-           (is_released_by(releases, access, access->item, acquired) ||
-            is_released_by(releases, access, WHOLE_GROUP, acquired));
+    if (places_are_empty(acquired))
+        return REACH_NONE;
+    enum reach reach = is_released_by(releases, access, access->item, acquired);
+    return reach == REACH_KNOWN ? reach
+                                : reach | is_released_by(releases, access, WHOLE_GROUP, acquired);
 }

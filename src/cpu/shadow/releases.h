@@ -39,8 +39,11 @@ struct past_access {
     bool is_same_group;
 };
 
+/* An answer is assumed where room has run out. `|` gives the better of two. */
+enum reach { REACH_NONE = 0, REACH_ASSUMED = 1, REACH_KNOWN = 3 };
+
 /* Whether an access was released to one who has acquired these places. */
-bool releases_reach(const struct releases *releases, const struct past_access *access,
-                    const struct places *acquired);
+enum reach releases_reach(const struct releases *releases, const struct past_access *access,
+                          const struct places *acquired);
 
 #endif

@@ -109,11 +109,7 @@ static void take_races(struct faults *faults, const struct faults *replayed)
 {
     if (!faults_has(replayed, KIND_DATA_RACE) || has_lost_its_way(faults, replayed))
         return;
-    size_t count = 0;
-    ARRAY_FOR_EACH(fault, faults)
-        if (fault->kind != KIND_DATA_RACE)
-            faults->items[count++] = *fault;
-    faults->count = count;
+    faults_remove(faults, KIND_DATA_RACE);
     ARRAY_FOR_EACH(fault, replayed)
         if (fault->kind == KIND_DATA_RACE)
             faults_add(faults, fault);

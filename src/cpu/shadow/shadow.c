@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/settings.h"
 #include "cpu/shadow/contents.h"
+#include "cpu/shadow/gaps.h"
 #include "cpu/shadow/pages.h"
 #include "cpu/shadow/races.h"
 
@@ -60,15 +61,21 @@ static bool open_shadow(struct launch *launch)
         struct launch_object *twin = &launch->objects[launch->code->objects[i].twin];
         if (!twin->is_twin || !twin->memory.size_bytes || twin->space == SPACE_PRIVATE)
             continue;
-        if (twin->is_in_arena ? !ARRAY_PUSH(&shadow->local_objects, i)
-                              : !give_tags(shadow, &launch->objects[i], twin))
+        if (twin->is_in_arena && !ARRAY_PUSH(&shadow->local_objects, i))
             return false;
+        if (!twin->is_in_arena && !give_tags(shadow, &launch->objects[i], twin)) {
+            twin->memory.size_bytes = 0; /* an empty twin reads as initialised */
+            shadow_add_gap(launch, GAP_TAG_MEMORY);
+        }
     }
     /* What is reached only through stored pointers has no twin, and may be written unseen. */
     for (size_t i = launch->code->object_count; i < launch->object_count; i++)
-        contents_give_up(launch->objects[i].memory.base);
-    return !settings_is_checking(KIND_DATA_RACE) ||
-           (shadow->races = races_create(launch, launch_parallelism(launch) > 1));
+        if (contents_give_up(launch->objects[i].memory.base))
+            shadow_add_gap(launch, GAP_INDIRECT_SVM);
+    if (settings_is_checking(KIND_DATA_RACE) &&
+        !(shadow->races = races_create(launch, launch_parallelism(launch) > 1)))
+        shadow_add_gap(launch, GAP_RACE_MEMORY);
+    return true;
 }
 
 bool shadow_join(struct worker *worker, struct launch *launch)
@@ -80,7 +87,10 @@ bool shadow_join(struct worker *worker, struct launch *launch)
         shadow_close(launch);
     const struct launch_shadow *shadow = launch->shadow;
     pthread_mutex_unlock(&launch->lock);
-    return shadow && (!shadow->races || (worker->watcher = watcher_create(shadow->races, worker)));
+    if (!shadow || !shadow->races || (worker->watcher = watcher_create(shadow->races, worker)))
+        return shadow;
+    shadow_add_gap(launch, GAP_RACE_MEMORY);
+    return !launch->is_replay; /* only its watcher would stop a replay that waits for ever */
 }
 
 void shadow_leave(struct worker *worker)
@@ -91,8 +101,14 @@ void shadow_leave(struct worker *worker)
 
 void shadow_finish(struct launch *launch)
 {
-    if (launch->shadow && launch->shadow->races)
+    if (!launch->shadow)
+        return;
+    /* The releases of a worker without a watcher went unseen, which makes false races. */
+    if (shadow_has_gap(launch, GAP_RACE_MEMORY))
+        faults_remove(&launch->faults, KIND_DATA_RACE);
+    else if (launch->shadow->races)
         races_replay(launch, &launch->shadow->races);
+    shadow_report_gaps(launch);
     shadow_close(launch);
 }
 
@@ -116,7 +132,8 @@ void shadow_host_region(struct abi_frame *frame, uint64_t site, uint64_t object,
     struct worker *worker = worker_of(frame);
     const struct launch *launch = worker->launch;
     if (site) {
-        watcher_pass_barrier(worker->watcher, &launch->code->sites[site]);
+        if (worker->watcher)
+            watcher_pass_barrier(worker->watcher, &launch->code->sites[site]);
         return;
     }
     if (worker->watcher)

@@ -8,10 +8,12 @@
 /* Once the kernel's other objects are bound: gives twins their sizes, and room in the arena. */
 void shadow_bind(struct launch *launch);
 /* Before a worker reads the launch's objects. The first makes the shadow memory, so a launch that
- * waits in a queue has none. False when memory runs out. */
+ * waits in a queue has none. A check that lacks its memory is left out: see gaps.h. False if
+ * there is not even the little that the kernel's calls need. */
 bool shadow_join(struct worker *worker, struct launch *launch);
 void shadow_leave(struct worker *worker);
-/* Both free the shadow memory. The first is for a launch that has run, and settles its races. */
+/* Both free the shadow memory. The first is for a launch that has run, and settles its races and
+ * reports its gaps. */
 void shadow_finish(struct launch *launch);
 void shadow_close(struct launch *launch);
 

@@ -1,6 +1,7 @@
 /* Takes each access to its rows or cells, and deals with the usual cases there. */
 #include <sched.h>
 
+#include "cpu/shadow/gaps.h"
 #include "cpu/shadow/races.h"
 #include "cpu/shadow/shadow.h"
 
@@ -369,6 +370,8 @@ void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t n
 {
     const struct worker *worker = worker_of(frame);
     struct watcher *watcher = worker->watcher;
+    if (!watcher)
+        return;
     const struct zone *zone = &watcher->zones[number];
     const struct abi_site *site = &worker->launch->code->sites[site_number];
     if (++watcher->visits > watcher->races->max_visits)
@@ -396,6 +399,8 @@ void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t n
         (site->watch_number - 1) << RECORD_SITE_SHIFT | RECORD_BYTES | site->detail;
     if (site->is_copy)
         first_record |= (site->detail + 1) << watcher->races->role_shift;
+    if (watcher->is_exhausted)
+        shadow_add_gap(worker->launch, GAP_STAMPS);
     if (site->may_order) {
         visit_ordering_atomic(&visit, &bounds, first_record, lanes);
     } else if (!watcher->is_exhausted) {
