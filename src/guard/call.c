@@ -14,6 +14,7 @@
 #include "guard/objects/listener.h"
 #include "guard/objects/record.h"
 #include "guard/order/command.h"
+#include "guard/order/deadlock.h"
 #include "guard/trace/trace.h"
 #include "guard/unchecked.h"
 #include "guard/vendor/fork.h"
@@ -76,6 +77,7 @@ static void unlock_in_child(void)
     list_init(&guard.calls_in_driver);
     change = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     fork_note_child();
+    deadlock_forget();
     recorder_forget();
     watchdog_forget();
     leak_forget();
@@ -146,6 +148,7 @@ bool call_begin(struct call *call, const struct route *route, enum api_id id, vo
 
 void call_end(struct call *call)
 {
+    list_remove(&call->waiter.link);
     if (call->command)
         command_close(call);
     if (call->callback)
@@ -207,6 +210,8 @@ static bool is_slot_empty(const struct call *call)
 
 bool call_descend(struct call *call, bool is_provided)
 {
+    if (call_is_on_track(call) && !call->is_syncing)
+        deadlock_keep_order(call);
     if (call_is_on_track(call) && call->command && !call->is_syncing)
         command_admit(call);
     if (call->is_refused)

@@ -22,6 +22,17 @@ struct route {
     bool is_vendor;
 };
 
+/* A blocking call that waits for a user event. See order/deadlock.h. */
+struct waiter {
+    struct link link;
+    pid_t thread;
+    bool is_held;       /* in the guard, where it can still be refused */
+    bool is_in_the_way; /* of another thread's call */
+    bool is_settled;    /* it has its place in the driver */
+    clockid_t clock;    /* of its thread's processor time */
+    uint64_t let_go_at_ns;
+};
+
 struct call {
     const struct api_call *api;
     const struct route *route;
@@ -48,6 +59,7 @@ struct call {
     size_t answer_count; /* of the items that a query wrote */
     bool has_added_profiling;
 
+    struct waiter waiter;
     struct link in_driver;
     struct blackbox_entry *recorded;
     uint64_t descended_ns; /* kept only for the watchdog */

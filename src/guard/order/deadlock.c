@@ -2,6 +2,7 @@
  * is left in the process that could run. Where a signal's handler could, it is only warned of. */
 #include "guard/order/deadlock.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,20 +17,19 @@ enum {
     MOST_STEPS_SHOWN = 12,
 };
 
-struct waiter {
-    struct link link;
-    pid_t thread;
-    const struct command *command;
-};
+/* A call has taken its place in the driver once it sleeps there, or has run for far longer than
+ * that takes. The looks are limited, since it may itself need what the looking thread holds. */
+enum { SETTLING_CPU_NS = 1000000, SETTLING_LOOK_NS = 100000, SETTLING_LOOKS = 5000 };
 
+/* Calls that are held back, or were and have not returned yet. */
 static struct link waiters = LIST_EMPTY(waiters);
 static uint64_t verdict_count;
 
 static bool is_stuck_in_guard(pid_t thread)
 {
-    LIST_FOR_EACH(waiter, &waiters, struct waiter, link)
-        if (waiter->thread == thread)
-            return command_find_gate(waiter->command);
+    LIST_FOR_EACH(call, &waiters, struct call, waiter.link)
+        if (call->waiter.thread == thread)
+            return call->waiter.is_held && command_find_gate(call->command);
     return false;
 }
 
@@ -91,15 +91,15 @@ static bool judge_wait(struct call *call, unsigned quiet_looks)
         return true;
     const struct command *event = find_user_event(call->command);
     bool is_abandoned = event && event->is_abandoned;
-    if (!is_abandoned && quiet_looks < LOOKS_FOR_PROOF)
-        return false;
+    if (!is_abandoned && (call->waiter.is_in_the_way || quiet_looks < LOOKS_FOR_PROOF))
+        return call->waiter.is_in_the_way;
     int handled = is_abandoned ? 0 : threads_find_handled_signal();
     if (!handled && !guard.may_miss_objects) {
         refuse_wait(call);
         return true;
     }
     if (quiet_looks < LOOKS_FOR_WARNING)
-        return false;
+        return call->waiter.is_in_the_way;
     struct draft *draft = describe_wait(call, SEVERITY_WARNING);
     if (handled)
         draft_add(draft,
@@ -134,11 +134,18 @@ static uint64_t find_stillness(void)
     return switches ? switches + (verdict_count << 32) : 0;
 }
 
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
 void deadlock_wait(struct call *call)
 {
+    call->waiter = (struct waiter){.thread = gettid(), .is_held = true};
+    list_insert(&waiters, &call->waiter.link);
     flush_awaited(call);
-    struct waiter waiter = {.thread = gettid(), .command = call->command};
-    list_insert(&waiters, &waiter.link);
     uint64_t before = 0;
     unsigned quiet_looks = 0;
     while (command_find_gate(call->command) && !judge_wait(call, quiet_looks)) {
@@ -150,5 +157,71 @@ void deadlock_wait(struct call *call)
         quiet_looks = now && now == before ? quiet_looks + 1 : now != 0;
         before = now;
     }
-    list_remove(&waiter.link);
+    call->waiter.is_held = false;
+    pthread_getcpuclockid(pthread_self(), &call->waiter.clock);
+    call->waiter.let_go_at_ns = read_clock(call->waiter.clock);
+}
+
+static bool names_handle(const struct call *call, const void *handle)
+{
+    for (unsigned i = 0; i < call->api->parameter_count; i++)
+        if (call->objects[i] && call->objects[i]->handle == handle)
+            return true;
+    bool is_wait = call->command->is_wait;
+    const cl_event *events =
+        (const cl_event *)call_value(call, is_wait ? "event_list" : "event_wait_list");
+    size_t count = (cl_uint)call_value(call, is_wait ? "num_events" : "num_events_in_wait_list");
+    for (size_t i = 0; events && i < count; i++)
+        if (events[i] == handle)
+            return true;
+    return false;
+}
+
+/* A waiter that `call` would overtake: with a command on its queue, or by releasing its object. */
+static struct call *find_overtaken(const struct call *call)
+{
+    const struct command *command = call->command;
+    const struct record *first = call->objects[0];
+    bool is_last_release =
+        first && !first->references && !strncmp(call->api->name, "clRelease", strlen("clRelease"));
+    LIST_FOR_EACH(earlier, &waiters, struct call, waiter.link) {
+        bool is_affected = command ? !command->is_wait && command->queue == earlier->command->queue
+                                   : is_last_release && names_handle(earlier, first->handle);
+        if (is_affected && !earlier->waiter.is_settled && earlier->waiter.thread != gettid())
+            return earlier;
+    }
+    return NULL;
+}
+
+static bool has_settled(const struct waiter *waiter)
+{
+    return !waiter->is_held &&
+           (read_clock(waiter->clock) - waiter->let_go_at_ns > SETTLING_CPU_NS ||
+            threads_is_asleep(waiter->thread));
+}
+
+static void hurry(struct waiter *waiter)
+{
+    if (has_settled(waiter)) {
+        waiter->is_settled = true;
+        return;
+    }
+    if (!waiter->is_in_the_way)
+        guard_wake();
+    waiter->is_in_the_way = true;
+    guard_sleep(SETTLING_LOOK_NS);
+}
+
+void deadlock_keep_order(const struct call *call)
+{
+    if (list_is_empty(&waiters))
+        return;
+    struct call *earlier;
+    for (unsigned looks = 0; looks < SETTLING_LOOKS && (earlier = find_overtaken(call)); looks++)
+        hurry(&earlier->waiter);
+}
+
+void deadlock_forget(void)
+{
+    list_init(&waiters);
 }

@@ -37,6 +37,14 @@ static bool read_system_call(pid_t thread, uint64_t fields[FIELD_COUNT], struct 
     return is_asleep;
 }
 
+bool threads_is_asleep(pid_t thread)
+{
+    struct text content = {0};
+    bool is_asleep = strstr(read_about(thread, "status", &content), "State:\tS");
+    text_free(&content);
+    return is_asleep;
+}
+
 /* No other process can wake a futex there. */
 static bool is_in_private_memory(uintptr_t address)
 {
