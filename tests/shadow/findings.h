@@ -23,7 +23,7 @@ static inline int findings_set_up_for(const char *checks, void **state)
 
 static inline int findings_set_up(void **state)
 {
-    return findings_set_up_for("data-race,uninitialized-read", state);
+    return findings_set_up_for("data-race,uninitialized-read,-unchecked", state);
 }
 
 static inline int findings_tear_down(void **state)

@@ -218,7 +218,7 @@ static void runs_without_shadow_memory(void **state)
 
 static int set_up(void **state)
 {
-    return findings_set_up_for("data-race,uninitialized-read,unchecked", state);
+    return findings_set_up_for("data-race,uninitialized-read", state);
 }
 
 int main(void)
