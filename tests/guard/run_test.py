@@ -260,7 +260,7 @@ class Unchecked(Case):
     def test_an_unknown_extension_is_a_warning_that_leaves_the_status_alone(self):
         self.assertEqual(self.belay(MOCK, "--error-exitcode=9", SCENARIOS, "use_extensions"), 0)
         self.assertRegex(self.gaps()[0], "fetched clCreateThingMock$")
-        self.assertRegex(self.err, "miss faults: host-use-after-free, invalid-handle, unflushed")
+        self.assertRegex(self.err, "miss faults: host-use-after-free, host-inaccessible, invalid")
         self.assertTrue(self.err.endswith("belay: 1 warning (1 unchecked)\n"))
 
     def test_the_summary_tells_even_if_the_kind_is_off(self):
@@ -270,6 +270,11 @@ class Unchecked(Case):
     def test_nothing_is_lost_if_nothing_that_rests_on_it_was_asked_for(self):
         self.belay(MOCK, "--checks=none,api-error,unchecked", SCENARIOS, "use_extensions")
         self.assertEqual(self.err, "belay: no findings\n")
+
+    def test_pointers_that_an_extension_gives_another_meaning(self):
+        self.belay(MOCK, SCENARIOS, "use_vendors_memory")
+        self.assertEqual(self.out, "0\n0\n", self.err)
+        self.assertRegex(self.gaps()[0], "'host_ptr' is not checked")
 
     def test_kinds_that_a_vendors_device_lacks(self):
         self.belay(MOCK, "--checks=data-race", SCENARIOS, "launch_three")

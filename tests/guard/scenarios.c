@@ -123,6 +123,19 @@ static void use_extensions(void)
     printf("%d\n", clRetainMemObject(unknown()));
 }
 
+static void use_vendors_memory(void)
+{
+    const cl_mem_flags describes_memory = 1 << 29; /* CL_MEM_EXT_HOST_PTR_QCOM */
+    void *description = malloc(32);
+    cl_int status;
+    clCreateBuffer(context, CL_MEM_USE_HOST_PTR | describes_memory, 4096, description, &status);
+    printf("%d\n", status);
+    void *on_device = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    clGetExtensionFunctionAddressForPlatform(platform, "clCreateThingMock");
+    printf("%d\n", clEnqueueSVMMemcpy(queue, CL_TRUE, on_device, description, 32, 0, NULL, NULL));
+    free(description);
+}
+
 static void name_platform(void)
 {
     char name[64] = "";
@@ -280,6 +293,7 @@ int main(int argc, char **argv)
         SCENARIO(read_into_bad_pages),
         SCENARIO(use_loader_by_name),
         SCENARIO(use_extensions),
+        SCENARIO(use_vendors_memory),
         SCENARIO(name_platform),
         SCENARIO(mix_loaders),
         SCENARIO(use_new_function),

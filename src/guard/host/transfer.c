@@ -1,6 +1,7 @@
 #include "guard/host/transfer.h"
 
 #include "guard/draft.h"
+#include "guard/host/probe.h"
 #include "guard/host/svm.h"
 #include "guard/order/command.h"
 #include "guard/order/mapping.h"
@@ -42,6 +43,28 @@ void transfer_use_host(struct call *call, const char *name, const void *pointer,
     if (pointer_check(call, name, pointer, saturating_add(box.offset - (uintptr_t)pointer, extent),
                       1, use))
         transfer_pin(call, box, use == POINTER_WRITE ? PIN_DESTINATION : PIN_SOURCE);
+}
+
+/* An allocator that the guard does not know may give addresses that only a device can use. */
+static bool may_be_on_device(const struct call *call, const void *pointer)
+{
+    return pointer && guard.may_miss_objects && call->route->is_vendor &&
+           !probe_accessible_bytes((uintptr_t)pointer, 1, false) &&
+           transfer_owner_of((uintptr_t)pointer) != PIN_OF_SVM;
+}
+
+void transfer_use_shared(struct call *call, const char *name, const void *pointer,
+                         size_t size_bytes, enum pointer_use use)
+{
+    if (!may_be_on_device(call, pointer))
+        transfer_use_host(call, name, pointer, box_of_range(0, size_bytes), use);
+}
+
+void transfer_check_shared(struct call *call, const char *name, const void *pointer,
+                           size_t size_bytes)
+{
+    if (!may_be_on_device(call, pointer))
+        pointer_check(call, name, pointer, size_bytes, 1, POINTER_READ);
 }
 
 static void report_change(const struct pin *pin)

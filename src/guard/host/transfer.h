@@ -8,6 +8,11 @@
 /* Checks the bytes of `box`, counted from `pointer`, and pins them for the call's command. */
 void transfer_use_host(struct call *call, const char *name, const void *pointer, struct box box,
                        enum pointer_use use);
+/* The same for a parameter that may be SVM; and the check alone. */
+void transfer_use_shared(struct call *call, const char *name, const void *pointer,
+                         size_t size_bytes, enum pointer_use use);
+void transfer_check_shared(struct call *call, const char *name, const void *pointer,
+                           size_t size_bytes);
 
 enum pin_owner transfer_owner_of(uintptr_t address);
 

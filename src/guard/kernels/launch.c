@@ -98,9 +98,11 @@ cl_int launch_extend(struct vendor_launch *launch, cl_int status, const cl_event
 
 cl_int launch_add_piece(struct vendor_launch *launch, cl_kernel kernel, const struct range *range)
 {
+    /* OpenCL 1.0 takes no offset, not even zeros. */
+    bool has_offset = range->offset[0] || range->offset[1] || range->offset[2];
     cl_event event;
     cl_int status = vendor->clEnqueueNDRangeKernel(launch->queue, kernel, range->dimensions,
-                                                   range->offset, range->size,
+                                                   has_offset ? range->offset : NULL, range->size,
                                                    range->has_local_size ? range->local_size : NULL,
                                                    launch->wait_count, launch->waits, &event);
     if (launch_extend(launch, status, &event))
