@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/file.h"
+#include "base/fork.h"
 #include "base/install.h"
 #include "base/spawn.h"
 #include "base/ulimit.h"
@@ -55,55 +56,69 @@ static struct connection *take_idle_connection(void)
     return NULL;
 }
 
+/* Gives our end of the socket, or -1. A child that is forked meanwhile would keep the compiler's
+ * end open, and we would wait for an answer from a compiler that has gone. */
+static int spawn_compiler(const char *path, int errors, pid_t *child, struct text *log)
+{
+    int ends[2];
+    fork_hold_off();
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+        fork_allow();
+        text_printf(log, "error: cannot make a socket for the compiler: %m\n");
+        return -1;
+    }
+    int ours = fd_above_streams(ends[0]), theirs = fd_above_streams(ends[1]);
+    const char *argv[] = {path, PROTOCOL_ARGUMENT, NULL};
+    int fds[] = {theirs, -1, errors};
+    struct spawn_request request = {
+        .argv = argv, .fds = fds, .fd_count = COUNT(fds), .has_own_group = true};
+    *child = ours < 0 || theirs < 0 ? -1 : spawn_start(&request);
+    int error = errno;
+    if (theirs >= 0)
+        close(theirs);
+    fork_allow();
+    if (*child >= 0)
+        return ours;
+    if (ours >= 0)
+        close(ours);
+    errno = error;
+    text_printf(log, "error: cannot run the compiler, %s: %m\n", path);
+    return -1;
+}
+
 /* The process that we start hands over to a child of its own and exits. Until then its standard
  * error is ours, which is where the dynamic linker says what is missing. */
-static bool start_compiler(const char *path, int socket, struct text *log)
+static int start_compiler(const char *path, struct text *log)
 {
     int errors = fd_from_bytes("belay-cc-errors", "", 0);
-    const char *argv[] = {path, PROTOCOL_ARGUMENT, NULL};
-    int fds[] = {socket, -1, errors};
-    pid_t child = spawn_start(&(struct spawn_request){
-        .argv = argv, .fds = fds, .fd_count = COUNT(fds), .has_own_group = true});
-    if (child < 0)
-        text_printf(log, "error: cannot run the compiler, %s: %m\n", path);
-    else
+    pid_t child;
+    int socket = spawn_compiler(path, errors, &child, log);
+    if (socket >= 0)
         spawn_wait(child);
     if (errors >= 0) {
         if (lseek(errors, 0, SEEK_SET) == 0)
             file_read_fd(errors, 4096, log);
         close(errors);
     }
-    return child >= 0;
+    return socket;
 }
 
 static struct connection *connection_create(struct text *log)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
-        text_printf(log, "error: cannot make a socket for the compiler: %m\n");
-        return NULL;
-    }
-    int ours = fd_above_streams(ends[0]);
-    int theirs = fd_above_streams(ends[1]);
     struct connection *connection = alloc_zeroed(sizeof *connection);
     char *path = install_path("belay-cc");
-    struct stat status;
-    if (!connection || !path || theirs < 0 || fstat(ours, &status)) {
+    if (!connection || !path)
         text_puts(log, "error: cannot run the compiler: lib/belay is missing, or the process is "
-                       "out of memory or descriptors\n");
-    } else if (start_compiler(path, theirs, log)) {
-        *connection = (struct connection){ours, status.st_ino, getpid()};
-        ours = -1;
-    }
+                       "out of memory\n");
+    int socket = connection && path ? start_compiler(path, log) : -1;
     free(path);
-    if (theirs >= 0)
-        close(theirs);
-    if (ours >= 0)
-        close(ours);
-    if (connection && connection->owner)
-        return connection;
-    free(connection);
-    return NULL;
+    struct stat status;
+    if (socket < 0 || fstat(socket, &status)) {
+        free(connection);
+        return NULL;
+    }
+    *connection = (struct connection){socket, status.st_ino, getpid()};
+    return connection;
 }
 
 /* Takes the connection. Gives 0, or an errno. */

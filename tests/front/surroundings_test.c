@@ -3,7 +3,9 @@
 #include <libgen.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -114,6 +116,48 @@ static void builds_without_a_cache_in_any_process(void **state)
     for (size_t i = 0; i < COUNT(cases); i++)
         if (status_of(start_child(cases[i])))
             fail_msg("case %zu failed", i);
+}
+
+static int count_sockets(void)
+{
+    int count = 0;
+    struct stat status;
+    for (int fd = 0; fd < 256; fd++)
+        count += !fstat(fd, &status) && S_ISSOCK(status.st_mode);
+    return count;
+}
+
+static void *build_and_say_so(void *is_done)
+{
+    builds_and_loads();
+    *(atomic_bool *)is_done = true;
+    return NULL;
+}
+
+/* A child that kept the compiler's end of the socket would hide from us that the compiler has gone,
+ * and the next build would wait for it. */
+static bool forking_while_the_compiler_starts(void)
+{
+    close_range(3, ~0U, 0);
+    int allowed = count_sockets() + 1;
+    atomic_bool is_done = false;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, build_and_say_so, (void *)&is_done))
+        return false;
+    int status = 0;
+    while (!is_done && !status) {
+        pid_t child = fork();
+        if (child == 0)
+            _exit(count_sockets() > allowed);
+        waitpid(child, &status, 0);
+    }
+    return !pthread_join(thread, NULL) && !status;
+}
+
+static void gives_no_child_the_compilers_end_of_the_socket(void **state)
+{
+    (void)state;
+    assert_int_equal(status_of(start_child(forking_while_the_compiler_starts)), 0);
 }
 
 static bool without_the_compiler(void)
@@ -272,6 +316,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(builds_without_a_cache_in_any_process),
+        SCRATCH_TEST(gives_no_child_the_compilers_end_of_the_socket),
         SCRATCH_TEST(shares_a_cache_that_then_needs_no_compiler),
         SCRATCH_TEST(notices_changed_and_shadowed_headers),
         SCRATCH_TEST(notices_a_header_that_shadows_one_of_clangs),
