@@ -69,7 +69,7 @@ static void put_frame(struct text *out, const struct frame *frame)
     text_puts(out, " (");
     if (frame->file) {
         put_name(out, basename(frame->file));
-        text_printf(out, ":%u)\n", frame->line);
+        text_printf(out, frame->line ? ":%u)\n" : ")\n", frame->line);
     } else {
         put_name(out, frame->module ? basename(frame->module) : "");
         text_printf(out, "%s0x%" PRIxPTR ")\n", frame->module ? "+" : "", frame->offset);

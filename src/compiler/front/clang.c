@@ -17,10 +17,12 @@ static const char *const language_flags[] = {
     "-cc1", "-triple", "spir64-unknown-unknown", "-x", "cl", "-emit-llvm-bc", "-o", "-",
     "-disable-free", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", BELAY_CLANG_HEADERS,
     "-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
-    "-fdebug-compilation-dir=.", "-dwarf-version=5", "-ferror-limit", "20",
-    "-Wno-unknown-warning-option", "-working-directory", WORKING_FOLDER,
+    "-fdebug-compilation-dir=.", "-ferror-limit", "20", "-Wno-unknown-warning-option",
+    "-working-directory", WORKING_FOLDER,
     /* Clang would object to the enabling of most extensions that the device offers. */
     "-Wno-ignored-pragmas",
+    /* Valgrind 3.19 cannot read Clang's DWARF 5, and complains of every kernel. */
+    "-dwarf-version=4",
     /* At -O0 Clang would leave out inline functions and loop hints, and mark the rest optnone. */
     "-O2", "-disable-llvm-passes", "-disable-lifetime-markers",
     /* A faulty kernel must keep its fault until the checks have been added. */
