@@ -114,6 +114,24 @@ static void keeps_embedded_headers_apart_in_any_folder(void **state)
     text_free(&source);
 }
 
+static void includes_a_file_that_has_the_sources_name(void **state)
+{
+    (void)state;
+    static const char source[] = "#include \"program.cl\"";
+    struct source_file header = file_of("program.cl", "kernel void embedded() {}");
+    assert_int_equal(mkdir("kernels", 0700), 0);
+    scratch_write("kernels/program.cl", "kernel void stored() {}");
+    for (size_t count = 0; count < 2; count++) {
+        struct build_request request = request_of(source, "-I kernels");
+        request.headers = &header;
+        request.header_count = count;
+        struct program *program = expect_built(request, NULL);
+        assert_string_equal(program->kernels->name, count ? "embedded" : "stored");
+        expect_line(program, "program.cl#1", 1, source);
+        program_destroy(program);
+    }
+}
+
 static void says_why_a_program_can_never_run(void **state)
 {
     (void)state;
@@ -163,6 +181,7 @@ int main(void)
         SCRATCH_TEST(defines_the_macros_of_this_device_alone),
         SCRATCH_TEST(finds_headers_on_disk_and_embedded),
         SCRATCH_TEST(keeps_embedded_headers_apart_in_any_folder),
+        SCRATCH_TEST(includes_a_file_that_has_the_sources_name),
         SCRATCH_TEST(says_why_a_program_can_never_run),
         SCRATCH_TEST(names_the_limit_that_is_passed),
     };

@@ -134,13 +134,21 @@ static bool add_virtual_file(struct tool *clang, json_t *roots, const char *name
     return json_array_append_new(roots, root) == 0;
 }
 
-static void gather_source(struct bytes file, struct text *sources)
+static void gather_file(const char *name, struct bytes file, struct text *sources)
 {
-    const char *name = record_get(file, FILE_NAME).data;
     /* Of two headers with one name, the first counts. */
     if (!container_find_file(bytes_of_text(sources), name).data)
         container_put_file(sources, CONTAINER_FILE, name,
                            without_debris(record_get(file, FILE_BYTES)));
+}
+
+static void gather_sources(struct bytes request, bool is_renamed, struct text *sources)
+{
+    struct bytes source = record_get(request, REQUEST_SOURCE);
+    gather_file(is_renamed ? PROGRAM_SOURCE_NAME "#1" : record_get(source, FILE_NAME).data, source,
+                sources);
+    for (struct bytes header; record_next(&request, REQUEST_HEADER, &header);)
+        gather_file(record_get(header, FILE_NAME).data, header, sources);
 }
 
 static struct bytes write_prelude(const char *dialect, bool is_sealed)
@@ -200,12 +208,14 @@ struct attempt {
     /* The sub-group extensions are offered in every language, and all rest on the functions that
      * only OpenCL C 3.0 declares by itself. */
     bool adds_sub_groups;
-    struct text bitcode, included, log;
+    bool is_renamed; /* the source leaves its name to a file that it includes */
+    struct text sources, bitcode, included, log;
 };
 
-static bool run_clang(const struct job *job, const struct options *options, struct bytes sources,
-                      struct attempt *attempt)
+static bool run_clang(const struct job *job, const struct options *options, struct attempt *attempt)
 {
+    gather_sources(job->request, attempt->is_renamed, &attempt->sources);
+    struct bytes sources = bytes_of_text(&attempt->sources);
     const char *dialect = record_get(job->request, REQUEST_DIALECT).data;
     struct tool clang = {0};
     TOOL_ADD(&clang, BELAY_CLANG);
@@ -230,19 +240,27 @@ static bool run_clang(const struct job *job, const struct options *options, stru
     return is_compiled;
 }
 
-/* Whether the attempt failed through what Belay added to the language. It is then set up again
- * without that: a program may use __TIME__, or have a get_sub_group_id() of its own. */
-static bool relent(struct attempt *attempt)
+/* Whether the attempt went wrong through what Belay added. It is then set up again without that: a
+ * program may use __TIME__, have a get_sub_group_id() of its own, or include a "program.cl". */
+static bool relent(struct attempt *attempt, bool is_compiled)
 {
-    const char *log = text_string(&attempt->log);
-    struct attempt next = {
-        .is_sealed = attempt->is_sealed && !strstr(log, "use a poisoned identifier"),
-        .adds_sub_groups =
-            attempt->adds_sub_groups &&
-            !(strstr(log, "previous implicit declaration") && strstr(log, "sub_group"))};
-    if (next.is_sealed == attempt->is_sealed && next.adds_sub_groups == attempt->adds_sub_groups)
+    const char *log = is_compiled ? "" : text_string(&attempt->log);
+    bool unseals = attempt->is_sealed && strstr(log, "use a poisoned identifier");
+    bool drops_sub_groups = attempt->adds_sub_groups &&
+                            strstr(log, "previous implicit declaration") &&
+                            strstr(log, "sub_group");
+    /* The prelude is always listed first. */
+    const char *included = text_string(&attempt->included);
+    bool renames =
+        !attempt->is_renamed &&
+        container_find_file(bytes_of_text(&attempt->sources), PROGRAM_SOURCE_NAME).data &&
+        (strstr(included, "\n" PROGRAM_SOURCE_NAME "\n") ||
+         strstr(included, "\n./" PROGRAM_SOURCE_NAME "\n"));
+    if (!unseals && !drops_sub_groups && !renames)
         return false;
-    *attempt = next;
+    *attempt = (struct attempt){.is_sealed = attempt->is_sealed && !unseals,
+                                .adds_sub_groups = attempt->adds_sub_groups && !drops_sub_groups,
+                                .is_renamed = attempt->is_renamed || renames};
     return true;
 }
 
@@ -250,17 +268,14 @@ LLVMModuleRef clang_compile(struct job *job, const struct options *options, stru
 {
     /* If the folder is out of reach, so are the headers in it. */
     bool is_repeatable = !chdir(record_get(job->request, REQUEST_FOLDER).data);
-    gather_source(record_get(job->request, REQUEST_SOURCE), sources);
-    for (struct bytes rest = job->request, header; record_next(&rest, REQUEST_HEADER, &header);)
-        gather_source(header, sources);
-
     struct inclusion inclusion = {.options = options, .sources = sources, .reply = &job->reply};
     clock_gettime(CLOCK_REALTIME, &inclusion.start);
     struct attempt attempt = {.is_sealed = true, .adds_sub_groups = true};
     bool is_compiled;
     do
-        is_compiled = run_clang(job, options, bytes_of_text(sources), &attempt);
-    while (!is_compiled && relent(&attempt));
+        is_compiled = run_clang(job, options, &attempt);
+    while (relent(&attempt, is_compiled));
+    *sources = attempt.sources;
     text_append(&job->log, attempt.log.bytes, attempt.log.length);
     if (!is_compiled) {
         name_limit(&job->log);
