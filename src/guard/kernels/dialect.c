@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "guard/kernels/own_build.h"
 #include "guard/objects/query.h"
 #include "program/cache.h"
 
@@ -111,7 +112,7 @@ static bool run_probe(const struct dialect *dialect, const char *source, const c
         vendor->clCreateProgramWithSource(dialect->context, 1, &source, NULL, NULL);
     if (!program)
         return false;
-    cl_kernel kernel = vendor->clBuildProgram(program, 1, &dialect->device, options, NULL, NULL)
+    cl_kernel kernel = own_build_run(program, dialect->device, options)
                            ? NULL
                            : vendor->clCreateKernel(program, "probe", NULL);
     bool is_run = kernel && launch_probe(dialect, kernel, answer);

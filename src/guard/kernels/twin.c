@@ -1,5 +1,6 @@
 #include "guard/kernels/twin.h"
 
+#include "guard/kernels/own_build.h"
 #include "guard/objects/query.h"
 
 /* A vendor's build takes up to seconds, so a program that keeps changing its sizes gets no more. */
@@ -52,7 +53,7 @@ static void compile(struct twin *twin, const struct build *build, cl_context con
     twin->program = create_program(twin, build, context);
     if (!twin->program)
         return;
-    if (!vendor->clBuildProgram(twin->program, 1, &twin->device, build->twin_options, NULL, NULL)) {
+    if (!own_build_run(twin->program, twin->device, build->twin_options)) {
         twin->kernel = twin_create_kernel(twin);
         return;
     }
@@ -75,7 +76,7 @@ static void compile_roomy(struct twin *twin, const struct build *build, cl_conte
         !strstr(build->twin_options, "maxrregcount"))
         twin->roomy = create_program(twin, build, context);
     if (twin->roomy)
-        vendor->clBuildProgram(twin->roomy, 1, &twin->device, options, NULL, NULL);
+        own_build_run(twin->roomy, twin->device, options);
     free(extensions);
     free(options);
 }
