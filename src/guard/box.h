@@ -18,7 +18,7 @@ static inline struct box box_of_range(size_t offset, size_t size_bytes)
     return (struct box){offset, size_bytes, 1, size_bytes, 1, size_bytes};
 }
 
-/* A pitch of 0 means tightly packed. */
+/* A pitch of 0 means tightly packed. Rows that are empty or overlap become the range they span. */
 struct box box_of_rect(const size_t origin[3], const size_t region[3], size_t row_pitch,
                        size_t slice_pitch);
 

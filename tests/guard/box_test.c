@@ -53,11 +53,22 @@ static void absurd_pitches_do_not_wrap(void **state)
     assert_int_equal(box_extent(box_of_rect(origin, region, SIZE_MAX / 2 + 1, 0)), SIZE_MAX);
 }
 
+static void unsound_rectangles_have_one_row(void **state)
+{
+    (void)state;
+    const size_t origin[] = {0, 0, 0}, empty[] = {0, SIZE_MAX, 1}, cube[] = {4, 1000, 1000};
+    assert_int_equal(box_of_rect(origin, empty, 0, 0).rows, 1);
+    struct box folded = box_of_rect(origin, cube, 4, 1);
+    assert_int_equal(folded.rows * folded.slices, 1);
+    assert_int_equal(box_extent(folded), 4000 + 999);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(boxes_agree_with_their_bytes),
         cmocka_unit_test(absurd_pitches_do_not_wrap),
+        cmocka_unit_test(unsound_rectangles_have_one_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -137,8 +137,8 @@ void mem_use_host_memory(struct call *call, struct mem *mem, struct box box, boo
         report_lost_memory(call, root, release);
     if (is_write && root->is_host_read_only && guard_is_checking(KIND_HOST_INACCESSIBLE))
         refuse_write(call, root);
-    /* An image's box ignores the host's pitches. */
-    if (mem->image.type || box.offset >= pin->box.width)
+    /* An image's box ignores the host's pitches, and the driver has yet to check any box. */
+    if (mem->image.type || !box_covers(box_of_range(0, pin->box.width), box))
         box = box_of_range(0, pin->box.width);
     box.offset += pin->box.offset;
     transfer_pin(call, box, is_write ? PIN_DESTINATION : PIN_SOURCE);
