@@ -83,6 +83,10 @@ void command_drop(struct command *command)
     if (!command || --command->holds)
         return;
     let_go(command, false);
+    /* Only a user event that was never set still has these. */
+    ARRAY_FOR_EACH(held, &command->held_back)
+        command_drop(*held);
+    ARRAY_FREE(&command->held_back);
     record_drop((struct record *)command->queue);
     record_drop((struct record *)command->kernel);
     free(command);

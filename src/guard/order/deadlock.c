@@ -90,7 +90,10 @@ static bool judge_wait(struct call *call, unsigned quiet_looks)
     if (guard.may_miss_user_events)
         return true;
     const struct command *event = find_user_event(call->command);
-    bool is_abandoned = event && event->is_abandoned;
+    /* A command on the way has failed, so the driver will end the rest. */
+    if (!event)
+        return true;
+    bool is_abandoned = event->is_abandoned;
     if (!is_abandoned && (call->waiter.is_in_the_way || quiet_looks < LOOKS_FOR_PROOF))
         return call->waiter.is_in_the_way;
     int handled = is_abandoned ? 0 : threads_find_handled_signal();
