@@ -242,8 +242,10 @@ void record_release(struct call *call, struct record *object)
     die_if_unused(object);
 }
 
-/* Whether a handle that the records do not vouch for may still be good. */
-static bool may_be_unseen(const struct record *record, enum object_type type, const void *handle)
+/* Whether a handle that the records do not vouch for may still be good. It reads through the
+ * handle, which may point at anyone's memory. */
+__attribute__((no_sanitize("address", "thread"))) static bool
+may_be_unseen(const struct record *record, enum object_type type, const void *handle)
 {
     if (!(guard.may_miss_objects || (type <= OBJECT_DEVICE && !record)) ||
         (record && !record->is_dead && !record->is_adopted) || (uintptr_t)handle % sizeof(void *) ||
