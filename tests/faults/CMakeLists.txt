@@ -1,5 +1,8 @@
 # fault_test(NAME RUNNER_OPTION...): the cases, built and run as a user's programs would be.
 function(fault_test name)
+  if(BELAY_SANITIZE)
+    list(PREPEND ARGN --sanitized)
+  endif()
   belay_test(faults/${name} ${CMAKE_CURRENT_SOURCE_DIR}/run.py --belay ${BELAY_BIN_DIR}/belay ${ARGN})
   if(BELAY_SANITIZE)
     # The cases must load the sanitizer's runtime for Belay, but are faulty on purpose.

@@ -25,6 +25,7 @@ CFLAGS = [
 ]
 BELAY_TIMEOUT = 15
 PLAIN_TIMEOUT = 10
+SKIPPED = 77
 Finding = dict[str, Any]
 
 
@@ -34,6 +35,7 @@ class Case:
     kind: str
     cflags: list[str]
     options: list[str]
+    allows_sanitizer: bool
 
     @property
     def name(self) -> str:
@@ -58,12 +60,12 @@ class Run:
 
 
 def load(source: Path) -> Case:
-    pattern = r"^// (expect|cflags|options): (.+)$"
+    pattern = r"^// (expect|cflags|options|sanitizer): (.+)$"
     header = dict(re.findall(pattern, source.read_text(), re.MULTILINE))
     if "expect" not in header:
         sys.exit(f"{source}: no '// expect:' line")
     cflags, options = (shlex.split(header.get(key, "")) for key in ("cflags", "options"))
-    return Case(source, header["expect"], cflags, options)
+    return Case(source, header["expect"], cflags, options, header.get("sanitizer") != "no")
 
 
 def fault_lines(path: Path) -> set[int]:
@@ -165,7 +167,7 @@ def run_belay(cases: list[Case], work: Path, belay: str, extra: list[str]) -> in
 
 
 def classify(run: Run) -> str:
-    if run.status == 77:
+    if run.status == SKIPPED:
         return "unsupported"
     if run.status is None or "gave up waiting" in run.lines:
         return "hang"
@@ -214,6 +216,9 @@ def main() -> int:
     parser.add_argument(
         "--defaults", action="store_true", help="without --checks=all and --kernel-timeout"
     )
+    parser.add_argument(
+        "--sanitized", action="store_true", help="leave out the cases that a sanitizer would upset"
+    )
     parser.add_argument("--prefix", default="", help="with --plain: command to run each case under")
     parser.add_argument("--logs", type=Path, help="with --plain: keep each run's output here")
     parser.add_argument("--kinds", default="", help="only these kinds, comma-separated")
@@ -239,6 +244,9 @@ def main() -> int:
     ]
     if not cases:
         parser.error("no case selected")
+    cases = [case for case in cases if case.allows_sanitizer or not options.sanitized]
+    if not cases:
+        return SKIPPED
     with tempfile.TemporaryDirectory() as work:
         if options.plain:
             return run_plain(cases, Path(work), shlex.split(options.prefix), options.logs)
