@@ -1,6 +1,8 @@
 #include "compiler/kernel.h"
 
+#include "compiler/checks/passes.h"
 #include "compiler/ir/ops.h"
+#include "compiler/native/passes.h"
 #include "compiler/native/target.h"
 #include "compiler/pipeline.h"
 #include "compiler/simd/passes.h"
@@ -18,6 +20,13 @@ static bool has_only_known_calls(const struct unit *unit, struct text *log)
     return true;
 }
 
+/* LLVM's optimisers can turn malformed IR into IR that is well formed and wrong. So it is verified
+ * before each long run of them, as well as before it becomes code. */
+static bool wants_sound_input(const struct pass *pass)
+{
+    return pass->run == pass_optimise || pass->run == pass_polish;
+}
+
 static bool run_passes(struct unit *unit, bool wants_code, struct text *log)
 {
     const struct pass *last = &pipeline[pipeline_length - 1];
@@ -25,6 +34,8 @@ static bool run_passes(struct unit *unit, bool wants_code, struct text *log)
         if (pass->run == pass_plan && !has_only_known_calls(unit, log))
             return false;
         pass->run(unit);
+        if (pass < last && wants_sound_input(pass + 1) && !pipeline_verify(unit, pass->name, log))
+            return false;
         if (pass->run == pass_plan && !wants_code)
             return true;
     }

@@ -3,6 +3,7 @@
  */
 #include <string.h>
 
+#include "cpu/lookup.h"
 #include "cpu/monitor.h"
 #include "cpu/printf.h"
 #include "cpu/run.h"
@@ -16,47 +17,6 @@ enum { MAX_COUNTED_READ_ONLY_WRITES = 1 << 16 };
 static unsigned first_lane(uint64_t lanes)
 {
     return lanes ? (unsigned)__builtin_ctzll(lanes) : 0;
-}
-
-/* Where a lane has the first byte of an object. */
-static uintptr_t start_of(const struct worker *worker, uint64_t number, unsigned lane)
-{
-    const struct launch_object *object = &worker->launch->objects[number];
-    uintptr_t start = (uintptr_t)worker->frame.bounds[number].base - object->entry_bytes;
-    return object->lane_bytes ? start + worker->frame.private_offset + lane * object->lane_bytes
-                              : start;
-}
-
-/* 0 if the object is nowhere near the address, 1 if it ends there, and else more the larger it is.
- */
-static uint64_t claim_on(const struct worker *worker, uint64_t number, uintptr_t address)
-{
-    const struct launch_object *object = &worker->launch->objects[number];
-    uint64_t offset = address - start_of(worker, number, 0), size_bytes = object->memory.size_bytes;
-    if (!size_bytes || object->is_interleaved || object->is_twin)
-        return 0;
-    if (object->lane_bytes && offset < object->lane_bytes * worker->launch->code->width)
-        offset %= object->lane_bytes;
-    return offset < size_bytes ? size_bytes + 1 : offset == size_bytes;
-}
-
-static uint64_t find_object(const struct worker *worker, uintptr_t address)
-{
-    const struct launch *launch = worker->launch;
-    uint64_t best = OBJECT_NONE, best_claim = 0, own_count = launch->code->object_count;
-    uint64_t low = own_count, high = launch->object_count;
-    while (high - low > 1) {
-        uint64_t middle = low + (high - low) / 2;
-        *((uintptr_t)launch->objects[middle].memory.base <= address ? &low : &high) = middle;
-    }
-    for (uint64_t i = OBJECT_FIRST_ARG; i < MIN(own_count + 1, launch->object_count); i++) {
-        uint64_t number = i < own_count ? i : low, claim = claim_on(worker, number, address);
-        if (claim > best_claim) {
-            best = number;
-            best_claim = claim;
-        }
-    }
-    return best;
 }
 
 static void place_work_item(const struct worker *worker, const uint64_t local_id[3],
@@ -106,7 +66,7 @@ static uint8_t *address_in(const struct worker *worker, uint64_t number, unsigne
 {
     const struct launch_object *object = &worker->launch->objects[number];
     uint64_t within = object->is_interleaved ? object->lane_bytes - 1 : UINT64_MAX;
-    return (uint8_t *)(start_of(worker, number, lane) + (offset & within) +
+    return (uint8_t *)(lookup_start(worker, number, lane) + (offset & within) +
                        (offset & ~within) * worker->launch->code->width);
 }
 
@@ -135,13 +95,14 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
                       uint64_t offset, uint64_t lanes)
 {
     unsigned lane = first_lane(lanes);
-    bool has_strayed = number == OBJECT_NONE && site->is_checked;
-    if (has_strayed) {
+    uint64_t given = number;
+    offset += worker->launch->objects[number].entry_bytes;
+    if (site->is_checked && (site->is_looked_up || number == OBJECT_NONE)) {
+        uintptr_t address = lookup_start(worker, number, lane) + offset;
         /* A pointer that had strayed when it was stored may have come back by now. */
-        number = find_object(worker, offset);
-        offset -= start_of(worker, number, lane);
-    } else {
-        offset += worker->launch->objects[number].entry_bytes;
+        number = number == OBJECT_NONE ? lookup_object(worker, address) : number;
+        number = lookup_again(worker, number, site, address, lane);
+        offset = address - lookup_start(worker, number, lane);
     }
     const struct launch_object *object = &worker->launch->objects[number];
     uint64_t size_bytes = object->memory.size_bytes,
@@ -174,7 +135,7 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
                                    .object = number,
                                    .offset = (int64_t)offset},
                     lanes);
-    if (has_strayed && is_write)
+    if (number != given && is_write)
         shadow_note_write(worker, number, offset, bytes);
     return address_in(worker, number, lane, offset);
 }
@@ -297,9 +258,9 @@ static size_t measure_string(void *context, const char *string, size_t limit_byt
 {
     const struct printer *printer = context;
     struct worker *worker = printer->worker;
-    uint64_t number = find_object(worker, (uintptr_t)string),
+    uint64_t number = lookup_object(worker, (uintptr_t)string),
              size_bytes = worker->launch->objects[number].memory.size_bytes;
-    uint64_t offset = (uintptr_t)string - start_of(worker, number, first_lane(printer->lanes));
+    uint64_t offset = (uintptr_t)string - lookup_start(worker, number, first_lane(printer->lanes));
     size_t room = offset < size_bytes ? size_bytes - offset : 0,
            length = room ? strnlen(string, MIN(room, limit_bytes)) : 0;
     if (length < room || length == limit_bytes)
@@ -412,7 +373,7 @@ static void host_choose(struct abi_frame *frame, uint64_t site, uint64_t object,
 static void host_find(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
 {
     (void)site, (void)object, (void)lanes;
-    frame->answer = find_object(worker_of(frame), frame->offsets[0]);
+    frame->answer = lookup_object(worker_of(frame), frame->offsets[0]);
 }
 
 abi_host_function *const host_functions[HOST_CALL_COUNT] = {

@@ -101,6 +101,7 @@ static struct abi_bounds bounds_of(const struct worker *worker, const struct lau
     struct abi_bounds bounds = {base ? base + object->entry_bytes : NULL,
                                 size_bytes,
                                 object->memory.is_read_only ? 0 : size_bytes,
+                                object->entry_bytes,
                                 object->lane_bytes,
                                 object->space,
                                 0,

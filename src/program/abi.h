@@ -33,7 +33,8 @@ struct abi_bounds {
     uint8_t *base;
     /* Accesses within these sizes are made without asking. The host judges all others. */
     uint64_t read_bytes, write_bytes;
-    uint64_t lane_bytes; /* between the copies of a private object in neighbouring lanes; else 0 */
+    uint64_t entry_bytes; /* of the object before `base`, as where an SVM argument points into it */
+    uint64_t lane_bytes;  /* between the copies of a private object in neighbouring lanes; else 0 */
     uint64_t space;
     uint64_t twin; /* as in struct abi_object, but never 0 if the kernel has twins */
     uint64_t image[IMAGE_FIELD_COUNT];
@@ -140,6 +141,7 @@ struct abi_site {
      * for each lane, or with a stride only for lane 0. */
     uint64_t index_kind, index_stride, scale, bias;
     uint64_t is_checked;
+    uint64_t is_looked_up; /* its object may have been guessed from an address */
     uint64_t first_member; /* if not 0, each component is an access with a site, from this one on */
     uint64_t kin;          /* for the compiler: see access_object() */
     uint64_t detail; /* for the costly checks: an enum fence, watch_flag or sink, by the kind */
@@ -171,7 +173,8 @@ struct abi_object {
     uint64_t granule_bytes; /* that all watched accesses to it are made of; 0 if there are none */
     uint64_t
         is_unfollowed; /* a private variable of the program's that should have a twin, but cannot */
-    uint64_t alignment; /* for the host to give it, or its arena; at least ABI_OBJECT_ALIGNMENT */
+    uint64_t alignment;  /* for the host to give it, or its arena; at least ABI_OBJECT_ALIGNMENT */
+    uint64_t is_exposed; /* the kernel may turn a pointer to it into an address */
 };
 
 /* A region is the code from the kernel's start, or from a barrier, up to the next barriers. The

@@ -45,6 +45,7 @@ static const struct member arg_members[] = {
     {9, MEMBER_FLAG, OF(arg_info, may_be_read)},
     {10, MEMBER_FLAG, OF(arg_info, may_be_written)},
     {11, MEMBER_NUMBER, OF(arg_info, size_bytes)},
+    {12, MEMBER_FLAG, OF(arg_info, is_write_unsure)},
 };
 
 static void write_members(const struct member *members, size_t count, const void *object,

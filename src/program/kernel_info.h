@@ -15,7 +15,8 @@ struct arg_info {
     enum arg_access access; /* of an image */
     bool is_const, is_restrict, is_volatile;
     bool may_be_read, may_be_written; /* memory arguments; false only where that is certain */
-    uint64_t size_bytes;              /* of an ARG_VALUE */
+    bool is_write_unsure; /* each write that may reach it may as well be to something else */
+    uint64_t size_bytes;  /* of an ARG_VALUE */
 };
 
 struct kernel_info {

@@ -8,3 +8,8 @@ if(NOT BELAY_SANITIZE)
              $<TARGET_FILE:cpu_straddle_test>)
 endif()
 belay_test(cpu/alignment_scalar_test ${CMAKE_COMMAND} -E env BELAY_SIMD=off $<TARGET_FILE:cpu_alignment_test>)
+belay_test(cpu/correct_scalar_test ${CMAKE_COMMAND} -E env BELAY_SIMD=off $<TARGET_FILE:cpu_correct_test>)
+if(NOT BELAY_SANITIZE)
+  belay_test(cpu/correct_pocl_test ${BELAY_BIN_DIR}/belay run --driver=/etc/OpenCL/vendors/pocl.icd
+             $<TARGET_FILE:cpu_correct_test> vendor)
+endif()

@@ -138,6 +138,25 @@ CASE(pointer_in_global)
     }
 }
 
+/* A stored pointer keeps its object, even while it points into another that is stored beside it. */
+CASE(stored_pointer_into_other_buffer)
+{
+    global int *rows[] = {out + bad * (seen - out), seen};
+    rows[in[I] - 1][I] = 2; //! out-of-bounds fails out 0 64
+}
+
+CASE(table_of_strings)
+{
+    constant char *names[] = {"a", "bb", "ccc"};
+    seen[I] = names[I % 3][I % 3 + 1 + bad]; //! out-of-bounds error - - -
+}
+
+CASE(stored_null)
+{
+    global int *rows[] = {out, 0};
+    rows[in[I] * bad][I] = 2; //! null-access fails - 0 64
+}
+
 CASE(pointer_in_svm) { svm->data[I + bad] = 2; } //! out-of-bounds fails - 63 1
 CASE(freed_svm) { seen[I] = (bad ? svm->freed : svm->data)[I]; } //! out-of-bounds zero - 0 64
 CASE(wild_address) { *(bad ? (global int *)0x123456789000 : out + I) = 2; } //! out-of-bounds fails - 0 64
@@ -145,6 +164,8 @@ CASE(wild_address) { *(bad ? (global int *)0x123456789000 : out + I) = 2; } //! 
 /* Built-in functions */
 
 CASE(vload_past_end) { seen[I] = vload4(0, in + min(I, 60 + bad)).x; } //! out-of-bounds error in 61 3
+CASE(vload_partly_used) { seen[I] = vload3(0, in + min(I, 61 + bad)).x; } //! out-of-bounds error in 62 2
+CASE(halves_partly_used) { seen[I] = vload_half3(0, (global half *)in + 125 + bad).x; } //! out-of-bounds error in 0 64
 CASE(vstore_past_end) { if (I < 21 + bad) vstore3((int3)2, I, out); } //! out-of-bounds fails out 21 -
 CASE(half_past_end) { vstore_half(1.0f, 2 * I + 1 + bad, (global half *)out); } //! out-of-bounds fails out 63 1
 CASE(atomic_past_end) { seen[I] = atomic_inc(out + I + bad); } //! out-of-bounds fails out 63 1
@@ -236,6 +257,32 @@ CASE(private_unrolled)
         if (bad || k < 4)
             few[k] = I + 1; //! out-of-bounds fails few 0 64
     seen[I] = few[3];
+}
+
+CASE(private_unused) { int a[4] = {I}, next = a[in[I] * 3 + bad]; } //! out-of-bounds error a 0 64
+
+CASE(private_selected_read)
+{
+    int a[4] = {in[0], in[1], in[2], in[3]};
+    seen[I] = bad ? a[in[I] ? 4L : 1L] : a[3]; //! out-of-bounds zero a 0 64
+}
+
+CASE(subscript_read) { int4 v = in[I]; seen[I] = v[I / 16 + bad]; } //! out-of-bounds zero v 48 16
+CASE(subscript_of_three) { int3 v = in[I]; v[I / 22 + bad] = 2; } //! out-of-bounds fails v 44 20
+CASE(subscript_in_buffer) { if (I < 8) ((global int4 *)out)[I][I / 2 + bad] = 2; } //! out-of-bounds fails vector 6 2
+
+CASE(subscript_unrolled)
+{
+    int4 v = in[I];
+    for (int k = 0; k < 4 + bad; k++)
+        seen[I] += v[k]; //! out-of-bounds error v 0 64
+}
+
+CASE(highest_bit_of_zero)
+{
+    int a[32] = {0};
+    a[__builtin_clz(I + !bad)] = 2; //! out-of-bounds fails a 0 1
+    seen[I] = a[in[I]];
 }
 
 CASE(private_scalar_too_wide)

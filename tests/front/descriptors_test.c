@@ -9,7 +9,8 @@ static void describes_arguments(void **state)
               "kernel void k(global const real4 *restrict in, global int *out, constant int *c,\n"
               "  local volatile int *l, pair p, float3 v, char small, write_only image2d_t image,\n"
               "  sampler_t s, global int *both, global ulong *escapes)\n"
-              "{ if (in->x) put(out); *l = *c; atomic_inc(both); *both = (ulong)escapes; }",
+              "{ if (in->x) put(out); *l = *c; atomic_inc(both); *both = (ulong)escapes;\n"
+              "  ++**(global int *global *)both; }",
               NULL);
     assert_true(program->has_arg_info);
     assert_int_equal(program->kernels->line, 3);
@@ -34,6 +35,34 @@ static void describes_arguments(void **state)
     assert_string_equal(args[0].base_type_name, "float4*");
     assert_true(args[0].is_const && args[0].is_restrict && args[3].is_volatile);
     assert_int_equal(args[7].access, ARG_WRITE_ONLY);
+    program_destroy(program);
+}
+
+static void follows_pointers_through_memory(void **state)
+{
+    (void)state;
+    struct program *program =
+        build("typedef struct { global int *data; int sizes[2]; } view;\n"
+              "typedef struct { view from, to; } job;\n"
+              "view view_of(global int *data) { return (view){data, {1, 2}}; }\n"
+              "global int *at(view *v, int i) { return v->data + v->sizes[i]; }\n"
+              "kernel void k(global int *in, global int *out, global int *unused,\n"
+              "              global int *one, global int *other, int i) {\n"
+              "    job job = {view_of(in), view_of(out)};\n"
+              "    view idle = view_of(unused);\n"
+              "    global int *either[] = {one, other};\n"
+              "    *at(&job.to, i) = *either[i] = *at(&job.from, idle.sizes[i]);\n"
+              "}",
+              NULL);
+    static const struct {
+        bool is_read, is_written, is_sure;
+    } expected[] = {{1, 0, 0}, {0, 1, 1}, {0, 0, 0}, {0, 1, 0}, {0, 1, 0}};
+    for (size_t i = 0; i < COUNT(expected); i++) {
+        const struct arg_info *arg = &program->kernels->args[i];
+        assert_int_equal(arg->may_be_read, expected[i].is_read);
+        assert_int_equal(arg->may_be_written, expected[i].is_written);
+        assert_int_equal(arg->may_be_written && !arg->is_write_unsure, expected[i].is_sure);
+    }
     program_destroy(program);
 }
 
@@ -87,6 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(describes_arguments),
+        SCRATCH_TEST(follows_pointers_through_memory),
         SCRATCH_TEST(describes_sizes_and_attributes),
         SCRATCH_TEST(knows_which_kernels_see_groups),
     };

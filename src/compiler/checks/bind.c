@@ -6,9 +6,8 @@
 #include "base/alloc.h"
 #include "compiler/checks/passes.h"
 #include "compiler/ir/address.h"
+#include "compiler/ir/linkage.h"
 #include "compiler/ir/ops.h"
-
-#define LIBRARY_PREFIX "belay.library."
 
 static uint64_t reserve_value(struct unit *unit, uint64_t size_bytes)
 {

@@ -1,8 +1,8 @@
 /* Replaces every pointer by an object's handle and an offset, and every access by an operation that
  * takes both. The handle follows the pointer through arithmetic, casts, selects and phis, so an
  * access is judged against the object that the pointer came from, wherever it lands. A pointer that
- * is loaded, or made from an integer, is looked up by its address. Needs: bound objects, no copies.
- * Leaves: a kernel without parameters, pointers or memory instructions. */
+ * is made from an integer, or loaded as an address, is looked up by that. Needs: bound objects, no
+ * copies. Leaves: a kernel without parameters, pointers or memory instructions. */
 #include <string.h>
 
 #include "base/alloc.h"
@@ -28,9 +28,10 @@ struct bounds {
     struct map pointers; /* by instruction */
     value_list phis, dead;
     ARRAY(struct cast) casts;
+    bool exposes_any; /* the address of a pointer whose object depends on the path is taken */
 };
 
-static LLVMValueRef rebuild_integer(struct bounds *pass, LLVMValueRef value);
+static LLVMValueRef rebuild_constant(struct bounds *pass, LLVMValueRef value);
 static struct pointer split(struct bounds *pass, LLVMValueRef pointer);
 
 static LLVMValueRef address_of(struct bounds *pass, struct pointer pointer)
@@ -58,7 +59,7 @@ static struct pointer split_gep(struct bounds *pass, LLVMValueRef gep)
     struct gep_sum sum = gep_decompose(ir, gep);
     ARRAY_FOR_EACH(term, &sum.terms) {
         LLVMValueRef index =
-            LLVMBuildIntCast2(ir->builder, rebuild_integer(pass, term->index), ir->i64, true, "");
+            LLVMBuildIntCast2(ir->builder, rebuild_constant(pass, term->index), ir->i64, true, "");
         pointer.offset = ir_binary(ir, LLVMAdd, pointer.offset,
                                    ir_binary_int(ir, LLVMMul, index, (int64_t)term->stride_bytes));
     }
@@ -90,7 +91,7 @@ static struct pointer split_phi(struct bounds *pass, LLVMValueRef phi)
 static struct pointer split_integer(struct bounds *pass, LLVMValueRef integer)
 {
     LLVMValueRef source = origin_of_integer(integer);
-    LLVMValueRef address = ir_resize(pass->ir, rebuild_integer(pass, integer), pass->ir->i64);
+    LLVMValueRef address = ir_resize(pass->ir, rebuild_constant(pass, integer), pass->ir->i64);
     return at_address(pass, source ? split(pass, source).handle : NULL, address);
 }
 
@@ -129,20 +130,66 @@ static void remember(struct bounds *pass, LLVMValueRef inst, struct pointer poin
 /* A pointer as the integer that memory holds; any other value as it is. */
 static LLVMValueRef as_data(struct bounds *pass, LLVMValueRef value)
 {
-    return ir_is_pointer(value) ? address_of(pass, split(pass, value))
-                                : rebuild_integer(pass, value);
+    if (!ir_is_pointer(value))
+        return rebuild_constant(pass, value);
+    struct pointer pointer = split(pass, value);
+    struct object *object = unit_object(pass->unit, pointer.handle);
+    if (object)
+        object->is_exposed = true;
+    else if (op_of(pointer.handle) != OP_FIND)
+        pass->exposes_any = true;
+    return address_of(pass, pointer);
 }
 
-/* A constant such as `ptrtoint @table` must give the object's address at run time too. */
-static LLVMValueRef rebuild_integer(struct bounds *pass, LLVMValueRef value)
+/* The same, with its own type. */
+static LLVMValueRef as_operand(struct bounds *pass, LLVMValueRef value)
 {
-    if (!LLVMIsAConstantExpr(value) || !ir_int_bits(LLVMTypeOf(value)))
+    LLVMValueRef data = as_data(pass, value);
+    return ir_is_pointer(value) ? LLVMBuildIntToPtr(pass->ir->builder, data, LLVMTypeOf(value), "")
+                                : data;
+}
+
+static LLVMValueRef rebuild_aggregate(struct bounds *pass, LLVMValueRef constant)
+{
+    LLVMValueRef whole = LLVMConstNull(LLVMTypeOf(constant));
+    for (unsigned i = 0; i < ir_operand_count(constant); i++) {
+        LLVMValueRef member = as_operand(pass, LLVMGetOperand(constant, i));
+        whole = ir_is_vector(LLVMTypeOf(constant))
+                    ? ir_with_component(pass->ir, whole, i, member)
+                    : LLVMBuildInsertValue(pass->ir->builder, whole, member, i, "");
+    }
+    return whole;
+}
+
+/* A constant such as `ptrtoint @table` must give the object's address at run time too. Any other
+ * value stays as it is. */
+static LLVMValueRef rebuild_constant(struct bounds *pass, LLVMValueRef value)
+{
+    struct ir *ir = pass->ir;
+    if (!constant_names_variable(value))
         return value;
-    LLVMValueRef first = as_data(pass, LLVMGetOperand(value, 0));
-    if (ir_operand_count(value) == 1)
-        return ir_resize(pass->ir, first, LLVMTypeOf(value));
-    return ir_binary(pass->ir, ir_opcode(value), first,
-                     rebuild_integer(pass, LLVMGetOperand(value, 1)));
+    if (!LLVMIsAConstantExpr(value))
+        return rebuild_aggregate(pass, value);
+    LLVMValueRef in[3] = {0};
+    for (unsigned i = 0; i < MIN(ir_operand_count(value), COUNT(in)); i++)
+        in[i] = as_data(pass, LLVMGetOperand(value, i));
+    switch (ir_opcode(value)) {
+    case LLVMPtrToInt:
+    case LLVMTrunc:
+        return ir_resize(ir, in[0], LLVMTypeOf(value));
+    case LLVMBitCast:
+        return LLVMBuildBitCast(ir->builder, in[0], LLVMTypeOf(value), "");
+    case LLVMExtractElement:
+        return LLVMBuildExtractElement(ir->builder, in[0], in[1], "");
+    case LLVMInsertElement:
+        return LLVMBuildInsertElement(ir->builder, in[0], in[1], in[2], "");
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMXor:
+        return ir_binary(ir, ir_opcode(value), in[0], in[1]);
+    default:
+        return value;
+    }
 }
 
 static unsigned ordering_flags(LLVMValueRef inst)
@@ -173,7 +220,9 @@ static struct access describe(struct bounds *pass, LLVMValueRef inst, LLVMValueR
                             .space = LLVMGetPointerAddressSpace(LLVMTypeOf(through))};
     if (!unit_has(pass->unit, VARIANT_CHECKS) || (object && object->is_trusted))
         access.flags |= ACCESS_UNCHECKED;
-    if (origins_get(&pass->origins, through).zeros >= ir_trailing_zeros(access.alignment))
+    struct origin origin = origins_get(&pass->origins, through);
+    pass->unit->sites.items[access.site].is_looked_up = origin.is_looked_up;
+    if (origin.zeros >= ir_trailing_zeros(access.alignment))
         access.flags |= ACCESS_ALIGNED;
     if (LLVMGetVolatile(inst))
         access.flags |= ACCESS_VOLATILE;
@@ -288,15 +337,11 @@ static void rewrite_other(struct bounds *pass, LLVMValueRef inst)
     struct ir *ir = pass->ir;
     for (unsigned i = 0; i < ir_operand_count(inst); i++) {
         LLVMValueRef operand = LLVMGetOperand(inst, i);
-        if (!ir_is_pointer(operand) && !LLVMIsAConstantExpr(operand))
+        if (!ir_is_pointer(operand) && !constant_names_variable(operand))
             continue;
         if (LLVMIsAPHINode(inst))
             ir_before(ir, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(inst, i)));
-        LLVMValueRef data = as_data(pass, operand);
-        LLVMSetOperand(inst, i,
-                       ir_is_pointer(operand)
-                           ? LLVMBuildIntToPtr(ir->builder, data, LLVMTypeOf(operand), "")
-                           : data);
+        LLVMSetOperand(inst, i, as_operand(pass, operand));
     }
     if (ir_is_pointer(inst)) {
         ir_before(ir, ir_point_after(inst));
@@ -323,6 +368,12 @@ static void rewrite(struct bounds *pass, LLVMValueRef inst)
         ARRAY_PUSH(&pass->casts,
                    (struct cast){inst, ir_resize(pass->ir, as_data(pass, LLVMGetOperand(inst, 0)),
                                                  LLVMTypeOf(inst))});
+    } else if (op_of(inst) == OP_ENCODE) {
+        struct pointer pointer = split(pass, LLVMGetOperand(inst, 0));
+        LLVMSetOperand(inst, 0, pointer.handle);
+        LLVMSetOperand(inst, 1, pointer.offset);
+    } else if (op_of(inst) == OP_NUMBERED) {
+        remember(pass, inst, (struct pointer){inst, ir_i64(pass->ir, 0)});
     } else if ((op = build_primitive(pass, inst, primitive_name(inst)))) {
         supersede(pass, inst, op);
     } else {
@@ -376,6 +427,8 @@ void pass_bounds(struct unit *unit)
     ARRAY_FOR_EACH(phi, &pass.phis)
         complete_phi(&pass, *phi);
     erase_dead(&pass);
+    ARRAY_FOR_EACH(object, &unit->objects)
+        object->is_exposed |= pass.exposes_any;
 
     MAP_FOR_EACH(entry, &pass.pointers)
         free(entry->value);

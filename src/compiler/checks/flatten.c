@@ -10,33 +10,9 @@
 #include "compiler/checks/inline.h"
 #include "compiler/checks/passes.h"
 #include "compiler/ir/address.h"
+#include "compiler/ir/linkage.h"
+#include "compiler/ir/ops.h"
 #include "compiler/ir/ssa.h"
-
-static bool is_in_initialiser(LLVMValueRef constant)
-{
-    FOR_EACH_USE(use, constant) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMIsAGlobalVariable(user)
-                ? LLVMGetPointerAddressSpace(LLVMTypeOf(user)) == SPACE_GLOBAL ||
-                      is_in_initialiser(user)
-                : LLVMIsAConstant(user) && is_in_initialiser(user))
-            return true;
-    }
-    return false;
-}
-
-/* Program-scope variables, and what they point to at the start, stay external. Every kernel of the
- * program then has the same ones in the same order, whether it uses them or not. */
-static void choose_linkage(LLVMValueRef global)
-{
-    bool is_variable = LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_GLOBAL &&
-                       !LLVMIsGlobalConstant(global);
-    if (LLVMIsDeclaration(global) || !strncmp(ir_name(global), "llvm.", 5))
-        return;
-    LLVMSetLinkage(global, is_variable || is_in_initialiser(global) ? LLVMExternalLinkage
-                                                                    : LLVMInternalLinkage);
-    LLVMSetUnnamedAddress(global, LLVMNoUnnamedAddr);
-}
 
 /* A copy of a struct parameter gets its name with a number appended. Reports drop all from the dot.
  */
@@ -52,12 +28,21 @@ static void end_names_with_dot(LLVMValueRef fn)
 
 #define PINNED "belay.pinned"
 
-/* A load whose value goes unused can still be out of bounds. It is volatile while LLVM tidies up.
- */
+/* Of the library's functions, only vloadn and its kin read what the program chooses. */
+static bool has_programs_loads(const struct unit *unit, LLVMValueRef fn)
+{
+    return !unit_is_library(unit, fn) || strstr(ir_name(fn), "vload");
+}
+
+/* A load whose value goes unused can still be out of bounds. It is volatile while LLVM tidies up,
+ * unless it may be of a plain variable, which is to become a value. */
 static void pin_load(struct ir *ir, LLVMValueRef inst)
 {
-    if (!LLVMIsALoadInst(inst) || LLVMGetVolatile(inst) || !LLVMInstructionGetDebugLoc(inst) ||
-        LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetOperand(inst, 0))) == SPACE_PRIVATE)
+    if (!LLVMIsALoadInst(inst) || LLVMGetVolatile(inst))
+        return;
+    LLVMValueRef pointer = LLVMGetOperand(inst, 0);
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) == SPACE_PRIVATE &&
+        !LLVMIsAGetElementPtrInst(pointer))
         return;
     LLVMSetVolatile(inst, true);
     ir_set_metadata(ir, inst, PINNED, LLVMMDNodeInContext2(ir->context, NULL, 0));
@@ -82,9 +67,10 @@ static void prepare_function(struct unit *unit, LLVMValueRef fn)
     ir_remove_attribute(fn, "mustprogress");
     ir_add_attribute(&unit->ir, fn, "null_pointer_is_valid", 0);
     LLVMSetLinkage(fn, fn == unit->fn ? LLVMExternalLinkage : LLVMInternalLinkage);
+    bool pins_loads = has_programs_loads(unit, fn);
     FOR_EACH_INST(inst, fn) {
-        ir_drop_poison_flags(inst);
-        pin_load(&unit->ir, inst);
+        if (pins_loads)
+            pin_load(&unit->ir, inst);
         if (LLVMIsACallInst(inst))
             ir_remove_attribute(inst, "noinline");
     }
@@ -104,6 +90,33 @@ static bool is_hint(LLVMValueRef inst)
     return false;
 }
 
+/* Those whose divisors inlining has made constant. Returns whether there were any. */
+static bool restore_divisions(struct ir *ir, LLVMValueRef fn)
+{
+    bool has_any = false;
+    FOR_EACH_INST(inst, fn) {
+        LLVMValueRef plain = op_of(inst) == OP_DIVIDE ? op_restore_division(ir, inst) : NULL;
+        if (plain)
+            ir_replace(inst, plain);
+        has_any |= plain != NULL;
+    }
+    return has_any;
+}
+
+static void simplify(struct unit *unit)
+{
+    struct ir *ir = &unit->ir;
+    FOR_EACH_INST(inst, unit->fn)
+        if (is_hint(inst))
+            LLVMInstructionEraseFromParent(inst);
+    ssa_promote_if_large(ir, unit->fn);
+    ir_run(ir, unit->fn, "mem2reg");
+    pass_harden(unit);
+    ir_run(ir, unit->fn, "instsimplify");
+    if (restore_divisions(ir, unit->fn))
+        ir_run(ir, unit->fn, "instsimplify");
+}
+
 static void flatten(struct unit *unit, bool may_share)
 {
     struct ir *ir = &unit->ir;
@@ -112,8 +125,7 @@ static void flatten(struct unit *unit, bool may_share)
     for (size_t i = 0; i < COUNT(lists); i++)
         if (LLVMGetNamedGlobal(ir->module, lists[i]))
             LLVMDeleteGlobal(LLVMGetNamedGlobal(ir->module, lists[i]));
-    FOR_EACH_GLOBAL(global, ir->module)
-        choose_linkage(global);
+    linkage_choose(ir->module);
     FOR_EACH_FUNCTION(fn, ir->module)
         if (!LLVMIsDeclaration(fn))
             prepare_function(unit, fn);
@@ -129,13 +141,12 @@ static void flatten(struct unit *unit, bool may_share)
     FOR_EACH_FUNCTION(fn, ir->module)
         ssa_promote_if_large(ir, fn);
     ir_run(ir, NULL, "function(lower-expect,mem2reg)");
+    FOR_EACH_FUNCTION(fn, ir->module)
+        if (!LLVMIsDeclaration(fn))
+            harden_function(unit, fn);
     inline_calls(ir, unit->fn, may_share);
     ir_run(ir, unit->fn, "lower-constant-intrinsics,unreachableblockelim");
-    FOR_EACH_INST(inst, unit->fn)
-        if (is_hint(inst))
-            LLVMInstructionEraseFromParent(inst);
-    ssa_promote_if_large(ir, unit->fn);
-    ir_run(ir, unit->fn, "mem2reg,instsimplify");
+    simplify(unit);
     unpin_loads(ir, unit->fn);
     ARRAY_FOR_EACH(global, &constants)
         LLVMSetGlobalConstant(*global, true);

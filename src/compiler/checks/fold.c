@@ -1,6 +1,6 @@
 /* Answers the operations whose operands have become known: an image's format, an address space, a
- * load from a constant table, a division by a constant, and the look-up of an address that was
- * taken from an object. Needs: bounds. Keeps: the control-flow graph. */
+ * load from a constant table, a division by a constant, and the object of a pointer that has
+ * been in a variable. Needs: bounds. Keeps: the control-flow graph. */
 #include "compiler/checks/passes.h"
 #include "compiler/ir/ops.h"
 
@@ -25,14 +25,29 @@ static LLVMValueRef fold_load(struct unit *unit, LLVMValueRef load, const struct
     return ir_load(&unit->ir, access.type, ir_offset(&unit->ir, object->variable, access.offset));
 }
 
+static LLVMValueRef fold_decoding(struct unit *unit, enum op op, LLVMValueRef word)
+{
+    if (LLVMIsAConstantInt(word))
+        return op_decode(&unit->ir, op, word);
+    if (op_of(word) != OP_ENCODE)
+        return NULL;
+    if (op == OP_DECODE_OFFSET)
+        return LLVMGetOperand(word, 1);
+    const struct object *object = unit_object(unit, LLVMGetOperand(word, 0));
+    return object ? ir_i64(&unit->ir, (uint64_t)(object - unit->objects.items)) : NULL;
+}
+
 static LLVMValueRef fold(struct unit *unit, LLVMValueRef inst, enum op op)
 {
     struct ir *ir = &unit->ir;
     if (op == OP_FIND)
         return addressed_object(LLVMGetOperand(inst, 0), 4);
-    if (op == OP_DIVIDE && ir_is_harmless_divisor(LLVMGetOperand(inst, 1)))
-        return ir_binary(ir, (LLVMOpcode)op_constant(inst, 2), LLVMGetOperand(inst, 0),
-                         LLVMGetOperand(inst, 1));
+    if (op == OP_DECODE_NUMBER || op == OP_DECODE_OFFSET)
+        return fold_decoding(unit, op, LLVMGetOperand(inst, 0));
+    if (op == OP_NUMBERED && LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
+        return unit->objects.items[op_constant(inst, 0)].handle;
+    if (op == OP_DIVIDE)
+        return op_restore_division(ir, inst);
     const struct object *object = unit_object(unit, LLVMGetOperand(inst, 0));
     if (!object)
         return NULL;

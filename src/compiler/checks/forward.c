@@ -1,11 +1,11 @@
 /* Hands a value that one pass of a loop stores straight to the next pass, which would load it: a
  * running total kept in a buffer, or the previous cell of a table. The store stays, with its check,
- * and so does the first pass's load. LLVM does not do this for operations. Needs: an optimised
- * kernel. */
+ * and so does the first pass's load. If the store is dropped, the next pass gets zero. LLVM does
+ * not do this for operations. Needs: an optimised kernel. */
 #include "compiler/checks/passes.h"
 #include "compiler/ir/linear.h"
 #include "compiler/ir/loop.h"
-#include "compiler/ir/ops.h"
+#include "compiler/ir/memory.h"
 
 enum { MAX_WRITES = 32 };
 
@@ -42,9 +42,15 @@ static bool is_read_next_pass(const struct cfg *cfg, int header, const struct ac
 }
 
 static void forward(struct unit *unit, const struct cfg *cfg, int header, LLVMValueRef load,
-                    LLVMValueRef stored)
+                    LLVMValueRef write)
 {
     struct ir *ir = &unit->ir;
+    struct access store;
+    access_read(write, &store);
+    ir_before(ir, write);
+    LLVMValueRef is_made = memory_is_made(unit, &store);
+    LLVMValueRef stored =
+        is_made ? ir_select(ir, is_made, store.value, LLVMConstNull(store.type)) : store.value;
     LLVMBasicBlockRef from[] = {cfg->blocks[cfg->blocks[header].dominator].ref,
                                 cfg->blocks[cfg->blocks[header].loop_end].ref};
     ir_before(ir, LLVMGetBasicBlockTerminator(from[0]));
@@ -73,8 +79,8 @@ static void forward_in(struct unit *unit, const struct cfg *cfg, int header)
         LLVMValueRef write = only_write(unit, &writes, inst);
         if (write && !map_get(&passed, write) && access_read(write, &store) &&
             cfg_dominates(cfg, cfg_block_of(cfg, write), latch) &&
-            is_read_next_pass(cfg, header, &store, &load))
-            forward(unit, cfg, header, inst, store.value);
+            memory_can_foresee(unit, &store) && is_read_next_pass(cfg, header, &store, &load))
+            forward(unit, cfg, header, inst, write);
     }
     map_free(&passed);
     ARRAY_FREE(&writes);

@@ -1,13 +1,14 @@
 /* Keeps in a register a place that a loop reads and writes on every pass, such as the state of a
  * random number generator or a running total in a buffer. It is loaded before the loop and stored
- * after it, with the usual checks. Needs: an optimised kernel. */
+ * after it, with the usual checks. If stores to it are dropped, each load gives what the first did.
+ * Needs: an optimised kernel. */
 #include "compiler/checks/passes.h"
 #include "compiler/ir/linear.h"
 #include "compiler/ir/loop.h"
-#include "compiler/ir/ops.h"
+#include "compiler/ir/memory.h"
 #include "compiler/ir/ssa.h"
 
-enum { MAX_ACCESSES = 128 };
+enum { MAX_ACCESSES = 128, MAX_USERS_FOLLOWED = 256 };
 
 struct keeper {
     struct unit *unit;
@@ -61,6 +62,36 @@ static LLVMValueRef find_sure_store(const struct keeper *keeper, const struct ac
     return found;
 }
 
+/* Whether `value` leads to anything but stores to the place, as a running total does not. */
+static bool is_seen_elsewhere(const struct access *place, LLVMValueRef value, int *budget)
+{
+    FOR_EACH_USE(use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        struct access access;
+        bool is_arithmetic = LLVMIsACallInst(user)
+                                 ? LLVMIsAIntrinsicInst(user) || op_is_pure(op_of(user))
+                                 : !LLVMIsATerminatorInst(user);
+        if (access_read(user, &access)
+                ? !is_same_place(place, &access)
+                : !is_arithmetic || --*budget < 0 || is_seen_elsewhere(place, user, budget))
+            return true;
+    }
+    return false;
+}
+
+/* Whether its stores are made, or NULL if that makes no difference to the rest of the kernel. */
+static LLVMValueRef test_stores(const struct keeper *keeper, const struct access *store)
+{
+    int budget = MAX_USERS_FOLLOWED;
+    ARRAY_FOR_EACH(inst, &keeper->accesses) {
+        struct access access;
+        if (*inst && access_read(*inst, &access) && !access.value &&
+            is_same_place(store, &access) && is_seen_elsewhere(store, *inst, &budget))
+            return memory_is_made(keeper->unit, store);
+    }
+    return NULL;
+}
+
 static void keep(struct keeper *keeper, LLVMValueRef first, LLVMValueRef store)
 {
     struct ir *ir = &keeper->unit->ir;
@@ -69,11 +100,13 @@ static void keep(struct keeper *keeper, LLVMValueRef first, LLVMValueRef store)
     access_read(first, &place);
     ir_before(ir, LLVMGetBasicBlockTerminator(blocks[blocks[keeper->header].dominator].ref));
     LLVMValueRef variable = ir_variable(ir, place.type);
-    if (!place.value)
-        ir_set(ir, variable, ir_insert(ir, LLVMInstructionClone(first)));
+    LLVMValueRef start =
+        place.value ? LLVMConstNull(place.type) : ir_insert(ir, LLVMInstructionClone(first));
+    ir_set(ir, variable, start);
+    access_read(store, &access);
+    LLVMValueRef is_made = test_stores(keeper, &access);
     ARRAY_FOR_EACH(exit, &keeper->exits) {
-        LLVMValueRef start = LLVMGetFirstInstruction(blocks[*exit].ref);
-        ir_before(ir, LLVMIsAPHINode(start) ? ir_point_after(start) : start);
+        ir_before(ir, ir_after_phis(blocks[*exit].ref));
         LLVMValueRef value = ir_get(ir, variable),
                      copy = ir_insert(ir, LLVMInstructionClone(store));
         LLVMSetOperand(copy, ir_operand_count(copy) - 1, value);
@@ -84,7 +117,8 @@ static void keep(struct keeper *keeper, LLVMValueRef first, LLVMValueRef store)
         ir_before(ir, *inst);
         if (access.value)
             ir_set(ir, variable, access.value);
-        ir_replace(*inst, access.value ? NULL : ir_get(ir, variable));
+        LLVMValueRef loaded = access.value ? NULL : ir_get(ir, variable);
+        ir_replace(*inst, loaded && is_made ? ir_select(ir, is_made, loaded, start) : loaded);
         *inst = NULL;
     }
 }
@@ -124,7 +158,8 @@ static bool keep_in(struct unit *unit, const struct cfg *cfg, int header)
         LLVMValueRef inst = keeper.accesses.items[i];
         struct access place;
         if (!inst || cfg_block_of(cfg, inst) != header || !access_read(inst, &place) ||
-            cfg_block_of(cfg, place.handle) >= header || cfg_block_of(cfg, place.offset) >= header)
+            !memory_can_foresee(unit, &place) || cfg_block_of(cfg, place.handle) >= header ||
+            cfg_block_of(cfg, place.offset) >= header)
             continue;
         LLVMValueRef store = find_sure_store(&keeper, &place);
         if (store)

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "compiler/ir/address.h"
+#include "compiler/ir/ops.h"
 
 /* More zeros than any offset has mark a pointer that the iteration has not reached. */
 enum { UNREACHED = 65, MAX_INTEGER_DEPTH = 6 };
@@ -32,13 +33,15 @@ static struct origin merge(struct origin one, struct origin other)
 {
     if (one.zeros == UNREACHED || other.zeros == UNREACHED)
         return one.zeros == UNREACHED ? other : one;
-    return (struct origin){one.root == other.root ? one.root : NULL, MIN(one.zeros, other.zeros)};
+    return (struct origin){one.root == other.root ? one.root : NULL, MIN(one.zeros, other.zeros),
+                           one.is_looked_up || other.is_looked_up};
 }
 
 static struct origin with_zeros(struct origin origin, unsigned zeros)
 {
-    return origin.zeros == UNREACHED ? origin
-                                     : (struct origin){origin.root, MIN(origin.zeros, zeros)};
+    return origin.zeros == UNREACHED
+               ? origin
+               : (struct origin){origin.root, MIN(origin.zeros, zeros), origin.is_looked_up};
 }
 
 static unsigned gep_zeros(const struct ir *ir, LLVMValueRef gep)
@@ -72,9 +75,12 @@ static struct origin derive(const struct origins *origins, LLVMValueRef pointer)
         return merged;
     case LLVMIntToPtr:
         source = origin_of_integer(LLVMGetOperand(pointer, 0));
-        return source ? with_zeros(origins_get(origins, source), 0) : (struct origin){pointer, 0};
+        return source ? with_zeros(origins_get(origins, source), 0)
+                      : (struct origin){pointer, 0, true};
     default:
-        return (struct origin){pointer, unit_object(origins->unit, pointer) ? 64 : 0};
+        if (unit_object(origins->unit, pointer) || op_of(pointer) == OP_NUMBERED)
+            return (struct origin){pointer, 64, false};
+        return (struct origin){pointer, 0, !LLVMIsAConstant(pointer)};
     }
 }
 
@@ -89,7 +95,7 @@ struct origin origins_get(const struct origins *origins, LLVMValueRef pointer)
 static bool update(struct origins *origins, LLVMValueRef inst)
 {
     struct origin old = origins_get(origins, inst), now = merge(old, derive(origins, inst));
-    if (old.root == now.root && old.zeros == now.zeros)
+    if (old.root == now.root && old.zeros == now.zeros && old.is_looked_up == now.is_looked_up)
         return false;
     free(map_get(&origins->by_inst, inst));
     map_put(&origins->by_inst, inst, alloc_copy(&now, sizeof now));

@@ -9,7 +9,8 @@ struct origin {
     /* What it is derived from on every path: an object's pointer, or an instruction that gives a
      * pointer out of nowhere, such as a load. NULL if that depends on the path. */
     LLVMValueRef root;
-    unsigned zeros; /* low bits that are certainly zero in its offset from the object's base */
+    unsigned zeros;    /* low bits that are certainly zero in its offset from the object's base */
+    bool is_looked_up; /* on some path, it is made from an address */
 };
 
 struct origins {

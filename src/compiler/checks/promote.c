@@ -100,6 +100,8 @@ static LLVMValueRef access_cells(struct ir *ir, struct cells *cells, uint64_t of
         return access_scalar(ir, cells, offset, type, value);
     LLVMTypeRef component = LLVMGetElementType(type);
     LLVMValueRef whole = LLVMConstNull(type);
+    if (value && component != cells->type) /* padding is poison, and must not spoil its cell */
+        value = LLVMBuildFreeze(ir->builder, value, "");
     for (unsigned i = 0; i < LLVMGetVectorSize(type); i++, offset += ir_store_bytes(ir, component))
         if (value)
             access_scalar(ir, cells, offset, component, ir_component(ir, value, i));

@@ -25,7 +25,13 @@ static uint64_t accessed_bytes(struct ir *ir, LLVMValueRef user, LLVMValueRef po
                : 0;
 }
 
-enum hazard { HAZARD_OVERRUN = 1, HAZARD_STORED = 2 };
+enum hazard {
+    HAZARD_OVERRUN = 1,
+    HAZARD_STORED = 2, /* a pointer to it is in memory */
+    /* An offset depends on the path. SROA takes a choice between constants apart, and may then find
+     * an overrun. */
+    HAZARD_CHOSEN = 4,
+};
 
 struct walk {
     struct ir *ir;
@@ -45,11 +51,12 @@ static unsigned find_hazards(struct walk *walk, LLVMValueRef pointer, uint64_t o
         if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == pointer)
             hazards |= HAZARD_STORED;
         bool is_merge = LLVMIsASelectInst(user) || LLVMIsAPHINode(user);
-        if (is_merge && !map_get(&walk->merges, use)) {
-            map_put(&walk->merges, use, user);
-            hazards |= find_hazards(walk, user, offset);
-        } else if (is_derived_pointer(user) &&
-                   (!LLVMIsAGetElementPtrInst(user) || gep_is_constant(walk->ir, user, &step))) {
+        if (is_merge ? map_get(&walk->merges, use) != NULL
+                     : LLVMIsAGetElementPtrInst(user) && !gep_is_constant(walk->ir, user, &step)) {
+            hazards |= HAZARD_CHOSEN;
+        } else if (is_merge || is_derived_pointer(user)) {
+            if (is_merge)
+                map_put(&walk->merges, use, user);
             hazards |= find_hazards(walk, user, offset + step);
         }
     }
@@ -157,12 +164,12 @@ static size_t split_once(struct unit *unit)
     ARRAY_FOR_EACH(alloca, &allocas) {
         unsigned hazards = hazards_of(&unit->ir, *alloca);
         if (hazards)
-            hide(unit, *alloca, hazards == HAZARD_STORED);
+            hide(unit, *alloca, !(hazards & HAZARD_OVERRUN));
         count += hazards == HAZARD_STORED;
     }
     ir_run(&unit->ir, unit->fn, "sroa<preserve-cfg>");
     FOR_EACH_INST(inst, unit->fn)
-        if (count && op_of(inst) == OP_OPAQUE && LLVMTypeOf(inst) == unit->ir.i32)
+        if (op_of(inst) == OP_OPAQUE && LLVMTypeOf(inst) == unit->ir.i32)
             ir_replace(inst, LLVMGetOperand(inst, 0));
     ARRAY_FREE(&allocas);
     return count;

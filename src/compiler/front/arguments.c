@@ -5,6 +5,7 @@
 #include <llvm-c/Target.h>
 
 #include "base/alloc.h"
+#include "compiler/analysis/points_to.h"
 #include "compiler/front/bitcode.h"
 
 static char *metadata_string(LLVMValueRef kernel, const char *kind, unsigned index)
@@ -93,6 +94,43 @@ static bool describe_argument(LLVMValueRef kernel, unsigned index, struct arg_in
     return true;
 }
 
+static bool is_never_captured(LLVMValueRef kernel, unsigned index)
+{
+    LLVMAttributeRef captures = attribute_of(kernel, index, "captures");
+    return captures && !LLVMGetEnumAttributeValue(captures);
+}
+
+static bool is_in_doubt(LLVMValueRef kernel, unsigned index, const struct arg_info *arg)
+{
+    return arg->arg_class != ARG_IMAGE && arg->may_be_read && arg->may_be_written &&
+           !is_never_captured(kernel, index);
+}
+
+/* LLVM takes a pointer that is stored anywhere, such as in a struct, to be read and written. */
+static void follow_through_memory(LLVMValueRef kernel, struct kernel_info *info)
+{
+    bool has_doubt = false;
+    for (unsigned i = 0; i < info->arg_count; i++)
+        has_doubt |= is_in_doubt(kernel, i, &info->args[i]);
+    if (!has_doubt)
+        return;
+    struct ir ir;
+    struct points_to analysis;
+    ir_open(&ir, LLVMGetGlobalParent(kernel));
+    bool is_known = points_to_find(&analysis, &ir, kernel);
+    for (unsigned i = 0; i < info->arg_count; i++) {
+        struct arg_info *arg = &info->args[i];
+        const struct target *target = &analysis.contents.targets.items[TARGET_FIRST_OBJECT + i];
+        if (!is_in_doubt(kernel, i, arg))
+            continue;
+        arg->may_be_read = !is_known || target->is_read || arg->is_volatile;
+        arg->may_be_written = !is_known || target->is_written;
+        arg->is_write_unsure = !is_known || !target->is_surely_written;
+    }
+    points_to_free(&analysis);
+    ir_close(&ir);
+}
+
 bool arguments_describe(LLVMValueRef kernel, struct kernel_info *info, struct text *log)
 {
     info->arg_count = LLVMCountParams(kernel);
@@ -105,6 +143,7 @@ bool arguments_describe(LLVMValueRef kernel, struct kernel_info *info, struct te
                         info->args[i].name, info->name);
             return false;
         }
+    follow_through_memory(kernel, info);
     return true;
 }
 

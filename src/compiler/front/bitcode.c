@@ -9,6 +9,7 @@
 #include <llvm-c/Linker.h>
 
 #include "base/alloc.h"
+#include "compiler/ir/linkage.h"
 
 static void log_diagnostic(LLVMDiagnosticInfoRef info, void *log)
 {
@@ -49,14 +50,7 @@ LLVMModuleRef bitcode_read_part(LLVMContextRef context, const void *bitcode, siz
         if (!LLVMIsDeclaration(fn))
             LLVMSetLinkage(fn, strcmp(bitcode_name(fn), root) == 0 ? LLVMExternalLinkage
                                                                    : LLVMInternalLinkage);
-    for (LLVMValueRef global = LLVMGetFirstGlobal(whole); global;
-         global = LLVMGetNextGlobal(global))
-        if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAppendingLinkage &&
-            bitcode_address_space(global) == SPIR_GLOBAL) {
-            if (!*bitcode_name(global))
-                LLVMSetValueName2(global, "unnamed", strlen("unnamed"));
-            LLVMSetLinkage(global, LLVMExternalLinkage);
-        }
+    linkage_choose(whole);
     LLVMModuleRef part = LLVMModuleCreateWithNameInContext("program", context);
     return LLVMLinkModules2(part, whole) ? NULL : part;
 }

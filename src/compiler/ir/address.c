@@ -70,6 +70,16 @@ uint64_t variable_bytes(const struct ir *ir, LLVMValueRef variable)
     return (uint64_t)count * LLVMABISizeOfType(layout, LLVMGetAllocatedType(variable));
 }
 
+bool constant_names_variable(LLVMValueRef value)
+{
+    if (!LLVMIsAConstant(value) || LLVMIsAGlobalValue(value))
+        return LLVMIsAGlobalVariable(value);
+    for (unsigned i = 0; i < ir_operand_count(value); i++)
+        if (constant_names_variable(LLVMGetOperand(value, i)))
+            return true;
+    return false;
+}
+
 static unsigned zeros_within(LLVMValueRef value, unsigned depth)
 {
     int64_t number;

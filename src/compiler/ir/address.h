@@ -26,6 +26,9 @@ unsigned param_target_alignment(LLVMValueRef param);
 /* The size of an alloca, a global or such a parameter. */
 uint64_t variable_bytes(const struct ir *ir, LLVMValueRef variable);
 
+/* Whether a value is a constant that is made from the address of a global variable. */
+bool constant_names_variable(LLVMValueRef value);
+
 /* How many low bits of an integer are certainly zero, going by the few instructions that made it.
  */
 unsigned known_zeros(LLVMValueRef value);

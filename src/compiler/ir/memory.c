@@ -37,6 +37,29 @@ LLVMValueRef memory_limit(struct unit *unit, const struct access *access, uint64
                         2);
 }
 
+bool memory_can_foresee(const struct unit *unit, const struct access *store)
+{
+    const struct object *object = access_object(unit, store);
+    return !access_is_looked_up(unit, store) && (object || store->space != SPACE_PRIVATE);
+}
+
+LLVMValueRef memory_is_made(struct unit *unit, const struct access *store)
+{
+    struct ir *ir = &unit->ir;
+    uint64_t bytes = ir_store_bytes(ir, store->type);
+    if (store->flags & ACCESS_UNCHECKED)
+        return NULL;
+    if (object_is_static(access_object(unit, store)))
+        return ir_compare(ir, LLVMIntULT, store->offset, memory_limit(unit, store, bytes));
+    /* A read-only buffer takes a write, and an argument may point into the middle of its object. */
+    LLVMValueRef entry = MEMORY_FIELD(unit, store->handle, entry_bytes);
+    LLVMValueRef size =
+        ir_binary(ir, LLVMAdd, entry, MEMORY_FIELD(unit, store->handle, read_bytes));
+    LLVMValueRef limit =
+        ir_intrinsic(ir, "llvm.usub.sat", (LLVMValueRef[]){size, ir_i64(ir, bytes - 1)}, 2);
+    return ir_compare(ir, LLVMIntULT, ir_binary(ir, LLVMAdd, store->offset, entry), limit);
+}
+
 LLVMValueRef memory_is_aligned(struct unit *unit, const struct access *access, LLVMValueRef offset)
 {
     if (access->alignment == 1 || (access->flags & ACCESS_ALIGNED))

@@ -16,6 +16,10 @@ LLVMValueRef memory_base(struct unit *unit, const struct access *access);
 
 /* An i64 below which lies every offset at which the access may cover `span_bytes` unaided. */
 LLVMValueRef memory_limit(struct unit *unit, const struct access *access, uint64_t span_bytes);
+/* Whether the host is sure to judge a store by its handle and bounds alone, and then an i1 that is
+ * false exactly if it drops the store. That is NULL if the store is not checked. */
+bool memory_can_foresee(const struct unit *unit, const struct access *store);
+LLVMValueRef memory_is_made(struct unit *unit, const struct access *store);
 /* Whether an offset, or each of a vector of them, suits the access. NULL if that is known. */
 LLVMValueRef memory_is_aligned(struct unit *unit, const struct access *access, LLVMValueRef offset);
 

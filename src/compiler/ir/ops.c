@@ -42,6 +42,10 @@ static const struct {
     [OP_FACT] = {"fact", EFFECT_HIDDEN, -1},
     [OP_FEW] = {"few", EFFECT_MEETS, -1},
     [OP_ALONE] = {"alone", EFFECT_HIDDEN, -1},
+    [OP_ENCODE] = {"encode", EFFECT_NONE, -1},
+    [OP_DECODE_NUMBER] = {"decode_number", EFFECT_NONE, -1},
+    [OP_DECODE_OFFSET] = {"decode_offset", EFFECT_NONE, -1},
+    [OP_NUMBERED] = {"numbered", EFFECT_NONE, -1},
     [OP_UNSET] = {"unset", EFFECT_NONE, -1},
     [OP_ENTER] = {"enter", EFFECT_HIDDEN, -1},
     [OP_LEAVE] = {"leave", EFFECT_HIDDEN, -1},
@@ -177,6 +181,26 @@ uint64_t op_constant(LLVMValueRef call, unsigned operand)
     return LLVMConstIntGetZExtValue(value);
 }
 
+LLVMValueRef op_decode(struct ir *ir, enum op op, LLVMValueRef word)
+{
+    enum { NUMBER_BITS = 64 - ENCODED_OFFSET_BITS };
+    if (op == OP_DECODE_OFFSET)
+        return ir_binary_int(ir, LLVMAShr, ir_binary_int(ir, LLVMShl, word, NUMBER_BITS),
+                             NUMBER_BITS);
+    LLVMValueRef rounded =
+        ir_binary_int(ir, LLVMAdd, word, INT64_C(1) << (ENCODED_OFFSET_BITS - 1));
+    return ir_binary_int(ir, LLVMLShr, rounded, ENCODED_OFFSET_BITS);
+}
+
+LLVMValueRef op_restore_division(struct ir *ir, LLVMValueRef division)
+{
+    if (!ir_is_harmless_divisor(LLVMGetOperand(division, 1)))
+        return NULL;
+    ir_before(ir, division);
+    return ir_binary(ir, (LLVMOpcode)op_constant(division, 2), LLVMGetOperand(division, 0),
+                     LLVMGetOperand(division, 1));
+}
+
 static const struct {
     unsigned opcode; /* an LLVMOpcode, or 0 */
     const char *intrinsic;
@@ -291,6 +315,13 @@ bool access_is_constant_within(const struct unit *unit, const struct access *acc
            (uint64_t)offset <= object->size_bytes - bytes && offset % access->alignment == 0;
 }
 
+bool access_is_looked_up(const struct unit *unit, const struct access *access)
+{
+    const struct object *object = unit_object(unit, access->handle);
+    return object ? object == &unit->objects.items[OBJECT_NONE]
+                  : unit->sites.items[access->site].is_looked_up;
+}
+
 bool access_may_be_private(const struct unit *unit, const struct access *access)
 {
     const struct object *object = access_object(unit, access);
@@ -317,6 +348,7 @@ unsigned access_add_site(struct unit *unit, const struct access *access)
     site.component_count = ir_is_vector(access->type) ? LLVMGetVectorSize(access->type) : 1;
     site.component_bytes = ir_store_bytes(&unit->ir, access->type) / site.component_count;
     site.alignment = access->alignment;
+    site.is_looked_up = access_is_looked_up(unit, access);
     site.is_checked = !(access->flags & ACCESS_UNCHECKED);
     ARRAY_PUSH(&unit->sites, site);
     return (unsigned)unit->sites.count - 1;

@@ -32,6 +32,11 @@ enum op {
     OP_FACT,         /* (number, i1): a question for LLVM's analyses */
     OP_FEW,          /* (count): whether no more lanes than that are active */
     OP_ALONE,        /* (i1): the value, which ends a loop run lane by lane */
+    /* Of checks/encode_pointers.c. */
+    OP_ENCODE,        /* (handle, offset): the i64 that stands for a pointer in memory */
+    OP_DECODE_NUMBER, /* (i64): its object's number */
+    OP_DECODE_OFFSET, /* (i64) */
+    OP_NUMBERED,      /* (number): the start of that object */
     /* Of shadow/. */
     OP_UNSET,   /* (variable): what it holds before it is given a value */
     OP_ENTER,   /* (call_kind, value): this and the next two are of shadow/calls.h */
@@ -74,6 +79,14 @@ LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMVal
                       unsigned count);
 LLVMValueRef op_build_query(struct unit *unit, unsigned what, unsigned dim, LLVMTypeRef type);
 uint64_t op_constant(LLVMValueRef call, unsigned operand);
+/* Builds LLVM's own instruction before an OP_DIVIDE whose divisor is harmless; else returns NULL.
+ */
+LLVMValueRef op_restore_division(struct ir *ir, LLVMValueRef division);
+
+/* An encoded pointer is its object's number, shifted up, plus its signed offset. So null is 0. */
+enum { ENCODED_OFFSET_BITS = 48, ENCODED_MAX_OBJECTS = 1 << (64 - ENCODED_OFFSET_BITS) };
+/* Builds the arithmetic of an OP_DECODE_NUMBER or an OP_DECODE_OFFSET. */
+LLVMValueRef op_decode(struct ir *ir, enum op op, LLVMValueRef word);
 
 enum access_flag {
     ACCESS_UNCHECKED = 1 << 0, /* proved in bounds, trusted, or checks are off */
@@ -116,6 +129,8 @@ bool access_may_overlap(const struct unit *unit, const struct access *one,
 /* Whether it is at a constant offset, aligned and within a static object. */
 bool access_is_constant_within(const struct unit *unit, const struct access *access,
                                const struct object *object);
+/* Whether the host may judge it against another object than that of its handle. */
+bool access_is_looked_up(const struct unit *unit, const struct access *access);
 /* Whether each work-item may have a copy of its own of what it accesses. */
 bool access_may_be_private(const struct unit *unit, const struct access *access);
 /* Whether `inst` may change the object of the access `reader`, or any object if that is NULL. */

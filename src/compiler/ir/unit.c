@@ -36,6 +36,13 @@ void unit_close(struct unit *unit)
     ir_close(&unit->ir);
 }
 
+/* The library has no line tables. Nor may SPIR-V, whose own functions have plain names. */
+bool unit_is_library(const struct unit *unit, LLVMValueRef fn)
+{
+    return !LLVMGetSubprogram(fn) &&
+           (LLVMGetSubprogram(unit->fn) || !strncmp(ir_name(fn), "_Z", 2));
+}
+
 /* A handle is the address of an empty global, so that LLVM's alias analysis and use lists work on
  * objects. Those that may overlap are offsets from the global of object 0. */
 unsigned unit_add_object(struct unit *unit, struct object object, bool may_alias)

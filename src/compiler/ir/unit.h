@@ -23,6 +23,8 @@ struct object {
     uint64_t offset, lane_bytes; /* as in struct abi_object */
     bool is_streamed, is_swept;  /* see FACT_STREAMED and FACT_SWEPT */
     bool is_interleaved;
+    bool is_exposed;       /* as in struct abi_object */
+    bool is_named_by_data; /* a pointer from a table may lead to it, though no code names it */
     unsigned kin; /* if a pointer may be to this object or to others like it, the first of them */
     bool is_twin;
     bool is_unfollowed; /* as in struct abi_object */
@@ -65,6 +67,7 @@ struct unit {
 
     unsigned width, lane_dim; /* a width of 1 is the scalar path */
     bool has_loops, has_walking_loops, has_barriers;
+    bool may_wait;          /* see analysis/waiting.h */
     bool has_loose_private; /* a handle that only the run can tell may be a private object's */
     /* Set where the compiler cannot see that all work-items meet at each barrier: the object in
      * which each notes the region that it waits for. */
@@ -96,6 +99,9 @@ static inline bool unit_is_regrouped(const struct unit *unit)
 {
     return !unit->info->sees_groups || unit->variant.pretended_size[0];
 }
+
+/* Whether a function is one of the built-ins', and not the program's. */
+bool unit_is_library(const struct unit *unit, LLVMValueRef fn);
 
 /* Returns the new object's number. LLVM takes objects with `may_alias` to overlap one another, and
  * any other to overlap nothing. */

@@ -7,7 +7,7 @@
 #include "compiler/native/passes.h"
 #include "program/limits.h"
 
-_Static_assert(sizeof(struct abi_object) == 13 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_object) == 14 * sizeof(uint64_t),
                "describe_object() lists each member");
 _Static_assert(sizeof(struct abi_kernel) == 15 * sizeof(uint64_t),
                "pass_describe() lists each member");
@@ -59,6 +59,22 @@ static LLVMValueRef describe_site(struct ir *ir, const struct abi_site *site, st
     return record(ir, &file, 1, numbers, COUNT(numbers));
 }
 
+/* The host copies a variable, and moves the pointers in its initial value by their addresses. A
+ * spare byte keeps a pointer to the end of one from being taken for the next. */
+static void add_spare_byte(struct ir *ir, struct object *object)
+{
+    LLVMValueRef old = object->variable;
+    LLVMValueRef members[] = {LLVMGetInitializer(old), LLVMConstNull(ir->i8)};
+    LLVMValueRef value = LLVMConstStructInContext(ir->context, members, COUNT(members), true);
+    object->variable = LLVMAddGlobalInAddressSpace(ir->module, LLVMTypeOf(value), "",
+                                                   LLVMGetPointerAddressSpace(LLVMTypeOf(old)));
+    LLVMSetInitializer(object->variable, value);
+    LLVMSetGlobalConstant(object->variable, LLVMIsGlobalConstant(old));
+    LLVMSetAlignment(object->variable, LLVMGetAlignment(old));
+    LLVMReplaceAllUsesWith(old, object->variable);
+    LLVMDeleteGlobal(old);
+}
+
 static LLVMValueRef describe_object(struct ir *ir, const struct object *object)
 {
     bool has_address = object->home == HOME_CONSTANT || object->home == HOME_PROGRAM;
@@ -79,7 +95,8 @@ static LLVMValueRef describe_object(struct ir *ir, const struct object *object)
                           object->twin,
                           object->granule_bytes,
                           object->is_unfollowed,
-                          MAX(object->alignment, (uint64_t)ABI_OBJECT_ALIGNMENT)};
+                          MAX(object->alignment, (uint64_t)ABI_OBJECT_ALIGNMENT),
+                          object->is_exposed};
     return record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers));
 }
 
@@ -90,6 +107,9 @@ void pass_describe(struct unit *unit)
     struct map files = {0};
     ARRAY_FOR_EACH(site, &unit->sites)
         ARRAY_PUSH(&sites, describe_site(ir, site, &files));
+    ARRAY_FOR_EACH(object, &unit->objects)
+        if (object->home == HOME_PROGRAM && object->is_exposed)
+            add_spare_byte(ir, object);
     ARRAY_FOR_EACH(object, &unit->objects)
         ARRAY_PUSH(&objects, describe_object(ir, object));
     map_free(&files);

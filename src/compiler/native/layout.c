@@ -18,7 +18,7 @@ void pass_layout(struct unit *unit)
         bool is_argument = (size_t)(object - unit->objects.items) <= unit->info->arg_count;
         bool is_waiting = object == &unit->objects.items[unit->waiting_object];
         if (!is_argument && !is_waiting && object->home != HOME_PROGRAM && !object->kin &&
-            !LLVMGetFirstUse(object->handle))
+            !object->is_named_by_data && !LLVMGetFirstUse(object->handle))
             object->home = HOME_NONE;
         if (object->home == HOME_ARENA)
             object->offset = place(&unit->arena_bytes, object->size_bytes, object->alignment);

@@ -310,9 +310,12 @@ static void write_for_any_object(struct writer *writer, struct task task)
     writer_line(writer, "uint object = %s;", leaf_of(writer, task.access.handle, 0));
     writer_line(writer, "ulong offset = %s;", task.offset);
     task.offset = "offset";
-    /* A pointer that had strayed when it was stored may have come back by now. */
-    if (found.is_looked_up)
-        writer_line(writer, "if (!object) { object = FIND(offset); offset -= ADDRESS(object); }");
+    /* The object is a guess: the pointer may have been at its end, or outside it, when stored. */
+    if (access_is_looked_up(writer->unit, &task.access)) {
+        writer_line(writer, "ulong address = ADDRESS(object) + offset;");
+        writer_line(writer, "if (offset >= SIZE(object) && FIND(address)) {");
+        writer_line(writer, "object = FIND(address); offset = address - ADDRESS(object); }");
+    }
     for (unsigned number = OBJECT_FIRST_ARG; number < count; number++)
         if (found.has[number] ||
             (found.is_looked_up && may_be_found(writer, number, task.access.space))) {

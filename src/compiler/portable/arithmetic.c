@@ -21,7 +21,7 @@ static const char *const instructions[] = {
     [LLVMFNeg] = "-$0",      [LLVMTrunc] = "$0",      [LLVMZExt] = "$0",
     [LLVMSExt] = "@0",       [LLVMFPToUI] = "($T)$0", [LLVMFPToSI] = "($S)$0",
     [LLVMUIToFP] = "$0",     [LLVMSIToFP] = "@0",     [LLVMFPTrunc] = "$0",
-    [LLVMFPExt] = "$0",
+    [LLVMFPExt] = "$0",      [LLVMPtrToInt] = "$0",   [LLVMIntToPtr] = "$0",
 };
 
 /* An OP_DIVIDE may have been moved out from under the test that protected it. */

@@ -26,7 +26,8 @@ bool object_is_declared(const struct writer *writer, unsigned number)
     const struct arg_info *arg = arg_of(writer, number);
     return is_buffer(arg) || (arg && arg->arg_class == ARG_LOCAL) ||
            (number && (!arg || arg->arg_class == ARG_VALUE) &&
-            LLVMGetFirstUse(object_at(writer, number)->handle));
+            (object_at(writer, number)->is_named_by_data ||
+             LLVMGetFirstUse(object_at(writer, number)->handle)));
 }
 
 const char *object_space_name(const struct writer *writer, unsigned number)
@@ -62,18 +63,20 @@ static const char *spell_address(const struct writer *writer, unsigned number)
 
 static void write_look_ups(const struct writer *writer, struct text *source)
 {
-    struct text address = {0}, find = {0}, space = {0};
+    struct text address = {0}, find = {0}, space = {0}, size = {0};
     for (unsigned i = 0; i < writer->unit->objects.count; i++) {
         if (!object_is_declared(writer, i))
             continue;
         const char *start = spell_address(writer, i);
         text_printf(&address, "(n) == %u ? %s : ", i, start);
+        text_printf(&size, "(n) == %u ? %s : ", i, object_size(writer, i));
         text_printf(&space, "(n) == %u ? %du : ", i, object_at(writer, i)->space);
         text_printf(&find,
                     "%s < %s ? %uu : ", object_offset(writer, i, text_format("(at) - %s", start)),
                     object_size(writer, i), i);
     }
     text_printf(source, "#define ADDRESS(n) (%s0ul)\n", text_string(&address));
+    text_printf(source, "#define SIZE(n) (%s0ul)\n", text_string(&size));
     text_printf(source, "#define SPACE(n) (%s%du)\n", text_string(&space), SPACE_GLOBAL);
     text_printf(source, "#define FIND(at) (%s0u)\n", text_string(&find));
 }
@@ -92,6 +95,8 @@ static void store_constant(struct writer *writer, LLVMValueRef constant, uint8_t
                            bytes + (kind == LLVMStructTypeKind
                                         ? LLVMOffsetOfElement(layout, type, i)
                                         : i * LLVMABISizeOfType(layout, LLVMTypeOf(member))));
+    } else if (ir_opcode(constant) == LLVMIntToPtr) {
+        store_constant(writer, LLVMGetOperand(constant, 0), bytes);
     } else if ((LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant)) &&
                leaf_bits(writer, type) <= 64) {
         LLVMTypeRef bits = LLVMIntTypeInContext(writer->unit->ir.context, leaf_bits(writer, type));

@@ -10,16 +10,19 @@
 #include "program/record.h"
 
 /* The vendor keeps each work-item's values across a barrier, so the kernel is one region. */
-static void prove_whole(struct unit *unit)
+static bool optimise(struct unit *unit, struct text *log)
 {
+    pass_optimise(unit);
+    pass_lower_encoding(unit);
     ARRAY_PUSH(&unit->regions, (struct region){.fn = unit->fn, .width = 1});
     pass_prove(unit);
+    return pipeline_verify(unit, "prove", log);
 }
 
 /* They follow flattening, and the removal of pointers from the vendor's built-ins. */
 static void (*const passes[])(struct unit *) = {
-    pass_narrow, pass_split_private, pass_harden,  pass_safe_divide, pass_bind,   pass_copies,
-    pass_bounds, pass_fold,          pass_promote, pass_optimise,    prove_whole,
+    pass_narrow, pass_split_private, pass_harden, pass_bind,    pass_encode_pointers,
+    pass_copies, pass_bounds,        pass_fold,   pass_promote,
 };
 
 static void put_answer(const struct writer *writer, const struct text *source, struct text *answer)
@@ -55,13 +58,16 @@ bool portable_compile(LLVMModuleRef module, const struct kernel_info *info,
         .parameter_types = (LLVMTypeRef *)alloc_array(info->arg_count, sizeof(LLVMTypeRef)),
     };
     LLVMGetParamTypes(LLVMGlobalGetValueType(unit.fn), writer.parameter_types);
+    pass_define(&unit);
+    pass_safe_divide(&unit);
+    pass_subscripts(&unit);
     pass_flatten_each_call(&unit);
     vendor_remove_pointers(&unit, &writer.strings);
     for (size_t i = 0; i < COUNT(passes); i++)
         passes[i](&unit);
 
     struct text source = {0};
-    bool is_sound = pipeline_verify(&unit, "prove", log);
+    bool is_sound = pipeline_verify(&unit, "promote", log) && optimise(&unit, log);
     if (is_sound)
         write_source(&writer, &source);
     if (writer.refusal)

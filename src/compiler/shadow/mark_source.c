@@ -20,13 +20,6 @@ bool is_from_source(const struct ir *ir, LLVMValueRef inst)
         inst, LLVMGetMDKindIDInContext(ir->context, SOURCE_MARK, sizeof SOURCE_MARK - 1));
 }
 
-/* The library has no line tables. Nor may SPIR-V, whose own functions have plain names. */
-static bool is_library(const struct unit *unit, LLVMValueRef fn)
-{
-    return !LLVMGetSubprogram(fn) &&
-           (LLVMGetSubprogram(unit->fn) || !strncmp(ir_name(fn), "_Z", 2));
-}
-
 /* Such a variable is left alone, so that it can still give way to the constant that it copies. */
 static bool has_initialiser(struct ir *ir, LLVMValueRef alloca)
 {
@@ -82,7 +75,7 @@ void pass_mark_source(struct unit *unit)
     if (!unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED))
         return;
     FOR_EACH_FUNCTION(fn, unit->ir.module) {
-        if (LLVMIsDeclaration(fn) || is_library(unit, fn))
+        if (LLVMIsDeclaration(fn) || unit_is_library(unit, fn))
             continue;
         if (unit_has(unit, VARIANT_UNINITIALIZED))
             mark_values(unit, fn);

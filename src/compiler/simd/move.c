@@ -412,7 +412,18 @@ static void gather(struct move *move, LLVMValueRef base, LLVMValueRef indices, i
                  (int)move->count);
 }
 
-void move_scattered(struct move *move, LLVMValueRef base, LLVMValueRef indices, int64_t scale)
+/* Where the inactive lanes read: at the base if they may, which costs less to arrange, and
+ * otherwise where the first active lane does. */
+static LLVMValueRef idle_indices(struct widener *w, LLVMValueRef indices, bool is_base_valid)
+{
+    if (is_base_valid)
+        return LLVMConstNull(LLVMTypeOf(indices));
+    return wide_splat(
+        w, LLVMBuildExtractElement(w->ir->builder, indices, mask_first_lane(w, w->mask), ""));
+}
+
+void move_scattered(struct move *move, LLVMValueRef base, bool is_base_valid, LLVMValueRef indices,
+                    int64_t scale)
 {
     struct widener *w = move->w;
     bool is_load = !move->access.value;
@@ -422,10 +433,9 @@ void move_scattered(struct move *move, LLVMValueRef base, LLVMValueRef indices, 
         gather(move, base, indices, scale);
         return;
     }
-    /* An inactive lane reads at index 0, which is in bounds if any index is. */
-    lanes_spill(w, 0, LLVMGetElementType(LLVMTypeOf(indices)),
-                is_load ? mask_blend(w, w->mask, indices, LLVMConstNull(LLVMTypeOf(indices)))
-                        : indices);
+    if (is_load && w->mask)
+        indices = mask_blend(w, w->mask, indices, idle_indices(w, indices, is_base_valid));
+    lanes_spill(w, 0, LLVMGetElementType(LLVMTypeOf(indices)), indices);
     struct places places = {base, scale, LLVMGetElementType(LLVMTypeOf(indices))};
     if (is_load)
         load_each(move, places);

@@ -34,7 +34,9 @@ void move_row(struct move *move, struct row row, LLVMValueRef address);
 /* In prefetch.c: for a load of a row whose lane 0 is at `address`. */
 void prefetch_row(const struct move *move, struct row row, LLVMValueRef address);
 
-/* Each active lane is at `base` plus its signed index times `scale`, which is 1, 2, 4 or 8. */
-void move_scattered(struct move *move, LLVMValueRef base, LLVMValueRef indices, int64_t scale);
+/* Each active lane is at `base` plus its signed index times `scale`, which is 1, 2, 4 or 8. Without
+ * `is_base_valid`, nothing may be read at `base` itself. */
+void move_scattered(struct move *move, LLVMValueRef base, bool is_base_valid, LLVMValueRef indices,
+                    int64_t scale);
 
 #endif

@@ -3,6 +3,7 @@
  * OpenCL's vector types split into components wherever they can be. */
 #include <math.h>
 
+#include "compiler/analysis/waiting.h"
 #include "compiler/ir/ops.h"
 #include "compiler/simd/passes.h"
 #include "compiler/simd/shape.h"
@@ -47,14 +48,6 @@ static bool has_lanes(const struct ir *ir, LLVMTypeRef type)
             return false;
     }
     return true;
-}
-
-/* Lanes run in step, so one that spins until another lets go of a lock would spin for ever. */
-static bool may_wait_for_neighbour(LLVMValueRef inst)
-{
-    struct access access;
-    return access_read(inst, &access) && access.op == OP_ATOMIC && LLVMGetFirstUse(inst) &&
-           (access.atomic == ATOMIC_COMPARE_EXCHANGE || access.atomic == LLVMAtomicRMWBinOpXchg);
 }
 
 /* How much an access of one of OpenCL's vectors counts against running in lanes, for each of its
@@ -132,7 +125,7 @@ static const char *find_drawback(const struct unit *unit)
     return drawback;
 }
 
-static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
+static const char *find_obstacle(const struct unit *unit)
 {
     if (unit->variant.simd == SIMD_OFF)
         return "vectorising is switched off";
@@ -147,10 +140,8 @@ static const char *find_obstacle(const struct unit *unit, const struct cfg *cfg)
         return "its few work-items are better spread over the threads";
     if (unit->private_item_bytes > MAX_VECTOR_PRIVATE_BYTES)
         return "each work-item has more than 256 KiB of private memory";
-    for (int i = 0; i < cfg->count; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (cfg->blocks[i].depth && may_wait_for_neighbour(inst))
-                return "it exchanges atomically in a loop, as a lock does";
+    if (unit->may_wait)
+        return "a loop may wait for another work-item, as a lock does";
     return find_drawback(unit);
 }
 
@@ -218,8 +209,9 @@ void pass_plan(struct unit *unit)
     struct cfg cfg;
     cfg_build(&cfg, unit->fn);
     survey(unit, &cfg);
-    const char *obstacle = find_obstacle(unit, &cfg);
+    unit->may_wait = waiting_is_possible(unit, &cfg);
     cfg_free(&cfg);
+    const char *obstacle = find_obstacle(unit);
     if (!obstacle && !unit->info->uses_sub_groups && !choose_dimension(unit))
         obstacle = "too few work-items lie side by side";
     if (obstacle) {

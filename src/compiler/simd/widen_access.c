@@ -262,7 +262,11 @@ static void access_scattered(struct move *move)
     }
     struct ways ways = begin_first_way(ir, test, false);
     LLVMValueRef base = ir_offset(ir, base_of(move), ir_int(ir->i64, scatter.bias));
-    move_scattered(move, base, scatter.indices, scatter.scale);
+    /* A test passes only indices from 0 up, so if any lane passes, index 0 would too. */
+    bool is_base_valid =
+        test || (object_is_static(move->object) &&
+                 (uint64_t)(scatter.bias + move->bytes) <= move->object->size_bytes);
+    move_scattered(move, base, is_base_valid, scatter.indices, scatter.scale);
     add_second_way(move, ways, transfer);
 }
 

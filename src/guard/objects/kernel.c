@@ -376,7 +376,8 @@ static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsig
     record_hold(&mem->object);
     const struct kernel_info *info = kernel_find_info(call, kernel);
     const struct arg_info *arg = info ? &info->args[index] : NULL;
-    bool is_write = arg ? arg->may_be_written && !(mem->flags & CL_MEM_READ_ONLY)
+    bool is_write = arg ? arg->may_be_written && !(arg->is_write_unsure && arg->is_const) &&
+                              !(mem->flags & CL_MEM_READ_ONLY)
                         : mem->flags & CL_MEM_WRITE_ONLY;
     bool is_number = arg ? arg->arg_class == ARG_VALUE
                          : find_reading(call, kernel, index, mem->object.handle) == READ_AS_NUMBER;

@@ -3,6 +3,11 @@
 // COLUMNS: k: vector path, {{.*}} along dimension 1
 // RUN: LOCK until=plan kernel=lock
 // LOCK: lock: scalar path, because {{.*}} lock
+// Drawing from a work queue, or polling between barriers, waits for nobody.
+// RUN: DRAWS until=plan kernel=draws
+// DRAWS: draws: vector path
+// RUN: MEETS until=plan kernel=meets
+// MEETS: meets: vector path
 // RUN: ROAMS until=plan kernel=roams
 // ROAMS: roams: scalar path, because {{.*}} large private array
 // A long vector that all work-items share is not transposed.
@@ -18,6 +23,21 @@ kernel void lock(global int *flag)
     while (atomic_xchg(flag, 1))
         ;
     atomic_xchg(flag, 0);
+}
+
+kernel void draws(global int *next, local int *done, int count)
+{
+    for (int job; (job = atomic_inc(next)) < count;)
+        done[job] = 1;
+}
+
+kernel void meets(volatile local int *is_changed, global int *cells)
+{
+    do {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        *is_changed = cells[get_global_id(0)]--;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } while (*is_changed);
 }
 
 kernel void roams(global int *steps)

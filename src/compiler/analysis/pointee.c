@@ -1,0 +1,84 @@
+#include "compiler/analysis/pointee.h"
+
+/* Arithmetic on larger offsets and strides could wrap around. No object is that large. */
+#define MAX_EXACT_BYTES (INT64_C(1) << 48)
+
+static uint64_t common_divisor(uint64_t one, uint64_t other)
+{
+    return other ? common_divisor(other, one % other) : one;
+}
+
+static bool is_exact(struct offsets offsets)
+{
+    return offsets.base > -MAX_EXACT_BYTES && offsets.base < MAX_EXACT_BYTES &&
+           offsets.stride < MAX_EXACT_BYTES;
+}
+
+/* With a base below the stride, so that equal sets are equal structs. */
+static struct offsets normalised(int64_t base, uint64_t stride)
+{
+    if (stride)
+        base = (base % (int64_t)stride + (int64_t)stride) % (int64_t)stride;
+    return (struct offsets){base, stride};
+}
+
+struct offsets offsets_add(struct offsets one, struct offsets other)
+{
+    if (!is_exact(one) || !is_exact(other))
+        return (struct offsets){.stride = 1};
+    return normalised(one.base + other.base, common_divisor(one.stride, other.stride));
+}
+
+struct offsets offsets_join(struct offsets one, struct offsets other)
+{
+    uint64_t distance = (uint64_t)llabs(one.base - other.base);
+    return normalised(one.base, common_divisor(common_divisor(one.stride, other.stride), distance));
+}
+
+bool extents_overlap(struct extent one, struct extent other)
+{
+    struct offsets gap =
+        offsets_add(other.start, (struct offsets){-one.start.base, one.start.stride});
+    if (gap.stride)
+        return (uint64_t)gap.base < one.bytes || gap.stride - (uint64_t)gap.base < other.bytes;
+    return gap.base >= 0 ? (uint64_t)gap.base < one.bytes : (uint64_t)-gap.base < other.bytes;
+}
+
+size_t pointee_next(const struct pointee *pointee, size_t from)
+{
+    for (size_t word = from / 64; word < pointee->targets.count; word++) {
+        uint64_t bits = pointee->targets.items[word];
+        if (word == from / 64)
+            bits &= UINT64_MAX << from % 64;
+        if (bits)
+            return 64 * word + (size_t)__builtin_ctzll(bits);
+    }
+    return SIZE_MAX;
+}
+
+static bool add_bits(struct pointee *into, size_t word, uint64_t bits)
+{
+    while (into->targets.count <= word)
+        ARRAY_PUSH(&into->targets, 0);
+    bool has_grown = bits & ~into->targets.items[word];
+    into->targets.items[word] |= bits;
+    return has_grown;
+}
+
+bool pointee_add(struct pointee *into, size_t target)
+{
+    return add_bits(into, target / 64, UINT64_C(1) << target % 64);
+}
+
+bool pointee_join(struct pointee *into, const struct pointee *from, struct offsets step)
+{
+    uint64_t old_stride = into->offsets.stride;
+    if (pointee_has_object(from)) {
+        struct offsets moved = offsets_add(from->offsets, step);
+        into->offsets = pointee_has_object(into) ? offsets_join(into->offsets, moved) : moved;
+    }
+    bool has_grown = into->offsets.stride != old_stride;
+    for (size_t word = 0; word < from->targets.count; word++)
+        has_grown |= add_bits(into, word, from->targets.items[word]);
+    return has_grown;
+}

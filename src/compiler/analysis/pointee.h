@@ -1,0 +1,63 @@
+/* What is known of a pointer without running the kernel: the objects that it may point into, and
+ * the offsets that it may have there. */
+#ifndef BELAY_COMPILER_ANALYSIS_POINTEE_H
+#define BELAY_COMPILER_ANALYSIS_POINTEE_H
+
+#include <stdint.h>
+
+#include "base/array.h"
+
+/* The offsets `base + k * stride` for every integer k. With a stride of 0, only `base`. */
+struct offsets {
+    int64_t base;
+    uint64_t stride;
+};
+
+struct offsets offsets_add(struct offsets one, struct offsets other);
+struct offsets offsets_join(struct offsets one, struct offsets other); /* covers both */
+
+/* The bytes that an access may touch. */
+struct extent {
+    struct offsets start;
+    uint64_t bytes;
+};
+
+bool extents_overlap(struct extent one, struct extent other);
+
+/* Objects are called targets here, and numbered. The first numbers stand for no object. */
+enum {
+    TARGET_NULL,
+    TARGET_UNKNOWN,   /* any exposed object, or memory that the kernel has no name for */
+    TARGET_LOOKED_UP, /* only a mark: the pointer has been in memory as an address */
+    TARGET_FIRST_OBJECT,
+};
+
+/* A zeroed one points nowhere. */
+struct pointee {
+    ARRAY(uint64_t) targets; /* a bit for each */
+    struct offsets offsets;  /* meaningful once it has an object */
+};
+
+/* The lowest of its targets from `from` on, or SIZE_MAX. */
+size_t pointee_next(const struct pointee *pointee, size_t from);
+
+#define FOR_EACH_OBJECT(number, pointee)                                                           \
+    for (size_t number = pointee_next(pointee, TARGET_FIRST_OBJECT); (number) != SIZE_MAX;         \
+         (number) = pointee_next(pointee, (number) + 1))
+
+static inline bool pointee_has(const struct pointee *pointee, size_t target)
+{
+    return target / 64 < pointee->targets.count &&
+           pointee->targets.items[target / 64] >> target % 64 & 1;
+}
+
+static inline bool pointee_has_object(const struct pointee *pointee)
+{
+    return pointee_next(pointee, TARGET_FIRST_OBJECT) != SIZE_MAX;
+}
+
+/* Both return whether `into` has grown. The first leaves the offsets alone. */
+bool pointee_add(struct pointee *into, size_t target);
+bool pointee_join(struct pointee *into, const struct pointee *from, struct offsets step);
+
+#endif

@@ -1,0 +1,100 @@
+/* Checks `v[i]` on a vector, which Clang allows. It is arithmetic to LLVM, and gives poison when
+ * `i` is past the end. A bad subscript instead leads to the same access of an array that stands in
+ * for the vector. That fails its check like any other: a read gives zero, and a write is dropped.
+ * Needs: Clang's IR, whose variables are still in memory. */
+#include <string.h>
+
+#include "compiler/checks/passes.h"
+#include "compiler/ir/ir.h"
+
+static bool is_surely_below(LLVMValueRef index, unsigned count)
+{
+    int64_t most;
+    while (LLVMIsAZExtInst(index))
+        index = LLVMGetOperand(index, 0);
+    return ir_is_constant_int(ir_opcode(index) == LLVMAnd ? LLVMGetOperand(index, 1) : index,
+                              &most) &&
+           (uint64_t)most < count;
+}
+
+/* The variable that a vector was loaded from, with a dot at which reports cut LLVM's suffixes. */
+static char *name_of(LLVMValueRef vector)
+{
+    if (LLVMIsAShuffleVectorInst(vector)) /* three components are loaded as four */
+        vector = LLVMGetOperand(vector, 0);
+    LLVMValueRef from = LLVMIsALoadInst(vector) ? LLVMGetOperand(vector, 0) : NULL;
+    return text_format("%s.", LLVMIsAAllocaInst(from) && *ir_name(from) ? ir_name(from) : "vector");
+}
+
+/* Makes the access of `inst` in the stand-in. Returns what it reads, if anything. */
+static LLVMValueRef access_stand_in(struct ir *ir, LLVMValueRef inst, LLVMValueRef index)
+{
+    LLVMValueRef vector = LLVMGetOperand(inst, 0);
+    LLVMTypeRef component = LLVMGetElementType(LLVMTypeOf(vector));
+    LLVMValueRef stand_in =
+        ir_variable(ir, LLVMArrayType2(component, LLVMGetVectorSize(LLVMTypeOf(vector))));
+    char *name = name_of(vector);
+    LLVMSetValueName2(stand_in, name, strlen(name));
+    free(name);
+    LLVMValueRef place = LLVMBuildGEP2(ir->builder, component, stand_in, &index, 1, "");
+    if (LLVMIsAExtractElementInst(inst))
+        return LLVMBuildLoad2(ir->builder, component, place, "");
+    LLVMBuildStore(ir->builder, LLVMGetOperand(inst, 1), place);
+    return NULL;
+}
+
+/* Whether Clang made it of an assignment: a load, the insertion and a store. Those three are
+ * guarded together, so that pass_narrow() still finds them side by side. */
+static bool is_assignment(LLVMValueRef inst)
+{
+    LLVMValueRef load = LLVMGetPreviousInstruction(inst), store = LLVMGetNextInstruction(inst);
+    return LLVMIsAInsertElementInst(inst) && LLVMIsALoadInst(load) && LLVMIsAStoreInst(store) &&
+           LLVMGetOperand(inst, 0) == load && LLVMGetOperand(store, 0) == inst &&
+           !LLVMGetNextUse(LLVMGetFirstUse(load)) && !LLVMGetNextUse(LLVMGetFirstUse(inst));
+}
+
+static void guard(struct ir *ir, LLVMValueRef inst, LLVMValueRef index, unsigned count)
+{
+    bool is_whole = is_assignment(inst);
+    LLVMValueRef first = is_whole ? LLVMGetPreviousInstruction(inst) : inst;
+    LLVMValueRef next = LLVMGetNextInstruction(is_whole ? LLVMGetNextInstruction(inst) : inst);
+    ir_split_before(ir, first);
+    LLVMBasicBlockRef before = ir_here(ir), after = ir_split_before(ir, next), usual = ir_here(ir);
+    LLVMBuildBr(ir->builder, after);
+    LLVMBasicBlockRef past_end = ir_new_block(ir, "past_end");
+    ir_before(ir, inst);
+    ir_at_end(ir, before);
+    ir_branch_usually(ir, ir_compare_int(ir, LLVMIntULT, index, count), usual, past_end);
+    ir_at_end(ir, past_end);
+    LLVMValueRef read = access_stand_in(ir, inst, index);
+    LLVMBuildBr(ir->builder, after);
+    if (is_whole)
+        return;
+    ir_before(ir, next);
+    LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(inst), "");
+    LLVMReplaceAllUsesWith(inst, phi);
+    LLVMAddIncoming(phi, (LLVMValueRef[]){inst, read ? read : LLVMGetOperand(inst, 0)},
+                    (LLVMBasicBlockRef[]){usual, past_end}, 2);
+}
+
+static void check_function(struct ir *ir, LLVMValueRef fn)
+{
+    value_list subscripts = {0};
+    FOR_EACH_INST(inst, fn)
+        if (LLVMIsAExtractElementInst(inst) || LLVMIsAInsertElementInst(inst))
+            ARRAY_PUSH(&subscripts, inst);
+    ARRAY_FOR_EACH(inst, &subscripts) {
+        LLVMValueRef index = LLVMGetOperand(*inst, ir_operand_count(*inst) - 1);
+        unsigned count = LLVMGetVectorSize(LLVMTypeOf(LLVMGetOperand(*inst, 0)));
+        if (!is_surely_below(index, count))
+            guard(ir, *inst, index, count);
+    }
+    ARRAY_FREE(&subscripts);
+}
+
+void pass_subscripts(struct unit *unit)
+{
+    FOR_EACH_FUNCTION(fn, unit->ir.module)
+        if (!LLVMIsDeclaration(fn) && !unit_is_library(unit, fn))
+            check_function(&unit->ir, fn);
+}

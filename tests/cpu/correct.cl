@@ -1,0 +1,236 @@
+/* Correct kernels that are easy to miscompile or to accuse. Each returns whether it got the right
+ * values, in one group of 64 work-items.
+ *
+ * `front` and `back` are sub-buffers that lie end to end, and hold 0 to 63 and 64 to 127. `spare`
+ * holds 256 zeros. */
+#define ARGUMENTS global int *front, global int *back, global int *spare, local int *shared
+#define CASE(name)                                                                                 \
+    static bool name##_holds(ARGUMENTS);                                                           \
+    kernel void name(global int *verdicts, ARGUMENTS)                                              \
+    {                                                                                              \
+        verdicts[I] = name##_holds(front, back, spare, shared);                                    \
+    }                                                                                              \
+    static bool name##_holds(ARGUMENTS)
+#define I ((int)get_global_id(0))
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+/* Constants */
+
+CASE(constants_of_other_shapes)
+{
+    return (front[I] ^ as_uint((uchar4)(0x80))) == (I ^ 0x80808080) &&
+           as_ulong((ushort4)(1, 2, 3, 4)) + front[I] == 0x0004000300020001 + I &&
+           as_uchar4(0x04030201)[front[I] & 3] == 1 + I % 4 &&
+           as_short2((char4)(-1, -1, 2, 0)).y + front[I] == 2 + I &&
+           as_float((ushort2)(0, 0x3f80)) * front[I] == I;
+}
+
+constant int even[] = {2, 4, 6, 8}, odd[] = {1, 3, 5, 7};
+
+CASE(constants_made_of_addresses)
+{
+    ulong2 ends = (ulong2)((ulong)even, (ulong)(even + 4));
+    return ends[I & 1] - (ulong)(even + front[I] % 2 * 4) == 0 &&
+           as_uint2((ulong)odd).x == (uint)(ulong)(odd + spare[I]);
+}
+
+CASE(padding_of_three)
+{
+    uchar3 colour = (uchar3)(front[I], 2, 3);
+    union {
+        uchar3 colour;
+        uchar bytes[4];
+        ushort pairs[2];
+    } kept[2] = {0};
+    for (int k = 0; k < 2; k++)
+        kept[k].colour = colour;
+    return (as_uint(colour) & 0xffffff) == 0x030200 + I && kept[1].pairs[0] == 0x200 + I &&
+           kept[0].bytes[2] == 3;
+}
+
+/* Pointers in memory */
+
+constant int *constant rows[] = {even + 4, odd + 4, 0};
+constant struct named {
+    char letter;
+    constant char *name;
+    int numbers[3];
+} days[] = {{'a', "one", {1}},    {'b', "two", {2}},   {'c', "three", {3}}, {'d', "four", {4}},
+            {'e', "five", {5}},   {'f', "six", {6}},   {'g', "seven", {7}}, {'h', "eight", {8}},
+            {'i', "nine", {9}},   {'j', "ten", {10}},  {'k', 0, {11}}};
+constant struct ring {
+    constant struct ring *next;
+    int value;
+} ring[] = {{ring + 1, 10}, {ring + 2, 20}, {ring, 30}};
+
+CASE(table_of_ends)
+{
+    constant int *end = rows[I % 3];
+    return end ? end[-1] == 8 - I % 3 : I % 3 == 2;
+}
+
+CASE(table_of_many_strings)
+{
+    constant struct named *day = days + front[I] % 11;
+    return day->letter == 'a' + I % 11 && day->numbers[spare[I]] == I % 11 + 1 &&
+           (day->name ? day->name[1] == "nwhoiieiie"[I % 11] : I % 11 == 10);
+}
+
+CASE(table_that_names_itself)
+{
+    constant struct ring *at = ring;
+    for (int k = 0; k < front[I]; k++)
+        at = at->next;
+    return at->value == 10 * (1 + I % 3);
+}
+
+typedef struct {
+    global int *begin, *end;
+} span;
+
+CASE(ends_in_private)
+{
+    span spans[] = {{front, front + 64}, {back, back + 64}}, own = spans[front[I] & 1];
+    return own.end[-1] == 63 + I % 2 * 64 && own.end - own.begin == 64;
+}
+
+CASE(ends_in_local)
+{
+    local span *spans = (local span *)shared;
+    if (I < 2)
+        spans[I] = I ? (span){back, back + 64} : (span){front, front + 64};
+    SYNC;
+    return spans[I & 1].end[-1 - I] == 63 + I % 2 * 64 - I;
+}
+
+CASE(ends_in_global)
+{
+    global span *spans = (global span *)spare;
+    if (I < 2)
+        spans[I] = I ? (span){back, back + 64} : (span){front, front + 64};
+    SYNC;
+    return spans[I & 1].end[-1 - I] == 63 + I % 2 * 64 - I;
+}
+
+CASE(ends_as_integers)
+{
+    union {
+        global int *pointer;
+        ulong address;
+    } ends[2] = {{front + 64}, {back + 64}};
+    ends[front[I] & 1].address -= 4 * spare[I];
+    return ends[I & 1].pointer[-1] == 63 + I % 2 * 64 && ends[0].address == (ulong)back;
+}
+
+CASE(counting_from_one)
+{
+    global int *arrays[] = {front - 1, back - 1};
+    return arrays[front[I] & 1][1 + I] == I + I % 2 * 64;
+}
+
+CASE(counting_from_one_in_global)
+{
+    global int *global *arrays = (global int *global *)spare;
+    arrays[I] = (I & 1 ? back : front) - 1;
+    SYNC;
+    return arrays[I ^ 1][1 + I] == I + !(I % 2) * 64;
+}
+
+CASE(pointer_beside_an_array)
+{
+    struct {
+        int window[8];
+        global int *at;
+    } state = {.at = back - 1};
+    for (int k = 0; k < 8; k++)
+        state.window[(k + front[I]) & 7] = *++state.at;
+    return state.window[I & 7] == 64 && state.at[-7] == 64;
+}
+
+CASE(pointers_to_private_arrays)
+{
+    int low[3] = {I, 1, 2}, high[5] = {10, 11, 12, 13, I}, *ends[] = {low + 3, high + 5, 0};
+    int **chosen[] = {ends, ends + 1, ends + 2}, *end = *chosen[front[I] % 3];
+    if (end)
+        end[-1] += 100;
+    return low[2] + high[4] == 2 + I + (I % 3 < 2) * 100;
+}
+
+CASE(pointer_with_any_bits)
+{
+    global int *marks[] = {(global int *)0xfeedfacecafebeef, front};
+    return (ulong)marks[front[I] & 1] == (I & 1 ? (ulong)front : 0xfeedfacecafebeef);
+}
+
+/* Lanes that are not active */
+
+constant int sparse[3][2048] = {{1}, {2}, {3}};
+
+CASE(guarded_look_up)
+{
+    long row = (I % 2 ? -65000 + front[I] % 3 : front[I]) + 65000L;
+    spare[I] = row;
+    return (ulong)row < 3 ? sparse[row][0] == 1 + I % 3 : I % 2 == 0;
+}
+
+/* Values that are unspecified, but are still values */
+
+static int quotient(int dividend, int divisor)
+{
+    return dividend / divisor;
+}
+
+CASE(quotient_by_zero_as_index)
+{
+    return front[quotient(I, 0) & 63] < 64 && front[(int)1e30f & 63] < 64;
+}
+
+CASE(bits_of_zero)
+{
+    return front[__builtin_ctz(spare[I]) & 63] < 64 && front[__builtin_clz(0) & 63] < 64;
+}
+
+/* Waiting, which the specification does not promise to work */
+#ifndef WITHOUT_LOCKS
+
+CASE(ticket_read_as_volatile)
+{
+    volatile global int *serving = spare + 1;
+    int ticket = atomic_inc(spare);
+    while (*serving != ticket)
+        ;
+    atomic_inc(serving);
+    return true;
+}
+
+CASE(lock_by_or)
+{
+    while (atomic_or(spare, 1))
+        ;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    int turn = spare[1]++;
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    atomic_and(spare, 0);
+    SYNC;
+    return atomic_inc(spare + 2 + turn) == 0;
+}
+
+CASE(semaphore)
+{
+    while (atomic_inc(spare) > 0)
+        atomic_dec(spare);
+    bool is_alone = atomic_inc(spare + 1) == 0;
+    atomic_dec(spare + 1);
+    atomic_dec(spare);
+    return is_alone;
+}
+
+CASE(turn_noted_in_a_flag)
+{
+    int ticket = atomic_inc(spare), tries[2] = {0};
+    while (!tries[ticket & 1])
+        tries[ticket & 1] = atomic_max(spare + 1, 0) == ticket;
+    atomic_inc(spare + 1);
+    return true;
+}
+#endif
