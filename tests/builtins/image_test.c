@@ -155,12 +155,35 @@ static void arrays_choose_the_nearest_layer(void **state)
     clReleaseMemObject(planes);
 }
 
+/* Multiplying by a rounded 1/255 would give another float for about half of them. */
+static void normalised_bytes_read_as_exact_quotients(void **state)
+{
+    (void)state;
+    static const char source[] =
+        "kernel void test(read_only image1d_t image, global float *out) {\n"
+        "  int i = get_global_id(0); out[i] = read_imagef(image, i).x; }";
+    cl_uchar bytes[256];
+    float out[COUNT(bytes)] = {0}, expected[COUNT(bytes)];
+    for (size_t i = 0; i < COUNT(bytes); i++) {
+        bytes[i] = (cl_uchar)i;
+        expected[i] = (float)i / 255;
+    }
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE1D, .image_width = COUNT(bytes)};
+    cl_mem image = clCreateImage(cl.context, CL_MEM_COPY_HOST_PTR,
+                                 &(cl_image_format){CL_R, CL_UNORM_INT8}, &shape, bytes, NULL);
+    assert_non_null(image);
+    DEVICE_RUN(source, ITEMS(COUNT(bytes)), {.handle = image}, WHOLE(out));
+    assert_memory_equal(out, expected, sizeof expected);
+    clReleaseMemObject(image);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formats_store_and_read_a_colour),
         cmocka_unit_test(samplers_address_and_filter),
         cmocka_unit_test(arrays_choose_the_nearest_layer),
+        cmocka_unit_test(normalised_bytes_read_as_exact_quotients),
     };
     return cmocka_run_group_tests(tests, device_set_up, opencl_tear_down);
 }
