@@ -37,7 +37,7 @@ static const struct way {
     {"unoptimised", SIMD_SSE, "off", "default", "off", "-cl-opt-disable"},
     {"polled", SIMD_SSE, "auto", "default", "1h", ""},
     {"scalar", SIMD_SSE, "off", "default", "off", ""},
-    {"all-checks", SIMD_SSE, "auto", "all,-long-kernel", "off", ""},
+    {"all-checks", SIMD_SSE, "auto", "all,-long-kernel,-unchecked", "off", ""},
     {"auto", SIMD_SSE, "auto", "default", "off", ""},
     {"sse-unchecked", SIMD_SSE, "sse", "none", "off", ""},
     {"auto", SIMD_SSE, "auto", "default", "off", ""},
