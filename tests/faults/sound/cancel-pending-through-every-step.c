@@ -2,7 +2,6 @@
 // effect inside a call, where it would leave locks held, and must not be lost either.
 // expect: none
 // cflags: -pthread
-// sanitizer: no
 #include "case.h"
 #include <pthread.h>
 

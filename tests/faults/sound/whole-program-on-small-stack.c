@@ -2,7 +2,6 @@
 // is too short. Finding the array's bounds and making the report must not overflow that stack.
 // expect: host-out-of-bounds
 // cflags: -pthread
-// sanitizer: no
 #include "case.h"
 #include <pthread.h>
 
