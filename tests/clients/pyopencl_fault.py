@@ -13,6 +13,7 @@ SOURCE = "kernel void count(global int *a) { a[get_global_id(0)] += 1; }"
 
 ctx = cl.Context(cl.get_platforms()[0].get_devices()[:1])
 queue = cl.CommandQueue(ctx)
+cl.Program(ctx, SOURCE).build()  # as an earlier run would, which fills PyOpenCL's cache
 count = cl.Program(ctx, SOURCE).build().count
 
 
