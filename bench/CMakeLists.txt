@@ -1,4 +1,4 @@
-foreach(program growth guard_allocate guard_enqueue)
+foreach(program growth guard_allocate guard_enqueue guard_heap)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE PkgConfig::OPENCL Threads::Threads)
 endforeach()

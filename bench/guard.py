@@ -29,6 +29,8 @@ def main() -> None:
     enqueue, allocate = build / "bench/guard_enqueue", build / "bench/guard_allocate"
     compare("ns for each call", [belay, "run", "--checks=none", enqueue], [belay, "run", enqueue])
     compare("ns for a free and a malloc", [allocate], [belay, "run", allocate])
+    heap = build / "bench/guard_heap"
+    compare("resident bytes for each block", [heap], [belay, "run", heap])
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@
 #include "guard/explain.h"
 #include "guard/host/pins.h"
 #include "guard/host/pointer.h"
+#include "guard/host/region.h"
 #include "guard/objects/leak.h"
 #include "guard/objects/listener.h"
 #include "guard/objects/record.h"
@@ -114,7 +115,7 @@ static void start_guard(void)
         guard.hooks->set_claimant(&pins_claimant);
     }
     /* Loading a library takes the dynamic linker's lock, which must not be done under ours. */
-    pointer_prepare();
+    region_prepare();
     callsite_current();
     if (guard.settings->is_under_run)
         module_load_libdw();

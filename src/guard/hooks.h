@@ -13,7 +13,14 @@ struct host_block {
     size_t size_bytes;
     void *allocated_from; /* a return address, or NULL */
     bool is_freed;
-    bool may_be_reused; /* freed, and given back to an owner that the hooks cannot see into */
+};
+
+/* What the allocator says of the record of a live block. */
+enum block_proof {
+    BLOCK_STALE,          /* it has no such block */
+    BLOCK_EXACT,          /* it agrees, and has no way in that the hooks do not see */
+    BLOCK_LIKELY,         /* it agrees as far as it knows sizes, but has other ways in */
+    BLOCK_MAY_HAVE_GROWN, /* likewise, and the program has taken hold of one of those */
 };
 
 struct host_release {
@@ -37,6 +44,10 @@ struct host_hooks {
     /* The nearest block that `address` points into. With `is_thorough`, the one that reaches
      * furthest, in case the nearest was freed behind the hooks' back. */
     bool (*find_block)(uintptr_t address, bool is_thorough, struct host_block *block);
+    /* Records may be stale, so these ask the allocator: whether `address` in a freed block is still
+     * free, and how many bytes a live block has with its slack. */
+    bool (*confirm_freed)(const struct host_block *block, uintptr_t address);
+    enum block_proof (*confirm_size)(const struct host_block *block, size_t *usable_bytes);
     bool (*find_mapping)(uintptr_t address, struct host_block *mapping);
     /* Whether mprotect() may have taken a permission from part of the range. */
     bool (*may_be_protected)(uintptr_t start, size_t size_bytes);

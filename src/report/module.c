@@ -7,6 +7,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -77,13 +78,43 @@ void module_set_locator(module_locator *locator)
     locate = locator;
 }
 
-static Dwfl_Module *open_symbols(const char *path, uintptr_t bias)
+/* A plug-in may be rebuilt, and loaded again at the same address or not at all. */
+static struct module_identity identify(uintptr_t address, const char *path)
+{
+    static const char build_id_note[] = {NT_GNU_BUILD_ID, 0, 0, 0, 'G', 'N', 'U', 0};
+    struct module_identity identity = {0};
+    struct dl_find_object found;
+    struct stat status;
+    if (locate != locate_in_this_process || _dl_find_object((void *)address, &found) ||
+        !*found.dlfo_link_map->l_name || memcmp(found.dlfo_map_start, ELFMAG, SELFMAG) != 0)
+        return identity;
+    memcpy(identity.head, found.dlfo_map_start, sizeof identity.head);
+    if (!memmem(identity.head, sizeof identity.head, build_id_note, sizeof build_id_note) &&
+        !stat(path, &status)) {
+        identity.inode = status.st_ino;
+        identity.modified_ns =
+            (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    }
+    return identity;
+}
+
+static bool is_loaded_file(int fd, const struct module_identity *identity)
+{
+    char head[sizeof identity->head];
+    return !*identity->head || (pread(fd, head, sizeof head, 0) == sizeof head &&
+                                !memcmp(head, identity->head, sizeof head));
+}
+
+static Dwfl_Module *open_symbols(const char *path, uintptr_t bias,
+                                 const struct module_identity *identity)
 {
     int fd = is_libdw_loaded ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return NULL;
     Dwfl *files = libdw.dwfl_begin(&callbacks);
-    Dwfl_Module *symbols = libdw.dwfl_report_elf(files, path, path, fd, bias, true);
+    Dwfl_Module *symbols = is_loaded_file(fd, identity)
+                               ? libdw.dwfl_report_elf(files, path, path, fd, bias, true)
+                               : NULL;
     if (symbols) {
         libdw.dwfl_report_end(files, NULL, NULL);
     } else {
@@ -99,8 +130,10 @@ struct module *module_at(uintptr_t address)
     uintptr_t bias;
     if (!locate(address, &path, &bias))
         return NULL;
+    struct module_identity identity = identify(address, path);
     struct module *module = modules;
-    while (module && (module->bias != bias || strcmp(module->path, path) != 0))
+    while (module && (module->bias != bias || strcmp(module->path, path) != 0 ||
+                      memcmp(&module->identity, &identity, sizeof identity) != 0))
         module = module->next;
     if (module)
         return module;
@@ -109,7 +142,8 @@ struct module *module_at(uintptr_t address)
         return NULL;
     }
     module->bias = bias;
-    module->symbols = open_symbols(path, bias);
+    module->identity = identity;
+    module->symbols = open_symbols(path, bias, &identity);
     module->next = modules;
     return modules = module;
 }

@@ -34,9 +34,15 @@
     X(dwfl_linux_proc_report)                                                                      \
     X(dwfl_module_addrdie)                                                                         \
     X(dwfl_module_addrinfo)                                                                        \
+    X(dwfl_module_getsym_info)                                                                     \
+    X(dwfl_module_getsymtab)                                                                       \
     X(dwfl_module_nextcu)                                                                          \
     X(dwfl_report_elf)                                                                             \
-    X(dwfl_report_end)
+    X(dwfl_report_end)                                                                             \
+    X(elf_getscn)                                                                                  \
+    X(elf_getshdrstrndx)                                                                           \
+    X(elf_strptr)                                                                                  \
+    X(gelf_getshdr)
 
 struct libdw {
     LIBDW_FUNCTIONS(LAZY_MEMBER)
@@ -46,11 +52,19 @@ struct libdw {
 extern struct libdw libdw;
 bool module_load_libdw(void);
 
+/* Tells apart the files that have been loaded from one path. */
+struct module_identity {
+    char head[1024]; /* as loaded: the headers, and usually the build ID */
+    /* Only for a file with no build ID. */
+    uint64_t inode, modified_ns;
+};
+
 struct module {
     struct module *next;
     char *path;
     uintptr_t bias;       /* added to the file's addresses when it was loaded */
-    Dwfl_Module *symbols; /* NULL if the file cannot be read */
+    Dwfl_Module *symbols; /* NULL if the file cannot be read, or is not the one that was loaded */
+    struct module_identity identity; /* zeroed unless it is a library of this process */
 };
 
 /* Says which file holds an address. The path is borrowed. */

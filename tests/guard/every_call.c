@@ -193,6 +193,9 @@ static void attempt(const struct api_call *api, unsigned index, const void *spoi
         *(const void **)arguments[index] = spoilt;
     else if (kind)
         arguments[index] = (word)spoilt;
+    /* Only now, or the other arguments would be given its memory. */
+    if (kind && !strcmp(kind, "host-use-after-free"))
+        free((void *)spoilt);
     size_t calls_before = count_driver_calls();
     invoke_at(attempt_count++ % 8, function, arguments);
     expect_finding(api->name, kind, kind ? parameter->name : "");
@@ -255,9 +258,7 @@ static void spoil_pointer(const struct api_call *api, unsigned index)
         attempt(api, index, read_only, "host-inaccessible");
     if (!has(parameter->type, "void *") && parameter->role != ROLE_STRING)
         attempt(api, index, (char *)good_memory(parameter) + 1, "host-misaligned");
-    volatile word stale = (word)freed;
-    free(freed);
-    attempt(api, index, (void *)stale, "host-use-after-free"); // NOLINT(clang-analyzer-unix.Malloc)
+    attempt(api, index, freed, "host-use-after-free");
     free(no_bytes);
     free(one_byte);
 }

@@ -7,18 +7,18 @@
 
 #include "base/macros.h"
 
-enum { LISTED_FREED = 1, LISTED_UNMAPPED = 2, LISTED_FLAGS = 3, GLIBC_CHUNK_IS_MAPPED = 2 };
+enum { LISTED_FREED = 1, SHORT_SIZE = (1 << SHORT_BITS) - 1 };
 
 /* A table lists blocks of at least its grain, so at most one live block starts in each. */
 static const unsigned grain_bits[] = {SMALL_BITS, 20, LEAF_BITS};
 
 struct listing {
-    _Atomic uintptr_t start; /* with LISTED_ flags */
+    _Atomic uintptr_t start; /* with LISTED_FREED */
     _Atomic size_t size_bytes;
 };
 
 struct leaf {
-    block_tag tags[1 << (LEAF_BITS - GRAIN_BITS)];
+    block_tag tags[(1 << (LEAF_BITS - GRAIN_BITS)) + 1]; /* the last block may have two */
     struct listing tables[COUNT(grain_bits)][1 << (LEAF_BITS - SMALL_BITS)];
 };
 
@@ -32,9 +32,7 @@ static void add_leaf(uintptr_t address)
     long leaf = syscall(SYS_mmap, NULL, sizeof(struct leaf), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     block_tag *none = NULL;
-    if (leaf == -1) {
-        heap.is_partly_unseen = true;
-    } else {
+    if (leaf != -1) {
         madvise((void *)leaf, sizeof(struct leaf), MADV_NOHUGEPAGE);
         madvise((void *)leaf, sizeof(struct leaf), MADV_DONTDUMP);
         if (!atomic_compare_exchange_strong(&heap.leaves[address >> LEAF_BITS], &none,
@@ -51,49 +49,102 @@ static struct listing *listing_at(uintptr_t address, unsigned table)
                 : NULL;
 }
 
-static uint32_t list_block(uintptr_t start, size_t size_bytes)
+static unsigned table_for(size_t size_bytes)
 {
     unsigned table = 0;
     while (table + 1 < COUNT(grain_bits) && size_bytes >> grain_bits[table + 1])
         table++;
+    return table;
+}
+
+static void list_block(block_tag *tag, uintptr_t start, size_t size_bytes, void *return_address)
+{
+    unsigned table = table_for(size_bytes);
     struct listing *listing = listing_at(start, table);
     POKE(&listing->size_bytes, size_bytes);
     atomic_store_explicit(&listing->start, start, memory_order_release);
     for (size_t known = PEEK(&largest_bytes[table]); known < size_bytes;)
         if (atomic_compare_exchange_weak(&largest_bytes[table], &known, size_bytes))
             break;
-    return TAG_LARGE | table;
+    POKE(tag + 1, blocks_origin_of(true, return_address, 0));
+    POKE(tag, (uint16_t)(blocks_odd_bit(start) | TAG_LIVE | TAG_LONG | table));
+}
+
+uint16_t blocks_claim_origin(_Atomic uintptr_t *origins, uint16_t slot, uintptr_t origin)
+{
+    /* A second choice of slot keeps most origins until the table is nearly full. */
+    for (int tries = 0; tries < 2 && slot > SHORT_SIZE; tries++, slot ^= 1) {
+        uintptr_t known = PEEK(&origins[slot]);
+        if ((!known && atomic_compare_exchange_strong(&origins[slot], &known, origin)) ||
+            known == origin)
+            return slot;
+    }
+    return origin & SHORT_SIZE;
 }
 
 void *blocks_add(void *block, size_t size_bytes, void *return_address)
 {
     uintptr_t start = (uintptr_t)block;
+    /* Only glibc is sure to put no two blocks within the 32 bytes of one tag. */
+    if (!start || (!heap.is_glibc && size_bytes <= 1 << ALIGNMENT_BITS))
+        return block;
     block_tag *tag = blocks_tag_at(start);
-    if (!tag && start && !(start >> ADDRESS_BITS) && !(start % (1 << GRAIN_BITS))) {
+    if (!tag && !(start >> ADDRESS_BITS) && !(start % (1 << ALIGNMENT_BITS))) {
         add_leaf(start);
         tag = blocks_tag_at(start);
     }
-    if (tag && start)
-        blocks_tag(block, tag,
-                   size_bytes > TAG_SIZE ? list_block(start, size_bytes) : (uint32_t)size_bytes,
-                   return_address);
+    if (tag && size_bytes > TAG_VALUE)
+        list_block(tag, start, size_bytes, return_address);
+    else if (tag)
+        blocks_tag_small(tag, start, size_bytes, return_address);
     return block;
 }
 
-size_t blocks_size_of(uintptr_t start, uint32_t tag)
+size_t blocks_size_of(uintptr_t start, uint16_t bits)
 {
-    return tag & TAG_LARGE ? PEEK(&listing_at(start, tag & TAG_SIZE)->size_bytes) : tag & TAG_SIZE;
+    unsigned value = bits & TAG_VALUE;
+    if (blocks_is_listed(bits))
+        return PEEK(&listing_at(start, value)->size_bytes);
+    return bits & TAG_LONG || value <= SHORT_SIZE ? value
+                                                  : PEEK(&heap.origins[0][value]) & SHORT_SIZE;
 }
 
-void blocks_mark_freed(uintptr_t start, block_tag *tag, bool is_kept)
+static void *allocated_from(const block_tag *tag, uint16_t bits)
 {
-    uint32_t bits = PEEK(tag) & ~(uint32_t)(TAG_LIVE | TAG_WATCHED | TAG_QUARANTINE | TAG_KEPT);
-    bool is_mapped = heap.is_glibc && ((size_t *)start)[-1] & GLIBC_CHUNK_IS_MAPPED;
-    /* The address of a small block with a mapping to itself may be anything's next. */
-    POKE(tag, is_mapped && !(bits & TAG_LARGE) ? 0 : bits | TAG_FREED | (is_kept ? TAG_KEPT : 0));
-    if (bits & TAG_LARGE)
-        POKE(&listing_at(start, bits & TAG_SIZE)->start,
-             start | LISTED_FREED | (is_mapped ? LISTED_UNMAPPED : 0));
+    bool is_long = bits & TAG_LONG;
+    unsigned slot = is_long ? PEEK(tag + 1) : bits & TAG_VALUE;
+    return slot > TAG_VALUE ? NULL : (void *)(PEEK(&heap.origins[is_long][slot]) >> SHORT_BITS);
+}
+
+void blocks_widen(uintptr_t start, block_tag *tag, size_t size_bytes)
+{
+    uint16_t bits = PEEK(tag);
+    if (size_bytes <= blocks_size_of(start, bits))
+        return;
+    blocks_add((void *)start, size_bytes, allocated_from(tag, bits));
+    atomic_fetch_or(tag, bits & TAG_STATE);
+}
+
+void blocks_mark_freed(uintptr_t start, block_tag *tag)
+{
+    uint16_t bits = PEEK(tag);
+    POKE(tag, (uint16_t)((bits & ~TAG_STATE) | TAG_FREED));
+    if (blocks_is_listed(bits))
+        POKE(&listing_at(start, bits & TAG_VALUE)->start, start | LISTED_FREED);
+}
+
+void blocks_forget(const struct host_block *block)
+{
+    if (block->size_bytes > TAG_VALUE) {
+        uintptr_t expected = block->start | LISTED_FREED;
+        atomic_compare_exchange_strong(
+            &listing_at(block->start, table_for(block->size_bytes))->start, &expected, 0);
+        return;
+    }
+    block_tag *tag = blocks_tag_at(block->start);
+    uint16_t bits = blocks_read_tag(tag, block->start);
+    if ((bits & TAG_STATE) == TAG_FREED)
+        atomic_compare_exchange_strong(tag, &bits, 0);
 }
 
 struct search {
@@ -103,24 +154,23 @@ struct search {
 };
 
 /* Returns whether an earlier block of the same table could still be a better answer. */
-static bool consider(struct search *search, uintptr_t start, size_t size_bytes, bool is_freed,
-                     bool is_unmapped)
+static bool consider(struct search *search, uintptr_t start, size_t size_bytes, bool is_freed)
 {
+    const block_tag *tag = blocks_tag_at(start);
+    uint16_t bits = blocks_read_tag(tag, start);
+    bool is_own_tag =
+        bits && !(bits & TAG_LIVE) == is_freed && blocks_size_of(start, bits) == size_bytes;
+    if (!is_own_tag && !is_freed)
+        return true;
     /* With glibc the bytes just past a block are padding or a header, and no other's. */
     size_t owned_bytes =
-        heap.is_glibc ? ROUND_UP(size_bytes + 1, 1 << GRAIN_BITS) : MAX(size_bytes, 1);
+        heap.is_glibc ? ROUND_UP(size_bytes + 1, 1 << ALIGNMENT_BITS) : MAX(size_bytes, 1);
     struct host_block *best = search->best;
     bool is_better = !search->is_found || (!is_freed && best->is_freed) ||
                      (!is_freed && start + size_bytes > best->start + best->size_bytes);
     if (search->address - start < owned_bytes && is_better) {
-        uint32_t tag = PEEK(blocks_tag_at(start));
-        bool is_own_tag =
-            !(tag & TAG_LARGE) == (size_bytes <= TAG_SIZE) && !(tag & TAG_LIVE) == is_freed;
         *best = (struct host_block){start, size_bytes,
-                                    is_own_tag ? PEEK(&heap.sites[tag >> TAG_SITE_SHIFT]) : NULL,
-                                    is_freed,
-                                    !(is_own_tag && tag & TAG_KEPT) &&
-                                        (is_unmapped || !heap.is_glibc || heap.is_partly_unseen)};
+                                    is_own_tag ? allocated_from(tag, bits) : NULL, is_freed};
         search->is_found = true;
     }
     return is_freed || search->is_thorough || start > search->address;
@@ -128,13 +178,14 @@ static bool consider(struct search *search, uintptr_t start, size_t size_bytes, 
 
 static void search_small(struct search *search)
 {
-    uintptr_t start = search->address >> GRAIN_BITS << GRAIN_BITS;
-    for (size_t steps = (1 << (SMALL_BITS - GRAIN_BITS)) + 1; steps--; start -= 1 << GRAIN_BITS) {
-        const block_tag *place = blocks_tag_at(start);
-        uint32_t tag = place ? PEEK(place) : 0;
-        if (!tag || (tag & TAG_LARGE && tag & TAG_FREED))
+    uintptr_t grain = search->address >> GRAIN_BITS << GRAIN_BITS;
+    for (size_t steps = (1 << (SMALL_BITS - GRAIN_BITS)) + 2; steps--; grain -= 1 << GRAIN_BITS) {
+        const block_tag *tag = blocks_tag_at(grain);
+        uint16_t bits = tag ? PEEK(tag) : 0;
+        if (!(bits & TAG_STATE) || (blocks_is_listed(bits) && !(bits & TAG_LIVE)))
             continue;
-        if (!consider(search, start, blocks_size_of(start, tag), tag & TAG_FREED, false))
+        uintptr_t start = grain | (uintptr_t)(bits >> TAG_ODD_SHIFT) << ALIGNMENT_BITS;
+        if (!consider(search, start, blocks_size_of(start, bits), !(bits & TAG_LIVE)))
             return;
     }
 }
@@ -146,8 +197,8 @@ static void search_table(struct search *search, unsigned table)
     for (size_t back = 0; reach && back <= MIN(last, (reach >> grain_bits[table]) + 1); back++) {
         const struct listing *listing = listing_at((last - back) << grain_bits[table], table);
         uintptr_t start = listing ? atomic_load(&listing->start) : 0;
-        if (start && !consider(search, start & ~(uintptr_t)LISTED_FLAGS, PEEK(&listing->size_bytes),
-                               start & LISTED_FREED, start & LISTED_UNMAPPED))
+        if (start && !consider(search, start & ~(uintptr_t)LISTED_FREED, PEEK(&listing->size_bytes),
+                               start & LISTED_FREED))
             return;
     }
 }

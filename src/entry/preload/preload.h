@@ -26,6 +26,8 @@ bool preload_is_wanted(const struct host_release *release);
 /* Whether the claimant has taken the release over. */
 bool preload_offer(const struct host_release *release);
 
+bool allocator_confirm_freed(const struct host_block *block, uintptr_t address);
+enum block_proof allocator_confirm_size(const struct host_block *block, size_t *usable_bytes);
 void allocator_watch_block(uintptr_t start);
 void allocator_quarantine_block(uintptr_t start);
 

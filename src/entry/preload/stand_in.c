@@ -30,6 +30,8 @@ bool preload_offer(const struct host_release *release)
 
 EXPORTED const struct host_hooks belay_host_hooks = {
     .find_block = blocks_find,
+    .confirm_freed = allocator_confirm_freed,
+    .confirm_size = allocator_confirm_size,
     .find_mapping = mappings_find,
     .may_be_protected = mappings_may_be_protected,
     .is_unmapping_deferred = deferred_has,

@@ -1,16 +1,15 @@
 #include "guard/host/pointer.h"
 
 #include <assert.h>
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "guard/box.h"
 #include "guard/draft.h"
-#include "guard/host/pins.h"
 #include "guard/host/probe.h"
 #include "guard/host/region.h"
 #include "guard/host/svm.h"
+#include "guard/order/command.h"
 
 enum { LONGEST_NAME = 64 };
 
@@ -23,58 +22,27 @@ struct range {
 
     enum kind fault;
     size_t usable_bytes;
+    bool has_bad_page;
     struct region region;
 };
-
-/* In a program built with AddressSanitizer: the first byte of the range that is off limits. */
-static void *(*find_poison)(void *start, size_t size_bytes);
-
-void pointer_prepare(void)
-{
-    find_poison = (void *(*)(void *, size_t))dlsym(RTLD_DEFAULT, "__asan_region_is_poisoned");
-}
 
 static bool is_readable(uintptr_t address)
 {
     return probe_accessible_bytes(address, 1, false);
 }
 
-static bool find_on_heap(uintptr_t address, bool is_thorough, struct region *region)
-{
-    struct host_block block;
-    if (!guard.is_heap_tracked)
-        return false;
-    bool is_block = guard.hooks->find_block(address, is_thorough, &block);
-    if (is_block && block.is_freed && block.may_be_reused && is_readable(address))
-        is_block = find_poison && find_poison((void *)address, 1);
-    if ((!is_block || block.is_freed) && guard.hooks->find_mapping(address, &block))
-        is_block = false;
-    else if (!is_block)
-        return false;
-    *region = (struct region){.type = is_block ? REGION_HEAP : REGION_MAPPING,
-                              .start = block.start,
-                              .end = block.start + block.size_bytes,
-                              .is_readable = is_block,
-                              .is_writable = is_block,
-                              .is_gone = block.is_freed,
-                              .allocated_from = block.allocated_from};
-    return true;
-}
-
 static void find_region(const struct call *call, uintptr_t address, bool is_thorough,
                         struct region *region)
 {
-    if (!region_find_on_stack(call, address, is_thorough, region) &&
-        !svm_find_region(address, region) && !region_find_static(address, region) &&
-        !find_on_heap(address, is_thorough, region))
+    /* The record of this very call may have been given a block that the program has just freed. */
+    if (call->command && address - (uintptr_t)call->command < sizeof *call->command)
+        *region = (struct region){
+            .type = REGION_HEAP, .end = UINTPTR_MAX, .is_gone = true, .is_belays_own = true};
+    else if (!region_find_on_stack(call, address, is_thorough, region) &&
+             !svm_find_region(address, region) &&
+             !region_find_static(address, is_thorough, region) &&
+             !region_find_allocated(address, is_thorough, region))
         *region = (struct region){.start = address, .end = UINTPTR_MAX};
-    if (guard.hooks && guard.hooks->is_unmapping_deferred(address)) {
-        region->is_gone = true;
-        region->type = region->type ? region->type : REGION_MAPPING;
-        pins_find_claimed(address, &region->released);
-    } else if (region->type == REGION_HEAP) {
-        region->is_gone |= pins_find_claimed(address, &region->released);
-    }
 }
 
 static bool fail(struct range *range, enum kind kind, size_t usable_bytes)
@@ -95,29 +63,42 @@ static bool needs_probe(const struct range *range)
            guard.hooks->may_be_protected(range->start, range->size_bytes);
 }
 
+static size_t room_until(const struct range *range, uintptr_t end)
+{
+    return end > range->start ? end - range->start : 0;
+}
+
+static bool fail_at_page(struct range *range, size_t room)
+{
+    uintptr_t page = range->start + room;
+    bool is_overrun = room && (page >= range->region.end || !is_readable(page));
+    if (room && page < range->region.end)
+        range->region.type = REGION_UNKNOWN;
+    range->has_bad_page = true;
+    return fail(range, is_overrun ? KIND_HOST_OUT_OF_BOUNDS : KIND_HOST_INACCESSIBLE, room);
+}
+
 static bool fits_region(struct range *range)
 {
     const struct region *region = &range->region;
-    size_t room = region->end > range->start ? region->end - range->start : 0;
+    size_t room = room_until(range, MAX(region->end, region->possible_end));
+    range->has_bad_page = false;
     /* Temporaries are inputs. */
     if (range->use == POINTER_READ &&
         saturating_add(range->start, range->size_bytes) <= region->slot_end)
         room = range->size_bytes;
     if (region->is_gone && !fail(range, KIND_HOST_USE_AFTER_FREE, 0))
         return false;
-    if (region->type && range->size_bytes > room && !fail(range, KIND_HOST_OUT_OF_BOUNDS, room))
+    enum kind overrun = region->is_belays_own ? KIND_HOST_USE_AFTER_FREE : KIND_HOST_OUT_OF_BOUNDS;
+    if (region->type && range->size_bytes > room && !fail(range, overrun, room))
         return false;
     if (needs_probe(range)) {
         room = probe_accessible_bytes(range->start, range->size_bytes, range->use == POINTER_WRITE);
-        bool is_overrun = room && room < range->size_bytes && !is_readable(range->start + room);
-        if (room < range->size_bytes) {
-            range->region.type = room ? REGION_UNKNOWN : region->type;
-            return fail(range, is_overrun ? KIND_HOST_OUT_OF_BOUNDS : KIND_HOST_INACCESSIBLE, room);
-        }
+        if (room < range->size_bytes)
+            return fail_at_page(range, room);
     }
-    uintptr_t poison = find_poison && region->type != REGION_SVM
-                           ? (uintptr_t)find_poison((void *)range->start, range->size_bytes)
-                           : 0;
+    uintptr_t poison =
+        region->type == REGION_SVM ? 0 : region_find_poison(range->start, range->size_bytes);
     if (!poison)
         return true;
     range->region.type = REGION_UNKNOWN;
@@ -146,6 +127,7 @@ static void describe_region(struct draft *draft, const struct range *range)
         [REGION_SVM] = "an SVM allocation", [REGION_STATIC] = "the static variable",
         [REGION_SEGMENT] = "static data",   [REGION_VARIABLE] = "the local variable",
         [REGION_FRAME] = "the stack frame", [REGION_STACK] = "the stack",
+        [REGION_UNMAPPED] = "a mapping",
     };
     const struct region *region = &range->region;
     draft_add(draft, "%s", nouns[region->type]);
@@ -165,6 +147,7 @@ static void describe_overrun(struct draft *draft, const struct range *range)
 {
     size_t usable_bytes = range->usable_bytes;
     if (range->region.type) {
+        usable_bytes = room_until(range, range->region.end);
         size_t offset = range->start - range->region.start;
         if (offset && range->region.type <= REGION_VARIABLE)
             draft_add(draft, ", which is at offset %zu of ", offset);
@@ -190,6 +173,8 @@ static void describe_gone(struct draft *draft, const struct range *range)
 {
     if (range->region.type == REGION_STACK) {
         draft_add(draft, ", a local variable of a function that has returned");
+    } else if (range->region.is_belays_own) {
+        draft_add(draft, ", in memory that has been released, and is Belay's own by now");
     } else if (range->region.type) {
         draft_add(draft, ", in ");
         describe_region(draft, range);
@@ -219,8 +204,13 @@ static void describe_misaligned(struct draft *draft, const struct range *range)
               (void *)range->start, range->alignment);
 }
 
+static const char *verb_of(const struct range *range)
+{
+    return range->use == POINTER_WRITE ? "would write" : "would read";
+}
+
 static struct draft *report(const struct call *call, const struct range *range,
-                            enum severity severity)
+                            enum severity severity, const char *claim)
 {
     static const struct {
         const char *complaint;
@@ -234,11 +224,8 @@ static struct draft *report(const struct call *call, const struct range *range,
     struct draft *draft =
         draft_open(range->fault, severity, callsite_current(), "the memory given to %s as '%s' %s",
                    call->api->name, range->name, faults[range->fault].complaint);
-    draft_add(draft, "the call %s %zu byte%s at '%s'",
-              severity == SEVERITY_WARNING  ? "says there is room for"
-              : range->use == POINTER_WRITE ? "would write"
-                                            : "would read",
-              range->size_bytes, range->size_bytes == 1 ? "" : "s", range->name);
+    draft_add(draft, "the call %s %zu byte%s at '%s'", claim, range->size_bytes,
+              range->size_bytes == 1 ? "" : "s", range->name);
     assert(faults[range->fault].describe);
     faults[range->fault].describe(draft, range);
     return draft;
@@ -274,17 +261,73 @@ static struct draft *refuse_range(struct call *call, const struct range *range)
         range->fault == KIND_HOST_OUT_OF_BOUNDS && range->region.type == REGION_SVM &&
         (call_is(call, API_clCreateBuffer) || call_is(call, API_clCreateBufferWithProperties));
     call_refuse(call, overruns_svm ? CL_INVALID_BUFFER_SIZE : error_code_for(call, range->name));
-    return report(call, range, SEVERITY_ERROR);
+    return report(call, range, SEVERITY_ERROR, verb_of(range));
+}
+
+/* For a range that has passed: says so if it goes beyond an end that is not certain. */
+static void voice_doubt(const struct call *call, struct range *range)
+{
+    const struct region *region = &range->region;
+    if (!region->possible_end || region->may_be_joined ||
+        range->size_bytes <= room_until(range, region->end) ||
+        !guard_is_checking(KIND_HOST_OUT_OF_BOUNDS))
+        return;
+    if (!region->may_have_grown) {
+        range->fault = KIND_HOST_OUT_OF_BOUNDS;
+        draft_add(report(call, range, SEVERITY_WARNING, verb_of(range)),
+                  "; what follows may be the program's too, so the call goes ahead");
+        return;
+    }
+    struct draft *draft = draft_open(KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(),
+                                     "the size of the memory given to %s as '%s' is not known",
+                                     call->api->name, range->name);
+    draft_add(draft, "the call %s %zu bytes at '%s'", verb_of(range), range->size_bytes,
+              range->name);
+    describe_overrun(draft, range);
+    draft_add(draft, ", unless code that calls the C library's realloc directly has grown it");
+}
+
+static bool conclude(struct call *call, struct range *range, bool is_passed)
+{
+    if (is_passed)
+        voice_doubt(call, range);
+    else
+        refuse_range(call, range);
+    return is_passed;
 }
 
 bool pointer_check(struct call *call, const char *name, const void *pointer, size_t size_bytes,
                    size_t alignment, enum pointer_use use)
 {
     struct range range = {name, (uintptr_t)pointer, size_bytes, alignment, .use = use};
-    if (is_sound(call, &range))
-        return true;
-    refuse_range(call, &range);
-    return false;
+    return conclude(call, &range, is_sound(call, &range));
+}
+
+/* Pages before a box, or between its rows, are never touched. */
+static bool are_rows_accessible(const struct range *range, struct box box)
+{
+    if (range->size_bytes == box.width || range->size_bytes > UINTPTR_MAX - range->start ||
+        box.row_pitch < box.width || box.slice_pitch / box.rows < box.row_pitch)
+        return false;
+    for (size_t slice = 0; slice < box.slices; slice++)
+        for (size_t row = 0; row < box.rows; row++) {
+            size_t offset = box.offset + slice * box.slice_pitch + row * box.row_pitch;
+            if (probe_accessible_bytes(range->start + offset, box.width,
+                                       range->use == POINTER_WRITE) < box.width)
+                return false;
+        }
+    return true;
+}
+
+bool pointer_check_box(struct call *call, const char *name, const void *pointer, struct box box,
+                       enum pointer_use use)
+{
+    /* From the pointer itself, so that an origin cannot carry the range into another object. */
+    struct range range = {name, (uintptr_t)pointer, saturating_add(box.offset, box_extent(box)), 1,
+                          .use = use};
+    return conclude(call, &range,
+                    is_sound(call, &range) ||
+                        (range.has_bad_page && are_rows_accessible(&range, box)));
 }
 
 void pointer_refuse_null(struct call *call, const char *name)
@@ -310,10 +353,14 @@ size_t pointer_check_answer(struct call *call, const char *name, void *array, si
                            alignment, .use = POINTER_WRITE};
     /* An empty answer still needs a capacity: drivers refuse an array without one. */
     needed = MIN(MAX(needed, 1), capacity);
-    if (!pointer_check(call, name, array, needed * item_bytes, alignment, POINTER_WRITE) ||
-        is_sound(call, &stated))
+    if (!pointer_check(call, name, array, needed * item_bytes, alignment, POINTER_WRITE))
         return capacity;
-    draft_add(report(call, &stated, SEVERITY_WARNING),
+    if (is_sound(call, &stated)) {
+        if (needed < capacity)
+            voice_doubt(call, &stated);
+        return capacity;
+    }
+    draft_add(report(call, &stated, SEVERITY_WARNING, "says there is room for"),
               "; this answer fits, but a longer one would not");
     return needed;
 }
@@ -326,8 +373,13 @@ void pointer_check_string(struct call *call, const char *name, const char *strin
         range.size_bytes = 2 * checked + PAGE_BYTES - (range.start + 2 * checked) % PAGE_BYTES;
         bool is_whole = is_sound(call, &range);
         size_t usable_bytes = is_whole ? range.size_bytes : range.usable_bytes;
-        if (usable_bytes > checked && memchr(string + checked, 0, usable_bytes - checked))
+        const char *end =
+            usable_bytes > checked ? memchr(string + checked, 0, usable_bytes - checked) : NULL;
+        if (end) {
+            range.size_bytes = (size_t)(end + 1 - string);
+            voice_doubt(call, &range);
             return;
+        }
         if (!is_whole) {
             range.size_bytes = usable_bytes + 1;
             struct draft *draft = refuse_range(call, &range);
@@ -343,8 +395,10 @@ static bool check_words(struct call *call, const char *name, const void *list, s
 {
     struct range range = {name, (uintptr_t)list, count * sizeof(cl_ulong), _Alignof(cl_ulong),
                           .use = POINTER_READ};
-    if (is_sound(call, &range))
+    if (is_sound(call, &range)) {
+        voice_doubt(call, &range);
         return true;
+    }
     struct draft *draft = refuse_range(call, &range);
     if (count > 1)
         draft_add(draft, "; the list has no 0 at its end");

@@ -1,18 +1,20 @@
 /* Checks on the host pointers that a call is given: aligned, mapped with the right permission, and
- * inside one object. Each accepts NULL, and on a fault reports it and refuses the call. */
+ * inside one object. Each accepts NULL, and on a fault reports it and refuses the call. One that
+ * is likely but not proven gets a warning, and the call goes ahead. */
 #ifndef BELAY_GUARD_HOST_POINTER_H
 #define BELAY_GUARD_HOST_POINTER_H
 
+#include "guard/box.h"
 #include "guard/call.h"
 
 enum pointer_use { POINTER_READ, POINTER_WRITE };
 
-/* Once, before any check. Needs no lock. */
-void pointer_prepare(void);
-
 /* False if the call was refused. */
 bool pointer_check(struct call *call, const char *name, const void *pointer, size_t size_bytes,
                    size_t alignment, enum pointer_use use);
+/* For the bytes of `box`, counted from `pointer`. */
+bool pointer_check_box(struct call *call, const char *name, const void *pointer, struct box box,
+                       enum pointer_use use);
 void pointer_refuse_null(struct call *call, const char *name);
 
 void pointer_check_string(struct call *call, const char *name, const char *string);

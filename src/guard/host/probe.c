@@ -62,7 +62,8 @@ static uintptr_t end_by_mappings(uintptr_t start, uintptr_t end, bool is_write)
     }
     free(line);
     fclose(list);
-    return start;
+    /* The list can leave a mapping out while other threads change it, so the pages decide. */
+    return end_by_pages(start, end, is_write);
 }
 
 size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write)

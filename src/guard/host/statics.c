@@ -1,6 +1,7 @@
 /* Finds the symbol, or else the segment, that a pointer into a loaded file belongs to. */
 #include <dlfcn.h>
 #include <link.h>
+#include <string.h>
 
 #include "guard/host/region.h"
 #include "report/module.h"
@@ -11,6 +12,8 @@ static struct answer {
     const struct link_map *file;
     uintptr_t first, last; /* the addresses that it is good for */
     struct region region;
+    uintptr_t address;     /* the one that it was found for */
+    uint64_t unload_count; /* of the process, at that time */
 } cache[CACHE_SIZE];
 static size_t cached_count;
 
@@ -48,37 +51,99 @@ static int find_segment(struct dl_phdr_info *file, size_t size_bytes, void *data
     return region->type != REGION_UNKNOWN;
 }
 
-static void narrow_to_symbol(uintptr_t address, struct region *region)
+/* A program's own sections are mostly tables that the linker gathers, to be walked as one array. */
+static bool is_in_ordinary_section(Elf *elf, GElf_Word index)
 {
-    GElf_Off offset;
-    GElf_Sym symbol;
-    module_lock();
-    const struct module *module = module_at(address);
-    const char *name = module && module->symbols
-                           ? libdw.dwfl_module_addrinfo(module->symbols, address, &offset, &symbol,
-                                                        NULL, NULL, NULL)
+    static const char *const names[] = {".data",  ".bss",  ".rodata", ".data.rel.ro",
+                                        ".ldata", ".lbss", ".lrodata"};
+    size_t strings;
+    GElf_Shdr header;
+    const char *name = !libdw.elf_getshdrstrndx(elf, &strings) &&
+                               libdw.gelf_getshdr(libdw.elf_getscn(elf, index), &header)
+                           ? libdw.elf_strptr(elf, strings, header.sh_name)
                            : NULL;
-    module_unlock();
-    if (!name || GELF_ST_TYPE(symbol.st_info) != STT_OBJECT || offset >= symbol.st_size)
-        return;
-    region->type = REGION_STATIC;
-    region->name = name;
-    region->start = address - offset;
-    region->end = region->start + symbol.st_size;
+    for (size_t i = 0; name && i < COUNT(names); i++)
+        if (!strcmp(name, names[i]))
+            return true;
+    return false;
 }
 
-bool region_find_static(uintptr_t address, struct region *region)
+/* Symbols may overlap, so the one that reaches furthest counts. A label with no size at the
+ * address, such as a linker script defines, might stand for anything. */
+static struct region find_symbol(Dwfl_Module *symbols, uintptr_t address)
+{
+    struct region best = {0};
+    for (int i = 1, count = libdw.dwfl_module_getsymtab(symbols); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        GElf_Word section;
+        Elf *elf;
+        const char *name =
+            libdw.dwfl_module_getsym_info(symbols, i, &symbol, &start, &section, &elf, NULL);
+        if (!name || start > address)
+            continue;
+        int type = GELF_ST_TYPE(symbol.st_info);
+        if (type == STT_NOTYPE && start == address && *name != '$')
+            return (struct region){0};
+        if (type != STT_OBJECT || start + symbol.st_size <= MAX(address, best.end))
+            continue;
+        if (!is_in_ordinary_section(elf, section))
+            return (struct region){0};
+        best = (struct region){.start = start, .end = start + symbol.st_size, .name = name};
+    }
+    return best;
+}
+
+static void narrow_to_symbol(uintptr_t address, struct region *region)
+{
+    module_lock();
+    const struct module *module = module_at(address);
+    struct region symbol =
+        module && module->symbols ? find_symbol(module->symbols, address) : (struct region){0};
+    module_unlock();
+    if (!symbol.name)
+        return;
+    region->type = REGION_STATIC;
+    region->name = symbol.name;
+    region->start = symbol.start;
+    region->end = symbol.end;
+}
+
+static int read_unload_count(struct dl_phdr_info *file, size_t size_bytes, void *count)
+{
+    (void)size_bytes;
+    *(uint64_t *)count = file->dlpi_subs;
+    return 1;
+}
+
+static uint64_t count_unloads(void)
+{
+    uint64_t count = 0;
+    dl_iterate_phdr(read_unload_count, &count);
+    return count;
+}
+
+static struct answer *recall(const struct link_map *file, uintptr_t address)
+{
+    for (struct answer *answer = cache; answer < cache + MIN(cached_count, CACHE_SIZE); answer++)
+        if (answer->first <= address && address <= answer->last && answer->file == file)
+            return answer;
+    return NULL;
+}
+
+bool region_find_static(uintptr_t address, bool is_thorough, struct region *region)
 {
     struct dl_find_object found;
     if (_dl_find_object((void *)address, &found))
         return false;
-    for (const struct answer *answer = cache; answer < cache + MIN(cached_count, CACHE_SIZE);
-         answer++)
-        if (answer->first <= address && address <= answer->last &&
-            answer->file == found.dlfo_link_map) {
-            *region = answer->region;
-            return true;
-        }
+    /* Another file may have been loaded since, with the same addresses and the same link map. And a
+     * pointer into a symbol may be the start of a longer one. */
+    struct answer *answer = recall(found.dlfo_link_map, address);
+    if (answer &&
+        (!is_thorough || (answer->unload_count == count_unloads() && answer->address == address))) {
+        *region = answer->region;
+        return true;
+    }
     *region = (struct region){0};
     if (!dl_iterate_phdr(find_segment, &(struct search){address, region}))
         return false;
@@ -86,8 +151,12 @@ bool region_find_static(uintptr_t address, struct region *region)
     if (wants_symbol)
         narrow_to_symbol(address, region);
     bool is_uniform = region->type == REGION_STATIC || (!wants_symbol && region->is_writable);
-    cache[cached_count++ % CACHE_SIZE] =
-        (struct answer){found.dlfo_link_map, is_uniform ? region->start : address,
-                        is_uniform ? region->end - 1 : address, *region};
+    *(answer ? answer : &cache[cached_count++ % CACHE_SIZE]) =
+        (struct answer){found.dlfo_link_map,
+                        is_uniform ? region->start : address,
+                        is_uniform ? region->end - 1 : address,
+                        *region,
+                        address,
+                        count_unloads()};
     return true;
 }

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "guard/draft.h"
 #include "guard/host/pins.h"
+#include "guard/objects/record.h"
 
 enum { REMEMBERED_FREES = 256 };
 
@@ -45,6 +46,9 @@ void svm_drop(struct svm_block *block)
 bool svm_find_region(uintptr_t address, struct region *region)
 {
     const struct svm_block *block = find_live(address, 1);
+    /* A context takes its allocations with it when it goes, and the address may be anyone's. */
+    if (block && block->owner && block->owner->is_dead)
+        return false;
     if (block)
         *region = (struct region){.type = REGION_SVM,
                                   .start = block->start,
@@ -58,6 +62,8 @@ bool svm_find_region(uintptr_t address, struct region *region)
 static void mark_freed(struct svm_block *block, const struct callsite *site)
 {
     tdelete(block, &live_blocks, compare_ranges);
+    record_drop(block->owner);
+    block->owner = NULL;
     block->is_freed = true;
     block->released = site;
     struct svm_block **slot = &freed_blocks[freed_count++ % REMEMBERED_FREES];
@@ -69,7 +75,6 @@ void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes)
 {
     if (!pointer || !size_bytes)
         return;
-    /* A context takes its allocations with it when it goes. */
     for (struct svm_block *stale; (stale = find_live((uintptr_t)pointer, size_bytes));)
         mark_freed(stale, NULL);
     struct svm_block *block = alloc_zeroed(sizeof *block);
@@ -83,6 +88,8 @@ void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes)
     if (!block || !tsearch(block, &live_blocks, compare_ranges)) {
         free(block);
         guard.may_miss_objects = true;
+    } else if (call->objects[0]) {
+        block->owner = record_hold(call->objects[0]);
     }
 }
 

@@ -11,6 +11,7 @@ struct svm_block {
     const struct callsite *created, *released;
     bool is_freed;
     cl_context context;
+    struct record *owner; /* the context's record, held; or NULL */
     const cl_icd_dispatch *driver;
 };
 

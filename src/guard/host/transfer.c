@@ -38,10 +38,9 @@ void transfer_use_host(struct call *call, const char *name, const void *pointer,
         pointer_refuse_null(call, name);
     if (!pointer || !extent)
         return;
+    bool is_sound = pointer_check_box(call, name, pointer, box, use);
     box.offset = saturating_add((uintptr_t)pointer, box.offset);
-    /* From the pointer itself, so that an origin cannot carry the range into another object. */
-    if (pointer_check(call, name, pointer, saturating_add(box.offset - (uintptr_t)pointer, extent),
-                      1, use))
+    if (is_sound)
         transfer_pin(call, box, use == POINTER_WRITE ? PIN_DESTINATION : PIN_SOURCE);
 }
 

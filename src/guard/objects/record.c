@@ -253,7 +253,7 @@ may_be_unseen(const struct record *record, enum object_type type, const void *ha
         return false;
     struct host_block block;
     if (guard.is_heap_tracked && guard.hooks->find_block((uintptr_t)handle, false, &block) &&
-        block.is_freed && !block.may_be_reused)
+        block.is_freed && guard.hooks->confirm_freed(&block, (uintptr_t)handle))
         return false;
     /* A driver may have a table for each type of object, or none. */
     const void *table = *(void *const *)handle;
