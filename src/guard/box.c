@@ -31,8 +31,9 @@ struct box box_of_rect(const size_t origin[3], const size_t region[3], size_t ro
     box.slice_pitch = slice_pitch ? slice_pitch : saturating_multiply(box.rows, box.row_pitch);
     box.offset = position(box, origin[0], origin[1], origin[2]);
     /* The driver will refuse any other, and its rows might be too many to go through. */
-    bool is_sound = box_extent(box) && box.row_pitch >= box.width &&
-                    box.slice_pitch >= saturating_multiply(box.rows, box.row_pitch);
+    bool is_sound =
+        box_extent(box) && box.row_pitch >= box.width &&
+        (box.slices == 1 || box.slice_pitch >= saturating_multiply(box.rows, box.row_pitch));
     return is_sound ? box : box_of_range(box.offset, box_extent(box));
 }
 
