@@ -57,11 +57,16 @@ static const struct move {
     void (*make)(void);
     size_t weight;
 } moves[] = {
-    {view_create, 1200}, {view_create_part, 300},    {discard_any, 800},  {view_visit, 500},
-    {view_query, 200},   {transfer, 3500},           {fill, 400},         {migrate, 100},
-    {map_open, 800},     {close_any_map, 400},       {launch, 1200},      {commands_await_any, 300},
-    {gates_let_go, 150}, {commands_add_marker, 300}, {queue_replace, 80}, {play_with_locals, 100},
-    {blocks_churn, 1},
+    {view_create, 1200},  {view_create_part, 300},
+    {discard_any, 800},   {view_visit, 500},
+    {view_query, 200},    {transfer, 3500},
+    {fill, 400},          {migrate, 100},
+    {map_open, 800},      {close_any_map, 400},
+    {launch, 1200},       {commands_await_any, 300},
+    {gates_let_go, 150},  {commands_add_marker, 300},
+    {queue_replace, 80},  {play_with_locals, 100},
+    {blocks_churn, 1},    {commands_add_thousands, 2},
+    {launch_native, 200},
 };
 
 void actor_make_moves(size_t count)

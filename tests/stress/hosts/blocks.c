@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "host.h"
@@ -150,10 +151,39 @@ bool block_is_mapping(const struct block *block)
     return block->release == release_mapping;
 }
 
-/* Mapping over it in one call leaves no moment in which another thread could take the address. */
-void block_remap(const struct block *block)
+/* Whether memory that was just unmapped is still there, as it may be under the guard. */
+static bool still_holds(void *address, uint64_t mark)
 {
-    map(block->base, block->base_bytes, READ_WRITE, ANONYMOUS | MAP_FIXED);
+    uint64_t found = 0;
+    struct iovec to = {&found, sizeof found}, from = {address, sizeof found};
+    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) > 0 && found == mark;
+}
+
+bool block_remap(const struct block *block)
+{
+    uint64_t mark = 1 + below(UINT64_MAX);
+    memcpy(block->base, &mark, sizeof mark);
+    release_mapping(block);
+    int placement = still_holds(block->base, mark) ? MAP_FIXED : MAP_FIXED_NOREPLACE;
+    return mmap(block->base, block->base_bytes, READ_WRITE, ANONYMOUS | placement, -1, 0) !=
+           MAP_FAILED;
+}
+
+/* ---- Memory of the driver ---- */
+
+static void release_svm(const struct block *block)
+{
+    clSVMFree(program.context, block->base);
+}
+
+/* Other drivers may wait for their queues in clSVMFree, and so for the caller. */
+static struct block from_fine_grained_svm(size_t size)
+{
+    if (!is_on_belay || !program.is_in_common_context)
+        return on_heap(malloc(size), 0);
+    void *base = clSVMAlloc(program.context, CL_MEM_SVM_FINE_GRAIN_BUFFER, size, 0);
+    REQUIRE(base);
+    return (struct block){base, base, 0, release_svm};
 }
 
 /* ---- Variables, of which there is one of each: the heap stands in while it is taken ---- */
@@ -205,6 +235,8 @@ static struct block from_plugin(size_t size)
 /* The plug-in calls glibc's own realloc, whatever is preloaded. */
 static struct block from_deep_realloc(size_t size)
 {
+    if (dlsym(RTLD_DEFAULT, "mallctl")) /* the heap is jemalloc's */
+        return on_heap(malloc(size), 0);
     void *plugin = open_plugin(16, RTLD_DEEPBIND | RTLD_NODELETE);
     void *(*grow)(void *, size_t) = (void *(*)(void *, size_t))dlsym(plugin, "plugin_realloc");
     struct block block = on_heap(grow(on_heap(malloc(size - 4), 0).base, size), 0);
@@ -216,9 +248,9 @@ static struct block from_deep_realloc(size_t size)
 struct block block_create(size_t size_bytes)
 {
     static struct block (*const ways[])(size_t) = {
-        from_malloc,          from_aligned,  from_realloc, behind_header, from_mmap,
-        from_joined_mappings, from_reserve,  from_mremap,  from_file,     from_system_call,
-        until_system_call,    from_variable, from_plugin,
+        from_malloc,          from_aligned,          from_realloc,  behind_header, from_mmap,
+        from_joined_mappings, from_reserve,          from_mremap,   from_file,     from_system_call,
+        until_system_call,    from_fine_grained_svm, from_variable, from_plugin,
 #ifdef HAS_DEEP_BINDING
         from_deep_realloc,
 #endif

@@ -44,6 +44,21 @@ static void CL_CALLBACK set_in_callback(cl_event event, cl_int status, void *gat
     errand_end();
 }
 
+/* A callback may enqueue, and go on in the callback of that command. */
+static void CL_CALLBACK set_after_own_command(cl_event event, cl_int status, void *gate)
+{
+    (void)event;
+    CL(status);
+    cl_event marker = NULL;
+    cl_command_queue queue = program.queue_of_callbacks;
+    CL(clEnqueueMarkerWithWaitList(queue, 0, NULL, &marker));
+    CL(clFlush(queue));
+    errand_begin();
+    CL(clSetEventCallback(marker, CL_COMPLETE, set_in_callback, gate));
+    CL(clReleaseEvent(marker));
+    errand_end();
+}
+
 static void *set_soon(void *gate)
 {
     usleep(SHORT_DELAY_US);
@@ -140,7 +155,8 @@ void gate_add(struct command *command, bool is_held)
     struct command *trigger = is_held ? NULL : command_pick();
     if (trigger) {
         errand_begin();
-        CL(clSetEventCallback(command_event(trigger), CL_COMPLETE, set_in_callback, gate));
+        CL(clSetEventCallback(command_event(trigger), CL_COMPLETE,
+                              one_in(3) ? set_after_own_command : set_in_callback, gate));
         return;
     }
     if (actor->gate_count == GATES)

@@ -95,8 +95,10 @@ struct command {
 struct program {
     uint64_t seed, habits;
     cl_context context;
+    bool is_in_common_context; /* which outlives its callbacks */
     cl_program code;
     struct queue queues[SHARED_QUEUES];
+    cl_command_queue queue_of_callbacks;
     _Atomic uint64_t digest;
     atomic_uint errands; /* callbacks and threads, each of which posts `errand_done` */
     sem_t errand_done;
@@ -164,6 +166,7 @@ void command_await(struct command *command);
 void commands_await_conflicts(struct access access);
 void commands_await_any(void);
 void commands_add_marker(void);
+void commands_add_thousands(void);
 
 /* ---- gates.c ---- */
 
@@ -179,8 +182,9 @@ void await_post(sem_t *semaphore);
 
 struct block block_create(size_t size_bytes);
 bool block_is_mapping(const struct block *block);
-/* Unmaps such a block, and maps new memory at its address. */
-void block_remap(const struct block *block);
+/* Unmaps such a block, and maps new memory at its address. False if another thread got there first.
+ */
+bool block_remap(const struct block *block);
 void blocks_churn(void);
 
 /* ---- views.c ---- */
@@ -219,6 +223,7 @@ void maps_close_conflicts(struct access access);
 cl_program code_build(cl_context context);
 cl_program code_build_plainly(cl_context context);
 void launch(void);
+void launch_native(void);
 void play_with_locals(void);
 
 #endif

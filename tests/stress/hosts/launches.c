@@ -133,14 +133,34 @@ void launch(void)
     /* A launch has the arguments that were set when it was enqueued. */
     CL(clSetKernelArg(kernel, 2, sizeof launch.key, &(uint32_t){0}));
     CL(clReleaseKernel(kernel));
-    /* PoCL 7.1 does not keep a sampler for the launches that use it. */
-    bool keeps_sampler = !is_on_belay && launch.kernel == SAMPLE;
-    if (!keeps_sampler)
-        CL(clReleaseSampler(sampler));
+    CL(clReleaseSampler(sampler));
     run_model(&launch);
     command_end(command);
-    if (keeps_sampler) {
-        command_await(command);
-        CL(clReleaseSampler(sampler));
-    }
+}
+
+struct inversion {
+    uint8_t *bytes; /* a buffer's handle, until the driver puts its address here */
+    size_t size_bytes;
+};
+
+static void CL_CALLBACK invert(void *argument)
+{
+    const struct inversion *inversion = argument;
+    for (size_t i = 0; i < inversion->size_bytes; i++)
+        inversion->bytes[i] ^= 0xff;
+}
+
+/* A native kernel turns some checks off for good, so only the last program of a hundred has any. */
+void launch_native(void)
+{
+    struct view *view = program.seed % 100 == 99 ? view_pick(BUFFER) : NULL;
+    if (!view)
+        return;
+    struct inversion inversion = {(uint8_t *)view->mem, view->size_bytes};
+    struct command *command = command_begin(view_access_all(view, true), (struct access){0}, false);
+    CL(clEnqueueNativeKernel(command->queue->handle, invert, &inversion, sizeof inversion, 1,
+                             &view->mem, (const void *[]){(void *)&inversion.bytes},
+                             LINKS(command)));
+    invert(&(struct inversion){view->model, view->size_bytes});
+    command_end(command);
 }

@@ -39,16 +39,18 @@ static cl_context create_context(bool has_callback)
 static void set_up(void)
 {
     bool is_alone = one_in(16);
+    program.is_in_common_context = !is_alone;
     program.context = is_alone ? create_context(one_in(2)) : common_context;
     program.code = is_alone || one_in(32) ? code_build(program.context) : common_code;
     for (size_t i = 0; i < SHARED_QUEUES; i++)
         program.queues[i] = queue_create();
+    program.queue_of_callbacks = queue_create().handle;
 }
 
 static void tear_down(void)
 {
     /* The queues keep the context alive. */
-    if (program.context != common_context)
+    if (!program.is_in_common_context)
         CL(clReleaseContext(program.context));
     if (program.code != common_code)
         CL(clReleaseProgram(program.code));
@@ -58,6 +60,7 @@ static void tear_down(void)
     }
     for (; program.errands; program.errands--)
         await_post(&program.errand_done);
+    CL(clReleaseCommandQueue(program.queue_of_callbacks));
 }
 
 static void run_program(uint64_t seed)

@@ -218,6 +218,14 @@ void command_end(struct command *command)
         note_finished(bit_of(command));
 }
 
+/* More commands than the guard might care to follow. */
+void commands_add_thousands(void)
+{
+    cl_command_queue queue = actor->queues[SHARED_QUEUES].handle;
+    for (size_t i = 0; i < 2500 && actor->queues[SHARED_QUEUES].is_in_order; i++)
+        CL(clEnqueueMarkerWithWaitList(queue, 0, NULL, NULL));
+}
+
 void commands_add_marker(void)
 {
     struct command *command = command_begin((struct access){0}, (struct access){0}, false);

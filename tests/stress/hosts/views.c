@@ -270,15 +270,20 @@ static void discard_memory_object(struct view *view)
         return;
     }
     commands_await_conflicts(view_access_all(view, true));
-    bool is_remapped = block_is_mapping(block) && has_habit("remap", 0);
-    if (is_remapped) {
-        block_remap(block);
-        memcpy(block->bytes, view->model, view->size_bytes);
+    if (!block_is_mapping(block) || !has_habit("remap", 0)) {
+        CL(clReleaseMemObject(view->mem));
+        block->release(block);
+        return;
     }
-    CL(clReleaseMemObject(view->mem));
+    /* The memory goes first, and whatever takes its place must outlive the object. */
+    bool is_remapped = block_remap(block);
     if (is_remapped)
-        observe_equal(block->bytes, view->model, view->size_bytes);
-    block->release(block);
+        memcpy(block->bytes, view->model, view->size_bytes);
+    CL(clReleaseMemObject(view->mem));
+    if (is_remapped) {
+        REQUIRE(!memcmp(block->bytes, view->model, view->size_bytes));
+        block->release(block);
+    }
 }
 
 static void CL_CALLBACK free_svm(cl_command_queue queue, cl_uint count, void **pointers,
