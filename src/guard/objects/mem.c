@@ -135,11 +135,13 @@ void mem_use_host_memory(struct call *call, struct mem *mem, struct box box, boo
     struct pin_release release = pin_find_release(pin);
     if (release.verb)
         report_lost_memory(call, root, release);
-    if (is_write && root->is_host_read_only && guard_is_checking(KIND_HOST_INACCESSIBLE))
-        refuse_write(call, root);
     /* An image's box ignores the host's pitches, and the driver has yet to check any box. */
     if (mem->image.type || !box_covers(box_of_range(0, pin->box.width), box))
         box = box_of_range(0, pin->box.width);
     box.offset += pin->box.offset;
+    /* The program may have made it writable since it created the buffer. */
+    if (is_write && root->is_host_read_only && guard_is_checking(KIND_HOST_INACCESSIBLE) &&
+        !probe_accessible_bytes(box.offset, 1, true))
+        refuse_write(call, root);
     transfer_pin(call, box, is_write ? PIN_DESTINATION : PIN_SOURCE);
 }
