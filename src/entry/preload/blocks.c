@@ -85,8 +85,8 @@ uint16_t blocks_claim_origin(_Atomic uintptr_t *origins, uint16_t slot, uintptr_
 void *blocks_add(void *block, size_t size_bytes, void *return_address)
 {
     uintptr_t start = (uintptr_t)block;
-    /* Only glibc is sure to put no two blocks within the 32 bytes of one tag. */
-    if (!start || (!heap.is_glibc && size_bytes <= 1 << ALIGNMENT_BITS))
+    /* Another allocator may put two tiny blocks within one tag's 32 bytes. The second gets it. */
+    if (!start || (!heap.is_glibc && size_bytes <= 1 << ALIGNMENT_BITS && !blocks_odd_bit(start)))
         return block;
     block_tag *tag = blocks_tag_at(start);
     if (!tag && !(start >> ADDRESS_BITS) && !(start % (1 << ALIGNMENT_BITS))) {

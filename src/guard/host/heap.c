@@ -36,8 +36,10 @@ static bool is_still_free(const struct host_block *block, uintptr_t address)
 static enum block_proof confirm_size(const struct host_block *block, size_t *usable_bytes)
 {
     *usable_bytes = block->size_bytes;
+    /* AddressSanitizer gives an empty block one byte. */
     if (find_poison)
-        return region_find_poison(block->start + block->size_bytes, 1) ? BLOCK_EXACT : BLOCK_STALE;
+        return region_find_poison(block->start + MAX(block->size_bytes, 1), 1) ? BLOCK_EXACT
+                                                                               : BLOCK_STALE;
     return probe_accessible_bytes(block->start, 1, false)
                ? guard.hooks->confirm_size(block, usable_bytes)
                : BLOCK_STALE;
