@@ -237,7 +237,7 @@ static void choose_arguments(struct generator *generator, uint64_t traits)
     plan->argument = below(generator, 40);
     plan->channels = 1U << below(generator, 3);
     plan->channel_bytes = 1U << below(generator, 3);
-    unsigned by_chance = AS_SUB_BUFFERS | SAMPLES_BORDER |
+    unsigned by_chance = AS_SUB_BUFFERS | INPUT_MAPPED | SAMPLES_BORDER |
                          (traits & ALIASES ? MIRROR_IS_SCALARS | VIEW_IS_SCALARS : 0U);
     plan->flags = (unsigned)next_random(&generator->random) & by_chance;
     plan->flags |= below(generator, 8) ? 0U : BACK_IS_FRONT;
@@ -252,8 +252,6 @@ static void generate_kernel(uint64_t seed, struct text *source)
     struct scope scope = {.traits = TOGETHER | MAY_RETURN | VARIES};
     for (unsigned feature = 1; feature & FEATURES; feature *= 2)
         scope.traits |= below(&generator, 6) ? 0 : feature;
-    /* The compiler still gets some uses of these wrong. */
-    scope.traits &= ~(uint64_t)(ATOMICS | CONSTANTS | CASTS | TABLES | GUARDS | ALIGNMENTS);
     scope.traits |= scope.traits & ALIASES ? OWN_MEMORY : 0U;
     unsigned kind = below(&generator, 5);
     scope.traits |= (kind >= 2 ? GROUPS : 0U) | (kind >= 3 ? LOCAL_MEMORY | BARRIERS : 0U);
