@@ -248,6 +248,7 @@ static const struct rule statement[] = {
     {3, BARRIERS, "{ ulong t = @any; bool c = @condition; SYNC; if (c) @tile[@seat] += t; SYNC; }",
      0},
     {4, BARRIERS, "SYNC;", 0},
+    {6, BARRIERS, "@collective", RETYPES},
     {3, MAY_BREAK, "if (@leaves) break;", 0},
     {3, MAY_CONTINUE, "if (@leaves) continue;", 0},
     {4, MAY_GOTO, "if (@leaves) goto @label;", 0},

@@ -1,4 +1,4 @@
-/* Atomic objects and images.
+/* Atomic objects, collective functions and images.
  *
  * The first 16 counters are shared, and each takes only operations that commute with one another.
  * Counter 16 + id is a work-item's own, as are those from 2048 + id, 3096 + id and 8192 + 2 id. */
@@ -59,6 +59,25 @@ static const struct rule own_atomic[] = {
     {0},
 };
 
+/* No result depends on the size of a sub-group, which is 1 on the host. */
+static const struct rule collective[] = {
+    {3, 0, "MIX(work_group_@gathering((@wide)@any));", 0},
+    {1, 0, "MIX(work_group_@vote(@condition) != 0);", 0},
+    {2, 0,
+     "{ uint t = sub_group_reduce_add((uint)@any); "
+     "if (!get_sub_group_local_id()) atomic_add(&counters[1], t); }",
+     0},
+    {1, 0,
+     "{ @wide t = @any; MIX(sub_group_scan_inclusive_add(t) - sub_group_scan_exclusive_add(t)); }",
+     0},
+    {1, 0, "MIX(sub_group_scan_inclusive_add(1u) - get_sub_group_local_id());", 0},
+    {1, 0,
+     "MIX(sub_group_reduce_add(1u) == get_max_sub_group_size() || "
+     "get_sub_group_id() == get_num_sub_groups() - 1);",
+     0},
+    {0},
+};
+
 static const struct rule texel[] = {
     {3, 0, "read_imageui(picture, @clamping, (int2)(@coordinate, @coordinate))", 0},
     {2, 0, "read_imageui(picture, (int2)((int)@anyindex & 15, (int)@choice & 7))", 0},
@@ -101,6 +120,10 @@ const struct symbol grammar_objects[] = {
                          "atomic_max(&queue[1], 0);atomic_cmpxchg(&queue[1], ticket, ticket)"},
     {"addition", .words = "add;sub"},
     {"anyatomic", .words = "add;or;and;min;xchg"},
+    {"collective", .rules = collective},
+    {"gathering", .words = "reduce_@reduction;scan_inclusive_@reduction;scan_exclusive_add"},
+    {"reduction", .words = "add;min;max"},
+    {"vote", .words = "any;all"},
     {"image_parameters", .rules = ONE(IMAGES, ", IMAGE_PARAMETERS", 0)},
     {"texel", .rules = texel},
     {"image_statement", .rules = image_statement},

@@ -2,6 +2,8 @@
 #ifndef BELAY_TESTS_HOST_ABI_H
 #define BELAY_TESTS_HOST_ABI_H
 
+enum { MAX_GROUP_ITEMS = 256 };
+
 struct host_item {
     unsigned long offset[3], global_size[3], enqueued_size[3];
     unsigned long group[3], local_size[3], local_id[3];

@@ -207,6 +207,52 @@ ATOMIC(uint)
 ATOMIC(long)
 ATOMIC(ulong)
 
+/* Collective functions. Each work-item is a sub-group of its own. */
+
+static size_t group_items(void)
+{
+    return get_local_size(0) * get_local_size(1) * get_local_size(2);
+}
+
+BUILTIN uint get_max_sub_group_size(void) { return 1; }
+BUILTIN uint get_sub_group_local_id(void) { return 0; }
+BUILTIN uint get_sub_group_id(void) { return get_local_linear_id(); }
+BUILTIN uint get_num_sub_groups(void) { return group_items(); }
+
+static global ulong offered[MAX_GROUP_ITEMS];
+
+#define GATHER(T, name, count, start, value)                                                       \
+    BUILTIN T work_group_##name(T own)                                                             \
+    {                                                                                              \
+        offered[get_local_linear_id()] = own;                                                      \
+        host_barrier();                                                                            \
+        T a = start;                                                                               \
+        for (size_t i = 0, end = count; i < end; i++) {                                            \
+            T b = offered[i];                                                                      \
+            a = value;                                                                             \
+        }                                                                                          \
+        host_barrier();                                                                            \
+        return a;                                                                                  \
+    }
+
+#define REDUCTION(T, name, start, value)                                                           \
+    GATHER(T, reduce_##name, group_items(), start, value)                                          \
+    GATHER(T, scan_inclusive_##name, get_local_linear_id() + 1, start, value)                      \
+    GATHER(T, scan_exclusive_##name, get_local_linear_id(), start, value)
+
+#define COLLECTIVE(T)                                                                              \
+    REDUCTION(T, add, 0, a + b)                                                                    \
+    REDUCTION(T, min, -1, min(a, b))                                                               \
+    REDUCTION(T, max, 0, max(a, b))                                                                \
+    BUILTIN T sub_group_reduce_add(T own) { return own; }                                          \
+    BUILTIN T sub_group_scan_inclusive_add(T own) { return own; }                                  \
+    BUILTIN T sub_group_scan_exclusive_add(T own) { return 0; }
+
+COLLECTIVE(uint)
+COLLECTIVE(ulong)
+GATHER(int, any, group_items(), 0, a || b)
+GATHER(int, all, group_items(), 1, a && b)
+
 /* Images, with the nearest texel only. An image is the address of a host_image, and a sampler is
  * its bits. OpenCL C has no cast for either, so each goes through a function that returns its
  * argument, declared under several types. */

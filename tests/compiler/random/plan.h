@@ -11,7 +11,6 @@
 /* The grammar's indices stay within what these allow. */
 enum {
     MAX_ITEMS = 1000,
-    MAX_GROUP_ITEMS = 256,
     INPUT_BYTES = 2 << 20,
     FACTOR_BYTES = 256,
     SPAN_BYTES = 1024,
