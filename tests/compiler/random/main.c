@@ -26,6 +26,7 @@
  * the compilers, which are other processes. */
 enum { BATCH = 16, BATCH_CPU_SECONDS = 20, BATCH_SECONDS = 500, SOURCE_LIMIT_BYTES = 1 << 24 };
 
+/* `long-kernel` and `unchecked` say nothing against a kernel. */
 static const struct way {
     const char *name;
     enum simd needs;
