@@ -6,6 +6,7 @@
 #include "guard/kernels/slice.h"
 #include "guard/objects/record.h"
 #include "report/finding.h"
+#include "report/session.h"
 
 /* Bounds that say nothing, for a local size and for a pointer into memory of unknown extent. */
 enum { ANY_LOCAL_SIZE = 1 << 20 };
@@ -225,8 +226,14 @@ static cl_int try_twin(struct vendor_launch *launch, const struct shim_kernel *k
     if (!twin->kernel || !(launch->record = context_take_record(launch->context, launch->device)))
         return CL_INVALID_KERNEL;
     launch->twin = twin;
+    /* From here, since the call may last as long as the kernel: it waits for slices, and some
+     * drivers run a kernel at once. launch_judge() ends the count. */
+    session_count_unfinished(UNFINISHED_LAUNCHES, 1);
     cl_int status = run_twin(launch, kernel);
-    launch->twin = launch->piece_count ? twin : NULL;
+    if (!launch->piece_count) {
+        launch->twin = NULL;
+        session_count_unfinished(UNFINISHED_LAUNCHES, -1);
+    }
     return status;
 }
 

@@ -170,8 +170,6 @@ void launch_submit(struct vendor_launch *launch, cl_event *event)
         tracked_add(&launch->tracked, *event, destroy_launch);
     }
     tracked_hold(&launch->tracked);
-    if (launch->twin)
-        session_count_unfinished(UNFINISHED_LAUNCHES, 1);
     shim_lock();
     launch->number = ++latest_number;
     list_insert(&pending, &launch->in_pending);
