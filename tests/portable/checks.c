@@ -191,7 +191,8 @@ static void a_binary_runs_untouched_and_is_said_to(void **state)
     launch_shift(kernel, out, 0, 0);
     assert_cl(clFinish(cl.queue));
     assert_mentions(take_log(),
-                    "'shift' runs unchecked [unchecked]\n  its program was not built from source");
+                    "'shift' runs unchecked [unchecked]\n  its program was not built from source\n"
+                    "  hint: if the application keeps binaries");
     launch_shift(kernel, out, 0, 2);
     opencl_read(out, results, sizeof results);
     assert_string_equal(take_log(), "");

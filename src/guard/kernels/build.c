@@ -4,6 +4,7 @@
 
 #include "guard/kernels/dialect.h"
 #include "guard/kernels/driver.h"
+#include "guard/kernels/gaps.h"
 #include "guard/kernels/twin.h"
 #include "guard/objects/query.h"
 #include "program/container.h"
@@ -142,7 +143,7 @@ static const char *compile(struct build *build, const struct order *order, struc
     struct dialect dialect = {order->context, build->device, order->options, {0}};
     const char *obstacle = NULL;
     if (!order->is_from_source || !request.source.size_bytes)
-        obstacle = "its program was not built from source";
+        obstacle = GAP_NO_SOURCE;
     else if (!is_like_host(build->device))
         obstacle = "its device is not 64-bit and little-endian";
     else if (!compile_in_dialect(build, request, &dialect, log))

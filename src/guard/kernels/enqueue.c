@@ -280,7 +280,7 @@ static void report_gaps(const struct vendor_launch *launch, struct shim_kernel *
 static cl_int run(struct vendor_launch *launch, struct shim_kernel *kernel, cl_kernel handle)
 {
     static atomic_bool is_noticed;
-    struct excuse excuse = {"its program was not built from source", &is_noticed};
+    struct excuse excuse = {GAP_NO_SOURCE, &is_noticed};
     struct range range = launch->range;
     cl_int status = CL_SUCCESS;
     if (arguments_may_be_missed() || !arguments_are_set(kernel))

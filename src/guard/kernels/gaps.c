@@ -1,6 +1,11 @@
 #include "guard/kernels/gaps.h"
 
+#include <string.h>
+
 #include "report/finding.h"
+
+static const char cache_hint[] =
+    "if the application keeps binaries from an earlier run, empty that cache or turn it off";
 
 void gaps_report(const char *name, const struct callsite *enqueued, const char *predicate,
                  const char *cause)
@@ -15,6 +20,7 @@ void gaps_report(const char *name, const struct callsite *enqueued, const char *
         .severity = SEVERITY_WARNING,
         .title = text_string(&title),
         .detail = cause,
+        .hint = strcmp(cause, GAP_NO_SOURCE) == 0 ? cache_hint : NULL,
         .site = enqueued,
         .site_label = "enqueued",
         .kernel = name ? &(struct kernel_place){.name = name} : NULL,
