@@ -117,7 +117,7 @@ struct actor {
 };
 
 extern cl_device_id device;
-/* Programs steer clear of what the drivers of other vendors get wrong by themselves. */
+/* Programs steer clear of what PoCL gets wrong by itself. */
 extern bool is_on_belay;
 extern struct program program;
 extern _Thread_local struct actor *actor;

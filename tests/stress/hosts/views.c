@@ -144,9 +144,6 @@ void view_create_part(void)
     struct view *parent = view_pick(BUFFER);
     if (!parent || parent->is_part)
         return;
-    /* Intel's runtime asks that the address be aligned, not only the offset. */
-    if (!is_on_belay && parent->block.bytes)
-        return;
     struct view *view = view_claim(BUFFER);
     if (!view)
         return;
