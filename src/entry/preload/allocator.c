@@ -296,11 +296,22 @@ void allocator_quarantine_block(uintptr_t start)
     allocator_watch_block(block.start);
 }
 
-bool allocator_confirm_freed(const struct host_block *block, uintptr_t address)
+/* The record may be of an earlier, larger block that started at the same address. */
+static bool is_in_quarantine(const struct host_block *block)
 {
+    uint16_t bits = blocks_read_tag(blocks_tag_at(block->start), block->start);
+    if (!bits || blocks_size_of(block->start, bits) != block->size_bytes)
+        return false;
     for (size_t i = 0; i < QUARANTINE_BLOCKS; i++)
         if (PEEK(&quarantined[i]) == (void *)block->start)
             return true;
+    return false;
+}
+
+bool allocator_confirm_freed(const struct host_block *block, uintptr_t address)
+{
+    if (is_in_quarantine(block))
+        return true;
     if (!heap.is_glibc)
         return false;
     int callers_errno = errno;
