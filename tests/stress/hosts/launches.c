@@ -150,10 +150,11 @@ static void CL_CALLBACK invert(void *argument)
         inversion->bytes[i] ^= 0xff;
 }
 
-/* A native kernel turns some checks off for good, so only the last program of a hundred has any. */
+/* A native kernel turns some checks off for good, so only the last program of a hundred has any.
+ * PoCL gets them wrong by itself. */
 void launch_native(void)
 {
-    struct view *view = program.seed % 100 == 99 ? view_pick(BUFFER) : NULL;
+    struct view *view = is_on_belay && program.seed % 100 == 99 ? view_pick(BUFFER) : NULL;
     if (!view)
         return;
     struct inversion inversion = {(uint8_t *)view->mem, view->size_bytes};
