@@ -141,6 +141,10 @@ static void says_why_a_program_can_never_run(void **state)
         {"extern constant int c; kernel void k(global int *a) { *a = c; }",
          "error: the variable 'c' is defined nowhere"},
         {"void f(); void g() { f(); }\nvoid f() { g(); } kernel void k() { f(); }", "recursive"},
+        {"typedef struct { global int *p; } view;\n"
+         "int f(view *v, int n) { view w = *v; return n ? f(&w, n - 1) : *w.p; }\n"
+         "kernel void k(global int *a) { view v = {a}; *a = f(&v, *a); }",
+         "recursive"},
         {"kernel void k() { __asm__ volatile(\"\"); }", "program.cl:1:19: error: inline assembly"},
     };
     for (size_t i = 0; i < COUNT(cases); i++)

@@ -6,8 +6,9 @@
 #include "compiler/ir/address.h"
 #include "compiler/ir/ops.h"
 
-/* The most instructions that are visited, over all rounds: about a second's work. */
-enum { MAX_VISITS = 8 << 20 };
+/* The most instructions that are visited, over all rounds: about a second's work. Each pointer has
+ * a bit for each target, so with many of those a visit counts as several. */
+enum { MAX_VISITS = 8 << 20, TARGETS_PER_VISIT = 512 };
 
 /* One call of a function. */
 struct call_frame {
@@ -356,7 +357,7 @@ bool points_to_find(struct points_to *analysis, const struct ir *ir, LLVMValueRe
         for (size_t i = 0; i < analysis->frames.count; i++) {
             FOR_EACH_INST(inst, analysis->frames.items[i]->fn) {
                 visit(analysis, analysis->frames.items[i], inst);
-                visits++;
+                visits += 1 + analysis->contents.targets.count / TARGETS_PER_VISIT;
             }
             if (visits > MAX_VISITS)
                 return false;

@@ -107,7 +107,7 @@ static bool is_in_doubt(LLVMValueRef kernel, unsigned index, const struct arg_in
 }
 
 /* LLVM takes a pointer that is stored anywhere, such as in a struct, to be read and written. */
-static void follow_through_memory(LLVMValueRef kernel, struct kernel_info *info)
+void arguments_follow_through_memory(LLVMValueRef kernel, struct kernel_info *info)
 {
     bool has_doubt = false;
     for (unsigned i = 0; i < info->arg_count; i++)
@@ -143,7 +143,6 @@ bool arguments_describe(LLVMValueRef kernel, struct kernel_info *info, struct te
                         info->args[i].name, info->name);
             return false;
         }
-    follow_through_memory(kernel, info);
     return true;
 }
 

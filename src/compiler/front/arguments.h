@@ -10,6 +10,8 @@
 /* Fills in the arguments of `info`, which has its name. False, with the cause in `log`, for a
  * parameter that no host could set. */
 bool arguments_describe(LLVMValueRef kernel, struct kernel_info *info, struct text *log);
+/* Refines which of them may be read and written. The kernel must be known to have no recursion. */
+void arguments_follow_through_memory(LLVMValueRef kernel, struct kernel_info *info);
 
 /* A SPIR-V module need not name them. */
 bool arguments_have_names(LLVMValueRef kernel);

@@ -94,6 +94,7 @@ static bool describe_kernel(struct call_graph *graph, LLVMValueRef kernel, struc
     read_size(kernel, "reqd_work_group_size", info.required_local_size);
     if (!arguments_describe(kernel, &info, graph->log) || !calls_describe(graph, kernel, &info))
         return false;
+    arguments_follow_through_memory(kernel, &info);
     struct text record = {0};
     descriptor_write(&info, &record);
     record_put_record(body, CONTAINER_KERNEL, &record);
