@@ -13,6 +13,7 @@ enum {
     REPORT_TICKS = TICKS_PER_SECOND,
     RUNAWAY_TICKS = MONITOR_RUNAWAY_SECONDS * TICKS_PER_SECOND,
     QUIET_TICKS = 3, /* without a fault, after which another work-item becomes the suspect */
+    NEAR_DISTANCE = 1 << 20, /* in bytes or pixels */
 };
 
 static struct monitor {
@@ -72,6 +73,26 @@ static bool is_refused_access(const struct fault *fault)
            (fault->kind == KIND_READ_ONLY_WRITE && fault->is_fatal);
 }
 
+static bool is_near(const struct launch *launch, const struct fault *fault)
+{
+    if (!fault->is_pixel) {
+        uint64_t size_bytes = launch->objects[fault->object].memory.size_bytes;
+        return (uint64_t)fault->offset + NEAR_DISTANCE < size_bytes + 2 * (uint64_t)NEAR_DISTANCE;
+    }
+    for (size_t i = 0; i < COUNT(fault->pixel); i++)
+        if (fault->pixel[i] < -NEAR_DISTANCE || fault->pixel[i] > NEAR_DISTANCE)
+            return false;
+    return true;
+}
+
+/* A small overrun that has no say in when a loop ends would not stop the kernel without Belay,
+ * however often it is repeated. */
+static bool may_never_end(const struct launch *launch, const struct fault *fault)
+{
+    return fault->kind != KIND_OUT_OF_BOUNDS || fault->site->may_end_loop ||
+           !is_near(launch, fault);
+}
+
 /* A worker follows one work-item at a time, for as long as it goes on faulting. So it finds one
  * that never stops, also among others that take turns with it in a vector or between barriers. */
 static bool has_run_away(struct worker *worker, const struct fault *fault)
@@ -115,7 +136,8 @@ void monitor_note_fault(struct worker *worker, const struct fault *fault, bool i
         add_early_fault(launch, fault);
     if (!is_refused_access(fault))
         return;
-    if (has_run_away(worker, fault) && !settings_get()->kernel_timeout_ns)
+    if (may_never_end(launch, fault) && has_run_away(worker, fault) &&
+        !settings_get()->kernel_timeout_ns)
         end_launch(worker, fault);
     worker->must_stop = atomic_load_explicit(&launch->has_runaway, memory_order_relaxed);
 }

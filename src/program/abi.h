@@ -142,6 +142,7 @@ struct abi_site {
     uint64_t index_kind, index_stride, scale, bias;
     uint64_t is_checked;
     uint64_t is_looked_up; /* its object may have been guessed from an address */
+    uint64_t may_end_loop; /* a loop around it may go on for ever if it is refused */
     uint64_t first_member; /* if not 0, each component is an access with a site, from this one on */
     uint64_t kin;          /* for the compiler: see access_object() */
     uint64_t detail; /* for the costly checks: an enum fence, watch_flag or sink, by the kind */

@@ -35,6 +35,10 @@ static const struct shape {
          STOPPED_BY_HOST},
         {"misaligned", "while (!*stop) i += *(global volatile int *)((global char *)data + 1);",
          "misaligned-access", 1, STOPPED_BY_HOST},
+        {"lasting_overrun", "while (!*stop) i += ((global volatile int *)data)[id + 1];",
+         "out-of-bounds", 1, STOPPED_BY_HOST},
+        {"flag_past_end", "while (!((global volatile int *)data)[64]) {}", "out-of-bounds", 1,
+         STOPPED_BY_BELAY},
         {"brief_faults",
          "if (get_local_id(0) || *stop) return; i = data[id + 64];"
          "for (int k = 0; k < 100000; k++) i += *stop; if (i == -1) *data = 1;",

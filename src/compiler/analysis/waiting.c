@@ -12,6 +12,7 @@ struct search {
     bool has_poll;
     struct map seen;
     value_list work;
+    value_list *reads; /* if not NULL, takes those that are passed on the way */
 };
 
 /* The sign of the constant that an atomic adds; 0 for any other access. */
@@ -64,10 +65,12 @@ static bool leads_to_poll(struct search *search)
         LLVMValueRef inst = search->work.items[--search->work.count];
         int block = cfg_block_of(cfg, inst);
         struct access access;
+        bool is_read = access_read(inst, &access);
         /* A private variable that has stayed in memory may hold the result of any poll. */
-        if (access_read(inst, &access) &&
-            (is_poll(search, &access) || access_may_be_private(search->unit, &access)))
+        if (is_read && (is_poll(search, &access) || access_may_be_private(search->unit, &access)))
             return true;
+        if (is_read && search->reads)
+            ARRAY_PUSH(search->reads, inst);
         if (LLVMIsAPHINode(inst) && !cfg_is_header(cfg, block))
             follow_branches(search, MAX(cfg->blocks[block].dominator, search->header), block);
         for (unsigned i = 0; i < ir_operand_count(inst); i++)
@@ -95,24 +98,21 @@ static bool survey(struct search *search, int latch)
     return search->has_poll;
 }
 
-static bool may_wait_in(struct search *search, int header)
+static bool ends_by_poll(struct search *search)
 {
     const struct cfg *cfg = search->cfg;
-    int latch = cfg->blocks[header].loop_end;
-    search->header = header;
-    if (!survey(search, latch))
-        return false;
+    int header = search->header, latch = cfg->blocks[header].loop_end;
     for (int i = header; i <= latch; i++)
         ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
             if (!cfg_is_in_loop(cfg, header, *succ))
                 follow_branches(search, cfg_dominates(cfg, i, latch) ? i : header, i + 1);
-    bool may_wait = leads_to_poll(search);
+    bool has_poll = leads_to_poll(search);
     map_free(&search->seen);
     search->work.count = 0;
-    return may_wait;
+    return has_poll;
 }
 
-bool waiting_is_possible(const struct unit *unit, const struct cfg *cfg)
+static struct search open_search(const struct unit *unit, const struct cfg *cfg)
 {
     struct search search = {.unit = unit, .cfg = cfg};
     FOR_EACH_INST(inst, unit->fn) {
@@ -123,10 +123,41 @@ bool waiting_is_possible(const struct unit *unit, const struct cfg *cfg)
         if (!object || (object->home != HOME_PRIVATE && !object->is_twin))
             ARRAY_PUSH(&search.writes, inst);
     }
+    return search;
+}
+
+static void close_search(struct search *search)
+{
+    ARRAY_FREE(&search->writes);
+    ARRAY_FREE(&search->work);
+}
+
+bool waiting_is_possible(const struct unit *unit, const struct cfg *cfg)
+{
+    struct search search = open_search(unit, cfg);
     bool may_wait = false;
-    for (int i = 0; i < cfg->count && !may_wait; i++)
-        may_wait = cfg_is_header(cfg, i) && may_wait_in(&search, i);
-    ARRAY_FREE(&search.writes);
-    ARRAY_FREE(&search.work);
+    for (; search.header < cfg->count && !may_wait; search.header++)
+        may_wait = cfg_is_header(cfg, search.header) &&
+                   survey(&search, cfg->blocks[search.header].loop_end) && ends_by_poll(&search);
+    close_search(&search);
     return may_wait;
+}
+
+/* Where a loop ends by what the kernel itself writes, any of its accesses may have had a say. */
+value_list waiting_find_deciders(const struct unit *unit, const struct cfg *cfg)
+{
+    value_list deciders = {0};
+    struct search search = open_search(unit, cfg);
+    search.has_fence = true;
+    search.reads = &deciders;
+    for (; search.header < cfg->count; search.header++) {
+        if (!cfg_is_header(cfg, search.header) || !ends_by_poll(&search))
+            continue;
+        for (int i = search.header; i <= cfg->blocks[search.header].loop_end; i++)
+            FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+                if (op_is_access(op_of(inst)))
+                    ARRAY_PUSH(&deciders, inst);
+    }
+    close_search(&search);
+    return deciders;
 }

@@ -10,4 +10,7 @@
  * written meanwhile. `cfg` is of a kernel in normal form. */
 bool waiting_is_possible(const struct unit *unit, const struct cfg *cfg);
 
+/* The accesses on which the end of a loop around them may depend, some more than once. */
+value_list waiting_find_deciders(const struct unit *unit, const struct cfg *cfg);
+
 #endif

@@ -38,6 +38,17 @@ static void survey(struct unit *unit, const struct cfg *cfg)
     }
 }
 
+static void mark_deciders(struct unit *unit, const struct cfg *cfg)
+{
+    value_list deciders = waiting_find_deciders(unit, cfg);
+    ARRAY_FOR_EACH(inst, &deciders) {
+        struct access access;
+        access_read(*inst, &access);
+        unit->sites.items[access.site].may_end_loop = true;
+    }
+    ARRAY_FREE(&deciders);
+}
+
 static bool has_lanes(const struct ir *ir, LLVMTypeRef type)
 {
     for (unsigned i = 0; i < ir_component_count(type); i++) {
@@ -210,6 +221,7 @@ void pass_plan(struct unit *unit)
     cfg_build(&cfg, unit->fn);
     survey(unit, &cfg);
     unit->may_wait = waiting_is_possible(unit, &cfg);
+    mark_deciders(unit, &cfg);
     cfg_free(&cfg);
     const char *obstacle = find_obstacle(unit);
     if (!obstacle && !unit->info->uses_sub_groups && !choose_dimension(unit))
