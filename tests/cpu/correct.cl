@@ -190,8 +190,17 @@ CASE(bits_of_zero)
     return front[__builtin_ctz(spare[I]) & 63] < 64 && front[__builtin_clz(0) & 63] < 64;
 }
 
-/* Waiting, which the specification does not promise to work */
+/* Waiting and racing, which the specification does not promise to work */
 #ifndef WITHOUT_LOCKS
+
+CASE(count_kept_across_a_barrier)
+{
+    atomic_inc(spare);
+    int seen = spare[0];
+    spare[64 + I] = seen;
+    SYNC;
+    return spare[64 + I] == seen;
+}
 
 CASE(ticket_read_as_volatile)
 {

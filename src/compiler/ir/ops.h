@@ -92,6 +92,7 @@ enum access_flag {
     ACCESS_UNCHECKED = 1 << 0, /* proved in bounds, trusted, or checks are off */
     ACCESS_ALIGNED = 1 << 1,   /* the offset is known to be a multiple of the alignment */
     ACCESS_VOLATILE = 1 << 2,
+    ACCESS_RACY = 1 << 3, /* a plain load that analysis/racing.h has found */
     ACCESS_ATOMIC = 1 << 5,
     ACCESS_ACQUIRES = 1 << 6,
     ACCESS_RELEASES = 1 << 7,

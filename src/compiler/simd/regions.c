@@ -8,6 +8,7 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "base/alloc.h"
+#include "compiler/analysis/racing.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/ops.h"
 #include "compiler/ir/ssa.h"
@@ -336,10 +337,20 @@ static void cut_region(struct cutter *cutter, int first, unsigned number)
     map_free(&cutter->variables);
 }
 
+/* What such a load gives must not be carried as one value for the group. */
+static void mark_racy_loads(struct unit *unit)
+{
+    value_list loads = racing_find_loads(unit);
+    ARRAY_FOR_EACH(load, &loads)
+        access_add_flags(unit, *load, ACCESS_RACY);
+    ARRAY_FREE(&loads);
+}
+
 static void cut_regions(struct unit *unit)
 {
     struct cutter cutter = {.unit = unit, .ir = &unit->ir};
     const struct cfg *cfg = &cutter.shapes.cfg;
+    mark_racy_loads(unit);
     limit_copies(unit);
     end_blocks_at_barriers(unit);
     shapes_find(&cutter.shapes, unit, unit->fn, 1, ALL_DIMS);

@@ -304,10 +304,12 @@ static bool is_personal(const struct shapes *shapes, LLVMValueRef inst, enum op 
 {
     const struct unit *unit = shapes->unit;
     struct access access;
-    /* The lanes of a vector load at one moment, but the vectors of a group one after another. */
-    bool may_change = shapes->lane_dim == ALL_DIMS && (op == OP_VOLATILE_LOAD || unit->may_wait);
-    if (access_read(inst, &access))
-        return op == OP_ATOMIC || may_change || access_may_be_private(unit, &access);
+    if (access_read(inst, &access)) {
+        /* The lanes of a vector load at one moment, but the vectors of a group in turn. */
+        bool may_change = op == OP_VOLATILE_LOAD || unit->may_wait || access.flags & ACCESS_RACY;
+        return op == OP_ATOMIC || (may_change && shapes->lane_dim == ALL_DIMS) ||
+               access_may_be_private(unit, &access);
+    }
     if (op == OP_ADDRESS) {
         const struct object *object = unit_object(unit, LLVMGetOperand(inst, 0));
         return object ? object->home == HOME_PRIVATE : unit->has_loose_private;
