@@ -20,6 +20,18 @@ static bool has_only_known_calls(const struct unit *unit, struct text *log)
     return true;
 }
 
+/* The kernel and the application have been told how wide a sub-group is. */
+static bool has_promised_width(const struct unit *unit, struct text *log)
+{
+    if (!unit->info->uses_sub_groups || unit->width == variant_lanes(unit->variant.simd))
+        return true;
+    text_printf(log,
+                "error: kernel '%s' uses sub-groups, but computes with a type that has no vector "
+                "form. Set BELAY_SIMD=off to run it in sub-groups of one.\n",
+                unit->info->name);
+    return false;
+}
+
 /* LLVM's optimisers can turn malformed IR into IR that is well formed and wrong. So it is verified
  * before each long run of them, as well as before it becomes code. */
 static bool wants_sound_input(const struct pass *pass)
@@ -35,6 +47,8 @@ static bool run_passes(struct unit *unit, bool wants_code, struct text *log)
             return false;
         pass->run(unit);
         if (pass < last && wants_sound_input(pass + 1) && !pipeline_verify(unit, pass->name, log))
+            return false;
+        if (pass->run == pass_plan && !has_promised_width(unit, log))
             return false;
         if (pass->run == pass_plan && !wants_code)
             return true;

@@ -57,6 +57,14 @@ class CommandTest(unittest.TestCase):
         self.expect(self.start("\n  oops"), 1, "a.cl:2:3: error")
         self.expect(self.start(KERNEL, "-bogus"), 2, "'-bogus' is not a build option")
 
+    def test_refuses_sub_groups_that_cannot_run_in_lanes(self):
+        source = """kernel void k(global int *a) {
+            unsigned _BitInt(128) left = (unsigned _BitInt(128))a[get_global_id(0)] << 100, sum;
+            _BitInt(128) right = (_BitInt(128))a[64] << 101;
+            a[0] = sub_group_any(__builtin_add_overflow(left, right, &sum));
+        }"""
+        self.expect(self.start(source), 1, "uses sub-groups, but computes with a type")
+
     def test_compiler_missing_or_broken(self):
         for part in ("bin", "lib/belay"):
             (self.folder / part).mkdir(parents=True)

@@ -84,7 +84,7 @@ static void kernels_agree_on_program_variables(void **state)
 static void specialises_spirv_in_either_byte_order(void **state)
 {
     (void)state;
-    struct text il = read_fixture(SPIRV_MODULE);
+    struct text il = read_fixture(MODULES "/specialised.spv");
     for (int order = 0; order < 2; order++) {
         cl_program program = clCreateProgramWithIL(context, il.bytes, il.length, NULL);
         cl_ulong out[ITEM_COUNT];
@@ -111,6 +111,32 @@ static void specialises_spirv_in_either_byte_order(void **state)
     text_free(&il);
 }
 
+static void check_module(const char *path, const char *options, const cl_ulong expected[ITEM_COUNT])
+{
+    struct text il = read_fixture(path);
+    cl_program program = clCreateProgramWithIL(context, il.bytes, il.length, NULL);
+    text_free(&il);
+    assert_int_equal(clBuildProgram(program, 0, NULL, options, NULL, NULL), CL_SUCCESS);
+    cl_ulong out[ITEM_COUNT];
+    launch(program, "stored", ITEM_COUNT, out);
+    assert_memory_equal(out, expected, sizeof out);
+    clReleaseProgram(program);
+}
+
+static void spirv_may_subscript_before_it_tests(void **state)
+{
+    (void)state;
+    check_module(MODULES "/hoisted.spv", "", (cl_ulong[]){10, 11, 12, 13, 5, 5, 5, 5});
+}
+
+static void spirv_sub_groups_choose_between_structs(void **state)
+{
+    (void)state;
+    static const cl_ulong expected[] = {0, 1, 2, 3, 40, 50, 60, 70};
+    check_module(MODULES "/nested.spv", "", expected);
+    check_module(MODULES "/nested.spv", "-cl-opt-disable", expected);
+}
+
 int main(void)
 {
     cl_platform_id platform;
@@ -122,6 +148,8 @@ int main(void)
         cmocka_unit_test(runs_a_binary_of_the_first_release),
         cmocka_unit_test(kernels_agree_on_program_variables),
         cmocka_unit_test(specialises_spirv_in_either_byte_order),
+        cmocka_unit_test(spirv_may_subscript_before_it_tests),
+        cmocka_unit_test(spirv_sub_groups_choose_between_structs),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     clReleaseContext(context);

@@ -510,3 +510,15 @@ CASE(vector_wider_than_any_of_opencl) {
     if (LID == 0) *(global wide *)(zeros + GROUP * (FIXED ? 64 : 63)) = GROUP; // FAULT
     out[GID] = GID;
 }
+
+CASE(subscript_reads_one_component) {
+    global int4 *quads = (global int4 *)zeros;
+    quads[GID / 4][in[GID] % 4] += GID;
+    out[GID] = quads[GID / 4][(in[GID] + !FIXED) & 3]; // FAULT
+}
+
+CASE(subscript_reads_one_of_three) {
+    global int3 *triples = (global int3 *)zeros;
+    zeros[GID / 3 * 4 + GID % 3] = GID;
+    out[GID] = triples[GID / 3][(in[GID] + !FIXED) % 3]; // FAULT
+}

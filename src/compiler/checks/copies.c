@@ -1,5 +1,6 @@
 /* Expands memcpy, memmove, memset and accesses of whole structs into accesses of scalars, so that
- * each is checked, and vectorised, like any other. Needs: unoptimised IR. */
+ * each is checked, and vectorised, like any other. A choice between whole structs, which SPIR-V can
+ * make, becomes one for each member. Needs: unoptimised IR. */
 #include "compiler/checks/passes.h"
 #include "compiler/ir/address.h"
 
@@ -118,6 +119,12 @@ static unsigned member_count(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type) : 0;
 }
 
+static LLVMTypeRef member_type(LLVMTypeRef type, unsigned index)
+{
+    return LLVMGetTypeKind(type) == LLVMArrayTypeKind ? LLVMGetElementType(type)
+                                                      : LLVMStructGetTypeAtIndex(type, index);
+}
+
 /* Stores `value` or, if that is NULL, loads and returns a `type`. */
 static LLVMValueRef access_members(struct ir *ir, LLVMTypeRef type, LLVMValueRef pointer,
                                    LLVMValueRef value)
@@ -128,16 +135,56 @@ static LLVMValueRef access_members(struct ir *ir, LLVMTypeRef type, LLVMValueRef
     for (unsigned i = 0; i < member_count(type); i++) {
         LLVMValueRef address = LLVMBuildGEP2(ir->builder, type, pointer,
                                              (LLVMValueRef[]){ir_i32(ir, 0), ir_i32(ir, i)}, 2, "");
-        LLVMTypeRef member_type = LLVMGetTypeKind(type) == LLVMArrayTypeKind
-                                      ? LLVMGetElementType(type)
-                                      : LLVMStructGetTypeAtIndex(type, i);
         LLVMValueRef member =
-            access_members(ir, member_type, address,
+            access_members(ir, member_type(type, i), address,
                            value ? LLVMBuildExtractValue(ir->builder, value, i, "") : NULL);
         if (!value)
             whole = LLVMBuildInsertValue(ir->builder, whole, member, i, "");
     }
     return whole;
+}
+
+/* Builds the same phi or select for one member. */
+static LLVMValueRef choose_member(struct ir *ir, LLVMValueRef choice, unsigned member)
+{
+    ir_before(ir, choice);
+    if (LLVMIsASelectInst(choice)) {
+        LLVMValueRef one =
+            LLVMBuildExtractValue(ir->builder, LLVMGetOperand(choice, 1), member, "");
+        return ir_select(ir, LLVMGetOperand(choice, 0), one,
+                         LLVMBuildExtractValue(ir->builder, LLVMGetOperand(choice, 2), member, ""));
+    }
+    LLVMValueRef phi = LLVMBuildPhi(ir->builder, member_type(LLVMTypeOf(choice), member), "");
+    struct map parts = {0}; /* a switch may lead here twice from one block */
+    for (unsigned i = 0; i < LLVMCountIncoming(choice); i++) {
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(choice, i);
+        ir_before(ir, LLVMGetBasicBlockTerminator(from));
+        if (!map_get(&parts, from))
+            map_put(
+                &parts, from,
+                LLVMBuildExtractValue(ir->builder, LLVMGetIncomingValue(choice, i), member, ""));
+        LLVMAddIncoming(phi, &(LLVMValueRef){map_get(&parts, from)}, &from, 1);
+    }
+    map_free(&parts);
+    return phi;
+}
+
+static void split_choice(struct ir *ir, LLVMValueRef choice)
+{
+    unsigned count = member_count(LLVMTypeOf(choice));
+    if (!count || (!LLVMIsAPHINode(choice) && !LLVMIsASelectInst(choice)))
+        return;
+    value_list members = {0};
+    for (unsigned i = 0; i < count; i++)
+        ARRAY_PUSH(&members, choose_member(ir, choice, i));
+    ir_before(ir, ir_point_after(choice));
+    LLVMValueRef whole = LLVMConstNull(LLVMTypeOf(choice));
+    for (unsigned i = 0; i < count; i++)
+        whole = LLVMBuildInsertValue(ir->builder, whole, members.items[i], i, "");
+    ir_replace(choice, whole);
+    ARRAY_FOR_EACH(member, &members)
+        split_choice(ir, *member);
+    ARRAY_FREE(&members);
 }
 
 void pass_copies(struct unit *unit)
@@ -152,6 +199,8 @@ void pass_copies(struct unit *unit)
             ir_before(ir, inst);
             ir_replace(inst,
                        access_members(ir, type, LLVMGetOperand(inst, stored != NULL), stored));
+        } else {
+            split_choice(ir, inst);
         }
     }
 }

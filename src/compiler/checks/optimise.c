@@ -193,6 +193,14 @@ static bool has_long_chain(LLVMValueRef fn)
     return most > MAX_REASSOCIATED_TERMS;
 }
 
+static bool builds_structs(LLVMValueRef fn)
+{
+    FOR_EACH_INST(inst, fn)
+        if (LLVMIsAInsertValueInst(inst))
+            return true;
+    return false;
+}
+
 static void settle(struct unit *unit)
 {
     pass_fold(unit);
@@ -205,6 +213,9 @@ void pass_optimise(struct unit *unit)
     pass_fold(unit);
     if (unit->is_unoptimised) {
         ir_run(ir, unit->fn, "instsimplify,dce");
+        /* Sub-groups need the vector path, which holds no struct inside another. */
+        if (unit->info->uses_sub_groups && builds_structs(unit->fn))
+            combine_run(unit, unit->fn, "adce");
         return;
     }
     ir_run(ir, unit->fn, "early-cse,sccp,simplifycfg");
