@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include "base/thread.h"
+
 enum { GUARD_BYTES = 64 << 10 };
 
 struct errand {
@@ -42,7 +44,7 @@ static bool run_errand_on(stack_t stack)
     away.uc_stack = stack;
     away.uc_link = &back;
     /* Garbage collectors that stop threads by a signal expect to find them on their own stacks. */
-    sigfillset(&away.uc_sigmask);
+    thread_fill_mask(&away.uc_sigmask);
     makecontext(&away, run_errand, 0);
     return !swapcontext(&back, &away);
 }

@@ -6,8 +6,8 @@
 #include <stddef.h>
 
 /* Calls `function` on this thread with at least `size_bytes` of stack: on its own if that has the
- * room, and otherwise on a new one, with every signal blocked. False, without calling it, if there
- * is no memory for that. */
+ * room, and otherwise on a new one, with signals blocked as by thread_fill_mask(). False, without
+ * calling it, if there is no memory for that. */
 bool stack_call_with_room(size_t size_bytes, void (*function)(void *), void *data);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/settings.h"
+#include "base/thread.h"
 #include "cpu/machine.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
@@ -205,7 +206,7 @@ static bool take_runs_on_new_stack(void)
     if (!away.uc_stack.ss_sp)
         return false;
     away.uc_link = &back;
-    sigfillset(&away.uc_sigmask);
+    thread_fill_mask(&away.uc_sigmask);
     makecontext(&away, take_runs, 0);
     bool has_run = !swapcontext(&back, &away);
     munmap(away.uc_stack.ss_sp, SIZE_BYTES);
