@@ -78,6 +78,7 @@ static void unlock_in_child(void)
     list_init(&guard.calls_in_driver);
     change = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     fork_note_child();
+    pins_note_child();
     deadlock_forget();
     recorder_forget();
     watchdog_forget();

@@ -8,12 +8,13 @@
 #include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "entry/preload/blocks.h"
 #include "entry/preload/preload.h"
 
-enum { MOST_MAPPINGS = 4096, MOST_PROTECTED = 64, PAGE_BYTES = 4096 };
+enum { MOST_MAPPINGS = 4096, MOST_PROTECTED = 64, PAGE_BYTES = 4096, PATIENCE_S = 2 };
 
 struct span {
     uintptr_t start, end;
@@ -31,7 +32,8 @@ static struct {
 } protected_spans[MOST_PROTECTED];
 static atomic_size_t protected_count;
 
-/* A signal handler may map memory while its own thread has the list half changed. */
+/* A signal handler may map memory while its own thread has the list half changed, and so may a
+ * collector that has stopped the holder. */
 static bool lock_mappings(void)
 {
     if (is_locked_here)
@@ -39,8 +41,16 @@ static bool lock_mappings(void)
     if (has_lost_track || !heap.is_glibc)
         return false;
     is_locked_here = true;
-    while (atomic_flag_test_and_set(&lock))
-        sched_yield();
+    for (time_t end = 0; atomic_flag_test_and_set(&lock); sched_yield()) {
+        struct timespec now;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        end = end ? end : now.tv_sec + PATIENCE_S;
+        if (now.tv_sec >= end) {
+            has_lost_track = true;
+            is_locked_here = false;
+            return false;
+        }
+    }
     return true;
 }
 

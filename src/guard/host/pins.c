@@ -11,6 +11,8 @@
 #include "guard/host/region.h"
 #include "report/unwind.h"
 
+enum { PATIENCE_NS = 250000000 };
+
 /* A release that has been put off. */
 struct claim {
     struct interval place;
@@ -20,6 +22,9 @@ struct claim {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic pthread_t holder;
+static atomic_bool is_holder_stopped;
+static unsigned generation; /* higher in each forked child */
 static struct intervals pins[PIN_OWNER_COUNT][PIN_USE_COUNT], claims[PIN_OWNER_COUNT], digested;
 static struct claim *_Atomic due_claims;
 static atomic_size_t claim_count;
@@ -28,11 +33,46 @@ static _Thread_local uintptr_t lowest_stack_pin = UINTPTR_MAX;
 void pins_lock(void)
 {
     pthread_mutex_lock(&lock);
+    atomic_store_explicit(&holder, pthread_self(), memory_order_relaxed);
 }
 
 void pins_unlock(void)
 {
+    atomic_store_explicit(&holder, 0, memory_order_relaxed);
+    atomic_store_explicit(&is_holder_stopped, false, memory_order_relaxed);
     pthread_mutex_unlock(&lock);
+}
+
+/* For the hooks, whose caller the holder may be waiting for: a handler of a signal or of fork()
+ * runs on the holder's own thread, and a collector unmaps while it has the other threads stopped.
+ */
+static bool try_locking(void)
+{
+    if (pthread_mutex_trylock(&lock)) {
+        if (is_holder_stopped || pthread_equal(holder, pthread_self()))
+            return false;
+        struct timespec end;
+        clock_gettime(CLOCK_REALTIME, &end);
+        long end_ns = end.tv_nsec + PATIENCE_NS;
+        end = (struct timespec){end.tv_sec + end_ns / 1000000000, end_ns % 1000000000};
+        if (pthread_mutex_timedlock(&lock, &end)) {
+            is_holder_stopped = true;
+            return false;
+        }
+    }
+    atomic_store_explicit(&holder, pthread_self(), memory_order_relaxed);
+    return true;
+}
+
+void pins_note_child(void)
+{
+    generation++;
+}
+
+/* A forked child has its own copy of the memory, and need never run its parent's commands. */
+static bool is_of_own_command(const struct pin *pin)
+{
+    return pin->use != PIN_BUFFER && pin->generation == generation;
 }
 
 static void watch_block_at(uintptr_t address)
@@ -84,6 +124,7 @@ struct pin *pin_create(const struct call *call, struct box box, enum pin_use use
     *pin = (struct pin){.box = box,
                         .use = use,
                         .owner = owner,
+                        .generation = generation,
                         .user = call->api->name,
                         .site = callsite_current(),
                         .digest = wants_digest ? digest_of(box) : 0};
@@ -173,7 +214,7 @@ static struct pin mark_all_released(enum pin_owner owner, const struct host_rele
             mark_released(pin, release->verb, site);
             if (use == PIN_BUFFER && release->is_unmapping)
                 intervals_remove(node);
-            else if (use != PIN_BUFFER && !witness.user)
+            else if (is_of_own_command(pin) && !witness.user)
                 witness = *pin;
         }
     return witness;
@@ -194,7 +235,8 @@ static void report_release(const struct pin *pin)
 
 static bool is_pinned(enum pin_owner owner, const struct host_release *release)
 {
-    pins_lock();
+    if (!try_locking())
+        return false;
     bool is_found = is_held_up(owner, release);
     pins_unlock();
     return is_found;
@@ -321,6 +363,6 @@ void pins_check_stack(uintptr_t stack_pointer)
     if (stack_pointer <= lowest_stack_pin || !unwind_is_on_thread_stack())
         return;
     for (struct pin pin; (pin = take_dead_pin(stack_pointer)).user;)
-        if (pin.use != PIN_BUFFER && !guard.may_miss_order)
+        if (is_of_own_command(&pin) && !guard.may_miss_order)
             report_return(&pin);
 }

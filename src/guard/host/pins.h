@@ -29,7 +29,8 @@ struct pin {
     struct box box; /* its offset is an address */
     enum pin_use use;
     enum pin_owner owner;
-    const char *user; /* the API call's name */
+    unsigned generation; /* of the process that made it */
+    const char *user;    /* the API call's name */
     const struct callsite *site;
 
     const char *release_verb; /* NULL until the program lets go of the memory */
@@ -70,5 +71,6 @@ void pins_check_stack(uintptr_t stack_pointer);
 /* For fork(). */
 void pins_lock(void);
 void pins_unlock(void);
+void pins_note_child(void);
 
 #endif
