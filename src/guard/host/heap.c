@@ -29,8 +29,9 @@ static const void *file_of(const void *address)
 
 static bool is_still_free(const struct host_block *block, uintptr_t address)
 {
-    return !probe_accessible_bytes(address, 1, false) || region_find_poison(address, 1) ||
-           guard.hooks->confirm_freed(block, address);
+    if (!probe_accessible_bytes(address, 1, false))
+        return !probe_may_open(address, 1);
+    return region_find_poison(address, 1) || guard.hooks->confirm_freed(block, address);
 }
 
 static enum block_proof confirm_size(const struct host_block *block, size_t *usable_bytes)

@@ -23,6 +23,7 @@ struct range {
     enum kind fault;
     size_t usable_bytes;
     bool has_bad_page;
+    uintptr_t closed; /* its first byte that only the program can make accessible, or 0 */
     struct region region;
 };
 
@@ -68,6 +69,15 @@ static size_t room_until(const struct range *range, uintptr_t end)
     return end > range->start ? end - range->start : 0;
 }
 
+/* Pages beyond the object's end, and a file's constants, are not the program's to open. */
+static bool may_open_from(const struct range *range, size_t room)
+{
+    const struct region *region = &range->region;
+    bool is_static = region->type == REGION_STATIC || region->type == REGION_SEGMENT;
+    return range->start + room < region->end && (!is_static || region->is_writable) &&
+           probe_may_open(range->start + room, range->size_bytes - room);
+}
+
 static bool fail_at_page(struct range *range, size_t room)
 {
     uintptr_t page = range->start + room;
@@ -83,6 +93,7 @@ static bool fits_region(struct range *range)
     const struct region *region = &range->region;
     size_t room = room_until(range, MAX(region->end, region->possible_end));
     range->has_bad_page = false;
+    range->closed = 0;
     /* Temporaries are inputs. */
     if (range->use == POINTER_READ &&
         saturating_add(range->start, range->size_bytes) <= region->slot_end)
@@ -94,8 +105,9 @@ static bool fits_region(struct range *range)
         return false;
     if (needs_probe(range)) {
         room = probe_accessible_bytes(range->start, range->size_bytes, range->use == POINTER_WRITE);
-        if (room < range->size_bytes)
+        if (room < range->size_bytes && !may_open_from(range, room))
             return fail_at_page(range, room);
+        range->closed = room < range->size_bytes ? range->start + room : 0;
     }
     uintptr_t poison =
         region->type == REGION_SVM ? 0 : region_find_poison(range->start, range->size_bytes);
@@ -264,10 +276,24 @@ static struct draft *refuse_range(struct call *call, const struct range *range)
     return report(call, range, SEVERITY_ERROR, verb_of(range));
 }
 
-/* For a range that has passed: says so if it goes beyond an end that is not certain. */
+void pointer_note_closed(const struct call *call, uintptr_t address)
+{
+    if (!guard_is_checking(KIND_HOST_INACCESSIBLE))
+        return;
+    draft_add(draft_open(KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(),
+                         "%s needs memory that is not accessible yet", call->api->name),
+              "the program handles page faults itself, and may open %p when it is touched, so the "
+              "call goes ahead",
+              (void *)address);
+}
+
+/* For a range that has passed: says so if it has closed pages, or goes beyond an end that is not
+ * certain. */
 static void voice_doubt(const struct call *call, struct range *range)
 {
     const struct region *region = &range->region;
+    if (range->closed && range->closed - range->start < range->size_bytes)
+        pointer_note_closed(call, range->closed);
     if (!region->possible_end || region->may_be_joined ||
         range->size_bytes <= room_until(range, region->end) ||
         !guard_is_checking(KIND_HOST_OUT_OF_BOUNDS))

@@ -36,4 +36,7 @@ bool pointer_is_writable(const struct call *call, const void *pointer, size_t si
 size_t pointer_check_answer(struct call *call, const char *name, void *array, size_t capacity,
                             size_t needed, size_t item_bytes, size_t alignment);
 
+/* Says that the call goes ahead although probe_may_open() is all that is known of `address`. */
+void pointer_note_closed(const struct call *call, uintptr_t address);
+
 #endif

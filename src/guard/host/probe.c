@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/futex.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -83,4 +85,47 @@ size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write)
 bool probe_is_mapped(uintptr_t address)
 {
     return !msync((void *)page_of(address), PAGE_BYTES, MS_ASYNC);
+}
+
+/* One that takes arithmetic faults too is there to report crashes, as those of the sanitizers, of
+ * Python, of Java and of LLVM are. */
+static bool has_page_handler(void)
+{
+    struct sigaction pages, arithmetic;
+    return !sigaction(SIGSEGV, NULL, &pages) && !sigaction(SIGFPE, NULL, &arithmetic) &&
+           pages.sa_handler != SIG_DFL && pages.sa_handler != SIG_IGN &&
+           pages.sa_handler != arithmetic.sa_handler;
+}
+
+/* An unprivileged userfaultfd hears only of the program's own accesses, and not of a probe. */
+static bool has_userfaultfd(uintptr_t address)
+{
+    FILE *list = fopen("/proc/self/smaps", "re");
+    if (!list)
+        return false;
+    char *line = NULL, *rest;
+    bool is_inside = false, is_found = false;
+    for (size_t capacity = 0; getline(&line, &capacity, list) > 0;) {
+        uintptr_t low = strtoumax(line, &rest, 16);
+        if (*rest == '-' && low > address)
+            break;
+        if (*rest == '-')
+            is_inside = address < strtoumax(rest + 1, NULL, 16);
+        else if (is_inside && !strncmp(line, "VmFlags:", strlen("VmFlags:")))
+            is_found = strstr(line, " um ") || strstr(line, " uw ") || strstr(line, " ui ");
+    }
+    free(line);
+    fclose(list);
+    return is_found;
+}
+
+bool probe_may_open(uintptr_t start, size_t size_bytes)
+{
+    int callers_errno = errno;
+    size_t span_bytes = saturating_add(start, size_bytes) - page_of(start);
+    bool may_open = span_bytes < PTRDIFF_MAX &&
+                    !syscall(SYS_msync, page_of(start), span_bytes, MS_ASYNC) &&
+                    (has_page_handler() || has_userfaultfd(start));
+    errno = callers_errno;
+    return may_open;
 }

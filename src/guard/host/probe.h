@@ -13,4 +13,8 @@ size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write)
 
 bool probe_is_mapped(uintptr_t address);
 
+/* For a range whose first page is not accessible: whether the program may open its pages as they
+ * are touched, from a handler of SIGSEGV or through a userfaultfd. */
+bool probe_may_open(uintptr_t start, size_t size_bytes);
+
 #endif

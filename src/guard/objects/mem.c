@@ -115,8 +115,14 @@ static void report_lost_memory(struct call *call, const struct mem *root,
         call_refuse(call, CL_INVALID_OPERATION);
 }
 
-static void refuse_write(struct call *call, const struct mem *root)
+static void judge_write(struct call *call, const struct mem *root, uintptr_t address)
 {
+    struct region file;
+    if ((!region_find_static(address, true, &file) || file.is_writable) &&
+        probe_may_open(address, 1)) {
+        pointer_note_closed(call, address);
+        return;
+    }
     struct draft *draft = draft_open(KIND_HOST_INACCESSIBLE, SEVERITY_ERROR, callsite_current(),
                                      "%s would write a CL_MEM_USE_HOST_PTR buffer whose memory is "
                                      "read-only",
@@ -142,6 +148,6 @@ void mem_use_host_memory(struct call *call, struct mem *mem, struct box box, boo
     /* The program may have made it writable since it created the buffer. */
     if (is_write && root->is_host_read_only && guard_is_checking(KIND_HOST_INACCESSIBLE) &&
         !probe_accessible_bytes(box.offset, 1, true))
-        refuse_write(call, root);
+        judge_write(call, root, box.offset);
     transfer_pin(call, box, is_write ? PIN_DESTINATION : PIN_SOURCE);
 }
