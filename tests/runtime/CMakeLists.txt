@@ -6,8 +6,9 @@ target_compile_definitions(runtime_process_test PRIVATE BELAY_DRIVER="$<TARGET_F
 add_subdirectory(linked)
 
 # They share one cache, as the machines of a cluster do.
-if(NOT BELAY_SANITIZE)
+block()
+  belay_skip_if_sanitized("ASan does not work under QEMU")
   foreach(cpu qemu64 Nehalem SandyBridge)
     belay_test(runtime/arithmetic-on-${cpu} qemu-x86_64 -cpu ${cpu} $<TARGET_FILE:runtime_arithmetic_test>)
   endforeach()
-endif()
+endblock()
