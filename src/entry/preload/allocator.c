@@ -144,6 +144,12 @@ EXPORTED void *calloc(size_t nmemb, size_t size)
     return blocks_add(NEXT(calloc)(nmemb, size), nmemb * size, CALLER);
 }
 
+/* An allocator that lacks malloc_usable_size() leaves the C library's in place. */
+static bool can_tell_sizes(void)
+{
+    return are_in_one_file((void *)NEXT(malloc_usable_size), (void *)next_malloc);
+}
+
 /* Leaves the old block for a command or a buffer that still needs it. */
 static void *resize_by_copying(void *block, size_t old_bytes, size_t size_bytes, void *caller)
 {
@@ -151,7 +157,7 @@ static void *resize_by_copying(void *block, size_t old_bytes, size_t size_bytes,
     /* It may have grown unseen. */
     if (moved)
         memcpy(moved, block,
-               MIN(heap.is_glibc ? NEXT(malloc_usable_size)(block) : old_bytes, size_bytes));
+               MIN(can_tell_sizes() ? NEXT(malloc_usable_size)(block) : old_bytes, size_bytes));
     if (moved || !size_bytes)
         release_slowly(block, "reallocated");
     return moved;
@@ -327,7 +333,7 @@ bool allocator_confirm_freed(const struct host_block *block, uintptr_t address)
  * class, and a larger difference means that the block is another by now. */
 static enum block_proof ask_other_allocator(const struct host_block *block, size_t *usable_bytes)
 {
-    if (!are_in_one_file((void *)NEXT(malloc_usable_size), (void *)next_malloc)) {
+    if (!can_tell_sizes()) {
         *usable_bytes = SIZE_MAX - block->start;
         return BLOCK_LIKELY;
     }
