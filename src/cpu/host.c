@@ -90,20 +90,32 @@ static uint8_t *stand_in(struct worker *worker, const struct fault *fault, unsig
     return spare;
 }
 
+/* The object that an access is to be judged against. `offset` becomes one from its start. */
+static uint64_t locate(const struct worker *worker, const struct abi_site *site, uint64_t number,
+                       uint64_t *offset, unsigned lane)
+{
+    if (fault_is_near_null(*offset - (uint64_t)ABI_UNSET_OFFSET)) {
+        number = OBJECT_NONE;
+        *offset -= (uint64_t)ABI_UNSET_OFFSET;
+    }
+    *offset += worker->launch->objects[number].entry_bytes;
+    if (site->is_checked && (site->is_looked_up || number == OBJECT_NONE)) {
+        uintptr_t address = lookup_start(worker, number, lane) + *offset;
+        /* A pointer that had strayed when it was stored may have come back by now. */
+        number = number == OBJECT_NONE ? lookup_object(worker, address) : number;
+        number = lookup_again(worker, number, site, address, lane);
+        *offset = address - lookup_start(worker, number, lane);
+    }
+    return number;
+}
+
 /* The address at which `lanes` are to make an access. Records whatever is wrong with it. */
 static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64_t number,
                       uint64_t offset, uint64_t lanes)
 {
     unsigned lane = first_lane(lanes);
     uint64_t given = number;
-    offset += worker->launch->objects[number].entry_bytes;
-    if (site->is_checked && (site->is_looked_up || number == OBJECT_NONE)) {
-        uintptr_t address = lookup_start(worker, number, lane) + offset;
-        /* A pointer that had strayed when it was stored may have come back by now. */
-        number = number == OBJECT_NONE ? lookup_object(worker, address) : number;
-        number = lookup_again(worker, number, site, address, lane);
-        offset = address - lookup_start(worker, number, lane);
-    }
+    number = locate(worker, site, number, &offset, lane);
     const struct launch_object *object = &worker->launch->objects[number];
     uint64_t size_bytes = object->memory.size_bytes,
              bytes = site->component_bytes * site->component_count;

@@ -130,6 +130,9 @@ static inline uint32_t taint_site(uint32_t taint)
 
 enum index_kind { INDEX_WIDE, INDEX_SIGNED, INDEX_UNSIGNED }; /* of 64 bits, or of 32 */
 
+/* The offset of a pointer that was loaded from memory where none had been stored. It is null. */
+#define ABI_UNSET_OFFSET (-(INT64_C(1) << 46))
+
 /* A place in the source where something may have to be reported. */
 struct abi_site {
     const char *file;

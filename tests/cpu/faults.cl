@@ -372,6 +372,13 @@ CASE(unset_pointer)
     cell[I] = 2; //! null-access fails - 50 14
 }
 
+CASE(unset_pointer_in_array)
+{
+    global int *cells[3];
+    cells[in[I]] = out;
+    cells[1 + bad][I] = 2; //! null-access fails - 0 64
+}
+
 /* Accesses that are carried out */
 
 CASE(misaligned_read) { seen[I] = *(global int *)((global char *)in + I / 2 * 4 + bad); } //! misaligned-access warns in 0 64

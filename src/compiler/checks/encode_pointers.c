@@ -111,6 +111,11 @@ static LLVMValueRef choose_constant(struct encoder *encoder, const struct pointe
     return op_build(encoder->unit, OP_NUMBERED, ir->ptr, &number, 1);
 }
 
+static bool may_be_null(const struct pointee *options)
+{
+    return pointee_has(options, TARGET_NULL) || !pointee_has_object(options);
+}
+
 /* Whatever a faulty program has made of the word, the result is one of `options`. */
 static LLVMValueRef choose_object(struct encoder *encoder, const struct pointee *options,
                                   LLVMValueRef word)
@@ -118,7 +123,7 @@ static LLVMValueRef choose_object(struct encoder *encoder, const struct pointee 
     struct ir *ir = encoder->ir;
     LLVMValueRef number = op_build(encoder->unit, OP_DECODE_NUMBER, ir->i64, &word, 1);
     LLVMValueRef numbered = choose_constant(encoder, options, number), chosen = numbered;
-    if (!chosen && (pointee_has(options, TARGET_NULL) || !pointee_has_object(options)))
+    if (!chosen && may_be_null(options))
         chosen = LLVMConstNull(ir->ptr);
     FOR_EACH_OBJECT(target, options)
     {
@@ -139,9 +144,11 @@ static void decode_load(struct encoder *encoder, LLVMValueRef load)
     ir_before(ir, load);
     LLVMValueRef word =
         made_like(LLVMBuildLoad2(ir->builder, ir->i64, LLVMGetOperand(load, 0), ""), load);
-    LLVMValueRef start = choose_object(encoder, points_to_get(&encoder->analysis, load), word);
-    LLVMValueRef pointer =
-        ir_offset(ir, start, op_build(encoder->unit, OP_DECODE_OFFSET, ir->i64, &word, 1));
+    const struct pointee *options = points_to_get(&encoder->analysis, load);
+    LLVMValueRef start = choose_object(encoder, options, word);
+    /* A pointer that was never stored gets an object too, and must stay out of it. */
+    enum op op = may_be_null(options) ? OP_DECODE_OFFSET : OP_DECODE_SET_OFFSET;
+    LLVMValueRef pointer = ir_offset(ir, start, op_build(encoder->unit, op, ir->i64, &word, 1));
     /* A pointer that comes straight from a cast is taken to be in the space that it was cast from.
      */
     pointer = LLVMBuildPointerCast(ir->builder, pointer, LLVMTypeOf(load), "");

@@ -31,7 +31,7 @@ static LLVMValueRef fold_decoding(struct unit *unit, enum op op, LLVMValueRef wo
         return op_decode(&unit->ir, op, word);
     if (op_of(word) != OP_ENCODE)
         return NULL;
-    if (op == OP_DECODE_OFFSET)
+    if (op != OP_DECODE_NUMBER)
         return LLVMGetOperand(word, 1);
     const struct object *object = unit_object(unit, LLVMGetOperand(word, 0));
     return object ? ir_i64(&unit->ir, (uint64_t)(object - unit->objects.items)) : NULL;
@@ -42,7 +42,7 @@ static LLVMValueRef fold(struct unit *unit, LLVMValueRef inst, enum op op)
     struct ir *ir = &unit->ir;
     if (op == OP_FIND)
         return addressed_object(LLVMGetOperand(inst, 0), 4);
-    if (op == OP_DECODE_NUMBER || op == OP_DECODE_OFFSET)
+    if (op == OP_DECODE_NUMBER || op == OP_DECODE_OFFSET || op == OP_DECODE_SET_OFFSET)
         return fold_decoding(unit, op, LLVMGetOperand(inst, 0));
     if (op == OP_NUMBERED && LLVMIsAConstantInt(LLVMGetOperand(inst, 0)))
         return unit->objects.items[op_constant(inst, 0)].handle;

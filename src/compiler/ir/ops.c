@@ -45,6 +45,7 @@ static const struct {
     [OP_ENCODE] = {"encode", EFFECT_NONE, -1},
     [OP_DECODE_NUMBER] = {"decode_number", EFFECT_NONE, -1},
     [OP_DECODE_OFFSET] = {"decode_offset", EFFECT_NONE, -1},
+    [OP_DECODE_SET_OFFSET] = {"decode_set_offset", EFFECT_NONE, -1},
     [OP_NUMBERED] = {"numbered", EFFECT_NONE, -1},
     [OP_UNSET] = {"unset", EFFECT_NONE, -1},
     [OP_ENTER] = {"enter", EFFECT_HIDDEN, -1},
@@ -184,6 +185,12 @@ uint64_t op_constant(LLVMValueRef call, unsigned operand)
 LLVMValueRef op_decode(struct ir *ir, enum op op, LLVMValueRef word)
 {
     enum { NUMBER_BITS = 64 - ENCODED_OFFSET_BITS };
+    if (op == OP_DECODE_SET_OFFSET) {
+        LLVMValueRef number = op_decode(ir, OP_DECODE_NUMBER, word);
+        LLVMValueRef offset = op_decode(ir, OP_DECODE_OFFSET, word);
+        return ir_select(ir, ir_compare_int(ir, LLVMIntEQ, number, OBJECT_NONE),
+                         ir_int(ir->i64, ABI_UNSET_OFFSET), offset);
+    }
     if (op == OP_DECODE_OFFSET)
         return ir_binary_int(ir, LLVMAShr, ir_binary_int(ir, LLVMShl, word, NUMBER_BITS),
                              NUMBER_BITS);

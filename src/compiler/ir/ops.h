@@ -33,10 +33,11 @@ enum op {
     OP_FEW,          /* (count): whether no more lanes than that are active */
     OP_ALONE,        /* (i1): the value, which ends a loop run lane by lane */
     /* Of checks/encode_pointers.c. */
-    OP_ENCODE,        /* (handle, offset): the i64 that stands for a pointer in memory */
-    OP_DECODE_NUMBER, /* (i64): its object's number */
-    OP_DECODE_OFFSET, /* (i64) */
-    OP_NUMBERED,      /* (number): the start of that object */
+    OP_ENCODE,            /* (handle, offset): the i64 that stands for a pointer in memory */
+    OP_DECODE_NUMBER,     /* (i64): its object's number */
+    OP_DECODE_OFFSET,     /* (i64) */
+    OP_DECODE_SET_OFFSET, /* (i64): the same, but ABI_UNSET_OFFSET if the number is 0 */
+    OP_NUMBERED,          /* (number): the start of that object */
     /* Of shadow/. */
     OP_UNSET,   /* (variable): what it holds before it is given a value */
     OP_ENTER,   /* (call_kind, value): this and the next two are of shadow/calls.h */
@@ -85,7 +86,7 @@ LLVMValueRef op_restore_division(struct ir *ir, LLVMValueRef division);
 
 /* An encoded pointer is its object's number, shifted up, plus its signed offset. So null is 0. */
 enum { ENCODED_OFFSET_BITS = 48, ENCODED_MAX_OBJECTS = 1 << (64 - ENCODED_OFFSET_BITS) };
-/* Builds the arithmetic of an OP_DECODE_NUMBER or an OP_DECODE_OFFSET. */
+/* Builds the arithmetic of one of the OP_DECODE operations. */
 LLVMValueRef op_decode(struct ir *ir, enum op op, LLVMValueRef word);
 
 enum access_flag {
