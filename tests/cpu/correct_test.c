@@ -102,15 +102,34 @@ static void fast_maths_keeps_infinity(void **state)
     assert_float_equal(after[3], 2, 0);
 }
 
+/* As on a GPU, where neighbours run in step. */
+static void lanes_wait_for_a_later_one(void **state)
+{
+    (void)state;
+    cl_int flags[ITEMS] = {0};
+    opencl_transform("kernel void k(global int *flags) {\n"
+                     "    int i = get_global_id(0);\n"
+                     "    if (i % 4 == 3) atomic_xchg(flags + i / 4, i);\n"
+                     "    while (!atomic_or(flags + i / 4, 0)) {}\n"
+                     "}",
+                     "", ITEMS, flags, flags, sizeof flags);
+    assert_int_equal(flags[ITEMS / 4 - 1], ITEMS - 1);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(optimised), cmocka_unit_test(for_a_debugger),
         cmocka_unit_test(pointers_outlive_a_launch), cmocka_unit_test(fast_maths_keeps_infinity)};
+    const struct CMUnitTest lane_tests[] = {cmocka_unit_test(lanes_wait_for_a_later_one)};
     const struct CMUnitTest vendor_tests[] = {cmocka_unit_test(on_a_vendor)};
     if (setenv("BELAY_ON_FAULT", "abort", 1))
         return EXIT_FAILURE;
     if (argc > 1 && !strcmp(argv[1], "vendor"))
         return cmocka_run_group_tests(vendor_tests, opencl_set_up, opencl_tear_down);
+    const char *simd = getenv("BELAY_SIMD");
+    if ((!simd || strcmp(simd, "off") != 0) &&
+        cmocka_run_group_tests(lane_tests, opencl_set_up, opencl_tear_down))
+        return EXIT_FAILURE;
     return cmocka_run_group_tests(tests, opencl_set_up, opencl_tear_down);
 }

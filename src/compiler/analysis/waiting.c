@@ -1,5 +1,8 @@
 #include "compiler/analysis/waiting.h"
 
+#include <string.h>
+
+#include "base/alloc.h"
 #include "compiler/ir/ops.h"
 
 struct search {
@@ -8,6 +11,7 @@ struct search {
     value_list writes; /* of the whole kernel, to memory that work-items share */
     /* Of the loop in hand. */
     int header;
+    bool *is_past;  /* by block: it leads to the loop, and cannot run again after it */
     bool has_fence; /* after which a plain load reads afresh */
     bool has_poll;
     struct map seen;
@@ -28,12 +32,16 @@ static int direction_of(const struct access *access)
 }
 
 /* Drawing numbers from a counter that only moves one way, as a work queue does, is no poll: the
- * work-item brings the end nearer itself. */
+ * work-item brings the end nearer itself. Nor does a write count that comes before the loop: all
+ * lanes have made it by then, whereas a later work-item on the scalar path would never get to it.
+ */
 static bool is_poll(const struct search *search, const struct access *read)
 {
     if (read->op == OP_STORE || (read->op == OP_LOAD && !search->has_fence))
         return false;
     ARRAY_FOR_EACH(inst, &search->writes) {
+        if (search->is_past[cfg_block_of(search->cfg, *inst)])
+            continue;
         struct access write;
         access_read(*inst, &write);
         bool is_drawn = direction_of(read) && direction_of(read) == direction_of(&write);
@@ -112,12 +120,40 @@ static bool ends_by_poll(struct search *search)
     return has_poll;
 }
 
+/* False if no loop begins at the block. Blocks must be entered in order. */
+static bool enter_loop(struct search *search, int header)
+{
+    const struct cfg *cfg = search->cfg;
+    search->header = header;
+    if (!cfg_is_header(cfg, header) || cfg->blocks[header].outer_loop != NO_BLOCK)
+        return cfg_is_header(cfg, header);
+    memset(search->is_past, 0, (size_t)header * sizeof *search->is_past);
+    for (int i = header; i > 0; i--)
+        ARRAY_FOR_EACH(pred, &cfg->blocks[i].preds)
+            if (*pred < i && (i == header || search->is_past[i]))
+                search->is_past[*pred] = true;
+    return true;
+}
+
+/* OpenCL C 1 has no atomic load, so programs use these. */
+static bool only_reads(const struct access *access)
+{
+    if (access->op != OP_ATOMIC)
+        return !access->value;
+    if (access->atomic == ATOMIC_COMPARE_EXCHANGE)
+        return access->expected == access->value;
+    return LLVMIsNull(access->value) &&
+           (access->atomic == LLVMAtomicRMWBinOpAdd || access->atomic == LLVMAtomicRMWBinOpOr);
+}
+
 static struct search open_search(const struct unit *unit, const struct cfg *cfg)
 {
     struct search search = {.unit = unit, .cfg = cfg};
+    search.is_past = alloc_array((size_t)cfg->count, sizeof *search.is_past);
     FOR_EACH_INST(inst, unit->fn) {
         struct access access;
-        if (!access_read(inst, &access) || !access.value)
+        if (!access_read(inst, &access) || only_reads(&access) ||
+            cfg_block_of(cfg, inst) == NO_BLOCK)
             continue;
         const struct object *object = access_object(unit, &access);
         if (!object || (object->home != HOME_PRIVATE && !object->is_twin))
@@ -128,6 +164,7 @@ static struct search open_search(const struct unit *unit, const struct cfg *cfg)
 
 static void close_search(struct search *search)
 {
+    free(search->is_past);
     ARRAY_FREE(&search->writes);
     ARRAY_FREE(&search->work);
 }
@@ -136,9 +173,9 @@ bool waiting_is_possible(const struct unit *unit, const struct cfg *cfg)
 {
     struct search search = open_search(unit, cfg);
     bool may_wait = false;
-    for (; search.header < cfg->count && !may_wait; search.header++)
-        may_wait = cfg_is_header(cfg, search.header) &&
-                   survey(&search, cfg->blocks[search.header].loop_end) && ends_by_poll(&search);
+    for (int i = 0; i < cfg->count && !may_wait; i++)
+        may_wait = enter_loop(&search, i) && survey(&search, cfg->blocks[i].loop_end) &&
+                   ends_by_poll(&search);
     close_search(&search);
     return may_wait;
 }
@@ -150,10 +187,10 @@ value_list waiting_find_deciders(const struct unit *unit, const struct cfg *cfg)
     struct search search = open_search(unit, cfg);
     search.has_fence = true;
     search.reads = &deciders;
-    for (; search.header < cfg->count; search.header++) {
-        if (!cfg_is_header(cfg, search.header) || !ends_by_poll(&search))
+    for (int header = 0; header < cfg->count; header++) {
+        if (!enter_loop(&search, header) || !ends_by_poll(&search))
             continue;
-        for (int i = search.header; i <= cfg->blocks[search.header].loop_end; i++)
+        for (int i = header; i <= cfg->blocks[header].loop_end; i++)
             FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
                 if (op_is_access(op_of(inst)))
                     ARRAY_PUSH(&deciders, inst);
