@@ -40,6 +40,7 @@ const struct pass pipeline[] = {
     {"plan", pass_plan},
     {"interleave", pass_interleave},
     {"regions", pass_regions},
+    {"extend-spin-loops", pass_extend_spin_loops},
     {"prove", pass_prove},
     {"serial", pass_serial},
     {"unroll", pass_unroll},

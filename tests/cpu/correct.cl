@@ -234,6 +234,30 @@ CASE(semaphore)
     return is_alone;
 }
 
+#ifdef __opencl_c_subgroups
+/* Sub-groups keep a kernel on the vector path. */
+CASE(locks_among_lanes)
+{
+    int sum = 0;
+    for (int round = 0; round < 2 + spare[200]; round++) {
+        int ticket = atomic_inc(spare);
+        while (atomic_max(spare + 1, 0) != ticket)
+            ;
+        if (I % 3)
+            atomic_add(spare + 2, I);
+        atomic_inc(spare + 1);
+        while (atomic_cmpxchg(spare + 3, 0, 1))
+            ;
+        if (I & 1)
+            atomic_xchg(spare + 3, 0);
+        else
+            atomic_dec(spare + 3);
+        sum += sub_group_reduce_add(1);
+    }
+    return sum == 2 * get_sub_group_size();
+}
+#endif
+
 CASE(turn_noted_in_a_flag)
 {
     int ticket = atomic_inc(spare), tries[2] = {0};

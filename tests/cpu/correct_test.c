@@ -60,7 +60,7 @@ static void check_all(const char *options)
 static void optimised(void **state)
 {
     (void)state;
-    check_all("");
+    check_all("-cl-std=CL3.0");
 }
 
 static void on_a_vendor(void **state)

@@ -9,6 +9,7 @@ void pass_rebase(struct unit *unit);
 void pass_plan(struct unit *unit);
 void pass_interleave(struct unit *unit);
 void pass_regions(struct unit *unit);
+void pass_extend_spin_loops(struct unit *unit);
 void pass_serial(struct unit *unit);
 void pass_unroll(struct unit *unit);
 void pass_stack(struct unit *unit);
