@@ -19,4 +19,26 @@ for room in cli entry guard runtime cpu compiler builtins program report base; d
     above="$above|$room"
 done
 forbid guard 'runtime|cpu'
+
+# order ROOM FOLDER...: the same inside a room.
+order() {
+    room=$1 above=
+    shift
+    for folder; do
+        [ -z "$above" ] || forbid "$room/$folder" "$room/(${above#|})"
+        above="$above|$folder"
+    done
+    for folder in "$room"/*/; do
+        case "$above|" in
+        *"|$(basename "$folder")|"*) ;;
+        *) echo "$folder has no place in the order" && status=1 ;;
+        esac
+    done
+}
+
+order compiler front prepare checks shadow opt workgroup vectorise native portable debug edit \
+    analysis target ir
+if grep -rnE '#\s*include\s*"compiler/[a-z_]+\.h"' compiler/*/; then
+    status=1
+fi
 exit $status

@@ -1,25 +1,24 @@
-/* The compiler's second half: from a program's bitcode to one kernel's machine code. */
+/* The compiler's second half: from a program's bitcode to one kernel's machine code, or to the
+ * kernel with its checks as OpenCL C for a vendor's compiler. */
 #ifndef BELAY_COMPILER_KERNEL_H
 #define BELAY_COMPILER_KERNEL_H
 
-#include <llvm-c/Core.h>
-
-#include "base/text.h"
-#include "program/kernel_info.h"
-#include "program/variant.h"
+#include "compiler/ir/unit.h"
 
 struct kernel_request {
-    /* The executable's module with the built-in library linked in. It is changed, not disposed. */
-    LLVMModuleRef module;
+    LLVMModuleRef module; /* the executable's, without the library. It is changed, not disposed. */
     const struct kernel_info *info;
     struct variant variant;
     bool is_unoptimised; /* -cl-opt-disable */
+    bool is_portable;
 };
 
-/* Appends a relocatable object to `object` and, to `remarks`, lines that say which path the kernel
- * took and why. With a NULL `object` it stops short of generating code. False on failure, with the
- * cause in `log`. */
-bool kernel_compile(const struct kernel_request *request, struct text *object, struct text *remarks,
-                    struct text *log);
+/* Links the library in, and readies `unit` for the pipeline. False, with the cause in `log`, if the
+ * kernel needs a function that is defined nowhere. Close the unit either way. */
+bool kernel_open(struct unit *unit, const struct kernel_request *request, struct text *log);
+
+/* Runs the pipeline, to its end or up to and including the pass named `last`. False on failure,
+ * with the cause in the unit's log. */
+bool kernel_run_passes(struct unit *unit, const char *last);
 
 #endif

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/front/server.h"
+#include "compiler/server.h"
 #include "program/protocol.h"
 
 int main(int argc, char **argv)

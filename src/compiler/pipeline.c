@@ -4,71 +4,151 @@
 
 #include "compiler/checks/passes.h"
 #include "compiler/debug/passes.h"
+#include "compiler/edit/define_undef.h"
+#include "compiler/ir/ops.h"
 #include "compiler/native/passes.h"
+#include "compiler/opt/passes.h"
+#include "compiler/portable/vendor.h"
+#include "compiler/prepare/passes.h"
 #include "compiler/shadow/passes.h"
-#include "compiler/simd/passes.h"
+#include "compiler/vectorise/passes.h"
+#include "compiler/workgroup/passes.h"
 
-const struct pass pipeline[] = {
-    {"mark-variables", pass_mark_variables},
-    {"define", pass_define},
-    {"mark-source", pass_mark_source},
-    {"safe-divide", pass_safe_divide},
-    {"subscripts", pass_subscripts},
-    {"flatten", pass_flatten},
-    {"narrow", pass_narrow},
-    {"split-private", pass_split_private},
-    {"harden", pass_harden},
-    {"bind", pass_bind},
-    {"list-variables", pass_list_variables},
-    {"encode-pointers", pass_encode_pointers},
-    {"copies", pass_copies},
-    {"bounds", pass_bounds},
-    {"watch", pass_watch},
-    {"twins", pass_twins},
-    {"fold", pass_fold},
-    {"promote", pass_promote},
-    {"optimise", pass_optimise},
-    {"lower-encoding", pass_lower_encoding},
-    {"settle-shadow", pass_settle_shadow},
-    {"choices", pass_choices},
-    {"kin", pass_kin},
-    {"reuse", pass_reuse},
-    {"keep", pass_keep},
-    {"forward", pass_forward},
-    {"rebase", pass_rebase},
-    {"polls", pass_polls},
-    {"plan", pass_plan},
-    {"interleave", pass_interleave},
-    {"regions", pass_regions},
-    {"extend-spin-loops", pass_extend_spin_loops},
-    {"prove", pass_prove},
-    {"serial", pass_serial},
-    {"unroll", pass_unroll},
-    {"stack", pass_stack},
-    {"pack", pass_pack},
-    {"batch", pass_batch},
-    {"widen", pass_widen},
-    {"layout", pass_layout},
-    {"lower-shadow", pass_lower_shadow},
-    {"lower", pass_lower},
-    {"group", pass_group},
-    {"frame", pass_frame},
-    {"describe", pass_describe},
-    {"outline", pass_outline},
-    {"polish", pass_polish},
-    {"shorten", pass_shorten},
-    {"locate-variables", pass_locate_variables},
+enum condition {
+    ALWAYS = 0,
+    NATIVE = 1 << 0,   /* the result is machine code */
+    PORTABLE = 1 << 1, /* or OpenCL C for a vendor's compiler */
+    OPTIMISED = 1 << 2,
+    UNOPTIMISED = 1 << 3,
+    VECTOR = 1 << 4, /* plan_lanes has chosen the vector path */
+    LOOPS = 1 << 5,
+    RACES = 1 << 6,
+    UNINITIALIZED = 1 << 7,
+    SHADOW = 1 << 8,    /* either of those two checks is on */
+    NO_SHADOW = 1 << 9, /* they keep their records by object, and must see every iteration */
+    POLLS = 1 << 10,
+    NO_POLLS = 1 << 11, /* a loop that is stopped should leave what it has done */
+    WAITS = 1 << 12,    /* a work-item may wait for another */
+    FAST = NATIVE | OPTIMISED,
 };
 
-const size_t pipeline_length = COUNT(pipeline);
+static void pass_refuse_unknown_calls(struct unit *unit);
 
-bool pipeline_verify(const struct unit *unit, const char *after, struct text *log)
+#define KERNEL(name, conditions) {#name, pass_##name, NULL, conditions}
+#define REGION(name, conditions) {#name, NULL, pass_##name, conditions}
+#define STAGE(rounds, ...)                                                                         \
+    {                                                                                              \
+        rounds, (const struct pass[])                                                              \
+        {                                                                                          \
+            __VA_ARGS__, {0}                                                                       \
+        }                                                                                          \
+    }
+
+// clang-format off
+static const struct stage {
+    unsigned max_rounds; /* it is repeated for as long as it makes progress */
+    const struct pass *passes;
+} stages[] = {
+    /* Prepare: one function, in which nothing is undefined. */
+    STAGE(1, KERNEL(mark_variables, NATIVE),            KERNEL(remove_poison, ALWAYS),
+             KERNEL(mark_source, SHADOW),               KERNEL(guard_divisions, ALWAYS),
+             KERNEL(check_subscripts, ALWAYS),          KERNEL(flatten, ALWAYS),
+             KERNEL(remove_vendor_pointers, PORTABLE),  KERNEL(narrow_vector_stores, ALWAYS),
+             KERNEL(split_private, ALWAYS),             KERNEL(define_undef, ALWAYS),
+             KERNEL(bind_objects, ALWAYS),              KERNEL(list_variables, UNOPTIMISED)),
+    /* Check: each pointer becomes an object and an offset, and each access an operation. */
+    STAGE(1, KERNEL(encode_pointers, ALWAYS),           KERNEL(lower_copies, ALWAYS),
+             KERNEL(insert_checks, ALWAYS),             KERNEL(instrument_races, RACES),
+             KERNEL(instrument_uninitialized, UNINITIALIZED)),
+    /* Simplify. */
+    STAGE(1, KERNEL(fold_operations, ALWAYS),           KERNEL(promote_private_arrays, ALWAYS),
+             KERNEL(fold_operations, ALWAYS),           KERNEL(verify, ALWAYS),
+             KERNEL(remove_dead_code, UNOPTIMISED),     KERNEL(simplify, OPTIMISED),
+             KERNEL(convert_switches, OPTIMISED),       KERNEL(fold_operations, OPTIMISED),
+             KERNEL(promote_private_arrays, OPTIMISED)),
+    /* Unroll: offsets become constant, so that arrays and tables go, so that more is constant. */
+    STAGE(4, KERNEL(unroll_loops, OPTIMISED),           KERNEL(fold_operations, OPTIMISED),
+             KERNEL(promote_private_arrays, OPTIMISED)),
+    /* Optimise. A vendor's compiler does most of this itself. */
+    STAGE(1, KERNEL(reassociate, OPTIMISED),            KERNEL(lower_encoding, ALWAYS),
+             KERNEL(settle_shadow, SHADOW),             KERNEL(simplify_float_selects, FAST),
+             KERNEL(group_alike_arrays, FAST | NO_SHADOW),
+             KERNEL(eliminate_redundant_loads, FAST),
+             KERNEL(promote_loop_memory, FAST | NO_SHADOW | NO_POLLS),
+             KERNEL(forward_loop_stores, FAST),         KERNEL(rebase_counters, FAST),
+             KERNEL(insert_polls, POLLS),               KERNEL(refuse_unknown_calls, NATIVE)),
+    /* Cut at the barriers, and take out what checks can go. */
+    STAGE(1, KERNEL(plan_lanes, NATIVE),                KERNEL(interleave_arrays, NATIVE),
+             KERNEL(split_regions, NATIVE),             KERNEL(keep_one_region, PORTABLE),
+             REGION(extend_spin_loops, VECTOR | WAITS), REGION(prove_bounds, ALWAYS),
+             REGION(hoist_checks, FAST | LOOPS)),
+    /* Vectorise across work-items. */
+    STAGE(1, REGION(unroll_row_walks, VECTOR | LOOPS),  REGION(jam_rows, VECTOR),
+             REGION(combine_accesses, VECTOR),          REGION(schedule_chains, VECTOR),
+             REGION(widen, VECTOR)),
+    /* Assemble the work-group's function, of plain instructions. */
+    STAGE(1, KERNEL(lay_out_memory, NATIVE),            REGION(lower_shadow, SHADOW),
+             REGION(lower_operations, NATIVE),          KERNEL(build_item_loops, NATIVE),
+             KERNEL(lower_frame_reads, NATIVE),         KERNEL(emit_descriptor, NATIVE),
+             KERNEL(outline, NATIVE),                   KERNEL(verify, NATIVE),
+             KERNEL(clean_up, NATIVE),                  KERNEL(split_long_blocks, FAST),
+             KERNEL(locate_variables, UNOPTIMISED),     KERNEL(verify, ALWAYS)),
+};
+// clang-format on
+
+static unsigned conditions_of(const struct unit *unit)
+{
+    return (unit->is_portable ? PORTABLE : NATIVE) |
+           (unit->is_unoptimised ? UNOPTIMISED : OPTIMISED) | (unit->width > 1 ? VECTOR : 0) |
+           (unit->has_loops ? LOOPS : 0) | (unit->may_wait ? WAITS : 0) |
+           (unit_has(unit, VARIANT_RACES) ? RACES : 0) |
+           (unit_has(unit, VARIANT_UNINITIALIZED) ? UNINITIALIZED : 0) |
+           (unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) ? SHADOW : NO_SHADOW) |
+           (unit_has(unit, VARIANT_POLLS) ? POLLS : NO_POLLS);
+}
+
+const struct pass *pipeline_next(struct pipeline_cursor *cursor, const struct unit *unit)
+{
+    if (!stages[cursor->stage].passes[cursor->pass].name) {
+        bool is_repeated = ++cursor->round < stages[cursor->stage].max_rounds &&
+                           cursor->progress != unit->progress;
+        *cursor = (struct pipeline_cursor){.stage = cursor->stage + !is_repeated,
+                                           .round = is_repeated ? cursor->round : 0,
+                                           .progress = unit->progress};
+    }
+    if (cursor->stage == COUNT(stages) || unit->has_failed)
+        return NULL;
+    return &stages[cursor->stage].passes[cursor->pass++];
+}
+
+void pipeline_apply(const struct pass *pass, struct unit *unit)
+{
+    if (pass->conditions & ~conditions_of(unit))
+        return;
+    if (pass->run)
+        pass->run(unit);
+    else
+        ARRAY_FOR_EACH(region, &unit->regions)
+            pass->run_on_region(unit, region);
+}
+
+void pass_verify(struct unit *unit)
 {
     char *complaint = NULL;
-    bool is_broken = LLVMVerifyModule(unit->ir.module, LLVMReturnStatusAction, &complaint);
-    if (is_broken)
-        text_printf(log, "internal error: kernel '%s' is malformed after pass '%s':\n%s",
-                    unit->info->name, after, complaint);
+    if (LLVMVerifyModule(unit->ir.module, LLVMReturnStatusAction, &complaint))
+        unit_fail(unit, "internal error: kernel '%s' has become malformed:\n%s", unit->info->name,
+                  complaint);
     LLVMDisposeMessage(complaint);
-    return !is_broken;
+}
+
+/* A call that is neither inlined nor an operation would run unchecked, or fail to link. */
+static void pass_refuse_unknown_calls(struct unit *unit)
+{
+    FOR_EACH_INST(inst, unit->fn)
+        if (LLVMIsACallInst(inst) && !LLVMIsAIntrinsicInst(inst) && op_of(inst) == OP_NONE) {
+            unit_fail(unit,
+                      "error: kernel '%s' calls '%s' in a way that does not match its definition\n",
+                      unit->info->name, ir_callee_name(inst));
+            return;
+        }
 }

@@ -51,7 +51,7 @@ static void leave_if_stopped(struct worker *worker)
 
 uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes)
 {
-    if (worker->launch->objects[fault.object].is_twin)
+    if (worker->launch->objects[fault.object].is_shadow)
         return 0;
     uint64_t local_id[3];
     memcpy(local_id, worker->frame.local_id, sizeof local_id);

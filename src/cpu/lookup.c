@@ -26,7 +26,7 @@ static uint64_t next_candidate(const struct launch *launch, uint64_t number, uin
 
 static bool has_address(const struct launch_object *object)
 {
-    return object->memory.size_bytes && !object->is_interleaved && !object->is_twin;
+    return object->memory.size_bytes && !object->is_interleaved && !object->is_shadow;
 }
 
 /* 0 if the object is nowhere near the address, 1 if it ends there, and else more the larger it is.
@@ -81,7 +81,7 @@ static bool may_be_mistaken_for(const struct worker *worker, uint64_t number, ui
 uint64_t lookup_again(const struct worker *worker, uint64_t found, const struct abi_site *site,
                       uintptr_t address, unsigned lane)
 {
-    if (worker->launch->objects[found].is_twin || allows(worker, found, site, address, lane))
+    if (worker->launch->objects[found].is_shadow || allows(worker, found, site, address, lane))
         return found;
     FOR_EACH_CANDIDATE(number, worker->launch, address)
     if (allows(worker, number, site, address, lane) &&

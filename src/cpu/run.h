@@ -21,7 +21,7 @@ struct launch_object {
     enum space space;
     uint64_t lane_bytes;
     bool is_interleaved;
-    bool is_twin; /* it holds the tags of another, and no fault is ever its own */
+    bool is_shadow; /* it holds the tags of another, and no fault is ever its own */
     uint64_t image[IMAGE_FIELD_COUNT];
 };
 

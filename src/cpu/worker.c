@@ -136,9 +136,9 @@ static bool join(struct worker *worker, struct launch *launch)
     frame->bounds = worker->bounds.items;
     frame->is_cancelled = &launch->is_cancelled;
     for (size_t i = 0; i < launch->object_count; i++) {
-        uint64_t twin = i < launch->code->object_count ? launch->code->objects[i].twin : 0;
+        uint64_t shadow = i < launch->code->object_count ? launch->code->objects[i].shadow : 0;
         frame->bounds[i] = bounds_of(worker, &launch->objects[i]);
-        frame->bounds[i].twin = twin ? twin : launch->code->objects[OBJECT_NONE].twin;
+        frame->bounds[i].shadow = shadow ? shadow : launch->code->objects[OBJECT_NONE].shadow;
     }
     return true;
 }

@@ -36,7 +36,7 @@ struct abi_bounds {
     uint64_t entry_bytes; /* of the object before `base`, as where an SVM argument points into it */
     uint64_t lane_bytes;  /* between the copies of a private object in neighbouring lanes; else 0 */
     uint64_t space;
-    uint64_t twin; /* as in struct abi_object, but never 0 if the kernel has twins */
+    uint64_t shadow; /* as in struct abi_object, but never 0 if the kernel has shadows */
     uint64_t image[IMAGE_FIELD_COUNT];
 };
 
@@ -113,9 +113,9 @@ enum sync_event {
     SYNC_RELEASE = 1 << 7,
 };
 
-/* An object's twin has a tag for each of its bytes: 0 if it is initialised, and else the number of
- * the object that it started in. The result of arithmetic on such a byte has a taint instead: four
- * tags with TAG_COMPUTED set, of which the first holds that number and the others the site. */
+/* An object's shadow has a tag for each of its bytes: 0 if it is initialised, and else the number
+ * of the object that it started in. The result of arithmetic on such a byte has a taint instead:
+ * four tags with TAG_COMPUTED set, of which the first holds that number and the others the site. */
 enum { TAG_UNKNOWN = 0x7f, TAG_COMPUTED = 0x80 };
 
 static inline uint32_t taint_for_site(uint32_t site)
@@ -147,7 +147,7 @@ struct abi_site {
     uint64_t is_looked_up; /* its object may have been guessed from an address */
     uint64_t may_end_loop; /* a loop around it may go on for ever if it is refused */
     uint64_t first_member; /* if not 0, each component is an access with a site, from this one on */
-    uint64_t kin;          /* for the compiler: see access_object() */
+    uint64_t family;       /* for the compiler: see access_object() */
     uint64_t detail; /* for the costly checks: an enum fence, watch_flag or sink, by the kind */
     uint64_t watch_number; /* of a watched access, from 1; its vector form has the same */
     uint64_t is_copy;      /* it is a watched access of an asynchronous copy */
@@ -173,10 +173,10 @@ struct abi_object {
     /* A private object is either whole for one lane after another, or cut into granules of this
      * size, with the lanes' copies of each granule side by side. */
     uint64_t lane_bytes, is_interleaved;
-    uint64_t twin;          /* the number of the object that holds its tags, or 0 */
+    uint64_t shadow;        /* the number of the object that holds its tags, or 0 */
     uint64_t granule_bytes; /* that all watched accesses to it are made of; 0 if there are none */
-    uint64_t
-        is_unfollowed; /* a private variable of the program's that should have a twin, but cannot */
+    uint64_t is_unfollowed; /* a private variable of the program's that should have a shadow, but
+                               cannot */
     uint64_t alignment;  /* for the host to give it, or its arena; at least ABI_OBJECT_ALIGNMENT */
     uint64_t is_exposed; /* the kernel may turn a pointer to it into an address */
 };

@@ -55,11 +55,6 @@ static inline unsigned variant_lanes(enum simd simd)
     return simd == SIMD_OFF ? 1 : 4U << (simd - SIMD_SSE);
 }
 
-static inline unsigned variant_registers(enum simd simd)
-{
-    return simd == SIMD_AVX512 ? 32 : 16;
-}
-
 /* The most work-items that a vector holds. */
 static inline unsigned variant_widest(enum simd simd)
 {

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/library.h"
+#include "compiler/front/library.h"
+#include "compiler/ir/linkage.h"
 #include "support/check.h"
 
 struct outcome {
@@ -60,7 +61,7 @@ static void takes_only_what_is_called_across_files(void **state)
     assert_string_equal(outcome.log, "");
     assert_holds(outcome.module, "define internal spir_func float @_Z3sinf(");
     assert_holds(outcome.module, "call spir_func half @_Z3sinDh(");
-    assert_holds(outcome.module, "@" LIBRARY_GLOBAL_PREFIX "two_over_pi = internal");
+    assert_holds(outcome.module, "@" LIBRARY_PREFIX "two_over_pi = internal");
     assert_in_range(outcome.definition_count, 3, 4); /* the unused cos may come along */
     outcome_free(&outcome);
 }

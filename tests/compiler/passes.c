@@ -21,10 +21,10 @@
 #include "base/file.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/ir/address.h"
-#include "compiler/library.h"
-#include "compiler/native/target.h"
+#include "compiler/kernel.h"
 #include "compiler/pipeline.h"
 #include "compiler/portable/portable.h"
+#include "compiler/target/machine.h"
 #include "program/container.h"
 
 static struct text errors;
@@ -128,7 +128,7 @@ static const struct kernel_info *build_source(LLVMContextRef context, const stru
         give_up();
     struct bytes bitcode = record_get(container_body(program), CONTAINER_BITCODE);
     *module = bitcode_read(context, bitcode.data, bitcode.size);
-    if (!*module || (!setting("portable", NULL) && !library_link(*module, &errors)))
+    if (!*module)
         give_up();
     for (unsigned i = 0; i < program->kernel_count; i++)
         if (!strcmp(program->kernels[i].name, name))
@@ -149,20 +149,23 @@ static bool is_listed(const char *list, const char *name)
 static void note_time(const char *step, uint64_t start_ns)
 {
     if (setting("times", NULL))
-        fprintf(stderr, "%-14s %8.2f ms\n", step, (double)(clock_now_ns() - start_ns) / 1e6);
+        fprintf(stderr, "%-26s %8.2f ms\n", step, (double)(clock_now_ns() - start_ns) / 1e6);
 }
 
 static void run_passes(struct unit *unit)
 {
     const char *only = setting("only", NULL);
-    for (const struct pass *pass = pipeline; pass < pipeline + pipeline_length; pass++) {
+    struct pipeline_cursor cursor = {0};
+    for (const struct pass *pass; (pass = pipeline_next(&cursor, unit));) {
         if (only && !is_listed(only, pass->name))
             continue;
         uint64_t start_ns = clock_now_ns();
-        pass->run(unit);
+        pipeline_apply(pass, unit);
         note_time(pass->name, start_ns);
-        if (!pipeline_verify(unit, pass->name, &errors)) {
+        pass_verify(unit);
+        if (unit->has_failed) {
             LLVMDumpModule(unit->ir.module);
+            text_printf(&errors, "after the pass %s\n", pass->name);
             give_up();
         }
         if (!strcmp(setting("until", ""), pass->name))
@@ -175,7 +178,7 @@ static void write_object(struct unit *unit, const char *path)
     struct text object = {0};
     uint64_t start_ns = clock_now_ns();
     FILE *file = fopen(path, "wb");
-    if (!file || !target_emit(unit, &object, &errors) ||
+    if (!file || !machine_emit(unit, &object) ||
         !file_write_fd(fileno(file), object.bytes, object.length))
         give_up();
     note_time("code", start_ns);
@@ -184,50 +187,49 @@ static void write_object(struct unit *unit, const char *path)
 }
 
 /* What the compiler allocates for a job is left to the end of its process. */
-static _Noreturn void print_portable(LLVMModuleRef module, const struct kernel_info *info)
+static _Noreturn void print_portable(struct unit *unit)
 {
-    struct portable_variant variant = {.common = read_variant()};
+    uint32_t flags = 0;
     struct text answer = {0};
-    variant.common.simd = SIMD_OFF;
-    read_numbers(setting("portable", ""), &variant.flags, 1);
-    bool is_written = portable_compile(module, info, &variant, &answer, &errors);
-    fputs(is_written ? record_get(bytes_of_text(&answer), PORTABLE_SOURCE).data
-                     : text_string(&errors),
+    read_numbers(setting("portable", ""), &flags, 1);
+    fputs(portable_write(unit, flags, &answer)
+              ? record_get(bytes_of_text(&answer), PORTABLE_SOURCE).data
+              : text_string(&errors),
           stdout);
     _Exit(fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 int main(int argc, char **argv)
 {
-    struct text source = {0}, remarks = {0};
+    struct text source = {0};
     if (argc < 2 || !file_read(argv[1], SIZE_MAX / 2, &source)) {
         text_puts(&errors, "usage: passes FILE.ll|FILE.cl [SETTING=VALUE]...\n");
         give_up();
     }
     settings = argv + 2;
-    target_initialise();
     LLVMContextRef context = bitcode_create_context(&errors);
     LLVMModuleRef module = NULL;
     bool is_ir = !strcmp(argv[1] + strlen(argv[1]) - 2, "ll");
     const struct kernel_info *info =
         (is_ir ? read_ir : build_source)(context, &source, setting("kernel", "k"), &module);
-    if (setting("portable", NULL))
-        print_portable(module, info);
-    struct variant variant = read_variant();
+    struct kernel_request request = {module, info, read_variant(), setting("debug", NULL),
+                                     setting("portable", NULL)};
+    if (request.is_portable)
+        request.variant.simd = SIMD_OFF;
     struct unit unit;
-    unit_open(&unit, module, info, &variant);
-    unit.remarks = &remarks;
-    unit.is_unoptimised = setting("debug", NULL);
+    if (!kernel_open(&unit, &request, &errors))
+        give_up();
     run_passes(&unit);
+    if (request.is_portable)
+        print_portable(&unit);
     char *printed = LLVMPrintModuleToString(module);
-    printf("%s%s", text_string(&remarks), printed);
+    printf("%s%s", text_string(&unit.remarks), printed);
     LLVMDisposeMessage(printed);
     if (setting("object", NULL))
         write_object(&unit, setting("object", NULL));
     unit_close(&unit);
     LLVMDisposeModule(module);
     LLVMContextDispose(context);
-    text_free(&remarks);
     text_free(&source);
     return EXIT_SUCCESS;
 }

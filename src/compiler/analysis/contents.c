@@ -19,20 +19,20 @@ void contents_expose(struct contents *contents, const struct pointee *pointee)
 {
     FOR_EACH_OBJECT(number, pointee)
     {
-        set(contents, &contents->targets.items[number].is_exposed);
-        set(contents, &contents->targets.items[number].is_open);
+        set(contents, &contents->referents.items[number].is_exposed);
+        set(contents, &contents->referents.items[number].is_open);
     }
 }
 
-static struct cell *find_cell(struct contents *contents, struct target *target,
+static struct cell *find_cell(struct contents *contents, struct referent *referent,
                               struct extent extent)
 {
-    ARRAY_FOR_EACH(cell, &target->cells)
+    ARRAY_FOR_EACH(cell, &referent->cells)
         if (!memcmp(&cell->extent, &extent, sizeof extent))
             return cell;
-    if (target->cells.count < MAX_CELLS)
-        ARRAY_PUSH(&target->cells, (struct cell){.extent = extent});
-    struct cell *last = &target->cells.items[target->cells.count - 1];
+    if (referent->cells.count < MAX_CELLS)
+        ARRAY_PUSH(&referent->cells, (struct cell){.extent = extent});
+    struct cell *last = &referent->cells.items[referent->cells.count - 1];
     struct extent merged = {offsets_join(last->extent.start, extent.start),
                             MAX(last->extent.bytes, extent.bytes)};
     contents->has_grown |= memcmp(&last->extent, &merged, sizeof merged) != 0;
@@ -40,25 +40,25 @@ static struct cell *find_cell(struct contents *contents, struct target *target,
     return last;
 }
 
-void contents_put(struct contents *contents, size_t target, struct extent extent,
+void contents_put(struct contents *contents, size_t referent, struct extent extent,
                   const struct pointee *held)
 {
-    struct cell *cell = find_cell(contents, &contents->targets.items[target], extent);
+    struct cell *cell = find_cell(contents, &contents->referents.items[referent], extent);
     contents->has_grown |= pointee_join(&cell->held, held, no_step);
 }
 
 static bool may_be_open(const struct contents *contents, const struct pointee *through)
 {
     FOR_EACH_OBJECT(number, through)
-    if (contents->targets.items[number].is_open)
+    if (contents->referents.items[number].is_open)
         return true;
-    return pointee_has(through, TARGET_UNKNOWN);
+    return pointee_has(through, REFERENT_UNKNOWN);
 }
 
 static bool may_show_addresses(const struct contents *contents, const struct pointee *through)
 {
     FOR_EACH_OBJECT(number, through)
-    if (contents->targets.items[number].shows_addresses)
+    if (contents->referents.items[number].shows_addresses)
         return true;
     return may_be_open(contents, through);
 }
@@ -66,25 +66,25 @@ static bool may_show_addresses(const struct contents *contents, const struct poi
 static void show_addresses(struct contents *contents, const struct pointee *through)
 {
     FOR_EACH_OBJECT(number, through)
-    set(contents, &contents->targets.items[number].shows_addresses);
+    set(contents, &contents->referents.items[number].shows_addresses);
 }
 
 static void note_read(struct contents *contents, const struct pointee *through)
 {
-    contents->targets.items[TARGET_UNKNOWN].is_read |= pointee_has(through, TARGET_UNKNOWN);
+    contents->referents.items[REFERENT_UNKNOWN].is_read |= pointee_has(through, REFERENT_UNKNOWN);
     FOR_EACH_OBJECT(number, through)
-    contents->targets.items[number].is_read = true;
+    contents->referents.items[number].is_read = true;
 }
 
 static void note_write(struct contents *contents, const struct pointee *through)
 {
-    bool is_unknown = pointee_has(through, TARGET_UNKNOWN);
-    size_t first = pointee_next(through, TARGET_FIRST_OBJECT);
-    contents->targets.items[TARGET_UNKNOWN].is_written |= is_unknown;
+    bool is_unknown = pointee_has(through, REFERENT_UNKNOWN);
+    size_t first = pointee_next(through, REFERENT_FIRST_OBJECT);
+    contents->referents.items[REFERENT_UNKNOWN].is_written |= is_unknown;
     FOR_EACH_OBJECT(number, through)
-    contents->targets.items[number].is_written = true;
+    contents->referents.items[number].is_written = true;
     if (!is_unknown && first != SIZE_MAX && pointee_next(through, first + 1) == SIZE_MAX)
-        contents->targets.items[first].is_surely_written = true;
+        contents->referents.items[first].is_surely_written = true;
 }
 
 void contents_load_pointer(struct contents *contents, const struct pointee *from,
@@ -93,14 +93,14 @@ void contents_load_pointer(struct contents *contents, const struct pointee *from
     note_read(contents, from);
     struct extent extent = {from->offsets, POINTER_BYTES};
     FOR_EACH_OBJECT(number, from)
-    ARRAY_FOR_EACH(cell, &contents->targets.items[number].cells)
+    ARRAY_FOR_EACH(cell, &contents->referents.items[number].cells)
         if (extents_overlap(cell->extent, extent))
             contents->has_grown |= pointee_join(loaded, &cell->held, no_step);
     if (may_be_open(contents, from))
-        contents->has_grown |= pointee_add(loaded, TARGET_UNKNOWN);
-    if (pointee_has(loaded, TARGET_UNKNOWN) || may_show_addresses(contents, from)) {
+        contents->has_grown |= pointee_add(loaded, REFERENT_UNKNOWN);
+    if (pointee_has(loaded, REFERENT_UNKNOWN) || may_show_addresses(contents, from)) {
         show_addresses(contents, from);
-        contents->has_grown |= pointee_add(loaded, TARGET_LOOKED_UP);
+        contents->has_grown |= pointee_add(loaded, REFERENT_LOOKED_UP);
     }
 }
 
@@ -110,7 +110,7 @@ static void store(struct contents *contents, const struct pointee *to, struct ex
     if (may_be_open(contents, to))
         contents_expose(contents, stored);
     FOR_EACH_OBJECT(number, to)
-    if (!contents->targets.items[number].is_open)
+    if (!contents->referents.items[number].is_open)
         contents_put(contents, number, extent, stored);
 }
 
@@ -119,7 +119,7 @@ void contents_store_pointer(struct contents *contents, const struct pointee *to,
 {
     note_write(contents, to);
     store(contents, to, (struct extent){to->offsets, POINTER_BYTES}, stored);
-    if (pointee_has(stored, TARGET_UNKNOWN) || pointee_has(stored, TARGET_LOOKED_UP) ||
+    if (pointee_has(stored, REFERENT_UNKNOWN) || pointee_has(stored, REFERENT_LOOKED_UP) ||
         may_show_addresses(contents, to))
         show_addresses(contents, to);
 }
@@ -129,12 +129,12 @@ void contents_load_data(struct contents *contents, const struct pointee *from, u
     note_read(contents, from);
     FOR_EACH_OBJECT(number, from)
     {
-        struct target *target = &contents->targets.items[number];
-        ARRAY_FOR_EACH(cell, &target->cells)
+        struct referent *referent = &contents->referents.items[number];
+        ARRAY_FOR_EACH(cell, &referent->cells)
             if (pointee_has_object(&cell->held) &&
                 extents_overlap(cell->extent, (struct extent){from->offsets, bytes})) {
                 contents_expose(contents, &cell->held);
-                set(contents, &target->shows_addresses);
+                set(contents, &referent->shows_addresses);
             }
     }
 }
@@ -144,14 +144,14 @@ static void store_data(struct contents *contents, const struct pointee *to, uint
 {
     uint64_t bit = UINT64_C(1) << counts_as;
     store(contents, to, (struct extent){to->offsets, bytes},
-          &(struct pointee){.targets = {&bit, 1, 1}});
+          &(struct pointee){.referents = {&bit, 1, 1}});
 }
 
 void contents_store_data(struct contents *contents, const struct pointee *to, uint64_t bytes,
                          bool is_zero)
 {
     note_write(contents, to);
-    store_data(contents, to, bytes, is_zero ? TARGET_NULL : TARGET_UNKNOWN);
+    store_data(contents, to, bytes, is_zero ? REFERENT_NULL : REFERENT_UNKNOWN);
 }
 
 static void copy_cell(struct contents *contents, const struct pointee *to,
@@ -174,39 +174,39 @@ void contents_copy(struct contents *contents, const struct pointee *to, const st
     note_read(contents, from);
     note_write(contents, to);
     if (may_be_open(contents, from))
-        store_data(contents, to, bytes, TARGET_UNKNOWN);
+        store_data(contents, to, bytes, REFERENT_UNKNOWN);
     FOR_EACH_OBJECT(number, from)
-    for (size_t i = 0; i < contents->targets.items[number].cells.count; i++) {
+    for (size_t i = 0; i < contents->referents.items[number].cells.count; i++) {
         /* By value, since a copy within one object may move its cells. */
-        struct cell cell = {.extent = contents->targets.items[number].cells.items[i].extent};
+        struct cell cell = {.extent = contents->referents.items[number].cells.items[i].extent};
         if (!extents_overlap(cell.extent, (struct extent){from->offsets, bytes}))
             continue;
-        pointee_join(&cell.held, &contents->targets.items[number].cells.items[i].held, no_step);
+        pointee_join(&cell.held, &contents->referents.items[number].cells.items[i].held, no_step);
         copy_cell(contents, to, from, &cell);
-        ARRAY_FREE(&cell.held.targets);
+        ARRAY_FREE(&cell.held.referents);
     }
 }
 
 void contents_settle(struct contents *contents)
 {
-    const struct target *unknown = &contents->targets.items[TARGET_UNKNOWN];
-    ARRAY_FOR_EACH(target, &contents->targets) {
-        target->is_read |= target->is_exposed && unknown->is_read;
-        target->is_written |= target->is_exposed && unknown->is_written;
-        if (!target->is_open)
+    const struct referent *unknown = &contents->referents.items[REFERENT_UNKNOWN];
+    ARRAY_FOR_EACH(referent, &contents->referents) {
+        referent->is_read |= referent->is_exposed && unknown->is_read;
+        referent->is_written |= referent->is_exposed && unknown->is_written;
+        if (!referent->is_open)
             continue;
-        set(contents, &target->shows_addresses);
-        ARRAY_FOR_EACH(cell, &target->cells)
+        set(contents, &referent->shows_addresses);
+        ARRAY_FOR_EACH(cell, &referent->cells)
             contents_expose(contents, &cell->held);
     }
 }
 
 void contents_free(struct contents *contents)
 {
-    ARRAY_FOR_EACH(target, &contents->targets) {
-        ARRAY_FOR_EACH(cell, &target->cells)
-            ARRAY_FREE(&cell->held.targets);
-        ARRAY_FREE(&target->cells);
+    ARRAY_FOR_EACH(referent, &contents->referents) {
+        ARRAY_FOR_EACH(cell, &referent->cells)
+            ARRAY_FREE(&cell->held.referents);
+        ARRAY_FREE(&referent->cells);
     }
-    ARRAY_FREE(&contents->targets);
+    ARRAY_FREE(&contents->referents);
 }

@@ -14,7 +14,7 @@ struct cell {
     struct pointee held;
 };
 
-struct target {
+struct referent {
     LLVMValueRef value; /* a parameter of the kernel, a global or an alloca */
     ARRAY(struct cell) cells;
     bool is_open;    /* the host, another launch or an unknown pointer can read and write it */
@@ -27,12 +27,12 @@ struct target {
 };
 
 struct contents {
-    ARRAY(struct target) targets;
+    ARRAY(struct referent) referents;
     bool has_grown; /* set by each change */
 };
 
 void contents_expose(struct contents *contents, const struct pointee *pointee);
-void contents_put(struct contents *contents, size_t target, struct extent extent,
+void contents_put(struct contents *contents, size_t referent, struct extent extent,
                   const struct pointee *held);
 
 /* Each of these takes first the pointer that the access goes through. */

@@ -46,8 +46,8 @@ bool extents_overlap(struct extent one, struct extent other)
 
 size_t pointee_next(const struct pointee *pointee, size_t from)
 {
-    for (size_t word = from / 64; word < pointee->targets.count; word++) {
-        uint64_t bits = pointee->targets.items[word];
+    for (size_t word = from / 64; word < pointee->referents.count; word++) {
+        uint64_t bits = pointee->referents.items[word];
         if (word == from / 64)
             bits &= UINT64_MAX << from % 64;
         if (bits)
@@ -58,16 +58,16 @@ size_t pointee_next(const struct pointee *pointee, size_t from)
 
 static bool add_bits(struct pointee *into, size_t word, uint64_t bits)
 {
-    while (into->targets.count <= word)
-        ARRAY_PUSH(&into->targets, 0);
-    bool has_grown = bits & ~into->targets.items[word];
-    into->targets.items[word] |= bits;
+    while (into->referents.count <= word)
+        ARRAY_PUSH(&into->referents, 0);
+    bool has_grown = bits & ~into->referents.items[word];
+    into->referents.items[word] |= bits;
     return has_grown;
 }
 
-bool pointee_add(struct pointee *into, size_t target)
+bool pointee_add(struct pointee *into, size_t referent)
 {
-    return add_bits(into, target / 64, UINT64_C(1) << target % 64);
+    return add_bits(into, referent / 64, UINT64_C(1) << referent % 64);
 }
 
 bool pointee_join(struct pointee *into, const struct pointee *from, struct offsets step)
@@ -78,7 +78,7 @@ bool pointee_join(struct pointee *into, const struct pointee *from, struct offse
         into->offsets = pointee_has_object(into) ? offsets_join(into->offsets, moved) : moved;
     }
     bool has_grown = into->offsets.stride != old_stride;
-    for (size_t word = 0; word < from->targets.count; word++)
-        has_grown |= add_bits(into, word, from->targets.items[word]);
+    for (size_t word = 0; word < from->referents.count; word++)
+        has_grown |= add_bits(into, word, from->referents.items[word]);
     return has_grown;
 }

@@ -24,40 +24,41 @@ struct extent {
 
 bool extents_overlap(struct extent one, struct extent other);
 
-/* Objects are called targets here, and numbered. The first numbers stand for no object. */
+/* An object that a pointer may lead to is called a referent. They are numbered. The first numbers
+ * stand for no object. */
 enum {
-    TARGET_NULL,
-    TARGET_UNKNOWN,   /* any exposed object, or memory that the kernel has no name for */
-    TARGET_LOOKED_UP, /* only a mark: the pointer has been in memory as an address */
-    TARGET_FIRST_OBJECT,
+    REFERENT_NULL,
+    REFERENT_UNKNOWN,   /* any exposed object, or memory that the kernel has no name for */
+    REFERENT_LOOKED_UP, /* only a mark: the pointer has been in memory as an address */
+    REFERENT_FIRST_OBJECT,
 };
 
 /* A zeroed one points nowhere. */
 struct pointee {
-    ARRAY(uint64_t) targets; /* a bit for each */
-    struct offsets offsets;  /* meaningful once it has an object */
+    ARRAY(uint64_t) referents; /* a bit for each */
+    struct offsets offsets;    /* meaningful once it has an object */
 };
 
-/* The lowest of its targets from `from` on, or SIZE_MAX. */
+/* The lowest of its referents from `from` on, or SIZE_MAX. */
 size_t pointee_next(const struct pointee *pointee, size_t from);
 
 #define FOR_EACH_OBJECT(number, pointee)                                                           \
-    for (size_t number = pointee_next(pointee, TARGET_FIRST_OBJECT); (number) != SIZE_MAX;         \
+    for (size_t number = pointee_next(pointee, REFERENT_FIRST_OBJECT); (number) != SIZE_MAX;       \
          (number) = pointee_next(pointee, (number) + 1))
 
-static inline bool pointee_has(const struct pointee *pointee, size_t target)
+static inline bool pointee_has(const struct pointee *pointee, size_t referent)
 {
-    return target / 64 < pointee->targets.count &&
-           pointee->targets.items[target / 64] >> target % 64 & 1;
+    return referent / 64 < pointee->referents.count &&
+           pointee->referents.items[referent / 64] >> referent % 64 & 1;
 }
 
 static inline bool pointee_has_object(const struct pointee *pointee)
 {
-    return pointee_next(pointee, TARGET_FIRST_OBJECT) != SIZE_MAX;
+    return pointee_next(pointee, REFERENT_FIRST_OBJECT) != SIZE_MAX;
 }
 
 /* Both return whether `into` has grown. The first leaves the offsets alone. */
-bool pointee_add(struct pointee *into, size_t target);
+bool pointee_add(struct pointee *into, size_t referent);
 bool pointee_join(struct pointee *into, const struct pointee *from, struct offsets step);
 
 #endif

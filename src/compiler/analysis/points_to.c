@@ -7,8 +7,8 @@
 #include "compiler/ir/ops.h"
 
 /* The most instructions that are visited, over all rounds: about a second's work. Each pointer has
- * a bit for each target, so with many of those a visit counts as several. */
-enum { MAX_VISITS = 8 << 20, TARGETS_PER_VISIT = 512 };
+ * a bit for each referent, so with many of those a visit counts as several. */
+enum { MAX_VISITS = 8 << 20, REFERENTS_PER_VISIT = 512 };
 
 /* One call of a function. */
 struct call_frame {
@@ -27,14 +27,15 @@ static void join(struct points_to *analysis, struct pointee *into, const struct 
 
 static void make_unknown(struct points_to *analysis, struct pointee *pointee)
 {
-    analysis->contents.has_grown |= pointee_add(pointee, TARGET_UNKNOWN);
+    analysis->contents.has_grown |= pointee_add(pointee, REFERENT_UNKNOWN);
 }
 
-static size_t add_target(struct points_to *analysis, LLVMValueRef value, bool is_open)
+static size_t add_referent(struct points_to *analysis, LLVMValueRef value, bool is_open)
 {
-    ARRAY_PUSH(&analysis->contents.targets, (struct target){.value = value, .is_open = is_open});
+    ARRAY_PUSH(&analysis->contents.referents,
+               (struct referent){.value = value, .is_open = is_open});
     analysis->contents.has_grown = true;
-    return analysis->contents.targets.count - 1;
+    return analysis->contents.referents.count - 1;
 }
 
 static struct offsets step_of(const struct ir *ir, LLVMValueRef gep)
@@ -62,14 +63,15 @@ static void expose_constant(struct points_to *analysis, LLVMValueRef constant)
 }
 
 /* The elements of an array share their cells. */
-static void put_initialiser(struct points_to *analysis, size_t target, struct offsets at,
+static void put_initialiser(struct points_to *analysis, size_t referent, struct offsets at,
                             LLVMValueRef constant)
 {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(analysis->ir->module);
     LLVMTypeRef type = LLVMTypeOf(constant);
     struct extent extent = {at, LLVMStoreSizeOfType(layout, type)};
     if (ir_is_pointer(constant)) {
-        contents_put(&analysis->contents, target, extent, pointee_of_constant(analysis, constant));
+        contents_put(&analysis->contents, referent, extent,
+                     pointee_of_constant(analysis, constant));
     } else if (LLVMIsAConstantStruct(constant) || LLVMIsAConstantArray(constant)) {
         for (unsigned i = 0; i < ir_operand_count(constant); i++) {
             struct offsets step = {0};
@@ -77,13 +79,13 @@ static void put_initialiser(struct points_to *analysis, size_t target, struct of
                 step.base = (int64_t)LLVMOffsetOfElement(layout, type, i);
             else
                 step.stride = LLVMABISizeOfType(layout, LLVMGetElementType(type));
-            put_initialiser(analysis, target, offsets_add(at, step), LLVMGetOperand(constant, i));
+            put_initialiser(analysis, referent, offsets_add(at, step), LLVMGetOperand(constant, i));
         }
     } else if (!LLVMIsUndef(constant)) {
         expose_constant(analysis, constant);
-        uint64_t bit = 1U << (LLVMIsNull(constant) ? TARGET_NULL : TARGET_UNKNOWN);
-        contents_put(&analysis->contents, target, extent,
-                     &(struct pointee){.targets = {&bit, 1, 1}});
+        uint64_t bit = 1U << (LLVMIsNull(constant) ? REFERENT_NULL : REFERENT_UNKNOWN);
+        contents_put(&analysis->contents, referent, extent,
+                     &(struct pointee){.referents = {&bit, 1, 1}});
     }
 }
 
@@ -91,11 +93,11 @@ static void put_initialiser(struct points_to *analysis, size_t target, struct of
 static void add_global(struct points_to *analysis, LLVMValueRef global, struct pointee *pointee)
 {
     bool is_external = LLVMGetLinkage(global) == LLVMExternalLinkage;
-    bool is_open = is_external || LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == SPACE_GLOBAL;
-    size_t target = add_target(analysis, global, is_open);
-    pointee_add(pointee, target);
+    bool is_open = is_external || ir_space(global) == SPACE_GLOBAL;
+    size_t referent = add_referent(analysis, global, is_open);
+    pointee_add(pointee, referent);
     if (LLVMGetInitializer(global))
-        put_initialiser(analysis, target, no_step, LLVMGetInitializer(global));
+        put_initialiser(analysis, referent, no_step, LLVMGetInitializer(global));
 }
 
 static struct pointee *pointee_of_constant(struct points_to *analysis, LLVMValueRef constant)
@@ -116,9 +118,9 @@ static struct pointee *pointee_of_constant(struct points_to *analysis, LLVMValue
     else if (LLVMIsAGlobalVariable(constant))
         add_global(analysis, constant, pointee);
     else if (LLVMIsNull(constant) || LLVMIsUndef(constant))
-        pointee_add(pointee, TARGET_NULL);
+        pointee_add(pointee, REFERENT_NULL);
     else
-        pointee_add(pointee, TARGET_UNKNOWN);
+        pointee_add(pointee, REFERENT_UNKNOWN);
     if (opcode == LLVMIntToPtr)
         expose_constant(analysis, LLVMGetOperand(constant, 0));
     return pointee;
@@ -136,7 +138,7 @@ static struct pointee *pointee_in(struct points_to *analysis, struct call_frame 
         pointee = alloc_zeroed(sizeof *pointee);
         map_put(&frame->pointees, pointer, pointee);
         if (LLVMIsAAllocaInst(pointer))
-            pointee_add(pointee, add_target(analysis, pointer, false));
+            pointee_add(pointee, add_referent(analysis, pointer, false));
     }
     return pointee;
 }
@@ -258,7 +260,7 @@ static void visit_call(struct points_to *analysis, struct call_frame *frame, LLV
         visit_defined_call(analysis, frame, call);
     } else if (!ignores_pointers(call)) {
         visit_other(analysis, frame, call);
-        struct target *unknown = &analysis->contents.targets.items[TARGET_UNKNOWN];
+        struct referent *unknown = &analysis->contents.referents.items[REFERENT_UNKNOWN];
         for (unsigned i = 0; i < ir_operand_count(call); i++)
             if (ir_is_pointer(LLVMGetOperand(call, i))) {
                 unknown->is_read = true;
@@ -341,23 +343,22 @@ static void visit(struct points_to *analysis, struct call_frame *frame, LLVMValu
 bool points_to_find(struct points_to *analysis, const struct ir *ir, LLVMValueRef kernel)
 {
     *analysis = (struct points_to){.ir = ir};
-    for (size_t i = 0; i < TARGET_FIRST_OBJECT; i++)
-        add_target(analysis, NULL, false);
+    for (size_t i = 0; i < REFERENT_FIRST_OBJECT; i++)
+        add_referent(analysis, NULL, false);
     struct call_frame *first = add_frame(analysis, kernel);
     for (LLVMValueRef param = LLVMGetFirstParam(kernel); param; param = LLVMGetNextParam(param)) {
-        bool is_local =
-            ir_is_pointer(param) && LLVMGetPointerAddressSpace(LLVMTypeOf(param)) == SPACE_LOCAL;
-        pointee_add(pointee_in(analysis, first, param), add_target(analysis, param, !is_local));
+        bool is_local = ir_is_pointer(param) && ir_space(param) == SPACE_LOCAL;
+        pointee_add(pointee_in(analysis, first, param), add_referent(analysis, param, !is_local));
     }
     for (size_t visits = 0; analysis->contents.has_grown;) {
         analysis->contents.has_grown = false;
-        /* A pointer that had one target in an earlier round may have more by now. */
-        ARRAY_FOR_EACH(target, &analysis->contents.targets)
-            target->is_surely_written = false;
+        /* A pointer that had one referent in an earlier round may have more by now. */
+        ARRAY_FOR_EACH(referent, &analysis->contents.referents)
+            referent->is_surely_written = false;
         for (size_t i = 0; i < analysis->frames.count; i++) {
             FOR_EACH_INST(inst, analysis->frames.items[i]->fn) {
                 visit(analysis, analysis->frames.items[i], inst);
-                visits += 1 + analysis->contents.targets.count / TARGETS_PER_VISIT;
+                visits += 1 + analysis->contents.referents.count / REFERENTS_PER_VISIT;
             }
             if (visits > MAX_VISITS)
                 return false;
@@ -375,7 +376,7 @@ const struct pointee *points_to_get(struct points_to *analysis, LLVMValueRef poi
 static void free_pointees(struct map *pointees)
 {
     MAP_FOR_EACH(entry, pointees) {
-        ARRAY_FREE(&((struct pointee *)entry->value)->targets);
+        ARRAY_FREE(&((struct pointee *)entry->value)->referents);
         free(entry->value);
     }
     map_free(pointees);
@@ -386,7 +387,7 @@ void points_to_free(struct points_to *analysis)
     ARRAY_FOR_EACH(frame, &analysis->frames) {
         free_pointees(&(*frame)->pointees);
         map_free(&(*frame)->callees);
-        ARRAY_FREE(&(*frame)->result.targets);
+        ARRAY_FREE(&(*frame)->result.referents);
         free(*frame);
     }
     ARRAY_FREE(&analysis->frames);

@@ -3,7 +3,7 @@
  * It is Andersen's analysis: it ignores the order of instructions, and repeats until nothing grows.
  * It tells the members of a struct apart by their offsets. Each call of a function that takes a
  * pointer is analysed on its own, as if inlined, so it works before flattening as well as after.
- * Needs: pointers, so it comes before pass_bounds(). */
+ * Needs: pointers, so it comes before pass_insert_checks(). */
 #ifndef BELAY_COMPILER_ANALYSIS_POINTS_TO_H
 #define BELAY_COMPILER_ANALYSIS_POINTS_TO_H
 
@@ -13,7 +13,7 @@
 
 struct points_to {
     const struct ir *ir;
-    struct contents contents; /* parameter i of the kernel is target TARGET_FIRST_OBJECT + i */
+    struct contents contents; /* parameter i of the kernel is referent REFERENT_FIRST_OBJECT + i */
     ARRAY(struct call_frame *) frames; /* the kernel's comes first */
     struct map constants;              /* struct pointee, by constant */
     struct map shared_frames;          /* by function, for those that take no pointer */

@@ -1,6 +1,7 @@
 #include "compiler/analysis/racing.h"
 
-#include "compiler/ir/cfg.h"
+#include "compiler/analysis/cfg.h"
+#include "compiler/analysis/dependence.h"
 #include "compiler/ir/ops.h"
 
 /* A stretch is code that hangs together without crossing a barrier. Each block and each barrier
@@ -50,7 +51,7 @@ static bool meets_atomic(struct search *search, const struct unit *unit, const s
     int leader = leader_of(search, load->stretch);
     ARRAY_FOR_EACH(atomic, &search->atomics)
         if (leader_of(search, atomic->stretch) == leader && access_read(atomic->inst, &write) &&
-            access_may_overlap(unit, &read, &write))
+            dependence_may_share_object(unit, &read, &write))
             return true;
     return false;
 }

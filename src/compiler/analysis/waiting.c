@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "compiler/analysis/dependence.h"
 #include "compiler/ir/ops.h"
 
 struct search {
@@ -45,7 +46,7 @@ static bool is_poll(const struct search *search, const struct access *read)
         struct access write;
         access_read(*inst, &write);
         bool is_drawn = direction_of(read) && direction_of(read) == direction_of(&write);
-        if (!is_drawn && access_may_overlap(search->unit, read, &write))
+        if (!is_drawn && dependence_may_share_object(search->unit, read, &write))
             return true;
     }
     return false;
@@ -156,7 +157,7 @@ static struct search open_search(const struct unit *unit, const struct cfg *cfg)
             cfg_block_of(cfg, inst) == NO_BLOCK)
             continue;
         const struct object *object = access_object(unit, &access);
-        if (!object || (object->home != HOME_PRIVATE && !object->is_twin))
+        if (!object || (object->home != HOME_PRIVATE && !object->is_shadow))
             ARRAY_PUSH(&search.writes, inst);
     }
     return search;

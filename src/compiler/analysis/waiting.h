@@ -3,7 +3,7 @@
 #ifndef BELAY_COMPILER_ANALYSIS_WAITING_H
 #define BELAY_COMPILER_ANALYSIS_WAITING_H
 
-#include "compiler/ir/cfg.h"
+#include "compiler/analysis/cfg.h"
 #include "compiler/ir/unit.h"
 
 /* Whether the end of some loop depends on a poll: a read that may give what another work-item has

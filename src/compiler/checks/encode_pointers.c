@@ -2,7 +2,7 @@
  * from: the end of one sub-buffer is the start of the next, and `a - 1` may lie in anything. So
  * where the program cannot see the bits of a stored pointer, memory holds its object's number and
  * its offset instead, and a load chooses among the few objects that can be there. Other pointers
- * are stored as addresses, and pass_bounds() has them looked up.
+ * are stored as addresses, and pass_insert_checks() has them looked up.
  * Needs: bound objects, copies not yet expanded. Keeps: the control-flow graph. */
 #include "base/alloc.h"
 #include "compiler/analysis/points_to.h"
@@ -20,9 +20,9 @@ struct encoder {
     struct points_to analysis;
 };
 
-static LLVMValueRef value_of(const struct encoder *encoder, size_t target)
+static LLVMValueRef value_of(const struct encoder *encoder, size_t referent)
 {
-    return encoder->analysis.contents.targets.items[target].value;
+    return encoder->analysis.contents.referents.items[referent].value;
 }
 
 static int64_t number_of(const struct encoder *encoder, LLVMValueRef variable)
@@ -35,8 +35,8 @@ static int64_t number_of(const struct encoder *encoder, LLVMValueRef variable)
 static bool is_encoded(struct encoder *encoder, LLVMValueRef address)
 {
     const struct pointee *through = points_to_get(&encoder->analysis, address);
-    size_t first = pointee_next(through, TARGET_FIRST_OBJECT);
-    return first != SIZE_MAX && !encoder->analysis.contents.targets.items[first].shows_addresses;
+    size_t first = pointee_next(through, REFERENT_FIRST_OBJECT);
+    return first != SIZE_MAX && !encoder->analysis.contents.referents.items[first].shows_addresses;
 }
 
 /* A constant pointer in a table is a variable or null, with steps and casts applied. */
@@ -92,9 +92,9 @@ static LLVMValueRef choose_constant(struct encoder *encoder, const struct pointe
 {
     struct ir *ir = encoder->ir;
     int64_t low = INT64_MAX, high = 0, count = 0;
-    FOR_EACH_OBJECT(target, options)
+    FOR_EACH_OBJECT(referent, options)
     {
-        int64_t own = number_of(encoder, value_of(encoder, target));
+        int64_t own = number_of(encoder, value_of(encoder, referent));
         if (encoder->unit->objects.items[own].home == HOME_CONSTANT) {
             low = MIN(low, own);
             high = MAX(high, own);
@@ -113,7 +113,7 @@ static LLVMValueRef choose_constant(struct encoder *encoder, const struct pointe
 
 static bool may_be_null(const struct pointee *options)
 {
-    return pointee_has(options, TARGET_NULL) || !pointee_has_object(options);
+    return pointee_has(options, REFERENT_NULL) || !pointee_has_object(options);
 }
 
 /* Whatever a faulty program has made of the word, the result is one of `options`. */
@@ -125,13 +125,13 @@ static LLVMValueRef choose_object(struct encoder *encoder, const struct pointee 
     LLVMValueRef numbered = choose_constant(encoder, options, number), chosen = numbered;
     if (!chosen && may_be_null(options))
         chosen = LLVMConstNull(ir->ptr);
-    FOR_EACH_OBJECT(target, options)
+    FOR_EACH_OBJECT(referent, options)
     {
-        int64_t own = number_of(encoder, value_of(encoder, target));
+        int64_t own = number_of(encoder, value_of(encoder, referent));
         if (numbered && encoder->unit->objects.items[own].home == HOME_CONSTANT)
             continue;
         LLVMValueRef start =
-            LLVMBuildPointerCast(ir->builder, value_of(encoder, target), ir->ptr, "");
+            LLVMBuildPointerCast(ir->builder, value_of(encoder, referent), ir->ptr, "");
         chosen = chosen ? ir_select(ir, ir_compare_int(ir, LLVMIntEQ, number, own), start, chosen)
                         : start;
     }
@@ -171,11 +171,11 @@ static void encode_all(struct encoder *encoder)
         LLVMInstructionEraseFromParent(*load);
     ARRAY_FOR_EACH(store, &stores)
         encode_store(encoder, *store);
-    ARRAY_FOR_EACH(target, &encoder->analysis.contents.targets)
-        if (LLVMIsAGlobalVariable(target->value) && !target->shows_addresses &&
-            constant_names_variable(LLVMGetInitializer(target->value)))
-            LLVMSetInitializer(target->value,
-                               encode_constant(encoder, LLVMGetInitializer(target->value)));
+    ARRAY_FOR_EACH(referent, &encoder->analysis.contents.referents)
+        if (LLVMIsAGlobalVariable(referent->value) && !referent->shows_addresses &&
+            constant_names_variable(LLVMGetInitializer(referent->value)))
+            LLVMSetInitializer(referent->value,
+                               encode_constant(encoder, LLVMGetInitializer(referent->value)));
     ARRAY_FREE(&loads);
     ARRAY_FREE(&stores);
 }
@@ -229,7 +229,7 @@ static LLVMValueRef lower(struct unit *unit, LLVMValueRef inst, enum op op)
                      LLVMGetOperand(inst, 1));
 }
 
-/* They stay operations while pass_fold() may still match a store's with a load's. */
+/* They stay operations while pass_fold_operations() may still match a store's with a load's. */
 void pass_lower_encoding(struct unit *unit)
 {
     FOR_EACH_INST(inst, unit->fn) {

@@ -52,7 +52,7 @@ static enum arg_access access_of(const char *qualifier)
 static void describe_pointer(LLVMValueRef kernel, unsigned index, struct arg_info *arg)
 {
     static const enum arg_class classes[] = {
-        [SPIR_GLOBAL] = ARG_GLOBAL, [SPIR_CONSTANT] = ARG_CONSTANT, [SPIR_LOCAL] = ARG_LOCAL};
+        [SPACE_GLOBAL] = ARG_GLOBAL, [SPACE_CONSTANT] = ARG_CONSTANT, [SPACE_LOCAL] = ARG_LOCAL};
     if (strcmp(arg->base_type_name, "sampler_t") == 0) {
         arg->arg_class = ARG_SAMPLER;
     } else if (arg->access != ARG_ACCESS_NONE) {
@@ -60,7 +60,7 @@ static void describe_pointer(LLVMValueRef kernel, unsigned index, struct arg_inf
         arg->may_be_read = arg->access != ARG_WRITE_ONLY;
         arg->may_be_written = arg->access != ARG_READ_ONLY;
     } else {
-        arg->arg_class = classes[bitcode_address_space(LLVMGetParam(kernel, index))];
+        arg->arg_class = classes[ir_space(LLVMGetParam(kernel, index))];
         bool is_touched = !attribute_of(kernel, index, "readnone");
         arg->may_be_read = is_touched && !attribute_of(kernel, index, "writeonly");
         arg->may_be_written = is_touched && !attribute_of(kernel, index, "readonly");
@@ -87,8 +87,8 @@ static bool describe_argument(LLVMValueRef kernel, unsigned index, struct arg_in
             LLVMABISizeOfType(LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel)), type);
         return true;
     }
-    unsigned space = bitcode_address_space(param);
-    if (space == SPIR_PRIVATE || space > SPIR_LOCAL || strstr(qualifiers, "pipe"))
+    unsigned space = ir_space(param);
+    if (space == SPACE_PRIVATE || space > SPACE_LOCAL || strstr(qualifiers, "pipe"))
         return false;
     describe_pointer(kernel, index, arg);
     return true;
@@ -120,12 +120,13 @@ void arguments_follow_through_memory(LLVMValueRef kernel, struct kernel_info *in
     bool is_known = points_to_find(&analysis, &ir, kernel);
     for (unsigned i = 0; i < info->arg_count; i++) {
         struct arg_info *arg = &info->args[i];
-        const struct target *target = &analysis.contents.targets.items[TARGET_FIRST_OBJECT + i];
+        const struct referent *referent =
+            &analysis.contents.referents.items[REFERENT_FIRST_OBJECT + i];
         if (!is_in_doubt(kernel, i, arg))
             continue;
-        arg->may_be_read = !is_known || target->is_read || arg->is_volatile;
-        arg->may_be_written = !is_known || target->is_written;
-        arg->is_write_unsure = !is_known || !target->is_surely_written;
+        arg->may_be_read = !is_known || referent->is_read || arg->is_volatile;
+        arg->may_be_written = !is_known || referent->is_written;
+        arg->is_write_unsure = !is_known || !referent->is_surely_written;
     }
     points_to_free(&analysis);
     ir_close(&ir);

@@ -46,10 +46,10 @@ LLVMModuleRef bitcode_read_part(LLVMContextRef context, const void *bitcode, siz
     LLVMModuleRef whole = NULL;
     if (LLVMGetBitcodeModuleInContext2(context, buffer, &whole))
         return NULL;
-    for (LLVMValueRef fn = LLVMGetFirstFunction(whole); fn; fn = LLVMGetNextFunction(fn))
+    FOR_EACH_FUNCTION(fn, whole)
         if (!LLVMIsDeclaration(fn))
-            LLVMSetLinkage(fn, strcmp(bitcode_name(fn), root) == 0 ? LLVMExternalLinkage
-                                                                   : LLVMInternalLinkage);
+            LLVMSetLinkage(fn, strcmp(ir_name(fn), root) == 0 ? LLVMExternalLinkage
+                                                              : LLVMInternalLinkage);
     linkage_choose(whole);
     LLVMModuleRef part = LLVMModuleCreateWithNameInContext("program", context);
     return LLVMLinkModules2(part, whole) ? NULL : part;
@@ -60,18 +60,6 @@ void bitcode_write(LLVMModuleRef module, struct text *out)
     LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(module);
     text_append(out, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
     LLVMDisposeMemoryBuffer(buffer);
-}
-
-unsigned bitcode_address_space(LLVMValueRef pointer)
-{
-    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
-}
-
-const char *bitcode_name(LLVMValueRef value)
-{
-    size_t length = 0;
-    const char *name = LLVMGetValueName2(value, &length);
-    return length ? name : "";
 }
 
 unsigned bitcode_get_metadata(LLVMValueRef fn, const char *kind, LLVMValueRef **operands)
@@ -101,7 +89,7 @@ void bitcode_change_file(LLVMModuleRef module, const char *name, enum file_part 
                          const char *value)
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
-    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn)) {
+    FOR_EACH_FUNCTION(fn, module) {
         LLVMMetadataRef subprogram = LLVMGetSubprogram(fn);
         LLVMMetadataRef file = subprogram ? LLVMDIScopeGetFile(subprogram) : NULL;
         unsigned length = 0;
@@ -155,10 +143,8 @@ static bool function_has_opaque_type(LLVMValueRef fn)
     for (LLVMValueRef param = LLVMGetFirstParam(fn); param; param = LLVMGetNextParam(param))
         if (has_opaque_type(LLVMTypeOf(param)))
             return true;
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(fn); block;
-         block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst;
-             inst = LLVMGetNextInstruction(inst))
+    FOR_EACH_BLOCK(block, fn)
+        FOR_EACH_INST_IN(inst, block)
             if (instruction_has_opaque_type(inst))
                 return true;
     return false;
@@ -166,7 +152,7 @@ static bool function_has_opaque_type(LLVMValueRef fn)
 
 static bool module_has_opaque_type(LLVMModuleRef module)
 {
-    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn))
+    FOR_EACH_FUNCTION(fn, module)
         if (function_has_opaque_type(fn))
             return true;
     return false;

@@ -2,9 +2,8 @@
 #ifndef BELAY_COMPILER_FRONT_BITCODE_H
 #define BELAY_COMPILER_FRONT_BITCODE_H
 
-#include <llvm-c/Core.h>
-
 #include "base/text.h"
+#include "compiler/ir/ir.h"
 
 /* A context whose errors are appended to `log`. Left to itself, LLVM prints them and exits. */
 LLVMContextRef bitcode_create_context(struct text *log);
@@ -18,9 +17,6 @@ LLVMModuleRef bitcode_read_part(LLVMContextRef context, const void *bitcode, siz
                                 const char *root);
 void bitcode_write(LLVMModuleRef module, struct text *out);
 
-enum spir_address_space { SPIR_PRIVATE, SPIR_GLOBAL, SPIR_CONSTANT, SPIR_LOCAL };
-unsigned bitcode_address_space(LLVMValueRef pointer);
-const char *bitcode_name(LLVMValueRef value);
 bool bitcode_is_kernel(LLVMValueRef fn);
 
 /* How many operands the function's metadata of this kind has, and a new array of them. */

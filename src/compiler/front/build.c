@@ -79,7 +79,7 @@ static const char *unused_name(const char *name, struct bytes own, struct bytes 
  * of their own and no other object's lines are quoted for them. */
 static void add_unknown_files(LLVMModuleRef module, struct text *sources)
 {
-    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn)) {
+    FOR_EACH_FUNCTION(fn, module) {
         unsigned length = 0;
         const char *file = LLVMGetDebugLocFilename(fn, &length);
         char *name = length ? alloc_copy(file, length) : NULL;
@@ -135,7 +135,7 @@ static LLVMModuleRef read_input(struct job *job, struct bytes body, struct bytes
 /* The linker drops what nothing has used yet, but a later object may call an inline function. */
 static void keep_unused_functions(LLVMModuleRef module)
 {
-    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn))
+    FOR_EACH_FUNCTION(fn, module)
         if (LLVMGetLinkage(fn) == LLVMLinkOnceODRLinkage)
             LLVMSetLinkage(fn, LLVMWeakODRLinkage);
 }

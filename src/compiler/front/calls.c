@@ -88,7 +88,7 @@ static bool add_call(struct call_graph *graph, struct summary *caller, LLVMValue
         return false;
     }
     if (LLVMIsDeclaration(fn)) {
-        caller->traits |= traits_of_primitive(call, bitcode_name(fn));
+        caller->traits |= traits_of_primitive(call, ir_name(fn));
         return true;
     }
     const struct summary *callee = summarise(graph, fn);
@@ -97,7 +97,7 @@ static bool add_call(struct call_graph *graph, struct summary *caller, LLVMValue
     if (!callee->is_done) {
         start_error(graph, call);
         text_printf(graph->log, "this call of '%s' is recursive, which OpenCL C does not allow\n",
-                    bitcode_name(fn));
+                    ir_name(fn));
         return false;
     }
     caller->traits |= callee->traits;
@@ -118,7 +118,7 @@ static bool is_within_limit(struct call_graph *graph, LLVMValueRef inst, LLVMVal
         return true;
     start_error(graph, inst);
     text_printf(graph->log, "the variable '%s' has %llu bytes, which is past the limit of %d MiB\n",
-                bitcode_name(variable), size_bytes, LIMIT_VARIABLE_BYTES >> 20);
+                ir_name(variable), size_bytes, LIMIT_VARIABLE_BYTES >> 20);
     return false;
 }
 
@@ -128,10 +128,10 @@ static bool add_variables(struct call_graph *graph, struct summary *summary, LLV
     if (LLVMIsAGlobalVariable(value)) {
         if (LLVMIsDeclaration(value)) {
             start_error(graph, inst);
-            text_printf(graph->log, "the variable '%s' is defined nowhere\n", bitcode_name(value));
+            text_printf(graph->log, "the variable '%s' is defined nowhere\n", ir_name(value));
             return false;
         }
-        if (bitcode_address_space(value) == SPIR_LOCAL)
+        if (ir_space(value) == SPACE_LOCAL)
             map_put(&summary->local_variables, value, value);
         else if (!is_within_limit(graph, inst, value))
             return false;
@@ -189,10 +189,8 @@ static const struct summary *summarise(struct call_graph *graph, LLVMValueRef fn
     summary = alloc_zeroed(sizeof *summary);
     map_put(&graph->summaries, fn, summary);
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(fn));
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(fn); block;
-         block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst;
-             inst = LLVMGetNextInstruction(inst))
+    FOR_EACH_BLOCK(block, fn)
+        FOR_EACH_INST_IN(inst, block)
             if (!add_instruction(graph, summary, inst, layout))
                 return NULL;
     /* Built-ins are internal and have no source. Their loops are short. */

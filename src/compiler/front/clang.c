@@ -190,7 +190,7 @@ static bool add_sources(struct tool *clang, struct bytes prelude, struct bytes s
  * written as if it had. */
 static void keep_inline_functions(LLVMModuleRef module)
 {
-    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn))
+    FOR_EACH_FUNCTION(fn, module)
         if (LLVMGetLinkage(fn) == LLVMAvailableExternallyLinkage)
             LLVMSetLinkage(fn, LLVMLinkOnceODRLinkage);
 }

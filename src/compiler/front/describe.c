@@ -7,11 +7,11 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "base/alloc.h"
+#include "compiler/edit/ssa.h"
 #include "compiler/front/arguments.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/front/calls.h"
-#include "compiler/ir/ssa.h"
-#include "compiler/library.h"
+#include "compiler/front/library.h"
 #include "program/container.h"
 #include "program/descriptors.h"
 
@@ -86,7 +86,7 @@ static bool describe_kernel(struct call_graph *graph, LLVMValueRef kernel, struc
 {
     LLVMMetadataRef subprogram = LLVMGetSubprogram(kernel);
     struct kernel_info info = {
-        .name = alloc_string(bitcode_name(kernel)),
+        .name = alloc_string(ir_name(kernel)),
         .attributes = attributes_of(kernel),
         .line = subprogram ? LLVMDISubprogramGetLine(subprogram) : 0,
         .allows_non_uniform_groups = !needs_uniform_groups(kernel),
@@ -104,9 +104,8 @@ static bool describe_kernel(struct call_graph *graph, LLVMValueRef kernel, struc
 static uint64_t global_variable_bytes(LLVMModuleRef module)
 {
     uint64_t total_bytes = 0;
-    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
-         global = LLVMGetNextGlobal(global))
-        if (bitcode_address_space(global) == SPIR_GLOBAL && !LLVMIsDeclaration(global))
+    FOR_EACH_GLOBAL(global, module)
+        if (ir_space(global) == SPACE_GLOBAL && !LLVMIsDeclaration(global))
             total_bytes +=
                 LLVMABISizeOfType(LLVMGetModuleDataLayout(module), LLVMGlobalGetValueType(global));
     return total_bytes;
@@ -139,7 +138,7 @@ bool describe_program(LLVMModuleRef module, struct text *body, struct text *log)
         return false;
     struct call_graph graph = {.log = log};
     bool has_arg_info = true;
-    for (LLVMValueRef fn = LLVMGetFirstFunction(module); fn; fn = LLVMGetNextFunction(fn)) {
+    FOR_EACH_FUNCTION(fn, module) {
         if (!bitcode_is_kernel(fn))
             continue;
         if (!describe_kernel(&graph, fn, body))

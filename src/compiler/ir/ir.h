@@ -10,6 +10,7 @@
 
 #include "base/array.h"
 #include "base/macros.h"
+#include "program/abi.h"
 
 /* The walks over blocks and instructions allow the current one to be erased. */
 #define FOR_EACH_FUNCTION(fn, module)                                                              \
@@ -62,6 +63,7 @@ bool ir_is_sum(LLVMValueRef value);     /* an add, or an or of disjoint bits */
 bool ir_is_division(LLVMOpcode opcode); /* of integers, for the quotient or the remainder */
 bool ir_is_harmless_divisor(LLVMValueRef value); /* a constant without a 0 or a -1 */
 bool ir_is_pointer(LLVMValueRef value);
+enum space ir_space(LLVMValueRef pointer);
 bool ir_is_vector(LLVMTypeRef type);
 unsigned ir_int_bits(LLVMTypeRef type); /* 0 unless it is a scalar integer */
 uint64_t ir_store_bytes(const struct ir *ir, LLVMTypeRef type);

@@ -3,16 +3,10 @@
 #include <string.h>
 
 #include "compiler/ir/ir.h"
-#include "program/abi.h"
-
-static unsigned space_of(LLVMValueRef global)
-{
-    return LLVMGetPointerAddressSpace(LLVMTypeOf(global));
-}
 
 static bool is_variable(LLVMValueRef global)
 {
-    return !LLVMIsDeclaration(global) && space_of(global) == SPACE_GLOBAL &&
+    return !LLVMIsDeclaration(global) && ir_space(global) == SPACE_GLOBAL &&
            !LLVMIsGlobalConstant(global);
 }
 
@@ -79,7 +73,7 @@ void linkage_choose(LLVMModuleRef module)
     value_list work = {0};
     FOR_EACH_GLOBAL(global, module)
         if (is_variable(global) ||
-            (space_of(global) <= SPACE_CONSTANT && spaces >> space_of(global) & 1))
+            (ir_space(global) <= SPACE_CONSTANT && spaces >> ir_space(global) & 1))
             make_external(global, &work);
     while (work.count) {
         LLVMValueRef global = work.items[--work.count];

@@ -5,6 +5,10 @@
 
 #define PREFIX "belay."
 
+/* Each operation has a calling convention of its own, by which one look at a call tells what it is.
+ * LLVM gives numbers from here on no meaning. */
+enum { FIRST_CONVENTION = 900 };
+
 enum effect {
     EFFECT_NONE,   /* may be merged, moved and removed */
     EFFECT_READS,  /* its object. It may be merged with an earlier one, but never removed. */
@@ -73,15 +77,8 @@ const char *primitive_name(LLVMValueRef value)
 
 enum op op_of(LLVMValueRef value)
 {
-    const char *name = ir_callee_name(value);
-    if (strncmp(name, PREFIX, sizeof PREFIX - 1) != 0)
-        return OP_NONE;
-    name += sizeof PREFIX - 1;
-    size_t length = strcspn(name, ".");
-    for (enum op op = OP_LOAD; op < OP_COUNT; op++)
-        if (*name == *ops[op].name && !strncmp(name, ops[op].name, length) && !ops[op].name[length])
-            return op;
-    return OP_NONE;
+    unsigned convention = LLVMIsACallInst(value) ? LLVMGetInstructionCallConv(value) : 0;
+    return convention - FIRST_CONVENTION < OP_COUNT ? convention - FIRST_CONVENTION : OP_NONE;
 }
 
 bool op_is_access(enum op op)
@@ -135,19 +132,6 @@ static void append_type(struct text *name, LLVMTypeRef type)
     LLVMDisposeMessage(printed);
 }
 
-unsigned op_latency(LLVMValueRef inst)
-{
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
-    if (op_of(inst) == OP_DIVIDE || opcode == LLVMFDiv || ir_is_intrinsic(inst, "llvm.sqrt"))
-        return 12;
-    if (op_of(inst) != OP_NONE)
-        return 5;
-    if (opcode == LLVMPHI || opcode == LLVMExtractElement || opcode == LLVMInsertElement ||
-        LLVMIsACastInst(inst))
-        return 0;
-    return !ir_int_bits(LLVMTypeOf(inst)) || opcode == LLVMMul ? 4 : 1;
-}
-
 LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMValueRef *args,
                       unsigned count)
 {
@@ -163,10 +147,13 @@ LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMVal
     LLVMValueRef fn = LLVMGetNamedFunction(ir->module, name.bytes);
     if (!fn) {
         fn = LLVMAddFunction(ir->module, name.bytes, LLVMFunctionType(result, types, count, false));
+        LLVMSetFunctionCallConv(fn, FIRST_CONVENTION + op);
         describe_effect(ir, fn, ops[op].effect);
     }
     text_free(&name);
-    return ir_call(ir, fn, args, count);
+    LLVMValueRef call = ir_call(ir, fn, args, count);
+    LLVMSetInstructionCallConv(call, FIRST_CONVENTION + op);
+    return call;
 }
 
 LLVMValueRef op_build_query(struct unit *unit, unsigned what, unsigned dim, LLVMTypeRef type)
@@ -288,29 +275,17 @@ void access_add_flags(struct unit *unit, LLVMValueRef inst, unsigned flags)
 struct object *access_object(const struct unit *unit, const struct access *access)
 {
     struct object *object = unit_object(unit, access->handle);
-    uint64_t kin = unit->sites.items[access->site].kin;
-    return object || !kin ? object : &unit->objects.items[kin];
+    uint64_t family = unit->sites.items[access->site].family;
+    return object || !family ? object : &unit->objects.items[family];
 }
 
 /* Unrolling may have copied the access, and each copy has a handle of its own. */
-void access_set_kin(struct unit *unit, LLVMValueRef inst, unsigned object)
+void access_set_family(struct unit *unit, LLVMValueRef inst, unsigned object)
 {
     struct abi_site site = unit->sites.items[op_constant(inst, SITE_OPERAND)];
-    site.kin = object;
+    site.family = object;
     LLVMSetOperand(inst, SITE_OPERAND, ir_i32(&unit->ir, unit->sites.count));
     ARRAY_PUSH(&unit->sites, site);
-}
-
-bool access_may_overlap(const struct unit *unit, const struct access *one,
-                        const struct access *other)
-{
-    const struct object *first = access_object(unit, one), *second = access_object(unit, other);
-    if (!first || !second || first == second)
-        return true;
-    if (!unit_object(unit, one->handle) || !unit_object(unit, other->handle))
-        return first->kin == second->kin;
-    /* Objects that overlap no other have a global of their own for a handle. */
-    return !LLVMIsAGlobalVariable(one->handle) && !LLVMIsAGlobalVariable(other->handle);
 }
 
 bool access_is_constant_within(const struct unit *unit, const struct access *access,
@@ -336,17 +311,6 @@ bool access_may_be_private(const struct unit *unit, const struct access *access)
         return object->home == HOME_PRIVATE;
     return unit->has_loose_private &&
            (access->space == SPACE_PRIVATE || access->space == SPACE_GENERIC);
-}
-
-bool op_may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef reader)
-{
-    struct access access, read;
-    if (!access_read(inst, &access))
-        return op_of(inst) == OP_BARRIER || op_of(inst) == OP_LANE_BARRIER ||
-               LLVMIsAFenceInst(inst);
-    if (access.op != OP_STORE)
-        return access.op != OP_LOAD;
-    return !reader || !access_read(reader, &read) || access_may_overlap(unit, &access, &read);
 }
 
 unsigned access_add_site(struct unit *unit, const struct access *access)

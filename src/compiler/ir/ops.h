@@ -59,6 +59,14 @@ enum op {
     OP_COUNT
 };
 
+enum { WATCH_HANDLE, WATCH_OFFSET, WATCH_SITE, WATCH_LANES, WATCH_VALUE };
+enum { SUSPECT_SITE, SUSPECT_LANES, SUSPECT_TAINT };
+
+static inline bool op_watches_value(LLVMValueRef watch)
+{
+    return ir_int_bits(LLVMTypeOf(LLVMGetOperand(watch, WATCH_VALUE))) != 1;
+}
+
 /* Queries of the compiler's own, after those of enum query. */
 enum {
     QUERY_ITEM_INDEX = QUERY_SUB_GROUP_ID + 1, /* in the group, along the lanes' dimension first */
@@ -75,7 +83,6 @@ bool op_is_access(enum op op);
 bool op_is_pure(enum op op);
 int op_lanes_operand(enum op op);                         /* -1 if it has none */
 void op_set_lanes(LLVMValueRef inst, LLVMValueRef lanes); /* if it has that operand */
-unsigned op_latency(LLVMValueRef inst); /* of any instruction, roughly, in cycles */
 LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMValueRef *args,
                       unsigned count);
 LLVMValueRef op_build_query(struct unit *unit, unsigned what, unsigned dim, LLVMTypeRef type);
@@ -125,9 +132,7 @@ void access_add_flags(struct unit *unit, LLVMValueRef inst, unsigned flags);
 /* What it accesses or, if only the run can tell, an object with the same size and layout. NULL if
  * there is none. */
 struct object *access_object(const struct unit *unit, const struct access *access);
-void access_set_kin(struct unit *unit, LLVMValueRef inst, unsigned object);
-bool access_may_overlap(const struct unit *unit, const struct access *one,
-                        const struct access *other);
+void access_set_family(struct unit *unit, LLVMValueRef inst, unsigned object);
 /* Whether it is at a constant offset, aligned and within a static object. */
 bool access_is_constant_within(const struct unit *unit, const struct access *access,
                                const struct object *object);
@@ -135,8 +140,6 @@ bool access_is_constant_within(const struct unit *unit, const struct access *acc
 bool access_is_looked_up(const struct unit *unit, const struct access *access);
 /* Whether each work-item may have a copy of its own of what it accesses. */
 bool access_may_be_private(const struct unit *unit, const struct access *access);
-/* Whether `inst` may change the object of the access `reader`, or any object if that is NULL. */
-bool op_may_change(const struct unit *unit, LLVMValueRef inst, LLVMValueRef reader);
 /* A new site that tells the host this access's place, type and alignment. */
 unsigned access_add_site(struct unit *unit, const struct access *access);
 

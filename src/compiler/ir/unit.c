@@ -14,6 +14,7 @@ void unit_open(struct unit *unit, LLVMModuleRef module, const struct kernel_info
                           .variant = *variant,
                           .fn = LLVMGetNamedFunction(module, info->name),
                           .width = 1};
+    unit->source_type = LLVMGlobalGetValueType(unit->fn);
     ir_open(&unit->ir, module);
     ARRAY_PUSH(&unit->sites,
                (struct abi_site){.file = "", .line = info->line, .kind = SITE_BARRIER});
@@ -33,7 +34,18 @@ void unit_close(struct unit *unit)
     ARRAY_FREE(&unit->variables);
     ARRAY_FREE(&unit->regions);
     map_free(&unit->object_numbers);
+    ARRAY_FREE(&unit->printed_strings);
+    text_free(&unit->remarks);
     ir_close(&unit->ir);
+}
+
+void unit_fail(struct unit *unit, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    text_vprintf(unit->log, format, args);
+    va_end(args);
+    unit->has_failed = true;
 }
 
 /* The library has no line tables. Nor may SPIR-V, whose own functions have plain names. */
@@ -131,7 +143,7 @@ bool unit_has_flat_groups(const struct unit *unit)
 {
     const uint32_t *size = unit->variant.local_size;
     uint64_t row = unit_local_size(unit, 0);
-    return unit->info->uses_sub_groups && unit->variant.simd != SIMD_OFF &&
+    return unit->info->uses_sub_groups && variant_lanes(unit->variant.simd) > 1 &&
            (size[1] != 1 || size[2] != 1) && (!row || row % variant_lanes(unit->variant.simd));
 }
 

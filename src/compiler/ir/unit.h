@@ -25,10 +25,11 @@ struct object {
     bool is_interleaved;
     bool is_exposed;       /* as in struct abi_object */
     bool is_named_by_data; /* a pointer from a table may lead to it, though no code names it */
-    unsigned kin; /* if a pointer may be to this object or to others like it, the first of them */
-    bool is_twin;
+    unsigned
+        family; /* if a pointer may be to this object or to others like it, the first of them */
+    bool is_shadow;
     bool is_unfollowed; /* as in struct abi_object */
-    unsigned twin;      /* this and the next as in struct abi_object */
+    unsigned shadow;    /* this and the next as in struct abi_object */
     uint64_t granule_bytes;
     bool has_small_accesses; /* smaller than a granule */
 };
@@ -51,8 +52,13 @@ struct unit {
     struct ir ir;
     const struct kernel_info *info;
     struct variant variant;
-    bool is_unoptimised;
-    struct text *remarks;
+    const struct target *target; /* see target/target.h */
+    bool is_unoptimised, is_portable;
+    bool has_failed;
+    struct text *log;           /* for the cause of a failure */
+    struct text remarks;        /* which path the kernel takes, and why */
+    LLVMTypeRef source_type;    /* of the kernel, before its parameters became objects */
+    value_list printed_strings; /* see portable/vendor.h */
 
     /* The kernel: for one work-item at first, and in the end for a run of work-groups. */
     LLVMValueRef fn;
@@ -81,6 +87,8 @@ struct unit {
 void unit_open(struct unit *unit, LLVMModuleRef module, const struct kernel_info *info,
                const struct variant *variant);
 void unit_close(struct unit *unit);
+/* Appends to the log. No further pass runs. */
+__attribute__((format(printf, 2, 3))) void unit_fail(struct unit *unit, const char *format, ...);
 
 static inline bool unit_has(const struct unit *unit, enum variant_flag flag)
 {

@@ -1,5 +1,9 @@
 #include "compiler/native/host.h"
 
+#include <string.h>
+
+#include "compiler/target/target.h"
+
 enum { HOST_ARGS = 4 };
 
 static LLVMTypeRef host_function_type(const struct ir *ir, unsigned count)
@@ -13,7 +17,7 @@ static LLVMTypeRef host_function_type(const struct ir *ir, unsigned count)
  * too. */
 static LLVMValueRef register_keeper(struct unit *unit)
 {
-    static const char keeps[] = "no_caller_saved_registers";
+    const char *keeps = target_architecture()->keeps_registers_attribute;
     struct ir *ir = &unit->ir;
     if (unit->register_keeper)
         return unit->register_keeper;
@@ -21,17 +25,14 @@ static LLVMValueRef register_keeper(struct unit *unit)
         LLVMAddFunction(ir->module, "belay_ask_host", host_function_type(ir, HOST_ARGS + 1));
     LLVMSetLinkage(fn, LLVMInternalLinkage);
     ir_add_attribute(ir, fn, "noinline", 0);
-    LLVMAddAttributeAtIndex(fn, (unsigned)LLVMAttributeFunctionIndex,
-                            LLVMCreateStringAttribute(ir->context, keeps, sizeof keeps - 1, "", 0));
+    LLVMAddAttributeAtIndex(
+        fn, (unsigned)LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(ir->context, keeps, (unsigned)strlen(keeps), "", 0));
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir->context);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(ir->context, fn, ""));
     LLVMValueRef args[HOST_ARGS + 1];
     LLVMGetParams(fn, args);
-    if (variant_resolve_simd(unit->variant.simd == SIMD_OFF ? SIMD_AUTO : unit->variant.simd) >=
-        SIMD_AVX2) {
-        LLVMValueRef clear = ir_declare_intrinsic(ir, "llvm.x86.avx.vzeroupper", NULL, 0);
-        LLVMBuildCall2(builder, LLVMGlobalGetValueType(clear), clear, NULL, 0, "");
-    }
+    target_architecture()->leave_vector_code(unit, builder);
     LLVMBuildCall2(builder, host_function_type(ir, HOST_ARGS), args[HOST_ARGS], args, HOST_ARGS,
                    "");
     LLVMBuildRetVoid(builder);

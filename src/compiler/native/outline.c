@@ -11,8 +11,8 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "base/alloc.h"
-#include "compiler/ir/cfg.h"
-#include "compiler/ir/ssa.h"
+#include "compiler/analysis/cfg.h"
+#include "compiler/edit/ssa.h"
 #include "compiler/native/passes.h"
 
 /* Sizes are in blocks, where a long block counts as several. */

@@ -1,17 +1,15 @@
-/* The passes that turn regions into one x86-64 function for a run of work-groups, with the
- * description of program/abi.h. In the order in which they run. */
+/* The passes that give the last operations their code, and make the kernel ready for LLVM's code
+ * generator. */
 #ifndef BELAY_COMPILER_NATIVE_PASSES_H
 #define BELAY_COMPILER_NATIVE_PASSES_H
 
 #include "compiler/ir/unit.h"
 
-void pass_layout(struct unit *unit);
-void pass_lower(struct unit *unit);
-void pass_group(struct unit *unit);
-void pass_frame(struct unit *unit);
-void pass_describe(struct unit *unit);
+void pass_lower_operations(struct unit *unit, struct region *region);
+void pass_lower_frame_reads(struct unit *unit);
+void pass_emit_descriptor(struct unit *unit);
 void pass_outline(struct unit *unit);
-void pass_polish(struct unit *unit);
-void pass_shorten(struct unit *unit);
+void pass_clean_up(struct unit *unit);
+void pass_split_long_blocks(struct unit *unit);
 
 #endif

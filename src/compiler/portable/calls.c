@@ -243,9 +243,9 @@ static const char *spell_literal(const struct writer *writer, LLVMValueRef opera
     int64_t token;
     if (ir_opcode(operand) != LLVMIntToPtr ||
         !ir_is_constant_int(LLVMGetOperand(operand, 0), &token) ||
-        (uint64_t)token - VENDOR_TOKEN >= writer->strings.count)
+        (uint64_t)token - VENDOR_TOKEN >= writer->unit->printed_strings.count)
         return NULL;
-    return spell_string(writer->strings.items[(uint64_t)token - VENDOR_TOKEN]);
+    return spell_string(writer->unit->printed_strings.items[(uint64_t)token - VENDOR_TOKEN]);
 }
 
 /* The letter that ends the next conversion, or 0. `*format` is left after it. */

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "compiler/ir/loop.h"
+#include "compiler/analysis/loop.h"
 #include "compiler/portable/loops.h"
 #include "compiler/portable/vendor.h"
 

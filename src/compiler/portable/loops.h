@@ -3,7 +3,7 @@
 #ifndef BELAY_COMPILER_PORTABLE_LOOPS_H
 #define BELAY_COMPILER_PORTABLE_LOOPS_H
 
-#include "compiler/ir/cfg.h"
+#include "compiler/analysis/cfg.h"
 #include "compiler/portable/writer.h"
 
 struct walk {

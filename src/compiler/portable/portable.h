@@ -2,14 +2,12 @@
 #ifndef BELAY_COMPILER_PORTABLE_PORTABLE_H
 #define BELAY_COMPILER_PORTABLE_PORTABLE_H
 
-#include <llvm-c/Core.h>
-
+#include "compiler/ir/unit.h"
 #include "program/portable.h"
 
-/* Changes `module`, which must not have the library linked in, and appends to `answer` the record
- * that program/portable.h describes. False on failure, with the cause in `log`. */
-bool portable_compile(LLVMModuleRef module, const struct kernel_info *info,
-                      const struct portable_variant *variant, struct text *answer,
-                      struct text *log);
+/* Appends to `answer` the record that program/portable.h describes, for a unit that has been
+ * through the pipeline. `flags` are of enum portable_flag. False on failure, with the cause in its
+ * log. */
+bool portable_write(struct unit *unit, uint32_t flags, struct text *answer);
 
 #endif

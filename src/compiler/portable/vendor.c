@@ -187,7 +187,7 @@ static void replace_strings(struct ir *ir, LLVMValueRef call, value_list *string
     }
 }
 
-void vendor_remove_pointers(struct unit *unit, value_list *strings)
+void pass_remove_vendor_pointers(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
     for (unsigned i = 0; i < unit->info->arg_count; i++) {
@@ -200,7 +200,7 @@ void vendor_remove_pointers(struct unit *unit, value_list *strings)
         struct signature signature;
         if (vendor_is_printf(inst)) {
             ir_add_attribute(ir, LLVMGetCalledValue(inst), "nomerge", 0);
-            replace_strings(ir, inst, strings);
+            replace_strings(ir, inst, &unit->printed_strings);
         } else if (vendor_read_call(inst, &signature) && wants_rewriting(inst, &signature)) {
             rewrite_call(ir, inst, &signature);
         }

@@ -6,7 +6,8 @@
 #include "compiler/portable/mangled.h"
 
 /* An image or a sampler that is an argument becomes this plus its index, a sampler that the program
- * declares becomes its bits, and a string for printf becomes this plus its index among `strings`.
+ * declares becomes its bits, and a string for printf becomes this plus its index among
+ * `printed_strings`.
  */
 #define VENDOR_TOKEN (UINT64_C(1) << 62)
 
@@ -14,8 +15,8 @@
 void vendor_set_aside(LLVMModuleRef module);
 
 /* Takes the pointers out of their calls, and appends the variables that hold printf's strings to
- * `strings`. Needs: a flattened kernel. */
-void vendor_remove_pointers(struct unit *unit, value_list *strings);
+ * the unit's `printed_strings`. Needs: a flattened kernel. */
+void pass_remove_vendor_pointers(struct unit *unit);
 
 bool vendor_is_printf(LLVMValueRef inst);
 /* False unless `inst` calls any other of them. */

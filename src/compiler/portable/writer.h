@@ -17,7 +17,6 @@ struct writer {
     struct unit *unit;
     uint32_t flags;               /* enum portable_flag */
     LLVMTypeRef *parameter_types; /* as they were before the checks */
-    value_list strings;           /* see vendor.h */
     const char *refusal;          /* why the kernel cannot be written, if it cannot */
     const char *gap;              /* what the written kernel does not check, if anything */
 

@@ -40,7 +40,7 @@ static void mark_unset(struct unit *unit, LLVMValueRef alloca)
     LLVMTypeRef type = LLVMGetAllocatedType(alloca);
     uint64_t size_bytes = variable_bytes(ir, alloca);
     /* A pointer that might be unset would no longer be known to point into one object. */
-    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind || size_bytes > MAX_TWIN_PRIVATE_BYTES ||
+    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind || size_bytes > MAX_SHADOW_PRIVATE_BYTES ||
         has_initialiser(ir, alloca))
         return;
     LLVMValueRef after = alloca, number = ir_i32(ir, unit->variable_names.count);
@@ -72,8 +72,6 @@ static void mark_values(struct unit *unit, LLVMValueRef fn)
 
 void pass_mark_source(struct unit *unit)
 {
-    if (!unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED))
-        return;
     FOR_EACH_FUNCTION(fn, unit->ir.module) {
         if (LLVMIsDeclaration(fn) || unit_is_library(unit, fn))
             continue;

@@ -9,7 +9,7 @@
 #include "compiler/ir/unit.h"
 
 /* Larger private arrays are not followed: each work-item would have to mark all of one. */
-enum { MAX_TWIN_PRIVATE_BYTES = 64 << 10 };
+enum { MAX_SHADOW_PRIVATE_BYTES = 64 << 10 };
 
 /* Whether it is a number or a vector of them, and so can have a taint; and whether bytes too. */
 bool taint_fits(LLVMTypeRef type);

@@ -136,7 +136,7 @@ static uint64_t find_zones(struct races *races, struct extent *extents)
     for (size_t i = OBJECT_FIRST_ARG; i < launch->object_count; i++) {
         const struct launch_object *object = &launch->objects[i];
         struct extent extent = extent_of(launch, i);
-        if (!object->memory.size_bytes || object->is_twin)
+        if (!object->memory.size_bytes || object->is_shadow)
             continue;
         if (!object->is_in_arena)
             extents[count++] = extent;

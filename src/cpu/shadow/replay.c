@@ -14,13 +14,13 @@ enum { PATIENCE_FACTOR = 4, PATIENCE_VISITS = 1 << 16 };
 /* What is put back afterwards, of one object. */
 struct original {
     void *base;
-    uint8_t *unset; /* a bit for each tag of its twin, or NULL */
+    uint8_t *unset; /* a bit for each tag of its shadow, or NULL */
 };
 
 static struct launch_memory tags_of(const struct launch *launch, size_t number)
 {
-    uint64_t twin = launch->code->objects[number].twin;
-    return twin ? launch->objects[twin].memory : (struct launch_memory){0};
+    uint64_t shadow = launch->code->objects[number].shadow;
+    return shadow ? launch->objects[shadow].memory : (struct launch_memory){0};
 }
 
 static bool save(const struct launch *launch, const struct races *races, struct original *originals)

@@ -12,8 +12,8 @@
 
 struct launch_shadow {
     struct races *races;
-    ARRAY(uint64_t) local_objects; /* those with a twin */
-    /* Twins that start clean and end with the launch, for memory whose contents are not followed.
+    ARRAY(uint64_t) local_objects; /* those with a shadow */
+    /* Shadows that start clean and end with the launch, for memory whose contents are not followed.
      */
     ARRAY(struct launch_memory) loans;
 };
@@ -21,35 +21,37 @@ struct launch_shadow {
 void shadow_bind(struct launch *launch)
 {
     const struct abi_kernel *code = launch->code;
-    for (size_t i = 0; code->objects[OBJECT_NONE].twin && i < code->object_count; i++) {
+    for (size_t i = 0; code->objects[OBJECT_NONE].shadow && i < code->object_count; i++) {
         const struct launch_object *object = &launch->objects[i];
-        uint64_t number = code->objects[i].twin;
+        uint64_t number = code->objects[i].shadow;
         if (!number)
             continue;
-        struct launch_object *twin = &launch->objects[number];
-        twin->is_twin = true;
+        struct launch_object *shadow_object = &launch->objects[number];
+        shadow_object->is_shadow = true;
         if (code->objects[number].home != HOME_CALLER)
             continue;
-        twin->memory = (struct launch_memory){.size_bytes = object->memory.size_bytes};
-        twin->entry_bytes = object->entry_bytes;
-        twin->is_in_arena = object->is_in_arena;
-        if (twin->is_in_arena) {
-            twin->arena_offset = launch->arena_bytes;
-            launch->arena_bytes += ROUND_UP(twin->memory.size_bytes + 1, ABI_OBJECT_ALIGNMENT);
+        shadow_object->memory = (struct launch_memory){.size_bytes = object->memory.size_bytes};
+        shadow_object->entry_bytes = object->entry_bytes;
+        shadow_object->is_in_arena = object->is_in_arena;
+        if (shadow_object->is_in_arena) {
+            shadow_object->arena_offset = launch->arena_bytes;
+            launch->arena_bytes +=
+                ROUND_UP(shadow_object->memory.size_bytes + 1, ABI_OBJECT_ALIGNMENT);
         }
     }
 }
 
 static bool give_tags(struct launch_shadow *shadow, const struct launch_object *object,
-                      struct launch_object *twin)
+                      struct launch_object *shadow_object)
 {
-    twin->memory.base = contents_tags(object->memory.base, twin->memory.size_bytes);
-    if (twin->memory.base)
+    shadow_object->memory.base =
+        contents_tags(object->memory.base, shadow_object->memory.size_bytes);
+    if (shadow_object->memory.base)
         return true;
     if (!ARRAY_RESERVE(&shadow->loans, shadow->loans.count + 1))
         return false;
-    twin->memory.base = pages_allocate(twin->memory.size_bytes, false);
-    return twin->memory.base && ARRAY_PUSH(&shadow->loans, twin->memory);
+    shadow_object->memory.base = pages_allocate(shadow_object->memory.size_bytes, false);
+    return shadow_object->memory.base && ARRAY_PUSH(&shadow->loans, shadow_object->memory);
 }
 
 static bool open_shadow(struct launch *launch)
@@ -58,17 +60,18 @@ static bool open_shadow(struct launch *launch)
     if (!shadow)
         return false;
     for (uint64_t i = 0; i < launch->code->object_count; i++) {
-        struct launch_object *twin = &launch->objects[launch->code->objects[i].twin];
-        if (!twin->is_twin || !twin->memory.size_bytes || twin->space == SPACE_PRIVATE)
+        struct launch_object *shadow_object = &launch->objects[launch->code->objects[i].shadow];
+        if (!shadow_object->is_shadow || !shadow_object->memory.size_bytes ||
+            shadow_object->space == SPACE_PRIVATE)
             continue;
-        if (twin->is_in_arena && !ARRAY_PUSH(&shadow->local_objects, i))
+        if (shadow_object->is_in_arena && !ARRAY_PUSH(&shadow->local_objects, i))
             return false;
-        if (!twin->is_in_arena && !give_tags(shadow, &launch->objects[i], twin)) {
-            twin->memory.size_bytes = 0; /* an empty twin reads as initialised */
+        if (!shadow_object->is_in_arena && !give_tags(shadow, &launch->objects[i], shadow_object)) {
+            shadow_object->memory.size_bytes = 0; /* an empty shadow reads as initialised */
             shadow_add_gap(launch, GAP_TAG_MEMORY);
         }
     }
-    /* What is reached only through stored pointers has no twin, and may be written unseen. */
+    /* What is reached only through stored pointers has no shadow, and may be written unseen. */
     for (size_t i = launch->code->object_count; i < launch->object_count; i++)
         if (contents_give_up(launch->objects[i].memory.base))
             shadow_add_gap(launch, GAP_INDIRECT_SVM);
@@ -139,18 +142,20 @@ void shadow_host_region(struct abi_frame *frame, uint64_t site, uint64_t object,
     if (worker->watcher)
         watcher_start_group(worker->watcher);
     ARRAY_FOR_EACH(number, &launch->shadow->local_objects) {
-        const struct abi_bounds *twin = &frame->bounds[launch->code->objects[*number].twin];
-        memset(twin->base, (int)MIN(*number, TAG_UNKNOWN), twin->read_bytes);
+        const struct abi_bounds *shadow_object =
+            &frame->bounds[launch->code->objects[*number].shadow];
+        memset(shadow_object->base, (int)MIN(*number, TAG_UNKNOWN), shadow_object->read_bytes);
     }
 }
 
 void shadow_note_write(const struct worker *worker, uint64_t number, uint64_t offset,
                        uint64_t size_bytes)
 {
-    uint64_t twin = worker->frame.bounds[number].twin;
-    const struct launch_object *tags = &worker->launch->objects[twin];
-    if (tags->is_twin && tags->memory.size_bytes && !tags->lane_bytes)
-        memset(worker->frame.bounds[twin].base - tags->entry_bytes + offset, 0, size_bytes);
+    uint64_t shadow_object = worker->frame.bounds[number].shadow;
+    const struct launch_object *tags = &worker->launch->objects[shadow_object];
+    if (tags->is_shadow && tags->memory.size_bytes && !tags->lane_bytes)
+        memset(worker->frame.bounds[shadow_object].base - tags->entry_bytes + offset, 0,
+               size_bytes);
 }
 
 /* Bytes that were cut out of a taint and moved can spell any origin and any site. */
@@ -162,7 +167,7 @@ static struct fault fault_of_taint(const struct launch *launch, const struct abi
     bool has_use = (taint & taint_for_site(0)) == taint_for_site(0) && use < code->site_count &&
                    code->sites[use].kind == SITE_USE && code->sites[use].line;
     bool has_origin =
-        origin != TAG_UNKNOWN && origin < code->object_count && !launch->objects[origin].is_twin;
+        origin != TAG_UNKNOWN && origin < code->object_count && !launch->objects[origin].is_shadow;
     return (struct fault){.kind = KIND_UNINITIALIZED_READ,
                           .site = has_use ? &code->sites[use] : sink,
                           .object = has_origin ? origin : OBJECT_NONE,

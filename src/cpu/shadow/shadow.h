@@ -5,7 +5,7 @@
 #include "cpu/run.h"
 #include "program/fault_words.h"
 
-/* Once the kernel's other objects are bound: gives twins their sizes, and room in the arena. */
+/* Once the kernel's other objects are bound: gives shadows their sizes, and room in the arena. */
 void shadow_bind(struct launch *launch);
 /* Before a worker reads the launch's objects. The first makes the shadow memory, so a launch that
  * waits in a queue has none. A check that lacks its memory is left out: see gaps.h. False if
@@ -19,7 +19,7 @@ void shadow_close(struct launch *launch);
 
 abi_host_function shadow_host_region, shadow_host_watch, shadow_host_sync, shadow_host_suspect;
 
-/* Notes a write that the kernel makes to an object without knowing that object's twin. */
+/* Notes a write that the kernel makes to an object without knowing that object's shadow. */
 void shadow_note_write(const struct worker *worker, uint64_t number, uint64_t offset,
                        uint64_t size_bytes);
 

@@ -1,9 +1,9 @@
 // Longs are divided by a uniform number with one scalar division, and products in each lane.
 // RUN: SHARED until=widen options=-DBY=n
-// SHARED: call i64 @belay.divide.i64(i64 -1,
-// SHARED-NOT: call {{.*}} @belay.divide
+// SHARED: call cc{{[0-9]+}} i64 @belay.divide.i64(i64 -1,
+// SHARED-NOT: call cc{{[0-9]+}} {{.*}} @belay.divide
 // RUN: EACH until=widen options=-DBY=n+x
-// EACH: call <{{[0-9]+}} x i64> @belay.divide
+// EACH: call cc{{[0-9]+}} <{{[0-9]+}} x i64> @belay.divide
 kernel void k(global long *data, long n)
 {
     long x = get_global_id(0);

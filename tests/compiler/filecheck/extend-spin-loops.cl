@@ -1,10 +1,10 @@
 // A spin loop takes in what follows it, up to the release. With no release it is left alone.
-// RUN: LOCK until=extend-spin-loops options=-DRELEASE=atomic_xchg(flag,0)
+// RUN: LOCK until=extend_spin_loops options=-DRELEASE=atomic_xchg(flag,0)
 // LOCK: @belay.atomic
 // LOCK: @belay.atomic
 // LOCK: retry:
 // LOCK: @belay.ballot
-// RUN: NONE until=extend-spin-loops options=-DRELEASE=
+// RUN: NONE until=extend_spin_loops options=-DRELEASE=
 // NONE-NOT: retry:
 kernel void k(global int *flag, local int *votes)
 {

@@ -1,9 +1,9 @@
 // Unrolling lets an array go into registers only if no index depends on data.
-// RUN: COUNTED until=optimise options=-DAT=i
+// RUN: COUNTED until=reassociate options=-DAT=i
 // COUNTED-NOT: call {{.*}}(ptr {{.*}}@object.few
-// RUN: LOADED until=optimise options=-DAT=i+in[0]
+// RUN: LOADED until=reassociate options=-DAT=i+in[0]
 // LOADED: = phi i32
-// LOADED: call void @belay.store.i32(ptr {{.*}}@object.few
+// LOADED: call cc{{[0-9]+}} void @belay.store.i32(ptr {{.*}}@object.few
 kernel void k(global int *out, global int *in)
 {
     int few[200];

@@ -1,5 +1,5 @@
 // Unrolling does away with a private array, but not with a read whose value goes unused.
-// RUN: CHECK until=optimise flags=0x2d
+// RUN: CHECK until=reassociate flags=0x2d
 // CHECK: define
 // CHECK-NOT: @object.squares
 // CHECK: @belay.load.i32({{.*}}@object.in,

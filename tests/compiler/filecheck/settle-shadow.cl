@@ -1,13 +1,13 @@
 // Once the loop is unrolled the variable is plainly set, and its suspicion goes. The watch stays, and
 // so does the suspicion if only the run can tell.
-// RUN: BEFORE until=optimise flags=0xed options=-DCOUNT=2
-// BEFORE: call void @belay.suspect.i32({{.*}}, i32 0)
-// RUN: IDLE until=settle-shadow flags=0xed options=-DCOUNT=2
-// IDLE-NOT: call void @belay.suspect
-// IDLE: call void @belay.watch.i32(
-// IDLE-NOT: call void @belay.suspect
-// RUN: NEEDED until=settle-shadow flags=0xed options=-DCOUNT=n
-// NEEDED: call void @belay.suspect.i32({{.*}}, i32 %
+// RUN: BEFORE until=reassociate flags=0xed options=-DCOUNT=2
+// BEFORE: call cc{{[0-9]+}} void @belay.suspect.i32({{.*}}, i32 0)
+// RUN: IDLE until=settle_shadow flags=0xed options=-DCOUNT=2
+// IDLE-NOT: call cc{{[0-9]+}} void @belay.suspect
+// IDLE: call cc{{[0-9]+}} void @belay.watch.i32(
+// IDLE-NOT: call cc{{[0-9]+}} void @belay.suspect
+// RUN: NEEDED until=settle_shadow flags=0xed options=-DCOUNT=n
+// NEEDED: call cc{{[0-9]+}} void @belay.suspect.i32({{.*}}, i32 %
 kernel void k(global int *out, int n)
 {
     int last;

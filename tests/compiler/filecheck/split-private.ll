@@ -1,5 +1,5 @@
 ; Arrays become values, also behind a pointer in a struct. One that is overrun is left alone.
-; RUN: CHECK only=split-private
+; RUN: CHECK only=split_private
 ; CHECK: define
 ; CHECK-NOT: alloca
 ; CHECK: %overrun = alloca

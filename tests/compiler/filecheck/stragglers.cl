@@ -1,8 +1,8 @@
 // Where a pass costs a vector much, its last few lanes go on alone. A cheap loop is left alone.
-// RUN: COSTLY until=serial options=-DTEST=x%d
-// COSTLY-DAG: call i1 @belay.few
-// COSTLY-DAG: call i1 @belay.alone
-// RUN: CHEAP until=serial simd=sse local=4,1,1 options=-DTEST=x&d
+// RUN: COSTLY until=hoist_checks options=-DTEST=x%d
+// COSTLY-DAG: call cc{{[0-9]+}} i1 @belay.few
+// COSTLY-DAG: call cc{{[0-9]+}} i1 @belay.alone
+// RUN: CHEAP until=hoist_checks simd=sse local=4,1,1 options=-DTEST=x&d
 // CHEAP-NOT: belay.few
 kernel void k(global uint *out)
 {

@@ -1,0 +1,46 @@
+#include "compiler/edit/clone.h"
+
+LLVMValueRef clone_new_function(struct ir *ir, const char *name)
+{
+    return LLVMAddFunction(ir->module, name, LLVMFunctionType(ir->none, NULL, 0, false));
+}
+
+LLVMValueRef clone_of(const struct map *copies, LLVMValueRef value)
+{
+    LLVMValueRef copy = map_get(copies, value);
+    return copy ? copy : value;
+}
+
+static void connect(LLVMValueRef inst, const struct map *copies)
+{
+    LLVMValueRef copy = map_get(copies, inst);
+    for (unsigned i = 0; i < ir_operand_count(inst); i++) {
+        LLVMValueRef operand = clone_of(copies, LLVMGetOperand(inst, i));
+        if (!LLVMIsAPHINode(inst)) {
+            LLVMSetOperand(copy, i, operand);
+            continue;
+        }
+        LLVMBasicBlockRef from = map_get(copies, LLVMGetIncomingBlock(inst, i));
+        if (from)
+            LLVMAddIncoming(copy, &operand, &from, 1);
+    }
+}
+
+void clone_blocks(struct ir *ir, LLVMValueRef fn, const LLVMBasicBlockRef *blocks, size_t count,
+                  struct map *copies)
+{
+    for (size_t i = 0; i < count; i++) {
+        LLVMBasicBlockRef copy =
+            LLVMAppendBasicBlockInContext(ir->context, fn, LLVMGetBasicBlockName(blocks[i]));
+        map_put(copies, blocks[i], copy);
+        ir_at_end(ir, copy);
+        LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+        FOR_EACH_INST_IN(inst, blocks[i])
+            map_put(copies, inst,
+                    LLVMIsAPHINode(inst) ? LLVMBuildPhi(ir->builder, LLVMTypeOf(inst), "")
+                                         : ir_insert(ir, LLVMInstructionClone(inst)));
+    }
+    for (size_t i = 0; i < count; i++)
+        FOR_EACH_INST_IN(inst, blocks[i])
+            connect(inst, copies);
+}

@@ -1,0 +1,58 @@
+#include "compiler/edit/define_undef.h"
+
+/* Poison in a vector that is being put together is filling, which an unset variable never is. */
+static bool is_filling(LLVMValueRef inst, unsigned index)
+{
+    return (LLVMIsAShuffleVectorInst(inst) || (LLVMIsAInsertElementInst(inst) && index == 0)) &&
+           LLVMIsPoison(LLVMGetOperand(inst, index));
+}
+
+static void define_operands(LLVMValueRef inst)
+{
+    for (unsigned i = 0; i < ir_operand_count(inst); i++) {
+        LLVMValueRef operand = LLVMGetOperand(inst, i);
+        if (LLVMIsUndef(operand) && !is_filling(inst, i))
+            LLVMSetOperand(inst, i, LLVMConstNull(LLVMTypeOf(operand)));
+    }
+}
+
+static void freeze(struct ir *ir, LLVMValueRef inst)
+{
+    LLVMUseRef use = LLVMGetFirstUse(inst);
+    if (!use || (LLVMIsAFreezeInst(LLVMGetUser(use)) && !LLVMGetNextUse(use)))
+        return;
+    ir_before(ir, ir_point_after(inst));
+    LLVMValueRef frozen = LLVMBuildFreeze(ir->builder, inst, "");
+    LLVMReplaceAllUsesWith(inst, frozen);
+    LLVMSetOperand(frozen, 0, inst);
+}
+
+/* The fourth component of a vector of three is poison, and would spoil all bits of a cast. */
+static bool is_cast_of_padding(LLVMValueRef inst)
+{
+    LLVMValueRef shuffle = LLVMIsABitCastInst(inst) ? LLVMGetOperand(inst, 0) : NULL;
+    return LLVMIsAShuffleVectorInst(shuffle) &&
+           LLVMGetMaskValue(shuffle, LLVMGetNumMaskElements(shuffle) - 1) < 0;
+}
+
+void define_undef_in(struct unit *unit, LLVMValueRef fn)
+{
+    struct ir *ir = &unit->ir;
+    FOR_EACH_INST(inst, fn) {
+        define_operands(inst);
+        if (LLVMIsAFPToSIInst(inst) || LLVMIsAFPToUIInst(inst)) {
+            freeze(ir, inst);
+        } else if (is_cast_of_padding(inst)) {
+            ir_before(ir, inst);
+            LLVMSetOperand(inst, 0, LLVMBuildFreeze(ir->builder, LLVMGetOperand(inst, 0), ""));
+        } else if (LLVMIsAUnreachableInst(inst) && fn == unit->fn) {
+            ir_before(ir, inst);
+            ir_replace(inst, LLVMBuildRetVoid(ir->builder));
+        }
+    }
+}
+
+void pass_define_undef(struct unit *unit)
+{
+    define_undef_in(unit, unit->fn);
+}

@@ -1,0 +1,133 @@
+/* The jobs that start from a stored program, and make something of one of its kernels. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <llvm-c/Analysis.h>
+
+#include "base/file.h"
+#include "compiler/front/bitcode.h"
+#include "compiler/front/job.h"
+#include "compiler/front/tool.h"
+#include "compiler/kernel.h"
+#include "compiler/portable/portable.h"
+#include "compiler/target/machine.h"
+#include "program/container.h"
+
+static const struct kernel_info *find_kernel(const struct program *program, const char *name)
+{
+    for (unsigned i = 0; i < program->kernel_count; i++)
+        if (strcmp(program->kernels[i].name, name) == 0)
+            return &program->kernels[i];
+    return NULL;
+}
+
+/* An application's stored binary has a right checksum, which says nothing of who wrote it. */
+static bool is_sound(LLVMModuleRef module, struct text *log)
+{
+    char *complaint = NULL;
+    bool is_broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &complaint);
+    if (is_broken)
+        text_printf(log, "error: the program's bitcode is invalid: %.1000s\n", complaint);
+    LLVMDisposeMessage(complaint);
+    return !is_broken;
+}
+
+static void place_sources(LLVMModuleRef module, struct bytes sources, const char *folder)
+{
+    for (struct bytes file; record_next(&sources, CONTAINER_FILE, &file);) {
+        const char *name = record_get(file, FILE_NAME).data;
+        if (!strchr(name, '/'))
+            bitcode_change_file(module, name, FILE_PART_FOLDER, folder);
+    }
+}
+
+/* Fills in the request, with a module that has only what the kernel needs of its program. */
+static bool open_kernel(struct job *job, size_t variant_bytes, struct kernel_request *request)
+{
+    struct bytes binary = record_get(job->request, REQUEST_BINARY);
+    struct bytes variant = record_get(job->request, REQUEST_VARIANT);
+    const char *name = record_get(job->request, REQUEST_KERNEL).data;
+    struct program *program;
+    if (program_from_binary(binary.data, binary.size, &program, &job->log) != BUILD_OK)
+        return false;
+    struct bytes body = container_body(program);
+    struct bytes bitcode = record_get(body, CONTAINER_BITCODE);
+    *request = (struct kernel_request){
+        .module = bitcode_read_part(job->context, bitcode.data, bitcode.size, name),
+        .info = find_kernel(program, name),
+        .is_unoptimised = record_get_number(body, CONTAINER_IS_UNOPTIMISED),
+    };
+    if (!request->module)
+        return false;
+    LLVMValueRef kernel = LLVMGetNamedFunction(request->module, name);
+    if (!request->info || !kernel || variant.size != variant_bytes) {
+        text_printf(&job->log, "error: the program has no kernel '%s'\n", name);
+        return false;
+    }
+    memcpy(&request->variant, variant.data, sizeof request->variant);
+    place_sources(request->module, record_get(job->request, REQUEST_SOURCES),
+                  record_get(job->request, REQUEST_SOURCE_FOLDER).data);
+    return is_sound(request->module, &job->log);
+}
+
+static bool compile(struct job *job, struct unit *unit, const char *last_pass)
+{
+    struct kernel_request request;
+    machine_set_features(record_get_number(job->request, REQUEST_CPU_FEATURES));
+    return open_kernel(job, sizeof request.variant, &request) &&
+           kernel_open(unit, &request, &job->log) && kernel_run_passes(unit, last_pass);
+}
+
+bool job_portable(struct job *job)
+{
+    struct kernel_request request;
+    struct portable_variant variant;
+    struct unit unit;
+    if (!open_kernel(job, sizeof variant, &request))
+        return false;
+    memcpy(&variant, record_get(job->request, REQUEST_VARIANT).data, sizeof variant);
+    request.is_portable = true;
+    return kernel_open(&unit, &request, &job->log) && kernel_run_passes(&unit, NULL) &&
+           portable_write(&unit, variant.flags, &job->output);
+}
+
+bool job_explain(struct job *job)
+{
+    struct unit unit;
+    if (!compile(job, &unit, "plan_lanes"))
+        return false;
+    job->output = unit.remarks;
+    return true;
+}
+
+/* lld takes longer to start than to link, so it starts first and waits for its last argument, which
+ * comes through a pipe once the object is there. */
+bool job_native(struct job *job)
+{
+    int gate[2];
+    if (pipe2(gate, O_CLOEXEC)) {
+        text_printf(&job->log, "error: cannot make a pipe: %m\n");
+        return false;
+    }
+    int object_file = tool_create_file();
+    struct tool lld = {0};
+    /* Without -m, lld reads its arguments twice, and finds the pipe empty the second time. */
+    TOOL_ADD(&lld, BELAY_LLD, "-m", target_architecture()->linker_emulation, "-shared",
+             "-Bsymbolic", "--build-id", "--eh-frame-hdr", "--threads=1", "--hash-style=gnu", "-z",
+             "noexecstack", "-o", "-", "--as-needed", BELAY_LIBM, BELAY_LIBGCC);
+    TOOL_ADD(&lld, text_format("@%s", tool_share_fd(&lld, gate[0])));
+    const char *object_path = tool_share_fd(&lld, object_file);
+    tool_start(&lld);
+
+    struct text object = {0};
+    struct unit unit;
+    if (!compile(job, &unit, NULL) || !machine_emit(&unit, &object))
+        return false;
+    if (!file_write_fd(object_file, object.bytes, object.length) ||
+        !file_write_fd(gate[1], object_path, strlen(object_path))) {
+        text_printf(&job->log, "error: cannot hand the kernel to the linker: %m\n");
+        return false;
+    }
+    close(gate[1]);
+    return tool_finish(&lld, &job->output, &job->log);
+}

@@ -1,0 +1,103 @@
+/* Turns a switch that only picks between a few cheap values into selects, in a kernel with many.
+ * Each would otherwise become a dozen blocks with masks of their own, and LLVM does this only for
+ * an `if`. Needs: bounds. */
+#include "compiler/ir/ops.h"
+#include "compiler/opt/passes.h"
+#include "compiler/target/cost.h"
+
+enum {
+    FEW_SWITCHES = 32, /* up to here, their blocks cost little compile time */
+    MAX_WAYS = 8,      /* of one switch */
+    MAX_CYCLES = 16,   /* of all its ways together, which then always run */
+};
+
+static bool can_run_anyway(LLVMValueRef inst)
+{
+    return (LLVMIsABinaryOperator(inst) && !ir_is_division(LLVMGetInstructionOpcode(inst))) ||
+           LLVMIsACastInst(inst) || LLVMIsACmpInst(inst) || LLVMIsASelectInst(inst) ||
+           ir_is_intrinsic(inst, "llvm.fshl") || ir_is_intrinsic(inst, "llvm.fshr");
+}
+
+/* Where a way of a switch leads, past a block of its own that can run anyway. */
+static LLVMBasicBlockRef end_of_way(const struct unit *unit, LLVMBasicBlockRef block,
+                                    unsigned *cycles)
+{
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+    if (LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block))) ||
+        LLVMGetNumSuccessors(branch) != 1)
+        return block;
+    FOR_EACH_INST_IN(inst, block)
+        if (inst != branch)
+            *cycles += can_run_anyway(inst) ? MAX(cost_latency(unit, inst), 1) : MAX_CYCLES + 1;
+    return LLVMGetSuccessor(branch, 0);
+}
+
+/* NULL unless all ways meet again at once. */
+static LLVMBasicBlockRef find_merge(const struct unit *unit, LLVMValueRef choice)
+{
+    unsigned cycles = 0, ways = LLVMGetNumSuccessors(choice);
+    LLVMBasicBlockRef merge = end_of_way(unit, LLVMGetSuccessor(choice, 0), &cycles);
+    for (unsigned i = 1; i < ways; i++)
+        if (ways > MAX_WAYS || end_of_way(unit, LLVMGetSuccessor(choice, i), &cycles) != merge)
+            return NULL;
+    FOR_EACH_PHI(phi, merge)
+        cycles += ways - 1;
+    return cycles <= MAX_CYCLES ? merge : NULL;
+}
+
+static LLVMBasicBlockRef last_block_of(LLVMValueRef choice, unsigned way, LLVMBasicBlockRef merge)
+{
+    LLVMBasicBlockRef block = LLVMGetSuccessor(choice, way);
+    return block == merge ? LLVMGetInstructionParent(choice) : block;
+}
+
+static void give_every_way(LLVMValueRef phi, LLVMValueRef choice, LLVMValueRef value)
+{
+    for (unsigned way = 0; way < LLVMGetNumSuccessors(choice); way++) {
+        LLVMBasicBlockRef from = last_block_of(choice, way, LLVMGetInstructionParent(phi));
+        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+            if (LLVMGetIncomingBlock(phi, i) == from)
+                LLVMSetOperand(phi, i, value);
+    }
+}
+
+/* The ways are left empty and alike, for LLVM to remove. */
+static void select_values(struct ir *ir, LLVMValueRef choice, LLVMBasicBlockRef merge)
+{
+    unsigned ways = LLVMGetNumSuccessors(choice);
+    LLVMValueRef tested = LLVMGetOperand(choice, 0);
+    ir_before(ir, choice);
+    for (unsigned way = 0; way < ways; way++)
+        if (LLVMGetSuccessor(choice, way) != merge)
+            FOR_EACH_INST_IN(inst, LLVMGetSuccessor(choice, way))
+                if (!LLVMIsATerminatorInst(inst)) {
+                    LLVMInstructionRemoveFromParent(inst);
+                    ir_insert(ir, inst);
+                }
+    FOR_EACH_PHI(phi, merge) {
+        LLVMValueRef value = ir_incoming(phi, last_block_of(choice, 0, merge));
+        for (unsigned way = 1; way < ways; way++)
+            value = ir_select(
+                ir, ir_compare(ir, LLVMIntEQ, tested, LLVMGetSwitchCaseValue(choice, way)),
+                ir_incoming(phi, last_block_of(choice, way, merge)), value);
+        give_every_way(phi, choice, value);
+    }
+    LLVMSetOperand(choice, 0, LLVMConstNull(LLVMTypeOf(tested)));
+}
+
+void pass_convert_switches(struct unit *unit)
+{
+    value_list choices = {0};
+    FOR_EACH_BLOCK(block, unit->fn)
+        if (LLVMIsASwitchInst(LLVMGetBasicBlockTerminator(block)))
+            ARRAY_PUSH(&choices, LLVMGetBasicBlockTerminator(block));
+    if (choices.count > FEW_SWITCHES) {
+        ARRAY_FOR_EACH(choice, &choices) {
+            LLVMBasicBlockRef merge = find_merge(unit, *choice);
+            if (merge)
+                select_values(&unit->ir, *choice, merge);
+        }
+        ir_run(&unit->ir, unit->fn, "simplifycfg");
+    }
+    ARRAY_FREE(&choices);
+}

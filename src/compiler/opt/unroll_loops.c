@@ -1,0 +1,146 @@
+/* Unrolls the loops whose counters index private arrays, so that the arrays can become values. LLVM
+ * also unrolls what is short by its own measure. Needs: a simplified kernel. */
+#include "base/alloc.h"
+#include "compiler/analysis/loop.h"
+#include "compiler/edit/instcombine.h"
+#include "compiler/edit/isolate_loops.h"
+#include "compiler/opt/passes.h"
+#include "compiler/target/machine.h"
+
+enum {
+    MAX_UNROLLED_OBJECT_BYTES = 2048,  /* a larger array would be spilled as a whole anyway */
+    MAX_UNROLLED_INSTRUCTIONS = 32768, /* of one nest, for the sake of compile time */
+    MAX_INDEX_DEPTH = 20,              /* instructions between an offset and its loop's counter */
+    MAX_TRIANGLE_SIDE = 32             /* iterations: see has_large_triangle() */
+};
+
+typedef ARRAY(int) header_list;
+
+struct search {
+    const struct unit *unit;
+    const struct cfg *cfg;
+    struct map seen;
+    header_list headers; /* of the loops whose counters have been met */
+    bool has_data;       /* has been met too, which no unrolling makes constant */
+};
+
+static bool is_data(const struct unit *unit, LLVMValueRef op)
+{
+    struct access access;
+    const struct object *object =
+        access_read(op, &access) ? unit_object(unit, access.handle) : NULL;
+    return op_of(op) == OP_QUERY || op_of(op) == OP_ARG || op_of(op) == OP_ATOMIC ||
+           (object && object->home != HOME_PRIVATE && object->home != HOME_CONSTANT);
+}
+
+static void find_loops_behind(struct search *search, LLVMValueRef index, unsigned depth)
+{
+    const struct cfg *cfg = search->cfg;
+    int block = cfg_block_of(cfg, index);
+    if (block == NO_BLOCK || !depth || map_get(&search->seen, index))
+        return;
+    map_put(&search->seen, index, index);
+    if (op_of(index) != OP_NONE) {
+        search->has_data |= is_data(search->unit, index);
+        if (op_of(index) == OP_LOAD) /* a table may hold the index */
+            find_loops_behind(search, LLVMGetOperand(index, 1), depth - 1);
+        return;
+    }
+    if (LLVMIsAPHINode(index) && cfg_is_header(cfg, block))
+        ARRAY_PUSH(&search->headers, block);
+    else if (LLVMIsAPHINode(index)) /* the branch that chooses */
+        find_loops_behind(
+            search, LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[block].dominator].ref),
+            depth - 1);
+    for (unsigned i = 0; i < ir_operand_count(index); i++)
+        find_loops_behind(search, LLVMGetOperand(index, i), depth - 1);
+}
+
+static LLVMValueRef latch_branch(const struct cfg *cfg, int header)
+{
+    return LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[header].loop_end].ref);
+}
+
+static bool has_constant_bound(const struct cfg *cfg, int header, int64_t *bound)
+{
+    struct loop_limit limit;
+    return loop_read_limit(cfg, header, &limit) && ir_is_constant_int(limit.bound, bound);
+}
+
+/* Unrolling a long loop can give each copy of an inner one a constant bound. The code then grows
+ * with the square of the length, since LLVM's limit is for each loop alone. */
+static bool has_large_triangle(const struct cfg *cfg, const header_list *headers)
+{
+    ARRAY_FOR_EACH(outer, headers) {
+        int64_t side;
+        if (!has_constant_bound(cfg, *outer, &side) || side <= MAX_TRIANGLE_SIDE)
+            continue;
+        ARRAY_FOR_EACH(inner, headers)
+            if (*inner > *outer && *inner <= cfg->blocks[*outer].loop_end &&
+                !has_constant_bound(cfg, *inner, &side))
+                return true;
+    }
+    return false;
+}
+
+/* An array stays in memory if any index depends on data, and then unrolling gains little. */
+static void choose_loops_over(const struct unit *unit, const struct cfg *cfg,
+                              const struct object *object, bool *is_chosen)
+{
+    struct search search = {.unit = unit, .cfg = cfg};
+    FOR_EACH_USE(use, object->handle)
+        if (op_is_access(op_of(LLVMGetUser(use))))
+            find_loops_behind(&search, LLVMGetOperand(LLVMGetUser(use), 1), MAX_INDEX_DEPTH);
+    if (!search.has_data && !has_large_triangle(cfg, &search.headers))
+        ARRAY_FOR_EACH(header, &search.headers)
+            is_chosen[*header] = true;
+    ARRAY_FREE(&search.headers);
+    map_free(&search.seen);
+}
+
+/* LLVM obeys a request to unroll whatever the size, so a nest of short loops could grow without
+ * limit. Inner loops, which come later in the graph, have the first claim. */
+static void unroll_chosen_loops(struct ir *ir, const struct cfg *cfg, const bool *is_chosen)
+{
+    uint64_t *sizes = alloc_array((size_t)cfg->count, sizeof *sizes);
+    for (int i = cfg->count - 1; i >= 0; i--) {
+        const struct cfg_block *block = &cfg->blocks[i];
+        FOR_EACH_INST_IN(inst, block->ref)
+            sizes[i]++;
+        uint64_t copies = is_chosen[i] ? loop_estimate_iterations(cfg, i) : 0;
+        uint64_t unrolled =
+            is_chosen[i] * sizes[i] * (copies && copies <= MAX_UNROLLED_ITERATIONS ? copies : 1);
+        if (unrolled && unrolled <= MAX_UNROLLED_INSTRUCTIONS) {
+            ir_hint_loop(ir, latch_branch(cfg, i), "llvm.loop.unroll.full", 0);
+            sizes[i] = unrolled;
+        }
+        int around = cfg_is_header(cfg, i) ? block->outer_loop : block->loop;
+        if (around != NO_BLOCK)
+            sizes[around] += sizes[i];
+    }
+    free(sizes);
+}
+
+static void hint_loops(struct unit *unit)
+{
+    struct cfg cfg;
+    cfg_build(&cfg, unit->fn);
+    bool *is_chosen = alloc_array((size_t)cfg.count, sizeof *is_chosen);
+    ARRAY_FOR_EACH(object, &unit->objects)
+        if (object->home == HOME_PRIVATE && object->size_bytes <= MAX_UNROLLED_OBJECT_BYTES)
+            choose_loops_over(unit, &cfg, object, is_chosen);
+    unroll_chosen_loops(&unit->ir, &cfg, is_chosen);
+    free(is_chosen);
+    cfg_free(&cfg);
+}
+
+void pass_unroll_loops(struct unit *unit)
+{
+    isolate_loops_run(&unit->ir, unit->fn,
+                      "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,"
+                      "loop-rotate,licm),loop-simplify");
+    hint_loops(unit);
+    isolate_loops_run(&unit->ir, unit->fn, "loop(loop-unroll-full)");
+    ir_run(&unit->ir, unit->fn, "sccp");
+    instcombine_run(unit, unit->fn, INSTCOMBINE_TIDY);
+}

@@ -1,0 +1,16 @@
+/* The passes that take Clang's IR to one function, in which every variable is an object and nothing
+ * is undefined. */
+#ifndef BELAY_COMPILER_PREPARE_PASSES_H
+#define BELAY_COMPILER_PREPARE_PASSES_H
+
+#include "compiler/ir/unit.h"
+
+void pass_remove_poison(struct unit *unit);
+void pass_guard_divisions(struct unit *unit);
+void pass_flatten(struct unit *unit);
+void pass_narrow_vector_stores(struct unit *unit);
+void pass_split_private(struct unit *unit);
+void pass_bind_objects(struct unit *unit);
+void pass_lower_copies(struct unit *unit);
+
+#endif

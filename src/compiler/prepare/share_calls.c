@@ -1,0 +1,199 @@
+#include "compiler/prepare/share_calls.h"
+
+#include "compiler/analysis/cfg.h"
+#include "compiler/edit/ssa.h"
+#include "compiler/ir/address.h"
+
+typedef ARRAY(value_list) group_list;
+
+/* A constant distance into a private variable. Through a phi, it would keep that in memory. */
+struct place {
+    LLVMValueRef alloca; /* NULL for any other value */
+    uint64_t offset;
+};
+
+static struct place place_of(struct ir *ir, LLVMValueRef value)
+{
+    uint64_t offset = 0, step = 0;
+    while (LLVMIsAAddrSpaceCastInst(value) ||
+           (LLVMIsAGetElementPtrInst(value) && gep_is_constant(ir, value, &step))) {
+        offset += LLVMIsAGetElementPtrInst(value) ? step : 0;
+        value = LLVMGetOperand(value, 0);
+    }
+    return LLVMIsAAllocaInst(value) ? (struct place){value, offset} : (struct place){0};
+}
+
+static LLVMValueRef point_at(struct ir *ir, struct place place, LLVMTypeRef type)
+{
+    return LLVMBuildPointerCast(ir->builder, ir_offset(ir, place.alloca, ir_i64(ir, place.offset)),
+                                type, "");
+}
+
+static bool is_same_place(struct ir *ir, LLVMValueRef call, LLVMValueRef other, unsigned arg)
+{
+    struct place one = place_of(ir, LLVMGetOperand(call, arg)),
+                 two = place_of(ir, LLVMGetOperand(other, arg));
+    return one.alloca == two.alloca && one.offset == two.offset;
+}
+
+static bool has_same_places(struct ir *ir, LLVMValueRef call, LLVMValueRef other)
+{
+    for (unsigned i = 0; i < ir_operand_count(call); i++)
+        if (!is_same_place(ir, call, other, i))
+            return false;
+    return true;
+}
+
+static void free_groups(group_list *groups)
+{
+    ARRAY_FOR_EACH(group, groups)
+        ARRAY_FREE(group);
+    ARRAY_FREE(groups);
+}
+
+/* Empty if there would be too many. */
+static group_list group_by_places(struct ir *ir, const value_list *calls, size_t most_groups)
+{
+    group_list groups = {0};
+    ARRAY_FOR_EACH(call, calls) {
+        size_t i = 0;
+        while (i < groups.count && !has_same_places(ir, groups.items[i].items[0], *call))
+            i++;
+        if (i == most_groups) {
+            free_groups(&groups);
+            break;
+        }
+        if (i < groups.count || ARRAY_PUSH(&groups, (value_list){0}))
+            ARRAY_PUSH(&groups.items[i], *call);
+    }
+    return groups;
+}
+
+/* `jumps` has the branch that stands for each call. */
+static LLVMValueRef merge_argument(struct ir *ir, const value_list *calls, const value_list *jumps,
+                                   LLVMBasicBlockRef shared, unsigned arg)
+{
+    LLVMValueRef first = LLVMGetOperand(calls->items[0], arg);
+    struct place place = place_of(ir, first);
+    ARRAY_FOR_EACH(call, calls)
+        place.alloca = is_same_place(ir, calls->items[0], *call, arg) ? place.alloca : NULL;
+    ir_at_end(ir, shared);
+    if (place.alloca)
+        return point_at(ir, place, LLVMTypeOf(first));
+    ir_before(ir, LLVMGetFirstInstruction(shared));
+    LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(first), "");
+    for (size_t i = 0; i < jumps->count; i++) {
+        LLVMValueRef value = LLVMGetOperand(calls->items[i], arg);
+        LLVMBasicBlockRef from = LLVMGetInstructionParent(jumps->items[i]);
+        LLVMAddIncoming(phi, &value, &from, 1);
+    }
+    return phi;
+}
+
+/* Each call gets a copy of the result, which the next call would replace. */
+static void lead_back(struct ir *ir, const value_list *calls, LLVMValueRef merged,
+                      LLVMValueRef number)
+{
+    LLVMBasicBlockRef shared = ir_here(ir);
+    LLVMValueRef way_back = LLVMBuildSwitch(
+        ir->builder, number, LLVMGetInstructionParent(calls->items[0]), (unsigned)calls->count);
+    for (size_t i = 0; i < calls->count; i++) {
+        LLVMValueRef call = calls->items[i], result = NULL;
+        if (i)
+            LLVMAddCase(way_back, ir_i32(ir, i), LLVMGetInstructionParent(call));
+        if (LLVMGetFirstUse(call)) {
+            ir_before(ir, call);
+            result = LLVMBuildPhi(ir->builder, LLVMTypeOf(call), "");
+            LLVMAddIncoming(result, &merged, &shared, 1);
+        }
+        ir_replace(call, result);
+    }
+}
+
+/* The calls of one block are in their order. */
+static void merge_calls(struct ir *ir, LLVMValueRef caller, const value_list *calls)
+{
+    LLVMBasicBlockRef shared = LLVMAppendBasicBlockInContext(ir->context, caller, "shared");
+    ir_at_end(ir, shared);
+    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    LLVMValueRef number = LLVMBuildPhi(ir->builder, ir->i32, "call");
+    value_list jumps = {0};
+    ARRAY_FOR_EACH(call, calls) {
+        ir_split_before(ir, *call);
+        LLVMValueRef own_number = ir_i32(ir, jumps.count);
+        LLVMAddIncoming(number, &own_number, (LLVMBasicBlockRef[]){ir_here(ir)}, 1);
+        ARRAY_PUSH(&jumps, LLVMBuildBr(ir->builder, shared));
+    }
+    LLVMValueRef merged = LLVMInstructionClone(calls->items[0]);
+    for (unsigned i = 0; i < ir_operand_count(merged); i++)
+        LLVMSetOperand(merged, i, merge_argument(ir, calls, &jumps, shared, i));
+    ir_at_end(ir, shared);
+    lead_back(ir, calls, ir_insert(ir, merged), number);
+    ARRAY_FREE(&jumps);
+}
+
+/* On the ways that are never taken a pointer is its own base, so that its origin stays known. */
+static LLVMValueRef keep_in_variable(struct ir *ir, LLVMValueRef inst)
+{
+    LLVMValueRef base = inst;
+    while (LLVMIsAGetElementPtrInst(base))
+        base = LLVMGetOperand(base, 0);
+    ir_before(ir, ir_point_after(inst));
+    LLVMValueRef variable = ir_variable(ir, LLVMTypeOf(inst));
+    ir_set(ir, variable, inst);
+    if (!LLVMIsAInstruction(base) && LLVMTypeOf(base) == LLVMTypeOf(inst)) {
+        ir_before(ir, LLVMGetNextInstruction(variable));
+        ir_set(ir, variable, base);
+    }
+    return variable;
+}
+
+/* The switch seems to lead from any call to what follows any other, past the values between. */
+static void restore_dominance(struct ir *ir, LLVMValueRef fn)
+{
+    struct cfg cfg;
+    struct map variables = {0};
+    cfg_build(&cfg, fn);
+    FOR_EACH_INST(inst, fn)
+        for (unsigned i = 0; i < ir_operand_count(inst); i++) {
+            LLVMValueRef value = LLVMGetOperand(inst, i),
+                         user = LLVMIsAPHINode(inst)
+                                    ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(inst, i))
+                                    : inst;
+            int home = cfg_block_of(&cfg, value), block = cfg_block_of(&cfg, user);
+            if (home == NO_BLOCK || block == NO_BLOCK || cfg_dominates(&cfg, home, block))
+                continue;
+            struct place place = place_of(ir, value);
+            if (!place.alloca && !map_get(&variables, value))
+                map_put(&variables, value, keep_in_variable(ir, value));
+            ir_before(ir, user);
+            LLVMSetOperand(inst, i,
+                           place.alloca ? point_at(ir, place, LLVMTypeOf(value))
+                                        : ir_get(ir, map_get(&variables, value)));
+        }
+    map_free(&variables);
+    cfg_free(&cfg);
+    ssa_promote(ir, fn);
+}
+
+size_t share_calls(struct ir *ir, LLVMValueRef caller, LLVMValueRef fn, size_t most_calls)
+{
+    /* That leaves no two edges between the same blocks, and so no phi with two entries for one. */
+    ir_run(ir, caller, "unreachableblockelim,break-crit-edges");
+    value_list calls = {0};
+    FOR_EACH_INST(inst, caller)
+        if (LLVMIsACallInst(inst) && LLVMGetCalledValue(inst) == fn &&
+            LLVMGetCalledFunctionType(inst) == LLVMGlobalGetValueType(fn))
+            ARRAY_PUSH(&calls, inst);
+    group_list groups = group_by_places(ir, &calls, most_calls);
+    size_t count = groups.count ? groups.count : MIN(calls.count, 1);
+    if (!groups.count && calls.count)
+        merge_calls(ir, caller, &calls);
+    ARRAY_FOR_EACH(group, &groups)
+        if (group->count > 1)
+            merge_calls(ir, caller, group);
+    restore_dominance(ir, caller);
+    free_groups(&groups);
+    ARRAY_FREE(&calls);
+    return count;
+}

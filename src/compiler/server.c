@@ -1,0 +1,142 @@
+#include "compiler/server.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/fd.h"
+#include "base/spawn.h"
+#include "compiler/front/bitcode.h"
+#include "compiler/front/job.h"
+#include "compiler/front/resources.h"
+#include "compiler/front/tool.h"
+#include "program/limits.h"
+
+enum { LINGER_MS = 2000 };
+
+static uint64_t ms_from_now(uint64_t duration_ms)
+{
+    return clock_now_ns() + duration_ms * 1000000;
+}
+
+static void die_of_exhaustion(void)
+{
+    fputs("out of memory\n", stderr);
+    _exit(EXIT_FAILURE);
+}
+
+static bool run_job(struct job *job)
+{
+    static bool (*const commands[])(struct job *) = {
+        [COMMAND_BUILD] = job_build,       [COMMAND_LINK] = job_link,
+        [COMMAND_NATIVE] = job_native,     [COMMAND_EXPLAIN] = job_explain,
+        [COMMAND_PORTABLE] = job_portable,
+    };
+    uint64_t command = record_get_number(job->request, REQUEST_COMMAND);
+    if (command >= COUNT(commands) || !commands[command]) {
+        text_puts(&job->log, "error: the driver and belay-cc come from different builds\n");
+        return false;
+    }
+    job->context = bitcode_create_context(&job->log);
+    return commands[command](job);
+}
+
+static _Noreturn void work(struct bytes request, int socket, int errors)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(errors, STDERR_FILENO);
+    resources_limit();
+    struct job job = {.request = request};
+    bool is_ok = run_job(&job);
+    record_put_number(&job.reply, REPLY_IS_OK, is_ok);
+    record_put(&job.reply, REPLY_LOG, bytes_of_text(&job.log));
+    if (is_ok)
+        record_put(&job.reply, REPLY_OUTPUT, bytes_of_text(&job.output));
+    protocol_send(socket, bytes_of_text(&job.reply), UINT64_MAX);
+    _exit(EXIT_SUCCESS);
+}
+
+enum outcome { OUTCOME_ANSWERED, OUTCOME_DIED, OUTCOME_TOO_SLOW, OUTCOME_ABANDONED };
+
+static enum outcome await_worker(int client, int worker, uint64_t limit_ms, struct text *reply)
+{
+    struct pollfd watched[] = {{.fd = worker, .events = POLLIN}, {.fd = client}};
+    if (TEMP_FAILURE_RETRY(poll(watched, COUNT(watched), (int)limit_ms)) == 0)
+        return OUTCOME_TOO_SLOW;
+    if (watched[1].revents)
+        return OUTCOME_ABANDONED;
+    return protocol_receive(worker, reply, ms_from_now(limit_ms)) ? OUTCOME_ANSWERED : OUTCOME_DIED;
+}
+
+/* Sends the worker's answer, or else appends to `log` why there is none. */
+static enum outcome supervise(int client, struct bytes request, int errors, struct text *log)
+{
+    int ends[2];
+    pid_t worker = -1;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) || (worker = fork()) < 0) {
+        text_printf(log, "error: the compiler cannot start a process: %m\n");
+        return OUTCOME_DIED;
+    }
+    if (worker == 0) {
+        close(ends[0]);
+        dup2(STDOUT_FILENO, client);
+        work(request, ends[1], errors);
+    }
+    setpgid(worker, worker);
+    close(ends[1]);
+    uint64_t limit_ms = record_get_number(request, REQUEST_TIME_LIMIT_MS);
+    struct text reply = {0};
+    enum outcome outcome = await_worker(client, ends[0], limit_ms, &reply);
+    if (outcome == OUTCOME_ANSWERED)
+        protocol_send(client, bytes_of_text(&reply), ms_from_now(limit_ms));
+    text_free(&reply);
+    close(ends[0]);
+    /* A worker that has closed its socket by dying keeps the status that it died with. */
+    kill(-worker, SIGKILL);
+    int status = spawn_wait(worker);
+    if (outcome == OUTCOME_TOO_SLOW)
+        text_printf(log, "error: compiling took longer than the limit of %g s\n",
+                    (double)limit_ms / 1000);
+    if (outcome == OUTCOME_DIED)
+        tool_explain_death("the compiler", status, errors, log);
+    return outcome;
+}
+
+static bool answer(int client, struct bytes request)
+{
+    int errors = fd_from_bytes("errors", "", 0);
+    struct text log = {0};
+    enum outcome outcome = supervise(client, request, errors, &log);
+    if (outcome == OUTCOME_DIED || outcome == OUTCOME_TOO_SLOW) {
+        struct text reply = {0};
+        record_put(&reply, REPLY_LOG, bytes_of_text(&log));
+        protocol_send(client, bytes_of_text(&reply), ms_from_now(LINGER_MS));
+        text_free(&reply);
+    }
+    text_free(&log);
+    close(errors);
+    return outcome != OUTCOME_ABANDONED;
+}
+
+void server_run(int socket)
+{
+    alloc_on_failure(die_of_exhaustion);
+    /* The first request is on its way, however busy the machine is. */
+    uint64_t patience_ms = LIMIT_COMPILE_SECONDS * UINT64_C(1000);
+    for (uint64_t wait_ms = patience_ms; fd_await(socket, POLLIN, ms_from_now(wait_ms));
+         wait_ms = LINGER_MS) {
+        struct text request = {0};
+        bool is_answered = protocol_receive(socket, &request, ms_from_now(patience_ms)) &&
+                           answer(socket, bytes_of_text(&request));
+        text_free(&request);
+        if (!is_answered)
+            return;
+    }
+}

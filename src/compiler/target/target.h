@@ -1,0 +1,53 @@
+/* What the compiler knows of each instruction set. No code outside this folder asks which one it is
+ * compiling for: it asks what the target has, and target/cost.h what that costs. */
+#ifndef BELAY_COMPILER_TARGET_TARGET_H
+#define BELAY_COMPILER_TARGET_TARGET_H
+
+#include "compiler/ir/unit.h"
+
+/* Figures of a typical core, in cycles. They only have to rank the choices. */
+struct costs {
+    /* Until a result is ready. */
+    unsigned simple_latency, multiply_latency, divide_latency, load_latency;
+    /* Between one instruction and the next, where neither waits for the other. */
+    double simple, divide, load, store;
+    double vector_factor;  /* a register of lanes takes so many times as long as a scalar */
+    double chained_vector; /* for one of the vector instructions that fill a chain's waits */
+    double missed_line;    /* to fetch a cache line for one element */
+    double missed_branch;  /* on average, for a branch that depends on data */
+    double loop_entry_cycles, vector_loop_entry_cycles; /* to start and end a loop for one lane */
+    /* For each lane of a vector whose lanes lie apart. */
+    double gathered, scattered;
+    double packed;     /* of a load that is made together with its neighbours */
+    double transposed; /* for each component of one of OpenCL's vectors */
+};
+
+struct target {
+    unsigned lanes, registers; /* 32-bit lanes in a vector register, and how many registers */
+    bool has_mask_registers;
+    unsigned min_masked_bytes; /* the smallest element that a masked move takes; 0 if it has none */
+    bool has_gathers;
+    bool converts_longs;      /* vectors of them, to doubles */
+    bool lacks_unsigned_cast; /* from a vector of doubles, but can round one to whole numbers */
+    unsigned line_bytes, cache_ways;
+    unsigned conflict_bytes; /* rows a multiple of this apart compete for few sets of the cache */
+    const char *removed_features; /* as LLVM spells them, to keep a better CPU to this target */
+    const struct costs *costs;
+};
+
+/* What the targets of one family of processors share. */
+struct architecture {
+    const char *name, *triple, *linker_emulation;
+    const char *base_cpu, *added_features;
+    const char *const *llvm_options; /* ends with NULL */
+    void (*initialise)(void);
+    /* For the function through which a kernel calls the host: see native/host.c. The first may
+     * build instructions before the call. */
+    void (*leave_vector_code)(const struct unit *unit, LLVMBuilderRef builder);
+    const char *keeps_registers_attribute, *keeps_registers_features;
+};
+
+const struct target *target_for(enum simd simd);
+const struct architecture *target_architecture(void);
+
+#endif

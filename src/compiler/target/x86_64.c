@@ -1,0 +1,95 @@
+/* x86-64, with SSE 4, AVX2 or AVX-512. */
+#include <llvm-c/Target.h>
+
+#include "compiler/target/target.h"
+
+static const struct costs costs = {
+    .simple_latency = 1,
+    .multiply_latency = 4,
+    .divide_latency = 12,
+    .load_latency = 5,
+    .simple = 0.3,
+    .divide = 4,
+    .load = 0.4,
+    .store = 0.6,
+    .vector_factor = 1.3,
+    .chained_vector = 0.5,
+    .missed_line = 6,
+    .missed_branch = 2,
+    .loop_entry_cycles = 12,
+    .vector_loop_entry_cycles = 30,
+    .gathered = 1.3,
+    .scattered = 2,
+    .packed = 0.55,
+    .transposed = 0.3,
+};
+
+#define COMMON .line_bytes = 64, .cache_ways = 8, .conflict_bytes = 1024, .costs = &costs
+
+static const struct target targets[] = {
+    [SIMD_OFF] = {.lanes = 1, .registers = 16, .removed_features = "", COMMON},
+    [SIMD_SSE] = {.lanes = 4, .registers = 16, .removed_features = ",-avx", COMMON},
+    [SIMD_AVX2] = {.lanes = 8,
+                   .registers = 16,
+                   .min_masked_bytes = 4,
+                   .has_gathers = true,
+                   .lacks_unsigned_cast = true,
+                   .removed_features = ",-avx512f",
+                   COMMON},
+    [SIMD_AVX512] = {.lanes = 16,
+                     .registers = 32,
+                     .has_mask_registers = true,
+                     .min_masked_bytes = 1,
+                     .has_gathers = true,
+                     .converts_longs = true,
+                     .removed_features = "",
+                     COMMON},
+};
+
+const struct target *target_for(enum simd simd)
+{
+    return &targets[simd];
+}
+
+static void initialise(void)
+{
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+}
+
+/* The host's SSE code runs slowly while the upper halves of the registers are in use. */
+static void leave_vector_code(const struct unit *unit, LLVMBuilderRef builder)
+{
+    enum simd simd = unit->variant.simd;
+    if (variant_resolve_simd(simd == SIMD_OFF ? SIMD_AUTO : simd) < SIMD_AVX2)
+        return;
+    struct ir ir = unit->ir;
+    ir.builder = builder;
+    ir_call(&ir, ir_declare_intrinsic(&ir, "llvm.x86.avx.vzeroupper", NULL, 0), NULL, 0);
+}
+
+static const char *const llvm_options[] = {
+    "-x86-cmov-converter=false", /* it makes branches that only sorted data would predict */
+    "-disable-post-ra",          /* the CPU reorders for itself */
+    /* A short loop that straddles two cache lines takes twice as long to fetch. */
+    "-x86-experimental-pref-innermost-loop-alignment=5", NULL};
+
+const struct architecture *target_architecture(void)
+{
+    static const struct architecture x86_64 = {
+        .name = "x86-64",
+        .triple = "x86_64-pc-linux-gnu",
+        .linker_emulation = "elf_x86_64",
+        .base_cpu = "x86-64",
+        .added_features = ",+fast-gather", /* LLVM's alternative is a branch for each lane */
+        .llvm_options = llvm_options,
+        .initialise = initialise,
+        .leave_vector_code = leave_vector_code,
+        .keeps_registers_attribute = "no_caller_saved_registers",
+        /* LLVM would clear the upper halves of the registers that it has just restored. */
+        .keeps_registers_features = ",-vzeroupper",
+    };
+    return &x86_64;
+}

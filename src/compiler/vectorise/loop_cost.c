@@ -1,0 +1,163 @@
+#include "compiler/vectorise/loop_cost.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "compiler/analysis/loop.h"
+
+enum {
+    MAX_LOOP_INSTRUCTIONS = 400, /* a longer loop is not worth a second version */
+    MAX_CHAIN_INSTRUCTIONS = 64, /* that are followed back from a value to its phi */
+    INNER_ITERATIONS = 4,        /* taken for an inner loop, whose length is not known */
+    ROW_STRIDE_BYTES = 16,       /* lanes no further apart move as one vector */
+};
+
+static void add_access(const struct shapes *shapes, int header, const struct access *access,
+                       struct loop_cost *costs)
+{
+    const struct costs *figures = shapes->unit->target->costs;
+    int64_t stride, bytes = (int64_t)ir_store_bytes(&shapes->unit->ir, access->type);
+    bool walks = loop_find_walk(&shapes->cfg, header, access, &stride);
+    bool is_private = access_may_be_private(shapes->unit, access);
+    struct shape offset = shape_of(shapes, access->offset);
+    bool is_row =
+        shape_is_linear(offset) && llabs(offset.stride) <= (is_private ? 0 : ROW_STRIDE_BYTES);
+    double plain = cost_scalar_access(shapes->unit, access);
+    /* Lanes share the cache line that a lone work-item would fetch for one element. */
+    if (is_row && offset.stride && !object_is_static(access_object(shapes->unit, access)) &&
+        !(walks && llabs(stride) <= ROW_STRIDE_BYTES))
+        plain += figures->missed_line;
+    double checked = plain + (access->flags & ACCESS_UNCHECKED ? 0 : figures->simple);
+    costs->checked += checked;
+    costs->hoisted += walks ? plain : checked;
+    costs->is_lengthwise &= walks && !is_private && !ir_is_vector(access->type) &&
+                            (llabs(stride) == bytes || (!stride && !access->value));
+    bool is_packed =
+        walks && !is_private && stride == bytes && bytes <= 4 && !shape_is_uneven(shapes, header);
+    enum spacing spacing = is_packed ? SPACING_PACKED : SPACING_APART;
+    costs->vector += cost_access_in_lanes(
+        shapes->unit, access, is_row && access->op != OP_ATOMIC ? SPACING_ROW : spacing);
+}
+
+static void add_arithmetic(const struct shapes *shapes, int header, LLVMValueRef inst,
+                           struct loop_cost *costs)
+{
+    int64_t stride;
+    bool counts = loop_find_stride(&shapes->cfg, header, inst, &stride);
+    double cycles = cost_scalar(shapes->unit, inst);
+    costs->checked += cycles;
+    costs->hoisted += counts ? 0 : cycles;
+    costs->vector += shape_is_scalar(shape_of(shapes, inst)) ? cycles / shapes->width
+                                                             : cost_in_lanes(shapes->unit, inst);
+    costs->is_lengthwise &= op_of(inst) == OP_NONE;
+}
+
+bool loop_can_run_alone(LLVMValueRef inst)
+{
+    static const enum op shared[] = {OP_QUERY, OP_BALLOT,  OP_SHUFFLE, OP_LANE_BARRIER,
+                                     OP_FEW,   OP_WATCH,   OP_SUSPECT, OP_SYNC,
+                                     OP_CARRY, OP_CONTINUE};
+    enum op op = op_of(inst);
+    for (size_t i = 0; i < COUNT(shared); i++)
+        if (op == shared[i])
+            return false;
+    return true;
+}
+
+static bool add_instruction(const struct shapes *shapes, int header, LLVMValueRef inst,
+                            struct loop_cost *costs)
+{
+    struct access access;
+    if (!loop_can_run_alone(inst))
+        return false;
+    if (access_read(inst, &access))
+        add_access(shapes, header, &access, costs);
+    else if (!LLVMIsAPHINode(inst) && !LLVMIsACastInst(inst) && !LLVMIsAExtractElementInst(inst) &&
+             LLVMTypeOf(inst) != shapes->unit->ir.none)
+        add_arithmetic(shapes, header, inst, costs);
+    return true;
+}
+
+/* How long `value` takes once the header's `phi` is known, or -INFINITY if it does not wait for it.
+ */
+static double chain_cycles(const struct shapes *shapes, LLVMValueRef phi, LLVMValueRef value,
+                           int *budget)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    int header = cfg_block_of(cfg, phi), block = cfg_block_of(cfg, value);
+    if (value == phi)
+        return 0;
+    double longest = -INFINITY;
+    if (block < header || (block == header && LLVMIsAPHINode(value)) || --*budget < 0)
+        return longest;
+    for (unsigned i = 0; i < ir_operand_count(value); i++)
+        longest = fmax(longest, chain_cycles(shapes, phi, LLVMGetOperand(value, i), budget));
+    return longest + cost_latency(shapes->unit, value);
+}
+
+/* Whether the iterations may be combined in any order. */
+static bool is_reduction(LLVMValueRef phi, LLVMValueRef next)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(next);
+    if (!LLVMIsAInstruction(next) || ir_operand_count(next) < 2 ||
+        LLVMGetOperand(next, LLVMGetOperand(next, 0) != phi ? ir_operand_count(next) - 1 : 0) !=
+            phi)
+        return false;
+    if (LLVMGetNextUse(LLVMGetFirstUse(phi)))
+        return false;
+    FOR_EACH_USE(use, next)
+        if (!LLVMIsAPHINode(LLVMGetUser(use)))
+            return false;
+    if (LLVMCanValueUseFastMathFlags(next))
+        return (opcode == LLVMFAdd || ir_is_intrinsic(next, "llvm.fmuladd")) &&
+               (LLVMGetFastMathFlags(next) & LLVMFastMathAllowReassoc);
+    return opcode == LLVMAdd || opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor ||
+           ir_is_intrinsic(next, "llvm.smin") || ir_is_intrinsic(next, "llvm.smax") ||
+           ir_is_intrinsic(next, "llvm.umin") || ir_is_intrinsic(next, "llvm.umax");
+}
+
+/* One work-item cannot go round faster than what each iteration needs from the one before. */
+static void add_chains(const struct shapes *shapes, int header, struct loop_cost *costs)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    double longest = 1;
+    FOR_EACH_PHI(phi, cfg->blocks[header].ref) {
+        int budget = MAX_CHAIN_INSTRUCTIONS;
+        LLVMValueRef next = loop_next_value(cfg, phi);
+        longest = fmax(longest, chain_cycles(shapes, phi, next, &budget));
+        int64_t stride;
+        costs->is_lengthwise &=
+            loop_find_stride(cfg, header, phi, &stride) || is_reduction(phi, next);
+    }
+    costs->checked = fmax(costs->checked, longest);
+    costs->hoisted = costs->is_lengthwise ? 2 * costs->hoisted / shapes->unit->target->lanes
+                                          : fmax(costs->hoisted, longest);
+}
+
+bool loop_cost_find(const struct shapes *shapes, int header, struct loop_cost *costs)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    int end = cfg->blocks[header].loop_end;
+    unsigned size = 0;
+    *costs = (struct loop_cost){.is_lengthwise = end == header};
+    for (int i = header; i <= end; i++) {
+        struct loop_cost own = {.is_lengthwise = true};
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            if (++size > MAX_LOOP_INSTRUCTIONS ||
+                !add_instruction(shapes, cfg->blocks[i].loop, inst, &own))
+                return false;
+        /* A vector goes both ways, and a lone work-item one, which the CPU may not foresee. */
+        double missed = i < end && shapes->flow[i].is_divergent
+                            ? shapes->unit->target->costs->missed_branch
+                            : 0;
+        double iterations = cfg->blocks[i].loop == header ? 1 : INNER_ITERATIONS;
+        double idle =
+            cfg->blocks[i].loop != header && shape_is_uneven(shapes, cfg->blocks[i].loop) ? 2 : 1;
+        costs->vector += idle * iterations * (own.vector + missed / shapes->width);
+        costs->checked += iterations * (own.checked + missed);
+        costs->hoisted += iterations * (own.hoisted + missed);
+        costs->is_lengthwise &= own.is_lengthwise;
+    }
+    add_chains(shapes, header, costs);
+    return true;
+}

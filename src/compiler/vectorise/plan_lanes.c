@@ -1,0 +1,237 @@
+/* Chooses a kernel's path, scalar or vector; for a vector the dimension that its lanes lie along,
+ * and how many they are; and says why. Needs: the normal form. Leaves: for the vector path,
+ * OpenCL's vector types split into components wherever they can be. */
+#include <math.h>
+
+#include "compiler/analysis/shape.h"
+#include "compiler/analysis/waiting.h"
+#include "compiler/edit/loops.h"
+#include "compiler/ir/ops.h"
+#include "compiler/target/cost.h"
+#include "compiler/vectorise/passes.h"
+#include "compiler/vectorise/width.h"
+
+enum {
+    MIN_USEFUL_LANES = 3,
+    MAX_VECTOR_PRIVATE_BYTES = 256 << 10, /* for each lane; more would overflow the caches */
+    MAX_COMPONENT_BYTES = 16,             /* that a lane's buffer holds: see widen_lanes.c */
+    LARGE_ARRAY_BYTES = 8 << 10,          /* see roams_large_array() */
+    MAX_SPLIT_SIZE = 6000 /* instructions, once long vectors are split into components */
+};
+
+static void survey(struct unit *unit, const struct cfg *cfg)
+{
+    for (int i = 0; i < cfg->count; i++)
+        unit->has_loops |= cfg->blocks[i].depth > 0;
+    FOR_EACH_INST(inst, unit->fn)
+        unit->has_barriers |= op_of(inst) == OP_BARRIER;
+    ARRAY_FOR_EACH(object, &unit->objects) {
+        if (object->home != HOME_PRIVATE)
+            continue;
+        FOR_EACH_USE(use, object->handle)
+            unit->has_loose_private |= !object->family && !op_is_access(op_of(LLVMGetUser(use)));
+        if (LLVMGetFirstUse(object->handle) && !object->is_shadow)
+            unit->private_item_bytes += object->size_bytes;
+    }
+}
+
+static void mark_deciders(struct unit *unit, const struct cfg *cfg)
+{
+    value_list deciders = waiting_find_deciders(unit, cfg);
+    ARRAY_FOR_EACH(inst, &deciders) {
+        struct access access;
+        access_read(*inst, &access);
+        unit->sites.items[access.site].may_end_loop = true;
+    }
+    ARRAY_FREE(&deciders);
+}
+
+static bool has_lanes(const struct ir *ir, LLVMTypeRef type)
+{
+    for (unsigned i = 0; i < ir_component_count(type); i++) {
+        LLVMTypeRef component = ir_component_type(type, i);
+        LLVMTypeKind kind = LLVMGetTypeKind(component);
+        if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind || kind == LLVMVectorTypeKind ||
+            ir_store_bytes(ir, component) > MAX_COMPONENT_BYTES)
+            return false;
+    }
+    return true;
+}
+
+/* How much an access of one of OpenCL's vectors counts against running in lanes, for each of its
+ * components. */
+static double transposing_cost(const struct shapes *shapes, const struct access *access)
+{
+    const struct unit *unit = shapes->unit;
+    if (!ir_is_vector(access->type) || (shape_is_uniform(shapes, access->offset) && !access->value))
+        return 0;
+    return cost_transposing(unit, access,
+                            access->value && access_may_be_private(unit, access) &&
+                                !shape_is_uniform(shapes, access->offset));
+}
+
+/* Across lanes, long vectors must be transposed on their way to and from memory. Within a
+ * work-item, those of one or two registers leave a chain of operations waiting for each other. */
+static bool fills_registers(const struct shapes *shapes)
+{
+    const struct unit *unit = shapes->unit;
+    uint64_t register_bytes = 4 * shapes->width;
+    double all = 0, filling = 0, overflowing = 0, moved = 0;
+    size_t size = 0;
+    for (int i = 0; i < shapes->cfg.count; i++)
+        FOR_EACH_INST_IN(inst, shapes->cfg.blocks[i].ref) {
+            struct access access;
+            bool is_access = access_read(inst, &access);
+            if (!is_access && !LLVMIsABinaryOperator(inst) && !LLVMIsAIntrinsicInst(inst))
+                continue;
+            LLVMTypeRef type = is_access ? access.type : LLVMTypeOf(inst);
+            uint64_t bytes = ir_is_vector(type) ? ir_store_bytes(&unit->ir, type) : 0;
+            double work = cfg_weight(&shapes->cfg, i) * ir_component_count(type);
+            moved += is_access ? work * transposing_cost(shapes, &access) : 0;
+            size += ir_component_count(type);
+            all += is_access ? 0 : work;
+            filling += !is_access && bytes >= register_bytes ? work : 0;
+            overflowing += !is_access && bytes > register_bytes ? work : 0;
+        }
+    return moved > all || (overflowing > 0.8 * all && size > MAX_SPLIT_SIZE) ||
+           (filling > 0.8 * all && 8 * moved > all);
+}
+
+/* Such arrays of several lanes would not fit the nearest cache together. */
+static bool roams_large_array(const struct shapes *shapes)
+{
+    unsigned deepest = cfg_deepest(&shapes->cfg);
+    for (int i = 0; deepest && i < shapes->cfg.count; i++)
+        FOR_EACH_INST_IN(inst, shapes->cfg.blocks[i].ref) {
+            struct access access;
+            if (shapes->cfg.blocks[i].depth < deepest || !access_read(inst, &access))
+                continue;
+            const struct object *object = access_object(shapes->unit, &access);
+            if (object && object->home == HOME_PRIVATE && object->size_bytes >= LARGE_ARRAY_BYTES &&
+                !shape_is_uniform(shapes, access.offset))
+                return true;
+        }
+    return false;
+}
+
+/* Why the vector path would be the slower one, or NULL. */
+static const char *find_drawback(const struct unit *unit)
+{
+    struct shapes shapes;
+    shapes_find(&shapes, unit, unit->fn, unit->target->lanes, ALL_DIMS);
+    const char *drawback = NULL;
+    if (fills_registers(&shapes))
+        drawback = "its own vector types fill the registers";
+    else if (roams_large_array(&shapes))
+        drawback = "each work-item goes its own way through a large private array";
+    shapes_free(&shapes);
+    return drawback;
+}
+
+static const char *find_obstacle(const struct unit *unit)
+{
+    if (unit->target->lanes == 1)
+        return "vectorising is switched off";
+    FOR_EACH_INST(inst, unit->fn)
+        if (!has_lanes(&unit->ir, LLVMTypeOf(inst)))
+            return "it computes with a type that has no vector form";
+    if (unit->info->uses_sub_groups)
+        return NULL;
+    if (unit->is_unoptimised)
+        return "it was built with -cl-opt-disable";
+    if (unit->has_loops && unit_has(unit, VARIANT_FEWER_ITEMS))
+        return "its few work-items are better spread over the threads";
+    if (unit->private_item_bytes > MAX_VECTOR_PRIVATE_BYTES)
+        return "each work-item has more than 256 KiB of private memory";
+    if (unit->may_wait)
+        return "a loop may wait for another work-item, as a lock does";
+    return find_drawback(unit);
+}
+
+static double access_cost(const struct shapes *shapes, const struct access *access)
+{
+    const struct unit *unit = shapes->unit;
+    struct shape offset = shape_of(shapes, access->offset);
+    uint64_t stride = shape_is_linear(offset) ? (uint64_t)llabs(offset.stride) : UINT64_MAX;
+    if (stride <= MAX(ir_store_bytes(&unit->ir, access->type), 4))
+        return ir_component_count(access->type) * cost_access_in_lanes(unit, access, SPACING_ROW);
+    return cost_access_in_lanes(
+        unit, access, stride <= unit->target->line_bytes ? SPACING_PACKED : SPACING_APART);
+}
+
+/* Of one work-item, if the lanes lie along `dim`. */
+static double dimension_cost(const struct unit *unit, unsigned dim)
+{
+    unsigned width = unit->target->lanes;
+    struct shapes shapes;
+    shapes_find(&shapes, unit, unit->fn, width, dim);
+    double simple = unit->target->costs->simple * unit->target->costs->vector_factor / width,
+           cost = simple;
+    for (int i = 0; i < shapes.cfg.count; i++)
+        FOR_EACH_INST_IN(inst, shapes.cfg.blocks[i].ref) {
+            struct access access;
+            cost += cfg_weight(&shapes.cfg, i) *
+                    (access_read(inst, &access) ? access_cost(&shapes, &access) : simple);
+        }
+    shapes_free(&shapes);
+    uint64_t extent = unit_max_extent(unit, dim);
+    uint64_t vectors = DIVIDE_UP(extent, width);
+    return cost * (double)vectors / (double)extent;
+}
+
+static bool is_asked_for(const struct unit *unit, unsigned dim)
+{
+    FOR_EACH_INST(inst, unit->fn)
+        if (op_of(inst) == OP_QUERY && op_constant(inst, 0) <= QUERY_LOCAL_ID &&
+            op_constant(inst, 1) == dim)
+            return true;
+    return dim == 0;
+}
+
+/* Dimension 0 is what programmers lay their data out for, so another must be clearly better. */
+static bool choose_dimension(struct unit *unit)
+{
+    unsigned candidates[3], count = 0;
+    for (unsigned dim = 0; dim < 3; dim++)
+        if (unit_max_extent(unit, dim) >= MIN_USEFUL_LANES && is_asked_for(unit, dim))
+            candidates[count++] = dim;
+    double best = INFINITY;
+    for (unsigned i = 0; i < count; i++) {
+        double cost = count > 1 ? dimension_cost(unit, candidates[i]) : 0;
+        if (cost < 0.7 * best) {
+            best = cost;
+            unit->lane_dim = candidates[i];
+        }
+    }
+    return count > 0;
+}
+
+void pass_plan_lanes(struct unit *unit)
+{
+    struct cfg cfg;
+    if (unit->is_unoptimised) /* otherwise pass_rebase_counters() has left that form */
+        loops_normalise(&unit->ir, unit->fn);
+    cfg_build(&cfg, unit->fn);
+    survey(unit, &cfg);
+    unit->may_wait = waiting_is_possible(unit, &cfg);
+    mark_deciders(unit, &cfg);
+    cfg_free(&cfg);
+    const char *obstacle = find_obstacle(unit);
+    if (!obstacle && !unit->info->uses_sub_groups && !choose_dimension(unit))
+        obstacle = "too few work-items lie side by side";
+    /* The kernel and the application have been told how wide a sub-group is. */
+    if (obstacle && unit->info->uses_sub_groups && unit->target->lanes > 1)
+        unit_fail(unit,
+                  "error: kernel '%s' uses sub-groups, but computes with a type that has no vector "
+                  "form. Set BELAY_SIMD=off to run it in sub-groups of one.\n",
+                  unit->info->name);
+    if (obstacle) {
+        text_printf(&unit->remarks, "%s: scalar path, because %s\n", unit->info->name, obstacle);
+        return;
+    }
+    ir_run(&unit->ir, unit->fn, "scalarizer,instsimplify,adce");
+    loops_normalise(&unit->ir, unit->fn);
+    unit->width = unit->info->uses_sub_groups ? unit->target->lanes : width_choose(unit, unit->fn);
+    text_printf(&unit->remarks, "%s: vector path, %u work-items at a time along dimension %u\n",
+                unit->info->name, unit->width, unit->lane_dim);
+}

@@ -1,0 +1,78 @@
+/* Fetches ahead for a loop that goes down a column, or steps by the size of the whole grid. It
+ * leaves each page after one vector, so the CPU's own prefetcher never learns where it goes. */
+#include "compiler/analysis/linear.h"
+#include "compiler/analysis/loop.h"
+#include "compiler/vectorise/move.h"
+
+enum {
+    ITERATIONS_AHEAD = 4,  /* far enough to hide a miss */
+    MAX_ROW_BYTES = 256,   /* a longer row would take too many prefetches */
+    MIN_AHEAD_BYTES = 128, /* along a row, to get past the lines in hand */
+    FAR_BYTES = 1024,      /* the CPU follows shorter steps by itself */
+};
+
+/* What a loop adds to `value` on each iteration, if that is the same for all lanes and passes. */
+static LLVMValueRef step_of(const struct widener *w, LLVMValueRef value)
+{
+    struct counter counter;
+    return loop_find_counter(&w->shapes.cfg, value, &counter) &&
+                   cfg_block_of(&w->shapes.cfg, counter.step) < counter.header &&
+                   shape_is_uniform(&w->shapes, counter.step)
+               ? counter.step
+               : NULL;
+}
+
+static LLVMValueRef as_long(struct widener *w, LLVMValueRef uniform)
+{
+    return LLVMBuildSExt(w->ir->builder, wide_first(w, uniform), w->ir->i64, "");
+}
+
+/* Builds how far a term moves on each iteration: a counter, or one times the length of a row. NULL
+ * if it is neither. */
+static LLVMValueRef build_step(struct widener *w, LLVMValueRef term)
+{
+    if (step_of(w, term))
+        return as_long(w, step_of(w, term));
+    for (unsigned i = 0; ir_opcode(term) == LLVMMul && i < 2; i++) {
+        LLVMValueRef counter = LLVMGetOperand(term, i), length = LLVMGetOperand(term, !i);
+        if (step_of(w, counter) && shape_is_uniform(&w->shapes, length) &&
+            cfg_block_of(&w->shapes.cfg, length) < cfg_block_of(&w->shapes.cfg, counter))
+            return ir_binary(w->ir, LLVMMul, as_long(w, step_of(w, counter)), as_long(w, length));
+    }
+    return NULL;
+}
+
+/* NULL unless it may be far. */
+static LLVMValueRef build_step_bytes(struct widener *w, LLVMValueRef offset)
+{
+    struct linear_sum sum = linear_decompose(offset);
+    for (const struct linear_term *term = sum.terms; term < sum.terms + sum.count; term++) {
+        LLVMValueRef step = build_step(w, term->value);
+        int64_t bytes;
+        step = step ? ir_binary_int(w->ir, LLVMMul, step, (int64_t)term->factor) : NULL;
+        if (step &&
+            (!ir_is_constant_int(step, &bytes) || bytes <= -FAR_BYTES || bytes >= FAR_BYTES))
+            return step;
+    }
+    return NULL;
+}
+
+/* From memory, the row that the next vector of work-items will want comes sooner than one on
+ * another page. From a cache, that would push out what later iterations need. */
+void prefetch_row(const struct move *move, struct row row, LLVMValueRef address)
+{
+    struct ir *ir = move->w->ir;
+    int64_t low, span;
+    row_extent(move, row, &low, &span);
+    if (object_is_static(move->object) || span > MAX_ROW_BYTES)
+        return;
+    LLVMValueRef step = build_step_bytes(move->w, move->access.offset);
+    if (!step)
+        return;
+    bool is_swept = move->object && move->object->is_swept && row.stride > 0;
+    address = ir_offset(ir, address,
+                        is_swept ? ir_int(ir->i64, MAX(span, MIN_AHEAD_BYTES))
+                                 : ir_binary_int(ir, LLVMMul, step, ITERATIONS_AHEAD));
+    for (int64_t at = low; at < low + span; at += move->w->unit->target->line_bytes)
+        memory_prefetch(ir, ir_offset(ir, address, ir_int(ir->i64, at)));
+}

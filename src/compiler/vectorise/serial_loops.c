@@ -1,0 +1,119 @@
+#include "compiler/vectorise/serial_loops.h"
+
+#include <math.h>
+
+#include "compiler/edit/loops.h"
+#include "compiler/vectorise/loop_cost.h"
+
+/* How many times faster a serial loop must be estimated, since estimates are rough. */
+#define SERIAL_MARGIN 1.25
+
+enum {
+    MIN_HOISTED_ITERATIONS = 6, /* for fewer, the tests before the loop cost more than they save */
+    USUAL_ITERATIONS = 16,      /* of a loop whose length is not known */
+    MIN_STRAGGLERS =
+        3, /* for fewer, counting the lanes on each iteration costs more than it saves */
+};
+
+/* What comes out of a serial loop is varying, which must not spoil the code after it. */
+static bool has_varying_results(const struct shapes *shapes, int header)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    unsigned exits = 0;
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs) {
+            if (cfg_is_in_loop(cfg, header, *succ))
+                continue;
+            exits++;
+            FOR_EACH_PHI(phi, cfg->blocks[*succ].ref)
+                if (shape_is_linear(shape_of(shapes, phi)) && !shape_is_uneven(shapes, header))
+                    return false;
+        }
+    return exits == 1 || (exits && shape_is_uneven(shapes, header));
+}
+
+static struct serial_plan plan_loop(const struct shapes *shapes, int header)
+{
+    struct serial_plan plan = {.header = header};
+    bool can_hoist = loop_can_hoist_checks(&shapes->cfg, header),
+         is_uneven = shape_is_uneven(shapes, header);
+    const struct costs *figures = shapes->unit->target->costs;
+    struct loop_cost costs;
+    if (shapes->width == 1)
+        plan.min_iterations = can_hoist ? MIN_HOISTED_ITERATIONS : 0;
+    plan.is_mostly_hoisted = plan.min_iterations;
+    if (shapes->width == 1 || !(is_uneven || loop_is_innermost(&shapes->cfg, header)) ||
+        !has_varying_results(shapes, header) || !loop_cost_find(shapes, header, &costs))
+        return plan;
+    double vector = is_uneven ? 2 * costs.vector : costs.vector; /* half the lanes are idle */
+    double gain = vector - SERIAL_MARGIN * costs.hoisted;
+    double entry =
+        costs.is_lengthwise ? figures->vector_loop_entry_cycles : figures->loop_entry_cycles;
+    bool is_serial = vector > SERIAL_MARGIN * costs.checked +
+                                  figures->loop_entry_cycles / (double)USUAL_ITERATIONS;
+    if (can_hoist && gain > 0)
+        plan.min_iterations = is_serial ? 1 : (int64_t)fmin(ceil(entry / gain), INT16_MAX);
+    plan.is_mostly_hoisted = plan.min_iterations && SERIAL_MARGIN * costs.hoisted < costs.checked;
+    unsigned stragglers = (unsigned)(shapes->width * costs.vector / costs.checked / 2);
+    plan.stragglers = is_serial                                   ? shapes->width
+                      : is_uneven && stragglers >= MIN_STRAGGLERS ? stragglers
+                                                                  : 0;
+    return plan;
+}
+
+/* Of a nest, only one loop gets copies: the innermost if that pays. One that runs wholly lane by
+ * lane takes in those that have no checks to hoist. The last loop comes first. */
+serial_plans serial_plan_loops(const struct shapes *shapes)
+{
+    serial_plans plans = {0};
+    for (int i = shapes->cfg.count - 1; i > 0; i--) {
+        if (!cfg_is_header(&shapes->cfg, i))
+            continue;
+        size_t outside = plans.count;
+        bool has_hoisted = false;
+        for (; outside && cfg_is_in_loop(&shapes->cfg, i, plans.items[outside - 1].header);
+             outside--)
+            has_hoisted |= plans.items[outside - 1].is_mostly_hoisted;
+        if (has_hoisted)
+            continue;
+        struct serial_plan plan = plan_loop(shapes, i);
+        if (outside < plans.count ? plan.stragglers == shapes->width
+                                  : plan.min_iterations || plan.stragglers) {
+            plans.count = outside;
+            ARRAY_PUSH(&plans, plan);
+        }
+    }
+    return plans;
+}
+
+void serial_mark(struct unit *unit, LLVMBasicBlockRef exit)
+{
+    FOR_EACH_USE(edge, LLVMBasicBlockAsValue(exit)) {
+        LLVMValueRef branch = LLVMGetUser(edge), condition = LLVMGetCondition(branch);
+        ir_before(&unit->ir, branch);
+        LLVMSetCondition(branch, op_build(unit, OP_ALONE, unit->ir.i1, &condition, 1));
+    }
+}
+
+void serial_hand_over(struct unit *unit, const struct cfg *cfg, int header, unsigned stragglers)
+{
+    struct ir *ir = &unit->ir;
+    struct map copies = {0};
+    LLVMBasicBlockRef head = cfg->blocks[header].ref,
+                      way_in = LLVMInsertBasicBlockInContext(ir->context, head, "stragglers");
+    serial_mark(unit, loop_copy(ir, cfg, header, way_in, &copies));
+    LLVMValueRef first = LLVMGetFirstInstruction(head);
+    for (; LLVMIsAPHINode(first); first = LLVMGetNextInstruction(first)) {
+        LLVMValueRef copy = map_get(&copies, first);
+        LLVMSetOperand(copy, LLVMGetIncomingBlock(copy, 0) != way_in, first);
+    }
+    map_free(&copies);
+    ir_split_before(ir, first);
+    if (stragglers == unit->width) {
+        LLVMBuildBr(ir->builder, way_in);
+        return;
+    }
+    LLVMValueRef most = ir_i32(ir, stragglers);
+    LLVMValueRef are_few = op_build(unit, OP_FEW, ir->i1, &most, 1);
+    LLVMBuildCondBr(ir->builder, are_few, way_in, head);
+}

@@ -1,0 +1,118 @@
+/* Divides integers in all lanes at once, which no CPU has an instruction for. Nothing built here
+ * may trap. */
+#include "compiler/vectorise/widen.h"
+
+/* A double holds each operand and their quotient's whole
+ * part exactly, and so does a float up to 16 bits. `shared` is the divisor if that is uniform: half
+ * a unit more in the dividend then outweighs the error of a reciprocal. */
+static LLVMValueRef divide(struct widener *w, LLVMOpcode opcode, LLVMValueRef dividend,
+                           LLVMValueRef divisor, LLVMValueRef shared)
+{
+    struct ir *ir = w->ir;
+    LLVMTypeRef type = LLVMTypeOf(dividend);
+    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem,
+         is_short = ir_int_bits(LLVMGetElementType(type)) <= 16;
+    LLVMTypeRef scalar = is_short ? LLVMFloatTypeInContext(ir->context)
+                                  : LLVMDoubleTypeInContext(ir->context),
+                real = LLVMVectorType(scalar, w->width);
+    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    LLVMValueRef exact = LLVMBuildCast(ir->builder, to_real, dividend, real, "");
+    if (shared) {
+        LLVMValueRef half = wide_real(w, real, 0.5);
+        half =
+            is_signed ? ir_intrinsic(ir, "llvm.copysign", (LLVMValueRef[]){half, exact}, 2) : half;
+        LLVMValueRef reciprocal =
+            ir_binary(ir, LLVMFDiv, LLVMConstReal(scalar, 1),
+                      LLVMBuildCast(ir->builder, to_real, shared, scalar, ""));
+        exact = ir_binary(ir, LLVMFMul, ir_binary(ir, LLVMFAdd, exact, half),
+                          wide_splat(w, reciprocal));
+    } else {
+        exact =
+            ir_binary(ir, LLVMFDiv, exact, LLVMBuildCast(ir->builder, to_real, divisor, real, ""));
+    }
+    LLVMValueRef quotient;
+    if (is_signed || is_short || !w->unit->target->lacks_unsigned_cast) {
+        quotient = LLVMBuildFreeze(
+            ir->builder,
+            LLVMBuildCast(ir->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, exact, type, ""), "");
+    } else { /* adding 2^52 leaves the integer in the low bits */
+        exact = ir_binary(ir, LLVMFAdd, ir_intrinsic(ir, "llvm.trunc", &exact, 1),
+                          wide_real(w, real, 0x1p52));
+        quotient = ir_resize(
+            ir, LLVMBuildBitCast(ir->builder, exact, LLVMVectorType(ir->i64, w->width), ""), type);
+    }
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return quotient;
+    return ir_binary(ir, LLVMSub, dividend, ir_binary(ir, LLVMMul, quotient, divisor));
+}
+
+/* The high half of the product of unsigned longs, from the 32-bit halves that vectors multiply. */
+static LLVMValueRef multiply_high(struct ir *ir, LLVMValueRef one, LLVMValueRef other)
+{
+    LLVMValueRef lows[2], highs[2];
+    for (unsigned i = 0; i < 2; i++) {
+        lows[i] = ir_binary_int(ir, LLVMAnd, i ? other : one, UINT32_MAX);
+        highs[i] = ir_binary_int(ir, LLVMLShr, i ? other : one, 32);
+    }
+    LLVMValueRef first =
+        ir_binary(ir, LLVMAdd, ir_binary(ir, LLVMMul, highs[0], lows[1]),
+                  ir_binary_int(ir, LLVMLShr, ir_binary(ir, LLVMMul, lows[0], lows[1]), 32));
+    LLVMValueRef second = ir_binary(ir, LLVMAdd, ir_binary(ir, LLVMMul, lows[0], highs[1]),
+                                    ir_binary_int(ir, LLVMAnd, first, UINT32_MAX));
+    LLVMValueRef carries = ir_binary(ir, LLVMAdd, ir_binary_int(ir, LLVMLShr, first, 32),
+                                     ir_binary_int(ir, LLVMLShr, second, 32));
+    return ir_binary(ir, LLVMAdd, ir_binary(ir, LLVMMul, highs[0], highs[1]), carries);
+}
+
+static LLVMValueRef negate_where(struct ir *ir, LLVMValueRef value, LLVMValueRef sign)
+{
+    return sign ? ir_binary(ir, LLVMSub, ir_binary(ir, LLVMXor, value, sign), sign) : value;
+}
+
+/* Longs by a uniform divisor. Multiplying by (2^64 - 1) / divisor gives the quotient or one less.
+ */
+static LLVMValueRef divide_longs(struct widener *w, LLVMOpcode opcode, LLVMValueRef dividend,
+                                 LLVMValueRef shared)
+{
+    struct ir *ir = w->ir;
+    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
+    LLVMValueRef sign = is_signed ? ir_binary_int(ir, LLVMAShr, dividend, 63) : NULL,
+                 shared_sign = is_signed ? ir_binary_int(ir, LLVMAShr, shared, 63) : NULL;
+    dividend = negate_where(ir, dividend, sign);
+    shared = negate_where(ir, shared, shared_sign);
+    LLVMValueRef all = ir_int(ir->i64, -1), divisor = wide_splat(w, shared);
+    LLVMValueRef reciprocal =
+        ir_is_harmless_divisor(shared)
+            ? ir_binary(ir, LLVMUDiv, all, shared)
+            : op_build(w->unit, OP_DIVIDE, ir->i64,
+                       (LLVMValueRef[]){all, shared, ir_i32(ir, LLVMUDiv)}, 3);
+    LLVMValueRef quotient = multiply_high(ir, dividend, wide_splat(w, reciprocal));
+    LLVMValueRef rest = ir_binary(ir, LLVMSub, dividend, ir_binary(ir, LLVMMul, quotient, divisor));
+    LLVMValueRef is_short =
+        LLVMBuildSExt(ir->builder, ir_compare(ir, LLVMIntUGE, rest, divisor), LLVMTypeOf(rest), "");
+    if (opcode == LLVMURem || opcode == LLVMSRem)
+        return negate_where(
+            ir, ir_binary(ir, LLVMSub, rest, ir_binary(ir, LLVMAnd, is_short, divisor)), sign);
+    return negate_where(ir, ir_binary(ir, LLVMSub, quotient, is_short),
+                        sign ? ir_binary(ir, LLVMXor, sign, wide_splat(w, shared_sign)) : NULL);
+}
+
+LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned c, LLVMValueRef dividend,
+                            LLVMValueRef divisor)
+{
+    LLVMOpcode opcode = shape_opcode(inst);
+    unsigned bits = ir_int_bits(ir_component_type(LLVMTypeOf(inst), c));
+    LLVMValueRef shared = shape_is_uniform(&w->shapes, LLVMGetOperand(inst, 1))
+                              ? ir_component(w->ir, wide_first(w, LLVMGetOperand(inst, 1)), c)
+                              : NULL;
+    int64_t number;
+    if (bits == 64 && shared &&
+        !(ir_is_constant_int(shared, &number) && (number & (int64_t)((uint64_t)number - 1)) == 0))
+        return divide_longs(w, opcode, dividend, shared);
+    if (ir_is_harmless_divisor(divisor))
+        return ir_binary(w->ir, opcode, dividend, divisor);
+    if (bits <= 32)
+        return divide(w, opcode, dividend, divisor, shared);
+    return op_build(w->unit, OP_DIVIDE, LLVMTypeOf(dividend),
+                    (LLVMValueRef[]){dividend, divisor, ir_i32(w->ir, opcode)}, 3);
+}
