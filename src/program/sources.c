@@ -9,6 +9,19 @@ struct bytes sources_of(const struct program *program)
     return program->sources.length ? bytes_of_text(&program->sources) : container_body(program);
 }
 
+bool sources_forbid_contraction(const struct program *program)
+{
+    static const char name[] = "FP_CONTRACT";
+    struct bytes text = sources_of(program);
+    const char *at = text.data, *end = at + text.size;
+    while ((at = memmem(at, (size_t)(end - at), name, strlen(name)))) {
+        at += strlen(name);
+        if (!strncmp(at + strspn(at, " \t"), "OFF", strlen("OFF")))
+            return true;
+    }
+    return false;
+}
+
 static struct cache_entry entry_for(const struct program *program)
 {
     struct bytes stored = record_get(container_body(program), CONTAINER_SOURCES_KEY);

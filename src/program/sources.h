@@ -11,4 +11,7 @@
 /* What is known of the text, which may be nothing. The record may have other fields too. */
 struct bytes sources_of(const struct program *program);
 
+/* Whether the text turns FP_CONTRACT off anywhere, which the bitcode does not say. */
+bool sources_forbid_contraction(const struct program *program);
+
 #endif

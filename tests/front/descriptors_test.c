@@ -1,4 +1,5 @@
 #include "front/building.h"
+#include "program/sources.h"
 
 static void describes_arguments(void **state)
 {
@@ -66,6 +67,18 @@ static void follows_pointers_through_memory(void **state)
     program_destroy(program);
 }
 
+static void knows_whether_contraction_is_off(void **state)
+{
+    (void)state;
+    static const char *const sources[] = {"#pragma OPENCL FP_CONTRACT ON\nkernel void k() {}",
+                                          "#pragma OPENCL FP_CONTRACT OFF\nkernel void k() {}"};
+    for (size_t i = 0; i < 2 * COUNT(sources); i++) { /* the second time from the cache */
+        struct program *program = build(sources[i % 2], NULL);
+        assert_int_equal(sources_forbid_contraction(program), i % 2);
+        program_destroy(program);
+    }
+}
+
 static void describes_sizes_and_attributes(void **state)
 {
     (void)state;
@@ -116,6 +129,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(describes_arguments),
+        SCRATCH_TEST(knows_whether_contraction_is_off),
         SCRATCH_TEST(follows_pointers_through_memory),
         SCRATCH_TEST(describes_sizes_and_attributes),
         SCRATCH_TEST(knows_which_kernels_see_groups),

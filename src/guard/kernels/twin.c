@@ -2,6 +2,7 @@
 
 #include "guard/kernels/own_build.h"
 #include "guard/objects/query.h"
+#include "program/sources.h"
 
 /* A vendor's build takes up to seconds, so a program that keeps changing its sizes gets no more. */
 enum { MOST_VARIANTS = 4 };
@@ -19,24 +20,13 @@ cl_kernel twin_create_kernel(const struct twin *twin)
     return create_kernel(twin, twin->program);
 }
 
-/* Some compilers fuse a multiply and an add across statements unless they are told not to, and the
- * IR does not say whether they were. The container holds the program's source. */
-static const char *contraction_pragma(const struct program *program)
-{
-    static const char name[] = "FP_CONTRACT";
-    const char *at = program->binary, *end = at + program->binary_bytes;
-    while ((at = memmem(at, (size_t)(end - at), name, strlen(name)))) {
-        at += strlen(name);
-        if (!strncmp(at + strspn(at, " \t"), "OFF", strlen("OFF")))
-            return "#pragma OPENCL FP_CONTRACT OFF\n";
-    }
-    return "\n";
-}
-
 static cl_program create_program(const struct twin *twin, const struct build *build,
                                  cl_context context)
 {
-    const char *sources[] = {contraction_pragma(build->program), twin->portable->source};
+    /* Some compilers fuse a multiply and an add across statements unless they are told not to. */
+    const char *pragma =
+        sources_forbid_contraction(build->program) ? "#pragma OPENCL FP_CONTRACT OFF\n" : "\n";
+    const char *sources[] = {pragma, twin->portable->source};
     return vendor->clCreateProgramWithSource(context, COUNT(sources), sources, NULL, NULL);
 }
 
