@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "entry/route.h"
-#include "guard/kernels/shim.h"
+#include "guard/vendor/shim.h"
 
 enum { SLOT_COUNT = sizeof(cl_icd_dispatch) / sizeof(void *) };
 

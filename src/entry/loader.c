@@ -11,7 +11,7 @@
 #include "entry/icd.h"
 #include "entry/real_loader.h"
 #include "entry/route.h"
-#include "guard/kernels/shim.h"
+#include "guard/vendor/shim.h"
 
 static const void *_Atomic first_caller;
 

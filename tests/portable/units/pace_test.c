@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "base/macros.h"
-#include "guard/kernels/pace.h"
+#include "guard/vendor/pace.h"
 
 static const uint64_t slice_ns = 10000000;
 
