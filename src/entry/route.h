@@ -2,7 +2,7 @@
 #ifndef BELAY_ENTRY_ROUTE_H
 #define BELAY_ENTRY_ROUTE_H
 
-#include "guard/guard.h"
+#include "guard/api/guard.h"
 
 /* The including file's own way in. Set `route.driver` before any call can come. */
 static struct route route;

@@ -4,8 +4,8 @@ set(generated ${CMAKE_BINARY_DIR}/generated/guard)
 add_custom_command(
   OUTPUT ${generated}/api_calls.h ${generated}/api_calls.c ${generated}/wrappers.c
          ${generated}/loader.map
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${generated}
-  DEPENDS api.table api_table.py generate.py
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/api/generate.py ${generated}
+  DEPENDS api/api.table api/api_table.py api/generate.py
   COMMENT "Generating the API's forwarding code")
 add_custom_target(belay_api_generated DEPENDS ${generated}/api_calls.h)
 add_library(belay_api INTERFACE)

@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "guard/callback.h"
+#include "guard/api/callback.h"
+#include "guard/api/explain.h"
+#include "guard/api/unchecked.h"
 #include "guard/draft.h"
-#include "guard/explain.h"
 #include "guard/host/pins.h"
 #include "guard/host/pointer.h"
 #include "guard/host/region.h"
@@ -17,7 +18,6 @@
 #include "guard/order/command.h"
 #include "guard/order/deadlock.h"
 #include "guard/trace/trace.h"
-#include "guard/unchecked.h"
 #include "guard/vendor/fork.h"
 #include "guard/vendor/recorder.h"
 #include "guard/vendor/slots.h"

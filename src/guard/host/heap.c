@@ -3,9 +3,9 @@
 #include <dlfcn.h>
 
 #include "guard/host/pins.h"
-#include "guard/host/probe.h"
 #include "guard/host/region.h"
 #include "guard/order/mapping.h"
+#include "guard/probe.h"
 
 enum { CHUNK_HEADER_BYTES = 16 };
 

@@ -7,8 +7,8 @@
 
 #include "base/alloc.h"
 #include "guard/draft.h"
-#include "guard/host/probe.h"
 #include "guard/host/region.h"
+#include "guard/probe.h"
 #include "report/unwind.h"
 
 enum { PATIENCE_NS = 250000000 };

@@ -6,10 +6,10 @@
 
 #include "guard/box.h"
 #include "guard/draft.h"
-#include "guard/host/probe.h"
 #include "guard/host/region.h"
-#include "guard/host/svm.h"
+#include "guard/objects/svm.h"
 #include "guard/order/command.h"
+#include "guard/probe.h"
 
 enum { LONGEST_NAME = 64 };
 

@@ -1,10 +1,10 @@
 #include "guard/host/transfer.h"
 
 #include "guard/draft.h"
-#include "guard/host/probe.h"
-#include "guard/host/svm.h"
+#include "guard/objects/svm.h"
 #include "guard/order/command.h"
 #include "guard/order/mapping.h"
+#include "guard/probe.h"
 
 enum pin_owner transfer_owner_of(uintptr_t address)
 {

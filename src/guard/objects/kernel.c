@@ -4,13 +4,13 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "guard/api/unchecked.h"
 #include "guard/draft.h"
-#include "guard/host/svm.h"
 #include "guard/host/transfer.h"
 #include "guard/objects/query.h"
+#include "guard/objects/svm.h"
 #include "guard/order/access.h"
 #include "guard/order/command.h"
-#include "guard/unchecked.h"
 #include "program/program.h"
 
 enum { LONGEST_ARG_NAME = 96 };

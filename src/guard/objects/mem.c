@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "guard/draft.h"
-#include "guard/host/probe.h"
-#include "guard/host/svm.h"
 #include "guard/host/transfer.h"
 #include "guard/objects/image.h"
+#include "guard/objects/svm.h"
 #include "guard/order/command.h"
 #include "guard/order/mapping.h"
+#include "guard/probe.h"
 
 static const cl_mem_flags device_access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
 

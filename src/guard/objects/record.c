@@ -4,11 +4,11 @@
 
 #include "base/alloc.h"
 #include "guard/draft.h"
-#include "guard/host/probe.h"
 #include "guard/objects/kernel.h"
 #include "guard/objects/listener.h"
 #include "guard/objects/mem.h"
 #include "guard/order/command.h"
+#include "guard/probe.h"
 
 enum { REMEMBERED_DEATHS = 2048, MOST_DRIVERS = 16 };
 

@@ -4,8 +4,8 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "guard/host/svm.h"
 #include "guard/host/transfer.h"
+#include "guard/objects/svm.h"
 #include "guard/order/access.h"
 #include "guard/order/ancestry.h"
 #include "guard/order/backlog.h"

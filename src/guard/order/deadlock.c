@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guard/callback.h"
+#include "guard/api/callback.h"
 #include "guard/draft.h"
 #include "guard/order/threads.h"
 

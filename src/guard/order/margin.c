@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "guard/draft.h"
-#include "guard/host/probe.h"
+#include "guard/probe.h"
 #include "program/limits.h"
 
 enum { MARGIN_BYTES = BUFFER_PADDING_BYTES, PADDING_PATTERN = 0xb7 };

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "guard/host/probe.h"
 #include "guard/objects/kernel.h"
+#include "guard/probe.h"
 #include "guard/trace/constants.h"
 
 enum { MOST_ITEMS = 8, MOST_CHARACTERS = 120, MOST_BYTES = 16 };

@@ -1,6 +1,6 @@
 /* Belay's own runtime gives its reasons. For the common failures of other drivers, the functions
  * here work the reason out; each leaves `why` empty if it finds none. */
-#include "guard/explain.h"
+#include "guard/api/explain.h"
 
 #include <stdio.h>
 #include <string.h>

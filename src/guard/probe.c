@@ -1,4 +1,4 @@
-#include "guard/host/probe.h"
+#include "guard/probe.h"
 
 #include <errno.h>
 #include <inttypes.h>

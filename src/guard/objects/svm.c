@@ -1,4 +1,4 @@
-#include "guard/host/svm.h"
+#include "guard/objects/svm.h"
 
 #include <search.h>
 

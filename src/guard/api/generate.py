@@ -213,7 +213,7 @@ def descriptions(calls: list[Call]) -> str:
 
 
 def wrappers(calls: list[Call]) -> str:
-    return f'{NOTICE}#include "guard/rules.h"\n\n' + "\n".join(map(wrapper, calls))
+    return f'{NOTICE}#include "guard/api/rules.h"\n\n' + "\n".join(map(wrapper, calls))
 
 
 def symbol_versions(calls: list[Call]) -> str:

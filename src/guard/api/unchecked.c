@@ -1,4 +1,4 @@
-#include "guard/unchecked.h"
+#include "guard/api/unchecked.h"
 
 #include "guard/draft.h"
 

@@ -1,4 +1,4 @@
-#include "guard/callback.h"
+#include "guard/api/callback.h"
 
 #include "base/alloc.h"
 #include "guard/objects/listener.h"

@@ -1,21 +1,21 @@
 /* Everything that the rules of api.table may name. */
-#ifndef BELAY_GUARD_RULES_H
-#define BELAY_GUARD_RULES_H
+#ifndef BELAY_GUARD_API_RULES_H
+#define BELAY_GUARD_API_RULES_H
 
-#include "guard/callback.h"
+#include "guard/api/callback.h"
+#include "guard/api/extension.h"
 #include "guard/host/pointer.h"
-#include "guard/host/svm.h"
 #include "guard/host/transfer.h"
 #include "guard/objects/image.h"
 #include "guard/objects/kernel.h"
 #include "guard/objects/query.h"
+#include "guard/objects/svm.h"
 #include "guard/order/access.h"
 #include "guard/order/backlog.h"
 #include "guard/order/command.h"
 #include "guard/order/mapping.h"
 #include "guard/order/poll.h"
 #include "guard/trace/queues.h"
-#include "guard/vendor/extension.h"
 
 /* A number of dimensions that is out of range is the driver's to refuse, before it reads any. */
 #define DIMENSIONS(work_dim) ((work_dim) <= 3 ? (work_dim) : 0)

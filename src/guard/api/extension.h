@@ -1,6 +1,6 @@
 /* Functions that the application gets by name. */
-#ifndef BELAY_GUARD_VENDOR_EXTENSION_H
-#define BELAY_GUARD_VENDOR_EXTENSION_H
+#ifndef BELAY_GUARD_API_EXTENSION_H
+#define BELAY_GUARD_API_EXTENSION_H
 
 #include "guard/call.h"
 

@@ -1,6 +1,6 @@
 /* Tells of checks that are off for the rest of a process. */
-#ifndef BELAY_GUARD_UNCHECKED_H
-#define BELAY_GUARD_UNCHECKED_H
+#ifndef BELAY_GUARD_API_UNCHECKED_H
+#define BELAY_GUARD_API_UNCHECKED_H
 
 #include "guard/call.h"
 

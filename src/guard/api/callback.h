@@ -1,7 +1,7 @@
 /* The application's callbacks. Each is wrapped, so that the calls it makes are guarded, and so that
  * the guard knows what the host has learnt and what may yet happen. */
-#ifndef BELAY_GUARD_CALLBACK_H
-#define BELAY_GUARD_CALLBACK_H
+#ifndef BELAY_GUARD_API_CALLBACK_H
+#define BELAY_GUARD_API_CALLBACK_H
 
 #include "guard/order/command.h"
 

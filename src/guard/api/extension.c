@@ -1,8 +1,8 @@
-#include "guard/vendor/extension.h"
+#include "guard/api/extension.h"
 
 #include <string.h>
 
-#include "guard/guard.h"
+#include "guard/api/guard.h"
 
 /* A function pointer cannot carry data, so each call has a wrapper for each of a few drivers. */
 enum { SEATS = 4 };

@@ -1,6 +1,6 @@
 /* api-error: says in words why the driver failed a call. */
-#ifndef BELAY_GUARD_EXPLAIN_H
-#define BELAY_GUARD_EXPLAIN_H
+#ifndef BELAY_GUARD_API_EXPLAIN_H
+#define BELAY_GUARD_API_EXPLAIN_H
 
 #include "guard/call.h"
 

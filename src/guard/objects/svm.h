@@ -1,6 +1,6 @@
 /* Shared virtual memory: allocations of the driver's that the host refers to by address. */
-#ifndef BELAY_GUARD_HOST_SVM_H
-#define BELAY_GUARD_HOST_SVM_H
+#ifndef BELAY_GUARD_OBJECTS_SVM_H
+#define BELAY_GUARD_OBJECTS_SVM_H
 
 #include "guard/host/region.h"
 

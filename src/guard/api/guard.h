@@ -1,6 +1,6 @@
 /* How a way in hands calls to the guard. */
-#ifndef BELAY_GUARD_GUARD_H
-#define BELAY_GUARD_GUARD_H
+#ifndef BELAY_GUARD_API_GUARD_H
+#define BELAY_GUARD_API_GUARD_H
 
 #include "base/cancel.h"
 #include "guard/call.h"

@@ -1,6 +1,6 @@
 /* Asks the kernel what the process may do with memory, without touching it. Needs no lock. */
-#ifndef BELAY_GUARD_HOST_PROBE_H
-#define BELAY_GUARD_HOST_PROBE_H
+#ifndef BELAY_GUARD_PROBE_H
+#define BELAY_GUARD_PROBE_H
 
 #include <stdbool.h>
 #include <stddef.h>
