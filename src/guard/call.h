@@ -23,7 +23,7 @@ struct route {
 };
 
 /* A blocking call that waits for a user event. See order/deadlock.h. */
-struct waiter {
+struct held_wait {
     struct link link;
     pid_t thread;
     bool is_held;       /* in the guard, where it can still be refused */
@@ -48,7 +48,7 @@ struct call {
     size_t answer_bytes; /* what a query that failed for want of room would have needed */
     const char *reason;  /* the driver's own words for a failure */
 
-    struct command *command; /* what it enqueues or waits for */
+    struct guarded_command *command; /* what it enqueues or waits for */
     struct callback *callback;
     void *listener_ticket;
     struct record *argument; /* the held object that clSetKernelArg is given */
@@ -59,7 +59,7 @@ struct call {
     size_t answer_count; /* of the items that a query wrote */
     bool has_added_profiling;
 
-    struct waiter waiter;
+    struct held_wait waiter;
     struct link in_driver;
     struct blackbox_entry *recorded;
     uint64_t descended_ns; /* kept only for the watchdog */

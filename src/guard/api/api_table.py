@@ -10,12 +10,12 @@ HANDLES = {
     "cl_platform_id": ("OBJECT_PLATFORM", "record"),
     "cl_device_id": ("OBJECT_DEVICE", "record"),
     "cl_context": ("OBJECT_CONTEXT", "record"),
-    "cl_command_queue": ("OBJECT_QUEUE", "queue"),
-    "cl_mem": ("OBJECT_MEM", "mem"),
+    "cl_command_queue": ("OBJECT_QUEUE", "guarded_queue"),
+    "cl_mem": ("OBJECT_MEM", "guarded_mem"),
     "cl_sampler": ("OBJECT_SAMPLER", "record"),
     "cl_program": ("OBJECT_PROGRAM", "guarded_program"),
     "cl_kernel": ("OBJECT_KERNEL", "guarded_kernel"),
-    "cl_event": ("OBJECT_EVENT", "event"),
+    "cl_event": ("OBJECT_EVENT", "guarded_event"),
 }
 ROLES = {"or-null", "in", "out", "answer", "pairs", "rule", "opaque"}
 DECLARATION = r"(?P<type>.*?[ *])(?P<name>\w+)"

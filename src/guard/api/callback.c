@@ -7,8 +7,8 @@ struct callback {
     struct link link;
     any_function function;
     void *data;
-    struct record *subject;  /* held, or NULL */
-    struct command *command; /* held: what must happen before it is called, or NULL */
+    struct record *subject;          /* held, or NULL */
+    struct guarded_command *command; /* held: what must happen before it is called, or NULL */
     bool keeps_subject;
     bool is_early; /* for CL_SUBMITTED, which a command may reach while it still waits */
 };
@@ -18,7 +18,7 @@ static unsigned running_count;
 static bool has_native_kernels;
 
 static struct callback *wrap(struct call *call, any_function function, void **data,
-                             struct record *subject, struct command *command)
+                             struct record *subject, struct guarded_command *command)
 {
     struct callback *callback = function ? alloc_zeroed(sizeof *callback) : NULL;
     if (function && !callback)
@@ -68,7 +68,7 @@ static void on_event(cl_event event, cl_int status, void *data)
     struct callback *callback = data;
     struct interruption interruption = arrive();
     callback->subject->is_lent = true;
-    struct command *command = callback->command;
+    struct guarded_command *command = callback->command;
     if (command && status <= CL_COMPLETE)
         command_observe(command);
     else if (command && status == CL_RUNNING)
@@ -78,7 +78,7 @@ static void on_event(cl_event event, cl_int status, void *data)
     depart(callback, interruption);
 }
 
-void callback_wrap_event(struct call *call, struct event *event, event_callback *function,
+void callback_wrap_event(struct call *call, struct guarded_event *event, event_callback *function,
                          void **data)
 {
     struct callback *callback =
@@ -107,8 +107,8 @@ static void on_mem_destroyed(cl_mem mem, void *data)
     depart(callback, interruption);
 }
 
-void callback_wrap_mem_destructor(struct call *call, struct mem *mem, mem_callback *function,
-                                  void **data)
+void callback_wrap_mem_destructor(struct call *call, struct guarded_mem *mem,
+                                  mem_callback *function, void **data)
 {
     if (wrap(call, (any_function)*function, data, &mem->object, NULL))
         *function = on_mem_destroyed;

@@ -6,10 +6,10 @@
 #include "guard/order/command.h"
 
 /* Each replaces the call's function and its data, unless the function is NULL. */
-void callback_wrap_event(struct call *call, struct event *event, event_callback *function,
+void callback_wrap_event(struct call *call, struct guarded_event *event, event_callback *function,
                          void **data);
-void callback_wrap_mem_destructor(struct call *call, struct mem *mem, mem_callback *function,
-                                  void **data);
+void callback_wrap_mem_destructor(struct call *call, struct guarded_mem *mem,
+                                  mem_callback *function, void **data);
 void callback_wrap_context_destructor(struct call *call, context_callback *function, void **data);
 void callback_wrap_program_destructor(struct call *call, program_callback *function, void **data);
 void callback_wrap_context_notify(struct call *call, context_notify *function, void **data);

@@ -99,7 +99,8 @@ static void explain_range(struct call *call, struct text *why)
         return;
     size_t size_bytes = call_value(call, "size");
     for (size_t i = 0; i < COUNT(operands) && !why->length; i++) {
-        const struct mem *mem = (const struct mem *)call_object(call, operands[i][0]);
+        const struct guarded_mem *mem =
+            (const struct guarded_mem *)call_object(call, operands[i][0]);
         size_t offset = call_value(call, operands[i][1]);
         if (mem && mem->size_bytes && saturating_add(offset, size_bytes) > mem->size_bytes)
             text_printf(why, "%zu bytes at offset %zu do not fit in '%s', which holds %zu",
@@ -202,7 +203,7 @@ static const struct {
 
 static bool lacks_profiling(const struct call *call)
 {
-    const struct event *event = (const struct event *)call_object(call, "event");
+    const struct guarded_event *event = (const struct guarded_event *)call_object(call, "event");
     return event && event->command && event->command->queue &&
            !event->command->queue->has_profiling;
 }

@@ -14,7 +14,7 @@
 enum { LONGEST_NAME = 64 };
 
 /* A range that a call would touch, and what is wrong with it. */
-struct range {
+struct host_range {
     const char *name;
     uintptr_t start;
     size_t size_bytes, alignment;
@@ -46,14 +46,14 @@ static void find_region(const struct call *call, uintptr_t address, bool is_thor
         *region = (struct region){.start = address, .end = UINTPTR_MAX};
 }
 
-static bool fail(struct range *range, enum kind kind, size_t usable_bytes)
+static bool fail(struct host_range *range, enum kind kind, size_t usable_bytes)
 {
     range->fault = kind;
     range->usable_bytes = usable_bytes;
     return !guard_is_checking(kind);
 }
 
-static bool needs_probe(const struct range *range)
+static bool needs_probe(const struct host_range *range)
 {
     const struct region *region = &range->region;
     if (!(range->use == POINTER_WRITE ? region->is_writable : region->is_readable))
@@ -64,13 +64,13 @@ static bool needs_probe(const struct range *range)
            guard.hooks->may_be_protected(range->start, range->size_bytes);
 }
 
-static size_t room_until(const struct range *range, uintptr_t end)
+static size_t room_until(const struct host_range *range, uintptr_t end)
 {
     return end > range->start ? end - range->start : 0;
 }
 
 /* Pages beyond the object's end, and a file's constants, are not the program's to open. */
-static bool may_open_from(const struct range *range, size_t room)
+static bool may_open_from(const struct host_range *range, size_t room)
 {
     const struct region *region = &range->region;
     bool is_static = region->type == REGION_STATIC || region->type == REGION_SEGMENT;
@@ -78,7 +78,7 @@ static bool may_open_from(const struct range *range, size_t room)
            probe_may_open(range->start + room, range->size_bytes - room);
 }
 
-static bool fail_at_page(struct range *range, size_t room)
+static bool fail_at_page(struct host_range *range, size_t room)
 {
     uintptr_t page = range->start + room;
     bool is_overrun = room && (page >= range->region.end || !is_readable(page));
@@ -88,7 +88,7 @@ static bool fail_at_page(struct range *range, size_t room)
     return fail(range, is_overrun ? KIND_HOST_OUT_OF_BOUNDS : KIND_HOST_INACCESSIBLE, room);
 }
 
-static bool fits_region(struct range *range)
+static bool fits_region(struct host_range *range)
 {
     const struct region *region = &range->region;
     size_t room = room_until(range, MAX(region->end, region->possible_end));
@@ -118,7 +118,7 @@ static bool fits_region(struct range *range)
                 poison - range->start);
 }
 
-static bool is_sound(const struct call *call, struct range *range)
+static bool is_sound(const struct call *call, struct host_range *range)
 {
     if (!range->start || !range->size_bytes)
         return true;
@@ -132,7 +132,7 @@ static bool is_sound(const struct call *call, struct range *range)
                     fail(range, KIND_HOST_MISALIGNED, range->size_bytes));
 }
 
-static void describe_region(struct draft *draft, const struct range *range)
+static void describe_region(struct draft *draft, const struct host_range *range)
 {
     static const char *const nouns[] = {
         [REGION_HEAP] = "a heap block",     [REGION_MAPPING] = "a mapping",
@@ -155,7 +155,7 @@ static void describe_region(struct draft *draft, const struct range *range)
                  "allocated");
 }
 
-static void describe_overrun(struct draft *draft, const struct range *range)
+static void describe_overrun(struct draft *draft, const struct host_range *range)
 {
     size_t usable_bytes = range->usable_bytes;
     if (range->region.type) {
@@ -181,7 +181,7 @@ static void describe_overrun(struct draft *draft, const struct range *range)
                    ratio);
 }
 
-static void describe_gone(struct draft *draft, const struct range *range)
+static void describe_gone(struct draft *draft, const struct host_range *range)
 {
     if (range->region.type == REGION_STACK) {
         draft_add(draft, ", a local variable of a function that has returned");
@@ -196,7 +196,7 @@ static void describe_gone(struct draft *draft, const struct range *range)
     }
 }
 
-static void describe_inaccessible(struct draft *draft, const struct range *range)
+static void describe_inaccessible(struct draft *draft, const struct host_range *range)
 {
     uintptr_t first = range->start + range->usable_bytes;
     const char *state = probe_is_mapped(first) ? "mapped with no access" : "not mapped";
@@ -210,23 +210,23 @@ static void describe_inaccessible(struct draft *draft, const struct range *range
                           "offset from NULL");
 }
 
-static void describe_misaligned(struct draft *draft, const struct range *range)
+static void describe_misaligned(struct draft *draft, const struct host_range *range)
 {
     draft_add(draft, ", but %p is not a multiple of %zu, as its type requires",
               (void *)range->start, range->alignment);
 }
 
-static const char *verb_of(const struct range *range)
+static const char *verb_of(const struct host_range *range)
 {
     return range->use == POINTER_WRITE ? "would write" : "would read";
 }
 
-static struct draft *report(const struct call *call, const struct range *range,
+static struct draft *report(const struct call *call, const struct host_range *range,
                             enum severity severity, const char *claim)
 {
     static const struct {
         const char *complaint;
-        void (*describe)(struct draft *, const struct range *);
+        void (*describe)(struct draft *, const struct host_range *);
     } faults[KIND_COUNT] = {
         [KIND_HOST_OUT_OF_BOUNDS] = {"is too small", describe_overrun},
         [KIND_HOST_USE_AFTER_FREE] = {"no longer exists", describe_gone},
@@ -266,7 +266,7 @@ static cl_int error_code_for(const struct call *call, const char *name)
     return CL_INVALID_VALUE;
 }
 
-static struct draft *refuse_range(struct call *call, const struct range *range)
+static struct draft *refuse_range(struct call *call, const struct host_range *range)
 {
     /* The spec has a code of its own for a buffer that is larger than the SVM under it. */
     bool overruns_svm =
@@ -289,7 +289,7 @@ void pointer_note_closed(const struct call *call, uintptr_t address)
 
 /* For a range that has passed: says so if it has closed pages, or goes beyond an end that is not
  * certain. */
-static void voice_doubt(const struct call *call, struct range *range)
+static void voice_doubt(const struct call *call, struct host_range *range)
 {
     const struct region *region = &range->region;
     if (range->closed && range->closed - range->start < range->size_bytes)
@@ -313,7 +313,7 @@ static void voice_doubt(const struct call *call, struct range *range)
     draft_add(draft, ", unless code that calls the C library's realloc directly has grown it");
 }
 
-static bool conclude(struct call *call, struct range *range, bool is_passed)
+static bool conclude(struct call *call, struct host_range *range, bool is_passed)
 {
     if (is_passed)
         voice_doubt(call, range);
@@ -325,12 +325,12 @@ static bool conclude(struct call *call, struct range *range, bool is_passed)
 bool pointer_check(struct call *call, const char *name, const void *pointer, size_t size_bytes,
                    size_t alignment, enum pointer_use use)
 {
-    struct range range = {name, (uintptr_t)pointer, size_bytes, alignment, .use = use};
+    struct host_range range = {name, (uintptr_t)pointer, size_bytes, alignment, .use = use};
     return conclude(call, &range, is_sound(call, &range));
 }
 
 /* Pages before a box, or between its rows, are never touched. */
-static bool are_rows_accessible(const struct range *range, struct box box)
+static bool are_rows_accessible(const struct host_range *range, struct box box)
 {
     if (range->size_bytes == box.width || range->size_bytes > UINTPTR_MAX - range->start ||
         box.row_pitch < box.width || box.slice_pitch / box.rows < box.row_pitch)
@@ -349,8 +349,8 @@ bool pointer_check_box(struct call *call, const char *name, const void *pointer,
                        enum pointer_use use)
 {
     /* From the pointer itself, so that an origin cannot carry the range into another object. */
-    struct range range = {name, (uintptr_t)pointer, saturating_add(box.offset, box_extent(box)), 1,
-                          .use = use};
+    struct host_range range = {name, (uintptr_t)pointer,
+                               saturating_add(box.offset, box_extent(box)), 1, .use = use};
     return conclude(call, &range,
                     is_sound(call, &range) ||
                         (range.has_bad_page && are_rows_accessible(&range, box)));
@@ -368,15 +368,15 @@ void pointer_refuse_null(struct call *call, const char *name)
 bool pointer_is_writable(const struct call *call, const void *pointer, size_t size_bytes,
                          size_t alignment)
 {
-    return is_sound(
-        call, &(struct range){"", (uintptr_t)pointer, size_bytes, alignment, .use = POINTER_WRITE});
+    return is_sound(call, &(struct host_range){"", (uintptr_t)pointer, size_bytes, alignment,
+                                               .use = POINTER_WRITE});
 }
 
 size_t pointer_check_answer(struct call *call, const char *name, void *array, size_t capacity,
                             size_t needed, size_t item_bytes, size_t alignment)
 {
-    struct range stated = {name, (uintptr_t)array, saturating_multiply(capacity, item_bytes),
-                           alignment, .use = POINTER_WRITE};
+    struct host_range stated = {name, (uintptr_t)array, saturating_multiply(capacity, item_bytes),
+                                alignment, .use = POINTER_WRITE};
     /* An empty answer still needs a capacity: drivers refuse an array without one. */
     needed = MIN(MAX(needed, 1), capacity);
     if (!pointer_check(call, name, array, needed * item_bytes, alignment, POINTER_WRITE))
@@ -393,7 +393,7 @@ size_t pointer_check_answer(struct call *call, const char *name, void *array, si
 
 void pointer_check_string(struct call *call, const char *name, const char *string)
 {
-    struct range range = {name, (uintptr_t)string, 1, 1, .use = POINTER_READ};
+    struct host_range range = {name, (uintptr_t)string, 1, 1, .use = POINTER_READ};
     for (size_t checked = 0; string; checked = range.size_bytes) {
         /* A page at first, then ever more: long sources are common. */
         range.size_bytes = 2 * checked + PAGE_BYTES - (range.start + 2 * checked) % PAGE_BYTES;
@@ -419,8 +419,8 @@ void pointer_check_string(struct call *call, const char *name, const char *strin
 /* Whether the first `count` words of a list can be read. */
 static bool check_words(struct call *call, const char *name, const void *list, size_t count)
 {
-    struct range range = {name, (uintptr_t)list, count * sizeof(cl_ulong), _Alignof(cl_ulong),
-                          .use = POINTER_READ};
+    struct host_range range = {name, (uintptr_t)list, count * sizeof(cl_ulong), _Alignof(cl_ulong),
+                               .use = POINTER_READ};
     if (is_sound(call, &range)) {
         voice_doubt(call, &range);
         return true;

@@ -13,14 +13,14 @@ enum { LARGEST_TEMPORARY_BYTES = sizeof(cl_double16) };
 
 /* An answer, as offsets from the call's own frame, which are the same whenever the same stack of
  * calls comes again. An entry with no `end` says that the whole call site must be the key. */
-struct answer {
+struct stack_answer {
     const void *key;
     uintptr_t start, last_start, end, slot_end;
 };
 
 extern void *__libc_stack_end;
 
-static struct answer cache[1 << CACHE_BITS][CACHE_WAYS];
+static struct stack_answer cache[1 << CACHE_BITS][CACHE_WAYS];
 static _Thread_local struct {
     uintptr_t low, high;
 } own_stack;
@@ -149,23 +149,23 @@ static void find_variable(struct scopes *scopes, const struct live_frame *frame,
     }
 }
 
-static struct answer *answers_for(const void *key)
+static struct stack_answer *answers_for(const void *key)
 {
     return cache[(uintptr_t)key * 0x9e3779b97f4a7c15U >> (64 - CACHE_BITS)];
 }
 
-static const struct answer *recall(const void *key, uintptr_t offset)
+static const struct stack_answer *recall(const void *key, uintptr_t offset)
 {
-    const struct answer *answers = answers_for(key);
-    for (const struct answer *answer = answers; answer < answers + CACHE_WAYS; answer++)
+    const struct stack_answer *answers = answers_for(key);
+    for (const struct stack_answer *answer = answers; answer < answers + CACHE_WAYS; answer++)
         if (answer->key == key && answer->start <= offset && offset <= answer->last_start)
             return answer;
     return NULL;
 }
 
-static void remember(struct answer answer)
+static void remember(struct stack_answer answer)
 {
-    struct answer *answers = answers_for(answer.key);
+    struct stack_answer *answers = answers_for(answer.key);
     for (size_t i = CACHE_WAYS - 1; i > 0; i--)
         answers[i] = answers[i - 1];
     answers[0] = answer;
@@ -198,12 +198,12 @@ static void search_frames(const struct call *call, uintptr_t address, struct reg
     bool is_uniform =
         region->type == REGION_VARIABLE || (region->type == REGION_FRAME && !has_variables);
     uintptr_t base = (uintptr_t)call;
-    struct answer answer = {key_for(call, call->return_address, address),
-                            (is_uniform ? MAX(region->start, base) : address) - base,
-                            (is_uniform ? region->end - 1 : address) - base, region->end - base,
-                            MAX(region->slot_end, region->end) - base};
+    struct stack_answer answer = {key_for(call, call->return_address, address),
+                                  (is_uniform ? MAX(region->start, base) : address) - base,
+                                  (is_uniform ? region->end - 1 : address) - base,
+                                  region->end - base, MAX(region->slot_end, region->end) - base};
     if (has_variables && frame.return_address != (uintptr_t)call->return_address) {
-        remember((struct answer){answer.key, answer.start, answer.last_start, 0, 0});
+        remember((struct stack_answer){answer.key, answer.start, answer.last_start, 0, 0});
         answer.key = key_for(call, callsite_current(), address);
     }
     remember(answer);
@@ -223,7 +223,7 @@ bool region_find_on_stack(const struct call *call, uintptr_t address, bool is_th
     /* A sanitizer may keep `call` off the stack, and then has its own view of variables. */
     if (guard.settings->is_under_run && region_is_on_own_stack((uintptr_t)call)) {
         uintptr_t offset = address - (uintptr_t)call;
-        const struct answer *answer =
+        const struct stack_answer *answer =
             is_thorough ? NULL : recall(key_for(call, call->return_address, address), offset);
         if (answer && !answer->end)
             answer = recall(key_for(call, callsite_current(), address), offset);

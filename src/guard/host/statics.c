@@ -8,7 +8,7 @@
 
 enum { CACHE_SIZE = 128 };
 
-static struct answer {
+static struct static_answer {
     const struct link_map *file;
     uintptr_t first, last; /* the addresses that it is good for */
     struct region region;
@@ -123,9 +123,10 @@ static uint64_t count_unloads(void)
     return count;
 }
 
-static struct answer *recall(const struct link_map *file, uintptr_t address)
+static struct static_answer *recall(const struct link_map *file, uintptr_t address)
 {
-    for (struct answer *answer = cache; answer < cache + MIN(cached_count, CACHE_SIZE); answer++)
+    for (struct static_answer *answer = cache; answer < cache + MIN(cached_count, CACHE_SIZE);
+         answer++)
         if (answer->first <= address && address <= answer->last && answer->file == file)
             return answer;
     return NULL;
@@ -138,7 +139,7 @@ bool region_find_static(uintptr_t address, bool is_thorough, struct region *regi
         return false;
     /* Another file may have been loaded since, with the same addresses and the same link map. And a
      * pointer into a symbol may be the start of a longer one. */
-    struct answer *answer = recall(found.dlfo_link_map, address);
+    struct static_answer *answer = recall(found.dlfo_link_map, address);
     if (answer &&
         (!is_thorough || (answer->unload_count == count_unloads() && answer->address == address))) {
         *region = answer->region;
@@ -152,11 +153,11 @@ bool region_find_static(uintptr_t address, bool is_thorough, struct region *regi
         narrow_to_symbol(address, region);
     bool is_uniform = region->type == REGION_STATIC || (!wants_symbol && region->is_writable);
     *(answer ? answer : &cache[cached_count++ % CACHE_SIZE]) =
-        (struct answer){found.dlfo_link_map,
-                        is_uniform ? region->start : address,
-                        is_uniform ? region->end - 1 : address,
-                        *region,
-                        address,
-                        count_unloads()};
+        (struct static_answer){found.dlfo_link_map,
+                               is_uniform ? region->start : address,
+                               is_uniform ? region->end - 1 : address,
+                               *region,
+                               address,
+                               count_unloads()};
     return true;
 }

@@ -16,7 +16,7 @@ enum pin_owner transfer_owner_of(uintptr_t address)
 
 void transfer_pin(struct call *call, struct box box, enum pin_use use)
 {
-    struct command *command = call->command;
+    struct guarded_command *command = call->command;
     enum pin_owner owner = transfer_owner_of(box.offset);
     bool is_svm = owner == PIN_OF_SVM, is_checking_races = guard_is_checking(KIND_HOST_RACE);
     if (!guard.hooks && !is_svm && !is_checking_races)

@@ -53,13 +53,14 @@ static size_t pixel_bytes_of(const cl_image_format *format)
     return 0;
 }
 
-static struct image_shape shape_of(const cl_image_format *format, const cl_image_desc *description)
+static struct guarded_image shape_of(const cl_image_format *format,
+                                     const cl_image_desc *description)
 {
     cl_mem_object_type type = description->image_type;
-    struct image_shape shape = {type,
-                                pixel_bytes_of(format),
-                                {description->image_width, 1, 1},
-                                format->image_channel_order == CL_DEPTH};
+    struct guarded_image shape = {type,
+                                  pixel_bytes_of(format),
+                                  {description->image_width, 1, 1},
+                                  format->image_channel_order == CL_DEPTH};
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY)
         shape.size[1] = description->image_array_size;
     if (type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY ||
@@ -72,7 +73,7 @@ static struct image_shape shape_of(const cl_image_format *format, const cl_image
     return shape;
 }
 
-static struct box box_in_bytes(const struct image_shape *shape, const size_t origin[3],
+static struct box box_in_bytes(const struct guarded_image *shape, const size_t origin[3],
                                const size_t region[3], size_t row_pitch, size_t slice_pitch)
 {
     /* The second coordinate of a 1D array counts images, which are a slice pitch apart. */
@@ -87,7 +88,7 @@ static struct box box_in_bytes(const struct image_shape *shape, const size_t ori
     return box_of_rect(first, size, row_pitch, slice_pitch);
 }
 
-static size_t host_bytes_of(const struct image_shape *shape, const cl_image_desc *description)
+static size_t host_bytes_of(const struct guarded_image *shape, const cl_image_desc *description)
 {
     return box_extent(box_in_bytes(shape, no_origin, shape->size, description->image_row_pitch,
                                    description->image_slice_pitch));
@@ -105,11 +106,11 @@ void image_check(struct call *call, cl_mem_flags flags, const cl_image_format *f
         call->status = call->is_refused ? CL_INVALID_IMAGE_DESCRIPTOR : CL_SUCCESS;
         return;
     }
-    struct image_shape shape = shape_of(format, description);
+    struct guarded_image shape = shape_of(format, description);
     mem_check_host_ptr(call, flags, host_ptr, host_bytes_of(&shape, description));
 }
 
-void image_describe(struct call *call, struct mem *image, cl_mem_flags flags,
+void image_describe(struct call *call, struct guarded_mem *image, cl_mem_flags flags,
                     const cl_image_format *format, const cl_image_desc *description,
                     const void *host_ptr)
 {
@@ -123,31 +124,32 @@ void image_describe(struct call *call, struct mem *image, cl_mem_flags flags,
     record_unkeep(context);
     record_drop(context);
     if (description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER) {
-        image->root = ((struct mem *)beneath)->root;
-        image->offset = ((struct mem *)beneath)->offset;
+        image->root = ((struct guarded_mem *)beneath)->root;
+        image->offset = ((struct guarded_mem *)beneath)->offset;
     }
 }
 
-struct box image_box(const struct mem *image, const size_t origin[3], const size_t region[3])
+struct box image_box(const struct guarded_mem *image, const size_t origin[3],
+                     const size_t region[3])
 {
-    const struct image_shape *shape = &image->image;
+    const struct guarded_image *shape = &image->image;
     size_t row_bytes = shape->size[0] * shape->pixel_bytes;
     return box_in_bytes(shape, origin, region, row_bytes,
                         row_bytes * shape->size[1] * (shape->size[2] > 1));
 }
 
-struct box image_host_box(const struct mem *image, const size_t region[3], size_t row_pitch,
+struct box image_host_box(const struct guarded_mem *image, const size_t region[3], size_t row_pitch,
                           size_t slice_pitch)
 {
     return box_in_bytes(&image->image, no_origin, region, row_pitch, slice_pitch);
 }
 
-struct box image_packed_box(const struct mem *image, const size_t region[3], size_t offset)
+struct box image_packed_box(const struct guarded_mem *image, const size_t region[3], size_t offset)
 {
     return box_of_range(offset, box_extent(image_host_box(image, region, 0, 0)));
 }
 
-size_t image_colour_bytes(const struct mem *image)
+size_t image_colour_bytes(const struct guarded_mem *image)
 {
     return image->image.is_depth || !image->image.pixel_bytes ? sizeof(cl_float)
                                                               : sizeof(cl_float4);

@@ -6,16 +6,17 @@
 
 void image_check(struct call *call, cl_mem_flags flags, const cl_image_format *format,
                  const cl_image_desc *description, const void *host_ptr);
-void image_describe(struct call *call, struct mem *image, cl_mem_flags flags,
+void image_describe(struct call *call, struct guarded_mem *image, cl_mem_flags flags,
                     const cl_image_format *format, const cl_image_desc *description,
                     const void *host_ptr);
 
 /* A region of the image itself, in host memory with the given pitches, and packed in a buffer. */
-struct box image_box(const struct mem *image, const size_t origin[3], const size_t region[3]);
-struct box image_host_box(const struct mem *image, const size_t region[3], size_t row_pitch,
+struct box image_box(const struct guarded_mem *image, const size_t origin[3],
+                     const size_t region[3]);
+struct box image_host_box(const struct guarded_mem *image, const size_t region[3], size_t row_pitch,
                           size_t slice_pitch);
-struct box image_packed_box(const struct mem *image, const size_t region[3], size_t offset);
+struct box image_packed_box(const struct guarded_mem *image, const size_t region[3], size_t offset);
 
-size_t image_colour_bytes(const struct mem *image);
+size_t image_colour_bytes(const struct guarded_mem *image);
 
 #endif

@@ -67,7 +67,7 @@ void kernel_forget_descriptions(struct call *call, struct guarded_program *progr
         kernel_forget_program(&program->object);
 }
 
-static void replace_arg(struct guarded_arg *arg, struct record *object, struct svm_block *svm)
+static void replace_arg(struct guarded_arg *arg, struct record *object, struct guarded_svm *svm)
 {
     record_drop(arg->object);
     svm_drop(arg->svm);
@@ -264,7 +264,8 @@ static enum reading find_reading(struct call *call, struct guarded_kernel *kerne
         return READ_AS_NUMBER;
     if (arg->sort == ARG_SORT_NULLABLE)
         return READ_AS_HANDLE;
-    bool is_buffer = object->type == OBJECT_MEM && !((const struct mem *)object)->image.type;
+    bool is_buffer =
+        object->type == OBJECT_MEM && !((const struct guarded_mem *)object)->image.type;
     return is_buffer ? READ_AS_NUMBER : READ_AS_EITHER;
 }
 
@@ -329,7 +330,7 @@ void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsign
 static void report_stale_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
 {
     const struct record *object = kernel->args[index].object;
-    const struct svm_block *svm = kernel->args[index].svm;
+    const struct guarded_svm *svm = kernel->args[index].svm;
     enum kind kind = object ? KIND_INVALID_HANDLE : KIND_HOST_USE_AFTER_FREE;
     if (!guard_is_checking(kind))
         return;
@@ -359,7 +360,8 @@ static void report_stale_arg(struct call *call, struct guarded_kernel *kernel, u
 /* An SVM argument is an address, and as good as ever once a new allocation has it. */
 static void renew_svm_arg(struct guarded_arg *arg)
 {
-    struct svm_block *block = arg->svm && arg->svm->is_freed ? svm_hold_at(arg->svm_address) : NULL;
+    struct guarded_svm *block =
+        arg->svm && arg->svm->is_freed ? svm_hold_at(arg->svm_address) : NULL;
     if (!block)
         return;
     svm_drop(arg->svm);
@@ -369,7 +371,7 @@ static void renew_svm_arg(struct guarded_arg *arg)
 /* A kernel is taken to write only where the compiler, or the buffer's flags, say that it may. */
 static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
 {
-    struct mem *mem = (struct mem *)kernel->args[index].object;
+    struct guarded_mem *mem = (struct guarded_mem *)kernel->args[index].object;
     access_note_use(call, mem);
     if (!access_is_of_interest(mem))
         return;
@@ -395,7 +397,7 @@ void kernel_note_launch(struct call *call, struct guarded_kernel *kernel)
     for (unsigned i = 0; i < kernel->arg_count && !call->is_refused; i++) {
         renew_svm_arg(&kernel->args[i]);
         const struct record *object = kernel->args[i].object;
-        const struct svm_block *svm = kernel->args[i].svm;
+        const struct guarded_svm *svm = kernel->args[i].svm;
         if ((object && object->is_dead && !object->is_lent) || (svm && svm->is_freed))
             report_stale_arg(call, kernel, i);
         else if (svm)

@@ -26,8 +26,8 @@ enum arg_sort {
 struct guarded_arg {
     bool is_set;
     enum arg_sort sort;
-    struct record *object; /* held: the one whose handle its bytes are */
-    struct svm_block *svm; /* held */
+    struct record *object;   /* held: the one whose handle its bytes are */
+    struct guarded_svm *svm; /* held */
     uintptr_t svm_address;
 };
 

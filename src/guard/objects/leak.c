@@ -21,8 +21,8 @@ static bool is_left_over(const struct record *object)
 {
     if (!object->references || object->is_adopted || !object->created)
         return false;
-    const struct command *command =
-        object->type == OBJECT_EVENT ? ((const struct event *)object)->command : NULL;
+    const struct guarded_command *command =
+        object->type == OBJECT_EVENT ? ((const struct guarded_event *)object)->command : NULL;
     return !command || command->is_retired || (object->context && object->context->is_tidied);
 }
 
@@ -43,7 +43,7 @@ static void report_group(struct record *const *objects, size_t count)
             continue;
         leaked++;
         if (object->type == OBJECT_MEM && object->parent == object->context)
-            total_bytes += ((const struct mem *)object)->size_bytes;
+            total_bytes += ((const struct guarded_mem *)object)->size_bytes;
     }
     if (!leaked)
         return;

@@ -12,7 +12,7 @@
 
 static const cl_mem_flags device_access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
 
-void mem_init(struct mem *mem)
+void mem_init(struct guarded_mem *mem)
 {
     mem->root = mem;
     list_init(&mem->uses);
@@ -20,7 +20,7 @@ void mem_init(struct mem *mem)
 
 void mem_note_death(struct record *object)
 {
-    struct mem *mem = (struct mem *)object;
+    struct guarded_mem *mem = (struct guarded_mem *)object;
     pin_destroy(mem->host_pin);
     mem->host_pin = NULL;
     mapping_forget_all(mem);
@@ -48,8 +48,8 @@ void mem_check_host_ptr(struct call *call, cl_mem_flags flags, const void *host_
         pointer_check(call, "host_ptr", host_ptr, size_bytes, 1, POINTER_READ);
 }
 
-void mem_describe(struct call *call, struct mem *mem, cl_mem_flags flags, const void *host_ptr,
-                  size_t host_bytes)
+void mem_describe(struct call *call, struct guarded_mem *mem, cl_mem_flags flags,
+                  const void *host_ptr, size_t host_bytes)
 {
     mem->flags = flags;
     mem->size_bytes = host_bytes;
@@ -63,8 +63,8 @@ void mem_describe(struct call *call, struct mem *mem, cl_mem_flags flags, const 
                                transfer_owner_of(start), false);
 }
 
-void mem_describe_part(struct call *call, struct mem *mem, struct mem *whole, cl_mem_flags flags,
-                       const void *region)
+void mem_describe_part(struct call *call, struct guarded_mem *mem, struct guarded_mem *whole,
+                       cl_mem_flags flags, const void *region)
 {
     (void)call;
     cl_buffer_region part;
@@ -75,7 +75,7 @@ void mem_describe_part(struct call *call, struct mem *mem, struct mem *whole, cl
     mem->offset = whole->offset + part.origin;
 }
 
-void mem_describe_shared(struct call *call, struct mem *mem, cl_mem_flags flags)
+void mem_describe_shared(struct call *call, struct guarded_mem *mem, cl_mem_flags flags)
 {
     const cl_icd_dispatch *driver = call->route->driver;
     cl_mem handle = mem->object.handle;
@@ -102,7 +102,7 @@ void mem_describe_shared(struct call *call, struct mem *mem, cl_mem_flags flags)
         mem_describe(call, mem, flags, NULL, size_bytes);
 }
 
-static void report_lost_memory(struct call *call, const struct mem *root,
+static void report_lost_memory(struct call *call, const struct guarded_mem *root,
                                struct pin_release release)
 {
     struct draft *draft = draft_open(KIND_HOST_USE_AFTER_FREE, SEVERITY_ERROR, callsite_current(),
@@ -115,7 +115,7 @@ static void report_lost_memory(struct call *call, const struct mem *root,
         call_refuse(call, CL_INVALID_OPERATION);
 }
 
-static void judge_write(struct call *call, const struct mem *root, uintptr_t address)
+static void judge_write(struct call *call, const struct guarded_mem *root, uintptr_t address)
 {
     struct region file;
     if ((!region_find_static(address, true, &file) || file.is_writable) &&
@@ -132,9 +132,9 @@ static void judge_write(struct call *call, const struct mem *root, uintptr_t add
     call_refuse(call, CL_INVALID_OPERATION);
 }
 
-void mem_use_host_memory(struct call *call, struct mem *mem, struct box box, bool is_write)
+void mem_use_host_memory(struct call *call, struct guarded_mem *mem, struct box box, bool is_write)
 {
-    const struct mem *root = mem->root;
+    const struct guarded_mem *root = mem->root;
     const struct pin *pin = root->host_pin;
     if (!pin)
         return;

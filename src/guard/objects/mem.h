@@ -8,20 +8,20 @@
 
 enum access_use { ACCESS_READ, ACCESS_WRITE, ACCESS_USE_COUNT };
 
-struct image_shape {
+struct guarded_image {
     cl_mem_object_type type;
     size_t pixel_bytes; /* 0 for a buffer, and for a format that the guard does not know */
     size_t size[3];     /* as a region that takes in the whole image */
     bool is_depth;
 };
 
-struct mem {
+struct guarded_mem {
     struct record object;
     cl_mem_flags flags;
     size_t size_bytes; /* an image counts as tightly packed */
-    struct image_shape image;
-    struct mem *root;   /* itself, or the buffer that it is a part of */
-    size_t offset;      /* in the root */
+    struct guarded_image image;
+    struct guarded_mem *root; /* itself, or the buffer that it is a part of */
+    size_t offset;            /* in the root */
     struct link uses;   /* by unretired commands, of it or of an object that is made from it */
     uint64_t use_count; /* of those there have ever been */
     struct intervals mappings; /* by the pointers that the program was given */
@@ -32,19 +32,19 @@ struct mem {
     struct intervals accesses[ACCESS_USE_COUNT], mapped[ACCESS_USE_COUNT]; /* by offset */
 };
 
-void mem_init(struct mem *mem);
+void mem_init(struct guarded_mem *mem);
 void mem_note_death(struct record *object);
 
 void mem_check_host_ptr(struct call *call, cl_mem_flags flags, const void *host_ptr,
                         size_t size_bytes);
-void mem_describe(struct call *call, struct mem *mem, cl_mem_flags flags, const void *host_ptr,
-                  size_t host_bytes);
-void mem_describe_part(struct call *call, struct mem *mem, struct mem *whole, cl_mem_flags flags,
-                       const void *region);
+void mem_describe(struct call *call, struct guarded_mem *mem, cl_mem_flags flags,
+                  const void *host_ptr, size_t host_bytes);
+void mem_describe_part(struct call *call, struct guarded_mem *mem, struct guarded_mem *whole,
+                       cl_mem_flags flags, const void *region);
 /* For objects of another API, which only the driver can describe. */
-void mem_describe_shared(struct call *call, struct mem *mem, cl_mem_flags flags);
+void mem_describe_shared(struct call *call, struct guarded_mem *mem, cl_mem_flags flags);
 
 /* Checks and pins the host memory behind `mem`, if there is any, for the call's command. */
-void mem_use_host_memory(struct call *call, struct mem *mem, struct box box, bool is_write);
+void mem_use_host_memory(struct call *call, struct guarded_mem *mem, struct box box, bool is_write);
 
 #endif

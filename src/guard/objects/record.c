@@ -23,15 +23,15 @@ static const struct {
     [OBJECT_DEVICE] = {"device", CL_INVALID_DEVICE, .record_bytes = sizeof(struct record)},
     [OBJECT_CONTEXT] = {"context", CL_INVALID_CONTEXT, .record_bytes = sizeof(struct record)},
     [OBJECT_QUEUE] = {"command queue", CL_INVALID_COMMAND_QUEUE,
-                      .record_bytes = sizeof(struct queue)},
-    [OBJECT_MEM] = {"memory object", CL_INVALID_MEM_OBJECT, sizeof(struct mem),
+                      .record_bytes = sizeof(struct guarded_queue)},
+    [OBJECT_MEM] = {"memory object", CL_INVALID_MEM_OBJECT, sizeof(struct guarded_mem),
                     .on_death = mem_note_death},
     [OBJECT_SAMPLER] = {"sampler", CL_INVALID_SAMPLER, .record_bytes = sizeof(struct record)},
     [OBJECT_PROGRAM] = {"program", CL_INVALID_PROGRAM, sizeof(struct guarded_program),
                         .on_death = kernel_forget_program, .on_free = kernel_forget_program},
     [OBJECT_KERNEL] = {"kernel", CL_INVALID_KERNEL, sizeof(struct guarded_kernel),
                        .on_free = kernel_free_record},
-    [OBJECT_EVENT] = {"event", CL_INVALID_EVENT, sizeof(struct event), event_note_death,
+    [OBJECT_EVENT] = {"event", CL_INVALID_EVENT, sizeof(struct guarded_event), event_note_death,
                       event_free_record},
 };
 
@@ -83,9 +83,9 @@ static struct record *add_record(enum object_type type, void *handle, struct rec
     object->parent = parent ? record_hold(parent) : NULL;
     object->context = type == OBJECT_CONTEXT ? object : parent ? parent->context : NULL;
     if (type == OBJECT_QUEUE)
-        queue_init((struct queue *)object);
+        queue_init((struct guarded_queue *)object);
     if (type == OBJECT_MEM)
-        mem_init((struct mem *)object);
+        mem_init((struct guarded_mem *)object);
     if (type <= OBJECT_CONTEXT && dispatch_tables.count < MOST_DRIVERS)
         map_put(&dispatch_tables, *(void **)handle, &dispatch_tables);
     record_drop(replaced);

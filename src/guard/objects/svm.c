@@ -10,34 +10,34 @@
 enum { REMEMBERED_FREES = 256 };
 
 static void *live_blocks; /* a tree by address */
-static struct svm_block *freed_blocks[REMEMBERED_FREES];
+static struct guarded_svm *freed_blocks[REMEMBERED_FREES];
 static size_t freed_count;
 
 /* Blocks that overlap are equal, so a one-byte key finds the block around it. */
 static int compare_ranges(const void *first, const void *second)
 {
-    const struct svm_block *a = first, *b = second;
+    const struct guarded_svm *a = first, *b = second;
     return (a->start >= b->start + b->size_bytes) - (a->start + a->size_bytes <= b->start);
 }
 
-static struct svm_block *find_live(uintptr_t start, size_t size_bytes)
+static struct guarded_svm *find_live(uintptr_t start, size_t size_bytes)
 {
     if (!live_blocks)
         return NULL;
-    struct svm_block key = {.start = start, .size_bytes = size_bytes};
-    struct svm_block **node = (struct svm_block **)tfind(&key, &live_blocks, compare_ranges);
+    struct guarded_svm key = {.start = start, .size_bytes = size_bytes};
+    struct guarded_svm **node = (struct guarded_svm **)tfind(&key, &live_blocks, compare_ranges);
     return node ? *node : NULL;
 }
 
-struct svm_block *svm_hold_at(uintptr_t address)
+struct guarded_svm *svm_hold_at(uintptr_t address)
 {
-    struct svm_block *block = find_live(address, 1);
+    struct guarded_svm *block = find_live(address, 1);
     if (block)
         block->holds++;
     return block;
 }
 
-void svm_drop(struct svm_block *block)
+void svm_drop(struct guarded_svm *block)
 {
     if (block && !--block->holds)
         free(block);
@@ -45,7 +45,7 @@ void svm_drop(struct svm_block *block)
 
 bool svm_find_region(uintptr_t address, struct region *region)
 {
-    const struct svm_block *block = find_live(address, 1);
+    const struct guarded_svm *block = find_live(address, 1);
     /* A context takes its allocations with it when it goes, and the address may be anyone's. */
     if (block && block->owner && block->owner->is_dead)
         return false;
@@ -59,14 +59,14 @@ bool svm_find_region(uintptr_t address, struct region *region)
     return block;
 }
 
-static void mark_freed(struct svm_block *block, const struct callsite *site)
+static void mark_freed(struct guarded_svm *block, const struct callsite *site)
 {
     tdelete(block, &live_blocks, compare_ranges);
     record_drop(block->owner);
     block->owner = NULL;
     block->is_freed = true;
     block->released = site;
-    struct svm_block **slot = &freed_blocks[freed_count++ % REMEMBERED_FREES];
+    struct guarded_svm **slot = &freed_blocks[freed_count++ % REMEMBERED_FREES];
     svm_drop(*slot);
     *slot = block;
 }
@@ -75,16 +75,16 @@ void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes)
 {
     if (!pointer || !size_bytes)
         return;
-    for (struct svm_block *stale; (stale = find_live((uintptr_t)pointer, size_bytes));)
+    for (struct guarded_svm *stale; (stale = find_live((uintptr_t)pointer, size_bytes));)
         mark_freed(stale, NULL);
-    struct svm_block *block = alloc_zeroed(sizeof *block);
+    struct guarded_svm *block = alloc_zeroed(sizeof *block);
     if (block)
-        *block = (struct svm_block){.holds = 1,
-                                    .start = (uintptr_t)pointer,
-                                    .size_bytes = size_bytes,
-                                    .created = callsite_current(),
-                                    .context = (cl_context)call->values[0],
-                                    .driver = call->route->driver};
+        *block = (struct guarded_svm){.holds = 1,
+                                      .start = (uintptr_t)pointer,
+                                      .size_bytes = size_bytes,
+                                      .created = callsite_current(),
+                                      .context = (cl_context)call->values[0],
+                                      .driver = call->route->driver};
     if (!block || !tsearch(block, &live_blocks, compare_ranges)) {
         free(block);
         guard.may_miss_objects = true;
@@ -93,10 +93,10 @@ void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes)
     }
 }
 
-const struct svm_block *svm_find_freed(uintptr_t start)
+const struct guarded_svm *svm_find_freed(uintptr_t start)
 {
     for (size_t age = 1; age <= MIN(freed_count, REMEMBERED_FREES); age++) {
-        const struct svm_block *block = freed_blocks[(freed_count - age) % REMEMBERED_FREES];
+        const struct guarded_svm *block = freed_blocks[(freed_count - age) % REMEMBERED_FREES];
         if (block->start == start)
             return block;
     }
@@ -105,10 +105,10 @@ const struct svm_block *svm_find_freed(uintptr_t start)
 
 static void check_free(struct call *call, uintptr_t address)
 {
-    const struct svm_block *live = find_live(address, 1);
+    const struct guarded_svm *live = find_live(address, 1);
     if (!address || (live && live->start == address) || guard.may_miss_objects)
         return;
-    const struct svm_block *freed = live ? NULL : svm_find_freed(address);
+    const struct guarded_svm *freed = live ? NULL : svm_find_freed(address);
     enum kind kind = freed ? KIND_HOST_USE_AFTER_FREE : KIND_INVALID_HANDLE;
     if (!guard_is_checking(kind))
         return;
@@ -134,7 +134,7 @@ void svm_note_frees(struct call *call, size_t count, void **pointers, svm_free_c
 {
     (void)call;
     for (size_t i = 0; pointers && !callback && i < count; i++) {
-        struct svm_block *block = find_live((uintptr_t)pointers[i], 1);
+        struct guarded_svm *block = find_live((uintptr_t)pointers[i], 1);
         if (block)
             mark_freed(block, callsite_current());
     }
@@ -144,7 +144,7 @@ void svm_note_frees(struct call *call, size_t count, void **pointers, svm_free_c
  * it, which is when this runs. */
 static void finish_free(const struct host_release *release)
 {
-    struct svm_block *copy = release->context;
+    struct guarded_svm *copy = release->context;
     copy->driver->clSVMFree(copy->context, (void *)release->start);
     free(copy);
 }
@@ -152,7 +152,7 @@ static void finish_free(const struct host_release *release)
 bool svm_free_now(struct call *call, void *pointer)
 {
     check_free(call, (uintptr_t)pointer);
-    struct svm_block *block = call->is_refused ? NULL : find_live((uintptr_t)pointer, 1);
+    struct guarded_svm *block = call->is_refused ? NULL : find_live((uintptr_t)pointer, 1);
     if (!block)
         return true;
     mark_freed(block, callsite_current());

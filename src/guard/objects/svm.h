@@ -4,7 +4,7 @@
 
 #include "guard/host/region.h"
 
-struct svm_block {
+struct guarded_svm {
     unsigned holds;
     uintptr_t start;
     size_t size_bytes;
@@ -16,11 +16,11 @@ struct svm_block {
 };
 
 /* The live allocation that `address` points into, held for the caller; or NULL. */
-struct svm_block *svm_hold_at(uintptr_t address);
-void svm_drop(struct svm_block *block);
+struct guarded_svm *svm_hold_at(uintptr_t address);
+void svm_drop(struct guarded_svm *block);
 bool svm_find_region(uintptr_t address, struct region *region);
 /* The latest allocation at `start` that was freed, if it is still remembered; or NULL. */
-const struct svm_block *svm_find_freed(uintptr_t start);
+const struct guarded_svm *svm_find_freed(uintptr_t start);
 
 void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes);
 /* Whether the driver should free it now. */

@@ -14,18 +14,18 @@ static bool is_checking_races(void)
     return guard_is_checking(KIND_QUEUE_RACE) && !guard.may_miss_order;
 }
 
-static bool is_worth_keeping(const struct mem *mem)
+static bool is_worth_keeping(const struct guarded_mem *mem)
 {
     return is_checking_races() || mem->root->mapped[ACCESS_READ].root ||
            mem->root->mapped[ACCESS_WRITE].root;
 }
 
-bool access_is_of_interest(const struct mem *mem)
+bool access_is_of_interest(const struct guarded_mem *mem)
 {
     return mem->root->host_pin || is_worth_keeping(mem);
 }
 
-void access_note_use(struct call *call, struct mem *mem)
+void access_note_use(struct call *call, struct guarded_mem *mem)
 {
     struct record *object = &mem->object;
     do {
@@ -36,7 +36,7 @@ void access_note_use(struct call *call, struct mem *mem)
         }
         *use = (struct use){.next_of_command = call->command->uses,
                             .command = call->command,
-                            .mem = (struct mem *)record_hold(object)};
+                            .mem = (struct guarded_mem *)record_hold(object)};
         list_insert(&use->mem->uses, &use->of_mem);
         use->mem->use_count++;
         call->command->uses = use;
@@ -45,7 +45,7 @@ void access_note_use(struct call *call, struct mem *mem)
 
 static void add_access(struct call *call, struct access access)
 {
-    struct mem *mem = access.mem;
+    struct guarded_mem *mem = access.mem;
     access.box.offset = saturating_add(access.box.offset, mem->offset);
     /* Unmapping needs nothing of the host's memory that the mapping did not. */
     if (!call_is(call, API_clEnqueueUnmapMemObject))
@@ -60,14 +60,15 @@ static void add_access(struct call *call, struct access access)
     call->command->accesses = added;
 }
 
-void access_note(struct call *call, struct mem *mem, struct box box, enum access_use use)
+void access_note(struct call *call, struct guarded_mem *mem, struct box box, enum access_use use)
 {
     access_note_use(call, mem);
     if (access_is_of_interest(mem))
         add_access(call, (struct access){.mem = mem, .box = box, .use = use, .argument = -1});
 }
 
-void access_note_argument(struct call *call, struct mem *mem, unsigned index, enum access_use use)
+void access_note_argument(struct call *call, struct guarded_mem *mem, unsigned index,
+                          enum access_use use)
 {
     add_access(call, (struct access){.mem = mem,
                                      .box = box_of_range(0, mem->size_bytes),
@@ -75,7 +76,8 @@ void access_note_argument(struct call *call, struct mem *mem, unsigned index, en
                                      .argument = (int)index});
 }
 
-void access_note_mapping(struct call *call, struct mem *mem, struct box box, enum access_use use)
+void access_note_mapping(struct call *call, struct guarded_mem *mem, struct box box,
+                         enum access_use use)
 {
     access_note_use(call, mem);
     add_access(call, (struct access){
@@ -128,7 +130,7 @@ static void report_race(const struct access *earlier, const struct access *later
     draft_relate(draft, later->mem->object.created, "memory object created");
 }
 
-static bool is_ordered(const struct command *earlier, struct command *command)
+static bool is_ordered(const struct guarded_command *earlier, struct guarded_command *command)
 {
     if (earlier->queue == command->queue && !command->queue->is_out_of_order)
         return true;
@@ -141,7 +143,7 @@ static bool is_ordered(const struct command *earlier, struct command *command)
 /* Compares `access` with the earlier ones of one sort. True if it has reported a race. */
 static bool compare(const struct access *access, enum access_use sort, uintptr_t end)
 {
-    const struct queue *queue = access->command->queue;
+    const struct guarded_queue *queue = access->command->queue;
     bool is_conflict = access->use == ACCESS_WRITE || sort == ACCESS_WRITE;
     size_t left = is_conflict ? MOST_CONFLICTS : MOST_READS_REPLACED;
     INTERVALS_FOR_EACH(node, &access->mem->root->accesses[sort], access->box.offset, end) {
@@ -172,7 +174,7 @@ static void check_races(struct access *access)
                      access->box.offset, end);
 }
 
-void access_activate_all(struct command *command)
+void access_activate_all(struct guarded_command *command)
 {
     for (struct access *access = command->accesses; access; access = access->next_of_command) {
         if (!access->is_mapping)
@@ -182,7 +184,7 @@ void access_activate_all(struct command *command)
     }
 }
 
-void access_forget_all(struct command *command)
+void access_forget_all(struct guarded_command *command)
 {
     for (struct access *access; (access = command->accesses);) {
         command->accesses = access->next_of_command;

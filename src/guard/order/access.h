@@ -8,35 +8,37 @@
 struct use {
     struct use *next_of_command;
     struct link of_mem;
-    struct command *command;
-    struct mem *mem; /* held */
+    struct guarded_command *command;
+    struct guarded_mem *mem; /* held */
 };
 
 struct access {
     struct access *next_of_command;
     struct interval of_root;
-    struct command *command;
-    struct mem *mem; /* held */
-    struct box box;  /* in the root */
+    struct guarded_command *command;
+    struct guarded_mem *mem; /* held */
+    struct box box;          /* in the root */
     enum access_use use;
     int argument;    /* the kernel's, which may touch any part of the box or none; otherwise -1 */
     bool is_mapping; /* a map or an unmap */
 };
 
 /* False if no check needs to know what is done to `mem`, but only that it is used. */
-bool access_is_of_interest(const struct mem *mem);
+bool access_is_of_interest(const struct guarded_mem *mem);
 
 /* Each adds to the call's command. `box` is in `mem`. Only an argument needs its use noted apart.
  */
-void access_note_use(struct call *call, struct mem *mem);
-void access_note(struct call *call, struct mem *mem, struct box box, enum access_use use);
-void access_note_argument(struct call *call, struct mem *mem, unsigned index, enum access_use use);
-void access_note_mapping(struct call *call, struct mem *mem, struct box box, enum access_use use);
+void access_note_use(struct call *call, struct guarded_mem *mem);
+void access_note(struct call *call, struct guarded_mem *mem, struct box box, enum access_use use);
+void access_note_argument(struct call *call, struct guarded_mem *mem, unsigned index,
+                          enum access_use use);
+void access_note_mapping(struct call *call, struct guarded_mem *mem, struct box box,
+                         enum access_use use);
 
 /* Checks the command's accesses, once no user event holds it back: until then, the host can still
  * order it by setting that event late. */
-void access_activate_all(struct command *command);
-void access_forget_all(struct command *command);
+void access_activate_all(struct guarded_command *command);
+void access_forget_all(struct guarded_command *command);
 
 /* "writes", "may read" and so on. */
 const char *access_verb(const struct access *access);

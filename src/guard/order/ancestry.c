@@ -9,7 +9,7 @@ struct walk walk_begin(void)
     return (struct walk){.mark = ++latest_mark};
 }
 
-void walk_add(struct walk *walk, struct command *command)
+void walk_add(struct walk *walk, struct guarded_command *command)
 {
     if (command->mark == walk->mark || command->is_retired || command->is_user_event ||
         command->number < walk->least_number)
@@ -21,7 +21,7 @@ void walk_add(struct walk *walk, struct command *command)
     walk->length++;
 }
 
-void walk_add_awaited(struct walk *walk, const struct command *command)
+void walk_add_awaited(struct walk *walk, const struct guarded_command *command)
 {
     ARRAY_FOR_EACH(earlier, &command->waits)
         walk_add(walk, *earlier);
@@ -31,7 +31,7 @@ void walk_add_awaited(struct walk *walk, const struct command *command)
     uint64_t least_number = walk->least_number;
     for (struct link *link = (command->number ? &command->in_queue : head)->previous; link != head;
          link = link->previous) {
-        struct command *earlier = LIST_ITEM(link, struct command, in_queue);
+        struct guarded_command *earlier = LIST_ITEM(link, struct guarded_command, in_queue);
         if (earlier->number < least_number)
             break;
         if (earlier->number > command->horizon)
@@ -43,14 +43,14 @@ void walk_add_awaited(struct walk *walk, const struct command *command)
     }
 }
 
-static bool is_among(const struct command *command, struct ancestors ancestors)
+static bool is_among(const struct guarded_command *command, struct ancestors ancestors)
 {
     return command->queue == ancestors.queue &&
            (command->number <= ancestors.through || command->number == ancestors.number);
 }
 
 /* Whether `command` is `earlier`, or is known without a search to wait for it. */
-static bool find_known(const struct command *command, const struct command *earlier,
+static bool find_known(const struct guarded_command *command, const struct guarded_command *earlier,
                        struct ancestors *found)
 {
     *found = (struct ancestors){command->queue, command->follows_all ? command->horizon : 0,
@@ -63,12 +63,12 @@ static bool find_known(const struct command *command, const struct command *earl
     return true;
 }
 
-bool ancestry_may_follow(struct command *later, const struct command *earlier)
+bool ancestry_may_follow(struct guarded_command *later, const struct guarded_command *earlier)
 {
     struct walk walk = walk_begin();
     walk_add(&walk, later);
     walk.least_number = earlier->number;
-    for (const struct command *step = walk.first; step; step = step->next_to_visit) {
+    for (const struct guarded_command *step = walk.first; step; step = step->next_to_visit) {
         struct ancestors found;
         if (find_known(step, earlier, &found)) {
             /* The next command of the queue will probably ask much the same. */

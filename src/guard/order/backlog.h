@@ -10,15 +10,15 @@
 #include "guard/order/command.h"
 
 /* For a command in a queue that no user event holds back, and for when it is retired. */
-void backlog_add(struct command *command);
-void backlog_remove(struct command *command);
+void backlog_add(struct guarded_command *command);
+void backlog_remove(struct guarded_command *command);
 
 /* Retires the commands for which `is_over` holds, and those that they wait for. */
-void backlog_retire_if(bool (*is_over)(const struct command *command, const void *subject),
+void backlog_retire_if(bool (*is_over)(const struct guarded_command *command, const void *subject),
                        const void *subject);
 
 /* After an enqueue, and before the release of a queue. Both may drop the lock. */
-void backlog_trim(struct call *call, struct queue *queue);
-void backlog_note_release(struct call *call, struct queue *queue);
+void backlog_trim(struct call *call, struct guarded_queue *queue);
+void backlog_note_release(struct call *call, struct guarded_queue *queue);
 
 #endif

@@ -19,15 +19,15 @@
 static uint64_t latest_number;
 
 /* Gated commands that may have lost their last gate, in the order that they did; held. */
-static ARRAY(struct command *) candidates;
+static ARRAY(struct guarded_command *) candidates;
 
-void queue_init(struct queue *queue)
+void queue_init(struct guarded_queue *queue)
 {
     list_init(&queue->commands);
     list_init(&queue->gated);
 }
 
-void queue_describe(struct call *call, struct queue *queue)
+void queue_describe(struct call *call, struct guarded_queue *queue)
 {
     cl_command_queue_properties properties = 0;
     call_leave(call);
@@ -39,7 +39,7 @@ void queue_describe(struct call *call, struct queue *queue)
     fork_note_queue(call, queue);
 }
 
-void queue_note_flush(struct call *call, struct queue *queue)
+void queue_note_flush(struct call *call, struct guarded_queue *queue)
 {
     (void)call;
     queue->flushed_through = latest_number;
@@ -47,7 +47,7 @@ void queue_note_flush(struct call *call, struct queue *queue)
 
 void event_note_death(struct record *event)
 {
-    struct command *command = ((struct event *)event)->command;
+    struct guarded_command *command = ((struct guarded_event *)event)->command;
     if (command && command->is_user_event && command->is_gated) {
         command->is_abandoned = true;
         guard_wake();
@@ -56,17 +56,17 @@ void event_note_death(struct record *event)
 
 void event_free_record(struct record *event)
 {
-    command_drop(((struct event *)event)->command);
+    command_drop(((struct guarded_event *)event)->command);
 }
 
-struct command *command_hold(struct command *command)
+struct guarded_command *command_hold(struct guarded_command *command)
 {
     command->holds++;
     return command;
 }
 
 /* Any of them that is not retired is held by a list too, so this never goes deep. */
-static void let_go(struct command *command, bool has_finished)
+static void let_go(struct guarded_command *command, bool has_finished)
 {
     transfer_unpin_all(&command->pins, has_finished);
     access_forget_all(command);
@@ -78,7 +78,7 @@ static void let_go(struct command *command, bool has_finished)
         ARRAY_FREE(&command->waits);
 }
 
-void command_drop(struct command *command)
+void command_drop(struct guarded_command *command)
 {
     if (!command || --command->holds)
         return;
@@ -92,7 +92,7 @@ void command_drop(struct command *command)
     free(command);
 }
 
-const char *command_name(const struct command *command, char name[COMMAND_NAME_BYTES])
+const char *command_name(const struct guarded_command *command, char name[COMMAND_NAME_BYTES])
 {
     if (!command->kernel)
         return command->is_user_event ? "a user event" : command->api->name;
@@ -100,19 +100,20 @@ const char *command_name(const struct command *command, char name[COMMAND_NAME_B
     return name;
 }
 
-static struct command *create_command(const struct call *call, struct queue *queue)
+static struct guarded_command *create_command(const struct call *call, struct guarded_queue *queue)
 {
-    struct command *command = alloc_resize(NULL, 1, sizeof *command);
+    struct guarded_command *command = alloc_resize(NULL, 1, sizeof *command);
     if (!command)
         return NULL;
-    *command = (struct command){.holds = 1,
-                                .api = call->api,
-                                .queue = queue ? (struct queue *)record_hold(&queue->object) : NULL,
-                                .horizon = latest_number};
+    *command = (struct guarded_command){
+        .holds = 1,
+        .api = call->api,
+        .queue = queue ? (struct guarded_queue *)record_hold(&queue->object) : NULL,
+        .horizon = latest_number};
     return command;
 }
 
-static void add_wait(struct command *command, struct command *earlier)
+static void add_wait(struct guarded_command *command, struct guarded_command *earlier)
 {
     if (earlier && !earlier->is_retired && ARRAY_PUSH(&command->waits, earlier))
         command_hold(earlier);
@@ -122,10 +123,10 @@ static void add_wait(struct command *command, struct command *earlier)
         command->has_failed = true;
 }
 
-static struct command *open_command(struct call *call, struct queue *queue, size_t wait_count,
-                                    const cl_event *waits)
+static struct guarded_command *open_command(struct call *call, struct guarded_queue *queue,
+                                            size_t wait_count, const cl_event *waits)
 {
-    struct command *command = call->command = create_command(call, queue);
+    struct guarded_command *command = call->command = create_command(call, queue);
     if (!command) {
         call->is_untracked = guard.may_miss_order = guard.may_miss_objects = true;
         return NULL;
@@ -133,7 +134,7 @@ static struct command *open_command(struct call *call, struct queue *queue, size
     for (size_t i = 0; waits && i < wait_count; i++) {
         const struct record *event = record_find(waits[i]);
         bool is_known = event && event->type == OBJECT_EVENT;
-        add_wait(command, is_known ? ((const struct event *)event)->command : NULL);
+        add_wait(command, is_known ? ((const struct guarded_event *)event)->command : NULL);
     }
     return command;
 }
@@ -141,8 +142,8 @@ static struct command *open_command(struct call *call, struct queue *queue, size
 void command_open(struct call *call, size_t wait_count, const cl_event *waits, cl_event **event,
                   bool is_blocking)
 {
-    struct queue *queue = (struct queue *)call->objects[0];
-    struct command *command = open_command(call, queue, wait_count, waits);
+    struct guarded_queue *queue = (struct guarded_queue *)call->objects[0];
+    struct guarded_command *command = open_command(call, queue, wait_count, waits);
     if (!command)
         return;
     command->site = callsite_current();
@@ -156,9 +157,10 @@ void command_open(struct call *call, size_t wait_count, const cl_event *waits, c
     command->event = event ? *event : NULL;
 }
 
-void command_open_wait(struct call *call, struct queue *queue, size_t count, const cl_event *events)
+void command_open_wait(struct call *call, struct guarded_queue *queue, size_t count,
+                       const cl_event *events)
 {
-    struct command *command = open_command(call, queue, count, events);
+    struct guarded_command *command = open_command(call, queue, count, events);
     if (command) {
         command->is_wait = command->is_blocking = true;
         command->follows_all = queue;
@@ -177,14 +179,15 @@ void command_make_barrier(struct call *call)
     call->command->is_barrier = true;
 }
 
-static struct command *oldest_gated(const struct queue *queue)
+static struct guarded_command *oldest_gated(const struct guarded_queue *queue)
 {
-    return list_item_after(&queue->gated, &queue->gated, offsetof(struct command, in_state));
+    return list_item_after(&queue->gated, &queue->gated,
+                           offsetof(struct guarded_command, in_state));
 }
 
-struct command *command_find_gate(const struct command *command)
+struct guarded_command *command_find_gate(const struct guarded_command *command)
 {
-    struct command *gate = NULL;
+    struct guarded_command *gate = NULL;
     ARRAY_FOR_EACH(earlier, &command->waits) {
         /* The driver ends such a command without waiting for the rest. */
         if ((*earlier)->has_failed)
@@ -200,7 +203,7 @@ struct command *command_find_gate(const struct command *command)
 
 void command_admit(struct call *call)
 {
-    struct command *command = call->command;
+    struct guarded_command *command = call->command;
     fork_check_call(call);
     if (call->is_refused || !command->is_blocking)
         return;
@@ -213,7 +216,7 @@ void command_admit(struct call *call)
         deadlock_wait(call);
 }
 
-static void reconsider(struct command *command)
+static void reconsider(struct guarded_command *command)
 {
     if (ARRAY_PUSH(&candidates, command))
         command_hold(command);
@@ -222,11 +225,11 @@ static void reconsider(struct command *command)
 }
 
 /* Call let_candidates_run() afterwards. */
-static void open_gate(struct command *gate)
+static void open_gate(struct guarded_command *gate)
 {
     gate->is_gated = false;
     ARRAY_FOR_EACH(held, &gate->held_back) {
-        struct command *later = *held;
+        struct guarded_command *later = *held;
         later->has_failed |= gate->has_failed && later->is_gated;
         if ((!--later->gate_count || later->has_failed) && later->is_gated)
             reconsider(later);
@@ -241,7 +244,7 @@ static void open_gate(struct command *gate)
         reconsider(oldest_gated(gate->queue));
 }
 
-static void retire(struct command *command, bool has_finished)
+static void retire(struct guarded_command *command, bool has_finished)
 {
     command->is_retired = true;
     let_go(command, has_finished);
@@ -259,7 +262,7 @@ static void retire(struct command *command, bool has_finished)
     command_drop(command);
 }
 
-static void let_run(struct command *command)
+static void let_run(struct guarded_command *command)
 {
     backlog_add(command);
     if (command->accesses)
@@ -271,7 +274,7 @@ static void let_candidates_run(void)
     if (!candidates.count)
         return;
     for (size_t i = 0; i < candidates.count; i++) {
-        struct command *command = candidates.items[i];
+        struct guarded_command *command = candidates.items[i];
         bool is_next = !command->follows_all || oldest_gated(command->queue) == command;
         if (command->is_gated && command->has_failed) {
             retire(command, false);
@@ -286,9 +289,9 @@ static void let_candidates_run(void)
 
 static void retire_with_ancestors(struct walk *walk, bool has_finished)
 {
-    for (const struct command *step = walk->first; step; step = step->next_to_visit)
+    for (const struct guarded_command *step = walk->first; step; step = step->next_to_visit)
         walk_add_awaited(walk, step);
-    for (struct command *command = walk->first, *next; command; command = next) {
+    for (struct guarded_command *command = walk->first, *next; command; command = next) {
         next = command->next_to_visit;
         retire(command, has_finished);
     }
@@ -300,7 +303,7 @@ void command_retire_all(struct walk *walk)
     retire_with_ancestors(walk, false);
 }
 
-void command_observe_start(struct command *command)
+void command_observe_start(struct guarded_command *command)
 {
     if (command->is_retired || command->is_user_event)
         return;
@@ -309,7 +312,7 @@ void command_observe_start(struct command *command)
     retire_with_ancestors(&walk, true);
 }
 
-void command_observe(struct command *command)
+void command_observe(struct guarded_command *command)
 {
     command_observe_start(command);
     if (!command->is_retired && !command->is_user_event)
@@ -317,7 +320,7 @@ void command_observe(struct command *command)
     let_candidates_run();
 }
 
-static bool uses_context_or_program(const struct command *command, const void *object)
+static bool uses_context_or_program(const struct guarded_command *command, const void *object)
 {
     return command->queue->object.context == object ||
            (command->kernel && command->kernel->object.parent == object);
@@ -330,15 +333,15 @@ void command_observe_users(struct record *object)
         return;
     }
     struct walk walk = walk_begin();
-    LIST_FOR_EACH(use, &((struct mem *)object)->uses, struct use, of_mem)
+    LIST_FOR_EACH(use, &((struct guarded_mem *)object)->uses, struct use, of_mem)
         if (use->command->number)
             walk_add(&walk, use->command);
     command_retire_all(&walk);
 }
 
-static bool uses_svm(const struct command *command, const void *block)
+static bool uses_svm(const struct guarded_command *command, const void *block)
 {
-    const struct svm_block *svm = block;
+    const struct guarded_svm *svm = block;
     for (const struct pin *pin = command->pins; pin; pin = pin->next_of_command)
         if (pin->box.offset - svm->start < svm->size_bytes)
             return true;
@@ -348,7 +351,7 @@ static bool uses_svm(const struct command *command, const void *block)
 void command_observe_svm_users(struct call *call, const void *pointer)
 {
     (void)call;
-    const struct svm_block *block = svm_find_freed((uintptr_t)pointer);
+    const struct guarded_svm *block = svm_find_freed((uintptr_t)pointer);
     if (block)
         backlog_retire_if(uses_svm, block);
 }
@@ -359,7 +362,7 @@ void command_lose_sight(struct call *call)
     guard.may_miss_order = true;
 }
 
-static void hold_back(struct command *command)
+static void hold_back(struct guarded_command *command)
 {
     list_insert(&command->queue->gated, &command->in_state);
     command->queue->gated_count++;
@@ -370,9 +373,9 @@ static void hold_back(struct command *command)
             command_lose_sight(NULL);
 }
 
-static void enter_queue(struct call *call, struct command *command)
+static void enter_queue(struct call *call, struct guarded_command *command)
 {
-    struct queue *queue = command->queue;
+    struct guarded_queue *queue = command->queue;
     command->is_gated = !command->is_blocking && command_find_gate(command);
     command->number = ++latest_number;
     list_insert(&queue->commands, &command_hold(command)->in_queue);
@@ -386,9 +389,10 @@ static void enter_queue(struct call *call, struct command *command)
         recorder_note_command(command);
 }
 
-static void note_event(struct call *call, struct command *command)
+static void note_event(struct call *call, struct guarded_command *command)
 {
-    struct event *event = (struct event *)record_create(call, OBJECT_EVENT, *command->event);
+    struct guarded_event *event =
+        (struct guarded_event *)record_create(call, OBJECT_EVENT, *command->event);
     if (!event)
         return;
     event->command = command_hold(command);
@@ -398,7 +402,7 @@ static void note_event(struct call *call, struct command *command)
 
 void command_submit(struct call *call)
 {
-    struct command *command = call->command;
+    struct guarded_command *command = call->command;
     if (call->status == CL_SUCCESS && !command->is_wait) {
         enter_queue(call, command);
         if (command->event && command->event != &command->own_event)
@@ -414,7 +418,7 @@ void command_submit(struct call *call)
 }
 
 /* The program has not waited, so the command stays pending and findings are as without --sync. */
-static void finish_at_once(struct call *call, struct command *command)
+static void finish_at_once(struct call *call, struct guarded_command *command)
 {
     call->is_syncing = call->has_waited = true;
     if (call_descend(call, true)) {
@@ -427,7 +431,7 @@ static void finish_at_once(struct call *call, struct command *command)
 
 void command_close(struct call *call)
 {
-    struct command *command = call->command;
+    struct guarded_command *command = call->command;
     if (command->number && command->event && trace_is_timing())
         timing_watch(call, command);
     if (command->number && command->event && watchdog_is_wanted(call))
@@ -441,9 +445,9 @@ void command_close(struct call *call)
     command_drop(command);
 }
 
-void command_create_user_event(struct call *call, struct event *event)
+void command_create_user_event(struct call *call, struct guarded_event *event)
 {
-    struct command *command = event->command = create_command(call, NULL);
+    struct guarded_command *command = event->command = create_command(call, NULL);
     if (!command) {
         guard.may_miss_order = true;
         return;
@@ -452,10 +456,10 @@ void command_create_user_event(struct call *call, struct event *event)
     command->is_user_event = command->is_gated = true;
 }
 
-void command_set_user_event(struct call *call, struct event *event, cl_int status)
+void command_set_user_event(struct call *call, struct guarded_event *event, cl_int status)
 {
     (void)call;
-    struct command *user = event->command;
+    struct guarded_command *user = event->command;
     if (!user || !user->is_user_event || user->is_retired || status > CL_COMPLETE)
         return;
     user->is_retired = true;

@@ -34,17 +34,17 @@ static bool is_stuck_in_guard(pid_t thread)
 }
 
 /* The user event at the end of the chain of waits. */
-static const struct command *find_user_event(const struct command *command)
+static const struct guarded_command *find_user_event(const struct guarded_command *command)
 {
     while (command && !command->is_user_event)
         command = command_find_gate(command);
     return command;
 }
 
-static void describe_chain(struct draft *draft, const struct command *wait)
+static void describe_chain(struct draft *draft, const struct guarded_command *wait)
 {
     char name[COMMAND_NAME_BYTES];
-    const struct command *step = wait, *last_command = NULL;
+    const struct guarded_command *step = wait, *last_command = NULL;
     size_t count = 0;
     draft_add(draft, "%s", wait->api->name);
     while ((step = command_find_gate(step)) && !step->is_user_event) {
@@ -64,7 +64,7 @@ static void describe_chain(struct draft *draft, const struct command *wait)
 
 static struct draft *describe_wait(const struct call *call, enum severity severity)
 {
-    const struct command *event = find_user_event(call->command);
+    const struct guarded_command *event = find_user_event(call->command);
     struct draft *draft =
         draft_open(KIND_DEADLOCK, severity, callsite_current(), "%s %s wait for ever",
                    call->api->name, severity == SEVERITY_ERROR ? "would" : "may");
@@ -89,7 +89,7 @@ static bool judge_wait(struct call *call, unsigned quiet_looks)
 {
     if (guard.may_miss_user_events)
         return true;
-    const struct command *event = find_user_event(call->command);
+    const struct guarded_command *event = find_user_event(call->command);
     /* A command on the way has failed, so the driver will end the rest. */
     if (!event)
         return true;
@@ -117,9 +117,9 @@ static bool judge_wait(struct call *call, unsigned quiet_looks)
  */
 static void flush_awaited(struct call *call)
 {
-    const struct command *wait = call->command;
+    const struct guarded_command *wait = call->command;
     for (size_t i = 0; i <= wait->waits.count; i++) {
-        const struct queue *queue = i ? wait->waits.items[i - 1]->queue : wait->queue;
+        const struct guarded_queue *queue = i ? wait->waits.items[i - 1]->queue : wait->queue;
         if (!queue || queue->object.is_dead)
             continue;
         call_leave(call);
@@ -146,7 +146,7 @@ static uint64_t read_clock(clockid_t clock)
 
 void deadlock_wait(struct call *call)
 {
-    call->waiter = (struct waiter){.thread = gettid(), .is_held = true};
+    call->waiter = (struct held_wait){.thread = gettid(), .is_held = true};
     list_insert(&waiters, &call->waiter.link);
     flush_awaited(call);
     uint64_t before = 0;
@@ -183,7 +183,7 @@ static bool names_handle(const struct call *call, const void *handle)
 /* A waiter that `call` would overtake: with a command on its queue, or by releasing its object. */
 static struct call *find_overtaken(const struct call *call)
 {
-    const struct command *command = call->command;
+    const struct guarded_command *command = call->command;
     const struct record *first = call->objects[0];
     bool is_last_release =
         first && !first->references && !strncmp(call->api->name, "clRelease", strlen("clRelease"));
@@ -196,14 +196,14 @@ static struct call *find_overtaken(const struct call *call)
     return NULL;
 }
 
-static bool has_settled(const struct waiter *waiter)
+static bool has_settled(const struct held_wait *waiter)
 {
     return !waiter->is_held &&
            (read_clock(waiter->clock) - waiter->let_go_at_ns > SETTLING_CPU_NS ||
             threads_is_asleep(waiter->thread));
 }
 
-static void hurry(struct waiter *waiter)
+static void hurry(struct held_wait *waiter)
 {
     if (has_settled(waiter)) {
         waiter->is_settled = true;

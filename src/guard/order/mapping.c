@@ -7,8 +7,8 @@
 
 struct mapping {
     struct interval of_mem, of_root, of_drivers;
-    struct command *command; /* held */
-    struct box box;          /* in the root */
+    struct guarded_command *command; /* held */
+    struct box box;                  /* in the root */
     size_t host_bytes;
     bool is_write;
     struct margins *margins; /* or NULL */
@@ -21,14 +21,14 @@ static bool is_for_writing(cl_map_flags flags)
     return flags != CL_MAP_READ;
 }
 
-void mapping_prepare(struct call *call, struct mem *mem, struct box box, cl_map_flags flags)
+void mapping_prepare(struct call *call, struct guarded_mem *mem, struct box box, cl_map_flags flags)
 {
     /* Mapping constant memory for writing is harmless until the host writes. */
     bool is_write = is_for_writing(flags) && !mem->root->is_host_read_only;
     access_note_mapping(call, mem, box, is_write ? ACCESS_WRITE : ACCESS_READ);
 }
 
-void mapping_open(struct call *call, struct mem *mem, struct box box, cl_map_flags flags,
+void mapping_open(struct call *call, struct guarded_mem *mem, struct box box, cl_map_flags flags,
                   size_t host_bytes, void *pointer)
 {
     /* Another thread may have released it while the driver mapped it, and its memory with it. */
@@ -36,7 +36,7 @@ void mapping_open(struct call *call, struct mem *mem, struct box box, cl_map_fla
         pointer && !mem->object.is_dead ? alloc_zeroed(sizeof *mapping) : NULL;
     if (!mapping)
         return;
-    struct mem *root = mem->root;
+    struct guarded_mem *root = mem->root;
     box.offset += mem->offset;
     *mapping = (struct mapping){.command = command_hold(call->command),
                                 .box = box,
@@ -59,14 +59,14 @@ bool mapping_is_drivers_memory(uintptr_t address)
     return intervals_find(&drivers_memory, address, address + 1, NULL);
 }
 
-static struct mapping *find_mapping(const struct mem *mem, const void *pointer)
+static struct mapping *find_mapping(const struct guarded_mem *mem, const void *pointer)
 {
     uintptr_t start = (uintptr_t)pointer;
     struct interval *node = intervals_find(&mem->mappings, start, start + 1, NULL);
     return node ? INTERVAL_ITEM(node, struct mapping, of_mem) : NULL;
 }
 
-void mapping_prepare_close(struct call *call, struct mem *mem, const void *pointer)
+void mapping_prepare_close(struct call *call, struct guarded_mem *mem, const void *pointer)
 {
     const struct mapping *mapping = find_mapping(mem, pointer);
     if (!mapping || !mapping->is_write) {
@@ -92,7 +92,7 @@ static void destroy_mapping(struct mapping *mapping)
     free(mapping);
 }
 
-void mapping_close(struct call *call, struct mem *mem, const void *pointer)
+void mapping_close(struct call *call, struct guarded_mem *mem, const void *pointer)
 {
     (void)call;
     struct mapping *mapping = find_mapping(mem, pointer);
@@ -100,7 +100,7 @@ void mapping_close(struct call *call, struct mem *mem, const void *pointer)
         destroy_mapping(mapping);
 }
 
-void mapping_forget_all(struct mem *mem)
+void mapping_forget_all(struct guarded_mem *mem)
 {
     for (struct interval *node; (node = intervals_find(&mem->mappings, 0, UINTPTR_MAX, NULL));)
         destroy_mapping(INTERVAL_ITEM(node, struct mapping, of_mem));

@@ -5,15 +5,16 @@
 #include "guard/order/access.h"
 
 /* Around a map call. `box` is in `mem`. */
-void mapping_prepare(struct call *call, struct mem *mem, struct box box, cl_map_flags flags);
-void mapping_open(struct call *call, struct mem *mem, struct box box, cl_map_flags flags,
+void mapping_prepare(struct call *call, struct guarded_mem *mem, struct box box,
+                     cl_map_flags flags);
+void mapping_open(struct call *call, struct guarded_mem *mem, struct box box, cl_map_flags flags,
                   size_t host_bytes, void *pointer);
 
 /* Around an unmap call. */
-void mapping_prepare_close(struct call *call, struct mem *mem, const void *pointer);
-void mapping_close(struct call *call, struct mem *mem, const void *pointer);
+void mapping_prepare_close(struct call *call, struct guarded_mem *mem, const void *pointer);
+void mapping_close(struct call *call, struct guarded_mem *mem, const void *pointer);
 
-void mapping_forget_all(struct mem *mem);
+void mapping_forget_all(struct guarded_mem *mem);
 
 /* Whether `address` is in a mapped region that is not the program's own memory. */
 bool mapping_is_drivers_memory(uintptr_t address);

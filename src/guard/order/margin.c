@@ -29,7 +29,8 @@ static bool is_wanted(void)
 }
 
 /* A vendor's driver may have copied just the region, to a place with other data around it. */
-static bool is_whole_buffer_at(const struct call *call, const struct mem *root, uintptr_t start)
+static bool is_whole_buffer_at(const struct call *call, const struct guarded_mem *root,
+                               uintptr_t start)
 {
     struct host_block block;
     return !call->route->is_vendor ||
@@ -40,15 +41,15 @@ static bool is_whole_buffer_at(const struct call *call, const struct mem *root, 
 }
 
 /* Whether no other command or mapping can be changing the buffer. */
-static bool is_at_rest(const struct call *call, const struct mem *root)
+static bool is_at_rest(const struct call *call, const struct guarded_mem *root)
 {
     bool is_only_own_use = root->uses.next == root->uses.previous && !call->route->is_vendor;
     return (call->command->is_retired ? list_is_empty(&root->uses) : is_only_own_use) &&
            !root->mapped[ACCESS_WRITE].root;
 }
 
-struct margins *margins_create(const struct call *call, const struct mem *root, struct box box,
-                               char *pointer)
+struct margins *margins_create(const struct call *call, const struct guarded_mem *root,
+                               struct box box, char *pointer)
 {
     if (!is_wanted() || root->image.type || root->object.is_adopted ||
         root->flags & CL_MEM_USE_HOST_PTR || guard.may_miss_order ||
@@ -93,7 +94,7 @@ static void report_change(const struct margins *margins, const struct margin *si
     draft_relate(draft, mapped, "mapped");
 }
 
-void margins_check(const struct margins *margins, const struct mem *root,
+void margins_check(const struct margins *margins, const struct guarded_mem *root,
                    const struct callsite *mapped)
 {
     if (!margins)

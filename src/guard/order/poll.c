@@ -8,7 +8,7 @@
 /* A query this soon after the enqueue is a glance; a later one follows a wait of the host's own. */
 enum { GLANCE_NS = 20000000 };
 
-static void report_poll(const struct command *command)
+static void report_poll(const struct guarded_command *command)
 {
     char name[COMMAND_NAME_BYTES];
     struct draft *draft = draft_open(KIND_UNFLUSHED_POLL, SEVERITY_WARNING, callsite_current(),
@@ -22,9 +22,9 @@ static void report_poll(const struct command *command)
 
 /* One glance is no poll. But if it found the command complete, a polling loop would end unnoticed
  * on a quick driver and hang on the next, so it is told what that driver would say. */
-static cl_int judge_poll(struct call *call, struct event *event, cl_int status)
+static cl_int judge_poll(struct call *call, struct guarded_event *event, cl_int status)
 {
-    const struct command *command = event->command;
+    const struct guarded_command *command = event->command;
     if (event->unflushed_polls++) {
         report_poll(command);
         return status;
@@ -41,10 +41,11 @@ static cl_int judge_poll(struct call *call, struct event *event, cl_int status)
     return status;
 }
 
-void poll_note_status(struct call *call, struct event *event, cl_event_info name, void *value)
+void poll_note_status(struct call *call, struct guarded_event *event, cl_event_info name,
+                      void *value)
 {
     cl_int status;
-    struct command *command = event->command;
+    struct guarded_command *command = event->command;
     if (name != CL_EVENT_COMMAND_EXECUTION_STATUS || !value || !command || command->is_retired ||
         !command->queue)
         return;
@@ -58,7 +59,7 @@ void poll_note_status(struct call *call, struct event *event, cl_event_info name
         command_observe(command);
 }
 
-void poll_note_profile(struct call *call, struct event *event)
+void poll_note_profile(struct call *call, struct guarded_event *event)
 {
     (void)call;
     if (event->command)

@@ -4,8 +4,9 @@
 
 #include "guard/order/command.h"
 
-void poll_note_status(struct call *call, struct event *event, cl_event_info name, void *value);
+void poll_note_status(struct call *call, struct guarded_event *event, cl_event_info name,
+                      void *value);
 /* Profiling information is there only once a command has finished. */
-void poll_note_profile(struct call *call, struct event *event);
+void poll_note_profile(struct call *call, struct guarded_event *event);
 
 #endif

@@ -27,7 +27,7 @@ void profile_add_call(const struct call *call, uint64_t ended_ns)
     }
 }
 
-static struct row *row_of(const struct command *command)
+static struct row *row_of(const struct guarded_command *command)
 {
     struct text name = {0};
     text_puts(&name, command->kernel ? "kernel " : "");

@@ -37,7 +37,7 @@ void profiling_add_property(struct call *call, const cl_queue_properties **prope
     *properties = list;
 }
 
-void profiling_note_queue(struct call *call, struct queue *queue)
+void profiling_note_queue(struct call *call, struct guarded_queue *queue)
 {
     struct queue_timing *timing = &queue->timing;
     timing->device = (const void *)call_value(call, "device");
@@ -52,7 +52,7 @@ void profiling_note_queue(struct call *call, struct queue *queue)
     }
 }
 
-bool profiling_pass_queue_query(struct call *call, const struct queue *queue,
+bool profiling_pass_queue_query(struct call *call, const struct guarded_queue *queue,
                                 cl_command_queue_info name, size_t capacity, void *value,
                                 size_t *size_out)
 {
@@ -71,8 +71,8 @@ bool profiling_pass_queue_query(struct call *call, const struct queue *queue,
     return false;
 }
 
-void profiling_hide_flag(struct call *call, const struct queue *queue, cl_command_queue_info name,
-                         void *value)
+void profiling_hide_flag(struct call *call, const struct guarded_queue *queue,
+                         cl_command_queue_info name, void *value)
 {
     (void)call;
     cl_command_queue_properties flags;
@@ -83,7 +83,7 @@ void profiling_hide_flag(struct call *call, const struct queue *queue, cl_comman
     memcpy(value, &flags, sizeof flags);
 }
 
-bool profiling_pass_event_query(struct call *call, const struct event *event)
+bool profiling_pass_event_query(struct call *call, const struct guarded_event *event)
 {
     if (!event->command || !event->command->queue || !event->command->queue->timing.is_hidden)
         return true;

@@ -16,18 +16,18 @@ struct queue_timing {
     uint64_t lane_ends_ns[QUEUE_MOST_LANES];
 };
 
-struct event;
-struct queue;
+struct guarded_event;
+struct guarded_queue;
 
 /* Rules of api.table. */
 void profiling_add_flag(struct call *call, cl_command_queue_properties *properties);
 void profiling_add_property(struct call *call, const cl_queue_properties **properties);
-void profiling_note_queue(struct call *call, struct queue *queue);
-bool profiling_pass_queue_query(struct call *call, const struct queue *queue,
+void profiling_note_queue(struct call *call, struct guarded_queue *queue);
+bool profiling_pass_queue_query(struct call *call, const struct guarded_queue *queue,
                                 cl_command_queue_info name, size_t capacity, void *value,
                                 size_t *size_out);
-void profiling_hide_flag(struct call *call, const struct queue *queue, cl_command_queue_info name,
-                         void *value);
-bool profiling_pass_event_query(struct call *call, const struct event *event);
+void profiling_hide_flag(struct call *call, const struct guarded_queue *queue,
+                         cl_command_queue_info name, void *value);
+bool profiling_pass_event_query(struct call *call, const struct guarded_event *event);
 
 #endif

@@ -164,7 +164,7 @@ void timeline_add_call(const struct call *call, const char *arguments, const cha
     }
 }
 
-static json_int_t choose_track(struct queue *queue, uint64_t start_ns, uint64_t end_ns)
+static json_int_t choose_track(struct guarded_queue *queue, uint64_t start_ns, uint64_t end_ns)
 {
     uint64_t *ends_ns = queue->timing.lane_ends_ns;
     unsigned lane = 0;
@@ -196,7 +196,7 @@ static void add_arrow(const struct timed_command *timed, json_int_t track)
 /* One that failed, or never finished, has no times. It is marked where it was enqueued. */
 void timeline_add_command(const struct timed_command *timed)
 {
-    const struct command *command = timed->command;
+    const struct guarded_command *command = timed->command;
     struct text name = {0}, status = {0}, queue = {0};
     timing_put_name(&name, command);
     constant_put(&status, CONSTANTS_OF_STATUS, (uint64_t)timed->status);

@@ -11,12 +11,12 @@
 
 enum { FIRST_SWEEP_AT = 64 };
 
-struct watch {
+struct timing_watch {
     struct timed_command timed;
     cl_event event; /* retained; NULL once the driver has been asked for the last time */
     const cl_icd_dispatch *driver;
 };
-typedef ARRAY(struct watch) watch_list;
+typedef ARRAY(struct timing_watch) watch_list;
 
 /* What to add to a device's timestamps. */
 struct device_clock {
@@ -29,14 +29,14 @@ static ARRAY(struct device_clock) clocks;
 static size_t sweep_at = FIRST_SWEEP_AT;
 static bool is_sweeping;
 
-void timing_put_name(struct text *out, const struct command *command)
+void timing_put_name(struct text *out, const struct guarded_command *command)
 {
     const char *name = command->kernel ? kernel_name_of(command->kernel) : command->api->name;
     words_put_escaped(out, name, strlen(name));
 }
 
 /* Without the lock. */
-static void ask_driver(struct watch *watch, bool is_last_chance)
+static void ask_driver(struct timing_watch *watch, bool is_last_chance)
 {
     struct timed_command *timed = &watch->timed;
     const cl_icd_dispatch *driver = watch->driver;
@@ -161,22 +161,23 @@ static uint64_t bytes_moved(const struct call *call)
     size_t pixel_bytes = 1;
     for (unsigned i = 0; i < call->api->parameter_count; i++)
         if (call->objects[i] && call->objects[i]->type == OBJECT_MEM)
-            pixel_bytes = MAX(pixel_bytes, ((struct mem *)call->objects[i])->image.pixel_bytes);
+            pixel_bytes =
+                MAX(pixel_bytes, ((struct guarded_mem *)call->objects[i])->image.pixel_bytes);
     return region[0] * region[1] * region[2] * pixel_bytes;
 }
 
-void timing_watch(struct call *call, struct command *command)
+void timing_watch(struct call *call, struct guarded_command *command)
 {
     static bool is_started;
     if (!is_started)
         is_started = !atexit(collect_at_exit);
-    struct watch watch = {.timed = {.command = command,
-                                    .thread = gettid(),
-                                    .called_ns = call->began_ns,
-                                    .size_bytes = bytes_moved(call),
-                                    .status = CL_QUEUED},
-                          .event = *command->event,
-                          .driver = call->route->driver};
+    struct timing_watch watch = {.timed = {.command = command,
+                                           .thread = gettid(),
+                                           .called_ns = call->began_ns,
+                                           .size_bytes = bytes_moved(call),
+                                           .status = CL_QUEUED},
+                                 .event = *command->event,
+                                 .driver = call->route->driver};
     if (!watch.event)
         return;
     /* An event that the application did not ask for is the watchdog's, if there is one. */

@@ -6,8 +6,8 @@
 
 /* Times are on the host's clock. */
 struct timed_command {
-    struct command *command; /* held */
-    pid_t thread;            /* that enqueued it */
+    struct guarded_command *command; /* held */
+    pid_t thread;                    /* that enqueued it */
     uint64_t called_ns;
     uint64_t size_bytes; /* of a transfer; else 0 */
     cl_int status;       /* CL_COMPLETE, an error, or more if the program ended first */
@@ -16,7 +16,7 @@ struct timed_command {
 };
 
 /* Follows the command that `call` has enqueued, which has an event. This drops the lock. */
-void timing_watch(struct call *call, struct command *command);
+void timing_watch(struct call *call, struct guarded_command *command);
 
 /* Now and then, hands the commands that have finished to the timeline and the profile. This may
  * drop the lock. */
@@ -25,6 +25,6 @@ void timing_collect(struct call *call);
 void timing_forget(void);
 
 /* "blur" for a kernel, and the call's name for any other command. */
-void timing_put_name(struct text *out, const struct command *command);
+void timing_put_name(struct text *out, const struct guarded_command *command);
 
 #endif
