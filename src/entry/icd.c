@@ -20,8 +20,7 @@ static void connect_runtime(void)
     for (size_t i = 0; i < COUNT(whole.slots); i++)
         if (guarded.slots[i])
             whole.slots[i] = guarded.slots[i];
-    route =
-        (struct route){&whole.table, runtime_dispatch(), runtime_dispatch(), .is_vendor = false};
+    route = guard_make_route(&whole.table, runtime_dispatch(), false);
     runtime_set_front(&whole.table);
 }
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "entry/route.h"
-#include "guard/vendor/shim.h"
 
 enum { SLOT_COUNT = sizeof(cl_icd_dispatch) / sizeof(void *) };
 
@@ -34,7 +33,7 @@ static cl_int start_layer(cl_uint num_entries, const cl_icd_dispatch *target_dis
         return CL_INVALID_VALUE;
     *num_entries_ret = MIN(num_entries, SLOT_COUNT);
     memcpy(&beneath, target_dispatch, *num_entries_ret * sizeof(void *));
-    route = shim_make_route(&front, &beneath);
+    route = guard_make_route(&front, &beneath, true);
     *layer_dispatch_ret = &front;
     return CL_SUCCESS;
 }

@@ -11,7 +11,6 @@
 #include "entry/icd.h"
 #include "entry/real_loader.h"
 #include "entry/route.h"
-#include "guard/vendor/shim.h"
 
 static const void *_Atomic first_caller;
 
@@ -31,7 +30,7 @@ static void connect_real_loader(void)
         if (function)
             memcpy((char *)&beneath + api->slot, (void *)&function, sizeof function);
     }
-    route = shim_make_route(&front, &beneath);
+    route = guard_make_route(&front, &beneath, true);
 }
 
 EXPORTED const cl_icd_dispatch *belay_loader_dispatch(const void *caller)

@@ -8,7 +8,7 @@
 static struct route route;
 
 #define DEFINE_ENTRY(name, ...)                                                                    \
-    GUARD_ENTRY(entry_##name, &route, route.driver->name, route.onward->name, name, __VA_ARGS__)
+    GUARD_ENTRY(entry_##name, &route, route.driver->name, name, __VA_ARGS__)
 API_DISPATCHED_CALLS(DEFINE_ENTRY)
 
 #define LIST_ENTRY(name, ...) .name = entry_##name,

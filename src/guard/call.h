@@ -1,7 +1,4 @@
-/* One API call on its way through the guard.
- *
- * One lock covers all of the guard's records. A call holds it from call_begin() to call_end(),
- * except while the driver runs. Unless a header says otherwise, its functions need that lock. */
+/* One API call on its way through the guard, and what is true of the whole process. */
 #ifndef BELAY_GUARD_CALL_H
 #define BELAY_GUARD_CALL_H
 
@@ -13,13 +10,14 @@
 #include "guard/api.h"
 #include "guard/hooks.h"
 #include "guard/list.h"
+#include "guard/lock.h"
 #include "report/callsite.h"
 
 /* A way in, and the driver beneath it. */
 struct route {
     const cl_icd_dispatch *front, *driver;
-    const cl_icd_dispatch *onward; /* for a call that is not guarded here */
     bool is_vendor;
+    bool is_idle; /* the settings ask for nothing that the guard does on this route */
 };
 
 /* A blocking call that waits for a user event. See order/deadlock.h. */
@@ -49,6 +47,9 @@ struct call {
     const char *reason;  /* the driver's own words for a failure */
 
     struct guarded_command *command; /* what it enqueues or waits for */
+    struct resource *launch; /* held: what it enqueues, on a vendor's device; see vendor/launch.h */
+    uint64_t launch_horizon; /* the number of the latest launch before it went to the driver */
+    bool is_launch_unfollowed, has_read_program, has_added_profiling;
     struct callback *callback;
     void *listener_ticket;
     struct record *argument; /* the held object that clSetKernelArg is given */
@@ -57,17 +58,15 @@ struct call {
     uint64_t began_ns;
     uintptr_t result;    /* if that is a handle or a pointer */
     size_t answer_count; /* of the items that a query wrote */
-    bool has_added_profiling;
 
     struct held_wait waiter;
     struct link in_driver;
     struct blackbox_entry *recorded;
     uint64_t descended_ns; /* kept only for the watchdog */
     struct callsite_scope scope, *outer_scope;
-    bool was_in_driver;
+    bool is_unlocked, was_in_driver;
 };
 
-/* What is true of the whole process. */
 extern struct guard {
     const struct settings *settings;
     const struct host_hooks *hooks; /* NULL outside `belay run` */
@@ -77,6 +76,10 @@ extern struct guard {
      * the call that sets one reports it. */
     bool may_miss_order, may_miss_objects, may_miss_arguments;
     atomic_bool may_miss_user_events; /* set without the lock */
+    /* Likewise for the values of arguments, without which a kernel cannot be given checks. */
+    atomic_bool may_miss_values;
+    bool has_svm; /* so a pointer that a kernel loads may lead outside its arguments */
+    unsigned unset_user_events;
     struct link calls_in_driver;
 } guard;
 
@@ -85,25 +88,52 @@ static inline bool guard_is_checking(enum kind kind)
     return guard.settings->checks & KIND_BIT(kind);
 }
 
-void guard_lock(void);
-/* Also writes the findings that were drafted, and finishes releases that were put off. */
-void guard_unlock(void);
-/* Unlocks until guard_wake() is called, which gives true, or the time is up. */
-bool guard_sleep(uint64_t duration_ns);
-void guard_wake(void);
+/* Whether a vendor's kernels get checks; are replaced, for checks or for slicing; and are timed. */
+static inline bool guard_checks_kernels(void)
+{
+    return guard.settings->checks & KINDS_OF_MEMORY;
+}
 
-/* Needs no lock. False if the call should go straight to the driver. */
-bool call_begin(struct call *call, const struct route *route, enum api_id id, void *return_address);
-void call_end(struct call *call);
+static inline bool guard_replaces_kernels(void)
+{
+    return guard_checks_kernels() || guard.settings->slice_ns;
+}
 
-/* Has the driver's error code come to the guard, which passes it on at the end. */
-void call_take_errcode(struct call *call, cl_int **errcode_ret);
+static inline bool guard_times_kernels(void)
+{
+    return guard_is_checking(KIND_LONG_KERNEL) || guard.settings->slice_ns;
+}
 
-/* Around the call itself. False if it must not be made. */
-bool call_descend(struct call *call, bool is_provided);
-void call_ascend(struct call *call);
+/* Whether every command is timed, on any device. */
+static inline bool guard_times_commands(void)
+{
+    return guard.settings->timeline_path || guard.settings->profile;
+}
 
-/* Around calls that the guard makes to the driver for itself. The lock is dropped in between. */
+/* Whether vendor/watchdog.h follows the call's command. */
+static inline bool call_is_watched(const struct call *call)
+{
+    return call->route->is_vendor && guard.settings->kernel_timeout_ns &&
+           guard_is_checking(KIND_DRIVER_HANG);
+}
+
+/* All that a lower folder of the guard needs from a higher one. api/guard.c fills it in. */
+extern const struct upcalls {
+    void (*finish_releases)(void);
+    void (*note_mem_death)(struct record *mem);
+    void (*drop_command)(struct guarded_command *command);
+    void (*note_retirement)(struct guarded_command *command);
+    bool (*may_callback_run)(void);
+} upcalls;
+
+/* The call that this thread is in, or NULL. A further one is the guard's own, or the same call on
+ * its way through a second route, and is not guarded. */
+extern _Thread_local struct call *current_call;
+
+/* Drops the lock for one statement, which may use the driver and must not be left by a jump.
+ * `call` is NULL outside any call of the application's. */
+#define WITHOUT_LOCK(call)                                                                         \
+    for (bool once_ = (call_leave(call), true); once_; once_ = (call_resume(call), false))
 void call_leave(struct call *call);
 void call_resume(struct call *call);
 
@@ -121,9 +151,6 @@ struct interruption call_begin_own(void);
 
 /* Makes this thread one of the guard's own, whose calls to a driver are not guarded. */
 void call_exempt_thread(void);
-
-/* Needs no lock. True in a signal handler that has interrupted a call, which may hold the lock. */
-bool call_is_in_progress(void);
 
 void call_refuse(struct call *call, cl_int status);
 
@@ -148,10 +175,20 @@ static inline bool call_is(const struct call *call, enum api_id id)
     return call->api == &api_calls[id];
 }
 
-/* The position of the parameter called `name`, or -1. */
-int call_find_parameter(const struct call *call, const char *name);
-/* Its value or record; 0 or NULL if the call has no such parameter. */
-uintptr_t call_value(const struct call *call, const char *name);
-struct record *call_object(const struct call *call, const char *name);
+static inline bool call_has(const struct call *call, enum api_parameter_id id)
+{
+    return call->api->positions[id];
+}
+
+/* A parameter's value, and the record of one that is a handle. 0 and NULL if the call lacks it. */
+static inline uintptr_t call_value(const struct call *call, enum api_parameter_id id)
+{
+    return call_has(call, id) ? call->values[call->api->positions[id] - 1] : 0;
+}
+
+static inline void *call_object(const struct call *call, enum api_parameter_id id)
+{
+    return call_has(call, id) ? call->objects[call->api->positions[id] - 1] : NULL;
+}
 
 #endif

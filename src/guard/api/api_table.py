@@ -18,6 +18,7 @@ HANDLES = {
     "cl_event": ("OBJECT_EVENT", "guarded_event"),
 }
 ROLES = {"or-null", "in", "out", "answer", "pairs", "rule", "opaque"}
+STAGES = ("before", "instead", "via", "after")
 DECLARATION = r"(?P<type>.*?[ *])(?P<name>\w+)"
 
 
@@ -42,9 +43,7 @@ class Call:
     result: str
     name: str
     parameters: list[Parameter]
-    rules: dict[str, list[str]] = field(
-        default_factory=lambda: {"before": [], "after": [], "instead": []}
-    )
+    rules: dict[str, list[str]] = field(default_factory=lambda: {stage: [] for stage in STAGES})
 
     @property
     def has_slot(self) -> bool:
@@ -87,7 +86,9 @@ def read_calls() -> list[Call]:
             continue
         if group := re.fullmatch(r"([A-Z_]+) = (.*)", line):
             groups[group[1]] = read_parameters(group[2], groups)
-        elif rule := re.fullmatch(r" +(before|after|instead) (.*)", line):
+        elif model := re.fullmatch(r" +like (\w+)", line):
+            calls[-1].rules = {call.name: call for call in calls}[model[1]].rules
+        elif rule := re.fullmatch(rf" +({'|'.join(STAGES)}) (.*)", line):
             calls[-1].rules[rule[1]].append(rule[2])
         else:
             head = match(r"(?P<version>\S+) " + DECLARATION + r"\((?P<list>.*)\)", line)

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "guard/objects/listener.h"
+#include "guard/vendor/events.h"
 
 struct callback {
     struct link link;
@@ -9,6 +10,7 @@ struct callback {
     void *data;
     struct record *subject;          /* held, or NULL */
     struct guarded_command *command; /* held: what must happen before it is called, or NULL */
+    struct vendor_launch *launch;    /* whose end it is for, or NULL; the subject holds it */
     bool keeps_subject;
     bool is_early; /* for CL_SUBMITTED, which a command may reach while it still waits */
 };
@@ -66,6 +68,11 @@ static void depart(struct callback *callback, struct interruption interruption)
 static void on_event(cl_event event, cl_int status, void *data)
 {
     struct callback *callback = data;
+    if (callback->launch) {
+        struct interruption own = call_begin_own();
+        status = events_find_status(callback->launch, MIN(status, CL_COMPLETE));
+        call_continue(own);
+    }
     struct interruption interruption = arrive();
     callback->subject->is_lent = true;
     struct guarded_command *command = callback->command;
@@ -86,7 +93,9 @@ void callback_wrap_event(struct call *call, struct guarded_event *event, event_c
     if (!callback)
         return;
     callback->keeps_subject = true;
-    callback->is_early = call_value(call, "callback_type") == CL_SUBMITTED;
+    callback->is_early = call_value(call, PARAM_callback_type) == CL_SUBMITTED;
+    if (call_value(call, PARAM_callback_type) == CL_COMPLETE)
+        callback->launch = (struct vendor_launch *)event->object.resource;
     record_keep(&event->object);
     *function = on_event;
 }
@@ -193,12 +202,12 @@ void callback_wrap_svm_free(struct call *call, svm_free_callback *function, void
         *function = on_svm_free;
 }
 
-void callback_note_native_kernel(struct call *call, native_kernel function)
+void callback_note_native_kernel(native_kernel function)
 {
     if (!function)
         return;
     has_native_kernels = true;
-    command_lose_sight(call);
+    command_lose_sight();
 }
 
 void callback_close(struct call *call)

@@ -16,7 +16,7 @@ void callback_wrap_context_notify(struct call *call, context_notify *function, v
 void callback_wrap_build(struct call *call, program_callback *function, void **data);
 void callback_wrap_svm_free(struct call *call, svm_free_callback *function, void **data);
 /* Its one argument is the driver's copy of the application's, so it cannot be wrapped. */
-void callback_note_native_kernel(struct call *call, native_kernel function);
+void callback_note_native_kernel(native_kernel function);
 
 /* At the end of a call that wrapped one. */
 void callback_close(struct call *call);

@@ -5,16 +5,18 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "guard/api/arguments.h"
 #include "guard/draft.h"
 #include "guard/errors.h"
 #include "guard/objects/query.h"
-#include "guard/order/command.h"
+#include "guard/objects/queue.h"
+#include "guard/vendor/build.h"
 
-enum { LONGEST_ARG_NAME = 96, SHOWN_LOG_LINES = 8, LONGEST_LOG_LINE = 300 };
+enum { SHOWN_LOG_LINES = 8, LONGEST_LOG_LINE = 300 };
 
 static const struct guarded_kernel *kernel_of(const struct call *call)
 {
-    return (const struct guarded_kernel *)call_object(call, "kernel");
+    return call_object(call, PARAM_kernel);
 }
 
 static void explain_unset_args(struct call *call, struct text *why)
@@ -23,7 +25,7 @@ static void explain_unset_args(struct call *call, struct text *why)
     char name[LONGEST_ARG_NAME];
     for (unsigned i = 0; kernel && i < kernel->arg_count; i++)
         if (!kernel->args[i].is_set) {
-            kernel_name_arg(call, kernel, i, name, sizeof name);
+            arguments_name(call, kernel, i, name, sizeof name);
             text_printf(why, "%s%s was never set", why->length ? "; " : "", name);
         }
     if (why->length)
@@ -35,16 +37,16 @@ static void explain_arg_index(struct call *call, struct text *why)
     const struct guarded_kernel *kernel = kernel_of(call);
     if (kernel && kernel->name)
         text_printf(why, "there is no argument %zu: kernel '%s' has %u, numbered from 0",
-                    call_value(call, "arg_index"), kernel->name, kernel->arg_count);
+                    call_value(call, PARAM_arg_index), kernel->name, kernel->arg_count);
 }
 
 static void explain_arg_value(struct call *call, struct text *why)
 {
     const struct guarded_kernel *kernel = kernel_of(call);
-    size_t index = call_value(call, "arg_index"), given = call_value(call, "arg_size");
+    size_t index = call_value(call, PARAM_arg_index), given = call_value(call, PARAM_arg_size);
     const struct kernel_info *info =
         call_is(call, API_clSetKernelArg) && kernel && index < kernel->arg_count
-            ? kernel_find_info(call, kernel)
+            ? build_find_info(call, kernel)
             : NULL;
     if (!info)
         return;
@@ -55,28 +57,28 @@ static void explain_arg_value(struct call *call, struct text *why)
     else
         text_printf(why, "has type %s and takes %zu bytes, but is given %zu%s", arg->type_name,
                     arg->arg_class == ARG_VALUE ? (size_t)arg->size_bytes : sizeof(cl_mem), given,
-                    call_value(call, "arg_value") ? "" : " at NULL");
+                    call_value(call, PARAM_arg_value) ? "" : " at NULL");
 }
 
 static void explain_local_size(struct call *call, struct text *why)
 {
-    const size_t *global = (const size_t *)call_value(call, "global_work_size");
-    const size_t *local = (const size_t *)call_value(call, "local_work_size");
-    size_t dimensions = call_value(call, "work_dim"), total = 1, limit = SIZE_MAX,
+    const size_t *global = (const size_t *)call_value(call, PARAM_global_work_size);
+    const size_t *local = (const size_t *)call_value(call, PARAM_local_work_size);
+    size_t dimensions = call_value(call, PARAM_work_dim), total = 1, limit = SIZE_MAX,
            required[3] = {0};
     if (!global || dimensions > 3 || !kernel_of(call))
         return;
     const cl_icd_dispatch *driver = call->route->driver;
     cl_kernel kernel = kernel_of(call)->object.handle;
     cl_device_id device = NULL;
-    call_leave(call);
-    driver->clGetCommandQueueInfo((cl_command_queue)call->values[0], CL_QUEUE_DEVICE, sizeof device,
-                                  (void *)&device, NULL);
-    driver->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
-                                     &limit, NULL);
-    driver->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                                     sizeof required, required, NULL);
-    call_resume(call);
+    WITHOUT_LOCK(call) {
+        driver->clGetCommandQueueInfo((cl_command_queue)call->values[0], CL_QUEUE_DEVICE,
+                                      sizeof device, (void *)&device, NULL);
+        driver->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
+                                         &limit, NULL);
+        driver->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                         sizeof required, required, NULL);
+    }
     for (size_t i = 0; i < dimensions && !why->length; i++) {
         if (required[0] && (!local || local[i] != required[i]))
             text_printf(why, "the kernel requires a local size of (%zu,%zu,%zu)", required[0],
@@ -93,18 +95,18 @@ static void explain_local_size(struct call *call, struct text *why)
 
 static void explain_range(struct call *call, struct text *why)
 {
-    static const char *const operands[][2] = {
-        {"buffer", "offset"}, {"src_buffer", "src_offset"}, {"dst_buffer", "dst_offset"}};
-    if (call_find_parameter(call, "size") < 0)
+    static const enum api_parameter_id operands[][2] = {{PARAM_buffer, PARAM_offset},
+                                                        {PARAM_src_buffer, PARAM_src_offset},
+                                                        {PARAM_dst_buffer, PARAM_dst_offset}};
+    if (!call_has(call, PARAM_size))
         return;
-    size_t size_bytes = call_value(call, "size");
+    size_t size_bytes = call_value(call, PARAM_size);
     for (size_t i = 0; i < COUNT(operands) && !why->length; i++) {
-        const struct guarded_mem *mem =
-            (const struct guarded_mem *)call_object(call, operands[i][0]);
+        const struct guarded_mem *mem = call_object(call, operands[i][0]);
         size_t offset = call_value(call, operands[i][1]);
         if (mem && mem->size_bytes && saturating_add(offset, size_bytes) > mem->size_bytes)
             text_printf(why, "%zu bytes at offset %zu do not fit in '%s', which holds %zu",
-                        size_bytes, offset, operands[i][0], mem->size_bytes);
+                        size_bytes, offset, api_parameter_names[operands[i][0]], mem->size_bytes);
     }
     if (!why->length && !size_bytes)
         text_puts(why, "the size is 0");
@@ -114,13 +116,13 @@ static void explain_unmap(struct call *call, struct text *why)
 {
     if (call_is(call, API_clEnqueueUnmapMemObject))
         text_printf(why, "%p is not a pointer at which this memory object is mapped",
-                    (void *)call_value(call, "mapped_ptr"));
+                    (void *)call_value(call, PARAM_mapped_ptr));
 }
 
 static void explain_buffer_size(struct call *call, struct text *why)
 {
-    size_t size_bytes = call_value(call, "size");
-    if (call_find_parameter(call, "size") >= 0)
+    size_t size_bytes = call_value(call, PARAM_size);
+    if (call_has(call, PARAM_size))
         text_printf(why, "a buffer cannot have %zu bytes%s", size_bytes,
                     size_bytes ? ": that is more than CL_DEVICE_MAX_MEM_ALLOC_SIZE" : "");
 }
@@ -129,11 +131,11 @@ static void explain_kernel_name(struct call *call, struct text *why)
 {
     if (!call_is(call, API_clCreateKernel))
         return;
-    call_leave(call);
-    char *names = QUERY_STRING(call->route->driver->clGetProgramInfo, (cl_program)call->values[0],
-                               CL_PROGRAM_KERNEL_NAMES);
-    call_resume(call);
-    const char *wanted = (const char *)call_value(call, "kernel_name");
+    char *names = NULL;
+    WITHOUT_LOCK(call)
+        names = QUERY_STRING(call->route->driver->clGetProgramInfo, (cl_program)call->values[0],
+                             CL_PROGRAM_KERNEL_NAMES);
+    const char *wanted = (const char *)call_value(call, PARAM_kernel_name);
     if (names && wanted)
         text_printf(why, "the program has no kernel '%.200s'; it has '%.400s'", wanted, names);
     free(names);
@@ -156,20 +158,21 @@ static void quote_log(const char *log, struct text *why)
 static void explain_build(struct call *call, struct text *why)
 {
     const cl_icd_dispatch *driver = call->route->driver;
-    const struct record *program = call->created ? call->created : call_object(call, "program");
+    const struct record *program = call->created ? call->created : call_object(call, PARAM_program);
     if (!program)
         return;
-    call_leave(call);
-    cl_device_id *devices =
-        (cl_device_id *)QUERY_STRING(driver->clGetProgramInfo, program->handle, CL_PROGRAM_DEVICES);
-    for (size_t i = 0; devices && devices[i] && !why->length; i++) {
-        char *log = QUERY_STRING(driver->clGetProgramBuildInfo, program->handle, devices[i],
-                                 CL_PROGRAM_BUILD_LOG);
-        if (log)
-            quote_log(log, why);
-        free(log);
+    cl_device_id *devices = NULL;
+    WITHOUT_LOCK(call) {
+        devices = (cl_device_id *)QUERY_STRING(driver->clGetProgramInfo, program->handle,
+                                               CL_PROGRAM_DEVICES);
+        for (size_t i = 0; devices && devices[i] && !why->length; i++) {
+            char *log = QUERY_STRING(driver->clGetProgramBuildInfo, program->handle, devices[i],
+                                     CL_PROGRAM_BUILD_LOG);
+            if (log)
+                quote_log(log, why);
+            free(log);
+        }
     }
-    call_resume(call);
     free((void *)devices);
 }
 
@@ -177,7 +180,7 @@ static void explain_short_answer(struct call *call, struct text *why)
 {
     if (call->answer_bytes)
         text_printf(why, "the answer has %zu bytes, but param_value_size is %zu",
-                    call->answer_bytes, call_value(call, "param_value_size"));
+                    call->answer_bytes, call_value(call, PARAM_param_value_size));
 }
 
 static const struct {
@@ -203,7 +206,7 @@ static const struct {
 
 static bool lacks_profiling(const struct call *call)
 {
-    const struct guarded_event *event = (const struct guarded_event *)call_object(call, "event");
+    const struct guarded_event *event = call_object(call, PARAM_event);
     return event && event->command && event->command->queue &&
            !event->command->queue->has_profiling;
 }
@@ -218,7 +221,7 @@ static bool is_probe(const struct call *call)
             return true;
     if (call->status == CL_PROFILING_INFO_NOT_AVAILABLE)
         return !lacks_profiling(call);
-    if (call_find_parameter(call, "param_value_size_ret") >= 0)
+    if (call_has(call, PARAM_param_value_size_ret))
         return !call->answer_bytes &&
                (call->status == CL_INVALID_VALUE || call->status == CL_INVALID_OPERATION ||
                 call->status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE);

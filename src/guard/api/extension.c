@@ -14,7 +14,6 @@ static struct seat {
 
 #define SEAT(number, name, ...)                                                                    \
     GUARD_ENTRY(seat_##number##_##name, seats[API_##name][number].route,                           \
-                (api_##name)seats[API_##name][number].function,                                    \
                 (api_##name)seats[API_##name][number].function, name, __VA_ARGS__)
 #define DEFINE_WRAPPERS(...)                                                                       \
     SEAT(0, __VA_ARGS__) SEAT(1, __VA_ARGS__) SEAT(2, __VA_ARGS__) SEAT(3, __VA_ARGS__)
@@ -58,6 +57,8 @@ void extension_wrap(struct call *call, const char *name, void **function)
 {
     if (!name || !*function)
         return;
+    if (has_prefix(name, "clSetKernel"))
+        guard.may_miss_values = true;
     for (size_t id = 0; id < API_COUNT; id++) {
         void *wrapper =
             strcmp(api_calls[id].name, name) ? NULL : find_wrapper(call->route, id, *function);

@@ -34,10 +34,6 @@ def with_records(call: Call, text: str) -> str:
     return re.sub(r"\$(\w+)", record, text)
 
 
-def invocation(call: Call, rule: str) -> str:
-    return with_records(call, rule).replace("(", "(call, ", 1).replace(", )", ")")
-
-
 def item_layout(parameter: Parameter) -> tuple[str, str]:
     item = "char" if parameter.item == "void" else parameter.item
     return f"sizeof({item})", f"_Alignof({item})"
@@ -75,8 +71,8 @@ def answer_steps(call: Call) -> tuple[list[str], list[str]]:
     sizing = ", ".join([*names(call)[: index - 1], "0", "NULL", "&answered"])
     before = [
         f"if ({array.name} && !pointer_is_writable(call, {array.name}, "
-        f"{capacity.name} * {size}, {alignment})) {{ call_leave(call); "
-        f"if (next) next({sizing}); call_resume(call); "
+        f"{capacity.name} * {size}, {alignment})) {{ "
+        f"if (next) WITHOUT_LOCK(call) next({sizing}); "
         f"{capacity.name} = ({capacity.type})pointer_check_answer(call, "
         f'"{array.name}", {array.name}, {capacity.name}, answered, {size}, {alignment}); }}',
         f"if ({array.name} && !{count.name}) {count.name} = &answered",
@@ -107,33 +103,36 @@ def steps_before(call: Call) -> list[str]:
         steps.append(f"command_open(call, {waits}, {event}, {is_blocking})")
     if call.name.startswith("clRelease"):
         steps.append("record_release(call, call->objects[0])")
-    return steps + [invocation(call, rule) for rule in call.rules["before"]]
+    return steps + [with_records(call, rule) for rule in call.rules["before"]]
 
 
 def steps_after(call: Call) -> list[str]:
-    steps = answer_steps(call)[1] + [invocation(call, rule) for rule in call.rules["after"]]
+    steps = answer_steps(call)[1] + [with_records(call, rule) for rule in call.rules["after"]]
     return ["record_retain(call->objects[0])"] if call.name.startswith("clRetain") else steps
 
 
 def wrapper(call: Call) -> str:
-    has_errcode = "errcode_ret" in names(call)
+    has_result = call.result not in ("cl_int", "void")
     lines = [f"call->values[{i}] = (uintptr_t){name};" for i, name in enumerate(names(call))]
-    if call.result not in ("cl_int", "void"):
+    if has_result:
         lines.append(f"{call.result} result = NULL;")
     lines += [
         f"{call.parameters[i + 1].item} answered = 0;"
         for i, each in enumerate(call.parameters)
         if each.role == "answer"
     ]
-    if has_errcode:
+    if "errcode_ret" in names(call):
         lines.append("call_take_errcode(call, &errcode_ret);")
     lines += [f"if (call_is_on_track(call)) {{ {step}; }}" for step in steps_before(call)]
     conditions = [
-        f"(!call_is_on_track(call) || {invocation(call, rule)})" for rule in call.rules["instead"]
+        f"(!call_is_on_track(call) || {with_records(call, rule)})" for rule in call.rules["instead"]
     ]
-    target = {"cl_int": "call->status = ", "void": ""}.get(call.result, "result = ")
+    target = {"cl_int": "call->status = ", "void": ""}.get(call.result, "call->result = (uintptr_t)")
     lines.append(f"if ({' && '.join([*conditions, 'call_descend(call, next)'])}) {{")
+    lines += [f"    if (!{with_records(call, rule)})" for rule in call.rules["via"]]
     lines += [f"    {target}next({', '.join(names(call))});", "    call_ascend(call);"]
+    if has_result:
+        lines.append(f"    result = ({call.result})call->result;")
     if call.result in HANDLES:
         lines.append(f"    call->created = record_create(call, {HANDLES[call.result][0]}, result);")
     condition = "call_has_succeeded(call)" + (" && call->created" if call.result in HANDLES else "")
@@ -142,11 +141,11 @@ def wrapper(call: Call) -> str:
         sizing = ", ".join([*names(call)[:-3], "0", "NULL", "&answered"])
         lines.append(
             "    if (call->status == CL_INVALID_VALUE && param_value && call_is_explained()) { "
-            f"call_leave(call); if (!next({sizing}) && answered > param_value_size) "
-            "call->answer_bytes = answered; call_resume(call); }"
+            f"WITHOUT_LOCK(call) if (!next({sizing}) && answered > param_value_size) "
+            "call->answer_bytes = answered; }"
         )
     lines.append("}")
-    if call.result not in ("cl_int", "void"):
+    if has_result:
         lines.append("call->result = (uintptr_t)result;")
     lines.append("call_end(call);")
     if call.result != "void":
@@ -157,11 +156,12 @@ def wrapper(call: Call) -> str:
 def parameter_row(call: Call, each: Parameter) -> str:
     role = each.role.upper().replace("-", "_")
     row = f'.type = "{each.type}", .name = "{each.name}", .role = ROLE_{role}'
+    row += f", .id = PARAM_{each.name}"
     if each.type.endswith("*"):
         row += f', .item_type = "{each.item}", .item_bytes = {item_layout(each)[0]}'
         count = re.sub(r"DIMENSIONS\((\w+)\)", r"\1", each.count)
         if count in names(call):
-            row += f', .count_name = "{count}"'
+            row += f", .counted_by = PARAM_{count}"
         elif "$" not in count:
             row += f", .count = {count}"
     return f"{{{row}}}, "
@@ -170,9 +170,12 @@ def parameter_row(call: Call, each: Parameter) -> str:
 def description(call: Call) -> str:
     rows = "".join(parameter_row(call, each) for each in call.parameters)
     slot = f"offsetof(cl_icd_dispatch, {call.name})" if call.has_slot else "API_NO_SLOT"
+    verb = re.match("cl(Create|Release|Get|Enqueue)", call.name)
+    positions = "".join(f", [PARAM_{name}] = {i + 1}" for i, name in enumerate(names(call)))
     return (
-        f'    {{"{call.name}", "{call.result}", {slot}, {len(call.parameters)}, '
-        f"(const struct api_parameter[]){{{rows}{{0}}}}}},\n"
+        f'    {{"{call.name}", "{call.result}", VERB_{verb[1].upper() if verb else "OTHER"}, '
+        f"{slot}, {len(call.parameters)}, (const struct api_parameter[]){{{rows}{{0}}}}, "
+        f"{{0{positions}}}}},\n"
     )
 
 
@@ -185,13 +188,19 @@ def x_macro(name: str, calls: list[Call]) -> str:
     return f"#define {name}(X) \\\n    " + " \\\n    ".join(rows) + "\n"
 
 
+def all_names(calls: list[Call]) -> list[str]:
+    return sorted({name for call in calls for name in names(call)})
+
+
 def header(calls: list[Call]) -> str:
     return "".join(
         [
             NOTICE,
             "enum api_id {\n",
             *(f"    API_{call.name},\n" for call in calls),
-            "    API_COUNT\n};\n",
+            "    API_COUNT\n};\nenum api_parameter_id {\n    PARAM_NONE,\n",
+            *(f"    PARAM_{name},\n" for name in all_names(calls)),
+            "    PARAM_COUNT\n};\n",
             f"enum {{ API_MAX_PARAMETERS = {max(len(call.parameters) for call in calls)} }};\n",
             *(
                 f"typedef {call.result} (*api_{call.name})"
@@ -208,6 +217,8 @@ def descriptions(calls: list[Call]) -> str:
     return (
         f'{NOTICE}#include "guard/api.h"\n\nconst struct api_call api_calls[API_COUNT] = {{\n'
         + "".join(map(description, calls))
+        + "};\nconst char *const api_parameter_names[PARAM_COUNT] = {\n"
+        + "".join(f'    [PARAM_{name}] = "{name}",\n' for name in all_names(calls))
         + "};\n"
     )
 

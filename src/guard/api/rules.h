@@ -2,12 +2,14 @@
 #ifndef BELAY_GUARD_API_RULES_H
 #define BELAY_GUARD_API_RULES_H
 
+#include "guard/api/arguments.h"
 #include "guard/api/callback.h"
 #include "guard/api/extension.h"
+#include "guard/api/guard.h"
+#include "guard/host/backing.h"
 #include "guard/host/pointer.h"
 #include "guard/host/transfer.h"
 #include "guard/objects/image.h"
-#include "guard/objects/kernel.h"
 #include "guard/objects/query.h"
 #include "guard/objects/svm.h"
 #include "guard/order/access.h"
@@ -15,7 +17,10 @@
 #include "guard/order/command.h"
 #include "guard/order/mapping.h"
 #include "guard/order/poll.h"
-#include "guard/trace/queues.h"
+#include "guard/vendor/build.h"
+#include "guard/vendor/enqueue.h"
+#include "guard/vendor/events.h"
+#include "guard/vendor/fork.h"
 
 /* A number of dimensions that is out of range is the driver's to refuse, before it reads any. */
 #define DIMENSIONS(work_dim) ((work_dim) <= 3 ? (work_dim) : 0)

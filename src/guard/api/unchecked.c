@@ -46,7 +46,7 @@ void unchecked_note_call(const struct call *call)
     if (!lost)
         return;
     reported |= lost;
-    const char *fetched = (const char *)call_value(call, "func_name");
+    const char *fetched = (const char *)call_value(call, PARAM_func_name);
     struct draft *draft = draft_open(
         KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(), "some checks are off after %s%s",
         fetched ? "the program has fetched " : "", fetched ? fetched : call->api->name);

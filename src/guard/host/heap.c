@@ -4,12 +4,20 @@
 
 #include "guard/host/pins.h"
 #include "guard/host/region.h"
-#include "guard/order/mapping.h"
+#include "guard/objects/record.h"
+#include "guard/objects/svm.h"
 #include "guard/probe.h"
 
 enum { CHUNK_HEADER_BYTES = 16 };
 
 static void *(*find_poison)(void *start, size_t size_bytes);
+
+struct intervals region_drivers_memory;
+
+bool region_is_drivers_memory(uintptr_t address)
+{
+    return intervals_find(&region_drivers_memory, address, address + 1, NULL);
+}
 
 void region_prepare(void)
 {
@@ -67,7 +75,7 @@ static bool find_block(uintptr_t address, bool is_thorough, struct region *regio
         region->possible_end = block.start + usable_bytes;
     region->may_have_grown = proof == BLOCK_MAY_HAVE_GROWN;
     region->is_belays_own =
-        file_of(block.allocated_from) == file_of(&guard) && !mapping_is_drivers_memory(address);
+        file_of(block.allocated_from) == file_of(&guard) && !region_is_drivers_memory(address);
     return proof != BLOCK_STALE;
 }
 
@@ -115,4 +123,20 @@ bool region_find_allocated(uintptr_t address, bool is_thorough, struct region *r
         return false;
     bool is_block = find_block(address, is_thorough, region);
     return (is_block && !region->is_gone) || find_mapping(address, is_thorough, region) || is_block;
+}
+
+bool region_find_svm(uintptr_t address, struct region *region)
+{
+    const struct guarded_svm *block = svm_find(address);
+    /* A context takes its allocations with it when it goes, and the address may be anyone's. */
+    if (block && block->owner && block->owner->is_dead)
+        return false;
+    if (block)
+        *region = (struct region){.type = REGION_SVM,
+                                  .start = block->start,
+                                  .end = block->start + block->size_bytes,
+                                  .is_readable = true,
+                                  .is_writable = true,
+                                  .created = block->created};
+    return block;
 }

@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "guard/draft.h"
 #include "guard/host/region.h"
+#include "guard/objects/svm.h"
 #include "guard/probe.h"
 #include "report/unwind.h"
 
@@ -281,9 +282,28 @@ static bool claim_and_report(const struct host_release *release)
 
 const struct host_claimant pins_claimant = {would_claim, claim_and_report};
 
-bool pins_claim_svm(const struct host_release *release)
+/* A command that pins the block also keeps its context alive only until the host has waited for
+ * it, which is when this runs. */
+static void finish_free(const struct host_release *release)
 {
-    return is_pinned(PIN_OF_SVM, release) && claim_from(PIN_OF_SVM, release);
+    struct guarded_svm *copy = release->context;
+    copy->driver->clSVMFree(copy->context, (void *)release->start);
+    free(copy);
+}
+
+bool pins_pass_svm_free(struct call *call, void *pointer)
+{
+    svm_check_frees(call, 1, &pointer, NULL);
+    struct guarded_svm *block = call->is_refused ? NULL : svm_find((uintptr_t)pointer);
+    if (!block)
+        return true;
+    svm_note_frees(1, &pointer, NULL);
+    struct host_release release = {block->start, block->size_bytes, "freed", .finish = finish_free,
+                                   .context = alloc_copy(block, sizeof *block)};
+    if (release.context && is_pinned(PIN_OF_SVM, &release) && claim_from(PIN_OF_SVM, &release))
+        return false;
+    free(release.context);
+    return true;
 }
 
 bool pins_find_claimed(uintptr_t address, const struct callsite **site)

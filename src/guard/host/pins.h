@@ -1,6 +1,6 @@
 /* Host memory that a command or a buffer still needs. Releasing pinned memory is put off until
  * the last pin on it has gone, so the program survives it. Pins have a lock of their own, because
- * free() and munmap() come here from anywhere; nothing in this header needs the guard's. */
+ * free() and munmap() come here from anywhere; they do not need the guard's. */
 #ifndef BELAY_GUARD_HOST_PINS_H
 #define BELAY_GUARD_HOST_PINS_H
 
@@ -58,8 +58,8 @@ struct pin_release pin_find_release(const struct pin *pin);
 
 /* What the hooks ask: see guard/hooks.h. A command's pin makes a release a finding. */
 extern const struct host_claimant pins_claimant;
-/* True if the allocation is pinned, in which case its release is kept for later. */
-bool pins_claim_svm(const struct host_release *release);
+/* For clSVMFree, under the guard's lock. False if the allocation is pinned, and is freed later. */
+bool pins_pass_svm_free(struct call *call, void *pointer);
 /* Whether `address` is in memory whose release is being kept, and where that was asked for. */
 bool pins_find_claimed(uintptr_t address, const struct callsite **site);
 /* Carries out the releases that no pin holds up any more. Call it with no lock held. */

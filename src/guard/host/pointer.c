@@ -4,11 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "guard/box.h"
 #include "guard/draft.h"
 #include "guard/host/region.h"
-#include "guard/objects/svm.h"
-#include "guard/order/command.h"
+#include "guard/objects/query.h"
+#include "guard/objects/queue.h"
 #include "guard/probe.h"
 
 enum { LONGEST_NAME = 64 };
@@ -40,7 +39,7 @@ static void find_region(const struct call *call, uintptr_t address, bool is_thor
         *region = (struct region){
             .type = REGION_HEAP, .end = UINTPTR_MAX, .is_gone = true, .is_belays_own = true};
     else if (!region_find_on_stack(call, address, is_thorough, region) &&
-             !svm_find_region(address, region) &&
+             !region_find_svm(address, region) &&
              !region_find_static(address, is_thorough, region) &&
              !region_find_allocated(address, is_thorough, region))
         *region = (struct region){.start = address, .end = UINTPTR_MAX};
@@ -246,22 +245,22 @@ static struct draft *report(const struct call *call, const struct host_range *ra
 static cl_int error_code_for(const struct call *call, const char *name)
 {
     static const struct {
-        const char *name;
+        enum api_parameter_id parameter;
         cl_int code;
     } codes[] = {
-        {"arg_value", CL_INVALID_ARG_VALUE},
-        {"event_wait_list", CL_INVALID_EVENT_WAIT_LIST},
-        {"global_work_offset", CL_INVALID_GLOBAL_OFFSET},
-        {"global_work_size", CL_INVALID_GLOBAL_WORK_SIZE},
-        {"host_ptr", CL_INVALID_HOST_PTR},
-        {"image_desc", CL_INVALID_IMAGE_DESCRIPTOR},
-        {"image_format", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR},
-        {"local_work_size", CL_INVALID_WORK_GROUP_SIZE},
+        {PARAM_arg_value, CL_INVALID_ARG_VALUE},
+        {PARAM_event_wait_list, CL_INVALID_EVENT_WAIT_LIST},
+        {PARAM_global_work_offset, CL_INVALID_GLOBAL_OFFSET},
+        {PARAM_global_work_size, CL_INVALID_GLOBAL_WORK_SIZE},
+        {PARAM_host_ptr, CL_INVALID_HOST_PTR},
+        {PARAM_image_desc, CL_INVALID_IMAGE_DESCRIPTOR},
+        {PARAM_image_format, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR},
+        {PARAM_local_work_size, CL_INVALID_WORK_GROUP_SIZE},
     };
-    if (call_is(call, API_clBuildProgram) && !strcmp(name, "options"))
+    if (call_is(call, API_clBuildProgram) && !strcmp(name, api_parameter_names[PARAM_options]))
         return CL_INVALID_BUILD_OPTIONS;
     for (size_t i = 0; i < COUNT(codes); i++)
-        if (!strcmp(codes[i].name, name))
+        if (!strcmp(api_parameter_names[codes[i].parameter], name))
             return codes[i].code;
     return CL_INVALID_VALUE;
 }
@@ -482,4 +481,21 @@ void pointer_check_blocks(struct call *call, const char *name, size_t count, con
         snprintf(element, sizeof element, "%s[%zu]", name, i);
         pointer_check(call, element, (const void *)word_at(blocks, i), sizes[i], 1, use);
     }
+}
+
+void pointer_check_binaries(struct call *call, cl_program program, cl_program_info name,
+                            size_t size_bytes, void *value)
+{
+    if (name != CL_PROGRAM_BINARIES || !value)
+        return;
+    const cl_icd_dispatch *driver = call->route->driver;
+    cl_uint count = 0;
+    size_t *sizes = NULL;
+    WITHOUT_LOCK(call) {
+        driver->clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof count, &count, NULL);
+        sizes = (size_t *)QUERY_STRING(driver->clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    }
+    if (count <= size_bytes / sizeof(void *))
+        pointer_check_blocks(call, "param_value", count, value, sizes, POINTER_WRITE);
+    free(sizes);
 }

@@ -27,6 +27,10 @@ void pointer_check_strings(struct call *call, const char *name, size_t count,
 void pointer_check_blocks(struct call *call, const char *name, size_t count, const void *blocks,
                           const size_t *sizes, enum pointer_use use);
 
+/* CL_PROGRAM_BINARIES writes through an array of pointers. */
+void pointer_check_binaries(struct call *call, cl_program program, cl_program_info name,
+                            size_t size_bytes, void *value);
+
 /* The same test as pointer_check(), in silence. */
 bool pointer_is_writable(const struct call *call, const void *pointer, size_t size_bytes,
                          size_t alignment);

@@ -3,6 +3,7 @@
 #define BELAY_GUARD_HOST_REGION_H
 
 #include "guard/call.h"
+#include "guard/intervals.h"
 
 enum region_type {
     REGION_UNKNOWN,
@@ -38,6 +39,11 @@ bool region_find_on_stack(const struct call *call, uintptr_t address, bool is_th
                           struct region *region);
 bool region_find_static(uintptr_t address, bool is_thorough, struct region *region);
 bool region_find_allocated(uintptr_t address, bool is_thorough, struct region *region);
+bool region_find_svm(uintptr_t address, struct region *region);
+
+/* The mapped regions of memory objects that are not the program's own memory. */
+extern struct intervals region_drivers_memory;
+bool region_is_drivers_memory(uintptr_t address);
 
 /* Once, before any of these. Needs no lock. */
 void region_prepare(void);

@@ -1,17 +1,16 @@
 #include "guard/host/transfer.h"
 
 #include "guard/draft.h"
-#include "guard/objects/svm.h"
-#include "guard/order/command.h"
-#include "guard/order/mapping.h"
+#include "guard/host/region.h"
+#include "guard/objects/queue.h"
 #include "guard/probe.h"
 
 enum pin_owner transfer_owner_of(uintptr_t address)
 {
     struct region svm;
-    if (svm_find_region(address, &svm))
+    if (region_find_svm(address, &svm))
         return PIN_OF_SVM;
-    return mapping_is_drivers_memory(address) ? PIN_OF_DRIVER : PIN_OF_PROGRAM;
+    return region_is_drivers_memory(address) ? PIN_OF_DRIVER : PIN_OF_PROGRAM;
 }
 
 void transfer_pin(struct call *call, struct box box, enum pin_use use)

@@ -88,34 +88,18 @@ static struct box box_in_bytes(const struct guarded_image *shape, const size_t o
     return box_of_rect(first, size, row_pitch, slice_pitch);
 }
 
-static size_t host_bytes_of(const struct guarded_image *shape, const cl_image_desc *description)
+size_t image_host_bytes(const cl_image_format *format, const cl_image_desc *description)
 {
-    return box_extent(box_in_bytes(shape, no_origin, shape->size, description->image_row_pitch,
+    struct guarded_image shape = shape_of(format, description);
+    return box_extent(box_in_bytes(&shape, no_origin, shape.size, description->image_row_pitch,
                                    description->image_slice_pitch));
 }
 
-void image_check(struct call *call, cl_mem_flags flags, const cl_image_format *format,
-                 const cl_image_desc *description, const void *host_ptr)
-{
-    if (!format || !description)
-        return;
-    bool takes_mem = description->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER ||
-                     description->image_type == CL_MEM_OBJECT_IMAGE2D;
-    if (takes_mem && description->mem_object &&
-        !record_check(call, "image_desc->mem_object", OBJECT_MEM, description->mem_object)) {
-        call->status = call->is_refused ? CL_INVALID_IMAGE_DESCRIPTOR : CL_SUCCESS;
-        return;
-    }
-    struct guarded_image shape = shape_of(format, description);
-    mem_check_host_ptr(call, flags, host_ptr, host_bytes_of(&shape, description));
-}
-
-void image_describe(struct call *call, struct guarded_mem *image, cl_mem_flags flags,
-                    const cl_image_format *format, const cl_image_desc *description,
-                    const void *host_ptr)
+void image_describe(struct guarded_mem *image, cl_mem_flags flags, const cl_image_format *format,
+                    const cl_image_desc *description)
 {
     image->image = shape_of(format, description);
-    mem_describe(call, image, flags, host_ptr, host_bytes_of(&image->image, description));
+    mem_describe(image, flags, image_host_bytes(format, description));
     image->size_bytes = box_extent(image_packed_box(image, image->image.size, 0));
     struct record *beneath = record_find(description->mem_object), *context = image->object.parent;
     if (!beneath || beneath->type != OBJECT_MEM)

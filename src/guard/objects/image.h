@@ -4,11 +4,9 @@
 
 #include "guard/objects/mem.h"
 
-void image_check(struct call *call, cl_mem_flags flags, const cl_image_format *format,
-                 const cl_image_desc *description, const void *host_ptr);
-void image_describe(struct call *call, struct guarded_mem *image, cl_mem_flags flags,
-                    const cl_image_format *format, const cl_image_desc *description,
-                    const void *host_ptr);
+size_t image_host_bytes(const cl_image_format *format, const cl_image_desc *description);
+void image_describe(struct guarded_mem *image, cl_mem_flags flags, const cl_image_format *format,
+                    const cl_image_desc *description);
 
 /* A region of the image itself, in host memory with the given pitches, and packed in a buffer. */
 struct box image_box(const struct guarded_mem *image, const size_t origin[3],

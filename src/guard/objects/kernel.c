@@ -1,32 +1,84 @@
 #include "guard/objects/kernel.h"
 
-#include <stdio.h>
 #include <string.h>
 
-#include "base/alloc.h"
-#include "guard/api/unchecked.h"
-#include "guard/draft.h"
-#include "guard/host/transfer.h"
 #include "guard/objects/query.h"
 #include "guard/objects/svm.h"
-#include "guard/order/access.h"
-#include "guard/order/command.h"
-#include "program/program.h"
-
-enum { LONGEST_ARG_NAME = 96 };
 
 void kernel_describe(struct call *call, struct guarded_kernel *kernel)
 {
     const cl_icd_dispatch *driver = call->route->driver;
     cl_kernel handle = kernel->object.handle;
     cl_uint count = 0;
-    call_leave(call);
-    char *name = QUERY_STRING(driver->clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME);
-    driver->clGetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
-    call_resume(call);
+    char *name = NULL;
+    WITHOUT_LOCK(call) {
+        name = QUERY_STRING(driver->clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME);
+        driver->clGetKernelInfo(handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    }
     kernel->name = name;
     kernel->args = name ? alloc_array(count, sizeof *kernel->args) : NULL;
     kernel->arg_count = kernel->args ? count : 0;
+}
+
+const char *kernel_name_of(const struct guarded_kernel *kernel)
+{
+    return kernel->name ? kernel->name : "?";
+}
+
+/* Only a launch that goes to a checked kernel has a use for the bytes. */
+static void keep_value(const struct call *call, struct kept_value *kept, size_t size_bytes,
+                       const void *bytes)
+{
+    if (!call->route->is_vendor || !guard_replaces_kernels())
+        return;
+    if (bytes && kept->bytes && kept->size_bytes == size_bytes) {
+        memcpy(kept->bytes, bytes, size_bytes);
+        return;
+    }
+    free(kept->bytes);
+    kept->bytes = bytes ? alloc_copy(bytes, size_bytes) : NULL;
+    kept->size_bytes = size_bytes;
+    if (bytes && !kept->bytes)
+        guard.may_miss_values = true;
+}
+
+void kernel_set_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
+                    size_t size_bytes, const void *value)
+{
+    if (index >= kernel->arg_count)
+        return;
+    struct guarded_arg *arg = &kernel->args[index];
+    record_drop(arg->object);
+    svm_drop(arg->svm);
+    *arg = (struct guarded_arg){
+        .is_set = true, .sort = arg->sort, .object = call->argument, .value = arg->value};
+    call->argument = NULL;
+    keep_value(call, &arg->value, size_bytes, value);
+}
+
+void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
+                        const void *pointer)
+{
+    if (index >= kernel->arg_count)
+        return;
+    kernel_set_arg(call, kernel, index, 0, NULL);
+    kernel->args[index].is_svm = guard.has_svm = true;
+    kernel->args[index].svm_address = (uintptr_t)pointer;
+    kernel->args[index].svm = svm_hold_at((uintptr_t)pointer);
+}
+
+void kernel_set_exec_info(struct call *call, struct guarded_kernel *kernel, cl_uint name,
+                          size_t size_bytes, const void *value)
+{
+    guard.has_svm = true;
+    size_t index = 0;
+    while (index < kernel->exec_info.count && kernel->exec_info.items[index].name != name)
+        index++;
+    if (index < kernel->exec_info.count ||
+        ARRAY_PUSH(&kernel->exec_info, (struct kept_value){.name = name}))
+        keep_value(call, &kernel->exec_info.items[index], size_bytes, value);
+    else
+        guard.may_miss_values = true;
 }
 
 void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
@@ -35,374 +87,29 @@ void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
     kernel_describe(call, kernel);
     for (unsigned i = 0; i < MIN(kernel->arg_count, original->arg_count); i++) {
         struct guarded_arg *arg = &kernel->args[i];
+        const struct kept_value *value = &original->args[i].value;
         *arg = original->args[i];
+        arg->value = (struct kept_value){0};
+        keep_value(call, &arg->value, value->size_bytes, value->bytes);
         if (arg->object)
             record_hold(arg->object);
         if (arg->svm)
             arg->svm->holds++;
     }
+    ARRAY_FOR_EACH(info, &original->exec_info)
+        kernel_set_exec_info(call, kernel, info->name, info->size_bytes, info->bytes);
 }
 
-void kernel_forget_program(struct record *program)
+void kernel_free_record(struct guarded_kernel *kernel)
 {
-    struct guarded_program *record = (struct guarded_program *)program;
-    program_destroy(record->compiled);
-    free(record->source);
-    free(record->options);
-    record->source = record->options = NULL;
-    record->compiled = NULL;
-    record->has_tried_compiling = false;
-}
-
-void kernel_note_source(struct call *call, struct guarded_program *program)
-{
-    (void)call;
-    program->is_from_source = true;
-}
-
-void kernel_forget_descriptions(struct call *call, struct guarded_program *program)
-{
-    (void)call;
-    if (!program->object.keepers)
-        kernel_forget_program(&program->object);
-}
-
-static void replace_arg(struct guarded_arg *arg, struct record *object, struct guarded_svm *svm)
-{
-    record_drop(arg->object);
-    svm_drop(arg->svm);
-    *arg = (struct guarded_arg){true, arg->sort, object, svm, 0};
-}
-
-void kernel_free_record(struct record *kernel)
-{
-    struct guarded_kernel *record = (struct guarded_kernel *)kernel;
-    for (unsigned i = 0; i < record->arg_count; i++)
-        replace_arg(&record->args[i], NULL, NULL);
-    free(record->args);
-    free(record->name);
-}
-
-const char *kernel_name_of(const struct guarded_kernel *kernel)
-{
-    return kernel->name ? kernel->name : "?";
-}
-
-static struct program *read_own_binary(const cl_icd_dispatch *driver, cl_program handle,
-                                       struct text *log)
-{
-    struct program *program = NULL;
-    size_t size_bytes;
-    if (driver->clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes,
-                                 NULL))
-        return NULL;
-    void *binary = alloc_zeroed(size_bytes);
-    if (binary && !driver->clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof binary,
-                                            (void *)&binary, NULL))
-        program_from_binary(binary, size_bytes, &program, log);
-    free(binary);
-    return program;
-}
-
-static void fetch_source(struct call *call, struct guarded_program *program)
-{
-    const cl_icd_dispatch *driver = call->route->driver;
-    cl_program handle = program->object.handle;
-    if (program->source || !program->is_from_source || !call->route->is_vendor)
-        return;
-    call_leave(call);
-    cl_device_id *devices =
-        (cl_device_id *)QUERY_STRING(driver->clGetProgramInfo, handle, CL_PROGRAM_DEVICES);
-    char *source = QUERY_STRING(driver->clGetProgramInfo, handle, CL_PROGRAM_SOURCE);
-    char *options = devices && devices[0] ? QUERY_STRING(driver->clGetProgramBuildInfo, handle,
-                                                         devices[0], CL_PROGRAM_BUILD_OPTIONS)
-                                          : NULL;
-    free((void *)devices);
-    call_resume(call);
-    if (program->source) {
-        free(source);
-        free(options);
-        return;
+    for (unsigned i = 0; i < kernel->arg_count; i++) {
+        record_drop(kernel->args[i].object);
+        svm_drop(kernel->args[i].svm);
+        free(kernel->args[i].value.bytes);
     }
-    program->source = source;
-    free(program->options);
-    program->options = options;
-}
-
-void kernel_note_program_release(struct call *call, struct guarded_program *program)
-{
-    if (!program->object.references && program->object.keepers && !program->has_tried_compiling)
-        fetch_source(call, program);
-}
-
-static struct program *compile(struct call *call, struct guarded_program *record)
-{
-    struct program *program = NULL;
-    struct text log = {0};
-    fetch_source(call, record);
-    const char *source = record->source, *options = record->options;
-    call_leave(call);
-    if (!call->route->is_vendor)
-        program = read_own_binary(call->route->driver, record->object.handle, &log);
-    else if (source && *source)
-        program_build(&(struct build_request){PROGRAM_EXECUTABLE,
-                                              {NULL, source, strlen(source)},
-                                              .options = options},
-                      &program, &log);
-    call_resume(call);
-    text_free(&log);
-    return program;
-}
-
-const struct kernel_info *kernel_find_info(struct call *call, const struct guarded_kernel *kernel)
-{
-    struct guarded_program *program = (struct guarded_program *)kernel->object.parent;
-    if (!program || !kernel->name)
-        return NULL;
-    if (!program->has_tried_compiling) {
-        struct program *compiled = compile(call, program);
-        if (program->has_tried_compiling)
-            program_destroy(compiled);
-        else
-            program->compiled = compiled;
-        program->has_tried_compiling = true;
-    }
-    for (unsigned i = 0; program->compiled && i < program->compiled->kernel_count; i++) {
-        const struct kernel_info *info = &program->compiled->kernels[i];
-        if (!strcmp(info->name, kernel->name) && info->arg_count == kernel->arg_count)
-            return info;
-    }
-    return NULL;
-}
-
-void kernel_name_arg(struct call *call, const struct guarded_kernel *kernel, unsigned index,
-                     char *out, size_t capacity)
-{
-    const struct kernel_info *info =
-        index < kernel->arg_count ? kernel_find_info(call, kernel) : NULL;
-    if (info)
-        snprintf(out, capacity, "argument %u, '%s',", index, info->args[index].name);
-    else
-        snprintf(out, capacity, "argument %u", index);
-}
-
-static enum arg_sort ask_driver(const cl_icd_dispatch *driver, cl_kernel kernel, unsigned index)
-{
-    cl_kernel_arg_address_qualifier space;
-    if (!driver->clGetKernelArgInfo ||
-        driver->clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
-                                   &space, NULL))
-        return ARG_SORT_UNKNOWN;
-    char *type = QUERY_STRING(driver->clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
-    bool is_memory =
-        space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
-    enum arg_sort sort = is_memory ? ARG_SORT_MEM : ARG_SORT_VALUE;
-    if (type && !strcmp(type, "sampler_t"))
-        sort = ARG_SORT_SAMPLER;
-    else if (!type || !strcmp(type, "queue_t"))
-        sort = ARG_SORT_VALUE;
-    free(type);
-    return sort;
-}
-
-/* Only pointers may be set to NULL. Trying that on a spare kernel spares most programs that pass a
- * long or a double a run of the compiler. */
-static bool takes_null(const cl_icd_dispatch *driver, const struct guarded_kernel *kernel,
-                       unsigned index)
-{
-    const struct record *program = kernel->object.parent;
-    cl_kernel spare = program ? driver->clCreateKernel(program->handle, kernel->name, NULL) : NULL;
-    bool is_taken = spare && !driver->clSetKernelArg(spare, index, sizeof(cl_mem), NULL);
-    if (spare)
-        driver->clReleaseKernel(spare);
-    return is_taken;
-}
-
-static enum arg_sort find_sort(struct call *call, const struct guarded_kernel *kernel,
-                               unsigned index, bool is_suspect)
-{
-    static const enum arg_sort sorts[] = {
-        [ARG_VALUE] = ARG_SORT_VALUE, [ARG_GLOBAL] = ARG_SORT_MEM, [ARG_CONSTANT] = ARG_SORT_MEM,
-        [ARG_LOCAL] = ARG_SORT_VALUE, [ARG_IMAGE] = ARG_SORT_MEM,  [ARG_SAMPLER] = ARG_SORT_SAMPLER,
-    };
-    const cl_icd_dispatch *driver = call->route->driver;
-    call_leave(call);
-    enum arg_sort sort = ask_driver(driver, kernel->object.handle, index);
-    if (sort == ARG_SORT_UNKNOWN && takes_null(driver, kernel, index))
-        sort = ARG_SORT_NULLABLE;
-    call_resume(call);
-    bool is_wanted = sort == ARG_SORT_NULLABLE || (sort == ARG_SORT_UNKNOWN && is_suspect);
-    const struct kernel_info *info = is_wanted ? kernel_find_info(call, kernel) : NULL;
-    if (!info)
-        return sort;
-    /* The driver has the last word: its macros may have given the argument another type. */
-    enum arg_class arg_class = info->args[index].arg_class;
-    bool is_buffer = arg_class == ARG_GLOBAL || arg_class == ARG_CONSTANT;
-    return is_buffer && sort != ARG_SORT_NULLABLE ? sort : sorts[arg_class];
-}
-
-static bool is_passable(const struct record *object)
-{
-    return object && (object->type == OBJECT_MEM || object->type == OBJECT_SAMPLER);
-}
-
-enum reading { READ_AS_NUMBER, READ_AS_EITHER, READ_AS_HANDLE };
-
-/* How the kernel takes `handle` as that argument. This may drop the lock. */
-static enum reading find_reading(struct call *call, struct guarded_kernel *kernel, unsigned index,
-                                 const void *handle)
-{
-    struct guarded_arg *arg = &kernel->args[index];
-    if (arg->sort == ARG_SORT_UNASKED)
-        arg->sort = find_sort(call, kernel, index, arg->object || record_find(handle));
-    if (arg->sort == ARG_SORT_MEM || arg->sort == ARG_SORT_SAMPLER)
-        return READ_AS_HANDLE;
-    /* A dead record is forgotten in time, but not while an argument holds it. */
-    const struct record *object =
-        arg->object && arg->object->handle == handle ? arg->object : record_find(handle);
-    if (arg->sort == ARG_SORT_VALUE || !is_passable(object))
-        return READ_AS_NUMBER;
-    if (arg->sort == ARG_SORT_NULLABLE)
-        return READ_AS_HANDLE;
-    bool is_buffer =
-        object->type == OBJECT_MEM && !((const struct guarded_mem *)object)->image.type;
-    return is_buffer ? READ_AS_NUMBER : READ_AS_EITHER;
-}
-
-static void refuse_bare_handle(struct call *call, const struct record *object, unsigned index)
-{
-    struct draft *draft = draft_open(KIND_INVALID_HANDLE, SEVERITY_ERROR, callsite_current(),
-                                     "clSetKernelArg is given a %s itself for argument %u, not the "
-                                     "address of its handle",
-                                     record_noun(object->type), index);
-    draft_hint(draft, "pass &handle");
-    draft_relate(draft, object->created, "created");
-    call_refuse(call, object->type == OBJECT_MEM ? CL_INVALID_MEM_OBJECT : CL_INVALID_SAMPLER);
-}
-
-void kernel_check_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
-                      size_t size_bytes, const void *value)
-{
-    void *handle;
-    if (index >= kernel->arg_count || size_bytes != sizeof handle || !value)
-        return;
-    memcpy((void *)&handle, value, sizeof handle);
-    struct guarded_arg *arg = &kernel->args[index];
-    if (!handle || arg->sort == ARG_SORT_VALUE)
-        return;
-    struct record *object = record_find(handle);
-    const struct record *bare = record_find(value);
-    if (is_passable(bare) && !bare->is_dead && guard_is_checking(KIND_INVALID_HANDLE)) {
-        refuse_bare_handle(call, bare, index);
-        return;
-    }
-    bool is_sound = is_passable(object) && object->references && object->context == call->context;
-    enum reading reading = is_sound ? READ_AS_EITHER : find_reading(call, kernel, index, handle);
-    if (reading == READ_AS_NUMBER)
-        return;
-    object = record_find(handle);
-    enum object_type type = arg->sort == ARG_SORT_SAMPLER ? OBJECT_SAMPLER : OBJECT_MEM;
-    if (reading == READ_AS_HANDLE)
-        object =
-            record_check(call, "*arg_value",
-                         is_passable(object) && !object->is_dead ? object->type : type, handle);
-    call->argument = object ? record_hold(object) : NULL;
-}
-
-void kernel_set_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
-{
-    if (index >= kernel->arg_count)
-        return;
-    replace_arg(&kernel->args[index], call->argument, NULL);
-    call->argument = NULL;
-}
-
-void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
-                        const void *pointer)
-{
-    (void)call;
-    if (index >= kernel->arg_count)
-        return;
-    replace_arg(&kernel->args[index], NULL, svm_hold_at((uintptr_t)pointer));
-    kernel->args[index].svm_address = (uintptr_t)pointer;
-}
-
-static void report_stale_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
-{
-    const struct record *object = kernel->args[index].object;
-    const struct guarded_svm *svm = kernel->args[index].svm;
-    enum kind kind = object ? KIND_INVALID_HANDLE : KIND_HOST_USE_AFTER_FREE;
-    if (!guard_is_checking(kind))
-        return;
-    const struct callsite *created = object ? object->created : svm->created;
-    const struct callsite *released = object ? object->released : svm->released;
-    const char *noun = object ? record_noun(object->type) : "block of SVM";
-    bool is_sampler = object && object->type == OBJECT_SAMPLER;
-    enum reading reading =
-        object ? find_reading(call, kernel, index, object->handle) : READ_AS_HANDLE;
-    if (reading == READ_AS_NUMBER)
-        return;
-    if (reading == READ_AS_HANDLE)
-        call_refuse(call, is_sampler ? CL_INVALID_SAMPLER : CL_INVALID_MEM_OBJECT);
-    char name[LONGEST_ARG_NAME];
-    kernel_name_arg(call, kernel, index, name, sizeof name);
-    struct draft *draft =
-        draft_open(kind, call->is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, callsite_current(),
-                   "%s of kernel '%s' is a %s that has been released", name, kernel->name, noun);
-    if (!call->is_refused)
-        draft_add(draft,
-                  "the driver does not say whether the kernel takes it as more than a number");
-    draft_hint(draft, "a kernel does not retain its arguments: release them after the enqueue");
-    draft_relate(draft, released, "released");
-    draft_relate(draft, created, "created");
-}
-
-/* An SVM argument is an address, and as good as ever once a new allocation has it. */
-static void renew_svm_arg(struct guarded_arg *arg)
-{
-    struct guarded_svm *block =
-        arg->svm && arg->svm->is_freed ? svm_hold_at(arg->svm_address) : NULL;
-    if (!block)
-        return;
-    svm_drop(arg->svm);
-    arg->svm = block;
-}
-
-/* A kernel is taken to write only where the compiler, or the buffer's flags, say that it may. */
-static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsigned index)
-{
-    struct guarded_mem *mem = (struct guarded_mem *)kernel->args[index].object;
-    access_note_use(call, mem);
-    if (!access_is_of_interest(mem))
-        return;
-    record_hold(&mem->object);
-    const struct kernel_info *info = kernel_find_info(call, kernel);
-    const struct arg_info *arg = info ? &info->args[index] : NULL;
-    bool is_write = arg ? arg->may_be_written && !(arg->is_write_unsure && arg->is_const) &&
-                              !(mem->flags & CL_MEM_READ_ONLY)
-                        : mem->flags & CL_MEM_WRITE_ONLY;
-    bool is_number = arg ? arg->arg_class == ARG_VALUE
-                         : find_reading(call, kernel, index, mem->object.handle) == READ_AS_NUMBER;
-    if (!is_number && (is_write || !arg || arg->may_be_read))
-        access_note_argument(call, mem, index, is_write ? ACCESS_WRITE : ACCESS_READ);
-    record_drop(&mem->object);
-}
-
-void kernel_note_launch(struct call *call, struct guarded_kernel *kernel)
-{
-    call->command->kernel = (struct guarded_kernel *)record_hold(&kernel->object);
-    unchecked_note_launch(call);
-    if (guard.may_miss_arguments)
-        return;
-    for (unsigned i = 0; i < kernel->arg_count && !call->is_refused; i++) {
-        renew_svm_arg(&kernel->args[i]);
-        const struct record *object = kernel->args[i].object;
-        const struct guarded_svm *svm = kernel->args[i].svm;
-        if ((object && object->is_dead && !object->is_lent) || (svm && svm->is_freed))
-            report_stale_arg(call, kernel, i);
-        else if (svm)
-            transfer_pin(call, box_of_range(svm->start, svm->size_bytes), PIN_DESTINATION);
-        else if (object && object->type == OBJECT_MEM)
-            note_mem_arg(call, kernel, i);
-    }
+    ARRAY_FOR_EACH(info, &kernel->exec_info)
+        free(info->bytes);
+    ARRAY_FREE(&kernel->exec_info);
+    free(kernel->args);
+    free(kernel->name);
 }

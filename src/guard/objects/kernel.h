@@ -2,14 +2,13 @@
 #ifndef BELAY_GUARD_OBJECTS_KERNEL_H
 #define BELAY_GUARD_OBJECTS_KERNEL_H
 
+#include "base/array.h"
 #include "guard/objects/record.h"
-#include "program/kernel_info.h"
 
 struct guarded_program {
     struct record object;
-    struct program *compiled; /* by Belay's compiler, and only once a check has needed it */
-    bool is_from_source, has_tried_compiling;
-    char *source, *options; /* of a vendor's program; NULL until they are fetched */
+    /* A driver may give the source of a binary too, but not the options that made it. */
+    bool is_from_source;
 };
 
 /* What an argument takes. Eight bytes that equal a handle may be a number, so this is found out
@@ -23,12 +22,20 @@ enum arg_sort {
     ARG_SORT_SAMPLER
 };
 
+/* A copy of what the application has set, for a checked kernel that runs in this one's place. */
+struct kept_value {
+    cl_uint name; /* of a clSetKernelExecInfo */
+    size_t size_bytes;
+    void *bytes; /* NULL if the application gave none */
+};
+
 struct guarded_arg {
-    bool is_set;
+    bool is_set, is_svm;
     enum arg_sort sort;
     struct record *object;   /* held: the one whose handle its bytes are */
     struct guarded_svm *svm; /* held */
     uintptr_t svm_address;
+    struct kept_value value;
 };
 
 struct guarded_kernel {
@@ -36,33 +43,22 @@ struct guarded_kernel {
     char *name; /* NULL if the kernel could not be described, and then it has no arguments */
     unsigned arg_count;
     struct guarded_arg *args;
+    ARRAY(struct kept_value) exec_info;
+    _Atomic(const struct callsite *) first_unchecked; /* of its launches */
 };
 
 void kernel_describe(struct call *call, struct guarded_kernel *kernel);
 void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
                            const struct guarded_kernel *original);
-void kernel_note_source(struct call *call, struct guarded_program *program);
-void kernel_forget_descriptions(struct call *call, struct guarded_program *program);
-/* Intel's runtime answers no query about a released program, even while its kernels live. */
-void kernel_note_program_release(struct call *call, struct guarded_program *program);
-void kernel_forget_program(struct record *program);
-void kernel_free_record(struct record *kernel);
+void kernel_free_record(struct guarded_kernel *kernel);
 
 const char *kernel_name_of(const struct guarded_kernel *kernel);
 
-/* What Belay's compiler knows of the kernel, or NULL. The first time for a program, this drops the
- * lock and may run the compiler. */
-const struct kernel_info *kernel_find_info(struct call *call, const struct guarded_kernel *kernel);
-
-/* Writes "argument 2, 'out'," or as much of that as is known. This may drop the lock too. */
-void kernel_name_arg(struct call *call, const struct guarded_kernel *kernel, unsigned index,
-                     char *out, size_t capacity);
-
-void kernel_check_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
-                      size_t size_bytes, const void *value);
-void kernel_set_arg(struct call *call, struct guarded_kernel *kernel, unsigned index);
+void kernel_set_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
+                    size_t size_bytes, const void *value);
 void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
                         const void *pointer);
-void kernel_note_launch(struct call *call, struct guarded_kernel *kernel);
+void kernel_set_exec_info(struct call *call, struct guarded_kernel *kernel, cl_uint name,
+                          size_t size_bytes, const void *value);
 
 #endif

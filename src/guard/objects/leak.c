@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "guard/draft.h"
-#include "guard/order/command.h"
+#include "guard/objects/queue.h"
 #include "report/session.h"
 
 enum { PILE_OF_OBJECTS = 16 };
@@ -60,7 +60,7 @@ static void report_group(struct record *const *objects, size_t count)
 
 static void report_all(void)
 {
-    if (is_forked_child || call_is_in_progress())
+    if (is_forked_child || current_call)
         return;
     ARRAY(struct record *) left = {0};
     guard_lock();

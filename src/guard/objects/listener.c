@@ -47,7 +47,7 @@ bool listener_open(struct call *call, struct listener listener, void **ticket)
     *subscription = (struct subscription){.ticket = next_ticket,
                                           .listener = listener,
                                           .is_held = true,
-                                          .is_awaited = call_find_parameter(call, "options") >= 0};
+                                          .is_awaited = call_has(call, PARAM_options)};
     awaited_count += subscription->is_awaited;
     *ticket = call->listener_ticket = next_ticket;
     return true;
@@ -68,7 +68,7 @@ static void forget_earlier_builds(struct record *program)
 void listener_close(struct call *call)
 {
     struct subscription *subscription = map_get(&by_ticket, call->listener_ticket);
-    struct record *owner = call->created ? call->created : call_object(call, "program");
+    struct record *owner = call->created ? call->created : call_object(call, PARAM_program);
     /* Drivers differ on whether a failed build calls back, and on when. */
     bool has_run = call->status == CL_SUCCESS || call->status == CL_BUILD_PROGRAM_FAILURE ||
                    call->status == CL_COMPILE_PROGRAM_FAILURE ||
@@ -96,6 +96,11 @@ struct listener listener_take_call(void *ticket)
     stop_awaiting(subscription);
     destroy_if_unused(subscription);
     return listener;
+}
+
+struct listener listener_of_context(const struct record *context)
+{
+    return context->subscriptions ? context->subscriptions->listener : (struct listener){0};
 }
 
 void listener_forget_all(struct record *owner)

@@ -23,6 +23,7 @@ void listener_close(struct call *call);
 /* What to call, now that the driver has called back. Its function is NULL if it is long gone. */
 struct listener listener_take_call(void *ticket);
 
+struct listener listener_of_context(const struct record *context);
 void listener_forget_all(struct record *owner);
 
 /* Whether some build has yet to call back. */

@@ -28,23 +28,15 @@ struct guarded_mem {
 
     /* These belong to roots. */
     struct pin *host_pin; /* on the memory behind CL_MEM_USE_HOST_PTR */
+    size_t host_bytes;    /* its extent */
     bool is_host_read_only;
     struct intervals accesses[ACCESS_USE_COUNT], mapped[ACCESS_USE_COUNT]; /* by offset */
 };
 
-void mem_init(struct guarded_mem *mem);
-void mem_note_death(struct record *object);
-
-void mem_check_host_ptr(struct call *call, cl_mem_flags flags, const void *host_ptr,
-                        size_t size_bytes);
-void mem_describe(struct call *call, struct guarded_mem *mem, cl_mem_flags flags,
-                  const void *host_ptr, size_t host_bytes);
-void mem_describe_part(struct call *call, struct guarded_mem *mem, struct guarded_mem *whole,
-                       cl_mem_flags flags, const void *region);
+void mem_describe(struct guarded_mem *mem, cl_mem_flags flags, size_t size_bytes);
+void mem_describe_part(struct guarded_mem *mem, struct guarded_mem *whole, cl_mem_flags flags,
+                       const void *region);
 /* For objects of another API, which only the driver can describe. */
 void mem_describe_shared(struct call *call, struct guarded_mem *mem, cl_mem_flags flags);
-
-/* Checks and pins the host memory behind `mem`, if there is any, for the call's command. */
-void mem_use_host_memory(struct call *call, struct guarded_mem *mem, struct box box, bool is_write);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "guard/host/pointer.h"
 #include "guard/objects/kernel.h"
 
 static void *handle_at(const void *handles, size_t index)
@@ -14,9 +13,8 @@ static void *handle_at(const void *handles, size_t index)
 
 void query_note_objects(struct call *call, enum object_type type, const void *handles, size_t count)
 {
-    bool is_creating = !strncmp(call->api->name, "clCreate", strlen("clCreate"));
     for (size_t i = 0; i < count; i++) {
-        if (!is_creating) {
+        if (call->api->verb != VERB_CREATE) {
             record_lend(type, handle_at(handles, i));
             continue;
         }
@@ -55,21 +53,4 @@ void query_note_info(struct call *call, cl_uint name, const void *value, size_t 
     for (size_t i = 0; i < COUNT(handle_queries); i++)
         if (handle_queries[i].name == name)
             query_note_objects(call, handle_queries[i].type, value, size_bytes / sizeof(void *));
-}
-
-void query_check_binaries(struct call *call, cl_program program, cl_program_info name,
-                          size_t size_bytes, void *value)
-{
-    if (name != CL_PROGRAM_BINARIES || !value)
-        return;
-    const cl_icd_dispatch *driver = call->route->driver;
-    cl_uint count = 0;
-    call_leave(call);
-    driver->clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof count, &count, NULL);
-    size_t *sizes =
-        (size_t *)QUERY_STRING(driver->clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
-    call_resume(call);
-    if (count <= size_bytes / sizeof(void *))
-        pointer_check_blocks(call, "param_value", count, value, sizes, POINTER_WRITE);
-    free(sizes);
 }

@@ -1,4 +1,4 @@
-/* Calls that answer with handles, or with more pointers; and the guard's own questions. */
+/* Calls that answer with handles, and the guard's own questions. */
 #ifndef BELAY_GUARD_OBJECTS_QUERY_H
 #define BELAY_GUARD_OBJECTS_QUERY_H
 
@@ -6,7 +6,7 @@
 #include "guard/objects/record.h"
 
 /* The whole answer of an info function, with zeros after it, which the caller frees; or NULL. The
- * arguments are those before the size. Use it between call_leave() and call_resume(). */
+ * arguments are those before the size. Use it without the lock. */
 #define QUERY_STRING(function, ...)                                                                \
     __extension__({                                                                                \
         size_t size_ = 0;                                                                          \
@@ -23,9 +23,5 @@
 void query_note_objects(struct call *call, enum object_type type, const void *handles,
                         size_t count);
 void query_note_info(struct call *call, cl_uint name, const void *value, size_t size_bytes);
-
-/* CL_PROGRAM_BINARIES writes through an array of pointers. */
-void query_check_binaries(struct call *call, cl_program program, cl_program_info name,
-                          size_t size_bytes, void *value);
 
 #endif

@@ -4,10 +4,8 @@
 
 #include "base/alloc.h"
 #include "guard/draft.h"
-#include "guard/objects/kernel.h"
 #include "guard/objects/listener.h"
-#include "guard/objects/mem.h"
-#include "guard/order/command.h"
+#include "guard/objects/queue.h"
 #include "guard/probe.h"
 
 enum { REMEMBERED_DEATHS = 2048, MOST_DRIVERS = 16 };
@@ -16,23 +14,16 @@ static const struct {
     const char *noun;
     cl_int error;
     size_t record_bytes;
-    void (*on_death)(struct record *);
-    void (*on_free)(struct record *);
 } types[] = {
-    [OBJECT_PLATFORM] = {"platform", CL_INVALID_PLATFORM, .record_bytes = sizeof(struct record)},
-    [OBJECT_DEVICE] = {"device", CL_INVALID_DEVICE, .record_bytes = sizeof(struct record)},
-    [OBJECT_CONTEXT] = {"context", CL_INVALID_CONTEXT, .record_bytes = sizeof(struct record)},
-    [OBJECT_QUEUE] = {"command queue", CL_INVALID_COMMAND_QUEUE,
-                      .record_bytes = sizeof(struct guarded_queue)},
-    [OBJECT_MEM] = {"memory object", CL_INVALID_MEM_OBJECT, sizeof(struct guarded_mem),
-                    .on_death = mem_note_death},
-    [OBJECT_SAMPLER] = {"sampler", CL_INVALID_SAMPLER, .record_bytes = sizeof(struct record)},
-    [OBJECT_PROGRAM] = {"program", CL_INVALID_PROGRAM, sizeof(struct guarded_program),
-                        .on_death = kernel_forget_program, .on_free = kernel_forget_program},
-    [OBJECT_KERNEL] = {"kernel", CL_INVALID_KERNEL, sizeof(struct guarded_kernel),
-                       .on_free = kernel_free_record},
-    [OBJECT_EVENT] = {"event", CL_INVALID_EVENT, sizeof(struct guarded_event), event_note_death,
-                      event_free_record},
+    [OBJECT_PLATFORM] = {"platform", CL_INVALID_PLATFORM, sizeof(struct record)},
+    [OBJECT_DEVICE] = {"device", CL_INVALID_DEVICE, sizeof(struct record)},
+    [OBJECT_CONTEXT] = {"context", CL_INVALID_CONTEXT, sizeof(struct record)},
+    [OBJECT_QUEUE] = {"command queue", CL_INVALID_COMMAND_QUEUE, sizeof(struct guarded_queue)},
+    [OBJECT_MEM] = {"memory object", CL_INVALID_MEM_OBJECT, sizeof(struct guarded_mem)},
+    [OBJECT_SAMPLER] = {"sampler", CL_INVALID_SAMPLER, sizeof(struct record)},
+    [OBJECT_PROGRAM] = {"program", CL_INVALID_PROGRAM, sizeof(struct guarded_program)},
+    [OBJECT_KERNEL] = {"kernel", CL_INVALID_KERNEL, sizeof(struct guarded_kernel)},
+    [OBJECT_EVENT] = {"event", CL_INVALID_EVENT, sizeof(struct guarded_event)},
 };
 
 static struct map records;
@@ -59,8 +50,11 @@ void record_drop(struct record *object)
 {
     while (object && !--object->holds) {
         struct record *parent = object->parent;
-        if (types[object->type].on_free)
-            types[object->type].on_free(object);
+        if (object->type == OBJECT_KERNEL)
+            kernel_free_record((struct guarded_kernel *)object);
+        if (object->type == OBJECT_EVENT)
+            upcalls.drop_command(((struct guarded_event *)object)->command);
+        resource_drop_later(object->resource);
         listener_forget_all(object);
         free(object);
         object = parent;
@@ -82,10 +76,13 @@ static struct record *add_record(enum object_type type, void *handle, struct rec
     *object = (struct record){.handle = handle, .type = type, .holds = 1};
     object->parent = parent ? record_hold(parent) : NULL;
     object->context = type == OBJECT_CONTEXT ? object : parent ? parent->context : NULL;
-    if (type == OBJECT_QUEUE)
-        queue_init((struct guarded_queue *)object);
-    if (type == OBJECT_MEM)
-        mem_init((struct guarded_mem *)object);
+    if (type == OBJECT_QUEUE) {
+        list_init(&((struct guarded_queue *)object)->commands);
+        list_init(&((struct guarded_queue *)object)->gated);
+    } else if (type == OBJECT_MEM) {
+        ((struct guarded_mem *)object)->root = (struct guarded_mem *)object;
+        list_init(&((struct guarded_mem *)object)->uses);
+    }
     if (type <= OBJECT_CONTEXT && dispatch_tables.count < MOST_DRIVERS)
         map_put(&dispatch_tables, *(void **)handle, &dispatch_tables);
     record_drop(replaced);
@@ -152,13 +149,26 @@ static void bury(struct record *object)
     record_drop(oldest);
 }
 
+static void note_event_death(struct record *event)
+{
+    struct guarded_command *command = ((struct guarded_event *)event)->command;
+    if (command && command->is_user_event && command->is_gated) {
+        command->is_abandoned = true;
+        guard_wake();
+    }
+}
+
 static void die_if_unused(struct record *object)
 {
     while (!object->references && !object->keepers && !object->is_adopted && !object->is_dead) {
         object->is_dead = true;
         object->is_lent = false;
-        if (types[object->type].on_death)
-            types[object->type].on_death(object);
+        if (object->type == OBJECT_MEM)
+            upcalls.note_mem_death(object);
+        if (object->type == OBJECT_EVENT)
+            note_event_death(object);
+        resource_drop_later(object->resource);
+        object->resource = NULL;
         bury(object);
         if (!keeps_parent(object))
             return;
@@ -209,8 +219,9 @@ static struct draft *refuse_handle(struct call *call, const char *name, enum obj
         call->is_untracked = true;
         return NULL;
     }
-    call_refuse(call,
-                strcmp(name, "event_wait_list") ? types[type].error : CL_INVALID_EVENT_WAIT_LIST);
+    call_refuse(call, strcmp(name, api_parameter_names[PARAM_event_wait_list])
+                          ? types[type].error
+                          : CL_INVALID_EVENT_WAIT_LIST);
     return draft_open(KIND_INVALID_HANDLE, SEVERITY_ERROR, callsite_current(),
                       "the %s given to %s as '%s' %s", types[type].noun, call->api->name, name,
                       complaint);
@@ -322,7 +333,7 @@ struct record *record_check(struct call *call, const char *name, enum object_typ
         }
     }
     if (!object->references && !object->is_lent && !object->is_adopted &&
-        strncmp(call->api->name, "clRelease", strlen("clRelease")) != 0)
+        call->api->verb != VERB_RELEASE)
         warn_of_kept_object(call, name, object);
     return check_context(call, name, object) ? object : NULL;
 }

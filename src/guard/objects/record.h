@@ -30,6 +30,9 @@ struct record {
     uint64_t trace_number; /* 0 until a trace mentions it */
     struct record *parent, *context;
     struct subscription *subscriptions; /* of a context or a program: see listener.h */
+    /* Held until it dies: a context's pool, a program's first build or an event's launch, which are
+     * all in vendor/. */
+    struct resource *resource;
     const struct callsite *created, *released;
 };
 

@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 #include "guard/draft.h"
-#include "guard/host/pins.h"
 #include "guard/objects/record.h"
 
 enum { REMEMBERED_FREES = 256 };
@@ -29,6 +28,11 @@ static struct guarded_svm *find_live(uintptr_t start, size_t size_bytes)
     return node ? *node : NULL;
 }
 
+struct guarded_svm *svm_find(uintptr_t address)
+{
+    return find_live(address, 1);
+}
+
 struct guarded_svm *svm_hold_at(uintptr_t address)
 {
     struct guarded_svm *block = find_live(address, 1);
@@ -41,22 +45,6 @@ void svm_drop(struct guarded_svm *block)
 {
     if (block && !--block->holds)
         free(block);
-}
-
-bool svm_find_region(uintptr_t address, struct region *region)
-{
-    const struct guarded_svm *block = find_live(address, 1);
-    /* A context takes its allocations with it when it goes, and the address may be anyone's. */
-    if (block && block->owner && block->owner->is_dead)
-        return false;
-    if (block)
-        *region = (struct region){.type = REGION_SVM,
-                                  .start = block->start,
-                                  .end = block->start + block->size_bytes,
-                                  .is_readable = true,
-                                  .is_writable = true,
-                                  .created = block->created};
-    return block;
 }
 
 static void mark_freed(struct guarded_svm *block, const struct callsite *site)
@@ -75,6 +63,7 @@ void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes)
 {
     if (!pointer || !size_bytes)
         return;
+    guard.has_svm = true;
     for (struct guarded_svm *stale; (stale = find_live((uintptr_t)pointer, size_bytes));)
         mark_freed(stale, NULL);
     struct guarded_svm *block = alloc_zeroed(sizeof *block);
@@ -130,36 +119,11 @@ void svm_check_frees(struct call *call, size_t count, void **pointers, svm_free_
         check_free(call, (uintptr_t)pointers[i]);
 }
 
-void svm_note_frees(struct call *call, size_t count, void **pointers, svm_free_callback callback)
+void svm_note_frees(size_t count, void **pointers, svm_free_callback callback)
 {
-    (void)call;
     for (size_t i = 0; pointers && !callback && i < count; i++) {
         struct guarded_svm *block = find_live((uintptr_t)pointers[i], 1);
         if (block)
             mark_freed(block, callsite_current());
     }
-}
-
-/* A command that pins the block also keeps its context alive only until the host has waited for
- * it, which is when this runs. */
-static void finish_free(const struct host_release *release)
-{
-    struct guarded_svm *copy = release->context;
-    copy->driver->clSVMFree(copy->context, (void *)release->start);
-    free(copy);
-}
-
-bool svm_free_now(struct call *call, void *pointer)
-{
-    check_free(call, (uintptr_t)pointer);
-    struct guarded_svm *block = call->is_refused ? NULL : find_live((uintptr_t)pointer, 1);
-    if (!block)
-        return true;
-    mark_freed(block, callsite_current());
-    struct host_release release = {block->start, block->size_bytes, "freed", .finish = finish_free,
-                                   .context = alloc_copy(block, sizeof *block)};
-    if (release.context && pins_claim_svm(&release))
-        return false;
-    free(release.context);
-    return true;
 }

@@ -2,7 +2,7 @@
 #ifndef BELAY_GUARD_OBJECTS_SVM_H
 #define BELAY_GUARD_OBJECTS_SVM_H
 
-#include "guard/host/region.h"
+#include "guard/call.h"
 
 struct guarded_svm {
     unsigned holds;
@@ -15,18 +15,16 @@ struct guarded_svm {
     const cl_icd_dispatch *driver;
 };
 
-/* The live allocation that `address` points into, held for the caller; or NULL. */
+/* The live allocation that `address` points into, or NULL. The second holds it for the caller. */
+struct guarded_svm *svm_find(uintptr_t address);
 struct guarded_svm *svm_hold_at(uintptr_t address);
 void svm_drop(struct guarded_svm *block);
-bool svm_find_region(uintptr_t address, struct region *region);
 /* The latest allocation at `start` that was freed, if it is still remembered; or NULL. */
 const struct guarded_svm *svm_find_freed(uintptr_t start);
 
 void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes);
-/* Whether the driver should free it now. */
-bool svm_free_now(struct call *call, void *pointer);
 /* With a callback, the pointers are the application's to free and need not be SVM at all. */
 void svm_check_frees(struct call *call, size_t count, void **pointers, svm_free_callback callback);
-void svm_note_frees(struct call *call, size_t count, void **pointers, svm_free_callback callback);
+void svm_note_frees(size_t count, void **pointers, svm_free_callback callback);
 
 #endif

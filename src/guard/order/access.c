@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "guard/draft.h"
+#include "guard/host/backing.h"
 #include "guard/order/ancestry.h"
 #include "guard/order/mapping.h"
 
@@ -31,7 +32,7 @@ void access_note_use(struct call *call, struct guarded_mem *mem)
     do {
         struct use *use = alloc_resize(NULL, 1, sizeof *use);
         if (!use) {
-            command_lose_sight(NULL);
+            command_lose_sight();
             return;
         }
         *use = (struct use){.next_of_command = call->command->uses,
@@ -49,7 +50,7 @@ static void add_access(struct call *call, struct access access)
     access.box.offset = saturating_add(access.box.offset, mem->offset);
     /* Unmapping needs nothing of the host's memory that the mapping did not. */
     if (!call_is(call, API_clEnqueueUnmapMemObject))
-        mem_use_host_memory(call, mem, access.box, access.use == ACCESS_WRITE);
+        backing_use(call, mem, access.box, access.use == ACCESS_WRITE);
     struct access *added = is_worth_keeping(mem) ? alloc_resize(NULL, 1, sizeof *added) : NULL;
     if (!added)
         return;

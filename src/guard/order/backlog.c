@@ -87,12 +87,13 @@ static void add_marker(struct call *call, struct guarded_queue *queue)
         (struct marker){(struct guarded_queue *)record_hold(&queue->object), queue->marked_through};
     const cl_icd_dispatch *driver = call->route->driver;
     cl_event event = NULL;
-    call_leave(call);
-    bool is_awaited = !driver->clEnqueueMarker(queue->object.handle, &event) &&
-                      !driver->clSetEventCallback(event, CL_COMPLETE, on_marker, marker);
-    if (event)
-        driver->clReleaseEvent(event);
-    call_resume(call);
+    bool is_awaited = false;
+    WITHOUT_LOCK(call) {
+        is_awaited = !driver->clEnqueueMarker(queue->object.handle, &event) &&
+                     !driver->clSetEventCallback(event, CL_COMPLETE, on_marker, marker);
+        if (event)
+            driver->clReleaseEvent(event);
+    }
     if (!is_awaited)
         destroy_marker(marker);
 }

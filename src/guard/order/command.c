@@ -10,53 +10,15 @@
 #include "guard/order/ancestry.h"
 #include "guard/order/backlog.h"
 #include "guard/order/deadlock.h"
-#include "guard/trace/timing.h"
-#include "guard/trace/trace.h"
-#include "guard/vendor/fork.h"
-#include "guard/vendor/recorder.h"
-#include "guard/vendor/watchdog.h"
 
 static uint64_t latest_number;
 
 /* Gated commands that may have lost their last gate, in the order that they did; held. */
 static ARRAY(struct guarded_command *) candidates;
 
-void queue_init(struct guarded_queue *queue)
+void queue_note_flush(struct guarded_queue *queue)
 {
-    list_init(&queue->commands);
-    list_init(&queue->gated);
-}
-
-void queue_describe(struct call *call, struct guarded_queue *queue)
-{
-    cl_command_queue_properties properties = 0;
-    call_leave(call);
-    call->route->driver->clGetCommandQueueInfo(queue->object.handle, CL_QUEUE_PROPERTIES,
-                                               sizeof properties, &properties, NULL);
-    call_resume(call);
-    queue->is_out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    queue->has_profiling = properties & CL_QUEUE_PROFILING_ENABLE;
-    fork_note_queue(call, queue);
-}
-
-void queue_note_flush(struct call *call, struct guarded_queue *queue)
-{
-    (void)call;
     queue->flushed_through = latest_number;
-}
-
-void event_note_death(struct record *event)
-{
-    struct guarded_command *command = ((struct guarded_event *)event)->command;
-    if (command && command->is_user_event && command->is_gated) {
-        command->is_abandoned = true;
-        guard_wake();
-    }
-}
-
-void event_free_record(struct record *event)
-{
-    command_drop(((struct guarded_event *)event)->command);
 }
 
 struct guarded_command *command_hold(struct guarded_command *command)
@@ -152,7 +114,7 @@ void command_open(struct call *call, size_t wait_count, const cl_event *waits, c
     if (queue->barrier)
         add_wait(command, queue->barrier);
     if (event && !*event && !call_is(call, API_clEnqueueMarker) &&
-        (watchdog_is_wanted(call) || trace_is_timing()))
+        (call_is_watched(call) || guard_times_commands()))
         *event = &command->own_event;
     command->event = event ? *event : NULL;
 }
@@ -169,7 +131,7 @@ void command_open_wait(struct call *call, struct guarded_queue *queue, size_t co
 
 void command_make_marker(struct call *call)
 {
-    if (!call_value(call, "num_events_in_wait_list") && !call_value(call, "num_events"))
+    if (!call_value(call, PARAM_num_events_in_wait_list) && !call_value(call, PARAM_num_events))
         call->command->follows_all = true;
 }
 
@@ -204,14 +166,13 @@ struct guarded_command *command_find_gate(const struct guarded_command *command)
 void command_admit(struct call *call)
 {
     struct guarded_command *command = call->command;
-    fork_check_call(call);
-    if (call->is_refused || !command->is_blocking)
+    if (!command->is_blocking)
         return;
     if (command->queue)
-        queue_note_flush(call, command->queue);
+        queue_note_flush(command->queue);
     ARRAY_FOR_EACH(earlier, &command->waits)
         if ((*earlier)->queue)
-            queue_note_flush(call, (*earlier)->queue);
+            queue_note_flush((*earlier)->queue);
     if (guard_is_checking(KIND_DEADLOCK) && command_find_gate(command))
         deadlock_wait(call);
 }
@@ -221,7 +182,7 @@ static void reconsider(struct guarded_command *command)
     if (ARRAY_PUSH(&candidates, command))
         command_hold(command);
     else
-        command_lose_sight(NULL);
+        command_lose_sight();
 }
 
 /* Call let_candidates_run() afterwards. */
@@ -258,7 +219,7 @@ static void retire(struct guarded_command *command, bool has_finished)
     if (command->queue->barrier == command)
         command->queue->barrier = NULL;
     if (command->recorder_slot)
-        recorder_note_finish(command);
+        upcalls.note_retirement(command);
     command_drop(command);
 }
 
@@ -348,17 +309,15 @@ static bool uses_svm(const struct guarded_command *command, const void *block)
     return false;
 }
 
-void command_observe_svm_users(struct call *call, const void *pointer)
+void command_observe_svm_users(const void *pointer)
 {
-    (void)call;
     const struct guarded_svm *block = svm_find_freed((uintptr_t)pointer);
     if (block)
         backlog_retire_if(uses_svm, block);
 }
 
-void command_lose_sight(struct call *call)
+void command_lose_sight(void)
 {
-    (void)call;
     guard.may_miss_order = true;
 }
 
@@ -370,10 +329,10 @@ static void hold_back(struct guarded_command *command)
         if ((*earlier)->is_gated && ARRAY_PUSH(&(*earlier)->held_back, command))
             command_hold(command)->gate_count++;
         else if ((*earlier)->is_gated)
-            command_lose_sight(NULL);
+            command_lose_sight();
 }
 
-static void enter_queue(struct call *call, struct guarded_command *command)
+static void enter_queue(struct guarded_command *command)
 {
     struct guarded_queue *queue = command->queue;
     command->is_gated = !command->is_blocking && command_find_gate(command);
@@ -385,8 +344,6 @@ static void enter_queue(struct call *call, struct guarded_command *command)
         hold_back(command);
     else
         let_run(command);
-    if (call->route->is_vendor)
-        recorder_note_command(command);
 }
 
 static void note_event(struct call *call, struct guarded_command *command)
@@ -396,6 +353,7 @@ static void note_event(struct call *call, struct guarded_command *command)
     if (!event)
         return;
     event->command = command_hold(command);
+    event->object.resource = resource_hold(call->launch);
     command->submitted_ns = clock_now_ns();
     record_drop(&event->object);
 }
@@ -404,7 +362,7 @@ void command_submit(struct call *call)
 {
     struct guarded_command *command = call->command;
     if (call->status == CL_SUCCESS && !command->is_wait) {
-        enter_queue(call, command);
+        enter_queue(command);
         if (command->event && command->event != &command->own_event)
             note_event(call, command);
     }
@@ -417,34 +375,6 @@ void command_submit(struct call *call)
         command_observe(command);
 }
 
-/* The program has not waited, so the command stays pending and findings are as without --sync. */
-static void finish_at_once(struct call *call, struct guarded_command *command)
-{
-    call->is_syncing = call->has_waited = true;
-    if (call_descend(call, true)) {
-        call->status = call->route->driver->clFinish(command->queue->object.handle);
-        call_ascend(call);
-    }
-    if (command->recorder_slot)
-        recorder_note_finish(command);
-}
-
-void command_close(struct call *call)
-{
-    struct guarded_command *command = call->command;
-    if (command->number && command->event && trace_is_timing())
-        timing_watch(call, command);
-    if (command->number && command->event && watchdog_is_wanted(call))
-        watchdog_watch(call, command);
-    if (guard.settings->sync && command->number && !command->is_retired &&
-        !command->queue->gated_count)
-        finish_at_once(call, command);
-    if (command->number)
-        backlog_trim(call, command->queue);
-    call->command = NULL;
-    command_drop(command);
-}
-
 void command_create_user_event(struct call *call, struct guarded_event *event)
 {
     struct guarded_command *command = event->command = create_command(call, NULL);
@@ -454,14 +384,15 @@ void command_create_user_event(struct call *call, struct guarded_event *event)
     }
     command->site = event->object.created;
     command->is_user_event = command->is_gated = true;
+    guard.unset_user_events++;
 }
 
-void command_set_user_event(struct call *call, struct guarded_event *event, cl_int status)
+void command_set_user_event(struct guarded_event *event, cl_int status)
 {
-    (void)call;
     struct guarded_command *user = event->command;
     if (!user || !user->is_user_event || user->is_retired || status > CL_COMPLETE)
         return;
+    guard.unset_user_events--;
     user->is_retired = true;
     user->has_failed = status < 0;
     open_gate(user);

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guard/api/callback.h"
 #include "guard/draft.h"
 #include "guard/order/threads.h"
 
@@ -122,16 +121,15 @@ static void flush_awaited(struct call *call)
         const struct guarded_queue *queue = i ? wait->waits.items[i - 1]->queue : wait->queue;
         if (!queue || queue->object.is_dead)
             continue;
-        call_leave(call);
-        call->route->driver->clFlush(queue->object.handle);
-        call_resume(call);
+        WITHOUT_LOCK(call)
+            call->route->driver->clFlush(queue->object.handle);
     }
 }
 
 /* A number that stays the same for as long as nothing in the process can move, or 0. */
 static uint64_t find_stillness(void)
 {
-    if (!list_is_empty(&guard.calls_in_driver) || callback_may_run())
+    if (!list_is_empty(&guard.calls_in_driver) || upcalls.may_callback_run())
         return 0;
     uint64_t switches = threads_count_idle_switches(is_stuck_in_guard);
     return switches ? switches + (verdict_count << 32) : 0;
@@ -172,8 +170,9 @@ static bool names_handle(const struct call *call, const void *handle)
             return true;
     bool is_wait = call->command->is_wait;
     const cl_event *events =
-        (const cl_event *)call_value(call, is_wait ? "event_list" : "event_wait_list");
-    size_t count = (cl_uint)call_value(call, is_wait ? "num_events" : "num_events_in_wait_list");
+        (const cl_event *)call_value(call, is_wait ? PARAM_event_list : PARAM_event_wait_list);
+    size_t count =
+        (cl_uint)call_value(call, is_wait ? PARAM_num_events : PARAM_num_events_in_wait_list);
     for (size_t i = 0; events && i < count; i++)
         if (events[i] == handle)
             return true;
@@ -185,8 +184,7 @@ static struct call *find_overtaken(const struct call *call)
 {
     const struct guarded_command *command = call->command;
     const struct record *first = call->objects[0];
-    bool is_last_release =
-        first && !first->references && !strncmp(call->api->name, "clRelease", strlen("clRelease"));
+    bool is_last_release = first && !first->references && call->api->verb == VERB_RELEASE;
     LIST_FOR_EACH(earlier, &waiters, struct call, waiter.link) {
         bool is_affected = command ? !command->is_wait && command->queue == earlier->command->queue
                                    : is_last_release && names_handle(earlier, first->handle);

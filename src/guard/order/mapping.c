@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "guard/draft.h"
+#include "guard/host/region.h"
 #include "guard/host/transfer.h"
 #include "guard/order/margin.h"
 
@@ -13,8 +14,6 @@ struct mapping {
     bool is_write;
     struct margins *margins; /* or NULL */
 };
-
-static struct intervals drivers_memory;
 
 static bool is_for_writing(cl_map_flags flags)
 {
@@ -49,14 +48,9 @@ void mapping_open(struct call *call, struct guarded_mem *mem, struct box box, cl
     intervals_insert(&root->mapped[mapping->is_write ? ACCESS_WRITE : ACCESS_READ],
                      &mapping->of_root, box.offset, box.offset + box_extent(box));
     if (!(root->flags & CL_MEM_USE_HOST_PTR))
-        intervals_insert(&drivers_memory, &mapping->of_drivers, start, start + host_bytes);
+        intervals_insert(&region_drivers_memory, &mapping->of_drivers, start, start + host_bytes);
     if (!call->command->is_retired && guard_is_checking(KIND_HOST_RACE))
         transfer_pin(call, box_of_range(start, host_bytes), PIN_DESTINATION);
-}
-
-bool mapping_is_drivers_memory(uintptr_t address)
-{
-    return intervals_find(&drivers_memory, address, address + 1, NULL);
 }
 
 static struct mapping *find_mapping(const struct guarded_mem *mem, const void *pointer)
@@ -92,16 +86,18 @@ static void destroy_mapping(struct mapping *mapping)
     free(mapping);
 }
 
-void mapping_close(struct call *call, struct guarded_mem *mem, const void *pointer)
+void mapping_close(struct guarded_mem *mem, const void *pointer)
 {
-    (void)call;
     struct mapping *mapping = find_mapping(mem, pointer);
     if (mapping)
         destroy_mapping(mapping);
 }
 
-void mapping_forget_all(struct guarded_mem *mem)
+void mapping_note_death(struct record *object)
 {
+    struct guarded_mem *mem = (struct guarded_mem *)object;
+    pin_destroy(mem->host_pin);
+    mem->host_pin = NULL;
     for (struct interval *node; (node = intervals_find(&mem->mappings, 0, UINTPTR_MAX, NULL));)
         destroy_mapping(INTERVAL_ITEM(node, struct mapping, of_mem));
 }

@@ -12,12 +12,10 @@ void mapping_open(struct call *call, struct guarded_mem *mem, struct box box, cl
 
 /* Around an unmap call. */
 void mapping_prepare_close(struct call *call, struct guarded_mem *mem, const void *pointer);
-void mapping_close(struct call *call, struct guarded_mem *mem, const void *pointer);
+void mapping_close(struct guarded_mem *mem, const void *pointer);
 
-void mapping_forget_all(struct guarded_mem *mem);
-
-/* Whether `address` is in a mapped region that is not the program's own memory. */
-bool mapping_is_drivers_memory(uintptr_t address);
+/* Forgets its mappings, and lets go of the host memory behind it. */
+void mapping_note_death(struct record *object);
 
 /* Reports an access to memory that the host has mapped. */
 void mapping_check_use(const struct access *access);

@@ -34,9 +34,8 @@ static cl_int judge_poll(struct call *call, struct guarded_event *event, cl_int 
     else if (status == CL_COMPLETE)
         return CL_RUNNING;
     if (!command->queue->object.is_dead) {
-        call_leave(call);
-        call->route->driver->clFlush(command->queue->object.handle);
-        call_resume(call);
+        WITHOUT_LOCK(call)
+            call->route->driver->clFlush(command->queue->object.handle);
     }
     return status;
 }
@@ -59,9 +58,8 @@ void poll_note_status(struct call *call, struct guarded_event *event, cl_event_i
         command_observe(command);
 }
 
-void poll_note_profile(struct call *call, struct guarded_event *event)
+void poll_note_profile(struct guarded_event *event)
 {
-    (void)call;
     if (event->command)
         command_observe(event->command);
 }

@@ -147,8 +147,7 @@ void timeline_add_call(const struct call *call, const char *arguments, const cha
     json_t *event =
         json_pack("{s:s, s:s, s:i, s:{s:s, s:s}}", "name", call->api->name, "cat", "call", "tid",
                   gettid(), "args", "arguments", arguments, "result", result);
-    bool is_query = !strncmp(call->api->name, "clGet", strlen("clGet"));
-    if (is_query && json_equal(event, timeline.call)) {
+    if (call->api->verb == VERB_GET && json_equal(event, timeline.call)) {
         json_decref(event);
         timeline.call_count++;
     } else {
@@ -166,7 +165,7 @@ void timeline_add_call(const struct call *call, const char *arguments, const cha
 
 static json_int_t choose_track(struct guarded_queue *queue, uint64_t start_ns, uint64_t end_ns)
 {
-    uint64_t *ends_ns = queue->timing.lane_ends_ns;
+    uint64_t *ends_ns = queue->lane_ends_ns;
     unsigned lane = 0;
     while (lane + 1 < QUEUE_MOST_LANES && ends_ns[lane] > start_ns)
         lane++;

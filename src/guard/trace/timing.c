@@ -7,14 +7,14 @@
 #include "guard/trace/profile.h"
 #include "guard/trace/timeline.h"
 #include "guard/trace/words.h"
-#include "guard/vendor/watchdog.h"
+#include "guard/vendor/events.h"
 
 enum { FIRST_SWEEP_AT = 64 };
 
 struct timing_watch {
     struct timed_command timed;
-    cl_event event; /* retained; NULL once the driver has been asked for the last time */
-    const cl_icd_dispatch *driver;
+    struct followed_event event;
+    bool is_over; /* the driver has been asked for the last time */
 };
 typedef ARRAY(struct timing_watch) watch_list;
 
@@ -39,31 +39,23 @@ void timing_put_name(struct text *out, const struct guarded_command *command)
 static void ask_driver(struct timing_watch *watch, bool is_last_chance)
 {
     struct timed_command *timed = &watch->timed;
-    const cl_icd_dispatch *driver = watch->driver;
-    cl_int error = driver->clGetEventInfo(watch->event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                          sizeof timed->status, &timed->status, NULL);
-    timed->status = error ? error : timed->status;
+    timed->status = events_ask_status(&watch->event);
     if (timed->status > CL_COMPLETE && !is_last_chance)
         return;
-    const struct {
-        cl_profiling_info name;
-        uint64_t *time_ns;
-    } stamps[] = {{CL_PROFILING_COMMAND_QUEUED, &timed->queued_ns},
-                  {CL_PROFILING_COMMAND_START, &timed->start_ns},
-                  {CL_PROFILING_COMMAND_END, &timed->end_ns}};
-    timed->has_times = timed->status == CL_COMPLETE;
-    for (size_t i = 0; i < COUNT(stamps) && timed->has_times; i++)
-        timed->has_times = !driver->clGetEventProfilingInfo(
-            watch->event, stamps[i].name, sizeof(uint64_t), stamps[i].time_ns, NULL);
-    timed->has_times &= timed->start_ns && timed->end_ns >= timed->start_ns;
+    timed->has_times =
+        timed->status == CL_COMPLETE &&
+        events_ask_time(&watch->event, CL_PROFILING_COMMAND_QUEUED, &timed->queued_ns) &&
+        events_ask_time(&watch->event, CL_PROFILING_COMMAND_START, &timed->start_ns) &&
+        events_ask_time(&watch->event, CL_PROFILING_COMMAND_END, &timed->end_ns) &&
+        timed->start_ns && timed->end_ns >= timed->start_ns;
     if (timed->status <= CL_COMPLETE)
-        driver->clReleaseEvent(watch->event);
-    watch->event = NULL;
+        events_let_go(&watch->event);
+    watch->is_over = true;
 }
 
 static struct device_clock *clock_of(const struct timed_command *timed)
 {
-    const void *device = timed->command->queue->timing.device;
+    const void *device = timed->command->queue->device;
     ARRAY_FOR_EACH(clock, &clocks)
         if (clock->device == device)
             return clock;
@@ -105,11 +97,10 @@ static void sweep(struct call *call)
     watch_list taken = watches;
     watches = (watch_list){0};
     is_sweeping = true;
-    call ? call_leave(call) : guard_unlock();
-    /* The latest first: if that has finished, so has all that it waited for. */
-    for (size_t i = taken.count; i-- > 0;)
-        ask_driver(&taken.items[i], !call);
-    call ? call_resume(call) : guard_lock();
+    WITHOUT_LOCK(call)
+        /* The latest first: if that has finished, so has all that it waited for. */
+        for (size_t i = taken.count; i-- > 0;)
+            ask_driver(&taken.items[i], !call);
     is_sweeping = false;
 
     uint64_t now_ns = clock_now_ns();
@@ -118,7 +109,7 @@ static void sweep(struct call *call)
             align_clock(&watch->timed, now_ns);
     size_t kept = 0;
     ARRAY_FOR_EACH(watch, &taken)
-        if (watch->event)
+        if (!watch->is_over)
             taken.items[kept++] = *watch;
         else
             publish(&watch->timed);
@@ -144,8 +135,7 @@ void timing_collect(struct call *call)
 /* Registered after the driver has started, so it runs before the driver's own exit handlers. */
 static void collect_at_exit(void)
 {
-    struct interruption interruption = call_interrupt();
-    call_exempt_thread();
+    struct interruption interruption = call_begin_own();
     guard_lock();
     if (!is_sweeping)
         sweep(NULL);
@@ -155,9 +145,9 @@ static void collect_at_exit(void)
 
 static uint64_t bytes_moved(const struct call *call)
 {
-    const size_t *region = (const size_t *)call_value(call, "region");
+    const size_t *region = (const size_t *)call_value(call, PARAM_region);
     if (!region)
-        return call_value(call, "size");
+        return call_value(call, PARAM_size);
     size_t pixel_bytes = 1;
     for (unsigned i = 0; i < call->api->parameter_count; i++)
         if (call->objects[i] && call->objects[i]->type == OBJECT_MEM)
@@ -176,16 +166,7 @@ void timing_watch(struct call *call, struct guarded_command *command)
                                            .called_ns = call->began_ns,
                                            .size_bytes = bytes_moved(call),
                                            .status = CL_QUEUED},
-                                 .event = *command->event,
-                                 .driver = call->route->driver};
-    if (!watch.event)
-        return;
-    /* An event that the application did not ask for is the watchdog's, if there is one. */
-    if (watch.event != command->own_event || watchdog_is_wanted(call)) {
-        call_leave(call);
-        watch.driver->clRetainEvent(watch.event);
-        call_resume(call);
-    }
+                                 .event = events_follow(call)};
     command_hold(command);
     if (!ARRAY_PUSH(&watches, watch))
         publish(&watch.timed);

@@ -59,7 +59,7 @@ void trace_note_call(struct call *call)
     }
     if (guard.settings->profile)
         profile_add_call(call, ended_ns);
-    if (trace_is_timing())
+    if (guard_times_commands())
         timing_collect(call);
     if (has_exited)
         flush();

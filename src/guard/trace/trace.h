@@ -4,11 +4,6 @@
 
 #include "guard/call.h"
 
-static inline bool trace_is_timing(void)
-{
-    return guard.settings->timeline_path || guard.settings->profile;
-}
-
 /* At the end of each call, if guard.is_tracing. This may drop the lock. */
 void trace_note_call(struct call *call);
 

@@ -236,7 +236,7 @@ static void put_pointer(struct text *out, const struct call *call, unsigned inde
     const struct api_parameter *parameter = &call->api->parameters[index];
     uintptr_t address = call->values[index];
     size_t count = parameter->role == ROLE_ANSWER ? call->answer_count
-                   : parameter->count_name        ? call_value(call, parameter->count_name)
+                   : parameter->counted_by        ? call_value(call, parameter->counted_by)
                                                   : parameter->count;
     bool is_filled = parameter->role == ROLE_IN || call->status == CL_SUCCESS;
     if (parameter->role == ROLE_STRING)
@@ -247,7 +247,7 @@ static void put_pointer(struct text *out, const struct call *call, unsigned inde
         put_address(out, address);
     else if (!strcmp(parameter->item_type, "void"))
         put_data(out, address, count,
-                 parameter->role == ROLE_ANSWER ? call_value(call, "param_name") : 0);
+                 parameter->role == ROLE_ANSWER ? call_value(call, PARAM_param_name) : 0);
     else
         put_items(out, parameter, address, count);
 }
@@ -257,7 +257,7 @@ static void put_argument(struct text *out, const struct call *call, unsigned ind
     const struct api_parameter *parameter = &call->api->parameters[index];
     uintptr_t value = call->values[index];
     bool is_status =
-        !strcmp(parameter->name, "execution_status") || !strcmp(parameter->name, "callback_type");
+        parameter->id == PARAM_execution_status || parameter->id == PARAM_callback_type;
     text_printf(out, "%s=", parameter->name);
     if (call->objects[index])
         words_put_object(out, call->objects[index]);
@@ -273,7 +273,7 @@ static void put_argument(struct text *out, const struct call *call, unsigned ind
 void words_put_arguments(struct text *out, const struct call *call)
 {
     for (unsigned i = 0; i < call->api->parameter_count; i++)
-        if (strcmp(call->api->parameters[i].name, "errcode_ret") != 0) {
+        if (call->api->parameters[i].id != PARAM_errcode_ret) {
             text_puts(out, i ? ", " : "");
             put_argument(out, call, i);
         }
