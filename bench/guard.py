@@ -27,7 +27,9 @@ def main() -> None:
     build = Path(sys.argv[1] if len(sys.argv) > 1 else "build").resolve()
     belay = build / "bin/belay"
     enqueue, allocate = build / "bench/guard_enqueue", build / "bench/guard_allocate"
-    compare("ns for each call", [belay, "run", "--checks=none", enqueue], [belay, "run", enqueue])
+    for threads in ("1", "2"):
+        bare: list[str | Path] = [belay, "run", "--checks=none", enqueue, threads]
+        compare(f"ns for each call, threads: {threads}", bare, [belay, "run", enqueue, threads])
     compare("ns for a free and a malloc", [allocate], [belay, "run", allocate])
     heap = build / "bench/guard_heap"
     compare("resident bytes for each block", [heap], [belay, "run", heap])
