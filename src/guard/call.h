@@ -131,7 +131,8 @@ extern const struct upcalls {
 extern _Thread_local struct call *current_call;
 
 /* Drops the lock for one statement, which may use the driver and must not be left by a jump.
- * `call` is NULL outside any call of the application's. */
+ * `call` is NULL unless the statement uses the driver on behalf of one of the application's calls.
+ */
 #define WITHOUT_LOCK(call)                                                                         \
     for (bool once_ = (call_leave(call), true); once_; once_ = (call_resume(call), false))
 void call_leave(struct call *call);

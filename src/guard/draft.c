@@ -90,3 +90,16 @@ void drafts_publish(void)
         free(draft);
     }
 }
+
+void note_write(const char *format, ...)
+{
+    struct text line = {0};
+    va_list args;
+    va_start(args, format);
+    text_puts(&line, "belay: note: ");
+    text_vprintf(&line, format, args);
+    text_puts(&line, "\n");
+    va_end(args);
+    finding_write_text(&line);
+    text_free(&line);
+}

@@ -21,4 +21,7 @@ void draft_count(struct draft *draft, uint64_t count);
 
 void drafts_publish(void);
 
+/* Writes a line "belay: note: ..." at once, where text findings go. */
+void note_write(const char *format, ...) PRINTF_LIKE(1, 2);
+
 #endif

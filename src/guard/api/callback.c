@@ -100,55 +100,20 @@ void callback_wrap_event(struct call *call, struct guarded_event *event, event_c
     *function = on_event;
 }
 
-static struct interruption arrive_for_destructor(const struct callback *callback)
+static void on_destroyed(void *handle, void *data)
 {
+    struct callback *callback = data;
     struct interruption interruption = arrive();
     command_observe_users(callback->subject);
     guard_unlock();
-    return interruption;
-}
-
-static void on_mem_destroyed(cl_mem mem, void *data)
-{
-    struct callback *callback = data;
-    struct interruption interruption = arrive_for_destructor(callback);
-    ((mem_callback)callback->function)(mem, callback->data);
+    ((void (*)(void *, void *))callback->function)(handle, callback->data);
     depart(callback, interruption);
 }
 
-void callback_wrap_mem_destructor(struct call *call, struct guarded_mem *mem,
-                                  mem_callback *function, void **data)
+any_function callback_wrap_destructor(struct call *call, any_function function, void **data)
 {
-    if (wrap(call, (any_function)*function, data, &mem->object, NULL))
-        *function = on_mem_destroyed;
-}
-
-static void on_context_destroyed(cl_context context, void *data)
-{
-    struct callback *callback = data;
-    struct interruption interruption = arrive_for_destructor(callback);
-    ((context_callback)callback->function)(context, callback->data);
-    depart(callback, interruption);
-}
-
-void callback_wrap_context_destructor(struct call *call, context_callback *function, void **data)
-{
-    if (wrap(call, (any_function)*function, data, call->objects[0], NULL))
-        *function = on_context_destroyed;
-}
-
-static void on_program_destroyed(cl_program program, void *data)
-{
-    struct callback *callback = data;
-    struct interruption interruption = arrive_for_destructor(callback);
-    ((program_callback)callback->function)(program, callback->data);
-    depart(callback, interruption);
-}
-
-void callback_wrap_program_destructor(struct call *call, program_callback *function, void **data)
-{
-    if (wrap(call, (any_function)*function, data, call->objects[0], NULL))
-        *function = on_program_destroyed;
+    return wrap(call, function, data, call->objects[0], NULL) ? (any_function)on_destroyed
+                                                              : function;
 }
 
 static void on_context_error(const char *message, const void *details, size_t size_bytes,

@@ -103,7 +103,10 @@ static bool fits_region(struct host_range *range)
     if (region->type && range->size_bytes > room && !fail(range, overrun, room))
         return false;
     if (needs_probe(range)) {
-        room = probe_accessible_bytes(range->start, range->size_bytes, range->use == POINTER_WRITE);
+        /* The kernel takes up to milliseconds over a large range. */
+        WITHOUT_LOCK(NULL)
+            room = probe_accessible_bytes(range->start, range->size_bytes,
+                                          range->use == POINTER_WRITE);
         if (room < range->size_bytes && !may_open_from(range, room))
             return fail_at_page(range, room);
         range->closed = room < range->size_bytes ? range->start + room : 0;

@@ -1,6 +1,6 @@
 /* Checks on the host pointers that a call is given: aligned, mapped with the right permission, and
  * inside one object. Each accepts NULL, and on a fault reports it and refuses the call. One that
- * is likely but not proven gets a warning, and the call goes ahead. */
+ * is likely but not proven gets a warning, and the call goes ahead. Each may drop the lock. */
 #ifndef BELAY_GUARD_HOST_POINTER_H
 #define BELAY_GUARD_HOST_POINTER_H
 

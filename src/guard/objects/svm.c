@@ -1,31 +1,21 @@
 #include "guard/objects/svm.h"
 
-#include <search.h>
-
 #include "base/alloc.h"
+#include "guard/box.h"
 #include "guard/draft.h"
 #include "guard/objects/record.h"
 
 enum { REMEMBERED_FREES = 256 };
 
-static void *live_blocks; /* a tree by address */
+static struct intervals live_blocks;
 static struct guarded_svm *freed_blocks[REMEMBERED_FREES];
 static size_t freed_count;
 
-/* Blocks that overlap are equal, so a one-byte key finds the block around it. */
-static int compare_ranges(const void *first, const void *second)
-{
-    const struct guarded_svm *a = first, *b = second;
-    return (a->start >= b->start + b->size_bytes) - (a->start + a->size_bytes <= b->start);
-}
-
 static struct guarded_svm *find_live(uintptr_t start, size_t size_bytes)
 {
-    if (!live_blocks)
-        return NULL;
-    struct guarded_svm key = {.start = start, .size_bytes = size_bytes};
-    struct guarded_svm **node = (struct guarded_svm **)tfind(&key, &live_blocks, compare_ranges);
-    return node ? *node : NULL;
+    struct interval *node =
+        intervals_find(&live_blocks, start, saturating_add(start, size_bytes), NULL);
+    return node ? INTERVAL_ITEM(node, struct guarded_svm, place) : NULL;
 }
 
 struct guarded_svm *svm_find(uintptr_t address)
@@ -49,7 +39,7 @@ void svm_drop(struct guarded_svm *block)
 
 static void mark_freed(struct guarded_svm *block, const struct callsite *site)
 {
-    tdelete(block, &live_blocks, compare_ranges);
+    intervals_remove(&block->place);
     record_drop(block->owner);
     block->owner = NULL;
     block->is_freed = true;
@@ -67,19 +57,18 @@ void svm_note_allocation(struct call *call, void *pointer, size_t size_bytes)
     for (struct guarded_svm *stale; (stale = find_live((uintptr_t)pointer, size_bytes));)
         mark_freed(stale, NULL);
     struct guarded_svm *block = alloc_zeroed(sizeof *block);
-    if (block)
-        *block = (struct guarded_svm){.holds = 1,
-                                      .start = (uintptr_t)pointer,
-                                      .size_bytes = size_bytes,
-                                      .created = callsite_current(),
-                                      .context = (cl_context)call->values[0],
-                                      .driver = call->route->driver};
-    if (!block || !tsearch(block, &live_blocks, compare_ranges)) {
-        free(block);
+    if (!block) {
         guard.may_miss_objects = true;
-    } else if (call->objects[0]) {
-        block->owner = record_hold(call->objects[0]);
+        return;
     }
+    *block = (struct guarded_svm){.holds = 1,
+                                  .start = (uintptr_t)pointer,
+                                  .size_bytes = size_bytes,
+                                  .created = callsite_current(),
+                                  .context = (cl_context)call->values[0],
+                                  .owner = record_hold(call->objects[0]),
+                                  .driver = call->route->driver};
+    intervals_insert(&live_blocks, &block->place, block->start, block->start + size_bytes);
 }
 
 const struct guarded_svm *svm_find_freed(uintptr_t start)

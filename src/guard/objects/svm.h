@@ -3,8 +3,10 @@
 #define BELAY_GUARD_OBJECTS_SVM_H
 
 #include "guard/call.h"
+#include "guard/intervals.h"
 
 struct guarded_svm {
+    struct interval place; /* while it is live */
     unsigned holds;
     uintptr_t start;
     size_t size_bytes;
