@@ -39,6 +39,7 @@ struct call {
     struct record *objects[API_MAX_PARAMETERS]; /* held records of those that are handles */
     struct record *context, *created;
     cl_int status, *errcode_ret;
+    uintptr_t result;  /* if that is a handle or a pointer */
     bool is_refused;   /* by the guard, which has said why */
     bool is_untracked; /* it uses a handle that the guard does not know and was told not to check */
     bool is_syncing;   /* it has succeeded, and --sync now waits for its command */
@@ -49,14 +50,15 @@ struct call {
     struct guarded_command *command; /* what it enqueues or waits for */
     struct resource *launch; /* held: what it enqueues, on a vendor's device; see vendor/launch.h */
     uint64_t launch_horizon; /* the number of the latest launch before it went to the driver */
-    bool is_launch_unfollowed, has_read_program, has_added_profiling;
+    bool is_launch_unfollowed; /* it should have a launch, but none could be opened */
+    bool has_read_program;     /* see vendor/build.h */
+    bool has_added_profiling;  /* to the queue that it creates */
     struct callback *callback;
     void *listener_ticket;
     struct record *argument; /* the held object that clSetKernelArg is given */
 
     /* For traces. */
     uint64_t began_ns;
-    uintptr_t result;    /* if that is a handle or a pointer */
     size_t answer_count; /* of the items that a query wrote */
 
     struct held_wait waiter;
@@ -67,6 +69,7 @@ struct call {
     bool is_unlocked, was_in_driver;
 };
 
+/* What is true of the whole process. */
 extern struct guard {
     const struct settings *settings;
     const struct host_hooks *hooks; /* NULL outside `belay run` */
@@ -79,7 +82,7 @@ extern struct guard {
     /* Likewise for the values of arguments, without which a kernel cannot be given checks. */
     atomic_bool may_miss_values;
     bool has_svm; /* so a pointer that a kernel loads may lead outside its arguments */
-    unsigned unset_user_events;
+    atomic_uint unset_user_events; /* read without the lock */
     struct link calls_in_driver;
 } guard;
 
@@ -88,7 +91,7 @@ static inline bool guard_is_checking(enum kind kind)
     return guard.settings->checks & KIND_BIT(kind);
 }
 
-/* Whether a vendor's kernels get checks; are replaced, for checks or for slicing; and are timed. */
+/* These three are about kernels on a vendor's device. */
 static inline bool guard_checks_kernels(void)
 {
     return guard.settings->checks & KINDS_OF_MEMORY;
