@@ -132,7 +132,7 @@ int main(int argc, char **argv)
     program = clCreateProgramWithSource(context, 1, &text, NULL, NULL);
     check(clBuildProgram(program, 0, NULL, "", NULL, NULL));
     pthread_barrier_init(&barrier, NULL, (unsigned)thread_count);
-    pthread_t threads[MOST_THREADS];
+    pthread_t threads[MOST_THREADS] = {0};
     for (size_t i = 1; i < thread_count; i++)
         if (pthread_create(&threads[i], NULL, measure_all, (void *)i))
             return EXIT_FAILURE;

@@ -1,14 +1,17 @@
 /* The guard's lock. The rule for it:
  *
- * 1. One lock covers all records. A function needs it held, unless its comment says otherwise.
+ * 1. One lock covers all records. A call takes it as it begins, and a callback as it arrives. A
+ *    function needs it held, unless its comment says otherwise.
  * 2. A driver, the compiler and the application's callbacks run without it. Code that holds the
  *    lock reaches them only inside WITHOUT_LOCK() (call.h); code that does not hold it reaches the
  *    records only inside WITH_LOCK().
  * 3. Other threads may change any record while the lock is dropped, and free any that is not held.
  *    A call holds the records of its own parameters.
- * 4. Work that needs a driver or a file, but comes up under the lock, waits for guard_unlock().
+ * 4. Findings, releases of memory and the destruction of resources that come up under the lock are
+ *    put off until guard_unlock().
  *
- * Any other mutex is taken before this one, except that of the pins (host/pins.h). */
+ * The mutexes of builds, launches and the watchdog are taken before this one, and those of the pins
+ * and of loaded modules after it. */
 #ifndef BELAY_GUARD_LOCK_H
 #define BELAY_GUARD_LOCK_H
 
@@ -17,10 +20,8 @@
 #include <stdint.h>
 
 void guard_lock(void);
-/* Also writes the findings that were drafted, finishes the releases of memory that were put off,
- * and destroys the resources that are no longer held. */
 void guard_unlock(void);
-void guard_unlock_after_fork(bool is_child); /* does none of that */
+void guard_unlock_after_fork(bool is_child); /* leaves what was put off */
 
 /* Holds the lock for one statement, which must not be left by a jump. */
 #define WITH_LOCK() for (bool once_ = (guard_lock(), true); once_; once_ = (guard_unlock(), false))

@@ -57,11 +57,11 @@ static struct interruption arrive(void)
 
 static void depart(struct callback *callback, struct interruption interruption)
 {
-    guard_lock();
-    running_count--;
-    if (callback)
-        destroy_callback(callback);
-    guard_unlock();
+    WITH_LOCK() {
+        running_count--;
+        if (callback)
+            destroy_callback(callback);
+    }
     call_continue(interruption);
 }
 

@@ -127,7 +127,9 @@ def wrapper(call: Call) -> str:
     conditions = [
         f"(!call_is_on_track(call) || {with_records(call, rule)})" for rule in call.rules["instead"]
     ]
-    target = {"cl_int": "call->status = ", "void": ""}.get(call.result, "call->result = (uintptr_t)")
+    target = {"cl_int": "call->status = ", "void": ""}.get(
+        call.result, "call->result = (uintptr_t)"
+    )
     lines.append(f"if ({' && '.join([*conditions, 'call_descend(call, next)'])}) {{")
     lines += [f"    if (!{with_records(call, rule)})" for rule in call.rules["via"]]
     lines += [f"    {target}next({', '.join(names(call))});", "    call_ascend(call);"]

@@ -63,19 +63,19 @@ static void report_all(void)
     if (is_forked_child || current_call)
         return;
     ARRAY(struct record *) left = {0};
-    guard_lock();
-    MAP_FOR_EACH(entry, record_map())
-        if (is_left_over(entry->value))
-            ARRAY_PUSH(&left, entry->value);
-    if (left.count)
-        qsort((void *)left.items, left.count, sizeof *left.items, compare_origins);
-    for (size_t first = 0, end = 0; first < left.count; first = end) {
-        while (end < left.count &&
-               !compare_origins((void *)&left.items[first], (void *)&left.items[end]))
-            end++;
-        report_group(left.items + first, end - first);
+    WITH_LOCK() {
+        MAP_FOR_EACH(entry, record_map())
+            if (is_left_over(entry->value))
+                ARRAY_PUSH(&left, entry->value);
+        if (left.count)
+            qsort((void *)left.items, left.count, sizeof *left.items, compare_origins);
+        for (size_t first = 0, end = 0; first < left.count; first = end) {
+            while (end < left.count &&
+                   !compare_origins((void *)&left.items[first], (void *)&left.items[end]))
+                end++;
+            report_group(left.items + first, end - first);
+        }
     }
-    guard_unlock();
     ARRAY_FREE(&left);
     session_count_unfinished(UNFINISHED_LEAK_CHECKS, -1);
 }

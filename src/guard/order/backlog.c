@@ -60,18 +60,18 @@ static void on_marker(cl_event event, cl_int status, void *data)
 {
     (void)event;
     struct marker *marker = data;
-    guard_lock();
-    LIST_FOR_EACH(command, &marker->queue->commands, struct guarded_command, in_queue) {
-        /* A marker may fail before the commands ahead of it have ended. */
-        if (status != CL_COMPLETE || command->number > marker->horizon)
-            break;
-        if (!command->is_gated) {
-            list_remove(&command->in_state);
-            list_insert(&finished, &command->in_state);
+    WITH_LOCK() {
+        LIST_FOR_EACH(command, &marker->queue->commands, struct guarded_command, in_queue) {
+            /* A marker may fail before the commands ahead of it have ended. */
+            if (status != CL_COMPLETE || command->number > marker->horizon)
+                break;
+            if (!command->is_gated) {
+                list_remove(&command->in_state);
+                list_insert(&finished, &command->in_state);
+            }
         }
+        destroy_marker(marker);
     }
-    destroy_marker(marker);
-    guard_unlock();
 }
 
 static void add_marker(struct call *call, struct guarded_queue *queue)

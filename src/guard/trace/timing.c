@@ -136,10 +136,10 @@ void timing_collect(struct call *call)
 static void collect_at_exit(void)
 {
     struct interruption interruption = call_begin_own();
-    guard_lock();
-    if (!is_sweeping)
-        sweep(NULL);
-    guard_unlock();
+    WITH_LOCK() {
+        if (!is_sweeping)
+            sweep(NULL);
+    }
     call_continue(interruption);
 }
 

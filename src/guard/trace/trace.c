@@ -20,12 +20,12 @@ static void flush(void)
 
 static void finish(void)
 {
-    guard_lock();
-    has_exited = true;
-    flush();
-    if (guard.settings->profile)
-        profile_write();
-    guard_unlock();
+    WITH_LOCK() {
+        has_exited = true;
+        flush();
+        if (guard.settings->profile)
+            profile_write();
+    }
 }
 
 static void add_line(const struct call *call, const char *arguments, const char *result,
