@@ -41,4 +41,10 @@ order compiler front prepare checks shadow opt workgroup vectorise native portab
 if grep -rnE '#\s*include\s*"compiler/[a-z_]+\.h"' compiler/*/; then
     status=1
 fi
+
+# The files at the top of guard/ lie below all of its folders.
+order guard api trace vendor order host objects
+if grep -nE '#\s*include\s*"guard/[a-z_]+/' guard/*.[ch]; then
+    status=1
+fi
 exit $status
