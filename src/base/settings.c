@@ -227,7 +227,7 @@ static bool parse_output(const struct setting *setting, char *value, void *field
     return store_string(text_take(&path), field, error);
 }
 
-bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
+bool setting_parse(const struct setting *setting, const char *value, void *values,
                    struct text *error)
 {
     static bool (*const parsers[])(const struct setting *, char *, void *, struct text *) = {
@@ -247,7 +247,7 @@ bool setting_parse(const struct setting *setting, const char *value, struct sett
         text_printf(error, "a value is needed: %s", setting->values);
         return false;
     }
-    return parsers[setting->type](setting, trimmed, (char *)settings + setting->offset, error);
+    return parsers[setting->type](setting, trimmed, (char *)values + setting->offset, error);
 }
 
 const char *setting_read_variable(const struct setting *setting)

@@ -55,11 +55,11 @@ enum setting_type {
     SETTING_OUTPUT, /* a file name that may hold %p, %r and %% */
 };
 
-/* One option of `belay run`, and the variable behind it. */
+/* One option of a subcommand. Those of `belay run` have a variable behind them. */
 struct setting {
     const char *name, *variable;
     enum setting_type type;
-    size_t offset;            /* of its field in struct settings */
+    size_t offset;            /* of its field, in struct settings for `belay run` */
     const char *values;       /* as the help shows them; for a choice, "a|b" in the enum's order */
     const char *default_text; /* NULL: not given */
     const char *help;
@@ -69,9 +69,9 @@ struct setting {
 extern const struct setting settings_table[];
 extern const size_t settings_count;
 
-/* Stores `value` in the setting's field, copying strings for good. If it is not valid, says why in
- * `error` and leaves the field alone. */
-bool setting_parse(const struct setting *setting, const char *value, struct settings *settings,
+/* Stores `value` in the setting's field of the struct `values`, copying strings for good. If it is
+ * not valid, says why in `error` and leaves the field alone. */
+bool setting_parse(const struct setting *setting, const char *value, void *values,
                    struct text *error);
 
 /* Appends a line, after `prefix`, for each option of `belay run` that the others leave without

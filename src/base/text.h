@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #include "base/macros.h"
 
@@ -30,5 +31,10 @@ void text_free(struct text *text);
 
 /* A new string that the caller frees, or NULL when memory runs out. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
+static inline bool text_has_prefix(const char *string, const char *prefix)
+{
+    return !strncmp(string, prefix, strlen(prefix));
+}
 
 #endif

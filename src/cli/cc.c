@@ -1,15 +1,12 @@
 /* `belay cc`: builds a file, and says for each kernel which path it takes and why. */
-#include "cli/cc.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "cli/commands.h"
 #include "program/limits.h"
 #include "program/native.h"
-
-enum { EXIT_USAGE = 2 };
 
 static const char usage[] =
     "Usage: belay cc FILE.cl [BUILD OPTIONS]\n"
@@ -20,10 +17,10 @@ static const char usage[] =
     "Example: belay cc blur.cl -cl-std=CL3.0 -DRADIUS=3 -I include\n";
 
 /* The shell has split the words already, so none may be split again. */
-static char *join_options(int count, char **words)
+static char *join_options(char **words)
 {
     struct text options = {0};
-    for (int i = 0; i < count; i++) {
+    for (size_t i = 0; words[i]; i++) {
         text_puts(&options, i ? " \"" : "\"");
         for (const char *c = words[i]; *c; c++)
             text_printf(&options, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
@@ -68,27 +65,28 @@ static int build(const char *path, const struct text *source, const char *option
     return is_ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int cli_cc(int argc, char **argv)
+int cli_cc(char **words)
 {
-    if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)) {
+    const char *path = words[0];
+    if (path && !words[1] && (strcmp(path, "--help") == 0 || strcmp(path, "-h") == 0)) {
         fputs(usage, stdout);
         return EXIT_SUCCESS;
     }
-    if (argc < 2 || argv[1][0] == '-') {
+    if (!path || *path == '-') {
         fputs(usage, stderr);
         return EXIT_USAGE;
     }
     struct text source = {0};
     int exit_status = EXIT_USAGE;
-    if (file_read(argv[1], LIMIT_SOURCE_BYTES, &source)) {
-        char *options = join_options(argc - 2, argv + 2);
-        exit_status = build(argv[1], &source, options);
+    if (file_read(path, LIMIT_SOURCE_BYTES, &source)) {
+        char *options = join_options(words + 1);
+        exit_status = build(path, &source, options);
         free(options);
     } else if (source.length > LIMIT_SOURCE_BYTES) {
-        fprintf(stderr, "belay cc: %s is past the limit of %d MiB\n", argv[1],
+        fprintf(stderr, "belay cc: %s is past the limit of %d MiB\n", path,
                 LIMIT_SOURCE_BYTES >> 20);
     } else {
-        fprintf(stderr, "belay cc: cannot read %s: %m\n", argv[1]);
+        fprintf(stderr, "belay cc: cannot read %s: %m\n", path);
     }
     text_free(&source);
     return exit_status;

@@ -1,4 +1,5 @@
-/* The subcommands. Each gets its own name as argv[0], and returns the exit status. */
+/* The subcommands. Each gets the words after its name, ended by NULL, and returns the exit status.
+ */
 #ifndef BELAY_CLI_COMMANDS_H
 #define BELAY_CLI_COMMANDS_H
 
@@ -12,9 +13,10 @@ enum {
     EXIT_NOT_FOUND = 127,
 };
 
-int cli_run(int argc, char **argv);
-int cli_report(int argc, char **argv);
-int cli_doctor(int argc, char **argv);
+int cli_run(char **words);
+int cli_cc(char **words);
+int cli_report(char **words);
+int cli_doctor(char **words);
 
 /* Writes "belay: error: " and the message to stderr, and returns `status`. */
 int cli_fail(int status, const char *format, ...) PRINTF_LIKE(2, 3);

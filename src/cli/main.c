@@ -3,13 +3,12 @@
 #include <unistd.h>
 
 #include "base/spelling.h"
-#include "cli/cc.h"
 #include "cli/commands.h"
 #include "report/render.h"
 
 static const struct command {
     const char *name, *help;
-    int (*run)(int argc, char **argv);
+    int (*run)(char **words);
 } commands[] = {
     {"run", "Run a program on Belay's device or a vendor's, and report its mistakes", cli_run},
     {"cc", "Compile an OpenCL C file, and say how each kernel will run", cli_cc},
@@ -73,7 +72,7 @@ int main(int argc, char **argv)
     const char *word = argv[1];
     for (size_t i = 0; i < COUNT(commands); i++)
         if (!strcmp(word, commands[i].name))
-            return commands[i].run(argc - 1, argv + 1);
+            return commands[i].run(argv + 2);
     if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help"))
         print_help(stdout);
     else if (!strcmp(word, "--version"))

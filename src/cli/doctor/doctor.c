@@ -1,15 +1,14 @@
 /* `belay doctor`: says why OpenCL does not work on this machine, and changes nothing. */
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/spelling.h"
 #include "cli/commands.h"
 #include "cli/doctor/drivers.h"
 #include "cli/doctor/loader.h"
 #include "cli/doctor/print.h"
 #include "cli/doctor/system.h"
+#include "cli/options.h"
 
 enum { DEFAULT_TIMEOUT_S = 10, LONGEST_TIMEOUT_S = 3600 };
 
@@ -26,23 +25,25 @@ static const char help[] =
     "  belay doctor\n"
     "  OCL_ICD_VENDORS=/opt/vendor/etc belay doctor --json\n";
 
+struct request {
+    bool wants_json;
+    uint64_t timeout_ns;
+};
+
+static const struct setting options[] = {
+    {"json", .type = SETTING_FLAG, offsetof(struct request, wants_json), "no|yes"},
+    {"timeout", .type = SETTING_DURATION, offsetof(struct request, timeout_ns), "SECONDS"},
+};
+
+static void print_help(void)
+{
+    fputs(help, stdout);
+}
+
 static void die_of_exhaustion(void)
 {
     fputs("belay: error: out of memory\n", stderr);
     _exit(EXIT_USAGE);
-}
-
-static int refuse_option(const char *word)
-{
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    struct spelling spelling = {.typed = name};
-    spelling_offer(&spelling, "--json");
-    spelling_offer(&spelling, "--timeout");
-    spelling_offer(&spelling, "--help");
-    if (spelling.best)
-        return cli_fail(EXIT_USAGE, "unknown option '%s'; did you mean '%s'?", word, spelling.best);
-    return cli_fail(EXIT_USAGE, "unknown option '%s'; see 'belay doctor --help'", word);
 }
 
 /* Ends the process, which is what frees the diagnosis. */
@@ -62,28 +63,18 @@ static _Noreturn void examine(bool wants_json, unsigned timeout_s)
     _exit(is_broken ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-int cli_doctor(int argc, char **argv)
+int cli_doctor(char **words)
 {
-    static const char timeout_option[] = "--timeout=";
+    const uint64_t second_ns = 1000000000;
     alloc_on_failure(die_of_exhaustion);
-    bool wants_json = false;
-    unsigned long timeout_s = DEFAULT_TIMEOUT_S;
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
-            fputs(help, stdout);
-            return EXIT_SUCCESS;
-        }
-        if (strcmp(argv[i], "--json") == 0) {
-            wants_json = true;
-        } else if (strncmp(argv[i], timeout_option, strlen(timeout_option)) == 0) {
-            char *end;
-            timeout_s = strtoul(argv[i] + strlen(timeout_option), &end, 10);
-            if ((*end && strcmp(end, "s") != 0) || !timeout_s || timeout_s > LONGEST_TIMEOUT_S)
-                return cli_fail(EXIT_USAGE, "--timeout takes whole seconds, from 1 to %d",
-                                LONGEST_TIMEOUT_S);
-        } else {
-            return refuse_option(argv[i]);
-        }
-    }
-    examine(wants_json, (unsigned)timeout_s);
+    const struct syntax syntax = {"doctor", print_help, options, COUNT(options),
+                                  .handle = option_store};
+    struct request request = {.timeout_ns = DEFAULT_TIMEOUT_S * second_ns};
+    char **operands = options_read(&syntax, words, &request);
+    if (*operands)
+        option_refuse(&syntax, *operands);
+    if (request.timeout_ns % second_ns || request.timeout_ns > LONGEST_TIMEOUT_S * second_ns)
+        return cli_fail(EXIT_USAGE, "--timeout takes whole seconds, from 1 to %d",
+                        LONGEST_TIMEOUT_S);
+    examine(request.wants_json, (unsigned)(request.timeout_ns / second_ns));
 }

@@ -1,6 +1,5 @@
 /* `belay report`. */
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,13 +7,12 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "base/settings.h"
-#include "base/spelling.h"
 #include "cli/commands.h"
+#include "cli/options.h"
 #include "cli/report/formats.h"
 #include "report/render.h"
 
-enum { LARGEST_FILE_BYTES = 1 << 30, KEEP_GOING = -1 };
+enum { LARGEST_FILE_BYTES = 1 << 30 };
 
 static const char help[] =
     "Usage: belay report [OPTIONS] FILE.jsonl...\n"
@@ -27,66 +25,22 @@ static const char help[] =
     "  belay report --error-exitcode=1 findings.*.jsonl\n"
     "  belay report --html findings.*.jsonl > findings.html\n";
 
-static const struct option options[] = {
-    {"sarif", no_argument, NULL, 's'},
-    {"html", no_argument, NULL, 'w'},
-    {"error-exitcode", required_argument, NULL, 'e'},
-    {"help", no_argument, NULL, 'h'},
-    {0},
-};
-
 struct request {
-    void (*write)(struct text *out, const struct merge *merge, const struct report_style *style);
-    struct settings settings;
+    bool wants_sarif, wants_html;
+    int error_exitcode;
     ARRAY(struct stat) files_read;
 };
 
-static int refuse_option(const char *word)
-{
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    struct spelling spelling = {.typed = name + strspn(name, "-")};
-    for (const struct option *option = options; option->name; option++)
-        spelling_offer(&spelling, option->name);
-    if (spelling.best)
-        return cli_fail(EXIT_USAGE, "unknown option '%s'; did you mean '--%s'?", word,
-                        spelling.best);
-    return cli_fail(EXIT_USAGE, "unknown option '%s'; see 'belay report --help'", word);
-}
+static const struct setting options[] = {
+    {"sarif", .type = SETTING_FLAG, offsetof(struct request, wants_sarif), "no|yes"},
+    {"html", .type = SETTING_FLAG, offsetof(struct request, wants_html), "no|yes"},
+    {"error-exitcode", .type = SETTING_NUMBER, offsetof(struct request, error_exitcode), "N",
+     .maximum = 255},
+};
 
-static int set_exitcode(struct request *request, const char *value)
+static void print_help(void)
 {
-    const struct setting *row = settings_table;
-    while (row->offset != offsetof(struct settings, error_exitcode))
-        row++;
-    struct text error = {0};
-    int status = setting_parse(row, value, &request->settings, &error)
-                     ? KEEP_GOING
-                     : cli_fail(EXIT_USAGE, "--%s: %s", row->name, text_string(&error));
-    text_free(&error);
-    return status;
-}
-
-/* An exit status, or KEEP_GOING with the files' names from `optind` on. */
-static int read_options(struct request *request, int argc, char **argv)
-{
-    int status = KEEP_GOING, letter, at = 1;
-    while (status == KEEP_GOING && (letter = getopt_long(argc, argv, ":h", options, NULL)) >= 0) {
-        if (letter == 'h')
-            return fputs(help, stdout) < 0;
-        if (letter == 'e' || letter == ':')
-            status = set_exitcode(request, letter == 'e' ? optarg : "");
-        else if (letter == '?')
-            status = refuse_option(argv[MAX(optind - 1, at)]);
-        else if (request->write != report_as_text)
-            status = cli_fail(EXIT_USAGE, "give only one of --sarif and --html");
-        else
-            request->write = letter == 's' ? report_as_sarif : report_as_html;
-        at = optind;
-    }
-    if (status == KEEP_GOING && optind == argc)
-        return cli_fail(EXIT_USAGE, "no findings file to read; see 'belay report --help'");
-    return status;
+    fputs(help, stdout);
 }
 
 /* Patterns that overlap name a file twice, which must not double its counts. */
@@ -131,7 +85,12 @@ static bool write_report(const struct request *request, const struct merge *merg
                                  .root = root ? root : "/",
                                  .reads_sources = true};
     struct text out = {0};
-    request->write(&out, merge, &style);
+    if (request->wants_sarif)
+        report_as_sarif(&out, merge, &style);
+    else if (request->wants_html)
+        report_as_html(&out, merge, &style);
+    else
+        report_as_text(&out, merge, &style);
     bool is_written = file_write_fd(STDOUT_FILENO, out.bytes, out.length);
     if (!is_written)
         cli_fail(0, "cannot write the report: %s", strerror(errno));
@@ -140,23 +99,27 @@ static bool write_report(const struct request *request, const struct merge *merg
     return is_written;
 }
 
-int cli_report(int argc, char **argv)
+int cli_report(char **words)
 {
     alloc_on_failure(cli_run_out_of_memory);
     json_set_alloc_funcs(alloc_zeroed, free);
-    struct request request = {.write = report_as_text, .settings.error_exitcode = 0};
-    int status = read_options(&request, argc, argv);
-    if (status != KEEP_GOING)
-        return status;
+    const struct syntax syntax = {"report", print_help, options, COUNT(options),
+                                  .handle = option_store};
+    struct request request = {0};
+    char **paths = options_read(&syntax, words, &request);
+    if (request.wants_sarif && request.wants_html)
+        return cli_fail(EXIT_USAGE, "give only one of --sarif and --html");
+    if (!*paths)
+        return cli_fail(EXIT_USAGE, "no findings file to read; see 'belay report --help'");
     struct merge merge = {0};
     bool is_whole = true;
-    for (int i = optind; i < argc; i++)
-        is_whole &= is_read_already(&request, argv[i]) || read_file(&merge, argv[i]);
+    for (char **path = paths; *path; path++)
+        is_whole &= is_read_already(&request, *path) || read_file(&merge, *path);
     merge_sort(&merge);
     /* "No findings" would be a false comfort when nothing could be read. */
     if (is_whole || merge.findings.count)
         is_whole &= write_report(&request, &merge);
-    status = merge.totals[SEVERITY_ERROR] ? request.settings.error_exitcode : 0;
+    int status = merge.totals[SEVERITY_ERROR] ? request.error_exitcode : 0;
     merge_free(&merge);
     ARRAY_FREE(&request.files_read);
     return is_whole ? status : EXIT_USAGE;

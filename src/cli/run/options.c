@@ -1,13 +1,11 @@
 #include "cli/run/options.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/settings.h"
-#include "base/spelling.h"
 #include "cli/commands.h"
+#include "cli/options.h"
 
 enum { HELP_COLUMNS = 88 };
 
@@ -42,91 +40,31 @@ static void print_help(void)
 }
 
 /* Checked and absolute values only, so that every process reads the same whatever its folder. */
-static int export_value(const struct setting *row, const char *value, const char *source)
+static void export_value(const struct setting *row, const char *source, const char *value,
+                         void *unused)
 {
+    (void)unused;
     struct settings parsed = {0};
+    option_store(row, source, value, &parsed);
     char **string = (char **)((char *)&parsed + row->offset);
     bool is_path = row->type == SETTING_INPUT || row->type == SETTING_OUTPUT;
-    struct text error = {0};
-    int status = 0;
-    if (!setting_parse(row, value, &parsed, &error))
-        status = cli_fail(EXIT_USAGE, "%s%s: %s", source == row->name ? "--" : "", source,
-                          text_string(&error));
-    else if (is_path)
-        value = *string;
-    if (!status && setenv(row->variable, value, true))
-        status = cli_fail(EXIT_SETUP_FAILED, "cannot set %s: %s", row->variable, strerror(errno));
+    if (setenv(row->variable, is_path ? *string : value, true))
+        exit(cli_fail(EXIT_SETUP_FAILED, "cannot set %s: %m", row->variable));
     if (is_path || row->type == SETTING_STRING)
         free(*string);
-    text_free(&error);
-    return status;
 }
 
-static const struct setting *find_option(const char *word)
+char **options_export(char **words)
 {
-    const char *start = word + strspn(word, "-");
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
-    struct spelling spelling = {.typed = name};
-    spelling_offer(&spelling, "help");
+    const struct syntax syntax = {"run",          print_help,   settings_table,
+                                  settings_count, export_value, .ends_at_operand = true};
+    char **program = options_read(&syntax, words, NULL);
+    if (!*program)
+        exit(cli_fail(EXIT_USAGE, "no program to run; see 'belay run --help'"));
     for (const struct setting *row = settings_table; row < settings_table + settings_count; row++) {
-        if (start == word + 2 && !strcmp(row->name, name))
-            return row;
-        spelling_offer(&spelling, row->name);
-    }
-    int shown = (int)strcspn(word, "=");
-    if (spelling.best)
-        cli_fail(0, "unknown option '%.*s'; did you mean '--%s'?", shown, word, spelling.best);
-    else
-        cli_fail(0, "unknown option '%.*s'; see 'belay run --help'", shown, word);
-    return NULL;
-}
-
-/* Moves `words` to the option's last word. */
-static int apply_option(char ***words)
-{
-    const struct setting *row = find_option(**words);
-    if (!row)
-        return EXIT_USAGE;
-    const char *value = strchr(**words, '='), *next = (*words)[1];
-    if (value)
-        value++;
-    else if (row->type == SETTING_FLAG)
-        value = "yes";
-    else
-        value = next && strncmp(next, "--", 2) != 0 ? *++*words : "";
-    return export_value(row, value, row->name);
-}
-
-static int check_variables(void)
-{
-    int status = 0;
-    for (size_t i = 0; i < settings_count && !status; i++) {
-        const struct setting *row = &settings_table[i];
         const char *value = setting_read_variable(row);
         if (value)
-            status = export_value(row, value, row->variable);
+            export_value(row, row->variable, value, NULL);
     }
-    return status;
-}
-
-char **options_apply(char **words, int *status)
-{
-    *status = 0;
-    for (; *words && **words == '-' && strcmp(*words, "--") != 0; words++) {
-        if (!strcmp(*words, "--help") || !strcmp(*words, "-h")) {
-            print_help();
-            return NULL;
-        }
-        if (!strcmp(*words, "--version")) {
-            puts("belay " BELAY_VERSION);
-            return NULL;
-        }
-        if ((*status = apply_option(&words)))
-            return NULL;
-    }
-    words += *words && !strcmp(*words, "--");
-    *status = *words ? check_variables()
-                     : cli_fail(EXIT_USAGE, "no program to run; see 'belay run --help'");
-    return *status ? NULL : words;
+    return program;
 }

@@ -3,8 +3,8 @@
 #define BELAY_CLI_RUN_OPTIONS_H
 
 /* Checks the options and the variables behind them, and puts the options into the environment,
- * where settings_get() and the program find them. Returns the program's words, or NULL if there is
- * nothing to run, with the exit status in `status`. */
-char **options_apply(char **words, int *status);
+ * where settings_get() and the program find them. Returns the program's words. A mistake ends the
+ * process. */
+char **options_export(char **words);
 
 #endif

@@ -165,14 +165,11 @@ static void print_summary(const struct session *session, const char *program, in
     text_free(&summary);
 }
 
-int cli_run(int argc, char **argv)
+int cli_run(char **words)
 {
-    (void)argc;
     alloc_on_failure(cli_run_out_of_memory);
     int status, ending;
-    char **program = options_apply(argv + 1, &status);
-    if (!program)
-        return status;
+    char **program = options_export(words);
     const struct settings *settings = settings_get();
     if (!session_create())
         return cli_fail(EXIT_SETUP_FAILED, "cannot make shared memory: %s", strerror(errno));
@@ -183,7 +180,7 @@ int cli_run(int argc, char **argv)
         (status = prepare_output(settings->timeline_path)))
         return status;
     warn_of_idle_options();
-    char **words = settings->gdb ? gdb_wrap(program) : program;
+    words = settings->gdb ? gdb_wrap(program) : program;
     if (!words)
         return cli_fail(EXIT_SETUP_FAILED, "cannot make gdb's script: %s", strerror(errno));
     if ((status = supervise_program(words, &ending)))
