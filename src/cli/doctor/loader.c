@@ -8,9 +8,9 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "cli/doctor/icd_file.h"
 #include "cli/doctor/paths.h"
 #include "cli/doctor/probe.h"
+#include "cli/icd_file.h"
 
 enum { MOST_ICD_BYTES = 65536 };
 

@@ -1,6 +1,5 @@
 #include "cli/run/environment.h"
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +13,7 @@
 #include "base/install.h"
 #include "base/settings.h"
 #include "cli/commands.h"
+#include "cli/icd_file.h"
 
 enum { LARGEST_ICD_BYTES = 4096 };
 
@@ -36,26 +36,19 @@ static void choose_library(const char *library)
 
 static int choose_icd_file(const char *path)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     struct text content = {0};
+    bool is_text =
+        file_read(path, LARGEST_ICD_BYTES, &content) && !memchr(content.bytes, 0, content.length);
+    char *name = icd_file_parse(text_string(&content), content.length).library;
     int status = 0;
-    if (file_read(path, LARGEST_ICD_BYTES, &content) && !memchr(content.bytes, 0, content.length)) {
-        char *name = content.bytes;
-        name += strncmp(name, byte_order_mark, 3) ? 0 : 3;
-        name += strspn(name, " \t\r\n");
-        size_t length = strcspn(name, "\r\n");
-        while (length && isspace((unsigned char)name[length - 1]))
-            length--;
-        name[length] = '\0';
-        if (!length)
-            status = cli_fail(EXIT_USAGE, "--driver: '%s' names no library", path);
-        else if (*name == '/' && access(name, R_OK))
-            status =
-                cli_fail(EXIT_USAGE, "--driver: '%s' names '%s': %s", path, name, strerror(errno));
-        choose_library(name);
-    } else {
+    if (!is_text)
         status = cli_fail(EXIT_USAGE, "--driver: '%s' is not a readable .icd file", path);
-    }
+    else if (!*name)
+        status = cli_fail(EXIT_USAGE, "--driver: '%s' names no library", path);
+    else if (*name == '/' && access(name, R_OK))
+        status = cli_fail(EXIT_USAGE, "--driver: '%s' names '%s': %s", path, name, strerror(errno));
+    choose_library(name);
+    free(name);
     text_free(&content);
     return status;
 }

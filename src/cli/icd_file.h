@@ -1,6 +1,6 @@
 /* The text of an .icd file, which should be a library's name and a line feed. */
-#ifndef BELAY_CLI_DOCTOR_ICD_FILE_H
-#define BELAY_CLI_DOCTOR_ICD_FILE_H
+#ifndef BELAY_CLI_ICD_FILE_H
+#define BELAY_CLI_ICD_FILE_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "cli/doctor/icd_file.h"
+#include "cli/icd_file.h"
 
 #include <ctype.h>
 #include <string.h>
