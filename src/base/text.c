@@ -60,6 +60,25 @@ void text_printf(struct text *text, const char *format, ...)
     va_end(args);
 }
 
+void text_escape(struct text *text, enum escaping escaping, const char *bytes, size_t length)
+{
+    bool is_html = escaping == ESCAPE_HTML, is_quoted = escaping == ESCAPE_QUOTED;
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)bytes[i];
+        bool is_control = byte < ' ' || byte == 0x7f;
+        bool is_layout =
+            (byte == '\t' && (is_html || escaping == ESCAPE_LINE)) || (byte == '\n' && is_html);
+        if (is_quoted && (byte == '\n' || byte == '"' || byte == '\\'))
+            text_printf(text, "\\%c", byte == '\n' ? 'n' : byte);
+        else if ((is_control && !is_layout) || (is_quoted && byte > '~'))
+            text_printf(text, "\\x%02x", byte);
+        else if (is_html && strchr("&<>\"'", byte))
+            text_printf(text, "&#%d;", byte);
+        else
+            text_append(text, &byte, 1);
+    }
+}
+
 const char *text_string(const struct text *text)
 {
     return text->bytes ? text->bytes : "";

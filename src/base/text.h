@@ -24,6 +24,16 @@ void text_puts(struct text *text, const char *string);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprintf(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
 
+/* Where text that came from an application is going. It must not be able to drive a terminal, or to
+ * pass for markup. A control character becomes \xNN, with these exceptions and additions. */
+enum escaping {
+    ESCAPE_NAME,   /* none */
+    ESCAPE_LINE,   /* tabs are kept */
+    ESCAPE_HTML,   /* tabs and line feeds are kept, and HTML's own characters become references */
+    ESCAPE_QUOTED, /* as in a C string, and only ASCII is kept */
+};
+void text_escape(struct text *text, enum escaping escaping, const char *bytes, size_t length);
+
 const char *text_string(const struct text *text); /* never NULL */
 /* Hands the bytes to the caller and empties the text. NULL if it was broken. */
 char *text_take(struct text *text);

@@ -22,9 +22,6 @@ void render_stack(struct text *out, int indent, const char *label, const struct 
 void render_frames(struct text *out, int indent, const char *label, const struct stack *stack,
                    size_t most_frames);
 
-/* Names and source come from the application, and must not be able to drive the terminal. */
-void render_printable(struct text *out, const char *bytes, size_t length);
-
 /* All that comes before the stacks, for a finding whose kind is called `kind`. */
 void render_words(struct text *out, const struct finding *finding, const char *kind,
                   bool has_colour);

@@ -35,20 +35,9 @@ void render_prefix(struct text *out, enum severity severity, bool has_colour)
                 severity_name(severity), has_colour ? "\033[0m" : "");
 }
 
-void render_printable(struct text *out, const char *bytes, size_t length)
-{
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)bytes[i];
-        if ((byte < ' ' && byte != '\t') || byte == 0x7f)
-            text_printf(out, "\\x%02x", byte);
-        else
-            text_append(out, &byte, 1);
-    }
-}
-
 static void put_name(struct text *out, const char *name)
 {
-    render_printable(out, name, strlen(name));
+    text_escape(out, ESCAPE_LINE, name, strlen(name));
 }
 
 static void put_lines(struct text *out, const char *prefix, const char *lines)
@@ -56,7 +45,7 @@ static void put_lines(struct text *out, const char *prefix, const char *lines)
     while (lines && *lines) {
         size_t length = strcspn(lines, "\n");
         text_printf(out, "  %s", prefix);
-        render_printable(out, lines, length);
+        text_escape(out, ESCAPE_LINE, lines, length);
         text_puts(out, "\n");
         lines += length + (lines[length] != '\0');
         prefix = "";
@@ -105,7 +94,7 @@ static void put_source(struct text *out, const struct kernel_place *place)
     if (place->line_text) {
         size_t length = strcspn(place->line_text, "\r\n");
         text_puts(out, " | ");
-        render_printable(out, place->line_text, MIN(length, LONGEST_SOURCE_LINE));
+        text_escape(out, ESCAPE_LINE, place->line_text, MIN(length, LONGEST_SOURCE_LINE));
         text_puts(out, length > LONGEST_SOURCE_LINE ? "..." : "");
     }
     text_puts(out, "\n");

@@ -1,6 +1,5 @@
 #include "cli/doctor/print.h"
 
-#include <ctype.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -21,8 +20,7 @@ static const char *severity_of(const struct problem *problem)
 static const char *printable(const char *string)
 {
     struct text out = {0};
-    for (const unsigned char *c = (const unsigned char *)string; *c; c++)
-        text_printf(&out, iscntrl(*c) ? "\\x%02x" : "%c", *c);
+    text_escape(&out, ESCAPE_NAME, string, strlen(string));
     return text_take(&out);
 }
 

@@ -37,24 +37,13 @@ static const char head[] =
     "        font-style: normal; user-select: none }\n"
     "</style>\n</head>\n<body>\n<h1>Belay findings</h1>\n";
 
-static void put_bytes(struct text *out, const char *bytes, size_t length)
-{
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)bytes[i];
-        if (byte < ' ' && byte != '\n' && byte != '\t')
-            text_printf(out, "\\x%02x", byte);
-        else
-            text_printf(out, strchr("&<>\"'", byte) ? "&#%d;" : "%c", byte);
-    }
-}
-
-/* All that comes from a findings file or a source file goes through here or put_bytes(). */
+/* All that comes from a findings file or a source file goes through here or put_source_line(). */
 static void put_element(struct text *out, const char *before, const char *words, const char *after)
 {
     if (!words)
         return;
     text_puts(out, before);
-    put_bytes(out, words, strlen(words));
+    text_escape(out, ESCAPE_HTML, words, strlen(words));
     text_puts(out, after);
 }
 
@@ -63,7 +52,7 @@ static void put_source_line(struct text *out, unsigned number, const char *line,
     const char *tag = is_marked ? "mark" : "span";
     size_t length = strcspn(line, "\r\n");
     text_printf(out, "<%s><i>%u</i>", tag, number);
-    put_bytes(out, line, MIN(length, LONGEST_LINE));
+    text_escape(out, ESCAPE_HTML, line, MIN(length, LONGEST_LINE));
     text_printf(out, "%s</%s>", length > LONGEST_LINE ? "..." : "", tag);
 }
 

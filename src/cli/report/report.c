@@ -68,7 +68,7 @@ static bool read_file(struct merge *merge, const char *path)
         text_printf(&problems, "cannot read '%s': %s\n", path,
                     errno == EFBIG ? "it is larger than 1 GiB" : strerror(errno));
     for (const char *line = text_string(&problems); *line; line = strchr(line, '\n') + 1) {
-        render_printable(&printable, line, strcspn(line, "\n"));
+        text_escape(&printable, ESCAPE_LINE, line, strcspn(line, "\n"));
         cli_fail(0, "%s", text_string(&printable));
         text_free(&printable);
     }
