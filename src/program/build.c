@@ -139,3 +139,10 @@ enum build_status program_link(const struct program *const *inputs, size_t count
     }
     return submit(&message, out, log);
 }
+
+const char *build_log_find_error(const char *log)
+{
+    const char *error = strstr(log, "error");
+    const char *line_before = error ? memrchr(log, '\n', (size_t)(error - log)) : NULL;
+    return line_before ? line_before + 1 : log;
+}

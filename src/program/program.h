@@ -63,6 +63,9 @@ enum build_status program_from_binary(const void *binary, size_t size_bytes, str
                                       struct text *log);
 void program_destroy(struct program *program);
 
+/* The start of the first line of any compiler's log that has an error, or else of the log. */
+const char *build_log_find_error(const char *log);
+
 /* Whether clBuildProgram would accept the options. If not, `log` says why. */
 bool program_is_valid_options(const char *options, struct text *log);
 /* Whether the SPIR-V translator is installed. */

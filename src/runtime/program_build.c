@@ -85,10 +85,7 @@ static cl_int refuse_build(const struct task *task, enum build_status status, co
 {
     if (status == BUILD_NO_MEMORY)
         return refuse_no_memory();
-    const char *line = strstr(log, "error");
-    while (line && line > log && line[-1] != '\n')
-        line--;
-    line = line ? line : log;
+    const char *line = build_log_find_error(log);
     cl_int code = status == BUILD_BAD_OPTIONS ? task->bad_options : task->failure;
     return refuse(code, "%.*s", (int)strcspn(line, "\n"), line);
 }
