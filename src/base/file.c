@@ -38,6 +38,17 @@ bool file_read(const char *path, size_t limit_bytes, struct text *out)
     return is_read;
 }
 
+void file_read_start(const char *path, char *out, size_t capacity)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    size_t length = 0;
+    for (ssize_t got; fd >= 0 && (got = read(fd, out + length, capacity - 1 - length)) > 0;)
+        length += (size_t)got;
+    out[length] = '\0';
+    if (fd >= 0)
+        close(fd);
+}
+
 static bool write_all(int fd, const void *data, size_t size_bytes)
 {
     for (size_t done = 0; done < size_bytes;) {

@@ -1,4 +1,4 @@
-/* Whole-file input and output. Each function is false on failure, with errno set. */
+/* Whole-file input and output. Those that can fail are then false, with errno set. */
 #ifndef BELAY_BASE_FILE_H
 #define BELAY_BASE_FILE_H
 
@@ -7,6 +7,10 @@
 /* Append everything up to the end of the file to `out`. Past `limit_bytes`, errno is EFBIG. */
 bool file_read(const char *path, size_t limit_bytes, struct text *out);
 bool file_read_fd(int fd, size_t limit_bytes, struct text *out);
+
+/* As much of the file's start as fits before a NUL, which is nothing on failure. It allocates no
+ * memory, never waits for a pipe, and is safe in a signal handler. */
+void file_read_start(const char *path, char *out, size_t capacity);
 
 /* A pipe with no reader, or `ulimit -f`, is an error and raises no signal in the application. */
 bool file_write_fd(int fd, const void *data, size_t size_bytes);

@@ -1,7 +1,6 @@
 #include "cpu/machine.h"
 
 #include <cpuid.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -9,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/macros.h"
 #include "base/settings.h"
 #include "base/ulimit.h"
@@ -21,23 +21,12 @@ enum { SPACE_PER_THREAD_BYTES = 256 << 20 };
 
 static struct machine machine;
 
-/* Reads the start of a file of /proc or /sys as a string, which is empty on failure. */
-static void read_start(const char *folder, const char *name, char *out, size_t capacity)
-{
-    char path[PATH_MAX];
-    int length = snprintf(path, sizeof path, "%s/%s", folder, name);
-    int fd = length < PATH_MAX ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    ssize_t count = fd < 0 ? 0 : read(fd, out, capacity - 1);
-    out[MAX(count, 0)] = '\0';
-    if (fd >= 0)
-        close(fd);
-}
-
 /* Word `index` of a file as a number. 0 if it is missing, or is "max" or "-1", meaning no limit. */
 static uint64_t read_number(const char *folder, const char *name, unsigned index)
 {
-    char text[64];
-    read_start(folder, name, text, sizeof text);
+    char path[PATH_MAX], text[64] = "";
+    if (snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX)
+        file_read_start(path, text, sizeof text);
     const char *word = index ? strchr(text, ' ') : text;
     long long number = word ? strtoll(word, NULL, 10) : 0;
     return number > 0 ? (uint64_t)number : 0;
@@ -120,7 +109,7 @@ static void read_names(void)
 static void measure(void)
 {
     char membership[PAGE_OF_TEXT];
-    read_start("/proc/self", "cgroup", membership, sizeof membership);
+    file_read_start("/proc/self/cgroup", membership, sizeof membership);
     struct cgroup_limits limits = machine_cgroup_limits("/sys/fs/cgroup", membership);
     machine.space_bytes = ulimit_memory_bytes();
     limits.cores = MIN(limits.cores, MAX(machine.space_bytes / SPACE_PER_THREAD_BYTES, 1));
@@ -149,7 +138,7 @@ unsigned machine_clock_mhz(void)
     if (khz)
         return (unsigned)(khz / 1000);
     char text[PAGE_OF_TEXT];
-    read_start("/proc", "cpuinfo", text, sizeof text);
+    file_read_start("/proc/cpuinfo", text, sizeof text);
     const char *line = strstr(text, "cpu MHz");
     const char *colon = line ? strchr(line, ':') : NULL;
     return colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0;

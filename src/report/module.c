@@ -16,8 +16,8 @@
 enum { DEEPEST_NESTING = 64 };
 
 struct libdw libdw;
+Dwfl_Callbacks module_callbacks;
 static bool is_libdw_loaded;
-static Dwfl_Callbacks callbacks;
 static struct module *modules;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -27,7 +27,8 @@ static void load_libdw(void)
     is_libdw_loaded =
         lazy_load("libdw.so.1", names, COUNT(names), &libdw, "findings will have no symbols");
     /* The standard finder would also ask debuginfod servers, and stall the application. */
-    callbacks.find_debuginfo = libdw.dwfl_build_id_find_debuginfo;
+    module_callbacks.find_debuginfo = libdw.dwfl_build_id_find_debuginfo;
+    module_callbacks.find_elf = libdw.dwfl_linux_proc_find_elf;
 }
 
 bool module_load_libdw(void)
@@ -111,7 +112,7 @@ static Dwfl_Module *open_symbols(const char *path, uintptr_t bias,
     int fd = is_libdw_loaded ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
         return NULL;
-    Dwfl *files = libdw.dwfl_begin(&callbacks);
+    Dwfl *files = libdw.dwfl_begin(&module_callbacks);
     Dwfl_Module *symbols = is_loaded_file(fd, identity)
                                ? libdw.dwfl_report_elf(files, path, path, fd, bias, true)
                                : NULL;

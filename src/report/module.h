@@ -50,6 +50,7 @@ struct libdw {
 
 /* Valid once module_load_libdw() has succeeded, as it has if any module has `symbols`. */
 extern struct libdw libdw;
+extern Dwfl_Callbacks module_callbacks; /* for dwfl_begin() */
 bool module_load_libdw(void);
 
 /* Tells apart the files that have been loaded from one path. */

@@ -145,8 +145,8 @@ static bool examine_alone(struct driver *driver, unsigned timeout_s)
            (probe->outcome == PROBE_FAILED && !probe->platform_count);
 }
 
-static const struct driver *find_twin(const struct diagnosis *diagnosis,
-                                      const struct driver *driver)
+static const struct driver *find_duplicate(const struct diagnosis *diagnosis,
+                                           const struct driver *driver)
 {
     for (const struct driver *other = diagnosis->drivers.items; other < driver; other++)
         if (driver->path && other->path && strcmp(driver->path, other->path) == 0 &&
@@ -155,11 +155,10 @@ static const struct driver *find_twin(const struct diagnosis *diagnosis,
     return NULL;
 }
 
-static void examine_together(struct diagnosis *diagnosis, size_t device_count, unsigned timeout_s)
+static void judge_together(struct diagnosis *diagnosis, const struct probe *probe,
+                           size_t device_count, unsigned timeout_s)
 {
     static const char fix[] = "export OCL_ICD_VENDORS=FILE.icd  # to use one driver at a time";
-    const struct probe *probe =
-        probe_run(&(struct probe_request){LOADER_NAME, NULL, PROBE_LOADER, timeout_s});
     if (probe->outcome != PROBE_PASSED)
         report_failure(&diagnosis->problems, probe, "with all drivers loaded together, the probe",
                        fix, timeout_s);
@@ -178,15 +177,18 @@ void drivers_examine(struct diagnosis *diagnosis, unsigned timeout_s)
         if (!driver->library)
             continue;
         is_safe &= examine_alone(driver, timeout_s);
-        const struct driver *twin = find_twin(diagnosis, driver);
-        if (twin)
+        const struct driver *duplicate = find_duplicate(diagnosis, driver);
+        if (duplicate)
             problem_add(&driver->problems, WARNING, "duplicate-driver", fix_by_disabling(driver),
                         "%s names the same library, so some loaders list its devices twice",
-                        twin->icd);
+                        duplicate->icd);
         else if (!problems_are_fatal(&driver->problems))
             device_count += driver->devices.count;
     }
-    libraries_check_llvm(diagnosis);
+    const struct probe *together = NULL;
     if (diagnosis->loader && is_safe && device_count)
-        examine_together(diagnosis, device_count, timeout_s);
+        together = probe_run(&(struct probe_request){LOADER_NAME, NULL, PROBE_LOADER, timeout_s});
+    libraries_check_llvm(diagnosis);
+    if (together)
+        judge_together(diagnosis, together, device_count, timeout_s);
 }

@@ -8,6 +8,7 @@
  * trace of what it loaded, so the names in its file count instead. */
 void libraries_check_install(struct driver *driver, bool is_unloaded);
 
+/* Only after the last probe: see path_exports(). */
 void libraries_check_llvm(struct diagnosis *diagnosis);
 
 #endif

@@ -11,7 +11,7 @@
 #include "base/fd.h"
 #include "base/file.h"
 #include "base/spawn.h"
-#include "program/record.h"
+#include "report/module.h"
 
 enum { MOST_LISTING_BYTES = 16 << 20 };
 
@@ -27,81 +27,45 @@ const char *path_folder(const char *path)
     return slash ? alloc_copy(path, MAX((size_t)(slash - path), 1)) : ".";
 }
 
-static const char *map_file(const char *path, size_t *size_bytes)
+bool path_mentions(const char *path, const char *string)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
-        return NULL;
+        return false;
     struct stat status;
-    *size_bytes = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    const char *bytes = *size_bytes ? mmap(NULL, *size_bytes, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+    size_t size_bytes = !fstat(fd, &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    void *bytes = size_bytes ? mmap(NULL, size_bytes, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
     close(fd);
-    return bytes == MAP_FAILED ? NULL : bytes;
-}
-
-bool path_mentions(const char *path, const char *string)
-{
-    size_t size_bytes;
-    const char *bytes = map_file(path, &size_bytes);
-    if (!bytes)
+    if (bytes == MAP_FAILED)
         return false;
     bool is_found = memmem(bytes, size_bytes, string, strlen(string) + 1);
-    munmap((void *)bytes, size_bytes);
+    munmap(bytes, size_bytes);
     return is_found;
 }
 
-/* A record of a file that may be damaged. False if it is not all there. */
-static bool read_record(struct bytes file, uint64_t table, uint64_t index, void *out,
-                        size_t size_bytes)
+bool path_exports(const char *path, const char *name)
 {
-    if (table > file.size || index >= (file.size - table) / size_bytes)
-        return false;
-    memcpy(out, file.data + table + index * size_bytes, size_bytes);
-    return true;
-}
-
-static bool has_export(struct bytes file, const char *name)
-{
-    Elf64_Ehdr header;
-    Elf64_Shdr symbols = {0}, strings;
-    if (!read_record(file, 0, 0, &header, sizeof header))
-        return false;
-    for (unsigned i = 0; symbols.sh_type != SHT_DYNSYM; i++)
-        if (i == header.e_shnum || !read_record(file, header.e_shoff, i, &symbols, sizeof symbols))
-            return false;
-    if (!read_record(file, header.e_shoff, symbols.sh_link, &strings, sizeof strings))
-        return false;
-    Elf64_Sym symbol;
-    for (size_t i = 0; i < symbols.sh_size / sizeof symbol &&
-                       read_record(file, symbols.sh_offset, i, &symbol, sizeof symbol);
-         i++) {
-        uint64_t at = strings.sh_offset + symbol.st_name;
-        if (symbol.st_shndx != SHN_UNDEF && at < file.size && strlen(name) < file.size - at &&
-            !strcmp(file.data + at, name))
-            return true;
+    Dwfl *file = module_load_libdw() ? libdw.dwfl_begin(&module_callbacks) : NULL;
+    Dwfl_Module *symbols = file ? libdw.dwfl_report_elf(file, path, path, -1, 0, true) : NULL;
+    bool is_found = false;
+    for (int i = 1; symbols && !is_found && i < libdw.dwfl_module_getsymtab(symbols); i++) {
+        GElf_Sym symbol;
+        GElf_Addr address;
+        const char *found =
+            libdw.dwfl_module_getsym_info(symbols, i, &symbol, &address, NULL, NULL, NULL);
+        is_found = found && !strcmp(found, name) && symbol.st_shndx != SHN_UNDEF &&
+                   GELF_ST_BIND(symbol.st_info) != STB_LOCAL;
     }
-    return false;
-}
-
-bool path_exports(const char *path, const char *symbol)
-{
-    struct bytes file;
-    if (!(file.data = map_file(path, &file.size)))
-        return false;
-    bool is_found = has_export(file, symbol);
-    munmap((void *)file.data, file.size);
+    if (file)
+        libdw.dwfl_end(file);
     return is_found;
 }
 
+/* Without elfutils, because probes are still to come: see path_exports() in the header. */
 const char *path_foreign_kind(const char *path)
 {
-    size_t size_bytes;
-    const char *bytes = map_file(path, &size_bytes);
-    if (!bytes)
-        return NULL;
     Elf64_Ehdr header = {0};
-    memcpy(&header, bytes, MIN(size_bytes, sizeof header));
-    munmap((void *)bytes, size_bytes);
+    file_read_start(path, (char *)&header, sizeof header);
     if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
         return NULL;
     if (header.e_ident[EI_CLASS] != ELFCLASS64)

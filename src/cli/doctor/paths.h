@@ -10,8 +10,9 @@ const char *path_folder(const char *path);
 
 /* Whether the file has `string`, with its NUL, among its bytes. */
 bool path_mentions(const char *path, const char *string);
-/* Whether the library defines the symbol for others. */
-bool path_exports(const char *path, const char *symbol);
+/* Whether the library defines the symbol for others. This loads elfutils, so call it only after the
+ * last probe: a probe inherits the doctor's libraries, and some drivers bring their own libelf. */
+bool path_exports(const char *path, const char *name);
 
 /* What the file is, such as "a 32-bit library", if it is one that this process could not load. */
 const char *path_foreign_kind(const char *path);

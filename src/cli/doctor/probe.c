@@ -13,6 +13,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/spawn.h"
 #include "cli/doctor/exercise.h"
 
@@ -21,25 +22,14 @@ enum { POLL_US = 2000, LAST_WORDS_MS = 500 };
 /* The last is how the parent asks a hung child where it is. */
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGPWR};
 
+static const char maps_path[] = "/proc/self/maps";
 static struct probe *own_probe;
 static sighandler_t known_handlers[NSIG];
-
-/* Safe in a signal handler. */
-static void read_maps(char *maps, size_t capacity)
-{
-    int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    size_t length = 0;
-    for (ssize_t got; fd >= 0 && (got = read(fd, maps + length, capacity - 1 - length)) > 0;)
-        length += (size_t)got;
-    maps[length] = '\0';
-    if (fd >= 0)
-        close(fd);
-}
 
 static void note_place_and_die(int number)
 {
     if (!own_probe->frames[0]) {
-        read_maps(own_probe->maps, sizeof own_probe->maps);
+        file_read_start(maps_path, own_probe->maps, sizeof own_probe->maps);
         backtrace(own_probe->frames, PROBE_MOST_FRAMES);
     }
     signal(number, SIG_DFL);
@@ -67,7 +57,7 @@ static void watch_signals(struct probe *probe)
 void probe_begin_step(struct probe *probe, enum probe_step step)
 {
     watch_signals(probe);
-    read_maps(probe->maps, sizeof probe->maps);
+    file_read_start(maps_path, probe->maps, sizeof probe->maps);
     probe->step = step;
     probe->steps_taken++;
 }
@@ -173,7 +163,7 @@ static const char *foreign_code_in(const char *line)
 {
     static char own_maps[sizeof own_probe->maps];
     if (!*own_maps)
-        read_maps(own_maps, sizeof own_maps);
+        file_read_start(maps_path, own_maps, sizeof own_maps);
     const char *path = strchr(line, '/');
     if (!path || !strstr(line, " r-x") || strstr(own_maps, text_format(" %s\n", path)))
         return NULL;

@@ -40,22 +40,20 @@ void tracer_attach_to_newcomers(void)
     }
 }
 
-static uint64_t read_field(const struct text *status, const char *name, int base)
+static uint64_t read_field(const char *status, const char *name, int base)
 {
-    const char *field = strstr(text_string(status), name);
+    const char *field = strstr(status, name);
     return field ? strtoumax(field + strlen(name), NULL, base) : 0;
 }
 
 /* The box of the thread's process, if the signal is about to end that process. */
 static struct blackbox *find_doomed(pid_t thread, int number)
 {
-    char path[64];
-    struct text status = {0};
+    char path[64], status[LARGEST_STATUS_BYTES];
     snprintf(path, sizeof path, "/proc/%d/status", thread);
-    file_read(path, LARGEST_STATUS_BYTES, &status);
-    pid_t process = (pid_t)read_field(&status, "\nTgid:", 10);
-    uint64_t survived = read_field(&status, "\nSigCgt:", 16) | read_field(&status, "\nSigIgn:", 16);
-    text_free(&status);
+    file_read_start(path, status, sizeof status);
+    pid_t process = (pid_t)read_field(status, "\nTgid:", 10);
+    uint64_t survived = read_field(status, "\nSigCgt:", 16) | read_field(status, "\nSigIgn:", 16);
     struct session *session = session_get();
     for (size_t i = 0; i < COUNT(session->boxes) && !(survived >> (number - 1) & 1); i++)
         if (process && session->boxes[i].pid == process)
@@ -84,9 +82,7 @@ static const struct callsite *walk_stack(pid_t process, const struct death *deat
 {
     struct walk walk = {0};
     if (module_load_libdw()) {
-        const Dwfl_Callbacks callbacks = {.find_elf = libdw.dwfl_linux_proc_find_elf,
-                                          .find_debuginfo = libdw.dwfl_build_id_find_debuginfo};
-        Dwfl *files = libdw.dwfl_begin(&callbacks);
+        Dwfl *files = libdw.dwfl_begin(&module_callbacks);
         if (files && !libdw.dwfl_linux_proc_report(files, process) &&
             !libdw.dwfl_report_end(files, NULL, NULL) &&
             !libdw.dwfl_linux_proc_attach(files, process, true))
