@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdint.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -17,18 +16,23 @@ struct errand {
 
 static _Thread_local struct errand errand; /* makecontext() passes only ints */
 
-/* A fibre is on no stack that the thread knows of, and counts as having no room. */
-static bool has_room(size_t size_bytes)
+struct stack_range stack_of_thread(void)
 {
     static _Thread_local void *low;
-    static _Thread_local size_t total_bytes;
+    static _Thread_local size_t size_bytes;
     pthread_attr_t attributes;
-    if (!total_bytes && !pthread_getattr_np(pthread_self(), &attributes)) {
-        pthread_attr_getstack(&attributes, &low, &total_bytes);
+    if (!size_bytes && !pthread_getattr_np(pthread_self(), &attributes)) {
+        pthread_attr_getstack(&attributes, &low, &size_bytes);
         pthread_attr_destroy(&attributes);
     }
-    uintptr_t left_bytes = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)low;
-    return left_bytes < total_bytes && left_bytes > size_bytes;
+    return (struct stack_range){(uintptr_t)low, (uintptr_t)low + size_bytes};
+}
+
+bool stack_has_room(size_t size_bytes)
+{
+    struct stack_range stack = stack_of_thread();
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    return here < stack.high && here > stack.low + size_bytes;
 }
 
 static void run_errand(void)
@@ -51,7 +55,7 @@ static bool run_errand_on(stack_t stack)
 
 bool stack_call_with_room(size_t size_bytes, void (*function)(void *), void *data)
 {
-    if (has_room(size_bytes)) {
+    if (stack_has_room(size_bytes)) {
         function(data);
         return true;
     }

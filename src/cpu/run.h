@@ -69,7 +69,6 @@ struct worker {
     ARRAY(struct abi_bounds) bounds;
     uint8_t *mapping; /* the arena and its margins */
     size_t mapping_bytes;
-    uintptr_t stack_low, stack_high;
     struct faults faults;
     struct watcher *watcher; /* while it looks for data races */
     bool has_diverged;       /* in the work-group that it is running */

@@ -1,14 +1,12 @@
 /* One thread's share of a launch: it takes runs of work-groups until there are none. */
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <xmmintrin.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/settings.h"
-#include "base/thread.h"
+#include "base/stack.h"
 #include "cpu/machine.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
@@ -16,13 +14,13 @@
 enum {
     KEPT_ARENA_BYTES = 16 << 20,
     KERNEL_STACK_BYTES = 1 << 20, /* for spilled registers: private arrays are in the arena */
+    NEW_STACK_BYTES = 8 << 20,    /* for an application's thread that has less than that */
     DEFAULT_MXCSR = 0x1f80,       /* round to nearest, no traps, with denormals */
     RUNS_PER_THREAD = 8,
     MAX_RUN_UNDER_TIMEOUT = 64,
 };
 
 static pthread_key_t worker_key;
-static _Thread_local struct worker *this_worker;
 
 static void release_arena(struct worker *worker)
 {
@@ -39,7 +37,6 @@ static void destroy_worker(void *data)
     ARRAY_FREE(&worker->bounds);
     ARRAY_FREE(&worker->faults);
     free(worker);
-    this_worker = NULL;
 }
 
 __attribute__((constructor)) static void create_key(void)
@@ -47,50 +44,35 @@ __attribute__((constructor)) static void create_key(void)
     pthread_key_create(&worker_key, destroy_worker);
 }
 
-static void find_stack(struct worker *worker)
-{
-    pthread_attr_t attributes;
-    void *low;
-    size_t size_bytes;
-    if (pthread_getattr_np(pthread_self(), &attributes))
-        return;
-    if (!pthread_attr_getstack(&attributes, &low, &size_bytes)) {
-        worker->stack_low = (uintptr_t)low;
-        worker->stack_high = (uintptr_t)low + size_bytes;
-    }
-    pthread_attr_destroy(&attributes);
-}
-
 static struct worker *get_worker(void)
 {
-    if (this_worker)
-        return this_worker;
-    struct worker *worker = alloc_aligned(_Alignof(struct worker), sizeof *worker);
+    struct worker *worker = pthread_getspecific(worker_key);
+    if (worker)
+        return worker;
+    worker = alloc_aligned(_Alignof(struct worker), sizeof *worker);
     if (!worker)
         return NULL;
     memset(worker, 0, sizeof *worker);
     memcpy((void *)worker->frame.host, (const void *)host_functions, sizeof worker->frame.host);
-    find_stack(worker);
-    pthread_setspecific(worker_key, worker);
-    return this_worker = worker;
-}
-
-static void *map_pages(size_t size_bytes)
-{
-    void *pages = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    if (!pthread_setspecific(worker_key, worker))
+        return worker;
+    free(worker);
+    return NULL;
 }
 
 static bool reserve_arena(struct worker *worker, size_t size_bytes)
 {
     size_bytes += 2 * (size_t)ABI_ARENA_MARGIN;
-    if (size_bytes > worker->mapping_bytes) {
-        release_arena(worker);
-        worker->mapping = map_pages(size_bytes);
-        worker->mapping_bytes = worker->mapping ? size_bytes : 0;
-    }
-    return worker->mapping;
+    if (size_bytes <= worker->mapping_bytes)
+        return true;
+    release_arena(worker);
+    void *pages = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return false;
+    worker->mapping = pages;
+    worker->mapping_bytes = size_bytes;
+    return true;
 }
 
 static struct abi_bounds bounds_of(const struct worker *worker, const struct launch_object *object)
@@ -175,9 +157,9 @@ static void run_groups(struct worker *worker, uint64_t first, uint64_t count)
 }
 
 /* Runs shrink as the work runs out, so that threads end together. */
-static void take_runs(void)
+static void take_runs(void *data)
 {
-    struct worker *worker = this_worker;
+    struct worker *worker = data;
     struct launch *launch = worker->launch;
     unsigned threads = launch_parallelism(launch);
     uint64_t first = atomic_load_explicit(&launch->next_group, memory_order_relaxed);
@@ -194,35 +176,15 @@ static void take_runs(void)
     }
 }
 
-/* For an application's thread whose stack is small. That is the exception, since garbage collectors
- * that stop threads by a signal expect to find them on their own stacks. */
-static bool take_runs_on_new_stack(void)
-{
-    enum { SIZE_BYTES = 8 * KERNEL_STACK_BYTES };
-    ucontext_t back, away;
-    if (getcontext(&away))
-        return false;
-    away.uc_stack = (stack_t){.ss_sp = map_pages(SIZE_BYTES), .ss_size = SIZE_BYTES};
-    if (!away.uc_stack.ss_sp)
-        return false;
-    away.uc_link = &back;
-    thread_fill_mask(&away.uc_sigmask);
-    makecontext(&away, take_runs, 0);
-    bool has_run = !swapcontext(&back, &away);
-    munmap(away.uc_stack.ss_sp, SIZE_BYTES);
-    return has_run;
-}
-
 static bool work(struct worker *worker)
 {
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    bool has_run = true;
     unsigned control = _mm_getcsr();
     _mm_setcsr(DEFAULT_MXCSR);
-    if (here < worker->stack_high && here > worker->stack_low + KERNEL_STACK_BYTES)
-        take_runs();
+    bool has_run = true;
+    if (stack_has_room(KERNEL_STACK_BYTES))
+        take_runs(worker);
     else
-        has_run = take_runs_on_new_stack();
+        has_run = stack_call_with_room(NEW_STACK_BYTES, take_runs, worker);
     _mm_setcsr(control);
     shadow_leave(worker);
     _mm_sfence(); /* streamed stores are not ordered with the news that the launch has ended */
