@@ -56,15 +56,6 @@ const struct setting settings_table[] = {
 };
 const size_t settings_count = COUNT(settings_table);
 
-static char *trim(char *text)
-{
-    while (isspace((unsigned char)*text))
-        text++;
-    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    return text;
-}
-
 /* The position of `word` in "a|b|c", or -1. */
 static int find_choice(const char *choices, const char *word)
 {
@@ -124,7 +115,7 @@ static bool parse_duration(const struct setting *setting, char *value, void *fie
     if (*next == '.' && isdigit((unsigned char)next[1]))
         for (next++; isdigit((unsigned char)*next); next++)
             amount += (*next - '0') * (scale /= 10);
-    int unit = next > value ? find_choice("|us|ms|s|m|min|h", trim(next)) : -1;
+    int unit = next > value ? find_choice("|us|ms|s|m|min|h", text_trim(next)) : -1;
     if (!strcmp(value, "off"))
         unit = 0;
     if (unit < 0 || amount * unit_ns[unit] > 1e18) {
@@ -168,7 +159,7 @@ static bool parse_kinds(const struct setting *setting, char *value, void *field,
     (void)setting;
     uint32_t checks = KINDS_DEFAULT, kinds;
     for (char *item; (item = strsep(&value, ","));) {
-        item = trim(item);
+        item = text_trim(item);
         if (!*item)
             continue;
         if (!find_kinds(item + (*item == '-' || *item == '+'), &kinds, error))
@@ -242,7 +233,7 @@ bool setting_parse(const struct setting *setting, const char *value, void *value
         text_printf(error, "the value is longer than %d bytes", LONGEST_VALUE);
         return false;
     }
-    char *trimmed = trim(copy);
+    char *trimmed = text_trim(copy);
     if (!*trimmed) {
         text_printf(error, "a value is needed: %s", setting->values);
         return false;

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -108,4 +109,13 @@ char *text_format(const char *format, ...)
     text_vprintf(&text, format, args);
     va_end(args);
     return text_take(&text);
+}
+
+char *text_trim(char *string)
+{
+    while (isspace((unsigned char)*string))
+        string++;
+    for (char *end = string + strlen(string); end > string && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
+    return string;
 }

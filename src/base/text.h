@@ -42,6 +42,9 @@ void text_free(struct text *text);
 /* A new string that the caller frees, or NULL when memory runs out. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Cuts the white space off both ends, in place. */
+char *text_trim(char *string);
+
 static inline bool text_has_prefix(const char *string, const char *prefix)
 {
     return !strncmp(string, prefix, strlen(prefix));

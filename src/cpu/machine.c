@@ -1,6 +1,5 @@
 #include "cpu/machine.h"
 
-#include <cpuid.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -90,22 +89,6 @@ struct cgroup_limits machine_cgroup_limits(const char *root, const char *members
     return limits;
 }
 
-static void read_names(void)
-{
-    unsigned words[12] = {0}, highest = 0;
-    __cpuid(0, highest, words[0], words[2], words[1]);
-    memcpy(machine.vendor, words, sizeof machine.vendor - 1);
-    for (size_t i = 0; i < 3; i++) {
-        unsigned *part = &words[4 * i];
-        __get_cpuid(0x80000002 + (unsigned)i, &part[0], &part[1], &part[2], &part[3]);
-    }
-    char brand[sizeof machine.name] = {0};
-    memcpy(brand, words, sizeof words);
-    for (size_t end = strlen(brand); end && brand[end - 1] == ' '; end--)
-        brand[end - 1] = '\0';
-    (void)snprintf(machine.name, sizeof machine.name, "%s", brand + strspn(brand, " "));
-}
-
 static void measure(void)
 {
     char membership[PAGE_OF_TEXT];
@@ -122,7 +105,7 @@ static void measure(void)
         cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
     machine.cache_bytes = cache > 0 ? (uint64_t)cache : 1 << 20;
     machine.cache_line_bytes = line > 0 ? (unsigned)line : 64;
-    read_names();
+    machine.processor = processor_identify();
 }
 
 const struct machine *machine_get(void)

@@ -2,7 +2,7 @@
 #ifndef BELAY_CPU_MACHINE_H
 #define BELAY_CPU_MACHINE_H
 
-#include <stdint.h>
+#include "base/processor.h"
 
 struct machine {
     unsigned threads;      /* the setting, or what affinity, cgroups and ulimit allow */
@@ -10,7 +10,7 @@ struct machine {
     uint64_t space_bytes;  /* what ulimit allows, or UINT64_MAX */
     uint64_t cache_bytes;  /* of the last level */
     unsigned cache_line_bytes;
-    char name[49], vendor[13];
+    struct processor_identity processor;
 };
 
 /* Measured on first use. Any thread may call it. */

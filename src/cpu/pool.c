@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/futex.h"
 #include "base/macros.h"
+#include "base/processor.h"
 #include "base/thread.h"
 #include "cpu/cores.h"
 #include "cpu/machine.h"
@@ -256,7 +257,7 @@ static void spin(const atomic_uint *is_called, uint64_t deadline_ns, struct job 
     for (unsigned i = 1; !(is_called && *is_called); i++) {
         if (is_searching && pool.job_offers != offers)
             break;
-        __builtin_ia32_pause();
+        processor_pause();
         if (i % 64)
             continue;
         if (clock_now_ns() >= deadline_ns)

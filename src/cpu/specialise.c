@@ -155,7 +155,7 @@ struct variant specialise(const struct launch_request *request)
                      (is_regrouped ? VARIANT_GLOBAL_SIZES | size_flags(request, variant.simd)
                                    : VARIANT_EVEN_GROUPS) |
                      (is_disjoint(request) ? VARIANT_DISJOINT : 0U);
-    if (!strcmp(machine_get()->vendor, "GenuineIntel"))
+    if (machine_get()->processor.has_fast_gather)
         variant.flags |= VARIANT_FAST_GATHER;
     for (unsigned dim = 0; dim < 3; dim++) {
         uint64_t size = request->global_size[dim], offset = request->global_offset[dim];

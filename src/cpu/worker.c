@@ -1,10 +1,10 @@
 /* One thread's share of a launch: it takes runs of work-groups until there are none. */
 #include <string.h>
 #include <sys/mman.h>
-#include <xmmintrin.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/processor.h"
 #include "base/settings.h"
 #include "base/stack.h"
 #include "cpu/machine.h"
@@ -15,7 +15,6 @@ enum {
     KEPT_ARENA_BYTES = 16 << 20,
     KERNEL_STACK_BYTES = 1 << 20, /* for spilled registers: private arrays are in the arena */
     NEW_STACK_BYTES = 8 << 20,    /* for an application's thread that has less than that */
-    DEFAULT_MXCSR = 0x1f80,       /* round to nearest, no traps, with denormals */
     RUNS_PER_THREAD = 8,
     MAX_RUN_UNDER_TIMEOUT = 64,
 };
@@ -178,16 +177,14 @@ static void take_runs(void *data)
 
 static bool work(struct worker *worker)
 {
-    unsigned control = _mm_getcsr();
-    _mm_setcsr(DEFAULT_MXCSR);
+    uint64_t state = processor_enter_kernel();
     bool has_run = true;
     if (stack_has_room(KERNEL_STACK_BYTES))
         take_runs(worker);
     else
         has_run = stack_call_with_room(NEW_STACK_BYTES, take_runs, worker);
-    _mm_setcsr(control);
+    processor_leave_kernel(state);
     shadow_leave(worker);
-    _mm_sfence(); /* streamed stores are not ordered with the news that the launch has ended */
     return has_run;
 }
 

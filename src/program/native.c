@@ -7,12 +7,12 @@
 #include "base/alloc.h"
 #include "base/fd.h"
 #include "base/fork.h"
+#include "base/processor.h"
 #include "base/ulimit.h"
 #include "program/cache.h"
 #include "program/client.h"
 #include "program/container.h"
 #include "program/identity.h"
-#include "program/processor.h"
 #include "program/sources.h"
 
 /* A debugger can read a file in memory only while it is open, but a program may have thousands of

@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "program/processor.h"
+#include "base/processor.h"
 
 enum simd variant_resolve_simd(enum simd wanted)
 {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "base/processor.h"
 #include "report/unwind.h"
 
 enum { DEEPEST_FRAME = 48 };
@@ -11,7 +12,10 @@ enum { DEEPEST_FRAME = 48 };
 EXPORTED __attribute__((noinline)) void belay_stop_for_debugger(uintptr_t address,
                                                                 bool wants_caller)
 {
-    __asm__ volatile("" : : "D"(address), "S"((uintptr_t)wants_caller) : "memory");
+    __asm__ volatile(""
+                     :
+                     : IN_FIRST_ARGUMENT(address), IN_SECOND_ARGUMENT((uintptr_t)wants_caller)
+                     : "memory");
 }
 
 static Dl_info file_at(const void *address)

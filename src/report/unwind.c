@@ -9,6 +9,7 @@
 
 #include "base/fork.h"
 #include "base/macros.h"
+#include "base/processor.h"
 #include "report/lazy.h"
 
 #define UNWIND_FUNCTIONS(X)                                                                        \
@@ -68,8 +69,8 @@ static enum step step_out(unw_cursor_t *cursor, struct live_frame *frame)
 {
     frame->return_address = read_register(cursor, UNW_REG_IP);
     frame->sp = read_register(cursor, UNW_REG_SP);
-    frame->bp = read_register(cursor, UNW_X86_64_RBP);
-    frame->bx = read_register(cursor, UNW_X86_64_RBX);
+    frame->bp = read_register(cursor, REGISTER_FRAME_POINTER);
+    frame->bx = read_register(cursor, REGISTER_BASE_POINTER);
     /* Past code with no unwind table, the unwinder can only guess. It then describes a function of
      * one byte. */
     struct dl_find_object file;

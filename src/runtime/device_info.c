@@ -1,6 +1,5 @@
 /* clGetDeviceInfo. */
 #include <stdio.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "cpu/machine.h"
@@ -39,8 +38,8 @@ static const struct device *device_of(const void *facts)
 static cl_int reply_name(const void *facts, struct reply reply)
 {
     (void)facts;
-    char name[sizeof machine_get()->name + 16];
-    (void)snprintf(name, sizeof name, PLATFORM_NAME " on %s", machine_get()->name);
+    char name[sizeof machine_get()->processor.name + 16];
+    (void)snprintf(name, sizeof name, PLATFORM_NAME " on %s", machine_get()->processor.name);
     return reply_string(reply, name);
 }
 
@@ -249,15 +248,6 @@ static const struct info_row device_info[] = {
     {CL_DEVICE_MAX_ON_DEVICE_EVENTS, CONSTANT(cl_uint, 0)},
 };
 
-/* The processor maker's PCI number, as the spec asks. */
-static cl_uint vendor_id(void)
-{
-    const char *vendor = machine_get()->vendor;
-    if (!strcmp(vendor, "GenuineIntel"))
-        return 0x8086;
-    return strcmp(vendor, "AuthenticAMD") ? 0 : 0x1022;
-}
-
 cl_int api_get_device_info(cl_device_id handle, cl_device_info name, size_t capacity, void *out,
                            size_t *size_out)
 {
@@ -269,7 +259,7 @@ cl_int api_get_device_info(cl_device_id handle, cl_device_info name, size_t capa
         .device = device,
         .platform = platform_handle(),
         .type = device_reported_type(),
-        .vendor_id = vendor_id(),
+        .vendor_id = machine->processor.vendor_id,
         .compute_units = device->compute_units,
         .max_sub_devices = device->compute_units > 1 ? device->compute_units : 0,
         .cache_line_bytes = machine->cache_line_bytes,

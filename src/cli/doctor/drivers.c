@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/processor.h"
 #include "cli/doctor/libraries.h"
 #include "cli/doctor/loader.h"
 #include "cli/doctor/paths.h"
@@ -72,7 +73,8 @@ static void report_load_error(struct driver *driver, const char *error)
                     driver->library);
     else if (foreign)
         problem_add(problems, FATAL, "wrong-architecture", fix,
-                    "%s is %s, which x86-64 programs cannot load", driver->path, foreign);
+                    "%s is %s, which " PROCESSOR_ARCHITECTURE " programs cannot load", driver->path,
+                    foreign);
     else if (not_found)
         problem_add(
             problems, FATAL, "missing-dependency",

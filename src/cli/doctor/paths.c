@@ -1,6 +1,5 @@
 #include "cli/doctor/paths.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -10,6 +9,7 @@
 #include "base/alloc.h"
 #include "base/fd.h"
 #include "base/file.h"
+#include "base/processor.h"
 #include "base/spawn.h"
 #include "report/module.h"
 
@@ -70,7 +70,7 @@ const char *path_foreign_kind(const char *path)
         return NULL;
     if (header.e_ident[EI_CLASS] != ELFCLASS64)
         return "a 32-bit library";
-    return header.e_machine == EM_X86_64 ? NULL : "a library for another processor";
+    return header.e_machine == PROCESSOR_ELF_MACHINE ? NULL : "a library for another processor";
 }
 
 string_list library_path_folders(void)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/processor.h"
 #include "report/module.h"
 #include "report/render.h"
 #include "report/session.h"
@@ -150,19 +151,6 @@ static void put_libraries(struct text *out)
         }
 }
 
-static void put_registers(struct text *out, const struct user_regs_struct *r)
-{
-    text_printf(out,
-                "registers:\n"
-                "  rip %016llx  rsp %016llx  rbp %016llx  rax %016llx\n"
-                "  rbx %016llx  rcx %016llx  rdx %016llx  rsi %016llx\n"
-                "  rdi %016llx  r8  %016llx  r9  %016llx  r10 %016llx\n"
-                "  r11 %016llx  r12 %016llx  r13 %016llx  r14 %016llx\n"
-                "  r15 %016llx  eflags %llx\n",
-                r->rip, r->rsp, r->rbp, r->rax, r->rbx, r->rcx, r->rdx, r->rsi, r->rdi, r->r8,
-                r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15, r->eflags);
-}
-
 static const struct blackbox_entry *find_call(pid_t thread)
 {
     for (size_t i = 0; i < COUNT(current->calls); i++)
@@ -190,7 +178,8 @@ static void report(int number, const struct death *death, enum severity severity
             text_printf(&detail, " at address 0x%" PRIxPTR, (uintptr_t)death->signal.si_addr);
         text_puts(&detail, "\n");
         render_stack(&detail, 2, "faulted", death->stack, CALLSITE_MAX_FRAMES);
-        put_registers(&detail, &death->registers);
+        text_puts(&detail, "registers:\n");
+        processor_put_registers(&detail, &death->registers);
     } else {
         text_printf(&detail, "process %d was not traced, so the faulting thread is not known\n",
                     current->pid);

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/fd.h"
+#include "base/processor.h"
 #include "base/text.h"
 
 /* See report/debugger.h. Registers are read, because an installed library has no debug information.
@@ -13,8 +14,8 @@ static const char script[] = "set breakpoint pending on\n"
                              "break belay_stop_for_debugger\n"
                              "commands\n"
                              "  silent\n"
-                             "  set $belay_address = $rdi\n"
-                             "  set $belay_wants_caller = $rsi & 1\n"
+                             "  set $belay_address = " REGISTER_FIRST_ARGUMENT "\n"
+                             "  set $belay_wants_caller = " REGISTER_SECOND_ARGUMENT " & 1\n"
                              "  while $belay_address != 0 && (long) $pc != $belay_address\n"
                              "    up-silently\n"
                              "  end\n"

@@ -6,9 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "base/processor.h"
 #include "cli/run/crash.h"
 #include "report/module.h"
 #include "report/session.h"
@@ -90,7 +92,7 @@ static const struct callsite *walk_stack(pid_t process, const struct death *deat
         libdw.dwfl_end(files);
     }
     if (!walk.count)
-        walk.frames[walk.count++] = (void *)(death->registers.rip + 1);
+        walk.frames[walk.count++] = (void *)(processor_program_counter(&death->registers) + 1);
     return callsite_intern(walk.frames, walk.count);
 }
 
@@ -98,9 +100,10 @@ static void examine(pid_t thread, int number)
 {
     struct blackbox *box = crash_is_own_doing(number) ? find_doomed(thread, number) : NULL;
     struct death death = {.thread = thread};
+    struct iovec registers = {&death.registers, sizeof death.registers};
     if (!box || box->has_aborted || box->is_reported ||
         ptrace(PTRACE_GETSIGINFO, thread, NULL, &death.signal) ||
-        ptrace(PTRACE_GETREGS, thread, NULL, &death.registers))
+        ptrace(PTRACE_GETREGSET, thread, (long)NT_PRSTATUS, &registers))
         return;
     if (death.signal.si_code <= 0 && death.signal.si_pid != box->pid)
         return;

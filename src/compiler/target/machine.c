@@ -5,7 +5,7 @@
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 
-#include "program/processor.h"
+#include "base/processor.h"
 
 #define QUOTED(number) #number
 #define DECIMAL(macro) QUOTED(macro)

@@ -1,6 +1,9 @@
-#include "program/processor.h"
+#include "base/processor.h"
 
+#include <cpuid.h>
+#include <stdio.h>
 #include <sys/platform/x86.h>
+#include <xmmintrin.h>
 
 static const struct feature {
     const char *name;      /* LLVM's */
@@ -56,6 +59,24 @@ static bool is_active(unsigned index)
     return leaf->active_array[index % LEAF_BITS / WORD_BITS] >> index % WORD_BITS & 1;
 }
 
+struct processor_identity processor_identify(void)
+{
+    unsigned highest, vendor[3], words[13] = {0};
+    __cpuid(0, highest, vendor[0], vendor[2], vendor[1]);
+    bool is_intel = !memcmp(vendor, "GenuineIntel", sizeof vendor);
+    bool is_amd = !memcmp(vendor, "AuthenticAMD", sizeof vendor);
+    struct processor_identity identity = {.vendor_id = is_intel ? 0x8086
+                                                       : is_amd ? 0x1022
+                                                                : 0,
+                                          .has_fast_gather = is_intel};
+    for (size_t i = 0; i < 3; i++) {
+        unsigned *part = &words[4 * i];
+        __get_cpuid(0x80000002 + (unsigned)i, &part[0], &part[1], &part[2], &part[3]);
+    }
+    snprintf(identity.name, sizeof identity.name, "%s", text_trim((char *)words));
+    return identity;
+}
+
 uint64_t processor_features(void)
 {
     uint64_t features = 0;
@@ -86,4 +107,36 @@ void processor_spell_features(uint64_t features, struct text *out)
         for (size_t i = 0; i < COUNT(table); i++)
             if ((features >> i & 1) == (*sign == '+'))
                 text_printf(out, "%s%c%s", out->length ? "," : "", *sign, table[i].name);
+}
+
+uint64_t processor_enter_kernel(void)
+{
+    enum { DEFAULT_MXCSR = 0x1f80 };
+    unsigned state = _mm_getcsr();
+    _mm_setcsr(DEFAULT_MXCSR);
+    return state;
+}
+
+void processor_leave_kernel(uint64_t state)
+{
+    _mm_setcsr((unsigned)state);
+    _mm_sfence();
+}
+
+uintptr_t processor_program_counter(const struct user_regs_struct *registers)
+{
+    return registers->rip;
+}
+
+void processor_put_registers(struct text *out, const struct user_regs_struct *registers)
+{
+    const struct user_regs_struct *r = registers;
+    text_printf(out,
+                "  rip %016llx  rsp %016llx  rbp %016llx  rax %016llx\n"
+                "  rbx %016llx  rcx %016llx  rdx %016llx  rsi %016llx\n"
+                "  rdi %016llx  r8  %016llx  r9  %016llx  r10 %016llx\n"
+                "  r11 %016llx  r12 %016llx  r13 %016llx  r14 %016llx\n"
+                "  r15 %016llx  eflags %llx\n",
+                r->rip, r->rsp, r->rbp, r->rax, r->rbx, r->rcx, r->rdx, r->rsi, r->rdi, r->r8,
+                r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15, r->eflags);
 }
