@@ -11,6 +11,8 @@ struct link {
 
 #define LIST_EMPTY(list) {&(list), &(list)}
 #define LIST_ITEM(link, type, member) ((type *)list_item_at(link, offsetof(type, member)))
+/* NULL if the list is empty. */
+#define LIST_FIRST(list, type, member) ((type *)list_item_after(list, list, offsetof(type, member)))
 
 /* The body may remove `item`, but no other. A NULL list is empty. */
 // NOLINTBEGIN(bugprone-macro-parentheses): `type` and `item` make a declaration

@@ -24,7 +24,7 @@ enum {
 
 /* A thread in pool_wait_and_unlock(), while it is not working. It lives on that thread's stack. */
 struct waiter {
-    LIST_ENTRY(waiter) link;
+    struct link link;
     const struct goal *goal;
     atomic_uint is_called;
     bool is_asleep;
@@ -32,8 +32,8 @@ struct waiter {
 
 static struct {
     pthread_mutex_t lock;
-    TAILQ_HEAD(, job) jobs; /* oldest first, until they retire */
-    LIST_HEAD(, waiter) waiters;
+    struct link jobs; /* oldest first, until they retire */
+    struct link waiters;
     unsigned limit;     /* of `busy`, and of `workers` */
     unsigned workers;   /* that exist */
     unsigned busy;      /* threads in a job */
@@ -43,7 +43,9 @@ static struct {
     bool has_watchdog, is_watchdog_idle;
     atomic_uint alarm, watchdog_alarm;   /* futex words */
     _Alignas(64) atomic_uint job_offers; /* what spinning threads watch, on a line of its own */
-} pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, .jobs = TAILQ_HEAD_INITIALIZER(pool.jobs)};
+} pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+          .jobs = LIST_EMPTY(pool.jobs),
+          .waiters = LIST_EMPTY(pool.waiters)};
 
 /* ---- Time limits ---- */
 
@@ -51,7 +53,7 @@ static struct {
 static uint64_t stop_overdue_jobs(void)
 {
     uint64_t now_ns = clock_now_ns(), next_ns = 0;
-    for (struct job *job = TAILQ_FIRST(&pool.jobs); job; job = TAILQ_NEXT(job, link)) {
+    LIST_FOR_EACH(job, &pool.jobs, struct job, link) {
         if (!job->deadline_ns || !job->workers)
             continue;
         if (job->deadline_ns <= now_ns) {
@@ -102,10 +104,12 @@ static unsigned free_seats(const struct job *job)
 static unsigned vacancies(void)
 {
     unsigned room = pool.limit - MIN(pool.busy, pool.limit), seats = 0;
-    for (struct job *job = TAILQ_FIRST(&pool.jobs); job && seats < room;
-         job = TAILQ_NEXT(job, link))
+    LIST_FOR_EACH(job, &pool.jobs, struct job, link) {
         seats += free_seats(job);
-    return MIN(seats, room);
+        if (seats >= room)
+            return room;
+    }
+    return seats;
 }
 
 static void take_seat(struct job *job)
@@ -124,8 +128,9 @@ static void take_seat(struct job *job)
 static struct job *take_job(const struct goal *goal)
 {
     unsigned depth = 0;
-    for (struct job *job = TAILQ_FIRST(&pool.jobs); job && pool.busy < pool.limit;
-         job = TAILQ_NEXT(job, link)) {
+    if (pool.busy >= pool.limit)
+        return NULL;
+    LIST_FOR_EACH(job, &pool.jobs, struct job, link) {
         if (!free_seats(job))
             continue;
         if (!goal || goal->needs(goal, job)) {
@@ -156,7 +161,7 @@ static struct job *work_in(struct job *job)
     job->stages->finish(job);
     pthread_mutex_lock(&pool.lock);
     pool.busy--;
-    TAILQ_REMOVE(&pool.jobs, job, link);
+    list_remove(&job->link);
     job->stages->retire(job, false);
     return job;
 }
@@ -173,8 +178,7 @@ static void *serve(void *unused);
 
 static void call_waiters(void)
 {
-    for (struct waiter *waiter = LIST_FIRST(&pool.waiters); waiter;
-         waiter = LIST_NEXT(waiter, link)) {
+    LIST_FOR_EACH(waiter, &pool.waiters, struct waiter, link) {
         if (waiter->is_called || !waiter->goal->is_reached(waiter->goal))
             continue;
         waiter->is_called = true;
@@ -320,7 +324,7 @@ static void *serve(void *unused)
 static void idle(const struct goal *goal, uint64_t *spin_deadline_ns, struct job **retired)
 {
     struct waiter waiter = {.goal = goal};
-    LIST_INSERT_HEAD(&pool.waiters, &waiter, link);
+    list_insert(&pool.waiters, &waiter.link);
     if (is_spin_due(spin_deadline_ns, false)) {
         spin(&waiter.is_called, *spin_deadline_ns, retired);
     } else {
@@ -331,7 +335,7 @@ static void idle(const struct goal *goal, uint64_t *spin_deadline_ns, struct job
         futex_wait(&waiter.is_called, false, 0);
         pthread_mutex_lock(&pool.lock);
     }
-    LIST_REMOVE(&waiter, link);
+    list_remove(&waiter.link);
 }
 
 /* ---- fork ---- */
@@ -347,11 +351,10 @@ static void reset_in_child(void)
 {
     pool.workers = pool.busy = pool.searching = pool.sleeping = pool.wake_ups = 0;
     pool.has_watchdog = pool.is_watchdog_idle = false;
-    LIST_INIT(&pool.waiters);
-    for (struct job *job = TAILQ_FIRST(&pool.jobs), *next = NULL; job; job = next) {
-        next = TAILQ_NEXT(job, link);
+    list_init(&pool.waiters);
+    LIST_FOR_EACH(job, &pool.jobs, struct job, link) {
         if (job->is_started) {
-            TAILQ_REMOVE(&pool.jobs, job, link);
+            list_remove(&job->link);
             job->stages->retire(job, true);
         }
     }
@@ -381,7 +384,7 @@ void pool_unlock(void)
 void pool_submit(struct job *job)
 {
     job->parallelism = MAX(MIN(job->parallelism, pool.limit), 1);
-    TAILQ_INSERT_TAIL(&pool.jobs, job, link);
+    list_insert(&pool.jobs, &job->link);
 }
 
 void pool_run_and_unlock(struct job *job)

@@ -8,7 +8,8 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/queue.h>
+
+#include "base/list.h"
 
 struct job;
 
@@ -31,7 +32,7 @@ struct job {
     unsigned parallelism;
     uint64_t timeout_ns; /* 0: none */
 
-    TAILQ_ENTRY(job) link;
+    struct link link;
     unsigned workers;
     bool is_started, is_drained;
     uint64_t deadline_ns;

@@ -14,6 +14,7 @@
 #include "base/cancel.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/list.h"
 #include "base/map.h"
 #include "base/settings.h"
 #include "report/debugger.h"
@@ -30,7 +31,8 @@ enum {
 };
 
 struct fold {
-    struct fold *next, *next_at_site;
+    struct link link; /* in the ledger */
+    struct fold *next_at_site;
     enum kind kind;
     enum severity severity;
     char *title;
@@ -44,10 +46,10 @@ struct fold {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ledger {
     struct map by_site;
-    struct fold *first, *last;
+    struct link folds; /* oldest first */
     size_t count, suppressed;
     bool has_error;
-} ledger;
+} ledger = {.folds = LIST_EMPTY(ledger.folds)};
 static void (*last_check)(void);
 
 static const void *site_key(const struct finding *finding)
@@ -97,8 +99,8 @@ static struct fold *add_fold(const struct finding *finding, pid_t pid)
                           .pid = pid,
                           .reports = 1};
     fold->count = fold->saved_count = MAX(finding->count, 1);
-    *(ledger.last ? &ledger.last->next : &ledger.first) = fold;
-    return ledger.last = fold;
+    list_insert(&ledger.folds, &fold->link);
+    return fold;
 }
 
 static void save_count(struct fold *fold)
@@ -227,7 +229,7 @@ static void total_repeats(void)
 {
     struct text text = {0};
     pthread_mutex_lock(&lock);
-    for (struct fold *fold = ledger.first; fold; fold = fold->next) {
+    LIST_FOR_EACH(fold, &ledger.folds, struct fold, link) {
         save_count(fold);
         if (fold->reports > 1)
             text_printf(&text, "belay: note: %" PRIu64 " times in all: %s [%s]\n", fold->count,
@@ -276,13 +278,12 @@ static void unlock_ledger(void)
 /* A child neither totals nor rewrites what its parent found. */
 static void start_childs_ledger(void)
 {
-    for (struct fold *fold = ledger.first, *next; fold; fold = next) {
-        next = fold->next;
+    LIST_FOR_EACH(fold, &ledger.folds, struct fold, link) {
         free(fold->title);
         free(fold);
     }
     map_free(&ledger.by_site);
-    ledger = (struct ledger){0};
+    ledger = (struct ledger){.folds = LIST_EMPTY(ledger.folds)};
     unlock_ledger();
 }
 

@@ -87,7 +87,7 @@ static struct command *create_command(struct queue *queue, const struct command_
         return NULL;
     command->event.queue = object_hold(queue);
     command->event.context = queue->context;
-    command->event.type = request->type;
+    event_init(&command->event, request->type);
     command->event.is_profiled = sync.event_out && (queue->properties & CL_QUEUE_PROFILING_ENABLE);
     command->action = request->action ? request->action : &no_action;
     command->payload = (char *)command + payload_at;

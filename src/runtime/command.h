@@ -45,7 +45,7 @@ cl_int command_enqueue(struct queue *queue, const struct command_request *reques
 
 /* That `command` waits for `event`. */
 struct dependency {
-    struct dependency *next; /* in the event's list */
+    struct link link; /* in the event's list */
     struct command *command;
     struct event *event; /* held until the command is enqueued */
     bool only_orders;    /* the command runs even if the event fails */
@@ -65,7 +65,7 @@ struct command {
     struct text why; /* it failed, if that was its own doing */
 
     /* Under the pool's lock: */
-    TAILQ_ENTRY(command) link;
+    struct link link;
     struct dependency on_barrier;
     size_t obstacle_count;
 };

@@ -26,7 +26,7 @@ cl_event api_create_user_event(cl_context context, cl_int *err_out)
     struct event *event = object_create(&event_type, sizeof *event);
     if (!event)
         return object_return(NULL, refuse_no_memory(), err_out);
-    event->type = CL_COMMAND_USER;
+    event_init(event, CL_COMMAND_USER);
     event->status = CL_SUBMITTED;
     event->context = context_acquire(context);
     return object_return(event, event->context ? CL_SUCCESS : CL_INVALID_CONTEXT, err_out);
@@ -43,7 +43,7 @@ cl_int api_set_user_event_status(cl_event handle, cl_int status)
         return refuse(CL_INVALID_VALUE, "the status must be CL_COMPLETE or negative, not %d",
                       status);
     pool_lock();
-    bool was_set = event_has_ended(event), has_notices = event->notices;
+    bool was_set = event_has_ended(event), has_notices = !list_is_empty(&event->notices);
     if (!was_set)
         schedule_end_event(event, status);
     pool_unlock();
@@ -99,8 +99,8 @@ cl_int api_set_event_callback(cl_event handle, cl_int status, event_callback cal
     cl_int now = event->status;
     bool is_deferred = now > status && notifier_start();
     if (is_deferred) {
-        *notice = (struct notice){event->notices, object_hold(event), status, callback, user_data};
-        event->notices = notice;
+        *notice = (struct notice){.event = object_hold(event), status, callback, user_data};
+        list_insert(&event->notices, &notice->link);
     }
     pool_unlock();
     if (is_deferred)

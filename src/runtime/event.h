@@ -16,8 +16,8 @@ struct event {
     /* Written under the pool's lock: */
     _Atomic cl_int status;
     cl_ulong reached_ns[CL_QUEUED + 1]; /* when it reached each status */
-    struct notice *notices;             /* for statuses still to come, newest first */
-    struct dependency *dependents;      /* newest first */
+    struct link notices;                /* for statuses still to come, oldest first */
+    struct link dependents;             /* oldest first */
 };
 
 extern const struct object_type event_type;
@@ -25,6 +25,13 @@ extern const struct object_type event_type;
 static inline struct event *event_acquire(cl_event handle)
 {
     return object_acquire(&event_type, handle);
+}
+
+static inline void event_init(struct event *event, cl_command_type type)
+{
+    event->type = type;
+    list_init(&event->notices);
+    list_init(&event->dependents);
 }
 
 static inline bool event_has_ended(const struct event *event)

@@ -11,11 +11,11 @@
 enum { SETTLE_NS = 50 * 1000 * 1000 };
 
 static struct notifier {
-    struct notice *oldest, *newest;
+    struct link due; /* oldest first */
     bool is_started;
     atomic_uint posted, returned; /* counts, and futex words */
     atomic_uint stuck;            /* the number of the last call that outlasted a wait for it */
-} notifier;
+} notifier = {.due = LIST_EMPTY(notifier.due)};
 
 static _Thread_local bool is_notifier_thread;
 
@@ -26,8 +26,8 @@ static void *deliver(void *unused)
         while (notifier.posted == notifier.returned)
             futex_wait(&notifier.posted, notifier.returned, 0);
         pool_lock();
-        struct notice *notice = notifier.oldest;
-        notifier.oldest = notice->next;
+        struct notice *notice = LIST_FIRST(&notifier.due, struct notice, link);
+        list_remove(&notice->link);
         pool_unlock();
         notice->callback(object_handle(notice->event), notice->status, notice->user_data);
         object_drop(notice->event);
@@ -41,7 +41,7 @@ static void *deliver(void *unused)
 /* Calls that were due are the parent's to make. */
 static void reset_in_child(void)
 {
-    notifier = (struct notifier){0};
+    notifier = (struct notifier){.due = LIST_EMPTY(notifier.due)};
 }
 
 __attribute__((constructor)) static void prepare_for_fork(void)
@@ -58,9 +58,7 @@ bool notifier_start(void)
 
 void notifier_post(struct notice *notice)
 {
-    notice->next = NULL;
-    *(notifier.oldest ? &notifier.newest->next : &notifier.oldest) = notice;
-    notifier.newest = notice;
+    list_insert(&notifier.due, &notice->link);
     notifier.posted++;
     futex_wake(&notifier.posted, 1);
 }

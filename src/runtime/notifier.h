@@ -3,13 +3,14 @@
 #ifndef BELAY_RUNTIME_NOTIFIER_H
 #define BELAY_RUNTIME_NOTIFIER_H
 
+#include "base/list.h"
 #include "runtime/object.h"
 
 typedef void(CL_CALLBACK *event_callback)(cl_event, cl_int, void *);
 
 /* One call to be made. The notifier drops `event` and frees the notice afterwards. */
 struct notice {
-    struct notice *next;
+    struct link link;
     struct object *event;
     cl_int status;
     event_callback callback;

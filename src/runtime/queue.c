@@ -33,7 +33,7 @@ static cl_int init_queue(struct queue *queue, cl_context context, cl_device_id d
 {
     static const struct property_names known = {CL_INVALID_VALUE,
                                                 {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}};
-    TAILQ_INIT(&queue->unfinished);
+    list_init(&queue->unfinished);
     queue->context = context_acquire(context);
     if (!queue->context)
         return CL_INVALID_CONTEXT;

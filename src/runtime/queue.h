@@ -1,8 +1,7 @@
 #ifndef BELAY_RUNTIME_QUEUE_H
 #define BELAY_RUNTIME_QUEUE_H
 
-#include <sys/queue.h>
-
+#include "base/list.h"
 #include "runtime/context.h"
 
 struct queue {
@@ -13,9 +12,9 @@ struct queue {
     _Atomic cl_command_queue_properties properties;
 
     /* Under the pool's lock: */
-    TAILQ_HEAD(, command) unfinished; /* oldest first */
-    struct command *barrier;          /* the newest unfinished one, if the queue is out of order */
-    uint64_t enqueued_count;          /* commands are numbered from 1 */
+    struct link unfinished;  /* commands, oldest first */
+    struct command *barrier; /* the newest unfinished one, if the queue is out of order */
+    uint64_t enqueued_count; /* commands are numbered from 1 */
     /* The first command that failed and that no blocking call has reported yet, or 0. */
     _Atomic uint64_t failed_number;
     char failure[256];

@@ -32,22 +32,12 @@ void schedule_advance_event(struct event *event, cl_int status)
     if (event->is_profiled && status >= CL_COMPLETE)
         event->reached_ns[status] = clock_now_ns();
     atomic_store_explicit(&event->status, status, memory_order_release);
-    /* The list has the newest first, and callbacks run in the order that they were set. */
-    struct notice *due = NULL;
-    for (struct notice **link = &event->notices; *link;) {
-        struct notice *notice = *link;
-        if (notice->status < status) {
-            link = &notice->next;
+    LIST_FOR_EACH(notice, &event->notices, struct notice, link) {
+        if (notice->status < status)
             continue;
-        }
-        *link = notice->next;
         if (status < 0)
             notice->status = status;
-        notice->next = due;
-        due = notice;
-    }
-    for (struct notice *notice; (notice = due);) {
-        due = notice->next;
+        list_remove(&notice->link);
         notifier_post(notice);
     }
 }
@@ -71,16 +61,10 @@ static void heed(const struct dependency *dependency, cl_int status)
 void schedule_end_event(struct event *event, cl_int status)
 {
     schedule_advance_event(event, status);
-    struct dependency *oldest = NULL;
-    while (event->dependents) {
-        struct dependency *dependency = event->dependents;
-        event->dependents = dependency->next;
-        dependency->next = oldest;
-        oldest = dependency;
-    }
-    for (; oldest; oldest = oldest->next) {
-        heed(oldest, status);
-        remove_obstacle(oldest->command);
+    LIST_FOR_EACH(dependency, &event->dependents, struct dependency, link) {
+        list_remove(&dependency->link);
+        heed(dependency, status);
+        remove_obstacle(dependency->command);
     }
 }
 
@@ -93,10 +77,10 @@ void schedule_retire(struct command *command, const char *failure)
     }
     if (queue->barrier == command)
         queue->barrier = NULL;
-    bool was_oldest = TAILQ_FIRST(&queue->unfinished) == command;
-    TAILQ_REMOVE(&queue->unfinished, command, link);
+    bool was_oldest = LIST_FIRST(&queue->unfinished, struct command, link) == command;
+    list_remove(&command->link);
     schedule_end_event(&command->event, command->outcome);
-    struct command *oldest = TAILQ_FIRST(&queue->unfinished);
+    struct command *oldest = LIST_FIRST(&queue->unfinished, struct command, link);
     if (was_oldest && oldest && oldest->follows_all)
         remove_obstacle(oldest);
 }
@@ -116,7 +100,7 @@ static bool is_over(const struct goal *goal)
     const struct wait *wait = (const struct wait *)goal;
     if (wait->event)
         return event_has_ended(wait->event);
-    const struct command *oldest = TAILQ_FIRST(&wait->queue->unfinished);
+    const struct command *oldest = LIST_FIRST(&wait->queue->unfinished, struct command, link);
     return !oldest || oldest->event.number > wait->number;
 }
 
@@ -190,8 +174,7 @@ static void depend(struct command *command, struct dependency *dependency)
         heed(dependency, event->status);
         return;
     }
-    dependency->next = event->dependents;
-    event->dependents = dependency;
+    list_insert(&event->dependents, &dependency->link);
     command->obstacle_count++;
 }
 
@@ -203,7 +186,7 @@ static void enter_queue(struct command *command)
         command->follows_all = true;
     /* Such a command's obstacle goes when it becomes the oldest. */
     if (command->follows_all) {
-        command->obstacle_count += !TAILQ_EMPTY(&queue->unfinished);
+        command->obstacle_count += !list_is_empty(&queue->unfinished);
     } else if (queue->barrier) {
         command->on_barrier.event = &queue->barrier->event;
         command->on_barrier.only_orders = true;
@@ -213,7 +196,7 @@ static void enter_queue(struct command *command)
         depend(command, &command->dependencies[i]);
     if (command->precedes_all)
         queue->barrier = command;
-    TAILQ_INSERT_TAIL(&queue->unfinished, command, link);
+    list_insert(&queue->unfinished, &command->link);
 }
 
 cl_int schedule_command(struct command *command, bool is_blocking)
