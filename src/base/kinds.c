@@ -2,43 +2,91 @@
 
 #include <string.h>
 
-static const char *const names[KIND_COUNT] = {
-    [KIND_OUT_OF_BOUNDS] = "out-of-bounds",
-    [KIND_NULL_ACCESS] = "null-access",
-    [KIND_MISALIGNED_ACCESS] = "misaligned-access",
-    [KIND_READ_ONLY_WRITE] = "read-only-write",
-    [KIND_BARRIER_DIVERGENCE] = "barrier-divergence",
-    [KIND_STACK_OVERFLOW] = "stack-overflow",
-    [KIND_KERNEL_TIMEOUT] = "kernel-timeout",
-    [KIND_DATA_RACE] = "data-race",
-    [KIND_UNINITIALIZED_READ] = "uninitialized-read",
-    [KIND_HOST_OUT_OF_BOUNDS] = "host-out-of-bounds",
-    [KIND_HOST_USE_AFTER_FREE] = "host-use-after-free",
-    [KIND_HOST_MISALIGNED] = "host-misaligned",
-    [KIND_HOST_INACCESSIBLE] = "host-inaccessible",
-    [KIND_INVALID_HANDLE] = "invalid-handle",
-    [KIND_MAPPED_USE] = "mapped-use",
-    [KIND_API_ERROR] = "api-error",
-    [KIND_UNFLUSHED_POLL] = "unflushed-poll",
-    [KIND_DEADLOCK] = "deadlock",
-    [KIND_QUEUE_RACE] = "queue-race",
-    [KIND_HOST_RACE] = "host-race",
-    [KIND_LEAK] = "leak",
-    [KIND_DRIVER_CRASH] = "driver-crash",
-    [KIND_DRIVER_HANG] = "driver-hang",
-    [KIND_LONG_KERNEL] = "long-kernel",
-    [KIND_UNCHECKED] = "unchecked",
+static const struct kind_words table[KIND_COUNT] = {
+    [KIND_OUT_OF_BOUNDS] =
+        {"out-of-bounds", "A kernel accesses memory outside its object",
+         "A kernel reads or writes outside the buffer, array or image that its pointer came from."},
+    [KIND_NULL_ACCESS] = {"null-access", "A kernel accesses a null pointer",
+                          "A kernel reads or writes through a null pointer, such as a buffer "
+                          "argument that was set to NULL."},
+    [KIND_MISALIGNED_ACCESS] = {"misaligned-access", "A kernel makes a misaligned access",
+                                "A kernel reads or writes at an offset that is not a multiple of "
+                                "the alignment of its type."},
+    [KIND_READ_ONLY_WRITE] =
+        {"read-only-write", "A kernel writes to read-only memory",
+         "A kernel writes to constant memory, or to a buffer that was made with CL_MEM_READ_ONLY."},
+    [KIND_BARRIER_DIVERGENCE] =
+        {"barrier-divergence", "Work-items do not meet at a barrier",
+         "Some work-items of a group wait at a barrier that the others do not reach."},
+    [KIND_STACK_OVERFLOW] =
+        {"stack-overflow", "A kernel needs too much private memory",
+         "The private variables of a kernel's work-items are more than the device can hold."},
+    [KIND_KERNEL_TIMEOUT] =
+        {"kernel-timeout", "A kernel runs for too long",
+         "A launch outlasts its time limit, or one of its work-items keeps faulting."},
+    [KIND_DATA_RACE] =
+        {"data-race", "Work-items race for memory",
+         "Two work-items access the same memory, at least one writes, and nothing orders them."},
+    [KIND_UNINITIALIZED_READ] = {"uninitialized-read", "A kernel uses an uninitialised value",
+                                 "What a kernel does depends on memory that nothing has written."},
+    [KIND_HOST_OUT_OF_BOUNDS] =
+        {"host-out-of-bounds", "Host memory given to a call is too small",
+         "An OpenCL call would read or write past the end of the host memory that it was given."},
+    [KIND_HOST_USE_AFTER_FREE] = {"host-use-after-free", "OpenCL uses host memory that was freed",
+                                  "Host memory is freed or goes out of scope while a call, a "
+                                  "command or a buffer still needs it."},
+    [KIND_HOST_MISALIGNED] = {"host-misaligned", "Host memory given to a call is misaligned",
+                              "A pointer given to an OpenCL call is not aligned for the type that "
+                              "the call reads or writes."},
+    [KIND_HOST_INACCESSIBLE] = {"host-inaccessible", "Host memory given to a call is inaccessible",
+                                "A pointer given to an OpenCL call is null or unmapped, or its "
+                                "memory does not allow the access."},
+    [KIND_INVALID_HANDLE] = {"invalid-handle", "A call is given an invalid handle",
+                             "A handle given to an OpenCL call has been released, is of another "
+                             "type, or was never an object."},
+    [KIND_MAPPED_USE] =
+        {"mapped-use", "Mapped memory is misused",
+         "A command uses a memory object in a way that its current mappings do not allow."},
+    [KIND_API_ERROR] = {"api-error", "An OpenCL call fails",
+                        "An OpenCL call returns an error code."},
+    [KIND_UNFLUSHED_POLL] = {"unflushed-poll", "An event is polled without a flush",
+                             "The program polls the event of a command that was never flushed, "
+                             "which a driver need not start."},
+    [KIND_DEADLOCK] = {"deadlock", "A wait can never end",
+                       "A blocking call waits for a user event that nothing is left to set."},
+    [KIND_QUEUE_RACE] = {"queue-race", "Commands race for a memory object",
+                         "Two commands use the same memory, at least one writes, and no event or "
+                         "wait orders them."},
+    [KIND_HOST_RACE] = {"host-race", "The host races with a command",
+                        "The program changes host memory while a command that uses it is pending."},
+    [KIND_LEAK] = {"leak", "An OpenCL object is never released",
+                   "An OpenCL object still has references when the program ends."},
+    [KIND_DRIVER_CRASH] = {"driver-crash", "The driver crashes",
+                           "The process dies of a signal inside a vendor's OpenCL driver."},
+    [KIND_DRIVER_HANG] = {"driver-hang", "The driver hangs",
+                          "A call to a vendor's OpenCL driver does not return."},
+    [KIND_LONG_KERNEL] =
+        {"long-kernel", "A kernel holds the device for long",
+         "A launch holds a vendor's device for long enough to freeze a display or to be reset."},
+    [KIND_UNCHECKED] = {"unchecked", "Something ran without a check",
+                        "Belay could not check a part of the program and let it run untouched. "
+                        "This accuses nobody."},
 };
 
 const char *kind_name(enum kind kind)
 {
-    return names[kind];
+    return table[kind].name;
+}
+
+const struct kind_words *kind_words(enum kind kind)
+{
+    return &table[kind];
 }
 
 bool kind_from_name(const char *name, enum kind *kind)
 {
     for (enum kind i = 0; i < KIND_COUNT; i++)
-        if (!strcmp(names[i], name)) {
+        if (!strcmp(table[i].name, name)) {
             *kind = i;
             return true;
         }

@@ -49,6 +49,12 @@ enum kind {
 /* The host and driver kinds. */
 #define KINDS_OF_GUARD (KIND_BIT(KIND_UNCHECKED) - KIND_BIT(KIND_HOST_OUT_OF_BOUNDS))
 
+/* A kind's name, and what it means to a reader who does not know Belay. */
+struct kind_words {
+    const char *name, *brief, *full;
+};
+
+const struct kind_words *kind_words(enum kind kind);
 const char *kind_name(enum kind kind);
 bool kind_from_name(const char *name, enum kind *kind);
 

@@ -109,7 +109,7 @@ class ReportTest(ToolTest):
 
     def test_sarif_has_what_github_requires(self):
         table = (HERE.parents[1] / "src/base/kinds.c").read_text()
-        kinds = re.findall(r'\[KIND_\w+\] = "(.*)"', table)
+        kinds = re.findall(r'\[KIND_\w+\] =\s*{"(.*?)"', table)
         self.assertIn("leak", kinds)
         stripped = {"function": None, "file": None, "module": str(self.folder / "bin/app")}
         feed = finding(kind="from-the-future", stack=[{"offset": 1}, stripped])

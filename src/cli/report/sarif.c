@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli/report/formats.h"
-#include "cli/report/kind_words.h"
 #include "report/render.h"
 
 #define ROOT_ID "SRCROOT"
@@ -185,10 +184,14 @@ static json_t *result_of(const struct report_style *style, const struct merged *
     return result;
 }
 
-static json_t *rule_of(const char *kind)
+static json_t *rule_of(const char *name)
 {
-    struct kind_words words = kind_words_of(kind);
-    return json_pack("{s:s, s:o, s:o, s:o}", "id", kind, "shortDescription",
+    struct kind_words words = {name, "A finding of a newer Belay",
+                               "The Belay that wrote this report does not know this kind."};
+    enum kind kind;
+    if (kind_from_name(name, &kind))
+        words = *kind_words(kind);
+    return json_pack("{s:s, s:o, s:o, s:o}", "id", name, "shortDescription",
                      message_of(words.brief, NULL), "fullDescription", message_of(words.full, NULL),
                      "help", message_of(words.full, NULL));
 }
