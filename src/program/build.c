@@ -2,11 +2,9 @@
 #include <string.h>
 
 #include "base/settings.h"
-#include "program/cache.h"
 #include "program/client.h"
 #include "program/container.h"
 #include "program/dependencies.h"
-#include "program/identity.h"
 #include "program/limits.h"
 #include "program/options.h"
 #include "program/sources.h"
@@ -43,10 +41,7 @@ static enum build_status read_reply(struct bytes reply, struct program **out, st
 /* Takes the request. */
 static enum build_status submit(struct text *request, struct program **out, struct text *log)
 {
-    struct cache_entry entry = {0};
-    struct digest identity;
-    if (!request->is_broken && identity_of_compiler(&identity))
-        entry = cache_entry_create(digest_add(identity, request->bytes, request->length), "build");
+    struct cache_entry entry = client_cache_entry(request, NULL, "build");
     struct text reply = {0};
     enum build_status status = BUILD_OK;
     if (cache_load(&entry, &reply) && dependencies_are_current(bytes_of_text(&reply))) {

@@ -14,6 +14,8 @@
 #include "base/install.h"
 #include "base/spawn.h"
 #include "base/ulimit.h"
+#include "program/container.h"
+#include "program/features.h"
 #include "program/limits.h"
 
 /* belay-cc keeps the time limit itself; ours is only for when it has been stopped. */
@@ -165,4 +167,57 @@ enum build_status client_call(struct text *request, struct text *reply, struct t
     free(folder);
     record_put_number(request, REQUEST_TIME_LIMIT_MS, LIMIT_COMPILE_SECONDS * UINT64_C(1000));
     return request->is_broken ? BUILD_NO_MEMORY : call(bytes_of_text(request), reply, log);
+}
+
+/* ---- Cache keys ---- */
+
+/* Size and time stand for the contents: hashing those would cost more than a cache hit saves. */
+static void add_file(struct digest *digest, const char *path)
+{
+    struct stat status;
+    if (!path || stat(path, &status))
+        return;
+    int64_t facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    *digest = digest_add(*digest, facts, sizeof facts);
+}
+
+/* Where keys start: a digest of Belay's version and files, Clang, LLVM and the SPIR-V translator.
+ * False if they cannot be read. */
+static bool identify_compiler(struct digest *identity)
+{
+    /* The library's index is written anew whenever any part of the library is. */
+    static const char *const own_files[] = {"belay-cc", "builtins/index"};
+    *identity = digest_add((struct digest){0}, BELAY_VERSION, sizeof BELAY_VERSION);
+    for (size_t i = 0; i < COUNT(own_files); i++) {
+        char *path = install_path(own_files[i]);
+        if (!path)
+            return false;
+        add_file(identity, path);
+        free(path);
+    }
+    const char *tools[] = {BELAY_CLANG, BELAY_LLVM_LIBRARY, features_spirv_translator()};
+    for (size_t i = 0; i < COUNT(tools); i++)
+        add_file(identity, tools[i]);
+    return true;
+}
+
+struct cache_entry client_cache_entry(const struct text *request, const struct program *program,
+                                      const char *suffix)
+{
+    struct digest key;
+    if (request->is_broken || !identify_compiler(&key))
+        return (struct cache_entry){0};
+    struct digest binary = program ? container_digest(program) : (struct digest){0};
+    key = digest_add(key, &binary, sizeof binary);
+    return cache_entry_create(digest_add(key, request->bytes, request->length), suffix);
+}
+
+struct text client_kernel_request(enum command command, const struct kernel_info *kernel,
+                                  const void *variant, size_t variant_bytes)
+{
+    struct text request = {0};
+    record_put_number(&request, REQUEST_COMMAND, command);
+    record_put_string(&request, REQUEST_KERNEL, kernel->name);
+    record_put(&request, REQUEST_VARIANT, (struct bytes){variant, variant_bytes});
+    return request;
 }

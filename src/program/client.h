@@ -4,6 +4,7 @@
 #ifndef BELAY_PROGRAM_CLIENT_H
 #define BELAY_PROGRAM_CLIENT_H
 
+#include "program/cache.h"
 #include "program/program.h"
 #include "program/protocol.h"
 
@@ -11,5 +12,14 @@
  * `reply`. BUILD_OK only if that says REPLY_IS_OK. Appends the compiler's diagnostics, or the
  * reason why it gave none, to `log`. Any thread may call it. */
 enum build_status client_call(struct text *request, struct text *reply, struct text *log);
+
+/* Starts a request about one variant of a kernel. The program's binary is still to be added. */
+struct text client_kernel_request(enum command command, const struct kernel_info *kernel,
+                                  const void *variant, size_t variant_bytes);
+
+/* Where the cache keeps this compiler's answer to `request` about `program`, which may be NULL. The
+ * program counts by its checksum, so that a large one is not read again for each of its kernels. */
+struct cache_entry client_cache_entry(const struct text *request, const struct program *program,
+                                      const char *suffix);
 
 #endif

@@ -9,10 +9,8 @@
 #include "base/fork.h"
 #include "base/processor.h"
 #include "base/ulimit.h"
-#include "program/cache.h"
 #include "program/client.h"
 #include "program/container.h"
-#include "program/identity.h"
 #include "program/sources.h"
 
 /* A debugger can read a file in memory only while it is open, but a program may have thousands of
@@ -42,49 +40,40 @@ static struct cache_entry publish_sources(const struct program *program)
     return folder;
 }
 
-static enum build_status call_compiler(enum command command, const struct program *program,
-                                       const struct kernel_info *kernel,
-                                       const struct variant *variant, const char *source_folder,
-                                       struct text *output, struct text *log)
+static struct text request_for(enum command command, const struct kernel_info *kernel,
+                               const struct variant *variant)
 {
-    struct text request = {0};
-    struct text reply = {0};
-    record_put_number(&request, REQUEST_COMMAND, command);
-    record_put(&request, REQUEST_BINARY, (struct bytes){program->binary, program->binary_bytes});
-    record_put_string(&request, REQUEST_KERNEL, kernel->name);
-    record_put(&request, REQUEST_VARIANT, (struct bytes){(const char *)variant, sizeof *variant});
+    struct text request = client_kernel_request(command, kernel, variant, sizeof *variant);
     record_put_number(&request, REQUEST_CPU_FEATURES, processor_features());
+    record_put_number(&request, REQUEST_CPU_MODEL, processor_model());
+    return request;
+}
+
+static bool call_compiler(struct text *request, const struct program *program,
+                          const char *source_folder, struct text *output, struct text *log)
+{
+    record_put(request, REQUEST_BINARY, (struct bytes){program->binary, program->binary_bytes});
     if (source_folder) {
-        record_put_string(&request, REQUEST_SOURCE_FOLDER, source_folder);
-        record_put(&request, REQUEST_SOURCES, sources_of(program));
+        record_put_string(request, REQUEST_SOURCE_FOLDER, source_folder);
+        record_put(request, REQUEST_SOURCES, sources_of(program));
     }
-    enum build_status status = client_call(&request, &reply, log);
-    if (status == BUILD_OK) {
+    struct text reply = {0};
+    bool is_made = client_call(request, &reply, log) == BUILD_OK;
+    if (is_made) {
         struct bytes made = record_get(bytes_of_text(&reply), REPLY_OUTPUT);
         text_append(output, made.data, made.size);
     }
-    text_free(&request);
     text_free(&reply);
-    return output->is_broken ? BUILD_NO_MEMORY : status;
+    return is_made && !output->is_broken;
 }
 
 bool native_explain(const struct program *program, const struct kernel_info *kernel,
                     const struct variant *variant, struct text *remarks, struct text *log)
 {
-    return call_compiler(COMMAND_EXPLAIN, program, kernel, variant, NULL, remarks, log) == BUILD_OK;
-}
-
-static struct cache_entry entry_for(const struct program *program, const struct kernel_info *kernel,
-                                    const struct variant *variant)
-{
-    struct digest key;
-    if (!identity_of_compiler(&key))
-        return (struct cache_entry){0};
-    struct digest binary = container_digest(program);
-    uint64_t cpu[] = {processor_model(), processor_features()};
-    key = digest_add(digest_add(key, cpu, sizeof cpu), &binary, sizeof binary);
-    key = digest_add(key, kernel->name, strlen(kernel->name));
-    return cache_entry_create(digest_add(key, variant, sizeof *variant), "so");
+    struct text request = request_for(COMMAND_EXPLAIN, kernel, variant);
+    bool is_made = call_compiler(&request, program, NULL, remarks, log);
+    text_free(&request);
+    return is_made;
 }
 
 /* The dynamic linker takes two objects with one name for the same, and descriptor numbers come
@@ -137,12 +126,12 @@ struct native *native_create(const struct program *program, const struct kernel_
     if (!native)
         return NULL;
     native->memory_file = -1;
-    struct cache_entry entry = entry_for(program, kernel, variant);
+    struct text request = request_for(COMMAND_NATIVE, kernel, variant);
+    struct cache_entry entry = client_cache_entry(&request, program, "so");
     struct cache_entry sources = publish_sources(program);
     struct text object = {0};
     bool is_cached = cache_load(&entry, &object);
-    if (is_cached || call_compiler(COMMAND_NATIVE, program, kernel, variant, sources.path, &object,
-                                   log) == BUILD_OK) {
+    if (is_cached || call_compiler(&request, program, sources.path, &object, log)) {
         if (is_cached || cache_store(&entry, bytes_of_text(&object)))
             native->library = open_library(entry.path);
         if (!native->library)
@@ -150,6 +139,7 @@ struct native *native_create(const struct program *program, const struct kernel_
     }
     native->size_bytes = object.length;
     text_free(&object);
+    text_free(&request);
     cache_entry_destroy(&sources);
     cache_entry_destroy(&entry);
     if (native->library)

@@ -1,19 +1,7 @@
 #include "program/portable.h"
 
 #include "base/alloc.h"
-#include "program/cache.h"
 #include "program/client.h"
-#include "program/container.h"
-#include "program/identity.h"
-
-static struct cache_entry entry_for(const struct program *program, struct bytes request)
-{
-    struct digest key, binary = container_digest(program);
-    if (!identity_of_compiler(&key))
-        return (struct cache_entry){0};
-    key = digest_add(key, &binary, sizeof binary);
-    return cache_entry_create(digest_add(key, request.data, request.size), "portable");
-}
 
 static void note_element(struct portable *portable, const struct portable_site *site)
 {
@@ -55,12 +43,9 @@ struct portable *portable_create(const struct program *program, const struct ker
     struct portable *portable = alloc_zeroed(sizeof *portable);
     if (!portable)
         return NULL;
-    struct text request = {0};
-    record_put_number(&request, REQUEST_COMMAND, COMMAND_PORTABLE);
-    record_put_string(&request, REQUEST_KERNEL, kernel->name);
-    record_put(&request, REQUEST_VARIANT, (struct bytes){(const char *)variant, sizeof *variant});
-    struct cache_entry entry = entry_for(program, bytes_of_text(&request));
-    bool is_made = !request.is_broken && cache_load(&entry, &portable->storage);
+    struct text request = client_kernel_request(COMMAND_PORTABLE, kernel, variant, sizeof *variant);
+    struct cache_entry entry = client_cache_entry(&request, program, "portable");
+    bool is_made = cache_load(&entry, &portable->storage);
     if (!is_made) {
         record_put(&request, REQUEST_BINARY,
                    (struct bytes){program->binary, program->binary_bytes});

@@ -27,6 +27,7 @@ enum request_tag {
     REQUEST_SOURCES,       /* after a binary: see sources.h. Link; native, with a source folder */
     REQUEST_IS_UNDER_GDB,  /* build */
     REQUEST_CPU_FEATURES,  /* native, explain: those of the application's processor */
+    REQUEST_CPU_MODEL,     /* native: only so that the cache keeps code for each model apart */
 };
 
 enum reply_tag {
