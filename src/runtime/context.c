@@ -132,15 +132,7 @@ cl_context api_create_context_from_type(const cl_context_properties *properties,
     return api_create_context(properties, 1, &device, callback, user_data, err_out);
 }
 
-cl_int api_retain_context(cl_context handle)
-{
-    return object_retain(&context_type, handle);
-}
-
-cl_int api_release_context(cl_context handle)
-{
-    return object_release(&context_type, handle);
-}
+DEFINE_RETAIN_AND_RELEASE(api_retain_context, api_release_context, cl_context, context_type)
 
 cl_int api_set_context_destructor_callback(cl_context handle,
                                            void(CL_CALLBACK *callback)(cl_context, void *),
@@ -162,9 +154,4 @@ static const struct info_row context_info[] = {
     {CL_CONTEXT_PROPERTIES, PROPERTIES(struct context, properties)},
 };
 
-cl_int api_get_context_info(cl_context handle, cl_context_info name, size_t capacity, void *out,
-                            size_t *size_out)
-{
-    return info_answer_for(&context_type, handle, INFO_TABLE("context", context_info), name,
-                           (struct reply){capacity, out, size_out});
-}
+DEFINE_INFO_CALL(api_get_context_info, cl_context, context_type, context_info)

@@ -112,15 +112,7 @@ cl_int api_set_event_callback(cl_event handle, cl_int status, event_callback cal
     return CL_SUCCESS;
 }
 
-cl_int api_retain_event(cl_event handle)
-{
-    return object_retain(&event_type, handle);
-}
-
-cl_int api_release_event(cl_event handle)
-{
-    return object_release(&event_type, handle);
-}
+DEFINE_RETAIN_AND_RELEASE(api_retain_event, api_release_event, cl_event, event_type)
 
 static cl_int reply_status(const void *subject, struct reply reply)
 {
@@ -138,12 +130,7 @@ static const struct info_row event_info[] = {
     {CL_EVENT_REFERENCE_COUNT, .compute = reply_reference_count},
 };
 
-cl_int api_get_event_info(cl_event handle, cl_event_info name, size_t capacity, void *out,
-                          size_t *size_out)
-{
-    return info_answer_for(&event_type, handle, INFO_TABLE("event", event_info), name,
-                           (struct reply){capacity, out, size_out});
-}
+DEFINE_INFO_CALL(api_get_event_info, cl_event, event_type, event_info)
 
 static const struct info_row profiling_info[] = {
     {CL_PROFILING_COMMAND_QUEUED, FIELD(struct event, reached_ns[CL_QUEUED])},

@@ -71,4 +71,13 @@ cl_int reply_reference_count(const void *object, struct reply reply);
 cl_int reply_size(struct reply reply, size_t size_bytes);
 void reply_set_pointer(struct reply reply, size_t index, const void *pointer);
 
+/* Defines the clGet...Info call of a type whose answers need no lock and no further argument. */
+#define DEFINE_INFO_CALL(function, handle_type, type, rows)                                        \
+    cl_int function(handle_type handle, cl_uint name, size_t capacity, void *out,                  \
+                    size_t *size_out)                                                              \
+    {                                                                                              \
+        return info_answer_for(&(type), handle, INFO_TABLE((type).noun, rows), name,               \
+                               (struct reply){capacity, out, size_out});                           \
+    }
+
 #endif

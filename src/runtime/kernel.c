@@ -221,12 +221,4 @@ cl_kernel api_clone_kernel(cl_kernel handle, cl_int *err_out)
     return object_return(clone, err ? err : copy_state(clone, kernel), err_out);
 }
 
-cl_int api_retain_kernel(cl_kernel handle)
-{
-    return object_retain(&kernel_type, handle);
-}
-
-cl_int api_release_kernel(cl_kernel handle)
-{
-    return object_release(&kernel_type, handle);
-}
+DEFINE_RETAIN_AND_RELEASE(api_retain_kernel, api_release_kernel, cl_kernel, kernel_type)

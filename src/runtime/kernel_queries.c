@@ -32,12 +32,7 @@ static const struct info_row kernel_info[] = {
     {CL_KERNEL_ATTRIBUTES, .compute = reply_attributes},
 };
 
-cl_int api_get_kernel_info(cl_kernel handle, cl_kernel_info name, size_t capacity, void *out,
-                           size_t *size_out)
-{
-    return info_answer_for(&kernel_type, handle, INFO_TABLE("kernel", kernel_info), name,
-                           (struct reply){capacity, out, size_out});
-}
+DEFINE_INFO_CALL(api_get_kernel_info, cl_kernel, kernel_type, kernel_info)
 
 /* ---- Its arguments ---- */
 

@@ -186,15 +186,7 @@ const struct mem *mem_root(const struct mem *mem)
 
 /* ---- The calls that take any memory object ---- */
 
-cl_int api_retain_mem_object(cl_mem handle)
-{
-    return object_retain(&mem_type, handle);
-}
-
-cl_int api_release_mem_object(cl_mem handle)
-{
-    return object_release(&mem_type, handle);
-}
+DEFINE_RETAIN_AND_RELEASE(api_retain_mem_object, api_release_mem_object, cl_mem, mem_type)
 
 cl_int api_set_mem_object_destructor_callback(cl_mem handle,
                                               void(CL_CALLBACK *callback)(cl_mem, void *),
@@ -230,9 +222,4 @@ static const struct info_row mem_info[] = {
     {CL_MEM_PROPERTIES, PROPERTIES(struct mem, properties)},
 };
 
-cl_int api_get_mem_object_info(cl_mem handle, cl_mem_info name, size_t capacity, void *out,
-                               size_t *size_out)
-{
-    return info_answer_for(&mem_type, handle, INFO_TABLE("memory object", mem_info), name,
-                           (struct reply){capacity, out, size_out});
-}
+DEFINE_INFO_CALL(api_get_mem_object_info, cl_mem, mem_type, mem_info)

@@ -93,6 +93,16 @@ cl_int object_add_destructor(const struct object_type *type, const void *handle,
                              destructor_callback callback, void *user_data);
 cl_uint object_reference_count(const void *object);
 
+#define DEFINE_RETAIN_AND_RELEASE(retain, release, handle_type, type)                              \
+    cl_int retain(handle_type handle)                                                              \
+    {                                                                                              \
+        return object_retain(&(type), handle);                                                     \
+    }                                                                                              \
+    cl_int release(handle_type handle)                                                             \
+    {                                                                                              \
+        return object_release(&(type), handle);                                                    \
+    }
+
 /* Guards the members that change after creation. Objects share these locks: hold one at a time. */
 void object_lock(const void *object);
 void object_unlock(const void *object);

@@ -206,15 +206,7 @@ cl_program api_create_program_with_built_in_kernels(cl_context context, cl_uint 
     return object_return(program, err, err_out);
 }
 
-cl_int api_retain_program(cl_program handle)
-{
-    return object_retain(&program_object_type, handle);
-}
-
-cl_int api_release_program(cl_program handle)
-{
-    return object_release(&program_object_type, handle);
-}
+DEFINE_RETAIN_AND_RELEASE(api_retain_program, api_release_program, cl_program, program_object_type)
 
 static bool set_constant(struct program_object *program, struct spec_constant constant)
 {

@@ -75,15 +75,8 @@ cl_command_queue api_create_command_queue_with_properties(cl_context context, cl
     return create_queue(context, device, list, 0, err_out);
 }
 
-cl_int api_retain_command_queue(cl_command_queue handle)
-{
-    return object_retain(&queue_type, handle);
-}
-
-cl_int api_release_command_queue(cl_command_queue handle)
-{
-    return object_release(&queue_type, handle);
-}
+DEFINE_RETAIN_AND_RELEASE(api_retain_command_queue, api_release_command_queue, cl_command_queue,
+                          queue_type)
 
 cl_int api_set_command_queue_property(cl_command_queue handle, cl_command_queue_properties bits,
                                       cl_bool is_enabled, cl_command_queue_properties *old_out)
@@ -138,9 +131,4 @@ static const struct info_row queue_info[] = {
     {CL_QUEUE_DEVICE_DEFAULT, CONSTANT(cl_command_queue, 0)},
 };
 
-cl_int api_get_command_queue_info(cl_command_queue handle, cl_command_queue_info name,
-                                  size_t capacity, void *out, size_t *size_out)
-{
-    return info_answer_for(&queue_type, handle, INFO_TABLE("command queue", queue_info), name,
-                           (struct reply){capacity, out, size_out});
-}
+DEFINE_INFO_CALL(api_get_command_queue_info, cl_command_queue, queue_type, queue_info)

@@ -81,15 +81,7 @@ cl_sampler api_create_sampler_with_properties(cl_context context, const cl_sampl
     return create_sampler(context, list, defaults, err_out);
 }
 
-cl_int api_retain_sampler(cl_sampler handle)
-{
-    return object_retain(&sampler_type, handle);
-}
-
-cl_int api_release_sampler(cl_sampler handle)
-{
-    return object_release(&sampler_type, handle);
-}
+DEFINE_RETAIN_AND_RELEASE(api_retain_sampler, api_release_sampler, cl_sampler, sampler_type)
 
 static const struct info_row sampler_info[] = {
     {CL_SAMPLER_REFERENCE_COUNT, .compute = reply_reference_count},
@@ -100,9 +92,4 @@ static const struct info_row sampler_info[] = {
     {CL_SAMPLER_PROPERTIES, PROPERTIES(struct sampler, properties)},
 };
 
-cl_int api_get_sampler_info(cl_sampler handle, cl_sampler_info name, size_t capacity, void *out,
-                            size_t *size_out)
-{
-    return info_answer_for(&sampler_type, handle, INFO_TABLE("sampler", sampler_info), name,
-                           (struct reply){capacity, out, size_out});
-}
+DEFINE_INFO_CALL(api_get_sampler_info, cl_sampler, sampler_type, sampler_info)
