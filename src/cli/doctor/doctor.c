@@ -4,10 +4,7 @@
 
 #include "base/alloc.h"
 #include "cli/commands.h"
-#include "cli/doctor/drivers.h"
-#include "cli/doctor/loader.h"
-#include "cli/doctor/print.h"
-#include "cli/doctor/system.h"
+#include "cli/doctor/steps.h"
 #include "cli/options.h"
 
 enum { DEFAULT_TIMEOUT_S = 10, LONGEST_TIMEOUT_S = 3600 };

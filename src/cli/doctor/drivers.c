@@ -1,14 +1,12 @@
-#include "cli/doctor/drivers.h"
-
+/* Probes the drivers, each alone and then all together, and says what the outcomes mean. */
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/processor.h"
-#include "cli/doctor/libraries.h"
-#include "cli/doctor/loader.h"
 #include "cli/doctor/paths.h"
 #include "cli/doctor/probe.h"
+#include "cli/doctor/steps.h"
 
 static const char *const step_names[] = {
     [STEP_LOAD] = "load",   [STEP_LIST] = "list", [STEP_CONTEXT] = "context",

@@ -1,5 +1,4 @@
-#include "cli/doctor/exercise.h"
-
+/* What a probe's child does: load, list, make a context, build, run and check the result. */
 #include <dlfcn.h>
 #include <link.h>
 #include <stddef.h>
@@ -8,6 +7,7 @@
 #include <CL/cl_icd.h>
 
 #include "base/icd2.h"
+#include "cli/doctor/probe.h"
 
 enum { ITEM_COUNT = 64, MOST_PLATFORMS = 32 };
 

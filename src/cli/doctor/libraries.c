@@ -1,10 +1,10 @@
-#include "cli/doctor/libraries.h"
-
+/* What the libraries that drivers bring with them say about the installation. */
 #include <dirent.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/doctor/paths.h"
+#include "cli/doctor/steps.h"
 
 static bool starts_with(const char *string, const char *prefix)
 {

@@ -1,5 +1,4 @@
-#include "cli/doctor/loader.h"
-
+/* The ICD loader that programs get, and the drivers as it would find them. */
 #include <dirent.h>
 #include <errno.h>
 #include <string.h>
@@ -10,6 +9,7 @@
 #include "base/file.h"
 #include "cli/doctor/paths.h"
 #include "cli/doctor/probe.h"
+#include "cli/doctor/steps.h"
 #include "cli/icd_file.h"
 
 enum { MOST_ICD_BYTES = 65536 };

@@ -1,9 +1,9 @@
-#include "cli/doctor/print.h"
-
+/* The two written forms of a diagnosis, on standard output. */
 #include <jansson.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/doctor/steps.h"
 #include "report/render.h"
 
 static const char *status_of(const struct driver *driver)

@@ -15,7 +15,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/spawn.h"
-#include "cli/doctor/exercise.h"
 
 enum { POLL_US = 2000, LAST_WORDS_MS = 500 };
 

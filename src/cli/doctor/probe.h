@@ -49,4 +49,7 @@ const char *probe_blamed_library(const struct probe *probe);
 /* For the child: notes the signal handlers and libraries so far, and starts a step's time limit. */
 void probe_begin_step(struct probe *probe, enum probe_step step);
 
+/* The child's work. It stops at the first failure, and describes it in the probe's `error`. */
+void exercise(const struct probe_request *request, struct probe *probe);
+
 #endif

@@ -1,5 +1,4 @@
-#include "cli/doctor/system.h"
-
+/* What every driver depends on: the library path, device nodes, and folders to write code to. */
 #include <glob.h>
 #include <grp.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/doctor/paths.h"
+#include "cli/doctor/steps.h"
 #include "program/cache.h"
 
 static void check_library_path(problem_list *problems)

@@ -1,5 +1,4 @@
-#include "cli/run/environment.h"
-
+/* The variables that put Belay between a program and its OpenCL drivers. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +13,7 @@
 #include "base/settings.h"
 #include "cli/commands.h"
 #include "cli/icd_file.h"
+#include "cli/run/steps.h"
 
 enum { LARGEST_ICD_BYTES = 4096 };
 

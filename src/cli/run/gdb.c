@@ -1,5 +1,4 @@
-#include "cli/run/gdb.h"
-
+/* `belay run --gdb`. */
 #include <string.h>
 #include <unistd.h>
 
@@ -7,6 +6,7 @@
 #include "base/fd.h"
 #include "base/processor.h"
 #include "base/text.h"
+#include "cli/run/steps.h"
 
 /* See report/debugger.h. Registers are read, because an installed library has no debug information.
  */

@@ -1,11 +1,11 @@
-#include "cli/run/options.h"
-
+/* The command line of `belay run`. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "cli/run/steps.h"
 
 enum { HELP_COLUMNS = 88 };
 

@@ -1,5 +1,4 @@
-#include "cli/run/supervise.h"
-
+/* Runs the program as a child, and stands in for it towards the outside. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -12,8 +11,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/run/crash.h"
-#include "cli/run/tracer.h"
-#include "cli/run/unfinished.h"
+#include "cli/run/steps.h"
 
 /* What the program must inherit, as if it had been started directly. */
 struct heritage {

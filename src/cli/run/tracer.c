@@ -1,5 +1,4 @@
-#include "cli/run/tracer.h"
-
+/* Traces the processes that use a vendor's driver, to see a crashing thread before it goes. */
 #include <dirent.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,6 +11,7 @@
 #include "base/file.h"
 #include "base/processor.h"
 #include "cli/run/crash.h"
+#include "cli/run/steps.h"
 #include "report/module.h"
 #include "report/session.h"
 

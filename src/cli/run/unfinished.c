@@ -1,8 +1,8 @@
-#include "cli/run/unfinished.h"
-
+/* Checks that were under way when the program ended, and so have no result. */
 #include <stdio.h>
 
 #include "base/settings.h"
+#include "cli/run/steps.h"
 #include "report/session.h"
 
 static void report(pid_t program, struct finding finding)
