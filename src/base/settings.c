@@ -69,22 +69,15 @@ static int find_choice(const char *choices, const char *word)
     }
 }
 
-static bool parse_flag(const struct setting *setting, char *value, void *field, struct text *error)
-{
-    int index = find_choice("no|yes|0|1|off|on|false|true", value);
-    if (index < 0)
-        text_printf(error, "'%s' is not one of %s", value, setting->values);
-    else
-        *(bool *)field = index % 2;
-    return index >= 0;
-}
-
 static bool parse_choice(const struct setting *setting, char *value, void *field,
                          struct text *error)
 {
-    int index = find_choice(setting->values, value);
+    bool is_flag = setting->type == SETTING_FLAG;
+    int index = find_choice(is_flag ? "no|yes|0|1|off|on|false|true" : setting->values, value);
     if (index < 0)
         text_printf(error, "'%s' is not one of %s", value, setting->values);
+    else if (is_flag)
+        *(bool *)field = index % 2;
     else
         memcpy(field, &index, sizeof index);
     return index >= 0;
@@ -132,7 +125,6 @@ static bool parse_duration(const struct setting *setting, char *value, void *fie
 
 static bool find_kinds(const char *name, uint32_t *kinds, struct text *error)
 {
-
     int set = find_choice("default|all|none", name);
     if (set >= 0) {
         *kinds = set == 0 ? KINDS_DEFAULT : set == 1 ? KINDS_ALL : 0;
@@ -148,8 +140,7 @@ static bool find_kinds(const char *name, uint32_t *kinds, struct text *error)
     for (kind = 0; kind < KIND_COUNT; kind++)
         spelling_offer(&spelling, kind_name(kind));
     text_printf(error, "'%s' is not a kind of check", name);
-    if (spelling.best)
-        text_printf(error, "; did you mean '%s'?", spelling.best);
+    spelling_put_guess(&spelling, error);
     return false;
 }
 
@@ -173,8 +164,23 @@ static bool parse_kinds(const struct setting *setting, char *value, void *field,
     return true;
 }
 
-static bool store_string(char *string, void *field, struct text *error)
+/* File names are made absolute, because the application may change folder before they are used. */
+static bool parse_string(const struct setting *setting, char *value, void *field,
+                         struct text *error)
 {
+    bool is_pattern = setting->type == SETTING_OUTPUT;
+    for (const char *mark = value; is_pattern && (mark = strchr(mark, '%')); mark += 2)
+        if (!mark[1] || !strchr("pr%", mark[1])) {
+            text_printf(error, "'%s' has a %% that is not %%p, %%r or %%%%", value);
+            return false;
+        }
+    struct text whole = {0};
+    char *folder = setting->type == SETTING_STRING || *value == '/' ? NULL : getcwd(NULL, 0);
+    for (const char *next = folder; next && *next; next++)
+        text_printf(&whole, is_pattern && *next == '%' ? "%%%c" : "%c", *next);
+    text_printf(&whole, "%s%s", folder ? "/" : "", value);
+    free(folder);
+    char *string = text_take(&whole);
     if (string)
         *(const char **)field = string;
     else
@@ -182,50 +188,14 @@ static bool store_string(char *string, void *field, struct text *error)
     return string;
 }
 
-static bool parse_string(const struct setting *setting, char *value, void *field,
-                         struct text *error)
-{
-    (void)setting;
-    return store_string(alloc_string(value), field, error);
-}
-
-/* Makes the name absolute, because the application may change folder before it is read. */
-static bool parse_input(const struct setting *setting, char *value, void *field, struct text *error)
-{
-    (void)setting;
-    char *folder = *value == '/' ? NULL : getcwd(NULL, 0);
-    char *path = text_format("%s%s%s", folder ? folder : "", folder ? "/" : "", value);
-    free(folder);
-    return store_string(path, field, error);
-}
-
-/* Makes the name absolute, because the application may change folder before its first finding. */
-static bool parse_output(const struct setting *setting, char *value, void *field,
-                         struct text *error)
-{
-    (void)setting;
-    for (const char *mark = value; (mark = strchr(mark, '%')); mark += 2)
-        if (!mark[1] || !strchr("pr%", mark[1])) {
-            text_printf(error, "'%s' has a %% that is not %%p, %%r or %%%%", value);
-            return false;
-        }
-    struct text path = {0};
-    char *folder = *value == '/' ? NULL : getcwd(NULL, 0);
-    for (const char *next = folder; next && *next; next++)
-        text_append(&path, *next == '%' ? "%%" : next, *next == '%' ? 2 : 1);
-    text_printf(&path, "%s%s", folder ? "/" : "", value);
-    free(folder);
-    return store_string(text_take(&path), field, error);
-}
-
 bool setting_parse(const struct setting *setting, const char *value, void *values,
                    struct text *error)
 {
     static bool (*const parsers[])(const struct setting *, char *, void *, struct text *) = {
-        [SETTING_FLAG] = parse_flag,     [SETTING_CHOICE] = parse_choice,
+        [SETTING_FLAG] = parse_choice,   [SETTING_CHOICE] = parse_choice,
         [SETTING_NUMBER] = parse_number, [SETTING_DURATION] = parse_duration,
         [SETTING_KINDS] = parse_kinds,   [SETTING_STRING] = parse_string,
-        [SETTING_INPUT] = parse_input,   [SETTING_OUTPUT] = parse_output,
+        [SETTING_INPUT] = parse_string,  [SETTING_OUTPUT] = parse_string,
     };
     enum { LONGEST_VALUE = 4095 };
     char copy[LONGEST_VALUE + 1];

@@ -37,3 +37,9 @@ void spelling_offer(struct spelling *spelling, const char *word)
         spelling->distance = distance;
     }
 }
+
+void spelling_put_guess(const struct spelling *spelling, struct text *out)
+{
+    if (spelling->best)
+        text_printf(out, "; did you mean '%s'?", spelling->best);
+}

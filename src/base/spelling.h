@@ -2,7 +2,7 @@
 #ifndef BELAY_BASE_SPELLING_H
 #define BELAY_BASE_SPELLING_H
 
-#include <stddef.h>
+#include "base/text.h"
 
 /* Set `typed`, offer each valid word, then read `best`: NULL if none was close. */
 struct spelling {
@@ -11,5 +11,7 @@ struct spelling {
 };
 
 void spelling_offer(struct spelling *spelling, const char *word);
+/* Appends "; did you mean 'best'?", if there is a best. */
+void spelling_put_guess(const struct spelling *spelling, struct text *out);
 
 #endif

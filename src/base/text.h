@@ -6,9 +6,12 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/macros.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf" /* in UTF-8 */
 
 struct text {
     char *bytes;
@@ -44,6 +47,11 @@ char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Cuts the white space off both ends, in place. */
 char *text_trim(char *string);
+
+static inline const char *text_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 static inline bool text_has_prefix(const char *string, const char *prefix)
 {

@@ -4,13 +4,13 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/macros.h"
+#include "base/text.h"
 
 /* Copies the text without its byte-order mark. UTF-16 loses its zero bytes, which is right for the
  * ASCII that paths mostly are. */
 static char *without_mark(const char *bytes, size_t size_bytes, unsigned *flaws)
 {
-    static const char *const marks[] = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
+    static const char *const marks[] = {BYTE_ORDER_MARK, "\xff\xfe", "\xfe\xff"};
     size_t mark_bytes = 0;
     for (size_t i = 0; i < COUNT(marks); i++)
         if (size_bytes >= strlen(marks[i]) && memcmp(bytes, marks[i], strlen(marks[i])) == 0)

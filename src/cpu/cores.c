@@ -11,6 +11,7 @@
 #include "base/alloc.h"
 #include "base/fork.h"
 #include "base/macros.h"
+#include "base/text.h"
 
 struct core_set {
     cpu_set_t parts[8]; /* Linux takes up to 8,192 cores */
@@ -44,7 +45,7 @@ static void add_threads(struct core_set *all)
 static int find_libgomp(struct dl_phdr_info *file, size_t size_bytes, void *path)
 {
     (void)size_bytes;
-    if (strncmp(basename(file->dlpi_name), "libgomp", strlen("libgomp")) != 0)
+    if (!text_has_prefix(basename(file->dlpi_name), "libgomp"))
         return 0;
     *(char **)path = alloc_string(file->dlpi_name);
     return 1;

@@ -2,14 +2,14 @@
  * a format that we have rebuilt ourselves: nothing that the kernel wrote reaches it as a format. */
 #include "cpu/printf.h"
 
+#include <CL/cl_half.h>
 #include <locale.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "program/printf_args.h"
 
-enum { MAX_FIELD = 1 << 16, ABSENT = -1, HALF_BYTES = 2 };
+enum { MAX_FIELD = 1 << 16, ABSENT = -1 };
 static const char all_flags[] = "-+ #0";
 
 struct conversion {
@@ -71,14 +71,9 @@ static double real_from_bits(uint64_t bits, unsigned size_bytes)
         float single;
         double whole;
     } value = {bits};
-    if (size_bytes != HALF_BYTES)
-        return size_bytes == sizeof(float) ? value.single : value.whole;
-    unsigned exponent = bits >> 10 & 31;
-    unsigned fraction = bits & 1023;
-    double magnitude = fraction ? NAN : INFINITY;
-    if (exponent < 31)
-        magnitude = exponent ? (1024 + fraction) * 0x1p-25 * (1U << exponent) : fraction * 0x1p-24;
-    return bits >> 15 ? -magnitude : magnitude;
+    if (size_bytes == sizeof(cl_half))
+        return cl_half_to_float((cl_half)bits);
+    return size_bytes == sizeof(float) ? value.single : value.whole;
 }
 
 static bool is_next(const struct printer *printer, const char *letters)

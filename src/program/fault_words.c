@@ -7,11 +7,6 @@
 #include "base/settings.h"
 #include "report/finding.h"
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 void fault_name_work_item(struct text *text, const struct fault *fault)
 {
     text_printf(text, "work-item (%" PRIu64 ",%" PRIu64 ",%" PRIu64 ")", fault->work_item[0],
@@ -46,12 +41,12 @@ static void hint_at_overrun(struct text *hint, const struct fault_scene *scene,
         text_printf(hint,
                     "clSetKernelArg takes the size of local memory in bytes, and these are enough "
                     "for %" PRIu64 " element%s",
-                    elements, plural(elements));
+                    elements, text_plural(elements));
     else if (is_argument && size[1] * size[2] == 1 && size[0] > elements &&
              (uint64_t)fault->offset == fault->work_item[0] * bytes)
         text_printf(
             hint, "the global size, %" PRIu64 ", is larger than the buffer's %" PRIu64 " element%s",
-            size[0], elements, plural(elements));
+            size[0], elements, text_plural(elements));
     else if (fault->offset % (int64_t)bytes == 0 && object->size_bytes % bytes == 0 && elements)
         text_printf(hint,
                     "counting in elements of that size, the index is %" PRId64
@@ -74,7 +69,7 @@ static void describe_bytes(struct fault_words *words, const struct fault_scene *
 {
     const struct fault_object *object = &scene->object;
     uint64_t bytes = MAX(fault->site->component_bytes * fault->site->component_count, 1);
-    text_printf(&words->detail, "%" PRIu64 " byte%s at ", bytes, plural(bytes));
+    text_printf(&words->detail, "%" PRIu64 " byte%s at ", bytes, text_plural(bytes));
     if (fault->object == OBJECT_NONE) {
         text_printf(&words->detail, "address %#" PRIx64 ", %s", (uint64_t)fault->offset,
                     fault->kind == KIND_NULL_ACCESS
@@ -98,7 +93,7 @@ static void describe_bytes(struct fault_words *words, const struct fault_scene *
                                                   : ", which was created with CL_MEM_READ_ONLY");
     } else {
         text_printf(&words->detail, ", which holds %" PRIu64 " byte%s", object->size_bytes,
-                    plural(object->size_bytes));
+                    text_plural(object->size_bytes));
         hint_at_overrun(&words->hint, scene, fault, bytes);
     }
 }
@@ -129,17 +124,15 @@ void fault_word_access(struct fault_words *words, const struct fault_scene *scen
         fault_count_others(&words->detail, fault, "access here does", "accesses here do");
 }
 
-static struct kernel_place other_place(const struct fault_scene *scene, const struct fault *fault)
+static struct kernel_place place_of(const struct fault_scene *scene, const struct abi_site *site,
+                                    const uint64_t work_item[3])
 {
-    const struct abi_site *site = fault->other_site;
-    bool is_included = *site->file && strcmp(site->file, PROGRAM_SOURCE_NAME) != 0;
-    struct kernel_place place = {.name = scene->kernel->name,
+    bool is_included = strcmp(fault_file_of(site), PROGRAM_SOURCE_NAME) != 0;
+    return (struct kernel_place){.name = scene->kernel->name,
                                  .file = is_included ? site->file : NULL,
                                  .line = (unsigned)site->line,
                                  .column = (unsigned)site->column,
-                                 .has_work_item = fault->kind == KIND_DATA_RACE};
-    memcpy(place.work_item, fault->other_work_item, sizeof place.work_item);
-    return place;
+                                 .work_item = {work_item[0], work_item[1], work_item[2]}};
 }
 
 static void report(const struct fault_scene *scene, const struct fault *fault,
@@ -147,21 +140,15 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
 {
     const struct abi_site *site = fault->site;
     const struct fault_object *object = &scene->object;
-    const char *file = *site->file ? site->file : PROGRAM_SOURCE_NAME;
-    char *line_text = program_source_line(scene->program, file, (unsigned)site->line);
-    struct kernel_place place = {
-        .name = scene->kernel->name,
-        .file = strcmp(file, PROGRAM_SOURCE_NAME) ? file : NULL,
-        .line = (unsigned)site->line,
-        .column = (unsigned)site->column,
-        .line_text = line_text,
-        .argument = *object->name ? object->name : NULL,
-        .has_work_item = fault->has_work_item,
-    };
-    memcpy(place.work_item, fault->work_item, sizeof place.work_item);
-    struct kernel_place other;
+    char *line_text =
+        program_source_line(scene->program, fault_file_of(site), (unsigned)site->line);
+    struct kernel_place place = place_of(scene, site, fault->work_item), other;
+    place.line_text = line_text;
+    place.argument = *object->name ? object->name : NULL;
+    place.has_work_item = fault->has_work_item;
     if (fault->kind == KIND_DATA_RACE || fault->kind == KIND_UNINITIALIZED_READ) {
-        other = other_place(scene, fault);
+        other = place_of(scene, fault->other_site, fault->other_work_item);
+        other.has_work_item = fault->kind == KIND_DATA_RACE;
         place.other = &other;
     }
     struct text created = {0};

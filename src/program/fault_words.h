@@ -29,6 +29,11 @@ struct fault_words {
     struct text title, detail, hint;
 };
 
+static inline const char *fault_file_of(const struct abi_site *site)
+{
+    return *site->file ? site->file : PROGRAM_SOURCE_NAME;
+}
+
 void fault_name_work_item(struct text *text, const struct fault *fault);
 void fault_name_object(struct text *text, const char *name);
 /* Appends "; N more ... too" if the fault has occurred more than once. */

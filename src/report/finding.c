@@ -154,7 +154,7 @@ static void write_new(const struct finding *finding, struct text *text, const st
         fold->count_offset = end - (off_t)strlen("}\n") - RENDER_COUNT_WIDTH;
     struct session *session = session_get();
     if (session)
-        session->findings[finding->kind][finding->severity]++;
+        session->findings[finding->severity][finding->kind]++;
 }
 
 /* The rules are asked once for each distinct finding, since they may need its symbols. */
@@ -237,7 +237,7 @@ static void total_repeats(void)
     }
     if (ledger.suppressed && !session_get())
         text_printf(&text, "belay: note: %zu finding%s suppressed\n", ledger.suppressed,
-                    ledger.suppressed == 1 ? "" : "s");
+                    text_plural(ledger.suppressed));
     pthread_mutex_unlock(&lock);
     finding_write_text(&text);
     text_free(&text);

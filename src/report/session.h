@@ -19,7 +19,7 @@ struct session {
     atomic_bool has_calls;           /* some process made an OpenCL call through Belay */
     atomic_bool has_unreported_gaps; /* `unchecked` is off, and would have been reported */
     atomic_int unfinished[UNFINISHED_COUNT];
-    atomic_uint findings[KIND_COUNT][SEVERITY_NOTE + 1];
+    atomic_uint findings[SEVERITY_NOTE + 1][KIND_COUNT];
     atomic_uint suppressed[KIND_COUNT];
     struct blackbox boxes[64]; /* pages that no process touches cost nothing */
 };

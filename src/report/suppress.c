@@ -13,7 +13,6 @@
 #include "report/symbols.h"
 
 #define BLANKS " \t\v\f"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { MAX_FILE_BYTES = 1 << 20, MAX_SHOWN_ERRORS = 10 };
 enum scope { SCOPE_KERNEL = 1, SCOPE_FUNCTION = 2, SCOPE_FILE = 4, SCOPE_ANY = 7 };
@@ -24,12 +23,6 @@ static const struct {
 } scopes[] = {{"kernel", SCOPE_KERNEL}, {"function", SCOPE_FUNCTION}, {"file", SCOPE_FILE}};
 
 /* ---- Reading ---- */
-
-static void add_guess(struct text *error, const struct spelling *spelling)
-{
-    if (spelling->best)
-        text_printf(error, "; did you mean '%s'?", spelling->best);
-}
 
 static bool parse_kind(const char *word, uint32_t *kinds, struct text *error)
 {
@@ -43,7 +36,7 @@ static bool parse_kind(const char *word, uint32_t *kinds, struct text *error)
     for (kind = 0; kind < KIND_COUNT; kind++)
         spelling_offer(&spelling, kind_name(kind));
     text_printf(error, "'%.80s' is not a kind of finding", word);
-    add_guess(error, &spelling);
+    spelling_put_guess(&spelling, error);
     return false;
 }
 
@@ -68,7 +61,7 @@ static bool parse_pattern(char *text, struct suppression *rule, struct text *err
         spelling_offer(&spelling, scopes[i].name);
     }
     text_printf(error, "'%.80s' is not one of kernel, function and file", text);
-    add_guess(error, &spelling);
+    spelling_put_guess(&spelling, error);
     return false;
 }
 
@@ -133,7 +126,7 @@ bool suppressions_read(struct suppressions *suppressions, const char *path, cons
         return false;
     }
     char *rest = suppressions->source.bytes;
-    if (rest && !strncmp(rest, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+    if (rest && text_has_prefix(rest, BYTE_ORDER_MARK))
         rest += strlen(BYTE_ORDER_MARK);
     unsigned bad_lines = 0;
     for (unsigned number = 1; rest && *rest; number++) {

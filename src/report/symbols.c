@@ -95,9 +95,9 @@ static void read_debug_info(struct scopes *scopes, struct frame *frame, struct s
     }
 }
 
-static bool has_prefix(const char *path, const char *prefix)
+static bool is_file_named(const char *path, const char *prefix)
 {
-    return path && !strncmp(basename(path), prefix, strlen(prefix));
+    return path && text_has_prefix(basename(path), prefix);
 }
 
 static void describe_address(uintptr_t return_address, demangler *demangle, struct stack *stack)
@@ -106,7 +106,7 @@ static void describe_address(uintptr_t return_address, demangler *demangle, stru
     struct frame frame = {.offset = call};
     const struct module *module = module_at(call);
     if (module) {
-        if (has_prefix(module->path, "libbelay.so") || has_prefix(module->path, "libOpenCL"))
+        if (is_file_named(module->path, "libbelay.so") || is_file_named(module->path, "libOpenCL"))
             return;
         frame.module = module->path;
         frame.offset -= module->bias;
@@ -138,7 +138,7 @@ static void describe_site(void *data)
             break;
     }
     module_unlock();
-    while (stack->count > 1 && has_prefix(stack->frames[stack->count - 1].module, "libc.so"))
+    while (stack->count > 1 && is_file_named(stack->frames[stack->count - 1].module, "libc.so"))
         stack->count--;
 }
 

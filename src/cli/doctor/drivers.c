@@ -107,7 +107,7 @@ static void try_as_cxx_program(struct driver *driver, unsigned timeout_s)
 {
     static const char runtime[] = "libstdc++.so.6";
     ARRAY_FOR_EACH(library, &driver->loaded) {
-        if (strncmp(basename(*library), runtime, strlen(runtime)) != 0)
+        if (!text_has_prefix(basename(*library), runtime))
             continue;
         const struct probe *probe = probe_run(
             &(struct probe_request){driver->library, runtime, PROBE_LOAD_ONLY, timeout_s});

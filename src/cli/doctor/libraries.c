@@ -6,17 +6,12 @@
 #include "cli/doctor/paths.h"
 #include "cli/doctor/steps.h"
 
-static bool starts_with(const char *string, const char *prefix)
-{
-    return strncmp(string, prefix, strlen(prefix)) == 0;
-}
-
 /* These stay compatible from one install to the next. */
 static bool is_general(const char *name)
 {
     static const char *const prefixes[] = {"libstdc++.", "libgcc_s.", "libOpenCL.", "libz."};
     for (size_t i = 0; i < COUNT(prefixes); i++)
-        if (starts_with(name, prefixes[i]))
+        if (text_has_prefix(name, prefixes[i]))
             return true;
     return false;
 }
@@ -70,7 +65,7 @@ void libraries_check_install(struct driver *driver, bool is_unloaded)
 static bool has_llvm(const char *library)
 {
     const char *name = basename(library);
-    return starts_with(name, "libLLVM-") || starts_with(name, "libLLVM.so") ||
+    return text_has_prefix(name, "libLLVM-") || text_has_prefix(name, "libLLVM.so") ||
            path_exports(library, "_ZN4llvm2cl6Option11addArgumentEv");
 }
 

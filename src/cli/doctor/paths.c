@@ -121,7 +121,7 @@ string_list library_copies(const char *name)
     const char *opening = text_format("\t%s (", name);
     for (const char *line; (line = strsep(&listing, "\n"));) {
         const char *arrow = strstr(line, " => ");
-        if (arrow && strncmp(line, opening, strlen(opening)) == 0)
+        if (arrow && text_has_prefix(line, opening))
             string_list_add(&copies, path_resolved(arrow + strlen(" => ")));
     }
     return copies;

@@ -175,7 +175,7 @@ static const char *skip_blanks(const char *next, const char *end)
     while (next < end)
         if (isspace((unsigned char)*next))
             next++;
-        else if (end - next >= 3 && !memcmp(next, "\xef\xbb\xbf", 3))
+        else if (end - next >= 3 && !memcmp(next, BYTE_ORDER_MARK, 3))
             next += 3;
         else
             break;

@@ -43,18 +43,18 @@ static json_t *message_of(const char *words, const char *hint)
 /* Clang counts bytes, and the log declares code points. NULL without the line to count them in. */
 static json_t *column_of(const struct kernel_place *place)
 {
-    static const char replacement[] = "\xef\xbf\xbd", order_mark[] = "\xef\xbb\xbf";
+    static const char replacement[] = "\xef\xbf\xbd";
     if (!place->column || !place->line_text)
         return NULL;
     const char *next = place->line_text;
     size_t passed_bytes = 0;
-    json_int_t column = strncmp(next, order_mark, strlen(order_mark)) ? 1 : 0;
+    json_int_t column = text_has_prefix(next, BYTE_ORDER_MARK) ? 0 : 1;
     for (; *next && passed_bytes + 1 < place->column; column++) {
         size_t length = 1;
         while ((next[length] & 0xc0) == 0x80)
             length++;
         /* In a finding, U+FFFD stands for one byte that was not UTF-8. */
-        passed_bytes += strncmp(next, replacement, strlen(replacement)) ? length : 1;
+        passed_bytes += text_has_prefix(next, replacement) ? 1 : length;
         next += length;
     }
     return json_integer(MAX(column, 1));

@@ -5,11 +5,6 @@
 #include "cli/report/formats.h"
 #include "report/render.h"
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 void report_put_totals(struct text *out, const struct merge *merge)
 {
     const char *separator = "";
@@ -17,18 +12,19 @@ void report_put_totals(struct text *out, const struct merge *merge)
         size_t count = merge->totals[severity];
         if (!count)
             continue;
-        text_printf(out, "%s%zu %s%s", separator, count, severity_name(severity), plural(count));
+        text_printf(out, "%s%zu %s%s", separator, count, severity_name(severity),
+                    text_plural(count));
         separator = ", ";
     }
     text_printf(out, "%s in %zu file%s", *separator ? "" : "no findings", merge->file_count,
-                plural(merge->file_count));
+                text_plural(merge->file_count));
 }
 
 void report_put_frequency(struct text *out, const struct merged *finding)
 {
     size_t processes = json_object_size(finding->processes);
-    text_printf(out, "%" PRIu64 " time%s in %zu process%s", finding->count, plural(finding->count),
-                processes, processes == 1 ? "" : "es");
+    text_printf(out, "%" PRIu64 " time%s in %zu process%s", finding->count,
+                text_plural(finding->count), processes, processes == 1 ? "" : "es");
 }
 
 const char *report_relative_path(const struct report_style *style, const char *path)

@@ -36,8 +36,7 @@ static bool is_per_process(const char *pattern)
 static bool start_file(const char *path)
 {
     struct stat about;
-    if (!strncmp(path, "/dev/std", strlen("/dev/std")) ||
-        !strncmp(path, "/dev/fd/", strlen("/dev/fd/")))
+    if (text_has_prefix(path, "/dev/std") || text_has_prefix(path, "/dev/fd/"))
         return true;
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
     if (fd < 0 || fstat(fd, &about))
@@ -91,50 +90,43 @@ static void warn_of_idle_options(void)
     text_free(&warnings);
 }
 
-static unsigned count_findings(const struct session *session, enum severity severity)
+static unsigned sum_of(const atomic_uint counts[KIND_COUNT])
 {
     unsigned count = 0;
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        count += session->findings[kind][severity];
+        count += counts[kind];
     return count;
+}
+
+/* " (2 leak, 1 deadlock)" */
+static void put_kinds(struct text *out, const atomic_uint counts[KIND_COUNT])
+{
+    const char *separator = " (";
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (counts[kind]) {
+            text_printf(out, "%s%u %s", separator, counts[kind], kind_name(kind));
+            separator = ", ";
+        }
+    text_puts(out, ")");
 }
 
 static void put_totals(struct text *out, const struct session *session)
 {
     const char *separator = "";
     for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++) {
-        unsigned count = count_findings(session, severity);
+        unsigned count = sum_of(session->findings[severity]);
         if (!count)
             continue;
         text_printf(out, "%s%u %s%s", separator, count, severity_name(severity),
-                    count == 1 ? "" : "s");
-        separator = " (";
-        for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-            if (session->findings[kind][severity]) {
-                text_printf(out, "%s%u %s", separator, session->findings[kind][severity],
-                            kind_name(kind));
-                separator = ", ";
-            }
-        text_puts(out, ")");
+                    text_plural(count));
+        put_kinds(out, session->findings[severity]);
+        separator = ", ";
     }
     text_puts(out, *separator ? "" : "no findings");
-}
-
-static void put_suppressed(struct text *out, const struct session *session)
-{
-    unsigned count = 0;
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        count += session->suppressed[kind];
-    if (!count)
-        return;
-    text_printf(out, "; %u suppressed", count);
-    const char *separator = " (";
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        if (session->suppressed[kind]) {
-            text_printf(out, "%s%u %s", separator, session->suppressed[kind], kind_name(kind));
-            separator = ", ";
-        }
-    text_puts(out, ")");
+    if (sum_of(session->suppressed)) {
+        text_printf(out, "; %u suppressed", sum_of(session->suppressed));
+        put_kinds(out, session->suppressed);
+    }
 }
 
 static void print_summary(const struct session *session, const char *program, int ending)
@@ -143,7 +135,6 @@ static void print_summary(const struct session *session, const char *program, in
     if (session->has_calls) {
         text_puts(&summary, "belay: ");
         put_totals(&summary, session);
-        put_suppressed(&summary, session);
         text_puts(&summary, session->has_unreported_gaps ? "; not everything was checked" : "");
     } else {
         render_prefix(&summary, SEVERITY_WARNING, render_wants_colour(STDERR_FILENO));
@@ -184,7 +175,7 @@ int cli_run(char **words)
         return status;
     if (!settings->gdb) /* where a program is often ended before it has reported */
         print_summary(session_get(), program[0], ending);
-    if (settings->error_exitcode >= 0 && count_findings(session_get(), SEVERITY_ERROR))
+    if (settings->error_exitcode >= 0 && sum_of(session_get()->findings[SEVERITY_ERROR]))
         return settings->error_exitcode;
     return supervise_imitate(ending);
 }

@@ -4,14 +4,9 @@
 
 #include "cpu/shadow/shadow.h"
 
-static const char *file_of(const struct abi_site *site)
-{
-    return *site->file ? site->file : PROGRAM_SOURCE_NAME;
-}
-
 static bool is_same_line(const struct abi_site *one, const struct abi_site *other)
 {
-    return one->line == other->line && !strcmp(file_of(one), file_of(other));
+    return one->line == other->line && !strcmp(fault_file_of(one), fault_file_of(other));
 }
 
 /* As seen from the place that the report is about. */
@@ -22,8 +17,8 @@ static void name_line(struct text *text, const struct fault *fault, const struct
         return;
     }
     text_printf(text, "line %" PRIu64, site->line);
-    if (strcmp(file_of(site), file_of(fault->site)) != 0)
-        text_printf(text, " of %s", file_of(site));
+    if (strcmp(fault_file_of(site), fault_file_of(fault->site)) != 0)
+        text_printf(text, " of %s", fault_file_of(site));
 }
 
 static void quote_other_line(struct text *text, const struct fault_scene *scene,
@@ -32,7 +27,7 @@ static void quote_other_line(struct text *text, const struct fault_scene *scene,
     const struct abi_site *site = fault->other_site;
     if (is_same_line(site, fault->site))
         return;
-    char *line = program_source_line(scene->program, file_of(site), (unsigned)site->line);
+    char *line = program_source_line(scene->program, fault_file_of(site), (unsigned)site->line);
     if (line)
         text_printf(text, ": %s", line + strspn(line, " \t"));
     free(line);
