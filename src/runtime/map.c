@@ -1,4 +1,5 @@
-/* Mapping. Host and device share one memory, so these commands only order and keep count. */
+/* Mapping and migration. Host and device share one memory, so these commands only order and keep
+ * count. */
 #include "cpu/shadow/contents.h"
 #include "runtime/api.h"
 #include "runtime/image.h"
@@ -143,4 +144,22 @@ cl_int api_enqueue_unmap_mem_object(cl_command_queue queue, cl_mem mem, void *po
     if (err)
         add_mapping(call.mem, pointer);
     return err;
+}
+
+cl_int api_enqueue_migrate_mem_objects(cl_command_queue handle, cl_uint count, const cl_mem *mems,
+                                       cl_mem_migration_flags flags, cl_uint wait_count,
+                                       const cl_event *wait_list, cl_event *event)
+{
+    SCOPED struct queue *queue = queue_acquire(handle);
+    if (!queue)
+        return CL_INVALID_COMMAND_QUEUE;
+    if (!count || !mems)
+        return refuse(CL_INVALID_VALUE, "the list of memory objects is NULL or empty");
+    cl_int err = mem_check_migration_flags(flags);
+    for (cl_uint i = 0; !err && i < count; i++) {
+        SCOPED struct mem *mem = NULL;
+        err = mem_acquire_in(queue->context, mems[i], MEM_ANY, &mem);
+    }
+    struct command_request request = {.type = CL_COMMAND_MIGRATE_MEM_OBJECTS};
+    return err ? err : command_enqueue(queue, &request, NONBLOCKING(wait_count, wait_list, event));
 }

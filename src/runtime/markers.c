@@ -1,7 +1,6 @@
-/* Commands that only order other commands. Migration is one: there is a single memory. */
+/* Commands that only order other commands. */
 #include "runtime/api.h"
 #include "runtime/command.h"
-#include "runtime/mem.h"
 
 static cl_int enqueue_marker(cl_command_queue handle, cl_command_type type, struct sync sync)
 {
@@ -45,22 +44,4 @@ cl_int api_enqueue_wait_for_events(cl_command_queue handle, cl_uint count, const
         return refuse(CL_INVALID_VALUE, "the list of events is NULL or empty");
     cl_int err = api_enqueue_barrier_with_wait_list(handle, count, events, NULL);
     return err == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : err;
-}
-
-cl_int api_enqueue_migrate_mem_objects(cl_command_queue handle, cl_uint count, const cl_mem *mems,
-                                       cl_mem_migration_flags flags, cl_uint wait_count,
-                                       const cl_event *wait_list, cl_event *event)
-{
-    SCOPED struct queue *queue = queue_acquire(handle);
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
-    if (!count || !mems)
-        return refuse(CL_INVALID_VALUE, "the list of memory objects is NULL or empty");
-    cl_int err = mem_check_migration_flags(flags);
-    for (cl_uint i = 0; !err && i < count; i++) {
-        SCOPED struct mem *mem = NULL;
-        err = mem_acquire_in(queue->context, mems[i], MEM_ANY, &mem);
-    }
-    struct command_request request = {.type = CL_COMMAND_MIGRATE_MEM_OBJECTS};
-    return err ? err : command_enqueue(queue, &request, NONBLOCKING(wait_count, wait_list, event));
 }
