@@ -1,9 +1,9 @@
 /* The calls of optional features and extensions that Belay does not offer. Loaders jump through a
  * slot without looking, so each has a function that gives the spec's error. */
-#include "runtime/api.h"
-#include "runtime/mem.h"
-#include "runtime/program_object.h"
-#include "runtime/queue.h"
+#include "runtime/core/api.h"
+#include "runtime/memory/mem.h"
+#include "runtime/program/program_object.h"
+#include "runtime/queue/queue.h"
 
 /* Each call has its own parameters, and refusing it needs few of them. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"

@@ -1,6 +1,6 @@
 #include <pthread.h>
 
-#include "runtime/api.h"
+#include "runtime/core/api.h"
 #include "runtime/runtime.h"
 
 #define FILL_SLOT(call, function) .call = (function),

@@ -1,0 +1,110 @@
+#include "runtime/core/info.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(size_t) == sizeof(cl_ulong), "reply_ulong() also answers for size_t");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "a constant is the start of its uint64_t");
+
+cl_int reply_size(struct reply reply, size_t size_bytes)
+{
+    if (reply.out && reply.capacity < size_bytes)
+        return refuse(CL_INVALID_VALUE, "the answer takes %zu bytes, but param_value_size is %zu",
+                      size_bytes, reply.capacity);
+    if (reply.size_out)
+        *reply.size_out = size_bytes;
+    return CL_SUCCESS;
+}
+
+void reply_set_pointer(struct reply reply, size_t index, const void *pointer)
+{
+    memcpy((char *)reply.out + index * sizeof pointer, (const void *)&pointer, sizeof pointer);
+}
+
+cl_int reply_bytes(struct reply reply, const void *data, size_t size_bytes)
+{
+    cl_int err = reply_size(reply, size_bytes);
+    if (!err && reply.out && size_bytes)
+        memcpy(reply.out, data, size_bytes);
+    return err;
+}
+
+cl_int reply_string(struct reply reply, const char *string)
+{
+    return string ? reply_bytes(reply, string, strlen(string) + 1) : reply_bytes(reply, "", 1);
+}
+
+cl_int reply_text(struct reply reply, struct text *text)
+{
+    cl_int err = text->is_broken ? refuse_no_memory() : reply_string(reply, text_string(text));
+    text_free(text);
+    return err;
+}
+
+cl_int reply_uint(struct reply reply, cl_uint value)
+{
+    return reply_bytes(reply, &value, sizeof value);
+}
+
+cl_int reply_ulong(struct reply reply, cl_ulong value)
+{
+    return reply_bytes(reply, &value, sizeof value);
+}
+
+cl_int reply_reference_count(const void *object, struct reply reply)
+{
+    return reply_uint(reply, object_reference_count(object));
+}
+
+static const void *read_pointer(const void *subject, uint64_t offset)
+{
+    const void *pointer = NULL;
+    memcpy((void *)&pointer, (const char *)subject + offset, sizeof pointer);
+    return pointer;
+}
+
+static cl_int reply_handle(struct reply reply, const void *object)
+{
+    void *handle = object_handle(object);
+    return reply_bytes(reply, (const void *)&handle, sizeof handle);
+}
+
+static cl_int reply_properties(struct reply reply, const struct property_list *list)
+{
+    return reply_bytes(reply, list->words, list->word_count * sizeof list->words[0]);
+}
+
+static cl_int answer_row(const struct info_row *row, const void *subject, struct reply reply)
+{
+    switch (row->source) {
+    case INFO_CONSTANT:
+        return reply_bytes(reply, &row->value, row->size_bytes);
+    case INFO_FIELD:
+        return reply_bytes(reply, (const char *)subject + row->value, row->size_bytes);
+    case INFO_HANDLE:
+        return reply_handle(reply, read_pointer(subject, row->value));
+    case INFO_STRING_FIELD:
+        return reply_string(reply, read_pointer(subject, row->value));
+    case INFO_PROPERTIES:
+        return reply_properties(reply, (const void *)((const char *)subject + row->value));
+    case INFO_STRING:
+        return reply_string(reply, row->string);
+    default:
+        return row->compute(subject, reply);
+    }
+}
+
+cl_int info_answer(struct info_table table, const void *subject, cl_uint name, struct reply reply)
+{
+    for (size_t i = 0; i < table.count; i++)
+        if (table.rows[i].name == name)
+            return answer_row(&table.rows[i], subject, reply);
+    return refuse(CL_INVALID_VALUE, "0x%X is not a %s query that Belay knows", name, table.noun);
+}
+
+cl_int info_answer_for(const struct object_type *type, const void *handle, struct info_table table,
+                       cl_uint name, struct reply reply)
+{
+    SCOPED struct object *object = object_acquire(type, handle);
+    return object ? info_answer(table, object, name, reply) : type->invalid;
+}

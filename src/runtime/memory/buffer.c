@@ -1,0 +1,81 @@
+/* Making buffers and sub-buffers. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "program/limits.h"
+#include "runtime/core/api.h"
+#include "runtime/memory/mem.h"
+
+static cl_int init_buffer(struct mem *buffer, size_t size_bytes, void *host_ptr)
+{
+    if (!size_bytes)
+        return refuse(CL_INVALID_BUFFER_SIZE, "the size is 0");
+    if (!device_may_allocate(size_bytes))
+        return refuse(CL_INVALID_BUFFER_SIZE,
+                      "%zu bytes are more than CL_DEVICE_MAX_MEM_ALLOC_SIZE, %" PRIu64, size_bytes,
+                      device_max_alloc_bytes());
+    buffer->type = CL_MEM_OBJECT_BUFFER;
+    buffer->size_bytes = size_bytes;
+    cl_int err = mem_give_memory(buffer, host_ptr);
+    if (!err && (buffer->flags & CL_MEM_COPY_HOST_PTR))
+        memcpy(buffer->data, host_ptr, size_bytes);
+    return err;
+}
+
+cl_mem api_create_buffer_with_properties(cl_context context, const cl_mem_properties *properties,
+                                         cl_mem_flags flags, size_t size_bytes, void *host_ptr,
+                                         cl_int *err_out)
+{
+    struct mem *buffer = NULL;
+    cl_int err = mem_create(context, properties, flags, host_ptr, &buffer);
+    return object_return(buffer, err ? err : init_buffer(buffer, size_bytes, host_ptr), err_out);
+}
+
+cl_mem api_create_buffer(cl_context context, cl_mem_flags flags, size_t size_bytes, void *host_ptr,
+                         cl_int *err_out)
+{
+    return api_create_buffer_with_properties(context, NULL, flags, size_bytes, host_ptr, err_out);
+}
+
+static cl_int check_region(const struct mem *parent, cl_buffer_create_type type,
+                           const cl_buffer_region *region)
+{
+    if (parent->parent)
+        return refuse(CL_INVALID_MEM_OBJECT, "the buffer is itself a sub-buffer");
+    if (type != CL_BUFFER_CREATE_TYPE_REGION)
+        return refuse(CL_INVALID_VALUE, "0x%X is not CL_BUFFER_CREATE_TYPE_REGION", type);
+    if (!region)
+        return refuse(CL_INVALID_VALUE, "buffer_create_info is NULL");
+    if (!region->size)
+        return refuse(CL_INVALID_BUFFER_SIZE, "the region's size is 0");
+    cl_int err = mem_check_range(parent, "parent buffer", region->origin, region->size);
+    if (!err && region->origin % BUFFER_ALIGNMENT)
+        return refuse(CL_MISALIGNED_SUB_BUFFER_OFFSET,
+                      "origin %zu is not a multiple of the device's alignment, %d bytes",
+                      region->origin, BUFFER_ALIGNMENT);
+    return err;
+}
+
+static cl_int create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
+                                const cl_buffer_region *region, struct mem **out)
+{
+    SCOPED struct mem *parent = NULL;
+    cl_int err = mem_acquire_in(NULL, handle, MEM_BUFFER, &parent);
+    if (!err)
+        err = check_region(parent, type, region);
+    if (!err)
+        err = mem_create_view(parent, NULL, flags, region->origin, out);
+    if (err)
+        return err;
+    (*out)->type = CL_MEM_OBJECT_BUFFER;
+    (*out)->size_bytes = region->size;
+    return CL_SUCCESS;
+}
+
+cl_mem api_create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
+                             const void *region, cl_int *err_out)
+{
+    struct mem *buffer = NULL;
+    cl_int err = create_sub_buffer(parent, flags, type, region, &buffer);
+    return object_return(buffer, err, err_out);
+}

@@ -1,0 +1,345 @@
+/* Making and describing images. */
+#include "runtime/memory/image.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "runtime/core/api.h"
+#include "runtime/memory/image_format.h"
+
+static const struct image_shape shapes[] = {
+    {CL_MEM_OBJECT_IMAGE1D, {"image1d_t"}, 1, false, IMAGE_2D_MAX_SIDE},
+    {CL_MEM_OBJECT_IMAGE1D_BUFFER, {"image1d_buffer_t"}, 1, false, IMAGE_BUFFER_MAX_PIXELS},
+    {CL_MEM_OBJECT_IMAGE1D_ARRAY, {"image1d_array_t"}, 1, true, IMAGE_2D_MAX_SIDE},
+    {CL_MEM_OBJECT_IMAGE2D, {"image2d_t", "image2d_depth_t"}, 2, false, IMAGE_2D_MAX_SIDE},
+    {CL_MEM_OBJECT_IMAGE2D_ARRAY,
+     {"image2d_array_t", "image2d_array_depth_t"},
+     2,
+     true,
+     IMAGE_2D_MAX_SIDE},
+    {CL_MEM_OBJECT_IMAGE3D, {"image3d_t"}, 3, false, IMAGE_3D_MAX_SIDE},
+};
+
+const struct image_shape *image_shape_of(cl_mem_object_type type)
+{
+    for (size_t i = 0; i < COUNT(shapes); i++)
+        if (shapes[i].type == type)
+            return &shapes[i];
+    return NULL;
+}
+
+const struct image_shape *image_shape_named(const char *kernel_type)
+{
+    for (size_t i = 0; i < COUNT(shapes); i++)
+        for (size_t j = 0; j < COUNT(shapes[i].kernel_types); j++)
+            if (shapes[i].kernel_types[j] && !strcmp(shapes[i].kernel_types[j], kernel_type))
+                return &shapes[i];
+    return NULL;
+}
+
+cl_int image_locate(struct mem *image, const size_t *origin, const size_t *region, struct box *box,
+                    struct place *place)
+{
+    if (!origin || !region)
+        return refuse(CL_INVALID_VALUE, "origin or region is NULL");
+    const struct image_layout *layout = &image->image;
+    /* The API counts the layers of a 1D array along the second axis. */
+    size_t y = image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 2 : 1, z = 3 - y;
+    const size_t extent[] = {layout->extent[0], layout->extent[y], layout->extent[z]};
+    for (size_t i = 0; i < 3; i++)
+        if (!region[i] || region[i] > extent[i] || origin[i] > extent[i] - region[i])
+            return refuse(CL_INVALID_VALUE,
+                          "region (%zu,%zu,%zu) at origin (%zu,%zu,%zu) is empty or leaves the "
+                          "image, which measures (%zu,%zu,%zu)",
+                          region[0], region[1], region[2], origin[0], origin[1], origin[2],
+                          extent[0], extent[1], extent[2]);
+    *box = (struct box){region[0] * layout->pixel_bytes, region[y], region[z]};
+    size_t offset = origin[0] * layout->pixel_bytes + origin[y] * layout->row_pitch +
+                    origin[z] * layout->slice_pitch;
+    *place = (struct place){image->data + offset, layout->row_pitch, layout->slice_pitch, image};
+    return CL_SUCCESS;
+}
+
+/* ---- Creation ---- */
+
+struct image_request {
+    cl_context context;
+    const cl_mem_properties *properties;
+    cl_mem_flags flags;
+    const cl_image_format *format;
+    const cl_image_desc *desc;
+    void *host_ptr;
+};
+
+static struct box whole_box(const struct image_layout *layout)
+{
+    return (struct box){layout->extent[0] * layout->pixel_bytes, layout->extent[1],
+                        layout->extent[2]};
+}
+
+static cl_int check_description(const cl_image_desc *desc, const void *host_ptr)
+{
+    const cl_int invalid = CL_INVALID_IMAGE_DESCRIPTOR;
+    if (!desc)
+        return refuse(invalid, "image_desc is NULL");
+    if (!image_shape_of(desc->image_type))
+        return refuse(invalid, "0x%X is not a type of image", desc->image_type);
+    if (desc->num_mip_levels || desc->num_samples)
+        return refuse(invalid, "num_mip_levels and num_samples must be 0");
+    bool needs_parent = desc->image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+    if (needs_parent && !desc->mem_object)
+        return refuse(invalid, "a 1D image buffer needs a buffer");
+    if (desc->mem_object && !needs_parent && desc->image_type != CL_MEM_OBJECT_IMAGE2D)
+        return refuse(invalid, "only 1D image buffers and 2D images are made from another object");
+    bool has_slices = image_has_slices(image_shape_of(desc->image_type));
+    if (!host_ptr && !desc->mem_object &&
+        (desc->image_row_pitch || (has_slices && desc->image_slice_pitch)))
+        return refuse(invalid, "the pitches must be 0 when host_ptr is NULL");
+    return CL_SUCCESS;
+}
+
+static cl_int read_extent(const cl_image_desc *desc, struct image_layout *layout)
+{
+    const struct image_shape *shape = image_shape_of(desc->image_type);
+    const size_t sides[] = {desc->image_width, desc->image_height, desc->image_depth};
+    static const char *const names[] = {"width", "height", "depth"};
+    for (unsigned i = 0; i < 3; i++) {
+        bool is_layers = shape->is_array && i == 2;
+        size_t side = i < shape->dimensions ? sides[i] : 1;
+        size_t limit = is_layers ? IMAGE_MAX_LAYERS : shape->max_side;
+        layout->extent[i] = is_layers ? desc->image_array_size : side;
+        if (!layout->extent[i] || layout->extent[i] > limit)
+            return refuse(CL_INVALID_IMAGE_SIZE, "the %s is %zu, but must be from 1 to %zu",
+                          is_layers ? "array size" : names[i], layout->extent[i], limit);
+    }
+    return CL_SUCCESS;
+}
+
+/* The layout of the memory that the application supplies, or a packed one. */
+static cl_int read_layout(const struct image_request *request, struct image_layout *layout)
+{
+    const cl_image_desc *desc = request->desc;
+    cl_int err = image_format_check(request->format, desc->image_type, &layout->pixel_bytes);
+    if (!err)
+        err = read_extent(desc, layout);
+    if (err)
+        return err;
+    layout->format = *request->format;
+    bool has_slices = image_has_slices(image_shape_of(desc->image_type));
+    struct place place = {NULL, desc->image_row_pitch, has_slices ? desc->image_slice_pitch : 0,
+                          NULL};
+    if (place_settle_pitches(&place, whole_box(layout), "image"))
+        return CL_INVALID_IMAGE_DESCRIPTOR;
+    if (place.row_pitch % layout->pixel_bytes || place.slice_pitch % place.row_pitch)
+        return refuse(
+            CL_INVALID_IMAGE_DESCRIPTOR,
+            "the row pitch, %zu, must be a multiple of a pixel's %zu bytes, and the slice "
+            "pitch, %zu, a multiple of the row pitch",
+            place.row_pitch, layout->pixel_bytes, place.slice_pitch);
+    layout->row_pitch = place.row_pitch;
+    layout->slice_pitch = place.slice_pitch;
+    return CL_SUCCESS;
+}
+
+static void set_layout(struct mem *image, cl_mem_object_type type, struct image_layout layout)
+{
+    image->type = type;
+    image->image = layout;
+    image->size_bytes = layout.slice_pitch * layout.extent[2];
+}
+
+static cl_int give_own_memory(struct mem *image, const struct image_request *request,
+                              struct image_layout layout)
+{
+    struct box box = whole_box(&layout);
+    struct place host = {request->host_ptr, layout.row_pitch, layout.slice_pitch, NULL};
+    if (image->flags & CL_MEM_COPY_HOST_PTR) {
+        layout.row_pitch = box.row_bytes;
+        layout.slice_pitch = box.row_bytes * box.rows;
+    }
+    set_layout(image, request->desc->image_type, layout);
+    if (!device_may_allocate(image->size_bytes))
+        return refuse(CL_INVALID_IMAGE_SIZE,
+                      "the image's %zu bytes are more than CL_DEVICE_MAX_MEM_ALLOC_SIZE, %" PRIu64,
+                      image->size_bytes, device_max_alloc_bytes());
+    cl_int err = mem_give_memory(image, request->host_ptr);
+    struct place own = {image->data, layout.row_pitch, layout.slice_pitch, NULL};
+    if (!err && (image->flags & CL_MEM_COPY_HOST_PTR))
+        transfer_copy_now(box, own, host);
+    return err;
+}
+
+static cl_int check_original(const struct mem *original, const cl_image_desc *desc,
+                             struct image_layout *layout)
+{
+    const struct image_layout *old = &original->image;
+    if (original->type != CL_MEM_OBJECT_IMAGE2D || desc->image_type != CL_MEM_OBJECT_IMAGE2D)
+        return refuse(CL_INVALID_IMAGE_DESCRIPTOR,
+                      "only a 2D image is made from an image, a 2D one");
+    if (memcmp(old->extent, layout->extent, sizeof old->extent) != 0 ||
+        (desc->image_row_pitch && desc->image_row_pitch != old->row_pitch))
+        return refuse(CL_INVALID_IMAGE_DESCRIPTOR, "the size or pitch is not the original image's");
+    if (!image_format_can_view(layout->format, old->format))
+        return refuse(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+                      "the format does not lay out its pixels as the original image's does");
+    layout->row_pitch = old->row_pitch;
+    layout->slice_pitch = old->slice_pitch;
+    return CL_SUCCESS;
+}
+
+static cl_int create_view(const struct context *context, const struct image_request *request,
+                          struct image_layout layout, struct mem **out)
+{
+    SCOPED struct mem *parent = NULL;
+    if (mem_acquire_in(context, request->desc->mem_object, MEM_ANY, &parent))
+        return CL_INVALID_IMAGE_DESCRIPTOR;
+    cl_int err = mem_create_view(parent, request->properties, request->flags, 0, out);
+    if (!err && request->host_ptr)
+        err = refuse(CL_INVALID_HOST_PTR, "host_ptr is given for an image of another's memory");
+    if (!err && parent->type != CL_MEM_OBJECT_BUFFER)
+        err = check_original(parent, request->desc, &layout);
+    if (err)
+        return err;
+    set_layout(*out, request->desc->image_type, layout);
+    if ((*out)->size_bytes > parent->size_bytes)
+        return refuse(CL_INVALID_IMAGE_SIZE, "the image takes %zu bytes, but the buffer holds %zu",
+                      (*out)->size_bytes, parent->size_bytes);
+    return CL_SUCCESS;
+}
+
+static cl_int create_image(const struct image_request *request, struct mem **out)
+{
+    SCOPED struct context *context = context_acquire(request->context);
+    if (!context)
+        return CL_INVALID_CONTEXT;
+    const cl_image_desc *desc = request->desc;
+    bool is_view = desc && desc->mem_object;
+    struct image_layout layout = {0};
+    cl_int err = is_view ? CL_SUCCESS
+                         : mem_create(request->context, request->properties, request->flags,
+                                      request->host_ptr, out);
+    if (!err)
+        err = check_description(desc, request->host_ptr);
+    if (!err)
+        err = read_layout(request, &layout);
+    if (err)
+        return err;
+    return is_view ? create_view(context, request, layout, out)
+                   : give_own_memory(*out, request, layout);
+}
+
+cl_mem api_create_image_with_properties(cl_context context, const cl_mem_properties *properties,
+                                        cl_mem_flags flags, const cl_image_format *format,
+                                        const cl_image_desc *desc, void *host_ptr, cl_int *err_out)
+{
+    struct image_request request = {context, properties, flags, format, desc, host_ptr};
+    struct mem *image = NULL;
+    cl_int err = create_image(&request, &image);
+    return object_return(image, err, err_out);
+}
+
+cl_mem api_create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                        const cl_image_desc *desc, void *host_ptr, cl_int *err_out)
+{
+    return api_create_image_with_properties(context, NULL, flags, format, desc, host_ptr, err_out);
+}
+
+/* The calls of OpenCL 1.1 have no descriptor to blame. */
+static cl_mem create_old_image(struct image_request request, cl_int *err_out)
+{
+    struct mem *image = NULL;
+    cl_int err = create_image(&request, &image);
+    if (!err && request.desc->image_depth == 1)
+        err = refuse(CL_INVALID_IMAGE_SIZE, "clCreateImage3D needs a depth of more than 1");
+    return object_return(image, err == CL_INVALID_IMAGE_DESCRIPTOR ? CL_INVALID_IMAGE_SIZE : err,
+                         err_out);
+}
+
+cl_mem api_create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                           size_t width, size_t height, size_t row_pitch, void *host_ptr,
+                           cl_int *err_out)
+{
+    cl_image_desc desc = {.image_type = CL_MEM_OBJECT_IMAGE2D,
+                          .image_width = width,
+                          .image_height = height,
+                          .image_row_pitch = row_pitch};
+    return create_old_image((struct image_request){context, NULL, flags, format, &desc, host_ptr},
+                            err_out);
+}
+
+cl_mem api_create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                           size_t width, size_t height, size_t depth, size_t row_pitch,
+                           size_t slice_pitch, void *host_ptr, cl_int *err_out)
+{
+    cl_image_desc desc = {.image_type = CL_MEM_OBJECT_IMAGE3D,
+                          .image_width = width,
+                          .image_height = height,
+                          .image_depth = depth,
+                          .image_row_pitch = row_pitch,
+                          .image_slice_pitch = slice_pitch};
+    return create_old_image((struct image_request){context, NULL, flags, format, &desc, host_ptr},
+                            err_out);
+}
+
+/* ---- Queries ---- */
+
+cl_int api_get_supported_image_formats(cl_context handle, cl_mem_flags flags,
+                                       cl_mem_object_type type, cl_uint capacity,
+                                       cl_image_format *out, cl_uint *count_out)
+{
+    SCOPED struct context *context = context_acquire(handle);
+    cl_int err = context ? mem_check_flags(flags) : CL_INVALID_CONTEXT;
+    if (err)
+        return err;
+    if (!image_shape_of(type))
+        return refuse(CL_INVALID_VALUE, "0x%X is not a type of image", type);
+    if (out && !capacity)
+        return refuse(CL_INVALID_VALUE, "image_formats is given, but num_entries is 0");
+    cl_uint count = image_format_list(type, flags, out, out ? capacity : 0);
+    if (count_out)
+        *count_out = count;
+    return CL_SUCCESS;
+}
+
+/* The queries give 0 for what a type of image does not have. */
+struct facts {
+    struct image_layout layout;
+    size_t height, depth, layers, slice_pitch;
+    struct mem *buffer;
+};
+
+static const struct info_row image_info[] = {
+    {CL_IMAGE_FORMAT, FIELD(struct facts, layout.format)},
+    {CL_IMAGE_ELEMENT_SIZE, FIELD(struct facts, layout.pixel_bytes)},
+    {CL_IMAGE_ROW_PITCH, FIELD(struct facts, layout.row_pitch)},
+    {CL_IMAGE_SLICE_PITCH, FIELD(struct facts, slice_pitch)},
+    {CL_IMAGE_WIDTH, FIELD(struct facts, layout.extent[0])},
+    {CL_IMAGE_HEIGHT, FIELD(struct facts, height)},
+    {CL_IMAGE_DEPTH, FIELD(struct facts, depth)},
+    {CL_IMAGE_ARRAY_SIZE, FIELD(struct facts, layers)},
+    {CL_IMAGE_BUFFER, HANDLE(struct facts, buffer)},
+    {CL_IMAGE_NUM_MIP_LEVELS, CONSTANT(cl_uint, 0)},
+    {CL_IMAGE_NUM_SAMPLES, CONSTANT(cl_uint, 0)},
+};
+
+cl_int api_get_image_info(cl_mem handle, cl_image_info name, size_t capacity, void *out,
+                          size_t *size_out)
+{
+    SCOPED struct mem *image = NULL;
+    cl_int err = mem_acquire_in(NULL, handle, MEM_IMAGE, &image);
+    if (err)
+        return err;
+    const struct image_shape *shape = image_shape_of(image->type);
+    const struct image_layout *layout = &image->image;
+    bool has_buffer = image->parent && image->parent->type == CL_MEM_OBJECT_BUFFER;
+    struct facts facts = {
+        .layout = *layout,
+        .height = shape->dimensions > 1 ? layout->extent[1] : 0,
+        .depth = shape->dimensions > 2 ? layout->extent[2] : 0,
+        .layers = shape->is_array ? layout->extent[2] : 0,
+        .slice_pitch = image_has_slices(shape) ? layout->slice_pitch : 0,
+        .buffer = has_buffer ? image->parent : NULL,
+    };
+    return info_answer(INFO_TABLE("image", image_info), &facts, name,
+                       (struct reply){capacity, out, size_out});
+}

@@ -1,0 +1,23 @@
+/* Image formats: which are valid, which the device has, and how a colour is stored in them. */
+#ifndef BELAY_RUNTIME_MEMORY_IMAGE_FORMAT_H
+#define BELAY_RUNTIME_MEMORY_IMAGE_FORMAT_H
+
+#include "runtime/core/object.h"
+
+enum { MAX_PIXEL_BYTES = 16 };
+
+/* Refuses a format that is NULL, invalid, or not supported for such an image. */
+cl_int image_format_check(const cl_image_format *format, cl_mem_object_type type,
+                          size_t *pixel_bytes_out);
+
+/* Writes up to `capacity` supported formats, and returns how many there are. */
+cl_uint image_format_list(cl_mem_object_type type, cl_mem_flags flags, cl_image_format *out,
+                          cl_uint capacity);
+
+/* Whether an image of one format may be a view of an image of the other. */
+bool image_format_can_view(cl_image_format view, cl_image_format original);
+
+/* Converts the colour that clEnqueueFillImage takes to one pixel. */
+void image_format_pack(cl_image_format format, const void *colour, char pixel[MAX_PIXEL_BYTES]);
+
+#endif

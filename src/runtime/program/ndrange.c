@@ -1,0 +1,351 @@
+/* Enqueueing a kernel: checking its range, and turning its arguments into a launch. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "program/limits.h"
+#include "report/session.h"
+#include "runtime/core/api.h"
+#include "runtime/memory/mem.h"
+#include "runtime/memory/svm.h"
+#include "runtime/program/kernel.h"
+#include "runtime/queue/command.h"
+
+/* ---- The range ---- */
+
+struct range {
+    cl_uint work_dim;
+    const size_t *offset, *global, *local;
+};
+
+static cl_int read_global_size(struct range range, struct launch_request *request)
+{
+    if (range.work_dim < 1 || range.work_dim > 3)
+        return refuse(CL_INVALID_WORK_DIMENSION, "work_dim is %u, but must be 1, 2 or 3",
+                      range.work_dim);
+    request->work_dim = range.work_dim;
+    uint64_t items = 1;
+    for (unsigned i = 0; i < 3; i++) {
+        bool is_used = i < range.work_dim;
+        uint64_t given = is_used && range.global ? range.global[i] : 0;
+        uint64_t size = request->global_size[i] = is_used ? given : 1;
+        uint64_t offset = request->global_offset[i] = is_used && range.offset ? range.offset[i] : 0;
+        if (offset > SIZE_MAX - size)
+            return refuse(CL_INVALID_GLOBAL_OFFSET,
+                          "global offset %" PRIu64 " plus global size %" PRIu64
+                          " does not fit in a size_t",
+                          offset, size);
+        if (__builtin_mul_overflow(items, size, &items))
+            return refuse(CL_INVALID_GLOBAL_WORK_SIZE,
+                          "the number of work-items does not fit in a size_t");
+    }
+    return CL_SUCCESS;
+}
+
+static bool is_empty(const struct launch_request *request)
+{
+    return !request->global_size[0] || !request->global_size[1] || !request->global_size[2];
+}
+
+static cl_int check_local_size(const struct launch_request *request)
+{
+    const uint64_t *local = request->local_size, *global = request->global_size;
+    for (unsigned i = 0; i < 3; i++) {
+        if (!local[i])
+            return refuse(CL_INVALID_WORK_GROUP_SIZE, "the local size is 0 in dimension %u", i);
+        if (local[i] > LIMIT_WORK_GROUP_ITEMS)
+            return refuse(CL_INVALID_WORK_ITEM_SIZE,
+                          "local size %" PRIu64 " is more than the device's limit, %d", local[i],
+                          LIMIT_WORK_GROUP_ITEMS);
+    }
+    if (local[0] * local[1] * local[2] > LIMIT_WORK_GROUP_ITEMS)
+        return refuse(CL_INVALID_WORK_GROUP_SIZE,
+                      "a work-group of %" PRIu64 " work-items is more than the device's limit, %d",
+                      local[0] * local[1] * local[2], LIMIT_WORK_GROUP_ITEMS);
+    for (unsigned i = 0; i < 3 && !request->kernel->allows_non_uniform_groups; i++)
+        if (local[i] > 1 && global[i] % local[i])
+            return refuse(CL_INVALID_WORK_GROUP_SIZE,
+                          "local size %" PRIu64 " does not divide global size %" PRIu64
+                          " in dimension %u",
+                          local[i], global[i], i);
+    return CL_SUCCESS;
+}
+
+static cl_int read_local_size(struct range range, struct launch_request *request)
+{
+    const uint64_t *required = request->kernel->required_local_size;
+    if (!range.local && !required[0])
+        return CL_SUCCESS;
+    uint64_t *local = request->local_size;
+    for (unsigned i = 0; i < 3; i++) {
+        const uint64_t *given = range.local ? range.local : required;
+        local[i] = i < range.work_dim ? given[i] : 1;
+    }
+    if (required[0] && memcmp(local, required, sizeof request->local_size) != 0)
+        return refuse(CL_INVALID_WORK_GROUP_SIZE,
+                      "the local size is (%" PRIu64 ",%" PRIu64 ",%" PRIu64
+                      "), but kernel '%s' requires (%" PRIu64 ",%" PRIu64 ",%" PRIu64 ")",
+                      local[0], local[1], local[2], request->kernel->name, required[0], required[1],
+                      required[2]);
+    return check_local_size(request);
+}
+
+/* ---- The arguments ---- */
+
+/* A kernel's arguments at one moment, and the objects that they name. It is one block of memory,
+ * which for most kernels is `small`. */
+struct snapshot {
+    struct argument *arguments;
+    struct launch_arg *args;
+    const void **svm_pointers;
+    struct launch_memory *indirect;
+    void **held;
+    char *values;
+    size_t svm_pointer_count, held_count;
+    uint64_t local_bytes;
+    char *block;
+    _Alignas(uint64_t) char small[3072];
+};
+
+static void *carve(char **rest, size_t count, size_t item_bytes)
+{
+    void *part = *rest;
+    *rest += count * item_bytes;
+    return part;
+}
+
+/* Needs the kernel's lock. */
+static bool copy_state(struct snapshot *snapshot, const struct kernel *kernel)
+{
+    size_t count = kernel->info->arg_count, pointers = kernel->svm_pointer_count;
+    size_t size_bytes = count * (sizeof(struct argument) + sizeof(struct launch_arg)) +
+                        pointers * (sizeof(void *) + sizeof(struct launch_memory)) +
+                        (count + pointers + 1) * sizeof(void *) + kernel->value_bytes;
+    char *rest = size_bytes > sizeof snapshot->small ? alloc_zeroed(size_bytes) : snapshot->small;
+    if (!rest)
+        return false;
+    snapshot->block = rest;
+    snapshot->arguments = carve(&rest, count, sizeof(struct argument));
+    snapshot->args = carve(&rest, count, sizeof(struct launch_arg));
+    snapshot->svm_pointers = (const void **)carve(&rest, pointers, sizeof(void *));
+    snapshot->indirect = carve(&rest, pointers, sizeof(struct launch_memory));
+    snapshot->held = (void **)carve(&rest, count + pointers + 1, sizeof(void *));
+    snapshot->values = rest;
+    snapshot->svm_pointer_count = pointers;
+    snapshot->held_count = 0;
+    memcpy(snapshot->arguments, kernel->arguments, count * sizeof(struct argument));
+    memcpy(snapshot->values, kernel->values, kernel->value_bytes);
+    for (size_t i = 0; i < pointers; i++)
+        snapshot->svm_pointers[i] = kernel->svm_pointers[i];
+    return true;
+}
+
+static void drop_snapshot(struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->held_count; i++)
+        object_drop(snapshot->held[i]);
+    if (snapshot->block != snapshot->small)
+        free(snapshot->block);
+}
+
+static bool bind_svm(struct snapshot *snapshot, struct context *context, const void *pointer,
+                     struct launch_memory *out)
+{
+    struct svm_block *block = pointer ? svm_acquire(context, pointer) : NULL;
+    if (!block)
+        return false;
+    snapshot->held[snapshot->held_count++] = block;
+    *out = (struct launch_memory){block->storage.data, block->size_bytes, block->is_read_only,
+                                  block->created};
+    return true;
+}
+
+static bool bind_mem(struct snapshot *snapshot, const struct argument *argument,
+                     struct launch_arg *out)
+{
+    struct mem *mem = object_acquire(&mem_type, argument->pointer);
+    snapshot->held[snapshot->held_count++] = mem;
+    if (!mem || mem->object.serial != argument->number)
+        return false;
+    out->memory = (struct launch_memory){mem->data, mem->size_bytes, mem->flags & CL_MEM_READ_ONLY,
+                                         mem->created};
+    const struct image_layout *layout = &mem->image;
+    out->image[IMAGE_FORMAT] =
+        layout->format.image_channel_order << 16 | layout->format.image_channel_data_type;
+    out->image[IMAGE_WIDTH] = layout->extent[0];
+    out->image[IMAGE_HEIGHT] = layout->extent[1];
+    out->image[IMAGE_DEPTH] = layout->extent[2];
+    out->image[IMAGE_ROW_PITCH] = layout->row_pitch;
+    out->image[IMAGE_SLICE_PITCH] = layout->slice_pitch;
+    return true;
+}
+
+/* NULL, or what is wrong with the argument. */
+static const char *bind_argument(struct snapshot *snapshot, const struct kernel *kernel,
+                                 unsigned index)
+{
+    const struct argument *argument = &snapshot->arguments[index];
+    struct launch_arg *out = &snapshot->args[index];
+    enum arg_class arg_class = kernel->info->args[index].arg_class;
+    *out = (struct launch_arg){0};
+    if (argument->binding == BOUND_TO_NOTHING)
+        return "was never set";
+    if (arg_class == ARG_VALUE)
+        out->value = snapshot->values + argument->number;
+    else if (arg_class == ARG_LOCAL)
+        out->local_bytes = argument->number;
+    else if (arg_class == ARG_SAMPLER)
+        out->sampler = (uint32_t)argument->number;
+    if (!argument->pointer)
+        return NULL;
+    if (argument->binding == BOUND_TO_MEM)
+        return bind_mem(snapshot, argument, out) ? NULL : "has been released since it was set";
+    if (!bind_svm(snapshot, kernel->context, argument->pointer, &out->memory))
+        return "points to SVM that has been freed since it was set";
+    out->offset_bytes = (uintptr_t)argument->pointer - (uintptr_t)out->memory.base;
+    return NULL;
+}
+
+static cl_int bind_all(struct snapshot *snapshot, const struct kernel *kernel,
+                       struct launch_request *request)
+{
+    const struct kernel_info *info = request->kernel;
+    for (unsigned i = 0; i < info->arg_count; i++) {
+        const char *problem = bind_argument(snapshot, kernel, i);
+        if (problem)
+            return refuse(CL_INVALID_KERNEL_ARGS, "argument %u of kernel '%s', '%s', %s", i,
+                          info->name, info->args[i].name, problem);
+    }
+    if (snapshot->local_bytes > LIMIT_LOCAL_BYTES)
+        return refuse(CL_OUT_OF_RESOURCES,
+                      "kernel '%s' needs %" PRIu64 " bytes of local memory, but the device has %d",
+                      info->name, snapshot->local_bytes, LIMIT_LOCAL_BYTES);
+    request->args = snapshot->args;
+    request->indirect = snapshot->indirect;
+    /* One that has been freed is left out: the kernel is at fault only if it goes there. */
+    for (size_t i = 0; i < snapshot->svm_pointer_count; i++)
+        request->indirect_count += bind_svm(snapshot, kernel->context, snapshot->svm_pointers[i],
+                                            &snapshot->indirect[request->indirect_count]);
+    return CL_SUCCESS;
+}
+
+/* ---- The command, whose payload is a pointer to a launch ---- */
+
+static void work(void *payload)
+{
+    launch_work(*(struct launch **)payload);
+}
+
+static void time_out(void *payload)
+{
+    launch_time_out(*(struct launch **)payload);
+}
+
+static bool finish(void *payload, struct text *why)
+{
+    return launch_finish(*(struct launch **)payload, why);
+}
+
+static void discard(void *payload)
+{
+    launch_destroy(*(struct launch **)payload);
+    session_count_unfinished(UNFINISHED_LAUNCHES, -1);
+}
+
+static cl_int refuse_launch(const struct queue *queue, const struct kernel_info *kernel,
+                            const struct text *log)
+{
+    if (!log->length)
+        return refuse_no_memory();
+    context_notify(queue->context, text_string(log));
+    return refuse(CL_OUT_OF_RESOURCES, "kernel '%s' cannot be launched: %s", kernel->name,
+                  text_string(log));
+}
+
+static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
+                             struct launch_request *request, const struct snapshot *snapshot,
+                             struct sync sync)
+{
+    static const struct action action = {work, time_out, finish, discard};
+    request->enqueued = callsite_current();
+    struct text log = {0};
+    struct launch *launch = launch_create(request, &log);
+    cl_int err = launch ? CL_SUCCESS : refuse_launch(queue, request->kernel, &log);
+    text_free(&log);
+    if (err)
+        return err;
+    session_count_unfinished(UNFINISHED_LAUNCHES, 1);
+    struct command_request command = {.type = type,
+                                      .action = &action,
+                                      .payload = (void *)&launch,
+                                      .payload_bytes = sizeof(struct launch *),
+                                      .uses = snapshot->held,
+                                      .use_count = snapshot->held_count,
+                                      .parallelism = launch_parallelism(launch),
+                                      .is_brief = launch_is_brief(launch)};
+    return command_enqueue(queue, &command, sync);
+}
+
+static cl_int enqueue_version(struct queue *queue, const struct kernel *kernel,
+                              const struct kernel_on_device *version, cl_command_type type,
+                              struct range range, struct sync sync)
+{
+    struct snapshot snapshot;
+    object_lock(kernel);
+    bool is_copied = copy_state(&snapshot, kernel);
+    snapshot.local_bytes = kernel_local_bytes(kernel, version->info);
+    object_unlock(kernel);
+    if (!is_copied)
+        return refuse_no_memory();
+    snapshot.held[snapshot.held_count++] = object_hold(version->code);
+    struct launch_request request = {.executable = version->code->executable,
+                                     .kernel = version->info};
+    cl_int err = bind_all(&snapshot, kernel, &request);
+    if (!err)
+        err = read_global_size(range, &request);
+    /* Since OpenCL 2.1 an empty range is no error, but a command that does nothing. */
+    if (!err && is_empty(&request)) {
+        err = command_enqueue(queue, &(struct command_request){.type = type}, sync);
+    } else if (!err) {
+        err = read_local_size(range, &request);
+        if (!err)
+            err = enqueue_launch(queue, type, &request, &snapshot, sync);
+    }
+    drop_snapshot(&snapshot);
+    return err;
+}
+
+static cl_int enqueue_kernel(cl_command_queue queue_handle, cl_kernel kernel_handle,
+                             cl_command_type type, struct range range, struct sync sync)
+{
+    SCOPED struct queue *queue = queue_acquire(queue_handle);
+    if (!queue)
+        return CL_INVALID_COMMAND_QUEUE;
+    SCOPED struct kernel *kernel = kernel_acquire(kernel_handle);
+    if (!kernel)
+        return CL_INVALID_KERNEL;
+    cl_int err = context_check_same(queue->context, kernel->context, "kernel");
+    if (err)
+        return err;
+    const struct kernel_on_device *version = kernel_find_version(kernel, queue->device);
+    if (!version)
+        return refuse(CL_INVALID_PROGRAM_EXECUTABLE,
+                      "the kernel's program was not built for the queue's device");
+    return enqueue_version(queue, kernel, version, type, range, sync);
+}
+
+cl_int api_enqueue_ndrange_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
+                                  const size_t *offset, const size_t *global, const size_t *local,
+                                  cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+{
+    return enqueue_kernel(queue, kernel, CL_COMMAND_NDRANGE_KERNEL,
+                          (struct range){work_dim, offset, global, local},
+                          NONBLOCKING(wait_count, wait_list, event));
+}
+
+cl_int api_enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
+                        const cl_event *wait_list, cl_event *event)
+{
+    static const size_t one = 1;
+    return enqueue_kernel(queue, kernel, CL_COMMAND_TASK, (struct range){1, NULL, &one, &one},
+                          NONBLOCKING(wait_count, wait_list, event));
+}
