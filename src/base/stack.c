@@ -1,7 +1,6 @@
 #include "base/stack.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/array.h"
 
 static bool make_room(struct text *text, size_t size_bytes)

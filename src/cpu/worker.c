@@ -7,7 +7,6 @@
 #include "base/processor.h"
 #include "base/settings.h"
 #include "base/stack.h"
-#include "cpu/machine.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
 

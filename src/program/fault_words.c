@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/settings.h"
 #include "report/finding.h"
 
 void fault_name_work_item(struct text *text, const struct fault *fault)
