@@ -54,12 +54,31 @@ static void text_remembers_a_failure(void **state)
     assert_null(text_take(&text));
 }
 
+static void text_is_escaped_for_where_it_goes(void **state)
+{
+    (void)state;
+    static const char bytes[] = "a\t\n\033\177<\"\\\0\303\251";
+    static const char *const expected[] = {
+        [ESCAPE_NAME] = "a\\x09\\x0a\\x1b\\x7f<\"\\\\x00\303\251",
+        [ESCAPE_LINE] = "a\t\\x0a\\x1b\\x7f<\"\\\\x00\303\251",
+        [ESCAPE_HTML] = "a\t\n\\x1b\\x7f&#60;&#34;\\\\x00\303\251",
+        [ESCAPE_QUOTED] = "a\\x09\\n\\x1b\\x7f<\\\"\\\\\\x00\\xc3\\xa9",
+    };
+    for (enum escaping escaping = 0; escaping < COUNT(expected); escaping++) {
+        struct text text = {0};
+        text_escape(&text, escaping, bytes, sizeof bytes - 1);
+        assert_string_equal(text_string(&text), expected[escaping]);
+        text_free(&text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(map_agrees_with_a_plain_table),
         cmocka_unit_test(array_survives_a_failed_push),
         cmocka_unit_test(text_remembers_a_failure),
+        cmocka_unit_test(text_is_escaped_for_where_it_goes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

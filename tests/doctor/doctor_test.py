@@ -290,6 +290,8 @@ class DoctorTest(unittest.TestCase):
         done = self.run_doctor("--jsno")
         self.assertEqual(done.returncode, 2)
         self.assertIn("did you mean '--json'", done.stderr)
+        for word in ("json", "--timeout=0", "--timeout=1.5", "--timeout=3601", "--timeout=off"):
+            self.assertEqual(self.run_doctor(word).returncode, 2)
 
 
 if __name__ == "__main__":

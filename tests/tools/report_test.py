@@ -188,6 +188,13 @@ class ReportTest(ToolTest):
             self.assertIn(reason, done.stderr)
             self.assertEqual(done.stdout, "")
 
+    def test_options_may_stand_anywhere_before_two_dashes(self):
+        for name in ("first", "--html"):
+            (self.folder / name).write_text(finding(severity="error", message=name))
+        words = ["first", "--error-exitcode", "7", "--", "--html"]
+        done = self.call(BELAY, "report", *words, status=7)
+        self.assertIn("belay: 2 errors in 2 files", done.stdout)
+
     def test_no_findings(self):
         done = self.report("", "--error-exitcode=1")
         self.assertEqual(done.stdout, "belay: no findings in 1 file\n")
