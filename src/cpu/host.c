@@ -346,7 +346,7 @@ static uint32_t first_awaited(const struct abi_site *sites, const uint32_t *regi
     return cut;
 }
 
-/* Those at that barrier go on. Any at another barrier are stopped. */
+/* Lets the work-items at the first awaited barrier go on, and ends those at any other. */
 static uint32_t settle_divergence(struct worker *worker, uint32_t *regions, uint64_t count)
 {
     uint64_t stray = 0, lane_dim = worker->launch->code->lane_dim, local_id[3];

@@ -120,8 +120,8 @@ static void try_as_cxx_program(struct driver *driver, unsigned timeout_s)
     }
 }
 
-/* False if its fault would spoil a probe of all drivers too; a loader skips one that lists nothing.
- */
+/* False if the driver's fault would also spoil a probe of all drivers together. A failure before it
+ * has listed a platform does not, since a loader skips such a driver. */
 static bool examine_alone(struct driver *driver, unsigned timeout_s)
 {
     const struct probe *probe =

@@ -60,8 +60,9 @@ void libraries_check_install(struct driver *driver, bool is_unloaded)
             check_folder(driver, *folder, is_unloaded);
 }
 
-/* One that is linked into another library clashes too, unless its symbols are hidden. This symbol
- * registers LLVM's options, which is where two copies first collide. */
+/* An LLVM that is linked into another library clashes too, unless its symbols are hidden. The
+ * symbol sought is the one that registers LLVM's options, which is where two copies first collide.
+ */
 static bool has_llvm(const char *library)
 {
     const char *name = basename(library);

@@ -173,7 +173,7 @@ int cli_run(char **words)
         return cli_fail(EXIT_SETUP_FAILED, "cannot make gdb's script: %s", strerror(errno));
     if ((status = supervise_program(words, &ending)))
         return status;
-    if (!settings->gdb) /* where a program is often ended before it has reported */
+    if (!settings->gdb) /* under gdb, users often kill the program before it has reported */
         print_summary(session_get(), program[0], ending);
     if (settings->error_exitcode >= 0 && sum_of(session_get()->findings[SEVERITY_ERROR]))
         return settings->error_exitcode;

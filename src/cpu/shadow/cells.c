@@ -107,7 +107,8 @@ static size_t thin_out(const struct races *races, uint64_t *kept, size_t count)
     return count;
 }
 
-/* The oldest, but that each byte should keep a record, and then that plain writes should stay. */
+/* Which record to drop from a full cell. The only record of some byte is worth most, and a plain
+ * write is worth more than other accesses. Among those of least worth, the oldest goes. */
 static size_t least_missed(const uint64_t *kept, size_t count)
 {
     uint64_t once = 0, twice = 0;

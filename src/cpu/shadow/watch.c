@@ -34,7 +34,7 @@ static __attribute__((noinline)) void lock_stripe(struct visit *visit, struct st
     stripe->is_saved = true;
 }
 
-/* A zone has a copy just if threads share it. */
+/* Locks the row's stripe if several threads share the zone, which is exactly when it has a copy. */
 ALWAYS_INLINE struct row *hold_row(struct visit *visit, uint64_t number)
 {
     const struct zone *zone = visit->zone;
@@ -149,7 +149,8 @@ ALWAYS_INLINE uint64_t visit_rows(struct visit *visit, uint64_t first_record, ui
 
 /* ---- Cells ---- */
 
-/* What the loop over the lanes needs, where stores to cells cannot be taken to change it. */
+/* A local copy of what the loop over the lanes needs. The C compiler would have to reload the
+ * originals after each store to a cell, which might alias them. */
 struct shape {
     struct row *rows;
     uint64_t stripe; /* the last that was held */

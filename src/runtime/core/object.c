@@ -35,7 +35,8 @@ static struct {
     struct slot *chunks[MAX_CHUNKS];
     atomic_uint chunk_count;
     size_t used_in_last_chunk;
-    /* Events come and go so fast that they would hurry other handles through the quarantine. */
+    /* Events are freed so often that, in a shared list, the slots of other objects would be reused
+     * much sooner, and their stale handles go unnoticed. */
     struct free_list free_events, free_others;
     uint64_t serial;
     const cl_icd_dispatch *front;
@@ -176,7 +177,7 @@ void *object_create_hidden(const struct object_type *type, size_t size_bytes)
 
 void object_init_static(struct object *object, const struct object_type *type)
 {
-    /* These come first, so the static chunk has room. */
+    /* This does not fail: static objects are made before any other, so the first chunk has room. */
     if (give_handle(object, type))
         object_publish(object_hold(object));
 }
@@ -293,7 +294,8 @@ cl_int object_release(const struct object_type *type, const void *handle)
 
 cl_uint object_reference_count(const void *object)
 {
-    /* One that only Belay holds is alive all the same. */
+    /* An object that the application has released lives on while Belay holds it, and a live object
+     * must not report a count of 0. */
     cl_uint count = references_in(((const struct object *)object)->slot->state);
     return MAX(count, 1);
 }

@@ -77,7 +77,7 @@ static cl_int read_properties(const cl_context_properties *list, struct property
 
 static cl_int add_device(struct context *context, cl_device_id handle)
 {
-    /* The spec has repeats ignored. */
+    /* The spec says to ignore a device that is listed twice. */
     if (index_of(context->devices, context->device_count, handle) < context->device_count)
         return CL_SUCCESS;
     struct device *device = device_acquire(handle);

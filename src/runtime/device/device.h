@@ -33,7 +33,8 @@ struct device *device_root(void);
 cl_device_type device_reported_type(void);
 uint64_t device_memory_bytes(void);
 uint64_t device_max_alloc_bytes(void);
-/* Where it is ulimit that lowers the figures above, whatever might still fit is tried. */
+/* Whether to attempt an allocation. This allows more than device_max_alloc_bytes() where only
+ * ulimit has lowered that figure, since a larger block may still fit. */
 bool device_may_allocate(uint64_t size_bytes);
 
 /* CL_SUCCESS if the device answers to `type`, as clGetDeviceIDs takes it. */

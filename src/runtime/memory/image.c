@@ -244,7 +244,7 @@ cl_mem api_create_image(cl_context context, cl_mem_flags flags, const cl_image_f
     return api_create_image_with_properties(context, NULL, flags, format, desc, host_ptr, err_out);
 }
 
-/* The calls of OpenCL 1.1 have no descriptor to blame. */
+/* The calls of OpenCL 1.1 take no descriptor, so they report a bad one as a bad size. */
 static cl_mem create_old_image(struct image_request request, cl_int *err_out)
 {
     struct mem *image = NULL;

@@ -26,7 +26,7 @@ static bool take_mapping(struct mem *mem, const void *pointer)
 {
     object_lock(mem);
     uintptr_t count = pointer ? (uintptr_t)map_remove(&mem->mappings, pointer) : 0;
-    /* The entry that was just removed has left room. */
+    /* This cannot fail: the entry that was just removed has left room. */
     if (count > 1)
         map_put(&mem->mappings, pointer, (void *)(count - 1));
     mem->map_count -= count > 0;

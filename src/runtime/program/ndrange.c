@@ -221,7 +221,8 @@ static cl_int bind_all(struct snapshot *snapshot, const struct kernel *kernel,
                       info->name, snapshot->local_bytes, LIMIT_LOCAL_BYTES);
     request->args = snapshot->args;
     request->indirect = snapshot->indirect;
-    /* One that has been freed is left out: the kernel is at fault only if it goes there. */
+    /* An allocation that has been freed is left out. That is an error only if the kernel goes on to
+     * access it, which its checks then report. */
     for (size_t i = 0; i < snapshot->svm_pointer_count; i++)
         request->indirect_count += bind_svm(snapshot, kernel->context, snapshot->svm_pointers[i],
                                             &snapshot->indirect[request->indirect_count]);

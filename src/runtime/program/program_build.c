@@ -101,7 +101,8 @@ static void replace_build(struct program_object *program, cl_uint index, struct 
 {
     object_lock(program);
     struct device_build old = program->builds[index];
-    /* A binary is all that such a program has to be built from again. */
+    /* A program made from a binary keeps it after a failed build, having nothing else from which to
+     * be built again. */
     if (!build.code && program->origin == FROM_BINARIES)
         build.code = object_hold(old.code);
     program->builds[index] = build;
@@ -111,8 +112,9 @@ static void replace_build(struct program_object *program, cl_uint index, struct 
     object_drop(old.code);
 }
 
-/* The spec denies it to source built without the option. Programs written for PoCL count on having
- * it when they give no options at all. */
+/* The spec gives no information on arguments for source that was built without
+ * -cl-kernel-arg-info. But programs written for PoCL count on it when they pass no options at all.
+ */
 static bool may_give_arg_info(const struct task *task)
 {
     return task->program->origin != FROM_SOURCE || !task->options ||

@@ -43,7 +43,7 @@ struct command_request {
 cl_int command_enqueue(struct queue *queue, const struct command_request *request,
                        struct sync sync);
 
-/* That `command` waits for `event`. */
+/* Records that `command` may not start until `event` has ended. */
 struct dependency {
     struct link link; /* in the event's list */
     struct command *command;
@@ -62,12 +62,12 @@ struct command {
     size_t dependency_count;
     bool is_brief, follows_all, precedes_all;
     cl_int outcome;  /* the status that it will end with */
-    struct text why; /* it failed, if that was its own doing */
+    struct text why; /* the cause of its failure, unless that was an event that it waited for */
 
     /* Under the pool's lock: */
     struct link link;
     struct dependency on_barrier;
-    size_t obstacle_count;
+    size_t obstacle_count; /* how many things it still waits for before it can start */
 };
 
 static inline struct command *command_of(const struct job *job)

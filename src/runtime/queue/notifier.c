@@ -38,7 +38,7 @@ static void *deliver(void *unused)
     return unused;
 }
 
-/* Calls that were due are the parent's to make. */
+/* Callbacks that were due at the fork run in the parent, so the child forgets them. */
 static void reset_in_child(void)
 {
     notifier = (struct notifier){.due = LIST_EMPTY(notifier.due)};

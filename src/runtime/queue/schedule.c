@@ -149,7 +149,8 @@ static void wait_and_unlock(const struct event *event)
 
 cl_int schedule_wait(struct event *event)
 {
-    /* Even for an event that has ended: its callbacks are posted by the time the lock is free. */
+    /* The lock is taken even if the event has ended. The thread that ended it may still be posting
+     * its callbacks, and has done so once the lock is free. */
     pool_lock();
     wait_and_unlock(event);
     return conclude_wait(event);
@@ -184,7 +185,8 @@ static void enter_queue(struct command *command)
     command->event.number = ++queue->enqueued_count;
     if (!(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
         command->follows_all = true;
-    /* Such a command's obstacle goes when it becomes the oldest. */
+    /* All the earlier commands count as one obstacle, which schedule_retire() removes when this
+     * command becomes the oldest in its queue. */
     if (command->follows_all) {
         command->obstacle_count += !list_is_empty(&queue->unfinished);
     } else if (queue->barrier) {
