@@ -36,6 +36,7 @@ order() {
     done
 }
 
+order runtime program memory queue device core
 order compiler front prepare checks shadow opt workgroup vectorise native portable debug edit \
     analysis target ir
 if grep -rnE '#\s*include\s*"compiler/[a-z_]+\.h"' compiler/*/; then
