@@ -32,7 +32,7 @@ void machine_initialise(void)
         "-force-loop-cold-block", /* or the quick way jumps over each call to the host */
         "-experimental-debug-variable-locations=false", /* slow, and variables are in memory */
         "-pragma-unroll-threshold=65536",
-        "-pragma-unroll-full-max-iterations=" DECIMAL(MAX_UNROLLED_ITERATIONS),
+        ("-pragma-unroll-full-max-iterations=" DECIMAL(MAX_UNROLLED_ITERATIONS)),
     };
     static bool is_done;
     if (is_done)
