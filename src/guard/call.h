@@ -5,11 +5,11 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "base/list.h"
 #include "base/macros.h"
 #include "base/settings.h"
 #include "guard/api.h"
 #include "guard/hooks.h"
-#include "guard/list.h"
 #include "guard/lock.h"
 #include "report/callsite.h"
 

@@ -11,6 +11,7 @@
 #include "guard/objects/query.h"
 #include "guard/objects/queue.h"
 #include "guard/vendor/build.h"
+#include "program/program.h"
 
 enum { SHOWN_LOG_LINES = 8, LONGEST_LOG_LINE = 300 };
 
@@ -143,11 +144,7 @@ static void explain_kernel_name(struct call *call, struct text *why)
 
 static void quote_log(const char *log, struct text *why)
 {
-    const char *line = strstr(log, "error");
-    if (!line)
-        line = log;
-    while (line > log && line[-1] != '\n')
-        line--;
+    const char *line = build_log_find_error(log);
     for (int shown = 0; *line && shown < SHOWN_LOG_LINES; shown++) {
         size_t length = strcspn(line, "\n");
         text_printf(why, "%s%.*s", shown ? "\n" : "", (int)MIN(length, LONGEST_LOG_LINE), line);

@@ -37,19 +37,14 @@ static void *find_wrapper(const struct route *route, size_t id, void *function)
     return NULL;
 }
 
-static bool has_prefix(const char *name, const char *prefix)
-{
-    return !strncmp(name, prefix, strlen(prefix));
-}
-
 /* Only its name says what an unknown function does. One that is no query may do anything. */
 static void note_unknown(const char *name)
 {
-    if (has_prefix(name, "clGet") || has_prefix(name, "clIcd"))
+    if (text_has_prefix(name, "clGet") || text_has_prefix(name, "clIcd"))
         return;
     if (strstr(name, "Arg"))
         guard.may_miss_arguments = true;
-    if (!has_prefix(name, "clSetKernel"))
+    if (!text_has_prefix(name, "clSetKernel"))
         guard.may_miss_objects = guard.may_miss_order = true;
 }
 
@@ -57,7 +52,7 @@ void extension_wrap(struct call *call, const char *name, void **function)
 {
     if (!name || !*function)
         return;
-    if (has_prefix(name, "clSetKernel"))
+    if (text_has_prefix(name, "clSetKernel"))
         guard.may_miss_values = true;
     for (size_t id = 0; id < API_COUNT; id++) {
         void *wrapper =

@@ -149,7 +149,7 @@ static void describe_region(struct draft *draft, const struct host_range *range)
         draft_add(draft, region->type == REGION_FRAME ? " of '%s'" : " '%s'", region->name);
     size_t size_bytes = region->end - region->start;
     if (region->type <= REGION_VARIABLE)
-        draft_add(draft, " of %zu byte%s", size_bytes, size_bytes == 1 ? "" : "s");
+        draft_add(draft, " of %zu byte%s", size_bytes, text_plural(size_bytes));
     draft_relate(draft, region->released, "released");
     draft_relate(draft,
                  region->allocated_from ? callsite_intern(&region->allocated_from, 1)
@@ -239,7 +239,7 @@ static struct draft *report(const struct call *call, const struct host_range *ra
         draft_open(range->fault, severity, callsite_current(), "the memory given to %s as '%s' %s",
                    call->api->name, range->name, faults[range->fault].complaint);
     draft_add(draft, "the call %s %zu byte%s at '%s'", claim, range->size_bytes,
-              range->size_bytes == 1 ? "" : "s", range->name);
+              text_plural(range->size_bytes), range->name);
     assert(faults[range->fault].describe);
     faults[range->fault].describe(draft, range);
     return draft;

@@ -1,9 +1,10 @@
 /* Finds the variable, or else the frame, that a pointer into the caller's stack belongs to. */
 #include <dwarf.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "base/processor.h"
+#include "base/stack.h"
 #include "guard/host/region.h"
 #include "report/module.h"
 #include "report/unwind.h"
@@ -21,22 +22,12 @@ struct stack_answer {
 extern void *__libc_stack_end;
 
 static struct stack_answer cache[1 << CACHE_BITS][CACHE_WAYS];
-static _Thread_local struct {
-    uintptr_t low, high;
-} own_stack;
+static _Thread_local struct stack_range own_stack;
 
 bool region_is_on_own_stack(uintptr_t address)
 {
     if (!own_stack.high) {
-        pthread_attr_t attributes;
-        void *low = NULL;
-        size_t size_bytes = 1;
-        if (!pthread_getattr_np(pthread_self(), &attributes)) {
-            pthread_attr_getstack(&attributes, &low, &size_bytes);
-            pthread_attr_destroy(&attributes);
-        }
-        own_stack.low = (uintptr_t)low;
-        own_stack.high = (uintptr_t)low + size_bytes;
+        own_stack = stack_of_thread();
         /* The main stack goes on through the arguments and the environment, up to this name. */
         const char *last = (const char *)getauxval(AT_EXECFN);
         uintptr_t start = (uintptr_t)__libc_stack_end;
@@ -67,11 +58,11 @@ static uintptr_t evaluate(Dwarf_Die *die, unsigned attribute_name, const struct 
     } bases[] = {
         {DW_OP_call_frame_cfa, frame->end},
         {DW_OP_fbreg, frame_base},
-        {DW_OP_breg3, frame->bx},
-        {DW_OP_breg6, frame->bp},
-        {DW_OP_breg7, frame->sp},
-        {DW_OP_reg6, is_base ? frame->bp : 0},
-        {DW_OP_reg7, is_base ? frame->sp : 0},
+        {DW_OP_breg0 + REGISTER_BASE_POINTER, frame->bx},
+        {DW_OP_breg0 + REGISTER_FRAME_POINTER, frame->bp},
+        {DW_OP_breg0 + REGISTER_STACK_POINTER, frame->sp},
+        {DW_OP_reg0 + REGISTER_FRAME_POINTER, is_base ? frame->bp : 0},
+        {DW_OP_reg0 + REGISTER_STACK_POINTER, is_base ? frame->sp : 0},
     };
     for (size_t i = 0; i < COUNT(bases); i++)
         if (bases[i].atom == operation->atom && bases[i].value)

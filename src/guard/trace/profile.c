@@ -94,13 +94,14 @@ void profile_write(void)
         return;
     struct text out = {0};
     text_puts(&out, "belay: profile of ");
-    words_put_escaped(&out, program_invocation_short_name, strlen(program_invocation_short_name));
+    text_escape(&out, ESCAPE_QUOTED, program_invocation_short_name,
+                strlen(program_invocation_short_name));
     text_printf(&out, " (process %d): ", getpid());
     words_put_duration(&out, profile.total_ns);
     text_puts(&out, " in commands, ");
     words_put_duration(&out, profile.build_ns);
     text_printf(&out, " in %" PRIu64 " build%s\n", profile.build_count,
-                profile.build_count == 1 ? "" : "s");
+                text_plural(profile.build_count));
     if (profile.rows.count) {
         qsort(profile.rows.items, profile.rows.count, sizeof *profile.rows.items, compare_totals);
         text_printf(&out, "  %6s %8s %10s %10s %10s %13s  command\n", "share", "count", "total",

@@ -139,8 +139,8 @@ void timeline_add_call(const struct call *call, const char *arguments, const cha
 {
     if (!timeline.has_named_process) {
         struct text name = {0};
-        words_put_escaped(&name, program_invocation_short_name,
-                          strlen(program_invocation_short_name));
+        text_escape(&name, ESCAPE_QUOTED, program_invocation_short_name,
+                    strlen(program_invocation_short_name));
         add_name("process_name", getpid(), &name);
         timeline.has_named_process = true;
     }

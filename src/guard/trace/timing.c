@@ -32,7 +32,7 @@ static bool is_sweeping;
 void timing_put_name(struct text *out, const struct guarded_command *command)
 {
     const char *name = command->kernel ? kernel_name_of(command->kernel) : command->api->name;
-    words_put_escaped(out, name, strlen(name));
+    text_escape(out, ESCAPE_QUOTED, name, strlen(name));
 }
 
 /* Without the lock. */

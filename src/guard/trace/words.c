@@ -24,17 +24,6 @@ static const struct {
     [OBJECT_EVENT] = {"cl_event", "event"},
 };
 
-void words_put_escaped(struct text *out, const char *bytes, size_t length)
-{
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)bytes[i];
-        if (byte == '\n' || byte == '"' || byte == '\\')
-            text_printf(out, "\\%c", byte == '\n' ? 'n' : byte);
-        else
-            text_printf(out, byte < ' ' || byte > '~' ? "\\x%02x" : "%c", byte);
-    }
-}
-
 void words_put_duration(struct text *out, uint64_t duration_ns)
 {
     static const char *const units[] = {"us", "ms", "s"};
@@ -60,7 +49,7 @@ void words_put_object(struct text *out, struct record *object)
         object->type == OBJECT_KERNEL ? ((struct guarded_kernel *)object)->name : NULL;
     if (name) {
         text_puts(out, ":");
-        words_put_escaped(out, name, strlen(name));
+        text_escape(out, ESCAPE_QUOTED, name, strlen(name));
     }
 }
 
@@ -105,7 +94,7 @@ static void put_string(struct text *out, uintptr_t address, size_t size_bytes)
         return;
     }
     text_puts(out, "\"");
-    words_put_escaped(out, (const char *)address, MIN(length, MOST_CHARACTERS));
+    text_escape(out, ESCAPE_QUOTED, (const char *)address, MIN(length, MOST_CHARACTERS));
     text_puts(out, length > MOST_CHARACTERS ? "\"..." : "\"");
 }
 

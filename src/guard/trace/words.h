@@ -10,8 +10,6 @@ void words_put_result(struct text *out, const struct call *call);
 
 /* "queue1" or "kernel2:blur". Objects of each type are numbered in the order of first mention. */
 void words_put_object(struct text *out, struct record *object);
-/* With C's escapes for all that is not printable ASCII. */
-void words_put_escaped(struct text *out, const char *bytes, size_t length);
 /* "850 ns", "12.5 us" and so on. */
 void words_put_duration(struct text *out, uint64_t duration_ns);
 
