@@ -1,1 +1,1 @@
-belay_room(runtime USES belay_cpu belay_program belay_report m)
+belay_room(runtime USES belay_cpu belay_program belay_report)

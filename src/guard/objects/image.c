@@ -1,64 +1,15 @@
 #include "guard/objects/image.h"
 
-static const size_t no_origin[3];
+#include "program/image_format.h"
 
-static size_t pixel_bytes_of(const cl_image_format *format)
-{
-    static const struct {
-        cl_uint name;
-        unsigned char count;
-    } channels[] = {
-        {CL_R, 1},
-        {CL_A, 1},
-        {CL_INTENSITY, 1},
-        {CL_LUMINANCE, 1},
-        {CL_DEPTH, 1},
-        {CL_RG, 2},
-        {CL_RA, 2},
-        {CL_RGB, 3},
-        {CL_sRGB, 3},
-        {CL_RGBA, 4},
-        {CL_BGRA, 4},
-        {CL_ARGB, 4},
-        {CL_ABGR, 4},
-        {CL_sRGBA, 4},
-        {CL_sBGRA, 4},
-        /* Drivers differ on whether padding takes room, so these are the least that it can be. */
-        {CL_Rx, 1},
-        {CL_RGx, 2},
-        {CL_RGBx, 3},
-        {CL_sRGBx, 3},
-    };
-    static const struct {
-        cl_uint name;
-        unsigned char size_bytes;
-        bool is_packed;
-    } types[] = {
-        {CL_SNORM_INT8, 1, false},      {CL_UNORM_INT8, 1, false},
-        {CL_SIGNED_INT8, 1, false},     {CL_UNSIGNED_INT8, 1, false},
-        {CL_SNORM_INT16, 2, false},     {CL_UNORM_INT16, 2, false},
-        {CL_SIGNED_INT16, 2, false},    {CL_UNSIGNED_INT16, 2, false},
-        {CL_HALF_FLOAT, 2, false},      {CL_SIGNED_INT32, 4, false},
-        {CL_UNSIGNED_INT32, 4, false},  {CL_FLOAT, 4, false},
-        {CL_UNORM_SHORT_565, 2, true},  {CL_UNORM_SHORT_555, 2, true},
-        {CL_UNORM_INT_101010, 4, true}, {CL_UNORM_INT_101010_2, 4, true},
-    };
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT(channels); i++)
-        if (channels[i].name == format->image_channel_order)
-            count = channels[i].count;
-    for (size_t i = 0; i < COUNT(types); i++)
-        if (types[i].name == format->image_channel_data_type)
-            return types[i].size_bytes * (types[i].is_packed ? 1 : count);
-    return 0;
-}
+static const size_t no_origin[3];
 
 static struct guarded_image shape_of(const cl_image_format *format,
                                      const cl_image_desc *description)
 {
     cl_mem_object_type type = description->image_type;
     struct guarded_image shape = {type,
-                                  pixel_bytes_of(format),
+                                  image_format_pixel_bytes(*format),
                                   {description->image_width, 1, 1},
                                   format->image_channel_order == CL_DEPTH};
     if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY)

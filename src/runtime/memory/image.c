@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "program/image_format.h"
 #include "runtime/core/api.h"
-#include "runtime/memory/image_format.h"
 
 static const struct image_shape shapes[] = {
     {CL_MEM_OBJECT_IMAGE1D, {"image1d_t"}, 1, false, IMAGE_2D_MAX_SIDE},

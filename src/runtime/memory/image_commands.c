@@ -1,9 +1,9 @@
 /* Reading, writing, copying and filling images. */
 #include <string.h>
 
+#include "program/image_format.h"
 #include "runtime/core/api.h"
 #include "runtime/memory/image.h"
-#include "runtime/memory/image_format.h"
 #include "runtime/memory/operands.h"
 
 static cl_int exchange(cl_command_queue queue, cl_mem image, bool is_read, const size_t *origin,

@@ -1,8 +1,11 @@
-#include "runtime/memory/image_format.h"
+#include "program/image_format.h"
 
 #include <CL/cl_half.h>
 #include <math.h>
 #include <string.h>
+
+#include "base/macros.h"
+#include "report/refusal.h"
 
 enum encoding { UNORM, SNORM, UNSIGNED, SIGNED, HALF, FLOAT, PACKED };
 
@@ -35,7 +38,7 @@ enum {
 static const struct channel_order {
     cl_channel_order name;
     unsigned valid_types, supported_types;
-    const char *channels; /* as they lie in memory */
+    const char *channels; /* as they lie in memory, without padding */
     bool is_srgb;
 } orders[] = {
     {CL_R, ANY_PLAIN, ANY_PLAIN, "r", false},
@@ -51,12 +54,12 @@ static const struct channel_order {
     {CL_DEPTH, DEPTH_TYPES, DEPTH_TYPES, "r", false},
     {CL_sRGBA, UNORM_8, UNORM_8, "rgba", true},
     {CL_sBGRA, UNORM_8, UNORM_8, "bgra", true},
-    {CL_sRGB, UNORM_8, 0, NULL, true},
-    {CL_sRGBx, UNORM_8, 0, NULL, true},
-    {CL_Rx, ANY_PLAIN, 0, NULL, false},
-    {CL_RGx, ANY_PLAIN, 0, NULL, false},
-    {CL_RGB, PACKED_RGB, 0, NULL, false},
-    {CL_RGBx, PACKED_RGB, 0, NULL, false},
+    {CL_sRGB, UNORM_8, 0, "rgb", true},
+    {CL_sRGBx, UNORM_8, 0, "rgb", true},
+    {CL_Rx, ANY_PLAIN, 0, "r", false},
+    {CL_RGx, ANY_PLAIN, 0, "rg", false},
+    {CL_RGB, PACKED_RGB, 0, "rgb", false},
+    {CL_RGBx, PACKED_RGB, 0, "rgb", false},
 };
 
 static const struct channel_type *find_type(cl_channel_type name)
@@ -87,6 +90,15 @@ static bool is_supported(const struct channel_order *order, const struct channel
     return is_in(order->supported_types, type) && (order->name != CL_DEPTH || is_2d);
 }
 
+size_t image_format_pixel_bytes(cl_image_format format)
+{
+    const struct channel_order *order = find_order(format.image_channel_order);
+    const struct channel_type *type = find_type(format.image_channel_data_type);
+    if (type && type->encoding == PACKED)
+        return type->bytes;
+    return order && type ? strlen(order->channels) * type->bytes : 0;
+}
+
 cl_int image_format_check(const cl_image_format *format, cl_mem_object_type type,
                           size_t *pixel_bytes_out)
 {
@@ -103,7 +115,7 @@ cl_int image_format_check(const cl_image_format *format, cl_mem_object_type type
                       "channel order 0x%X with data type 0x%X is not among the formats that "
                       "clGetSupportedImageFormats lists",
                       order->name, channel->name);
-    *pixel_bytes_out = strlen(order->channels) * channel->bytes;
+    *pixel_bytes_out = image_format_pixel_bytes(*format);
     return CL_SUCCESS;
 }
 

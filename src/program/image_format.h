@@ -1,10 +1,16 @@
 /* Image formats: which are valid, which the device has, and how a colour is stored in them. */
-#ifndef BELAY_RUNTIME_MEMORY_IMAGE_FORMAT_H
-#define BELAY_RUNTIME_MEMORY_IMAGE_FORMAT_H
+#ifndef BELAY_PROGRAM_IMAGE_FORMAT_H
+#define BELAY_PROGRAM_IMAGE_FORMAT_H
 
-#include "runtime/core/object.h"
+#include <stdbool.h>
+
+#include <CL/cl.h>
 
 enum { MAX_PIXEL_BYTES = 16 };
+
+/* On any device; 0 if the format is unknown. Drivers differ on whether padding, as in CL_Rx, takes
+ * room, so this is the least that it can be. */
+size_t image_format_pixel_bytes(cl_image_format format);
 
 /* Refuses a format that is NULL, invalid, or not supported for such an image. */
 cl_int image_format_check(const cl_image_format *format, cl_mem_object_type type,
