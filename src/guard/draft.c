@@ -9,6 +9,7 @@ struct draft {
     struct draft *next;
     struct finding finding;
     struct text title, detail, hint;
+    struct kernel_place kernel;
     size_t related_count;
     char labels[FINDING_MAX_RELATED][160];
 };
@@ -68,6 +69,14 @@ void draft_label(struct draft *draft, const char *label)
 {
     if (draft)
         draft->finding.site_label = label;
+}
+
+void draft_name_kernel(struct draft *draft, const char *name, unsigned line)
+{
+    if (!draft || !name)
+        return;
+    draft->kernel = (struct kernel_place){.name = name, .line = line};
+    draft->finding.kernel = &draft->kernel;
 }
 
 void draft_count(struct draft *draft, uint64_t count)

@@ -17,6 +17,8 @@ void draft_relate(struct draft *draft, const struct callsite *site, const char *
     PRINTF_LIKE(3, 4);
 /* `label` is static, and says what happened at the draft's own site. */
 void draft_label(struct draft *draft, const char *label);
+/* `name` may be NULL, and must last until the draft is written. */
+void draft_name_kernel(struct draft *draft, const char *name, unsigned line);
 void draft_count(struct draft *draft, uint64_t count);
 
 void drafts_publish(void);

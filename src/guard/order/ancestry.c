@@ -37,7 +37,8 @@ void walk_add_awaited(struct walk *walk, const struct guarded_command *command)
         if (earlier->number > command->horizon)
             continue;
         walk_add(walk, earlier);
-        /* It stands for the rest, but for those whose calls overlapped its own. */
+        /* It waits for all before it, so the walk reaches those through it. The exceptions are
+         * commands that other threads enqueued while its own call was in progress. */
         if (earlier->follows_all)
             least_number = MAX(least_number, earlier->horizon + 1);
     }

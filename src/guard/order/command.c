@@ -27,7 +27,8 @@ struct guarded_command *command_hold(struct guarded_command *command)
     return command;
 }
 
-/* Any of them that is not retired is held by a list too, so this never goes deep. */
+/* Dropping an awaited command does not recurse far: one that is not retired is also held by its
+ * queue, and one that is retired has let go of its own. */
 static void let_go(struct guarded_command *command, bool has_finished)
 {
     transfer_unpin_all(&command->pins, has_finished);

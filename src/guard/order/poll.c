@@ -20,8 +20,9 @@ static void report_poll(const struct guarded_command *command)
     draft_relate(draft, command->site, "enqueued");
 }
 
-/* One glance is no poll. But if it found the command complete, a polling loop would end unnoticed
- * on a quick driver and hang on the next, so it is told what that driver would say. */
+/* A single query is not polling. But if it finds the command complete, it may be the start of a
+ * loop that ends at once on this driver and hangs on another. So it is told that the command is
+ * still running, and a loop shows itself by asking again. */
 static cl_int judge_poll(struct call *call, struct guarded_event *event, cl_int status)
 {
     const struct guarded_command *command = event->command;

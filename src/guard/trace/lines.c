@@ -20,10 +20,10 @@ static struct folder {
     uint64_t matched, matched_ns, since_ns;
 } folder;
 
-static void write_line(const char *words, const char *before_time, uint64_t duration_ns)
+static void write_line(const char *words, uint64_t duration_ns)
 {
     struct text text = {0};
-    text_printf(&text, "belay: trace: %s%s", words, before_time);
+    text_printf(&text, "belay: trace: %s [", words);
     words_put_duration(&text, duration_ns);
     text_puts(&text, "]\n");
     finding_write_text(&text);
@@ -32,7 +32,7 @@ static void write_line(const char *words, const char *before_time, uint64_t dura
 
 static void write_call(struct line line)
 {
-    write_line(line.words, " [", line.duration_ns);
+    write_line(line.words, line.duration_ns);
     free(folder.written[LONGEST_CYCLE - 1].words);
     memmove(folder.written + 1, folder.written, sizeof folder.written - sizeof line);
     folder.written[0] = line;
@@ -46,7 +46,7 @@ static void write_count(uint64_t rounds)
     else
         text_printf(&words, "... the last %zu calls", folder.period);
     text_printf(&words, ", %" PRIu64 " more times", rounds);
-    write_line(text_string(&words), " [", folder.matched_ns);
+    write_line(text_string(&words), folder.matched_ns);
     text_free(&words);
 }
 
