@@ -120,9 +120,17 @@
     X(clSetDefaultDeviceCommandQueue, api_set_default_device_command_queue)                        \
     X(clSetProgramReleaseCallback, api_set_program_release_callback)
 
+/* The calls of extensions, which programs fetch by name. A row in the guard's table of calls is all
+ * that it takes to have one guarded. */
+#define RUNTIME_EXTENSION_CALLS(X)                                                                 \
+    X(clCreateCommandQueueWithPropertiesKHR, api_create_command_queue_with_properties)             \
+    X(clCreateProgramWithILKHR, api_create_program_with_il)                                        \
+    X(clGetKernelSubGroupInfoKHR, api_get_kernel_sub_group_info)
+
 /* Each has the very type of the call that it implements. */
 #define DECLARE_CALL(call, function) extern __typeof__(call)(function);
 RUNTIME_CALLS(DECLARE_CALL)
+RUNTIME_EXTENSION_CALLS(DECLARE_CALL) // NOLINT(readability-redundant-declaration)
 
 /* Fills the slots of the extensions that Belay does not offer. */
 void absent_fill_slots(cl_icd_dispatch *table);

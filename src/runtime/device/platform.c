@@ -81,29 +81,21 @@ cl_int api_get_platform_info(cl_platform_id handle, cl_platform_info name, size_
                              (struct reply){capacity, out, size_out});
 }
 
-/* The functions of the extensions on offer, which are all the same as core calls. */
-static const struct {
-    const char *name;
-    size_t slot_offset;
-} extension_functions[] = {
-    {"clIcdGetPlatformIDsKHR", offsetof(cl_icd_dispatch, clGetPlatformIDs)},
-    {"clCreateProgramWithILKHR", offsetof(cl_icd_dispatch, clCreateProgramWithIL)},
-    {"clGetKernelSubGroupInfoKHR", offsetof(cl_icd_dispatch, clGetKernelSubGroupInfoKHR)},
-    {"clCreateCommandQueueWithPropertiesKHR",
-     offsetof(cl_icd_dispatch, clCreateCommandQueueWithProperties)},
-};
+#define LIST_EXTENSION(call, function) {#call, (void *)(function)},
 
 void *api_get_extension_function_address(const char *name)
 {
-    /* From the table in front, so that these calls are guarded like any other. */
-    const struct slot *slot = (const struct slot *)platform_handle();
-    void *function = NULL;
-    for (size_t i = 0; name && i < COUNT(extension_functions); i++)
-        if (!strcmp(name, extension_functions[i].name))
-            memcpy((void *)&function,
-                   (const char *)slot->dispatch + extension_functions[i].slot_offset,
-                   sizeof function);
-    return function;
+    /* Loaders call the first, and the guard must see that as it sees clGetPlatformIDs. */
+    const cl_icd_dispatch *front = ((const struct slot *)platform_handle())->dispatch;
+    const struct {
+        const char *name;
+        void *function;
+    } calls[] = {{"clIcdGetPlatformIDsKHR", (void *)front->clGetPlatformIDs},
+                 RUNTIME_EXTENSION_CALLS(LIST_EXTENSION)};
+    for (size_t i = 0; name && i < COUNT(calls); i++)
+        if (!strcmp(name, calls[i].name))
+            return calls[i].function;
+    return NULL;
 }
 
 void *api_get_extension_function_address_for_platform(cl_platform_id handle, const char *name)
