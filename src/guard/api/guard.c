@@ -163,7 +163,8 @@ bool call_descend(struct call *call, bool is_provided)
     bool is_vendor = call->route->is_vendor;
     if (call_is_on_track(call) && !call->is_syncing) {
         deadlock_keep_order(call);
-        fork_check_call(call);
+        if (call->command && is_vendor)
+            fork_check_call(call);
         if (call->command && !call->is_refused)
             command_admit(call);
     }
