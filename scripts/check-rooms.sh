@@ -1,6 +1,7 @@
 #!/bin/sh
 # Lists the includes in src/ that run upward through the rooms, or that bring LLVM or the device's
-# insides where they do not belong. The status is 1 if there are any.
+# insides where they do not belong, and structs that are defined twice in the driver.
+# The status is 1 if there are any.
 set -eu
 cd "$(dirname "$0")/../src"
 status=0
@@ -46,6 +47,12 @@ fi
 # The files at the top of guard/ lie below all of its folders.
 order guard api trace vendor order host objects
 if grep -nE '#\s*include\s*"guard/[a-z_]+/' guard/*.[ch]; then
+    status=1
+fi
+
+# These rooms are linked into one library, where a debugger could show either of two definitions.
+if grep -rhoE '^(static |extern )?(const )?struct \w+ \{' entry/*.[ch] guard runtime cpu program report base |
+    awk '{print $(NF - 1)}' | sort | uniq -d | sed 's/.*/struct & has two definitions/' | grep .; then
     status=1
 fi
 exit $status

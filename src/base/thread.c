@@ -10,22 +10,22 @@
 
 /* A place in a list that only grows, so that it needs no lock. A thread that ends vacates its own.
  */
-struct place {
-    struct place *next;
+struct thread_place {
+    struct thread_place *next;
     _Atomic pid_t process, thread; /* both 0 while it is vacant */
     void *(*run)(void *);
     void *data;
 };
 
-static struct place *_Atomic places;
+static struct thread_place *_Atomic places;
 
-static struct place *take_place(void)
+static struct thread_place *take_place(void)
 {
     pid_t process = getpid();
-    for (struct place *place = places; place; place = place->next)
+    for (struct thread_place *place = places; place; place = place->next)
         if (atomic_compare_exchange_strong(&place->process, &(pid_t){0}, process))
             return place;
-    struct place *place = calloc(1, sizeof *place);
+    struct thread_place *place = calloc(1, sizeof *place);
     if (!place)
         return NULL;
     place->process = process;
@@ -36,7 +36,7 @@ static struct place *take_place(void)
 
 static void *run_in_place(void *data)
 {
-    struct place *place = data;
+    struct thread_place *place = data;
     place->thread = gettid();
     void *result = place->run(place->data);
     place->thread = 0;
@@ -46,7 +46,7 @@ static void *run_in_place(void *data)
 
 bool thread_is_own(pid_t thread)
 {
-    for (const struct place *place = places; place; place = place->next)
+    for (const struct thread_place *place = places; place; place = place->next)
         if (place->thread == thread && place->process == getpid())
             return true;
     return false;
@@ -55,7 +55,7 @@ bool thread_is_own(pid_t thread)
 static bool create_thread(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *data)
 {
-    struct place *place = take_place();
+    struct thread_place *place = take_place();
     if (!place)
         return false;
     place->run = run;

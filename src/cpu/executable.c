@@ -19,7 +19,7 @@ enum { MIN_COMPILE_NS = 50 * 1000 * 1000 }; /* the cache may have answered the l
  * the time would differ from run to run, and with it the variants that the cache is asked for. */
 enum { COSTLY_CODE_BYTES = 256 << 10, COMPILE_NS_PER_BYTE = 4000 };
 
-struct code {
+struct kernel_code {
     struct variant variant;
     struct native *native;
     const struct abi_kernel *kernel;
@@ -27,7 +27,7 @@ struct code {
 
 struct kernel_codes {
     struct long_lock lock; /* held while compiling */
-    ARRAY(struct code) codes;
+    ARRAY(struct kernel_code) codes;
     uint64_t compile_ns, code_bytes; /* of the last one */
     _Atomic uint64_t general_ns;     /* since the last compilation */
 };
@@ -151,7 +151,7 @@ static const struct abi_kernel *add_code(const struct launch_request *request,
                                          struct kernel_codes *kernel, const struct variant *variant,
                                          struct text *log)
 {
-    struct code code = {
+    struct kernel_code code = {
         *variant, native_create(request->executable->program, request->kernel, variant, log), NULL};
     code.kernel = code.native ? native_symbol(code.native, ABI_KERNEL_SYMBOL) : NULL;
     fork_hold_off();
@@ -164,7 +164,7 @@ static const struct abi_kernel *add_code(const struct launch_request *request,
     return NULL;
 }
 
-static uint64_t code_bytes_of(const struct code *code)
+static uint64_t code_bytes_of(const struct kernel_code *code)
 {
     uint64_t bytes = native_size_bytes(code->native);
     for (size_t i = 0; i < code->kernel->object_count; i++) {

@@ -20,7 +20,7 @@ struct conversion {
     char letter;
 };
 
-struct printer {
+struct formatter {
     const struct printf_call *call;
     const char *cursor, *end; /* what is left of the format */
     size_t args_offset;
@@ -28,12 +28,12 @@ struct printer {
     struct text *out;
 };
 
-struct argument {
+struct printf_argument {
     struct printf_arg type;
     const unsigned char *items;
 };
 
-static bool take_argument(struct printer *printer, struct argument *argument)
+static bool take_argument(struct formatter *printer, struct printf_argument *argument)
 {
     size_t left = printer->call->args_bytes - printer->args_offset;
     if (left < sizeof argument->type)
@@ -49,7 +49,7 @@ static bool take_argument(struct printer *printer, struct argument *argument)
     return items_bytes > 0;
 }
 
-static uint64_t item_bits(const struct argument *argument, unsigned index)
+static uint64_t item_bits(const struct printf_argument *argument, unsigned index)
 {
     uint64_t bits = 0;
     memcpy(&bits, argument->items + (size_t)index * argument->type.item_bytes,
@@ -76,12 +76,12 @@ static double real_from_bits(uint64_t bits, unsigned size_bytes)
     return size_bytes == sizeof(float) ? value.single : value.whole;
 }
 
-static bool is_next(const struct printer *printer, const char *letters)
+static bool is_next(const struct formatter *printer, const char *letters)
 {
     return printer->cursor < printer->end && *printer->cursor && strchr(letters, *printer->cursor);
 }
 
-static bool accept_word(struct printer *printer, const char *word)
+static bool accept_word(struct formatter *printer, const char *word)
 {
     size_t length = strlen(word);
     if (length > (size_t)(printer->end - printer->cursor) ||
@@ -92,7 +92,7 @@ static bool accept_word(struct printer *printer, const char *word)
 }
 
 /* Anything too large comes out as MAX_FIELD + 1. */
-static int parse_digits(struct printer *printer)
+static int parse_digits(struct formatter *printer)
 {
     int number = 0;
     while (is_next(printer, "0123456789")) {
@@ -102,9 +102,9 @@ static int parse_digits(struct printer *printer)
     return number;
 }
 
-static bool parse_field(struct printer *printer, int *field)
+static bool parse_field(struct formatter *printer, int *field)
 {
-    struct argument argument;
+    struct printf_argument argument;
     if (!accept_word(printer, "*"))
         *field = parse_digits(printer);
     else if (take_argument(printer, &argument) && argument.type.item_class == PRINTF_INTEGER)
@@ -115,7 +115,7 @@ static bool parse_field(struct printer *printer, int *field)
 }
 
 /* Takes the whole conversion, after its percent sign, even if it is unusable. */
-static bool parse_conversion(struct printer *printer, struct conversion *conversion)
+static bool parse_conversion(struct formatter *printer, struct conversion *conversion)
 {
     static const struct {
         const char *word;
@@ -142,8 +142,8 @@ static bool parse_conversion(struct printer *printer, struct conversion *convers
     return is_usable;
 }
 
-static void print_number(const struct conversion *conversion, const struct argument *argument,
-                         unsigned index, struct text *out)
+static void print_number(const struct conversion *conversion,
+                         const struct printf_argument *argument, unsigned index, struct text *out)
 {
     bool is_real = argument->type.item_class == PRINTF_FLOAT;
     char format[sizeof all_flags + sizeof "%*.*lld"];
@@ -173,8 +173,8 @@ static void print_padded(const struct conversion *conversion, const char *bytes,
     text_printf(out, "%*s", is_left ? padding : 0, "");
 }
 
-static bool print_string(const struct printer *printer, const struct conversion *conversion,
-                         const struct argument *argument)
+static bool print_string(const struct formatter *printer, const struct conversion *conversion,
+                         const struct printf_argument *argument)
 {
     if (argument->type.item_class != PRINTF_POINTER || argument->type.item_bytes != sizeof(char *))
         return false;
@@ -190,8 +190,8 @@ static bool print_string(const struct printer *printer, const struct conversion 
     return true;
 }
 
-static bool print_argument(const struct printer *printer, const struct conversion *conversion,
-                           const struct argument *argument)
+static bool print_argument(const struct formatter *printer, const struct conversion *conversion,
+                           const struct printf_argument *argument)
 {
     unsigned count = MAX(conversion->vector_count, 1);
     bool is_real = argument->type.item_class == PRINTF_FLOAT;
@@ -218,7 +218,7 @@ static bool print_argument(const struct printer *printer, const struct conversio
 }
 
 /* Prints the plain text or the one conversion at the cursor. */
-static bool print_piece(struct printer *printer)
+static bool print_piece(struct formatter *printer)
 {
     const char *start = printer->cursor;
     if (accept_word(printer, "%%")) {
@@ -231,7 +231,7 @@ static bool print_piece(struct printer *printer)
         printer->cursor = percent ? percent : printer->end;
     } else {
         struct conversion conversion;
-        struct argument argument;
+        struct printf_argument argument;
         bool is_usable = parse_conversion(printer, &conversion);
         if (take_argument(printer, &argument) && is_usable &&
             print_argument(printer, &conversion, &argument))
@@ -252,7 +252,7 @@ int printf_format(const struct printf_call *call, size_t limit_bytes, struct tex
         return -1;
     locale_t previous = uselocale(plain);
 
-    struct printer printer = {call, call->format, call->format + length, 0, limit_bytes, out};
+    struct formatter printer = {call, call->format, call->format + length, 0, limit_bytes, out};
     size_t kept_bytes = out->length;
     bool is_faithful = true;
     while (printer.cursor < printer.end && out->length <= limit_bytes)

@@ -19,14 +19,14 @@ enum {
     DECORATION_SPEC_ID = 1,
 };
 
-struct module {
+struct spirv_module {
     const char *bytes;
     size_t word_count;
     bool is_swapped;
 };
 
 /* Past the end it gives 0, so an instruction that lacks operands is harmless. */
-static uint32_t word_at(const struct module *module, size_t index)
+static uint32_t word_at(const struct spirv_module *module, size_t index)
 {
     uint32_t word = 0;
     if (index < module->word_count)
@@ -34,26 +34,26 @@ static uint32_t word_at(const struct module *module, size_t index)
     return module->is_swapped ? __builtin_bswap32(word) : word;
 }
 
-static unsigned opcode_at(const struct module *module, size_t index)
+static unsigned opcode_at(const struct spirv_module *module, size_t index)
 {
     return word_at(module, index) & 0xffff;
 }
 
-static size_t length_at(const struct module *module, size_t index)
+static size_t length_at(const struct spirv_module *module, size_t index)
 {
     return word_at(module, index) >> 16;
 }
 
-static struct module module_of(const void *il, size_t size_bytes)
+static struct spirv_module module_of(const void *il, size_t size_bytes)
 {
-    struct module module = {il, size_bytes / sizeof(uint32_t), false};
+    struct spirv_module module = {il, size_bytes / sizeof(uint32_t), false};
     module.is_swapped = word_at(&module, 0) != SPIRV_MAGIC;
     return module;
 }
 
 bool program_is_spirv(const void *il, size_t size_bytes)
 {
-    struct module module = module_of(il, size_bytes);
+    struct spirv_module module = module_of(il, size_bytes);
     size_t at = HEADER_WORDS;
     while (length_at(&module, at))
         at += length_at(&module, at);
@@ -61,14 +61,14 @@ bool program_is_spirv(const void *il, size_t size_bytes)
 }
 
 /* Decorations, types and constants all come before the first function. */
-static bool is_declaration(const struct module *module, size_t at)
+static bool is_declaration(const struct spirv_module *module, size_t at)
 {
     return length_at(module, at) && opcode_at(module, at) != OP_FUNCTION;
 }
 
 /* Where the instruction is that has an opcode from `first` to `last`, and `id` as its word number
  * `operand`; 0 if there is none. */
-static size_t find_definition(const struct module *module, unsigned first, unsigned last,
+static size_t find_definition(const struct spirv_module *module, unsigned first, unsigned last,
                               size_t operand, uint32_t id)
 {
     for (size_t at = HEADER_WORDS; is_declaration(module, at); at += length_at(module, at))
@@ -79,7 +79,7 @@ static size_t find_definition(const struct module *module, unsigned first, unsig
 }
 
 /* Where the next constant with this specialisation id is defined, or 0. `at` keeps the place. */
-static size_t next_constant(const struct module *module, uint32_t spec_id, size_t *at)
+static size_t next_constant(const struct spirv_module *module, uint32_t spec_id, size_t *at)
 {
     while (is_declaration(module, *at)) {
         size_t here = *at;
@@ -94,7 +94,7 @@ static size_t next_constant(const struct module *module, uint32_t spec_id, size_
 
 size_t program_spec_constant_bytes(const void *il, size_t size_bytes, uint32_t id)
 {
-    struct module module = module_of(il, size_bytes);
+    struct spirv_module module = module_of(il, size_bytes);
     size_t constant = next_constant(&module, id, &(size_t){HEADER_WORDS});
     if (!constant)
         return 0;
@@ -106,7 +106,7 @@ size_t program_spec_constant_bytes(const void *il, size_t size_bytes, uint32_t i
     return width_bits <= 64 ? width_bits / 8 : 0;
 }
 
-static void set_constant(const struct module *module, size_t at, uint64_t bits, char *copy)
+static void set_constant(const struct spirv_module *module, size_t at, uint64_t bits, char *copy)
 {
     size_t length = length_at(module, at);
     if (opcode_at(module, at) == OP_SPEC_CONSTANT) {
@@ -120,7 +120,7 @@ static void set_constant(const struct module *module, size_t at, uint64_t bits, 
 
 void spirv_specialise(const struct build_request *request, struct text *out)
 {
-    struct module module = module_of(request->source.bytes, request->source.size_bytes);
+    struct spirv_module module = module_of(request->source.bytes, request->source.size_bytes);
     size_t start = out->length;
     for (size_t i = 0; i < module.word_count; i++)
         text_append(out, &(uint32_t){word_at(&module, i)}, sizeof(uint32_t));
@@ -132,7 +132,7 @@ void spirv_specialise(const struct build_request *request, struct text *out)
     }
 }
 
-static bool put_scalar_zero(const struct module *module, size_t at, struct text *out)
+static bool put_scalar_zero(const struct spirv_module *module, size_t at, struct text *out)
 {
     uint32_t words[] = {0, word_at(module, at + 1), word_at(module, at + 2), 0, 0};
     size_t type = find_definition(module, OP_TYPE_BOOL, OP_TYPE_FLOAT, 1, words[1]);
@@ -147,7 +147,7 @@ static bool put_scalar_zero(const struct module *module, size_t at, struct text 
 
 void spirv_spell_out_zeros(struct bytes il, struct text *out)
 {
-    struct module module = module_of(il.data, il.size);
+    struct spirv_module module = module_of(il.data, il.size);
     text_append(out, il.data, HEADER_WORDS * sizeof(uint32_t));
     for (size_t at = HEADER_WORDS; length_at(&module, at); at += length_at(&module, at))
         if (opcode_at(&module, at) != OP_CONSTANT_NULL || !put_scalar_zero(&module, at, out))

@@ -82,20 +82,20 @@ struct rect {
     size_t row_pitch, slice_pitch;
 };
 
-static cl_int read_region(const size_t *region, struct box *box)
+static cl_int read_region(const size_t *region, struct transfer_box *box)
 {
     if (!region)
         return refuse(CL_INVALID_VALUE, "region is NULL");
     if (!region[0] || !region[1] || !region[2])
         return refuse(CL_INVALID_VALUE, "region (%zu,%zu,%zu) has a side of 0", region[0],
                       region[1], region[2]);
-    *box = (struct box){region[0], region[1], region[2]};
+    *box = (struct transfer_box){region[0], region[1], region[2]};
     return CL_SUCCESS;
 }
 
 /* Places a rectangle in the memory at `base`, which is `mem`'s or, if that is NULL, the host's. */
-static cl_int place_rect(struct rect rect, struct box box, struct mem *mem, const void *base,
-                         struct place *place)
+static cl_int place_rect(struct rect rect, struct transfer_box box, struct mem *mem,
+                         const void *base, struct place *place)
 {
     if (!rect.origin)
         return refuse(CL_INVALID_VALUE, "the %s's origin is NULL", rect.role);
@@ -108,7 +108,7 @@ static cl_int place_rect(struct rect rect, struct box box, struct mem *mem, cons
                       "the %s's slice pitch, %zu, is not a multiple of its row pitch, %zu",
                       rect.role, place->slice_pitch, place->row_pitch);
     size_t offset = 0, span = 0, end = 0;
-    struct box before = {rect.origin[0], rect.origin[1] + 1, rect.origin[2] + 1};
+    struct transfer_box before = {rect.origin[0], rect.origin[1] + 1, rect.origin[2] + 1};
     if (!box_span(before, *place, &offset) || !box_span(box, *place, &span) ||
         __builtin_add_overflow(offset, span, &end) || end > PTRDIFF_MAX)
         return refuse(CL_INVALID_VALUE, "the %s's rectangle is larger than any memory", rect.role);
@@ -123,7 +123,7 @@ static cl_int exchange_rect(cl_command_queue queue, cl_mem buffer, bool is_read,
                             struct sync sync)
 {
     SCOPED_OPERANDS(call);
-    struct box box = {0};
+    struct transfer_box box = {0};
     struct place inside = {0}, outside = {0};
     cl_int err = operands_acquire_for_host(&call, queue, buffer, MEM_BUFFER, is_read, host);
     if (!err)
@@ -175,7 +175,7 @@ cl_int api_enqueue_copy_buffer_rect(cl_command_queue queue, cl_mem from, cl_mem 
     SCOPED_OPERANDS(call);
     struct rect from_rect = {"source buffer", from_origin, from_row_pitch, from_slice_pitch};
     struct rect to_rect = {"destination buffer", to_origin, to_row_pitch, to_slice_pitch};
-    struct box box = {0};
+    struct transfer_box box = {0};
     struct place source = {0}, target = {0};
     cl_int err = operands_acquire(&call, queue, to, MEM_BUFFER);
     if (!err)

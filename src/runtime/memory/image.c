@@ -37,8 +37,8 @@ const struct image_shape *image_shape_named(const char *kernel_type)
     return NULL;
 }
 
-cl_int image_locate(struct mem *image, const size_t *origin, const size_t *region, struct box *box,
-                    struct place *place)
+cl_int image_locate(struct mem *image, const size_t *origin, const size_t *region,
+                    struct transfer_box *box, struct place *place)
 {
     if (!origin || !region)
         return refuse(CL_INVALID_VALUE, "origin or region is NULL");
@@ -53,7 +53,7 @@ cl_int image_locate(struct mem *image, const size_t *origin, const size_t *regio
                           "image, which measures (%zu,%zu,%zu)",
                           region[0], region[1], region[2], origin[0], origin[1], origin[2],
                           extent[0], extent[1], extent[2]);
-    *box = (struct box){region[0] * layout->pixel_bytes, region[y], region[z]};
+    *box = (struct transfer_box){region[0] * layout->pixel_bytes, region[y], region[z]};
     size_t offset = origin[0] * layout->pixel_bytes + origin[y] * layout->row_pitch +
                     origin[z] * layout->slice_pitch;
     *place = (struct place){image->data + offset, layout->row_pitch, layout->slice_pitch, image};
@@ -71,10 +71,10 @@ struct image_request {
     void *host_ptr;
 };
 
-static struct box whole_box(const struct image_layout *layout)
+static struct transfer_box whole_box(const struct image_layout *layout)
 {
-    return (struct box){layout->extent[0] * layout->pixel_bytes, layout->extent[1],
-                        layout->extent[2]};
+    return (struct transfer_box){layout->extent[0] * layout->pixel_bytes, layout->extent[1],
+                                 layout->extent[2]};
 }
 
 static cl_int check_description(const cl_image_desc *desc, const void *host_ptr)
@@ -151,7 +151,7 @@ static void set_layout(struct mem *image, cl_mem_object_type type, struct image_
 static cl_int give_own_memory(struct mem *image, const struct image_request *request,
                               struct image_layout layout)
 {
-    struct box box = whole_box(&layout);
+    struct transfer_box box = whole_box(&layout);
     struct place host = {request->host_ptr, layout.row_pitch, layout.slice_pitch, NULL};
     if (image->flags & CL_MEM_COPY_HOST_PTR) {
         layout.row_pitch = box.row_bytes;
@@ -302,22 +302,22 @@ cl_int api_get_supported_image_formats(cl_context handle, cl_mem_flags flags,
 }
 
 /* The queries give 0 for what a type of image does not have. */
-struct facts {
+struct image_facts {
     struct image_layout layout;
     size_t height, depth, layers, slice_pitch;
     struct mem *buffer;
 };
 
 static const struct info_row image_info[] = {
-    {CL_IMAGE_FORMAT, FIELD(struct facts, layout.format)},
-    {CL_IMAGE_ELEMENT_SIZE, FIELD(struct facts, layout.pixel_bytes)},
-    {CL_IMAGE_ROW_PITCH, FIELD(struct facts, layout.row_pitch)},
-    {CL_IMAGE_SLICE_PITCH, FIELD(struct facts, slice_pitch)},
-    {CL_IMAGE_WIDTH, FIELD(struct facts, layout.extent[0])},
-    {CL_IMAGE_HEIGHT, FIELD(struct facts, height)},
-    {CL_IMAGE_DEPTH, FIELD(struct facts, depth)},
-    {CL_IMAGE_ARRAY_SIZE, FIELD(struct facts, layers)},
-    {CL_IMAGE_BUFFER, HANDLE(struct facts, buffer)},
+    {CL_IMAGE_FORMAT, FIELD(struct image_facts, layout.format)},
+    {CL_IMAGE_ELEMENT_SIZE, FIELD(struct image_facts, layout.pixel_bytes)},
+    {CL_IMAGE_ROW_PITCH, FIELD(struct image_facts, layout.row_pitch)},
+    {CL_IMAGE_SLICE_PITCH, FIELD(struct image_facts, slice_pitch)},
+    {CL_IMAGE_WIDTH, FIELD(struct image_facts, layout.extent[0])},
+    {CL_IMAGE_HEIGHT, FIELD(struct image_facts, height)},
+    {CL_IMAGE_DEPTH, FIELD(struct image_facts, depth)},
+    {CL_IMAGE_ARRAY_SIZE, FIELD(struct image_facts, layers)},
+    {CL_IMAGE_BUFFER, HANDLE(struct image_facts, buffer)},
     {CL_IMAGE_NUM_MIP_LEVELS, CONSTANT(cl_uint, 0)},
     {CL_IMAGE_NUM_SAMPLES, CONSTANT(cl_uint, 0)},
 };
@@ -332,7 +332,7 @@ cl_int api_get_image_info(cl_mem handle, cl_image_info name, size_t capacity, vo
     const struct image_shape *shape = image_shape_of(image->type);
     const struct image_layout *layout = &image->image;
     bool has_buffer = image->parent && image->parent->type == CL_MEM_OBJECT_BUFFER;
-    struct facts facts = {
+    struct image_facts facts = {
         .layout = *layout,
         .height = shape->dimensions > 1 ? layout->extent[1] : 0,
         .depth = shape->dimensions > 2 ? layout->extent[2] : 0,

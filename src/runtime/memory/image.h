@@ -21,7 +21,7 @@ static inline bool image_has_slices(const struct image_shape *shape)
 }
 
 /* Checks an origin and a region, as the API gives them, and finds those pixels. */
-cl_int image_locate(struct mem *image, const size_t *origin, const size_t *region, struct box *box,
-                    struct place *place);
+cl_int image_locate(struct mem *image, const size_t *origin, const size_t *region,
+                    struct transfer_box *box, struct place *place);
 
 #endif

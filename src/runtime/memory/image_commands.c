@@ -10,7 +10,7 @@ static cl_int exchange(cl_command_queue queue, cl_mem image, bool is_read, const
                        const size_t *region, struct place host, struct sync sync)
 {
     SCOPED_OPERANDS(call);
-    struct box box = {0};
+    struct transfer_box box = {0};
     struct place pixels = {0};
     cl_int err = operands_acquire_for_host(&call, queue, image, MEM_IMAGE, is_read, host.start);
     if (!err)
@@ -52,7 +52,7 @@ cl_int api_enqueue_fill_image(cl_command_queue queue, cl_mem image, const void *
                               const cl_event *wait_list, cl_event *event)
 {
     SCOPED_OPERANDS(call);
-    struct box box = {0};
+    struct transfer_box box = {0};
     struct place pixels = {0};
     cl_int err = operands_acquire(&call, queue, image, MEM_IMAGE);
     if (!err)
@@ -69,11 +69,11 @@ cl_int api_enqueue_fill_image(cl_command_queue queue, cl_mem image, const void *
 
 /* The API's second axis is rows in most images and layers in a 1D array. Where just one side of a
  * copy is such an array, its layers stand in for rows. */
-static void match_axes(struct box *box, struct place *place)
+static void match_axes(struct transfer_box *box, struct place *place)
 {
     if (((const struct mem *)place->owner)->type != CL_MEM_OBJECT_IMAGE1D_ARRAY)
         return;
-    *box = (struct box){box->row_bytes, box->slices, 1};
+    *box = (struct transfer_box){box->row_bytes, box->slices, 1};
     place->row_pitch = place->slice_pitch;
 }
 
@@ -83,7 +83,7 @@ cl_int api_enqueue_copy_image(cl_command_queue queue, cl_mem from, cl_mem to,
                               cl_event *event)
 {
     SCOPED_OPERANDS(call);
-    struct box box = {0}, source_box = {0};
+    struct transfer_box box = {0}, source_box = {0};
     struct place source = {0}, target = {0};
     cl_int err = operands_acquire(&call, queue, to, MEM_IMAGE);
     if (!err)
@@ -113,7 +113,7 @@ static cl_int copy_with_buffer(cl_command_queue queue, cl_mem image, const size_
                                const size_t *region, struct buffer_side side, struct sync sync)
 {
     SCOPED_OPERANDS(call);
-    struct box box = {0};
+    struct transfer_box box = {0};
     struct place pixels = {0};
     cl_int err = operands_acquire(&call, queue, image, MEM_IMAGE);
     if (!err)

@@ -104,7 +104,7 @@ void *api_enqueue_map_image(cl_command_queue queue, cl_mem image, cl_bool is_blo
                             const cl_event *wait_list, cl_event *event, cl_int *err_out)
 {
     SCOPED_OPERANDS(call);
-    struct box box = {0};
+    struct transfer_box box = {0};
     struct place pixels = {0};
     cl_int err = operands_acquire(&call, queue, image, MEM_IMAGE);
     if (!err)

@@ -31,7 +31,7 @@ cl_int api_enqueue_svm_memcpy(cl_command_queue handle, cl_bool is_blocking, void
         err = locate(queue, from, size_bytes, true, &source);
     if (err)
         return err;
-    struct box box = box_of_bytes(size_bytes);
+    struct transfer_box box = box_of_bytes(size_bytes);
     if (boxes_overlap(box, place_at(to, NULL), place_at(from, NULL)))
         return refuse(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
     return transfer_enqueue_copy(queue, CL_COMMAND_SVM_MEMCPY, box, place_at(to, target),

@@ -13,7 +13,7 @@ enum {
 
 /* The box's bytes are numbered row by row, and threads take pieces of that range in turn. */
 struct transfer {
-    struct box box;
+    struct transfer_box box;
     struct place to, from; /* `from.start` is NULL in a fill */
     size_t total_bytes, piece_bytes;
     atomic_size_t next_byte;
@@ -21,7 +21,7 @@ struct transfer {
     char pattern[MAX_PATTERN_BYTES]; /* repeated to this length */
 };
 
-cl_int place_settle_pitches(struct place *place, struct box box, const char *role)
+cl_int place_settle_pitches(struct place *place, struct transfer_box box, const char *role)
 {
     if (!place->row_pitch)
         place->row_pitch = box.row_bytes;
@@ -42,7 +42,7 @@ cl_int place_settle_pitches(struct place *place, struct box box, const char *rol
     return CL_SUCCESS;
 }
 
-bool box_span(struct box box, struct place place, size_t *bytes_out)
+bool box_span(struct transfer_box box, struct place place, size_t *bytes_out)
 {
     size_t rows = 0, slices = 0;
     return !__builtin_mul_overflow(box.rows - 1, place.row_pitch, &rows) &&
@@ -51,12 +51,12 @@ bool box_span(struct box box, struct place place, size_t *bytes_out)
            !__builtin_add_overflow(*bytes_out, box.row_bytes, bytes_out);
 }
 
-static char *row_start(const struct box *box, const struct place *place, size_t row)
+static char *row_start(const struct transfer_box *box, const struct place *place, size_t row)
 {
     return place->start + row % box->rows * place->row_pitch + row / box->rows * place->slice_pitch;
 }
 
-bool boxes_overlap(struct box box, struct place first, struct place second)
+bool boxes_overlap(struct transfer_box box, struct place first, struct place second)
 {
     size_t count = box.row_bytes ? box.rows * box.slices : 0;
     for (size_t i = 0, j = 0; i < count && j < count;) {
@@ -87,7 +87,7 @@ static void fill_row(const struct transfer *transfer, char *to, size_t size_byte
 
 static void move_piece(const struct transfer *transfer, size_t first, size_t size_bytes)
 {
-    const struct box *box = &transfer->box;
+    const struct transfer_box *box = &transfer->box;
     size_t column = first % box->row_bytes;
     for (size_t row = first / box->row_bytes; size_bytes; row++) {
         size_t length = MIN(size_bytes, box->row_bytes - column);
@@ -107,7 +107,7 @@ static void move_piece(const struct transfer *transfer, size_t first, size_t siz
  * SVM. */
 static void follow_contents(const struct transfer *transfer)
 {
-    const struct box *box = &transfer->box;
+    const struct transfer_box *box = &transfer->box;
     for (size_t row = 0; row < box->rows * box->slices; row++)
         contents_copy(row_start(box, &transfer->to, row),
                       transfer->from.owner && transfer->to.owner
@@ -129,7 +129,7 @@ static void move_pieces(void *payload)
     }
 }
 
-static bool is_packed(struct box box, struct place place)
+static bool is_packed(struct transfer_box box, struct place place)
 {
     return !place.start || ((box.rows == 1 || place.row_pitch == box.row_bytes) &&
                             (box.slices == 1 || place.slice_pitch == box.row_bytes * box.rows));
@@ -137,7 +137,7 @@ static bool is_packed(struct box box, struct place place)
 
 static void plan(struct transfer *transfer, unsigned threads)
 {
-    struct box box = transfer->box;
+    struct transfer_box box = transfer->box;
     transfer->total_bytes = box.row_bytes * box.rows * box.slices;
     if (is_packed(box, transfer->to) && is_packed(box, transfer->from))
         transfer->box = box_of_bytes(transfer->total_bytes);
@@ -146,7 +146,7 @@ static void plan(struct transfer *transfer, unsigned threads)
     transfer->piece_bytes = MAX(ROUND_UP(share, MAX_PATTERN_BYTES), MIN_PIECE_BYTES);
 }
 
-void transfer_copy_now(struct box box, struct place to, struct place from)
+void transfer_copy_now(struct transfer_box box, struct place to, struct place from)
 {
     struct transfer transfer = {.box = box, .to = to, .from = from};
     plan(&transfer, 1);
@@ -175,14 +175,14 @@ static cl_int enqueue(struct queue *queue, cl_command_type type, struct transfer
     return command_enqueue(queue, &request, sync);
 }
 
-cl_int transfer_enqueue_copy(struct queue *queue, cl_command_type type, struct box box,
+cl_int transfer_enqueue_copy(struct queue *queue, cl_command_type type, struct transfer_box box,
                              struct place to, struct place from, struct sync sync)
 {
     struct transfer transfer = {.box = box, .to = to, .from = from};
     return enqueue(queue, type, &transfer, sync);
 }
 
-cl_int transfer_enqueue_mem_copy(struct queue *queue, cl_command_type type, struct box box,
+cl_int transfer_enqueue_mem_copy(struct queue *queue, cl_command_type type, struct transfer_box box,
                                  struct place to, struct place from, struct sync sync)
 {
     if (mem_root(to.owner) == mem_root(from.owner) && boxes_overlap(box, to, from))
@@ -205,7 +205,7 @@ cl_int transfer_check_pattern(struct pattern pattern, size_t position, size_t si
     return CL_SUCCESS;
 }
 
-cl_int transfer_enqueue_fill(struct queue *queue, cl_command_type type, struct box box,
+cl_int transfer_enqueue_fill(struct queue *queue, cl_command_type type, struct transfer_box box,
                              struct place to, struct pattern pattern, struct sync sync)
 {
     struct transfer transfer = {.box = box, .to = to};

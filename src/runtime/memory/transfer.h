@@ -14,13 +14,13 @@ struct place {
     void *owner; /* the object to hold meanwhile, or NULL */
 };
 
-struct box {
+struct transfer_box {
     size_t row_bytes, rows, slices;
 };
 
-static inline struct box box_of_bytes(size_t size_bytes)
+static inline struct transfer_box box_of_bytes(size_t size_bytes)
 {
-    return (struct box){size_bytes, 1, 1};
+    return (struct transfer_box){size_bytes, 1, 1};
 }
 
 static inline struct place place_at(const void *start, void *owner)
@@ -29,17 +29,17 @@ static inline struct place place_at(const void *start, void *owner)
 }
 
 /* Gives pitches of 0 their packed values, and refuses those too small for the box. */
-cl_int place_settle_pitches(struct place *place, struct box box, const char *role);
+cl_int place_settle_pitches(struct place *place, struct transfer_box box, const char *role);
 /* The distance from a box's first byte to just past its last. False if that overflows. */
-bool box_span(struct box box, struct place place, size_t *bytes_out);
-bool boxes_overlap(struct box box, struct place first, struct place second);
+bool box_span(struct transfer_box box, struct place place, size_t *bytes_out);
+bool boxes_overlap(struct transfer_box box, struct place first, struct place second);
 
-void transfer_copy_now(struct box box, struct place to, struct place from);
+void transfer_copy_now(struct transfer_box box, struct place to, struct place from);
 
-cl_int transfer_enqueue_copy(struct queue *queue, cl_command_type type, struct box box,
+cl_int transfer_enqueue_copy(struct queue *queue, cl_command_type type, struct transfer_box box,
                              struct place to, struct place from, struct sync sync);
 /* The same between memory objects, which own the places. It refuses a copy onto itself. */
-cl_int transfer_enqueue_mem_copy(struct queue *queue, cl_command_type type, struct box box,
+cl_int transfer_enqueue_mem_copy(struct queue *queue, cl_command_type type, struct transfer_box box,
                                  struct place to, struct place from, struct sync sync);
 
 struct pattern {
@@ -49,7 +49,7 @@ struct pattern {
 
 /* Checks the pattern, and that the two numbers are multiples of its size. */
 cl_int transfer_check_pattern(struct pattern pattern, size_t position, size_t size_bytes);
-cl_int transfer_enqueue_fill(struct queue *queue, cl_command_type type, struct box box,
+cl_int transfer_enqueue_fill(struct queue *queue, cl_command_type type, struct transfer_box box,
                              struct place to, struct pattern pattern, struct sync sync);
 
 #endif

@@ -9,7 +9,7 @@
 #include "runtime/program/kernel.h"
 
 /* One call of clSetKernelArg. */
-struct setting {
+struct arg_setting {
     const struct kernel *kernel;
     cl_uint index;
     const struct arg_info *declared;
@@ -17,13 +17,13 @@ struct setting {
     const void *value;
 };
 
-static cl_int refuse_setting(const struct setting *setting, cl_int code, const char *problem)
+static cl_int refuse_setting(const struct arg_setting *setting, cl_int code, const char *problem)
 {
     return refuse(code, "argument %u of kernel '%s', '%s', %s", setting->index,
                   setting->kernel->info->name, setting->declared->name, problem);
 }
 
-static cl_int check_size(const struct setting *setting, uint64_t wanted, const char *type)
+static cl_int check_size(const struct arg_setting *setting, uint64_t wanted, const char *type)
 {
     if (setting->size_bytes == wanted)
         return CL_SUCCESS;
@@ -34,7 +34,7 @@ static cl_int check_size(const struct setting *setting, uint64_t wanted, const c
                   wanted, setting->size_bytes);
 }
 
-static void *read_handle(const struct setting *setting)
+static void *read_handle(const struct arg_setting *setting)
 {
     void *handle = NULL;
     if (setting->value)
@@ -42,7 +42,7 @@ static void *read_handle(const struct setting *setting)
     return handle;
 }
 
-static cl_int read_value(const struct setting *setting, struct argument *out)
+static cl_int read_value(const struct arg_setting *setting, struct argument *out)
 {
     (void)out;
     if (!setting->value)
@@ -51,7 +51,7 @@ static cl_int read_value(const struct setting *setting, struct argument *out)
     return check_size(setting, setting->declared->size_bytes, setting->declared->type_name);
 }
 
-static cl_int read_local(const struct setting *setting, struct argument *out)
+static cl_int read_local(const struct arg_setting *setting, struct argument *out)
 {
     if (setting->value)
         return refuse_setting(setting, CL_INVALID_ARG_VALUE,
@@ -62,7 +62,7 @@ static cl_int read_local(const struct setting *setting, struct argument *out)
     return CL_SUCCESS;
 }
 
-static cl_int read_sampler(const struct setting *setting, struct argument *out)
+static cl_int read_sampler(const struct arg_setting *setting, struct argument *out)
 {
     cl_int err = check_size(setting, sizeof(cl_sampler), "cl_sampler");
     if (err)
@@ -74,7 +74,7 @@ static cl_int read_sampler(const struct setting *setting, struct argument *out)
     return context_check_same(setting->kernel->context, sampler->context, "sampler");
 }
 
-static cl_int check_image(const struct setting *setting, const struct mem *image)
+static cl_int check_image(const struct arg_setting *setting, const struct mem *image)
 {
     const struct image_shape *shape = image_shape_named(setting->declared->base_type_name);
     if (shape && shape->type != image->type)
@@ -88,7 +88,7 @@ static cl_int check_image(const struct setting *setting, const struct mem *image
     return CL_SUCCESS;
 }
 
-static cl_int read_mem(const struct setting *setting, struct argument *out)
+static cl_int read_mem(const struct arg_setting *setting, struct argument *out)
 {
     cl_int err = check_size(setting, sizeof(cl_mem), "cl_mem");
     if (err)
@@ -106,7 +106,7 @@ static cl_int read_mem(const struct setting *setting, struct argument *out)
     return is_image ? check_image(setting, mem) : CL_SUCCESS;
 }
 
-static cl_int (*const readers[])(const struct setting *, struct argument *) = {
+static cl_int (*const readers[])(const struct arg_setting *, struct argument *) = {
     [ARG_VALUE] = read_value, [ARG_GLOBAL] = read_mem, [ARG_CONSTANT] = read_mem,
     [ARG_LOCAL] = read_local, [ARG_IMAGE] = read_mem,  [ARG_SAMPLER] = read_sampler,
 };
@@ -117,7 +117,7 @@ cl_int api_set_kernel_arg(cl_kernel handle, cl_uint index, size_t size_bytes, co
     cl_int err = kernel ? kernel_check_arg_index(kernel, index) : CL_INVALID_KERNEL;
     if (err)
         return err;
-    struct setting setting = {kernel, index, &kernel->info->args[index], size_bytes, value};
+    struct arg_setting setting = {kernel, index, &kernel->info->args[index], size_bytes, value};
     struct argument argument = {.binding = BOUND_TO_VALUE};
     err = readers[setting.declared->arg_class](&setting, &argument);
     if (err)
@@ -144,7 +144,7 @@ cl_int api_set_kernel_arg_svm_pointer(cl_kernel handle, cl_uint index, const voi
     cl_int err = kernel ? kernel_check_arg_index(kernel, index) : CL_INVALID_KERNEL;
     if (err)
         return err;
-    struct setting setting = {kernel, index, &kernel->info->args[index], 0, pointer};
+    struct arg_setting setting = {kernel, index, &kernel->info->args[index], 0, pointer};
     if (setting.declared->arg_class != ARG_GLOBAL && setting.declared->arg_class != ARG_CONSTANT)
         return refuse_setting(&setting, CL_INVALID_ARG_VALUE, "is no global or constant pointer");
     if (!is_svm_or_null(kernel, pointer))

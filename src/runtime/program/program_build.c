@@ -145,14 +145,14 @@ static cl_int run_for_device(const struct task *task, cl_uint index)
 /* ---- Building and compiling ---- */
 
 /* The arguments that the three calls have in common. */
-struct call {
+struct build_call {
     cl_uint device_count;
     const cl_device_id *devices;
     build_callback callback;
     void *user_data;
 };
 
-static cl_int check_call(const struct program_object *program, struct call call)
+static cl_int check_call(const struct program_object *program, struct build_call call)
 {
     if (!call.callback && call.user_data)
         return refuse(CL_INVALID_VALUE, "user_data is given without a callback");
@@ -164,7 +164,7 @@ static cl_int check_call(const struct program_object *program, struct call call)
 }
 
 /* A build for a device is also one for its sub-devices. */
-static bool is_listed(struct call call, const struct device *device)
+static bool is_listed(struct build_call call, const struct device *device)
 {
     for (; device; device = device->parent)
         for (cl_uint i = 0; i < call.device_count; i++)
@@ -194,7 +194,7 @@ static cl_int begin(struct program_object *program, struct build_request *reques
     return err;
 }
 
-static cl_int build(struct task *task, struct call call)
+static cl_int build(struct task *task, struct build_call call)
 {
     struct program_object *program = task->program;
     task->request.source =
@@ -221,7 +221,7 @@ cl_int api_build_program(cl_program handle, cl_uint device_count, const cl_devic
                          const char *options, build_callback callback, void *user_data)
 {
     SCOPED struct program_object *program = program_object_acquire(handle);
-    struct call call = {device_count, devices, callback, user_data};
+    struct build_call call = {device_count, devices, callback, user_data};
     cl_int err = program ? check_call(program, call) : CL_INVALID_PROGRAM;
     if (err)
         return err;
@@ -266,7 +266,7 @@ static cl_int hold_programs(struct program_list *list, const struct context *con
     return err;
 }
 
-static cl_int compile(struct task *task, struct call call, const struct program_list *headers,
+static cl_int compile(struct task *task, struct build_call call, const struct program_list *headers,
                       const char **names)
 {
     struct source_file *files = alloc_array(headers->count, sizeof *files);
@@ -295,7 +295,7 @@ cl_int api_compile_program(cl_program handle, cl_uint device_count, const cl_dev
                            build_callback callback, void *user_data)
 {
     SCOPED struct program_object *program = program_object_acquire(handle);
-    struct call call = {device_count, devices, callback, user_data};
+    struct build_call call = {device_count, devices, callback, user_data};
     cl_int err = program ? check_call(program, call) : CL_INVALID_PROGRAM;
     if (err)
         return err;
@@ -380,7 +380,7 @@ cl_program api_link_program(cl_context context, cl_uint device_count, const cl_d
     struct program_object *program = NULL;
     cl_int err = program_object_create(context, FROM_LINK, device_count, devices, &program);
     if (!err)
-        err = check_call(program, (struct call){device_count, devices, callback, user_data});
+        err = check_call(program, (struct build_call){device_count, devices, callback, user_data});
     if (!err)
         err = link_programs(program, options, input_count, inputs);
     if (err && err != CL_LINK_PROGRAM_FAILURE)
