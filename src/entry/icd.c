@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "entry/route.h"
+#include "guard/api/extension.h"
 #include "runtime/runtime.h"
 
 /* The guard has no entries for Direct3D's calls, but no slot may be NULL. */
@@ -12,6 +13,26 @@ static union slots {
     cl_icd_dispatch table;
     void *slots[sizeof(cl_icd_dispatch) / sizeof(void *)];
 } whole;
+
+/* On an idle route no rule wraps what is fetched, yet it is the wrapper that defers cancellation.
+ */
+static void *wrap_fetched(const char *name, void *function)
+{
+    if (function)
+        WITH_LOCK()
+            extension_try_wrapping(&route, name, &function);
+    return function;
+}
+
+static void *fetch(const char *name)
+{
+    return wrap_fetched(name, front.clGetExtensionFunctionAddress(name));
+}
+
+static void *fetch_for_platform(cl_platform_id platform, const char *name)
+{
+    return wrap_fetched(name, front.clGetExtensionFunctionAddressForPlatform(platform, name));
+}
 
 static void connect_runtime(void)
 {
@@ -21,6 +42,10 @@ static void connect_runtime(void)
         if (guarded.slots[i])
             whole.slots[i] = guarded.slots[i];
     route = guard_make_route(&whole.table, runtime_dispatch(), false);
+    if (route.is_idle) {
+        whole.table.clGetExtensionFunctionAddress = fetch;
+        whole.table.clGetExtensionFunctionAddressForPlatform = fetch_for_platform;
+    }
     runtime_set_front(&whole.table);
 }
 

@@ -37,6 +37,19 @@ static void *find_wrapper(const struct route *route, size_t id, void *function)
     return NULL;
 }
 
+bool extension_try_wrapping(const struct route *route, const char *name, void **function)
+{
+    for (size_t id = 0; id < API_COUNT; id++) {
+        void *wrapper =
+            strcmp(api_calls[id].name, name) ? NULL : find_wrapper(route, id, *function);
+        if (wrapper) {
+            *function = wrapper;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Only its name says what an unknown function does. One that is no query may do anything. */
 static void note_unknown(const char *name)
 {
@@ -54,13 +67,6 @@ void extension_wrap(struct call *call, const char *name, void **function)
         return;
     if (text_has_prefix(name, "clSetKernel"))
         guard.may_miss_values = true;
-    for (size_t id = 0; id < API_COUNT; id++) {
-        void *wrapper =
-            strcmp(api_calls[id].name, name) ? NULL : find_wrapper(call->route, id, *function);
-        if (wrapper) {
-            *function = wrapper;
-            return;
-        }
-    }
-    note_unknown(name);
+    if (!extension_try_wrapping(call->route, name, function))
+        note_unknown(name);
 }

@@ -8,4 +8,7 @@
  * left alone, and turns off the checks that it could mislead. */
 void extension_wrap(struct call *call, const char *name, void **function);
 
+/* The same outside any call. False, and nothing is noted, if there is no wrapper for it. */
+bool extension_try_wrapping(const struct route *route, const char *name, void **function);
+
 #endif
