@@ -49,6 +49,8 @@ struct host_hooks {
     bool (*confirm_freed)(const struct host_block *block, uintptr_t address);
     enum block_proof (*confirm_size)(const struct host_block *block, size_t *usable_bytes);
     bool (*find_mapping)(uintptr_t address, struct host_block *mapping);
+    /* Whether a hook has given up on the list of mappings, so that none is found any more. */
+    bool (*has_lost_mappings)(void);
     /* Whether mprotect() may have taken a permission from part of the range. */
     bool (*may_be_protected)(uintptr_t start, size_t size_bytes);
     /* Whether `address` has been unmapped as far as the program knows, but is being kept. */

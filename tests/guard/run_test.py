@@ -286,6 +286,27 @@ class Unchecked(Case):
         self.belay("env", "LD_PRELOAD=libc.so.6", SCENARIOS, "do_nothing")
         self.assertRegex(self.gaps()[0], "heap blocks are not checked")
 
+    @plain_only
+    def test_a_hook_that_gives_up_while_a_command_is_pending(self):
+        self.belay(SCENARIOS, "unmap_during_fork", "pending")
+        self.assertEqual(self.gaps(), ["a release of memory was not checked"])
+        self.assertTrue(self.err.endswith("belay: 1 warning (1 unchecked)\n"), self.err)
+
+    @plain_only
+    def test_a_hook_that_gives_up_with_nothing_pending_has_missed_nothing(self):
+        self.belay(SCENARIOS, "unmap_during_fork", "blocking")
+        self.assertEqual(self.err, "belay: no findings\n")
+
+    @plain_only
+    def test_a_handler_that_interrupts_the_hook_on_mmap(self):
+        self.belay(SCENARIOS, "map_in_handler")
+        self.assertEqual(self.gaps(), ["the bounds of mappings are no longer checked"])
+
+    @plain_only
+    def test_a_launch_that_names_a_stale_handle_which_is_not_refused(self):
+        self.belay(POCL, "--checks=-invalid-handle", SCENARIOS, "launch_after_released_event")
+        self.assertEqual((self.out, self.gaps()), ("0\n", ["a kernel runs unchecked"]))
+
     def check_interruption(self, driver):
         process = self.start(BELAY, "run", driver, "--checks=leak", SCENARIOS, "launch_for_ever")
         self.assertEqual(process.stdout.readline(), "launched\n")
@@ -304,6 +325,12 @@ class Unchecked(Case):
 
 
 class WaysIn(Case):
+    @plain_only
+    def test_an_extensions_call_is_no_cancellation_point(self):
+        for checks in ["none", "default"]:
+            self.belay(f"--checks={checks}", SCENARIOS, "look_inside_extension")
+            self.assertEqual(self.out, "deferred\n", self.err)
+
     def test_as_a_plain_driver_bad_pages_are_refused(self):
         for size in [8 << 10, 1 << 20, 16 << 20]:
             with self.subTest(size):

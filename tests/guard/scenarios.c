@@ -274,6 +274,87 @@ static void wait_with_handler(void)
     printf("%d\n", clWaitForEvents(1, &gate));
 }
 
+static void *map_page(void)
+{
+    return mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static void remap_page(void)
+{
+    munmap(map_page(), 4096);
+}
+
+/* main() has made remap_page() a handler of fork(), which runs with Belay's locks held. */
+static void unmap_during_fork(void)
+{
+    static int result;
+    clEnqueueReadBuffer(queue, buffer, !strcmp(words[0], "blocking"), 0, sizeof result, &result, 0,
+                        NULL, NULL);
+    for (int i = 0; i < 2; i++) {
+        if (fork() == 0)
+            _exit(0);
+        wait(NULL);
+        clFlush(queue);
+    }
+    clFinish(queue);
+}
+
+static void remap_page_on_signal(int number)
+{
+    remap_page();
+    count_signal(number);
+}
+
+/* With this many mappings, the hooks spend much of their time changing their list. */
+static void map_in_handler(void)
+{
+    for (int i = 0; i < 3500; i++)
+        map_page();
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = remap_page_on_signal}, NULL);
+    ualarm(200, 200);
+    while (signal_count < 2000)
+        remap_page();
+    ualarm(0, 0);
+    clFinish(queue);
+    clFinish(queue);
+}
+
+static void launch_after_released_event(void)
+{
+    cl_kernel kernel = clCreateKernel(build(NULL), "good", NULL);
+    clSetKernelArg(kernel, 0, sizeof(cl_mem), (const void *)&buffer);
+    clSetKernelArg(kernel, 1, sizeof(int), &(int){1});
+    cl_event gate = clCreateUserEvent(context, NULL), marker;
+    clEnqueueMarkerWithWaitList(queue, 1, &gate, &marker);
+    clReleaseEvent(marker); /* the driver keeps it while it is pending */
+    printf("%d\n",
+           clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 1, &marker, NULL));
+    clSetUserEventStatus(gate, CL_COMPLETE);
+    clFinish(queue);
+}
+
+static void *il_page;
+static int cancel_state = -1;
+
+static void supply_il_page(int number)
+{
+    (void)number;
+    mprotect(il_page, 4096, PROT_READ);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+}
+
+/* The handler runs when the driver reads the page, and so sees the thread's state in the call. */
+static void look_inside_extension(void)
+{
+    clCreateProgramWithILKHR_fn create =
+        (clCreateProgramWithILKHR_fn)clGetExtensionFunctionAddressForPlatform(
+            platform, "clCreateProgramWithILKHR");
+    mprotect(il_page = map_page(), 4096, PROT_NONE);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = supply_il_page}, NULL);
+    create(context, il_page, 64, NULL);
+    puts(cancel_state == PTHREAD_CANCEL_DISABLE ? "deferred" : "not deferred");
+}
+
 int main(int argc, char **argv)
 {
 #define SCENARIO(name)                                                                             \
@@ -305,8 +386,13 @@ int main(int argc, char **argv)
         SCENARIO(misuse_api),
         SCENARIO(enqueue_a_million),
         SCENARIO(abandon_user_event),
+        SCENARIO(unmap_during_fork),
+        SCENARIO(map_in_handler),
+        SCENARIO(launch_after_released_event),
+        SCENARIO(look_inside_extension),
     };
     setvbuf(stdout, NULL, _IOLBF, 0);
+    pthread_atfork(remap_page, NULL, NULL);
     if (argc < 2 || clGetPlatformIDs(1, &platform, NULL) ||
         clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL))
         return EXIT_FAILURE;

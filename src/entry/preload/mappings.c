@@ -120,6 +120,11 @@ bool mappings_find(uintptr_t address, struct host_block *mapping)
     return is_found;
 }
 
+bool mappings_are_lost(void)
+{
+    return has_lost_track;
+}
+
 static void *note_mapping(void *start, const void *hint, size_t size_bytes, int flags, void *caller)
 {
     if (start == MAP_FAILED)

@@ -32,6 +32,7 @@ void allocator_watch_block(uintptr_t start);
 void allocator_quarantine_block(uintptr_t start);
 
 bool mappings_find(uintptr_t address, struct host_block *mapping);
+bool mappings_are_lost(void);
 bool mappings_may_be_protected(uintptr_t start, size_t size_bytes);
 
 /* Pages that the program has unmapped, and that stay mapped for a command. False if there is no

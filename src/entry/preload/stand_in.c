@@ -33,6 +33,7 @@ EXPORTED const struct host_hooks belay_host_hooks = {
     .confirm_freed = allocator_confirm_freed,
     .confirm_size = allocator_confirm_size,
     .find_mapping = mappings_find,
+    .has_lost_mappings = mappings_are_lost,
     .may_be_protected = mappings_may_be_protected,
     .is_unmapping_deferred = deferred_has,
     .set_claimant = set_claimant,

@@ -1,6 +1,7 @@
 #include "guard/api/unchecked.h"
 
 #include "guard/draft.h"
+#include "guard/host/pins.h"
 
 enum {
     RESTING_ON_ORDER = KIND_BIT(KIND_HOST_USE_AFTER_FREE) | KIND_BIT(KIND_UNFLUSHED_POLL) |
@@ -35,7 +36,44 @@ void unchecked_note_start(void)
                       "and add to LD_PRELOAD instead of replacing it");
 }
 
-void unchecked_note_call(const struct call *call)
+static void report_hook(enum kind lost, const char *title)
+{
+    if (!guard_is_checking(lost))
+        return;
+    struct draft *draft = draft_open(KIND_UNCHECKED, SEVERITY_WARNING, NULL, "%s", title);
+    draft_add(draft, "one of Belay's locks was held by code that could not go on, as in a handler "
+                     "of a signal or of fork\n");
+    list_kinds(draft, KIND_BIT(lost));
+}
+
+/* A hook that gives up is in no state to report that itself. */
+static void note_hooks(void)
+{
+    static bool has_told_of_release, has_told_of_mappings;
+    if (!has_told_of_release && pins_have_missed_release()) {
+        has_told_of_release = true;
+        report_hook(KIND_HOST_USE_AFTER_FREE, "a release of memory was not checked");
+    }
+    if (!has_told_of_mappings && guard.is_heap_tracked && guard.hooks->has_lost_mappings()) {
+        has_told_of_mappings = true;
+        report_hook(KIND_HOST_OUT_OF_BOUNDS, "the bounds of mappings are no longer checked");
+    }
+}
+
+/* No rule of the table runs for a call that is untracked, so the driver got the kernel as it is. */
+static void note_untracked_launch(const struct call *call)
+{
+    if (call->status != CL_SUCCESS || !call->route->is_vendor || !guard_checks_kernels() ||
+        !(call_is(call, API_clEnqueueNDRangeKernel) || call_is(call, API_clEnqueueTask)))
+        return;
+    struct draft *draft =
+        draft_open(KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(), "a kernel runs unchecked");
+    draft_label(draft, "enqueued");
+    draft_add(draft, "the call names a handle that Belay does not know, or that has been released");
+    draft_hint(draft, "the check invalid-handle says which");
+}
+
+static void note_lost_sight(const struct call *call)
 {
     static uint32_t reported;
     uint32_t lost = (guard.may_miss_order ? RESTING_ON_ORDER : 0) |
@@ -53,6 +91,14 @@ void unchecked_note_call(const struct call *call)
     draft_add(draft, fetched ? "Belay does not know this function, and does not see its calls\n"
                              : "Belay can no longer follow all that the program does\n");
     list_kinds(draft, lost);
+}
+
+void unchecked_note_call(const struct call *call)
+{
+    note_hooks();
+    if (call->is_untracked)
+        note_untracked_launch(call);
+    note_lost_sight(call);
 }
 
 void unchecked_note_launch(const struct call *call)

@@ -7,8 +7,8 @@
 /* Reports the checks that the guard cannot make in this process at all. At its first call. */
 void unchecked_note_start(void);
 
-/* Reports the checks that have gone off, through the guard's `may_miss_` flags, since the last
- * call ended. */
+/* Reports what has escaped the checks since the last call ended: through the guard's `may_miss_`
+ * flags, a hook that gave up, or this call's being untracked. */
 void unchecked_note_call(const struct call *call);
 
 /* Reports the kinds that were asked for, and that only Belay's own device has. At a launch. */

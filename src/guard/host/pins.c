@@ -28,7 +28,8 @@ static atomic_bool is_holder_stopped;
 static unsigned generation; /* higher in each forked child */
 static struct intervals pins[PIN_OWNER_COUNT][PIN_USE_COUNT], claims[PIN_OWNER_COUNT], digested;
 static struct claim *_Atomic due_claims;
-static atomic_size_t claim_count;
+static atomic_size_t claim_count, pin_count;
+static atomic_bool has_missed_release;
 static _Thread_local uintptr_t lowest_stack_pin = UINTPTR_MAX;
 
 void pins_lock(void)
@@ -68,6 +69,12 @@ static bool try_locking(void)
 void pins_note_child(void)
 {
     generation++;
+    has_missed_release = false;
+}
+
+bool pins_have_missed_release(void)
+{
+    return has_missed_release;
 }
 
 /* A forked child has its own copy of the memory, and need never run its parent's commands. */
@@ -135,6 +142,7 @@ struct pin *pin_create(const struct call *call, struct box box, enum pin_use use
     else if (owner == PIN_OF_PROGRAM)
         watch_block_at(start);
     pins_lock();
+    pin_count++;
     intervals_insert(&pins[owner][use], &pin->place, start, end);
     if (use != PIN_SOURCE)
         forget_digests(start, end);
@@ -170,6 +178,7 @@ void pin_destroy(struct pin *pin)
     if (!pin)
         return;
     pins_lock();
+    pin_count--;
     intervals_remove(&pin->place);
     intervals_remove(&pin->digested);
     INTERVALS_FOR_EACH(node, &claims[pin->owner], pin->place.start, pin->place.end)
@@ -236,8 +245,11 @@ static void report_release(const struct pin *pin)
 
 static bool is_pinned(enum pin_owner owner, const struct host_release *release)
 {
-    if (!try_locking())
+    if (!try_locking()) {
+        if (pin_count)
+            has_missed_release = true;
         return false;
+    }
     bool is_found = is_held_up(owner, release);
     pins_unlock();
     return is_found;

@@ -73,4 +73,7 @@ void pins_lock(void);
 void pins_unlock(void);
 void pins_note_child(void);
 
+/* Whether a hook has passed a release on without the lock, while some memory was pinned. */
+bool pins_have_missed_release(void);
+
 #endif
