@@ -144,10 +144,17 @@ static void on_built(cl_program program, void *ticket)
     depart(NULL, interruption);
 }
 
+static void on_linked(cl_program program, void *ticket)
+{
+    WITH_LOCK()
+        record_lend_linked(program);
+    on_built(program, ticket);
+}
+
 void callback_wrap_build(struct call *call, program_callback *function, void **data)
 {
     if (*function && listener_open(call, (struct listener){(any_function)*function, *data}, data))
-        *function = on_built;
+        *function = call_is(call, API_clLinkProgram) ? on_linked : on_built;
 }
 
 static void on_svm_free(cl_command_queue queue, cl_uint count, void **pointers, void *data)

@@ -95,6 +95,23 @@ static bool keeps_parent(const struct record *object)
     return object->parent && object->type != OBJECT_EVENT;
 }
 
+static void die_if_unused(struct record *object);
+
+/* A program that clLinkProgram's callback was given before the call returned. Left adopted it would
+ * never die, and its build would keep its context alive. */
+static void take_over(struct record *program, struct record *context)
+{
+    program->is_adopted = false;
+    program->references++;
+    program->references -= MIN(program->references, program->adopted_releases);
+    program->created = callsite_current();
+    if (context) {
+        program->parent = program->context = record_hold(context);
+        record_keep(context);
+    }
+    die_if_unused(program);
+}
+
 struct record *record_create(struct call *call, enum object_type type, void *handle)
 {
     if (!handle)
@@ -107,8 +124,11 @@ struct record *record_create(struct call *call, enum object_type type, void *han
         object->references++;
         return record_hold(object);
     }
-    if (object && call_is(call, API_clLinkProgram) && object->is_lent && object->is_adopted)
-        return record_hold(object);
+    if (object && call_is(call, API_clLinkProgram) && object->type == type && object->is_lent &&
+        object->is_adopted) {
+        take_over(record_hold(object), parent);
+        return object;
+    }
     if (parent && parent->type == OBJECT_KERNEL)
         parent = parent->parent;
     if (!(object = add_record(type, handle, parent)))
@@ -135,6 +155,14 @@ void record_lend(enum object_type type, void *handle)
         object = adopt(type, handle);
     if (object)
         object->is_lent = true;
+}
+
+void record_lend_linked(cl_program handle)
+{
+    const struct record *earlier = record_find(handle);
+    if (earlier && earlier->is_dead)
+        adopt(OBJECT_PROGRAM, handle);
+    record_lend(OBJECT_PROGRAM, handle);
 }
 
 /* A dead record stays for a while, to say where a stale handle was released. */
@@ -236,8 +264,10 @@ static void refuse_released(struct call *call, const char *name, const struct re
 
 void record_release(struct call *call, struct record *object)
 {
-    if (object->is_adopted)
+    if (object->is_adopted) {
+        object->adopted_releases++;
         return;
+    }
     if (!object->references) {
         refuse_released(call, call->api->parameters[0].name, object);
         return;

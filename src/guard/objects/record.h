@@ -20,14 +20,15 @@ enum object_type {
 struct record {
     void *handle;
     enum object_type type;
-    unsigned holds;        /* on this record, by the guard */
-    unsigned references;   /* on the object, by the application */
-    unsigned keepers;      /* other objects and callbacks, which keep it alive in the driver */
-    bool is_dead;          /* it has neither references nor keepers */
-    bool is_lent;          /* a query or a callback has handed it out, with no reference */
-    bool is_adopted;       /* the guard did not see it created, and does not count references */
-    bool is_tidied;        /* of a context: it, or one of its queues, has been released */
-    uint64_t trace_number; /* 0 until a trace mentions it */
+    unsigned holds;            /* on this record, by the guard */
+    unsigned references;       /* on the object, by the application */
+    unsigned keepers;          /* other objects and callbacks, which keep it alive in the driver */
+    unsigned adopted_releases; /* not taken off `references`, because it was adopted */
+    bool is_dead;              /* it has neither references nor keepers */
+    bool is_lent;              /* a query or a callback has handed it out, with no reference */
+    bool is_adopted;           /* the guard did not see it created, and does not count references */
+    bool is_tidied;            /* of a context: it, or one of its queues, has been released */
+    uint64_t trace_number;     /* 0 until a trace mentions it */
     struct record *parent, *context;
     struct subscription *subscriptions; /* of a context or a program: see listener.h */
     /* Held until it dies: a context's pool, a program's first build or an event's launch, which are
@@ -55,6 +56,8 @@ void record_drop(struct record *object); /* accepts NULL */
 struct record *record_create(struct call *call, enum object_type type, void *handle);
 /* Notes that the driver has handed out a handle that it keeps alive itself. */
 void record_lend(enum object_type type, void *handle);
+/* The same for a link's callback. Its program may be new, at the address of one that has died. */
+void record_lend_linked(cl_program handle);
 
 void record_keep(struct record *object);
 void record_unkeep(struct record *object);
