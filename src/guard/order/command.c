@@ -336,6 +336,10 @@ static void hold_back(struct guarded_command *command)
 static void enter_queue(struct guarded_command *command)
 {
     struct guarded_queue *queue = command->queue;
+    /* Later commands wait only for the latest barrier, so it must stand for one that another thread
+     * has enqueued meanwhile. */
+    if (command->is_barrier && queue->barrier && queue->barrier->number > command->horizon)
+        add_wait(command, queue->barrier);
     command->is_gated = !command->is_blocking && command_find_gate(command);
     command->number = ++latest_number;
     list_insert(&queue->commands, &command_hold(command)->in_queue);
