@@ -1,6 +1,6 @@
 /* Has every loop look for a cancellation, which is how --kernel-timeout stops a kernel. Without
- * that option the loops stay as they are. Needs: an optimised kernel. Keeps: the control-flow
- * graph. */
+ * that option the loops stay as they are. Needs: the normal form, in which a loop has one latch,
+ * and so one line to report. Keeps: the control-flow graph. */
 #include "compiler/analysis/cfg.h"
 #include "compiler/checks/passes.h"
 #include "compiler/ir/ops.h"

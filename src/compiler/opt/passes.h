@@ -16,6 +16,7 @@ void pass_group_alike_arrays(struct unit *unit);
 void pass_eliminate_redundant_loads(struct unit *unit);
 void pass_promote_loop_memory(struct unit *unit);
 void pass_forward_loop_stores(struct unit *unit);
+void pass_normalise_loops(struct unit *unit);
 void pass_rebase_counters(struct unit *unit);
 
 #endif

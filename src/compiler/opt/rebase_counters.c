@@ -1,9 +1,9 @@
 /* Rewrites a counter that each work-item starts at a place of its own, `for (i = start; ...; i +=
  * step)`, as `start` plus a counter that all share. Then `i` keeps the shape of `start`, and a
- * barrier in the loop need not store it. Needs: an optimised kernel. Leaves: the normal form. */
+ * barrier in the loop need not store it. Needs: an optimised kernel in normal form. Keeps: that
+ * form. */
 #include "compiler/analysis/loop.h"
 #include "compiler/analysis/shape.h"
-#include "compiler/edit/loops.h"
 #include "compiler/opt/passes.h"
 
 static void rebase(struct ir *ir, const struct counter *counter)
@@ -22,7 +22,6 @@ static void rebase(struct ir *ir, const struct counter *counter)
 
 void pass_rebase_counters(struct unit *unit)
 {
-    loops_normalise(&unit->ir, unit->fn);
     struct shapes shapes;
     shapes_find(&shapes, unit, unit->fn, 1, ALL_DIMS);
     ARRAY(struct counter) counters = {0};

@@ -4,6 +4,7 @@
 #include "compiler/edit/define_undef.h"
 #include "compiler/edit/instcombine.h"
 #include "compiler/edit/isolate_loops.h"
+#include "compiler/edit/loops.h"
 #include "compiler/opt/passes.h"
 
 enum { MAX_REASSOCIATED_TERMS = 256 };
@@ -59,4 +60,9 @@ void pass_reassociate(struct unit *unit)
     isolate_loops_run(&unit->ir, unit->fn, "loop-mssa(licm)");
     instcombine_run(unit, unit->fn, INSTCOMBINE_TIDY);
     pass_define_undef(unit);
+}
+
+void pass_normalise_loops(struct unit *unit)
+{
+    loops_normalise(&unit->ir, unit->fn);
 }

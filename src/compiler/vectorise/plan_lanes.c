@@ -209,8 +209,6 @@ static bool choose_dimension(struct unit *unit)
 void pass_plan_lanes(struct unit *unit)
 {
     struct cfg cfg;
-    if (unit->is_unoptimised) /* otherwise pass_rebase_counters() has left that form */
-        loops_normalise(&unit->ir, unit->fn);
     cfg_build(&cfg, unit->fn);
     survey(unit, &cfg);
     unit->may_wait = waiting_is_possible(unit, &cfg);
