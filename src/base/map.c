@@ -77,3 +77,15 @@ struct map_entry *map_next(const struct map *map, struct map_entry *entry)
             return &map->entries[i];
     return NULL;
 }
+
+void map_free_with_values(struct map *map)
+{
+    MAP_FOR_EACH(entry, map)
+        free(entry->value);
+    map_free(map);
+}
+
+bool map_add(struct map *map, const void *key)
+{
+    return !map_get(map, key) && map_put(map, key, (void *)key);
+}

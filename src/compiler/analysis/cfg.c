@@ -2,9 +2,6 @@
 
 #include "base/alloc.h"
 
-typedef ARRAY(LLVMBasicBlockRef) block_list;
-typedef ARRAY(int) number_list;
-
 int cfg_number(const struct cfg *cfg, LLVMBasicBlockRef block)
 {
     const struct cfg_block *found = map_get(&cfg->numbers, block);
@@ -52,10 +49,8 @@ static block_list reverse_postorder(LLVMValueRef fn)
             continue;
         }
         LLVMBasicBlockRef next = LLVMGetSuccessor(terminator, count - ++top->successors_done);
-        if (!map_get(&seen, next)) {
-            map_put(&seen, next, next);
+        if (map_add(&seen, next))
             ARRAY_PUSH(&path, (struct visit){next, 0});
-        }
     }
     for (size_t i = 0; i < order.count / 2; i++) {
         size_t j = order.count - 1 - i;
@@ -68,8 +63,9 @@ static block_list reverse_postorder(LLVMValueRef fn)
     return order;
 }
 
-/* Of the predecessors of `block` that have a dominator yet. `visitors` has, for each block, the
- * last one whose search passed it. A way up that meets an earlier one can add nothing. */
+/* The nearest common dominator of those predecessors of `block` that have a dominator yet.
+ * `visitors` has, for each block, the last block whose search came through it. A climb from one
+ * predecessor stops where it meets the climb from another. */
 static int common_dominator(const struct cfg *cfg, int block, int *visitors)
 {
     int common = NO_BLOCK;
@@ -105,7 +101,7 @@ static void find_dominators(struct cfg *cfg)
  */
 static void find_loop(struct cfg *cfg, int header)
 {
-    number_list work = {0};
+    int_list work = {0};
     ARRAY_FOR_EACH(pred, &cfg->blocks[header].preds)
         if (*pred >= header && cfg_dominates(cfg, header, *pred))
             ARRAY_PUSH(&work, *pred);
@@ -141,7 +137,7 @@ static void analyse(struct cfg *cfg, const block_list *order)
         map_put(&cfg->numbers, order->items[i], &cfg->blocks[i]);
     }
     for (int i = 0; i < cfg->count; i++) {
-        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(cfg->blocks[i].ref);
+        LLVMValueRef terminator = cfg_terminator(cfg, i);
         for (unsigned k = 0; k < LLVMGetNumSuccessors(terminator); k++) {
             int succ = cfg_number(cfg, LLVMGetSuccessor(terminator, k));
             ARRAY_PUSH(&cfg->blocks[i].succs, succ);
@@ -178,7 +174,7 @@ static int tree_parent(const struct cfg *cfg, int block, bool *is_exit)
 static block_list compact_order(const struct cfg *cfg)
 {
     /* Two lists for each block, last child first: its exits, then its other children. */
-    number_list *children = alloc_array(2 * (size_t)cfg->count, sizeof *children), work = {0};
+    int_list *children = alloc_array(2 * (size_t)cfg->count, sizeof *children), work = {0};
     for (int i = cfg->count - 1; i > 0; i--) {
         bool is_exit;
         int parent = tree_parent(cfg, i, &is_exit);
@@ -233,4 +229,31 @@ bool cfg_is_reducible(LLVMValueRef fn)
     cfg_free(&cfg);
     ARRAY_FREE(&order);
     return is_each_a_loop;
+}
+
+value_list cfg_list_instructions(LLVMValueRef fn)
+{
+    value_list all = {0};
+    struct cfg cfg;
+    cfg_build(&cfg, fn);
+    for (int i = 0; i < cfg.count; i++)
+        FOR_EACH_INST_IN(inst, cfg.blocks[i].ref)
+            ARRAY_PUSH(&all, inst);
+    cfg_free(&cfg);
+    return all;
+}
+
+void cfg_mark_reached(LLVMValueRef first, const struct map *ends, struct map *reached, void *mark)
+{
+    value_list pending = {0};
+    ARRAY_PUSH(&pending, first);
+    while (pending.count)
+        for (LLVMValueRef inst = pending.items[--pending.count];
+             inst && !map_get(ends, inst) && !map_get(reached, inst);
+             inst = LLVMGetNextInstruction(inst)) {
+            map_put(reached, inst, mark);
+            for (unsigned i = 0; LLVMIsATerminatorInst(inst) && i < LLVMGetNumSuccessors(inst); i++)
+                ARRAY_PUSH(&pending, LLVMGetFirstInstruction(LLVMGetSuccessor(inst, i)));
+        }
+    ARRAY_FREE(&pending);
 }

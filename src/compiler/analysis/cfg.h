@@ -13,7 +13,7 @@ enum { NO_BLOCK = -1 };
 
 struct cfg_block {
     LLVMBasicBlockRef ref;
-    ARRAY(int) preds, succs;
+    int_list preds, succs;
     int dominator;  /* the immediate one */
     int loop;       /* the header of the innermost loop that holds it, or NO_BLOCK */
     int outer_loop; /* of a header: the header of the loop around its own */
@@ -31,6 +31,17 @@ void cfg_build(struct cfg *cfg, LLVMValueRef fn);
 void cfg_free(struct cfg *cfg);
 
 bool cfg_is_reducible(LLVMValueRef fn);
+/* The reachable ones, each after those that dominate it. The caller frees the list. */
+value_list cfg_list_instructions(LLVMValueRef fn);
+/* Maps to `mark` each instruction that may run, from `first` on, before any in the set `ends` does.
+ * It does not go past those that `reached` has already. */
+void cfg_mark_reached(LLVMValueRef first, const struct map *ends, struct map *reached, void *mark);
+
+/* Includes inner loops. A `break` would only go on to the next block. */
+#define FOR_EACH_INST_IN_LOOP(inst, cfg, header)                                                   \
+    for (int inst##_block = (header); inst##_block <= (cfg)->blocks[header].loop_end;              \
+         inst##_block++)                                                                           \
+        FOR_EACH_INST_IN(inst, (cfg)->blocks[inst##_block].ref)
 
 int cfg_number(const struct cfg *cfg, LLVMBasicBlockRef block); /* NO_BLOCK if unreachable */
 int cfg_block_of(const struct cfg *cfg, LLVMValueRef value);    /* NO_BLOCK unless an instruction */
@@ -45,6 +56,22 @@ static inline bool cfg_is_header(const struct cfg *cfg, int block)
 static inline bool cfg_is_in_loop(const struct cfg *cfg, int header, int block)
 {
     return block >= header && block <= cfg->blocks[header].loop_end;
+}
+
+static inline LLVMValueRef cfg_terminator(const struct cfg *cfg, int block)
+{
+    return LLVMGetBasicBlockTerminator(cfg->blocks[block].ref);
+}
+
+/* This and the next need the normal form of edit/loops.h. */
+static inline LLVMBasicBlockRef cfg_preheader(const struct cfg *cfg, int header)
+{
+    return cfg->blocks[cfg->blocks[header].dominator].ref;
+}
+
+static inline LLVMBasicBlockRef cfg_latch(const struct cfg *cfg, int header)
+{
+    return cfg->blocks[cfg->blocks[header].loop_end].ref;
 }
 
 /* How often a block runs, if each loop goes round eight times. */

@@ -17,8 +17,7 @@ static void set(struct contents *contents, bool *flag)
 
 void contents_expose(struct contents *contents, const struct pointee *pointee)
 {
-    FOR_EACH_OBJECT(number, pointee)
-    {
+    FOR_EACH_OBJECT(number, pointee) {
         set(contents, &contents->referents.items[number].is_exposed);
         set(contents, &contents->referents.items[number].is_open);
     }
@@ -50,30 +49,30 @@ void contents_put(struct contents *contents, size_t referent, struct extent exte
 static bool may_be_open(const struct contents *contents, const struct pointee *through)
 {
     FOR_EACH_OBJECT(number, through)
-    if (contents->referents.items[number].is_open)
-        return true;
+        if (contents->referents.items[number].is_open)
+            return true;
     return pointee_has(through, REFERENT_UNKNOWN);
 }
 
 static bool may_show_addresses(const struct contents *contents, const struct pointee *through)
 {
     FOR_EACH_OBJECT(number, through)
-    if (contents->referents.items[number].shows_addresses)
-        return true;
+        if (contents->referents.items[number].shows_addresses)
+            return true;
     return may_be_open(contents, through);
 }
 
 static void show_addresses(struct contents *contents, const struct pointee *through)
 {
     FOR_EACH_OBJECT(number, through)
-    set(contents, &contents->referents.items[number].shows_addresses);
+        set(contents, &contents->referents.items[number].shows_addresses);
 }
 
 static void note_read(struct contents *contents, const struct pointee *through)
 {
     contents->referents.items[REFERENT_UNKNOWN].is_read |= pointee_has(through, REFERENT_UNKNOWN);
     FOR_EACH_OBJECT(number, through)
-    contents->referents.items[number].is_read = true;
+        contents->referents.items[number].is_read = true;
 }
 
 static void note_write(struct contents *contents, const struct pointee *through)
@@ -82,7 +81,7 @@ static void note_write(struct contents *contents, const struct pointee *through)
     size_t first = pointee_next(through, REFERENT_FIRST_OBJECT);
     contents->referents.items[REFERENT_UNKNOWN].is_written |= is_unknown;
     FOR_EACH_OBJECT(number, through)
-    contents->referents.items[number].is_written = true;
+        contents->referents.items[number].is_written = true;
     if (!is_unknown && first != SIZE_MAX && pointee_next(through, first + 1) == SIZE_MAX)
         contents->referents.items[first].is_surely_written = true;
 }
@@ -93,9 +92,9 @@ void contents_load_pointer(struct contents *contents, const struct pointee *from
     note_read(contents, from);
     struct extent extent = {from->offsets, POINTER_BYTES};
     FOR_EACH_OBJECT(number, from)
-    ARRAY_FOR_EACH(cell, &contents->referents.items[number].cells)
-        if (extents_overlap(cell->extent, extent))
-            contents->has_grown |= pointee_join(loaded, &cell->held, no_step);
+        ARRAY_FOR_EACH(cell, &contents->referents.items[number].cells)
+            if (extents_overlap(cell->extent, extent))
+                contents->has_grown |= pointee_join(loaded, &cell->held, no_step);
     if (may_be_open(contents, from))
         contents->has_grown |= pointee_add(loaded, REFERENT_UNKNOWN);
     if (pointee_has(loaded, REFERENT_UNKNOWN) || may_show_addresses(contents, from)) {
@@ -110,8 +109,8 @@ static void store(struct contents *contents, const struct pointee *to, struct ex
     if (may_be_open(contents, to))
         contents_expose(contents, stored);
     FOR_EACH_OBJECT(number, to)
-    if (!contents->referents.items[number].is_open)
-        contents_put(contents, number, extent, stored);
+        if (!contents->referents.items[number].is_open)
+            contents_put(contents, number, extent, stored);
 }
 
 void contents_store_pointer(struct contents *contents, const struct pointee *to,
@@ -127,8 +126,7 @@ void contents_store_pointer(struct contents *contents, const struct pointee *to,
 void contents_load_data(struct contents *contents, const struct pointee *from, uint64_t bytes)
 {
     note_read(contents, from);
-    FOR_EACH_OBJECT(number, from)
-    {
+    FOR_EACH_OBJECT(number, from) {
         struct referent *referent = &contents->referents.items[number];
         ARRAY_FOR_EACH(cell, &referent->cells)
             if (pointee_has_object(&cell->held) &&
@@ -176,15 +174,16 @@ void contents_copy(struct contents *contents, const struct pointee *to, const st
     if (may_be_open(contents, from))
         store_data(contents, to, bytes, REFERENT_UNKNOWN);
     FOR_EACH_OBJECT(number, from)
-    for (size_t i = 0; i < contents->referents.items[number].cells.count; i++) {
-        /* By value, since a copy within one object may move its cells. */
-        struct cell cell = {.extent = contents->referents.items[number].cells.items[i].extent};
-        if (!extents_overlap(cell.extent, (struct extent){from->offsets, bytes}))
-            continue;
-        pointee_join(&cell.held, &contents->referents.items[number].cells.items[i].held, no_step);
-        copy_cell(contents, to, from, &cell);
-        ARRAY_FREE(&cell.held.referents);
-    }
+        for (size_t i = 0; i < contents->referents.items[number].cells.count; i++) {
+            /* By value, since a copy within one object may move its cells. */
+            struct cell cell = {.extent = contents->referents.items[number].cells.items[i].extent};
+            if (!extents_overlap(cell.extent, (struct extent){from->offsets, bytes}))
+                continue;
+            pointee_join(&cell.held, &contents->referents.items[number].cells.items[i].held,
+                         no_step);
+            copy_cell(contents, to, from, &cell);
+            ARRAY_FREE(&cell.held.referents);
+        }
 }
 
 void contents_settle(struct contents *contents)

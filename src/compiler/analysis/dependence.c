@@ -27,10 +27,9 @@ bool dependence_may_change(const struct unit *unit, LLVMValueRef inst, LLVMValue
 value_list dependence_list_writes(const struct unit *unit, const struct cfg *cfg, int header)
 {
     value_list writes = {0};
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (dependence_may_change(unit, inst, NULL))
-                ARRAY_PUSH(&writes, inst);
+    FOR_EACH_INST_IN_LOOP(inst, cfg, header)
+        if (dependence_may_change(unit, inst, NULL))
+            ARRAY_PUSH(&writes, inst);
     return writes;
 }
 

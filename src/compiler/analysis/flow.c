@@ -66,7 +66,7 @@ static void find_pending(struct flow_block *flow, const struct cfg *cfg)
     }
 }
 
-/* It halves the way there, for the next time. */
+/* The block at the end of the chain of mask sources. Shortens the chain for later calls. */
 static int mask_root(struct flow_block *flow, int block)
 {
     while (flow[block].mask_source != block) {

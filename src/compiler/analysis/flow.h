@@ -11,10 +11,9 @@
 
 struct flow_block {
     bool is_divergent; /* given: whether lanes may disagree on its branch */
-    ARRAY(int)
-    pending;         /* the blocks for which other lanes may be waiting while it runs, ascending */
-    bool is_join;    /* lanes may reach it at different times, and so with different phi values */
-    int mask_source; /* the first block that certainly runs for the same lanes: often itself */
+    int_list pending; /* the blocks for which other lanes may be waiting while it runs, ascending */
+    bool is_join;     /* lanes may reach it at different times, and so with different phi values */
+    int mask_source;  /* the first block that certainly runs for the same lanes: often itself */
 };
 
 /* Fills in the rest of each of the graph's blocks. May be repeated as more branches prove

@@ -177,14 +177,13 @@ bool loop_can_hoist_checks(const struct cfg *cfg, int header)
         return false;
     unsigned size = 0;
     bool has_walk = false;
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
-            struct access access;
-            int64_t stride_bytes;
-            has_walk |=
-                access_read(inst, &access) && loop_find_walk(cfg, header, &access, &stride_bytes);
-            if (++size > MAX_HOISTED_INSTRUCTIONS)
-                return false;
-        }
+    FOR_EACH_INST_IN_LOOP(inst, cfg, header) {
+        struct access access;
+        int64_t stride_bytes;
+        has_walk |=
+            access_read(inst, &access) && loop_find_walk(cfg, header, &access, &stride_bytes);
+        if (++size > MAX_HOISTED_INSTRUCTIONS)
+            return false;
+    }
     return has_walk;
 }

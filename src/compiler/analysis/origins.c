@@ -102,20 +102,17 @@ static bool update(struct origins *origins, LLVMValueRef inst)
     return true;
 }
 
-void origins_find(struct origins *origins, const struct unit *unit, const struct cfg *cfg)
+void origins_find(struct origins *origins, const struct unit *unit, const value_list *instructions)
 {
     *origins = (struct origins){.unit = unit};
     for (bool is_changed = true; is_changed;) {
         is_changed = false;
-        for (int i = 0; i < cfg->count; i++)
-            FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-                is_changed |= ir_is_pointer(inst) && update(origins, inst);
+        ARRAY_FOR_EACH(inst, instructions)
+            is_changed |= ir_is_pointer(*inst) && update(origins, *inst);
     }
 }
 
 void origins_free(struct origins *origins)
 {
-    MAP_FOR_EACH(entry, &origins->by_inst)
-        free(entry->value);
-    map_free(&origins->by_inst);
+    map_free_with_values(&origins->by_inst);
 }

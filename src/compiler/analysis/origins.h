@@ -18,7 +18,7 @@ struct origins {
     struct map by_inst;
 };
 
-void origins_find(struct origins *origins, const struct unit *unit, const struct cfg *cfg);
+void origins_find(struct origins *origins, const struct unit *unit, const value_list *instructions);
 void origins_free(struct origins *origins);
 struct origin origins_get(const struct origins *origins, LLVMValueRef pointer);
 

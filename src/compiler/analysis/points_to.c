@@ -346,7 +346,7 @@ bool points_to_find(struct points_to *analysis, const struct ir *ir, LLVMValueRe
     for (size_t i = 0; i < REFERENT_FIRST_OBJECT; i++)
         add_referent(analysis, NULL, false);
     struct call_frame *first = add_frame(analysis, kernel);
-    for (LLVMValueRef param = LLVMGetFirstParam(kernel); param; param = LLVMGetNextParam(param)) {
+    FOR_EACH_PARAM(param, kernel) {
         bool is_local = ir_is_pointer(param) && ir_space(param) == SPACE_LOCAL;
         pointee_add(pointee_in(analysis, first, param), add_referent(analysis, param, !is_local));
     }

@@ -12,7 +12,7 @@ struct placed {
 };
 
 struct search {
-    ARRAY(int) leaders; /* by stretch: one that it has been joined to, or itself */
+    int_list leaders; /* by stretch: one that it has been joined to, or itself */
     ARRAY(struct placed) loads, atomics;
 };
 

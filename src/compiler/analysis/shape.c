@@ -86,9 +86,7 @@ void shapes_free(struct shapes *shapes)
 {
     for (int i = 0; i < shapes->cfg.count; i++)
         ARRAY_FREE(&shapes->flow[i].pending);
-    MAP_FOR_EACH(entry, &shapes->by_inst)
-        free(entry->value);
-    map_free(&shapes->by_inst);
+    map_free_with_values(&shapes->by_inst);
     free(shapes->flow);
     cfg_free(&shapes->cfg);
 }

@@ -126,7 +126,8 @@ static struct shape derive_division(const struct rule *rule, LLVMOpcode opcode)
                    is_signed ? GUESS_SIGNED_ENDS : GUESS_UNSIGNED_ENDS, true);
 }
 
-/* A bound that is aligned like the lanes has all of them on one side. */
+/* If the bound is aligned to the span of the lanes, they all lie on the same side of it, and the
+ * result is uniform. */
 static struct shape derive_comparison(const struct rule *rule)
 {
     LLVMIntPredicate predicate = LLVMGetICmpPredicate(rule->inst);

@@ -32,9 +32,10 @@ static int direction_of(const struct access *access)
                                                      : 0;
 }
 
-/* Drawing numbers from a counter that only moves one way, as a work queue does, is no poll: the
- * work-item brings the end nearer itself. Nor does a write count that comes before the loop: all
- * lanes have made it by then, whereas a later work-item on the scalar path would never get to it.
+/* Whether `read` may be looking for another work-item's write. Two kinds of write do not count. One
+ * moves a counter the same way as `read` does, as in a work queue: the work-item then brings the
+ * end nearer by itself. The other comes before the loop: on the vector path all lanes have made it
+ * by then, whereas on the scalar path a later work-item would never get to it.
  */
 static bool is_poll(const struct search *search, const struct access *read)
 {
@@ -54,17 +55,15 @@ static bool is_poll(const struct search *search, const struct access *read)
 
 static void follow(struct search *search, LLVMValueRef value)
 {
-    if (cfg_block_of(search->cfg, value) < search->header || map_get(&search->seen, value))
-        return;
-    map_put(&search->seen, value, value);
-    ARRAY_PUSH(&search->work, value);
+    if (cfg_block_of(search->cfg, value) >= search->header && map_add(&search->seen, value))
+        ARRAY_PUSH(&search->work, value);
 }
 
 /* Follows the branches that may decide whether, and by which way, `block` is reached. */
 static void follow_branches(struct search *search, int from, int block)
 {
     for (int i = from; i < block; i++)
-        follow(search, LLVMGetBasicBlockTerminator(search->cfg->blocks[i].ref));
+        follow(search, cfg_terminator(search->cfg, i));
 }
 
 static bool leads_to_poll(struct search *search)
@@ -191,10 +190,9 @@ value_list waiting_find_deciders(const struct unit *unit, const struct cfg *cfg)
     for (int header = 0; header < cfg->count; header++) {
         if (!enter_loop(&search, header) || !ends_by_poll(&search))
             continue;
-        for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-            FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-                if (op_is_access(op_of(inst)))
-                    ARRAY_PUSH(&deciders, inst);
+        FOR_EACH_INST_IN_LOOP(inst, cfg, header)
+            if (op_is_access(op_of(inst)))
+                ARRAY_PUSH(&deciders, inst);
     }
     close_search(&search);
     return deciders;

@@ -19,13 +19,13 @@ static bool is_surely_below(LLVMValueRef index, unsigned count)
            (uint64_t)most < count;
 }
 
-/* The variable that a vector was loaded from, with a dot at which reports cut LLVM's suffixes. */
-static char *name_of(LLVMValueRef vector)
+/* The variable that a vector was loaded from. */
+static const char *name_of(LLVMValueRef vector)
 {
     if (LLVMIsAShuffleVectorInst(vector)) /* three components are loaded as four */
         vector = LLVMGetOperand(vector, 0);
     LLVMValueRef from = LLVMIsALoadInst(vector) ? LLVMGetOperand(vector, 0) : NULL;
-    return text_format("%s.", LLVMIsAAllocaInst(from) && *ir_name(from) ? ir_name(from) : "vector");
+    return LLVMIsAAllocaInst(from) && *ir_name(from) ? ir_name(from) : "vector";
 }
 
 /* Makes the access of `inst` in the stand-in. Returns what it reads, if anything. */
@@ -35,9 +35,7 @@ static LLVMValueRef access_stand_in(struct ir *ir, LLVMValueRef inst, LLVMValueR
     LLVMTypeRef component = LLVMGetElementType(LLVMTypeOf(vector));
     LLVMValueRef stand_in =
         ir_variable(ir, LLVMArrayType2(component, LLVMGetVectorSize(LLVMTypeOf(vector))));
-    char *name = name_of(vector);
-    LLVMSetValueName2(stand_in, name, strlen(name));
-    free(name);
+    ir_rename(stand_in, "%s.", name_of(vector)); /* reports cut LLVM's suffixes at the dot */
     LLVMValueRef place = LLVMBuildGEP2(ir->builder, component, stand_in, &index, 1, "");
     if (LLVMIsAExtractElementInst(inst))
         return LLVMBuildLoad2(ir->builder, component, place, "");
@@ -52,7 +50,7 @@ static bool is_assignment(LLVMValueRef inst)
     LLVMValueRef load = LLVMGetPreviousInstruction(inst), store = LLVMGetNextInstruction(inst);
     return LLVMIsAInsertElementInst(inst) && LLVMIsALoadInst(load) && LLVMIsAStoreInst(store) &&
            LLVMGetOperand(inst, 0) == load && LLVMGetOperand(store, 0) == inst &&
-           !LLVMGetNextUse(LLVMGetFirstUse(load)) && !LLVMGetNextUse(LLVMGetFirstUse(inst));
+           ir_has_one_use(load) && ir_has_one_use(inst);
 }
 
 static void guard(struct ir *ir, LLVMValueRef inst, LLVMValueRef index, unsigned count,
@@ -78,8 +76,8 @@ static void guard(struct ir *ir, LLVMValueRef inst, LLVMValueRef index, unsigned
     LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(inst), "");
     LLVMReplaceAllUsesWith(inst, phi);
     LLVMValueRef otherwise = LLVMIsAInsertElementInst(inst) ? LLVMGetOperand(inst, 0) : read;
-    LLVMAddIncoming(phi, (LLVMValueRef[]){inst, otherwise}, (LLVMBasicBlockRef[]){usual, past_end},
-                    2);
+    ir_add_incoming(phi, inst, usual);
+    ir_add_incoming(phi, otherwise, past_end);
 }
 
 static bool is_first_three(LLVMValueRef shuffle)
@@ -96,8 +94,7 @@ static void narrow_read(struct ir *ir, LLVMValueRef inst, LLVMValueRef index)
     LLVMValueRef vector = LLVMGetOperand(inst, 0), load = vector;
     if (LLVMIsAShuffleVectorInst(vector) && is_first_three(vector))
         load = LLVMGetOperand(vector, 0);
-    if (!LLVMIsALoadInst(load) || LLVMGetNextUse(LLVMGetFirstUse(load)) ||
-        LLVMGetNextUse(LLVMGetFirstUse(vector)) ||
+    if (!LLVMIsALoadInst(load) || !ir_has_one_use(load) || !ir_has_one_use(vector) ||
         ir_space(LLVMGetOperand(load, 0)) == SPACE_PRIVATE)
         return;
     ir_before(ir, inst);

@@ -92,8 +92,7 @@ static LLVMValueRef choose_constant(struct encoder *encoder, const struct pointe
 {
     struct ir *ir = encoder->ir;
     int64_t low = INT64_MAX, high = 0, count = 0;
-    FOR_EACH_OBJECT(referent, options)
-    {
+    FOR_EACH_OBJECT(referent, options) {
         int64_t own = number_of(encoder, value_of(encoder, referent));
         if (encoder->unit->objects.items[own].home == HOME_CONSTANT) {
             low = MIN(low, own);
@@ -125,8 +124,7 @@ static LLVMValueRef choose_object(struct encoder *encoder, const struct pointee 
     LLVMValueRef numbered = choose_constant(encoder, options, number), chosen = numbered;
     if (!chosen && may_be_null(options))
         chosen = LLVMConstNull(ir->ptr);
-    FOR_EACH_OBJECT(referent, options)
-    {
+    FOR_EACH_OBJECT(referent, options) {
         int64_t own = number_of(encoder, value_of(encoder, referent));
         if (numbered && encoder->unit->objects.items[own].home == HOME_CONSTANT)
             continue;
@@ -223,7 +221,7 @@ static LLVMValueRef lower(struct unit *unit, LLVMValueRef inst, enum op op)
     if (op != OP_ENCODE)
         return op_decode(ir, op, first);
     const struct object *object = unit_object(unit, first);
-    LLVMValueRef number = object ? ir_i64(ir, (uint64_t)(object - unit->objects.items))
+    LLVMValueRef number = object ? ir_i64(ir, unit_number(unit, object))
                                  : LLVMBuildPtrToInt(ir->builder, first, ir->i64, "");
     return ir_binary(ir, LLVMAdd, ir_binary_int(ir, LLVMShl, number, ENCODED_OFFSET_BITS),
                      LLVMGetOperand(inst, 1));

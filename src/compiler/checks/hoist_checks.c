@@ -1,6 +1,6 @@
 /* Checks once, before a loop, the accesses that walk along an object in it. The loop gets a copy
- * without those checks, which runs instead when they all hold. Which loops get one is part of the
- * plan for the loops that run lane by lane, so this pass carries out the whole of that plan.
+ * without those checks, which runs instead when they all hold. vectorise/serial_loops.h plans which
+ * loops get one, together with which loops run lane by lane, and this pass does both.
  *
  * The copy counts its own iterations, and takes each offset from that count and from the first
  * offset, which was checked. So it stays in bounds whatever the program's arithmetic does. The
@@ -36,8 +36,9 @@ static LLVMValueRef value_after(struct hoister *hoister, LLVMValueRef value,
     return loop_value_after(hoister->ir, hoister->cfg, hoister->header, value, iterations);
 }
 
-/* Widening bends a value's line where the narrow one wraps around. Tests that none does, each on
- * its own, since two bends could cancel out at the ends. NULL if there is no widening. */
+/* A widened value stops growing by equal steps if the narrow one wraps around. Tests that none
+ * does. Each is tested on its own, since two wraps could cancel out by the last iteration. NULL if
+ * there is no widening. */
 static LLVMValueRef test_widenings(struct hoister *hoister, LLVMValueRef value)
 {
     struct ir *ir = hoister->ir;
@@ -128,16 +129,14 @@ static LLVMValueRef test_walk(struct hoister *hoister, LLVMValueRef inst)
 static void count_iterations(struct hoister *hoister, LLVMBasicBlockRef way_in)
 {
     struct ir *ir = hoister->ir;
-    const struct cfg_block *blocks = hoister->cfg->blocks;
-    LLVMBasicBlockRef header = map_get(&hoister->copies, blocks[hoister->header].ref),
-                      latch =
-                          map_get(&hoister->copies, blocks[blocks[hoister->header].loop_end].ref);
+    LLVMBasicBlockRef header = map_get(&hoister->copies, hoister->cfg->blocks[hoister->header].ref),
+                      latch = map_get(&hoister->copies, cfg_latch(hoister->cfg, hoister->header));
     ir_before(ir, LLVMGetFirstInstruction(header));
     LLVMValueRef done = LLVMBuildPhi(ir->builder, ir->i64, "iterations"),
                  branch = LLVMGetBasicBlockTerminator(latch);
     ir_before(ir, branch);
-    LLVMAddIncoming(done, (LLVMValueRef[]){ir_i64(ir, 0), ir_binary_int(ir, LLVMAdd, done, 1)},
-                    (LLVMBasicBlockRef[]){way_in, latch}, 2);
+    ir_add_incoming(done, ir_i64(ir, 0), way_in);
+    ir_add_incoming(done, ir_binary_int(ir, LLVMAdd, done, 1), latch);
     LLVMIntPredicate predicate = LLVMGetSuccessor(branch, 0) == header ? LLVMIntNE : LLVMIntEQ;
     LLVMSetCondition(branch,
                      ir_compare(ir, predicate, done, ir_resize(ir, hoister->repeats, ir->i64)));
@@ -162,7 +161,7 @@ static LLVMBasicBlockRef hoist_checks(struct unit *unit, const struct cfg *cfg, 
     struct hoister hoister = {.unit = unit, .ir = ir, .cfg = cfg, .header = header};
     struct loop_limit limit;
     loop_find_limit(cfg, header, &limit);
-    LLVMBasicBlockRef preheader = cfg->blocks[cfg->blocks[header].dominator].ref;
+    LLVMBasicBlockRef preheader = cfg_preheader(cfg, header);
     LLVMValueRef entry = LLVMGetBasicBlockTerminator(preheader);
     ir_before(ir, entry);
     hoister.repeats = loop_count_repeats(ir, cfg, header, &limit);
@@ -179,9 +178,8 @@ static LLVMBasicBlockRef hoist_checks(struct unit *unit, const struct cfg *cfg, 
     LLVMBuildCondBr(ir->builder, is_long, tests, preheader);
     ir_at_end(ir, tests);
     LLVMValueRef holds = test_count(&hoister, &limit);
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            holds = ir_both(ir, holds, test_walk(&hoister, inst));
+    FOR_EACH_INST_IN_LOOP(inst, cfg, header)
+        holds = ir_both(ir, holds, test_walk(&hoister, inst));
     ir_branch_usually(ir, holds, way_in, preheader);
     LLVMBasicBlockRef exit = loop_copy(ir, cfg, header, way_in, &hoister.copies);
     count_iterations(&hoister, way_in);

@@ -15,13 +15,14 @@ struct pointer {
     LLVMValueRef handle, offset;
 };
 
-/* A cast to an integer. It stays to the end, for casts back to a pointer to find their origin by.
+/* A cast to an integer. It is replaced last, because a cast back to a pointer finds its object
+ * through it.
  */
 struct cast {
     LLVMValueRef inst, address;
 };
 
-struct bounds {
+struct checker {
     struct unit *unit;
     struct ir *ir;
     struct origins origins;
@@ -31,17 +32,17 @@ struct bounds {
     bool exposes_any; /* the address of a pointer whose object depends on the path is taken */
 };
 
-static LLVMValueRef rebuild_constant(struct bounds *pass, LLVMValueRef value);
-static struct pointer split(struct bounds *pass, LLVMValueRef pointer);
+static LLVMValueRef rebuild_constant(struct checker *pass, LLVMValueRef value);
+static struct pointer split(struct checker *pass, LLVMValueRef pointer);
 
-static LLVMValueRef address_of(struct bounds *pass, struct pointer pointer)
+static LLVMValueRef address_of(struct checker *pass, struct pointer pointer)
 {
     LLVMValueRef args[] = {pointer.handle, ir_i64(pass->ir, 1)};
     return ir_binary(pass->ir, LLVMAdd, op_build(pass->unit, OP_ADDRESS, pass->ir->i64, args, 2),
                      pointer.offset);
 }
 
-static struct pointer at_address(struct bounds *pass, LLVMValueRef handle, LLVMValueRef address)
+static struct pointer at_address(struct checker *pass, LLVMValueRef handle, LLVMValueRef address)
 {
     struct ir *ir = pass->ir;
     if (!handle && LLVMIsAConstantInt(address))
@@ -52,7 +53,7 @@ static struct pointer at_address(struct bounds *pass, LLVMValueRef handle, LLVMV
         ir_binary(ir, LLVMSub, address, address_of(pass, (struct pointer){handle, ir_i64(ir, 0)}))};
 }
 
-static struct pointer split_gep(struct bounds *pass, LLVMValueRef gep)
+static struct pointer split_gep(struct checker *pass, LLVMValueRef gep)
 {
     struct ir *ir = pass->ir;
     struct pointer pointer = split(pass, LLVMGetOperand(gep, 0));
@@ -68,7 +69,7 @@ static struct pointer split_gep(struct bounds *pass, LLVMValueRef gep)
     return pointer;
 }
 
-static struct pointer split_select(struct bounds *pass, LLVMValueRef select)
+static struct pointer split_select(struct checker *pass, LLVMValueRef select)
 {
     LLVMValueRef condition = LLVMGetOperand(select, 0);
     struct pointer yes = split(pass, LLVMGetOperand(select, 1)),
@@ -79,7 +80,7 @@ static struct pointer split_select(struct bounds *pass, LLVMValueRef select)
                             ir_select(pass->ir, condition, yes.offset, no.offset)};
 }
 
-static struct pointer split_phi(struct bounds *pass, LLVMValueRef phi)
+static struct pointer split_phi(struct checker *pass, LLVMValueRef phi)
 {
     LLVMValueRef root = origins_get(&pass->origins, phi).root;
     ARRAY_PUSH(&pass->phis, phi);
@@ -88,7 +89,7 @@ static struct pointer split_phi(struct bounds *pass, LLVMValueRef phi)
                             LLVMBuildPhi(pass->ir->builder, pass->ir->i64, "")};
 }
 
-static struct pointer split_integer(struct bounds *pass, LLVMValueRef integer)
+static struct pointer split_integer(struct checker *pass, LLVMValueRef integer)
 {
     LLVMValueRef source = origin_of_integer(integer);
     LLVMValueRef address = ir_resize(pass->ir, rebuild_constant(pass, integer), pass->ir->i64);
@@ -97,7 +98,7 @@ static struct pointer split_integer(struct bounds *pass, LLVMValueRef integer)
 
 /* An instruction's parts are built once, before it; a constant's are built wherever they are used.
  */
-static struct pointer split(struct bounds *pass, LLVMValueRef pointer)
+static struct pointer split(struct checker *pass, LLVMValueRef pointer)
 {
     const struct pointer *known = map_get(&pass->pointers, pointer);
     if (known)
@@ -122,13 +123,13 @@ static struct pointer split(struct bounds *pass, LLVMValueRef pointer)
     }
 }
 
-static void remember(struct bounds *pass, LLVMValueRef inst, struct pointer pointer)
+static void remember(struct checker *pass, LLVMValueRef inst, struct pointer pointer)
 {
     map_put(&pass->pointers, inst, alloc_copy(&pointer, sizeof pointer));
 }
 
 /* A pointer as the integer that memory holds; any other value as it is. */
-static LLVMValueRef as_data(struct bounds *pass, LLVMValueRef value)
+static LLVMValueRef as_data(struct checker *pass, LLVMValueRef value)
 {
     if (!ir_is_pointer(value))
         return rebuild_constant(pass, value);
@@ -142,14 +143,14 @@ static LLVMValueRef as_data(struct bounds *pass, LLVMValueRef value)
 }
 
 /* The same, with its own type. */
-static LLVMValueRef as_operand(struct bounds *pass, LLVMValueRef value)
+static LLVMValueRef as_operand(struct checker *pass, LLVMValueRef value)
 {
     LLVMValueRef data = as_data(pass, value);
     return ir_is_pointer(value) ? LLVMBuildIntToPtr(pass->ir->builder, data, LLVMTypeOf(value), "")
                                 : data;
 }
 
-static LLVMValueRef rebuild_aggregate(struct bounds *pass, LLVMValueRef constant)
+static LLVMValueRef rebuild_aggregate(struct checker *pass, LLVMValueRef constant)
 {
     LLVMValueRef whole = LLVMConstNull(LLVMTypeOf(constant));
     for (unsigned i = 0; i < ir_operand_count(constant); i++) {
@@ -163,7 +164,7 @@ static LLVMValueRef rebuild_aggregate(struct bounds *pass, LLVMValueRef constant
 
 /* A constant such as `ptrtoint @table` must give the object's address at run time too. Any other
  * value stays as it is. */
-static LLVMValueRef rebuild_constant(struct bounds *pass, LLVMValueRef value)
+static LLVMValueRef rebuild_constant(struct checker *pass, LLVMValueRef value)
 {
     struct ir *ir = pass->ir;
     if (!constant_names_variable(value))
@@ -208,7 +209,7 @@ static unsigned ordering_flags(LLVMValueRef inst)
     return order == LLVMAtomicOrderingNotAtomic ? 0 : ACCESS_ATOMIC | (flags[order] & ~impossible);
 }
 
-static struct access describe(struct bounds *pass, LLVMValueRef inst, LLVMValueRef through,
+static struct access describe(struct checker *pass, LLVMValueRef inst, LLVMValueRef through,
                               enum site_kind kind)
 {
     struct pointer pointer = split(pass, through);
@@ -231,7 +232,7 @@ static struct access describe(struct bounds *pass, LLVMValueRef inst, LLVMValueR
 }
 
 /* Makes `data` stand for `inst`, which is to be erased. */
-static void supersede(struct bounds *pass, LLVMValueRef inst, LLVMValueRef data)
+static void supersede(struct checker *pass, LLVMValueRef inst, LLVMValueRef data)
 {
     if (ir_is_pointer(inst))
         remember(pass, inst, at_address(pass, NULL, data));
@@ -240,7 +241,7 @@ static void supersede(struct bounds *pass, LLVMValueRef inst, LLVMValueRef data)
     ARRAY_PUSH(&pass->dead, inst);
 }
 
-static void rewrite_load(struct bounds *pass, LLVMValueRef load)
+static void rewrite_load(struct checker *pass, LLVMValueRef load)
 {
     struct access access = describe(pass, load, LLVMGetOperand(load, 0), SITE_LOAD);
     if (LLVMGetOrdering(load) != LLVMAtomicOrderingNotAtomic)
@@ -250,7 +251,7 @@ static void rewrite_load(struct bounds *pass, LLVMValueRef load)
     supersede(pass, load, access_build(pass->unit, &access));
 }
 
-static void rewrite_write(struct bounds *pass, LLVMValueRef inst)
+static void rewrite_write(struct checker *pass, LLVMValueRef inst)
 {
     struct ir *ir = pass->ir;
     bool is_store = LLVMIsAStoreInst(inst),
@@ -279,7 +280,7 @@ static void rewrite_write(struct bounds *pass, LLVMValueRef inst)
 }
 
 /* Offsets are signed, so that a pointer which has stepped below its object compares as lower. */
-static void rewrite_comparison(struct bounds *pass, LLVMValueRef inst)
+static void rewrite_comparison(struct checker *pass, LLVMValueRef inst)
 {
     struct pointer left = split(pass, LLVMGetOperand(inst, 0)),
                    right = split(pass, LLVMGetOperand(inst, 1));
@@ -293,7 +294,7 @@ static void rewrite_comparison(struct bounds *pass, LLVMValueRef inst)
               ir_compare(pass->ir, ir_signed_predicate(predicate), left.offset, right.offset));
 }
 
-static LLVMValueRef build_primitive(struct bounds *pass, LLVMValueRef call, const char *name)
+static LLVMValueRef build_primitive(struct checker *pass, LLVMValueRef call, const char *name)
 {
     struct unit *unit = pass->unit;
     struct ir *ir = pass->ir;
@@ -332,7 +333,7 @@ static bool is_pointer_arithmetic(LLVMValueRef inst)
 }
 
 /* Any other instruction, such as one that puts a struct together, sees pointers as addresses. */
-static void rewrite_other(struct bounds *pass, LLVMValueRef inst)
+static void rewrite_other(struct checker *pass, LLVMValueRef inst)
 {
     struct ir *ir = pass->ir;
     for (unsigned i = 0; i < ir_operand_count(inst); i++) {
@@ -350,7 +351,7 @@ static void rewrite_other(struct bounds *pass, LLVMValueRef inst)
     }
 }
 
-static void rewrite(struct bounds *pass, LLVMValueRef inst)
+static void rewrite(struct checker *pass, LLVMValueRef inst)
 {
     ir_before(pass->ir, inst);
     LLVMValueRef op;
@@ -381,7 +382,7 @@ static void rewrite(struct bounds *pass, LLVMValueRef inst)
     }
 }
 
-static void complete_phi(struct bounds *pass, LLVMValueRef phi)
+static void complete_phi(struct checker *pass, LLVMValueRef phi)
 {
     struct pointer whole = split(pass, phi);
     bool has_own_handle = !origins_get(&pass->origins, phi).root;
@@ -389,14 +390,14 @@ static void complete_phi(struct bounds *pass, LLVMValueRef phi)
         LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
         ir_before(pass->ir, LLVMGetBasicBlockTerminator(from));
         struct pointer incoming = split(pass, LLVMGetIncomingValue(phi, i));
-        LLVMAddIncoming(whole.offset, &incoming.offset, &from, 1);
+        ir_add_incoming(whole.offset, incoming.offset, from);
         if (has_own_handle)
-            LLVMAddIncoming(whole.handle, &incoming.handle, &from, 1);
+            ir_add_incoming(whole.handle, incoming.handle, from);
     }
 }
 
 /* Erases the source's pointers. Their addresses could be reused, so the unit must forget them. */
-static void erase_dead(struct bounds *pass)
+static void erase_dead(struct checker *pass)
 {
     ARRAY_FOR_EACH(cast, &pass->casts)
         ir_replace(cast->inst, cast->address);
@@ -406,7 +407,7 @@ static void erase_dead(struct bounds *pass)
     }
     struct unit *unit = pass->unit;
     LLVMValueRef old = unit->fn;
-    for (LLVMValueRef param = LLVMGetFirstParam(old); param; param = LLVMGetNextParam(param))
+    FOR_EACH_PARAM(param, old)
         map_remove(&unit->object_numbers, param);
     unit_replace_kernel(unit, LLVMFunctionType(pass->ir->none, NULL, 0, false));
     ir_move_blocks(old, unit->fn);
@@ -414,14 +415,9 @@ static void erase_dead(struct bounds *pass)
 
 void pass_insert_checks(struct unit *unit)
 {
-    struct bounds pass = {.unit = unit, .ir = &unit->ir};
-    struct cfg cfg;
-    cfg_build(&cfg, unit->fn);
-    origins_find(&pass.origins, unit, &cfg);
-    value_list original = {0};
-    for (int i = 0; i < cfg.count; i++)
-        FOR_EACH_INST_IN(inst, cfg.blocks[i].ref)
-            ARRAY_PUSH(&original, inst);
+    struct checker pass = {.unit = unit, .ir = &unit->ir};
+    value_list original = cfg_list_instructions(unit->fn);
+    origins_find(&pass.origins, unit, &original);
     ARRAY_FOR_EACH(inst, &original)
         rewrite(&pass, *inst);
     ARRAY_FOR_EACH(phi, &pass.phis)
@@ -430,13 +426,10 @@ void pass_insert_checks(struct unit *unit)
     ARRAY_FOR_EACH(object, &unit->objects)
         object->is_exposed |= pass.exposes_any;
 
-    MAP_FOR_EACH(entry, &pass.pointers)
-        free(entry->value);
-    map_free(&pass.pointers);
+    map_free_with_values(&pass.pointers);
     ARRAY_FREE(&original);
     ARRAY_FREE(&pass.phis);
     ARRAY_FREE(&pass.dead);
     ARRAY_FREE(&pass.casts);
     origins_free(&pass.origins);
-    cfg_free(&cfg);
 }

@@ -26,7 +26,7 @@ void pass_insert_polls(struct unit *unit)
         ARRAY_FOR_EACH(succ, &cfg.blocks[i].succs) {
             if (*succ > i)
                 continue;
-            LLVMValueRef branch = LLVMGetBasicBlockTerminator(cfg.blocks[i].ref);
+            LLVMValueRef branch = cfg_terminator(&cfg, i);
             LLVMValueRef site = ir_i32(
                 &unit->ir,
                 unit_add_site(unit, nearest_with_line(branch, cfg.blocks[*succ].ref), SITE_LOOP));

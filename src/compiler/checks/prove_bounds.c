@@ -37,7 +37,7 @@ static void ask(struct unit *unit, LLVMValueRef copy, size_t number)
 
 static void ask_llvm(struct unit *unit, LLVMValueRef fn, const value_list *open)
 {
-    ARRAY(LLVMBasicBlockRef) blocks = {0};
+    block_list blocks = {0};
     FOR_EACH_BLOCK(block, fn)
         ARRAY_PUSH(&blocks, block);
     struct map copies = {0};

@@ -16,8 +16,7 @@ static void add_variable(struct unit *unit, LLVMValueRef memory, LLVMMetadataRef
     const struct object *object = unit_object(unit, memory);
     if (object && description && location)
         ARRAY_PUSH(&unit->variables,
-                   (struct source_variable){description, location,
-                                            (unsigned)(object - unit->objects.items)});
+                   (struct source_variable){description, location, unit_number(unit, object)});
 }
 
 /* A location in each copy of `scope` that inlining made; if that is NULL, in every function. */

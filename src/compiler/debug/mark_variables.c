@@ -120,8 +120,7 @@ static void drop_records(struct ir *ir, LLVMBasicBlockRef block)
     LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(block), LLVMBasicBlockAsValue(fresh));
     ir_at_end(ir, fresh);
     FOR_EACH_INST_IN(inst, block) {
-        LLVMInstructionRemoveFromParent(inst);
-        ir_insert(ir, inst);
+        ir_move_here(ir, inst);
     }
     ir_at_end(ir, block);
     LLVMBuildUnreachable(ir->builder); /* which takes the records with it */

@@ -22,7 +22,7 @@ static void connect(LLVMValueRef inst, const struct map *copies)
         }
         LLVMBasicBlockRef from = map_get(copies, LLVMGetIncomingBlock(inst, i));
         if (from)
-            LLVMAddIncoming(copy, &operand, &from, 1);
+            ir_add_incoming(copy, operand, from);
     }
 }
 
@@ -33,8 +33,7 @@ void clone_blocks(struct ir *ir, LLVMValueRef fn, const LLVMBasicBlockRef *block
         LLVMBasicBlockRef copy =
             LLVMAppendBasicBlockInContext(ir->context, fn, LLVMGetBasicBlockName(blocks[i]));
         map_put(copies, blocks[i], copy);
-        ir_at_end(ir, copy);
-        LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+        ir_at_end_without_line(ir, copy);
         FOR_EACH_INST_IN(inst, blocks[i])
             map_put(copies, inst,
                     LLVMIsAPHINode(inst) ? LLVMBuildPhi(ir->builder, LLVMTypeOf(inst), "")

@@ -8,16 +8,10 @@ enum { MAX_SEEN_BRANCHES = 500 };
 
 static void combine_blindly(struct unit *unit, LLVMValueRef fn, const value_list *branches)
 {
-    struct ir *ir = &unit->ir;
-    ARRAY_FOR_EACH(branch, branches) {
-        LLVMValueRef condition = LLVMGetCondition(*branch);
-        ir_before(ir, *branch);
-        LLVMSetCondition(*branch, op_build(unit, OP_OPAQUE, ir->i1, &condition, 1));
-    }
-    ir_run(ir, fn, COMBINE);
-    FOR_EACH_INST(inst, fn)
-        if (LLVMTypeOf(inst) == ir->i1 && op_of(inst) == OP_OPAQUE)
-            ir_replace(inst, LLVMGetOperand(inst, 0));
+    ARRAY_FOR_EACH(branch, branches)
+        op_wrap_condition(unit, OP_OPAQUE, *branch);
+    ir_run(&unit->ir, fn, COMBINE);
+    op_remove_opaque(fn, unit->ir.i1);
 }
 
 void instcombine_run(struct unit *unit, LLVMValueRef fn, const char *later_passes)
@@ -25,7 +19,7 @@ void instcombine_run(struct unit *unit, LLVMValueRef fn, const char *later_passe
     value_list branches = {0};
     FOR_EACH_BLOCK(block, fn) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-        if (LLVMIsABranchInst(branch) && LLVMIsConditional(branch))
+        if (ir_is_conditional(branch))
             ARRAY_PUSH(&branches, branch);
     }
     bool is_large = branches.count > MAX_SEEN_BRANCHES;

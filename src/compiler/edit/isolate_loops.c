@@ -17,7 +17,7 @@ struct loan {
     struct ir *ir;
     LLVMValueRef marker, fn;
     LLVMBasicBlockRef way_in;
-    ARRAY(LLVMBasicBlockRef) blocks;
+    block_list blocks;
     struct map members;
     ARRAY(struct way_out) ways;
     value_list needs;
@@ -34,7 +34,7 @@ static bool is_large(const struct cfg *cfg, int first, int last)
 static void add_block(struct loan *loan, LLVMBasicBlockRef block)
 {
     ARRAY_PUSH(&loan->blocks, block);
-    map_put(&loan->members, block, block);
+    map_add(&loan->members, block);
 }
 
 static void add_exit(struct loan *loan, LLVMBasicBlockRef exit)
@@ -62,13 +62,13 @@ static void add_exit(struct loan *loan, LLVMBasicBlockRef exit)
 
 static void gather(struct loan *loan, const struct cfg *cfg, int header)
 {
-    LLVMBasicBlockRef preheader = cfg->blocks[cfg->blocks[header].dominator].ref;
+    LLVMBasicBlockRef preheader = cfg_preheader(cfg, header);
     add_block(loan, ir_split_before(loan->ir, LLVMGetBasicBlockTerminator(preheader)));
     loan->way_in = ir_here(loan->ir);
     for (int i = header; i <= cfg->blocks[header].loop_end; i++)
         add_block(loan, cfg->blocks[i].ref);
     for (int i = header; i <= cfg->blocks[header].loop_end; i++) {
-        LLVMValueRef branch = LLVMGetBasicBlockTerminator(cfg->blocks[i].ref);
+        LLVMValueRef branch = cfg_terminator(cfg, i);
         for (unsigned k = 0; k < LLVMGetNumSuccessors(branch); k++)
             if (!map_get(&loan->members, LLVMGetSuccessor(branch, k)))
                 add_exit(loan, LLVMGetSuccessor(branch, k));

@@ -18,8 +18,7 @@ static LLVMValueRef merge(struct ir *ir, LLVMBasicBlockRef hub, const way_list *
     LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(value), "");
     ARRAY_FOR_EACH(other, ways) {
         LLVMValueRef own = other == way ? value : LLVMConstNull(LLVMTypeOf(value));
-        LLVMBasicBlockRef from = map_get(copies, other->from);
-        LLVMAddIncoming(phi, &own, &from, 1);
+        ir_add_incoming(phi, own, map_get(copies, other->from));
     }
     return phi;
 }
@@ -32,7 +31,7 @@ static void fan_out(struct ir *ir, LLVMBasicBlockRef hub, const way_list *ways,
         FOR_EACH_PHI(phi, way->to) {
             LLVMValueRef value =
                 merge(ir, hub, ways, copies, way, clone_of(copies, ir_incoming(phi, way->from)));
-            LLVMAddIncoming(phi, &value, &test, 1);
+            ir_add_incoming(phi, value, test);
         }
         if (way == &ways->items[ways->count - 1]) {
             ir_at_end(ir, test);
@@ -52,11 +51,11 @@ LLVMBasicBlockRef loop_copy(struct ir *ir, const struct cfg *cfg, int header,
                             LLVMBasicBlockRef way_in, struct map *copies)
 {
     LLVMValueRef fn = LLVMGetBasicBlockParent(way_in);
-    ARRAY(LLVMBasicBlockRef) blocks = {0};
+    block_list blocks = {0};
     way_list ways = {0};
     for (int i = header; i <= cfg->blocks[header].loop_end; i++)
         ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
-    map_put(copies, cfg->blocks[cfg->blocks[header].dominator].ref, way_in);
+    map_put(copies, cfg_preheader(cfg, header), way_in);
     clone_blocks(ir, fn, blocks.items, blocks.count, copies);
     ir_at_end(ir, way_in);
     LLVMBuildBr(ir->builder, map_get(copies, cfg->blocks[header].ref));

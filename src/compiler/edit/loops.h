@@ -1,6 +1,6 @@
 /* Giving loops their normal form, copying one, and computing before a loop what it will do. */
-#ifndef BELAY_COMPILER_ANALYSIS_LOOP_COPY_H
-#define BELAY_COMPILER_ANALYSIS_LOOP_COPY_H
+#ifndef BELAY_COMPILER_EDIT_LOOPS_H
+#define BELAY_COMPILER_EDIT_LOOPS_H
 
 #include "compiler/analysis/loop.h"
 

@@ -8,8 +8,6 @@
 
 enum { MAX_SMALL_BLOCKS = 200 }; /* up to here mem2reg is quick enough */
 
-typedef ARRAY(int) number_list;
-
 struct variable {
     LLVMValueRef alloca;
     struct map last_stores; /* by block */
@@ -26,7 +24,7 @@ struct facts {
 struct promoter {
     struct ir *ir;
     struct cfg cfg;
-    number_list *frontiers;
+    int_list *frontiers;
     struct facts *facts;
     /* Of the variable in hand. */
     const struct variable *variable;
@@ -76,7 +74,7 @@ static void find_frontiers(struct promoter *promoter)
     for (int i = 0; i < promoter->cfg.count; i++)
         ARRAY_FOR_EACH(pred, &blocks[i].preds)
             for (int above = *pred; above != blocks[i].dominator; above = blocks[above].dominator) {
-                number_list *frontier = &promoter->frontiers[above];
+                int_list *frontier = &promoter->frontiers[above];
                 if (frontier->count && frontier->items[frontier->count - 1] == i)
                     break;
                 ARRAY_PUSH(frontier, i);
@@ -93,7 +91,7 @@ static struct facts *facts_of(struct promoter *promoter, int block)
 
 static void find_merges(struct promoter *promoter)
 {
-    number_list work = {0};
+    int_list work = {0};
     MAP_FOR_EACH(entry, &promoter->variable->last_stores) {
         int block = cfg_block_of(&promoter->cfg, entry->value);
         if (block != NO_BLOCK) {
@@ -102,7 +100,7 @@ static void find_merges(struct promoter *promoter)
         }
     }
     while (work.count) {
-        const number_list *frontier = &promoter->frontiers[work.items[--work.count]];
+        const int_list *frontier = &promoter->frontiers[work.items[--work.count]];
         ARRAY_FOR_EACH(block, frontier)
             if (!facts_of(promoter, *block)->is_merge) {
                 facts_of(promoter, *block)->is_merge = true;
@@ -156,7 +154,7 @@ static void connect_phis(struct promoter *promoter)
             LLVMValueRef store = block == NO_BLOCK ? NULL : facts_of(promoter, block)->last_store;
             LLVMValueRef value =
                 value_of(promoter, store ? store : source_on_entry(promoter, block));
-            LLVMAddIncoming(phi, &value, &from, 1);
+            ir_add_incoming(phi, value, from);
         }
     }
 }

@@ -21,8 +21,7 @@ static char *metadata_string(LLVMValueRef kernel, const char *kind, unsigned ind
 
 static LLVMAttributeRef attribute_of(LLVMValueRef kernel, unsigned index, const char *name)
 {
-    return LLVMGetEnumAttributeAtIndex(kernel, index + 1,
-                                       LLVMGetEnumAttributeKindForName(name, strlen(name)));
+    return LLVMGetEnumAttributeAtIndex(kernel, index + 1, ir_attribute_kind(name));
 }
 
 /* Clang spells float4* as "float __attribute__((ext_vector_type(4)))*". */

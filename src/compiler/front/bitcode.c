@@ -140,7 +140,7 @@ static bool instruction_has_opaque_type(LLVMValueRef inst)
 
 static bool function_has_opaque_type(LLVMValueRef fn)
 {
-    for (LLVMValueRef param = LLVMGetFirstParam(fn); param; param = LLVMGetNextParam(param))
+    FOR_EACH_PARAM(param, fn)
         if (has_opaque_type(LLVMTypeOf(param)))
             return true;
     FOR_EACH_BLOCK(block, fn)

@@ -34,7 +34,9 @@ static uint64_t add_saturating(uint64_t a, uint64_t b)
     return a + b < a ? UINT64_MAX : a + b;
 }
 
-static void start_error(struct call_graph *graph, LLVMValueRef inst)
+/* Logs an error at the line of `inst`, and returns false. */
+PRINTF_LIKE(3, 4)
+static bool refuse(struct call_graph *graph, LLVMValueRef inst, const char *format, ...)
 {
     unsigned length = 0;
     const char *file = LLVMGetDebugLocFilename(inst, &length);
@@ -42,6 +44,11 @@ static void start_error(struct call_graph *graph, LLVMValueRef inst)
         text_printf(graph->log, "%.*s:%u:%u: ", (int)length, file, LLVMGetDebugLocLine(inst),
                     LLVMGetDebugLocColumn(inst));
     text_puts(graph->log, "error: ");
+    va_list args;
+    va_start(args, format);
+    text_vprintf(graph->log, format, args);
+    va_end(args);
+    return false;
 }
 
 static unsigned traits_of_query(LLVMValueRef what)
@@ -81,12 +88,10 @@ static unsigned traits_of_primitive(LLVMValueRef call, const char *name)
 static bool add_call(struct call_graph *graph, struct summary *caller, LLVMValueRef call)
 {
     LLVMValueRef fn = LLVMGetCalledValue(call);
-    if (!LLVMIsAFunction(fn)) {
-        start_error(graph, call);
-        text_puts(graph->log, LLVMIsAInlineAsm(fn) ? "inline assembly is not supported\n"
-                                                   : "calls through pointers are not supported\n");
-        return false;
-    }
+    if (!LLVMIsAFunction(fn))
+        return refuse(graph, call,
+                      LLVMIsAInlineAsm(fn) ? "inline assembly is not supported\n"
+                                           : "calls through pointers are not supported\n");
     if (LLVMIsDeclaration(fn)) {
         caller->traits |= traits_of_primitive(call, ir_name(fn));
         return true;
@@ -94,12 +99,10 @@ static bool add_call(struct call_graph *graph, struct summary *caller, LLVMValue
     const struct summary *callee = summarise(graph, fn);
     if (!callee)
         return false;
-    if (!callee->is_done) {
-        start_error(graph, call);
-        text_printf(graph->log, "this call of '%s' is recursive, which OpenCL C does not allow\n",
-                    ir_name(fn));
-        return false;
-    }
+    if (!callee->is_done)
+        return refuse(graph, call,
+                      "this call of '%s' is recursive, which OpenCL C does not allow\n",
+                      ir_name(fn));
     caller->traits |= callee->traits;
     caller->instructions = add_saturating(caller->instructions, callee->instructions);
     caller->callee_private_bytes =
@@ -116,23 +119,19 @@ static bool is_within_limit(struct call_graph *graph, LLVMValueRef inst, LLVMVal
         LLVMGetModuleDataLayout(LLVMGetGlobalParent(variable)), LLVMGlobalGetValueType(variable));
     if (size_bytes <= LIMIT_VARIABLE_BYTES)
         return true;
-    start_error(graph, inst);
-    text_printf(graph->log, "the variable '%s' has %llu bytes, which is past the limit of %d MiB\n",
-                ir_name(variable), size_bytes, LIMIT_VARIABLE_BYTES >> 20);
-    return false;
+    return refuse(graph, inst,
+                  "the variable '%s' has %llu bytes, which is past the limit of %d MiB\n",
+                  ir_name(variable), size_bytes, LIMIT_VARIABLE_BYTES >> 20);
 }
 
 static bool add_variables(struct call_graph *graph, struct summary *summary, LLVMValueRef inst,
                           LLVMValueRef value)
 {
     if (LLVMIsAGlobalVariable(value)) {
-        if (LLVMIsDeclaration(value)) {
-            start_error(graph, inst);
-            text_printf(graph->log, "the variable '%s' is defined nowhere\n", ir_name(value));
-            return false;
-        }
+        if (LLVMIsDeclaration(value))
+            return refuse(graph, inst, "the variable '%s' is defined nowhere\n", ir_name(value));
         if (ir_space(value) == SPACE_LOCAL)
-            map_put(&summary->local_variables, value, value);
+            map_add(&summary->local_variables, value);
         else if (!is_within_limit(graph, inst, value))
             return false;
     } else if (value == inst || (LLVMIsAConstant(value) && !LLVMIsAGlobalValue(value))) {
@@ -150,11 +149,8 @@ static bool add_instruction(struct call_graph *graph, struct summary *summary, L
     summary->instructions = add_saturating(summary->instructions, 1);
     if (LLVMIsAAllocaInst(inst)) {
         LLVMValueRef count = LLVMGetOperand(inst, 0);
-        if (!LLVMIsAConstantInt(count)) {
-            start_error(graph, inst);
-            text_puts(graph->log, "private memory must have a constant size\n");
-            return false;
-        }
+        if (!LLVMIsAConstantInt(count))
+            return refuse(graph, inst, "private memory must have a constant size\n");
         summary->own_private_bytes = add_saturating(
             summary->own_private_bytes, LLVMConstIntGetZExtValue(count) *
                                             LLVMABISizeOfType(layout, LLVMGetAllocatedType(inst)));
@@ -169,10 +165,9 @@ static bool has_loop(LLVMValueRef fn)
 {
     struct map passed = {0};
     bool goes_back = false;
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(fn); block && !goes_back;
-         block = LLVMGetNextBasicBlock(block)) {
+    FOR_EACH_BLOCK(block, fn) {
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
-        map_put(&passed, block, block);
+        map_add(&passed, block);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
             goes_back |= map_get(&passed, LLVMGetSuccessor(terminator, i)) != NULL;
     }

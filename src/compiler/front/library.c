@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/install.h"
 #include "compiler/front/printf.h"
 #include "compiler/ir/ir.h"
@@ -25,26 +26,9 @@ struct span {
     size_t length;
 };
 
-static struct span name_of(LLVMValueRef value)
+static bool has_prefix(const char *name, const char *prefix)
 {
-    struct span name;
-    name.start = LLVMGetValueName2(value, &name.length);
-    return name;
-}
-
-static bool has_prefix(struct span name, const char *prefix)
-{
-    return name.length >= strlen(prefix) && memcmp(name.start, prefix, strlen(prefix)) == 0;
-}
-
-static void add_prefix(LLVMValueRef value, const char *prefix)
-{
-    struct span name = name_of(value);
-    struct text renamed = {0};
-    text_puts(&renamed, prefix);
-    text_append(&renamed, name.start, name.length);
-    LLVMSetValueName2(value, text_string(&renamed), renamed.length);
-    text_free(&renamed);
+    return !strncmp(name, prefix, strlen(prefix));
 }
 
 static LLVMMemoryBufferRef read_file(const struct library *library, struct span file)
@@ -61,7 +45,7 @@ static LLVMMemoryBufferRef read_file(const struct library *library, struct span 
 }
 
 /* The file that defines `symbol`, or an empty span. */
-static struct span find_file(const struct library *library, struct span symbol)
+static struct span find_file(const struct library *library, const char *symbol)
 {
     const char *low = LLVMGetBufferStart(library->index);
     const char *high = low + LLVMGetBufferSize(library->index);
@@ -74,10 +58,10 @@ static struct span find_file(const struct library *library, struct span symbol)
         if (!space)
             break;
         size_t length = (size_t)(space - line);
-        int order = memcmp(symbol.start, line, MIN(length, symbol.length));
-        if (order == 0 && length == symbol.length)
+        int order = strncmp(symbol, line, length);
+        if (order == 0 && !symbol[length])
             return (struct span){space + 1, (size_t)(end - space - 1)};
-        if (order < 0 || (order == 0 && symbol.length < length))
+        if (order < 0)
             high = line;
         else
             low = end + 1;
@@ -87,7 +71,7 @@ static struct span find_file(const struct library *library, struct span symbol)
 
 static bool is_wanted(LLVMValueRef function)
 {
-    struct span name = name_of(function);
+    const char *name = ir_name(function);
     return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && !has_prefix(name, "llvm.") &&
            !has_prefix(name, "__belay_");
 }
@@ -106,7 +90,7 @@ static bool link_file(const struct library *library, struct span file, LLVMModul
             if (!LLVMIsDeclaration(f) && LLVMGetLinkage(f) == LLVMExternalLinkage)
                 LLVMSetLinkage(f, LLVMLinkOnceODRLinkage);
         FOR_EACH_GLOBAL(table, part)
-            add_prefix(table, LIBRARY_PREFIX);
+            ir_rename(table, LIBRARY_PREFIX "%s", ir_name(table));
         if (!LLVMLinkModules2(module, part))
             return true;
     }
@@ -122,7 +106,7 @@ static struct span next_file(const struct library *library, LLVMModuleRef module
     for (*wanted = LLVMGetFirstFunction(module); *wanted; *wanted = LLVMGetNextFunction(*wanted)) {
         if (!is_wanted(*wanted))
             continue;
-        struct span file = find_file(library, name_of(*wanted));
+        struct span file = find_file(library, ir_name(*wanted));
         if (file.start)
             return file;
     }
@@ -136,9 +120,8 @@ static bool link_files(const struct library *library, LLVMModuleRef module)
         struct span file = next_file(library, module, &wanted);
         if (!file.start)
             return true;
-        struct span name = name_of(wanted);
-        char *symbol = text_format("%.*s", (int)name.length, name.start);
-        bool is_linked = symbol && link_file(library, file, module);
+        char *symbol = alloc_string(ir_name(wanted));
+        bool is_linked = link_file(library, file, module);
         if (is_linked && LLVMIsDeclaration(LLVMGetNamedFunction(module, symbol))) {
             text_printf(library->log, "error: the built-in library's index is wrong about %s\n",
                         symbol);
@@ -155,19 +138,17 @@ static void set_overrides_aside(const struct library *library, LLVMModuleRef mod
 {
     FOR_EACH_FUNCTION(f, module)
         if (!LLVMIsDeclaration(f) && LLVMGetFunctionCallConv(f) != LLVMSPIRKERNELCallConv &&
-            find_file(library, name_of(f)).start)
-            add_prefix(f, "program.");
+            find_file(library, ir_name(f)).start)
+            ir_rename(f, "program.%s", ir_name(f));
 }
 
 /* "name" from "_Z4name...", and any other symbol as it is. */
-static struct span source_name(struct span symbol)
+static struct span source_name(const char *symbol)
 {
-    if (!has_prefix(symbol, "_Z"))
-        return symbol;
     char *start = NULL;
-    size_t length = strtoul(symbol.start + 2, &start, 10);
-    bool fits = length > 0 && length <= symbol.length - (size_t)(start - symbol.start);
-    return fits ? (struct span){start, length} : symbol;
+    size_t length = has_prefix(symbol, "_Z") ? strtoul(symbol + 2, &start, 10) : 0;
+    return length > 0 && length <= strlen(start) ? (struct span){start, length}
+                                                 : (struct span){symbol, strlen(symbol)};
 }
 
 static void complain(LLVMValueRef function, LLVMValueRef user, const char *problem,
@@ -179,7 +160,7 @@ static void complain(LLVMValueRef function, LLVMValueRef user, const char *probl
         text_printf(log, "%.*s:%u:%u: ", (int)length, file, LLVMGetDebugLocLine(user),
                     LLVMGetDebugLocColumn(user));
     }
-    struct span name = source_name(name_of(function));
+    struct span name = source_name(ir_name(function));
     text_printf(log, "error: function '%.*s' %s\n", (int)name.length, name.start, problem);
 }
 

@@ -12,7 +12,7 @@
 static struct printf_arg describe(LLVMValueRef call, unsigned index)
 {
     static const struct printf_arg other = {PRINTF_OTHER, 0, 0};
-    unsigned byval = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+    unsigned byval = ir_attribute_kind("byval");
     if (LLVMGetCallSiteEnumAttribute(call, index + 1, byval))
         return other;
 

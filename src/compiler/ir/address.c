@@ -42,8 +42,7 @@ static LLVMAttributeRef param_attribute(LLVMValueRef param, const char *name)
     unsigned index = 0;
     while (LLVMGetParam(fn, index) != param)
         index++;
-    return LLVMGetEnumAttributeAtIndex(fn, index + 1,
-                                       LLVMGetEnumAttributeKindForName(name, strlen(name)));
+    return LLVMGetEnumAttributeAtIndex(fn, index + 1, ir_attribute_kind(name));
 }
 
 LLVMTypeRef param_by_value_type(LLVMValueRef value)

@@ -6,6 +6,9 @@
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include "base/map.h"
+#include "base/text.h"
+
 void ir_open(struct ir *ir, LLVMModuleRef module)
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
@@ -107,6 +110,51 @@ bool ir_is_harmless_divisor(LLVMValueRef value)
     return LLVMIsAConstant(value);
 }
 
+bool ir_has_one_use(LLVMValueRef value)
+{
+    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
+bool ir_is_conditional(LLVMValueRef inst)
+{
+    return LLVMIsABranchInst(inst) && LLVMIsConditional(inst);
+}
+
+bool ir_is_choice(LLVMValueRef value)
+{
+    return LLVMIsAPHINode(value) || LLVMIsASelectInst(value);
+}
+
+static void add_options(LLVMValueRef value, struct map *seen, value_list *options)
+{
+    if (!map_add(seen, value))
+        return;
+    if (!ir_is_choice(value) && !LLVMIsAFreezeInst(value))
+        ARRAY_PUSH(options, value);
+    else
+        for (unsigned i = LLVMIsASelectInst(value) != NULL; i < ir_operand_count(value); i++)
+            add_options(LLVMGetOperand(value, i), seen, options);
+}
+
+value_list ir_list_options(LLVMValueRef value)
+{
+    struct map seen = {0};
+    value_list options = {0};
+    add_options(value, &seen, &options);
+    map_free(&seen);
+    return options;
+}
+
+unsigned ir_attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+unsigned ir_metadata_kind(const struct ir *ir, const char *name)
+{
+    return LLVMGetMDKindIDInContext(ir->context, name, (unsigned)strlen(name));
+}
+
 bool ir_is_pointer(LLVMValueRef value)
 {
     return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
@@ -169,11 +217,14 @@ static bool is_struct(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMStructTypeKind;
 }
 
+LLVMTypeRef ir_member_type(LLVMTypeRef type, unsigned index)
+{
+    return is_struct(type) ? LLVMStructGetTypeAtIndex(type, index) : LLVMGetElementType(type);
+}
+
 LLVMTypeRef ir_component_type(LLVMTypeRef type, unsigned index)
 {
-    if (is_struct(type))
-        return LLVMStructGetTypeAtIndex(type, index);
-    return ir_is_vector(type) ? LLVMGetElementType(type) : type;
+    return is_struct(type) || ir_is_vector(type) ? ir_member_type(type, index) : type;
 }
 
 LLVMValueRef ir_int(LLVMTypeRef type, int64_t number)
@@ -224,6 +275,12 @@ LLVMValueRef ir_after_phis(LLVMBasicBlockRef block)
 void ir_at_end(struct ir *ir, LLVMBasicBlockRef block)
 {
     LLVMPositionBuilderAtEnd(ir->builder, block);
+}
+
+void ir_at_end_without_line(struct ir *ir, LLVMBasicBlockRef block)
+{
+    ir_at_end(ir, block);
+    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
 }
 
 LLVMBasicBlockRef ir_here(const struct ir *ir)
@@ -355,6 +412,11 @@ LLVMValueRef ir_with_component(struct ir *ir, LLVMValueRef value, unsigned index
                : part;
 }
 
+void ir_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from)
+{
+    LLVMAddIncoming(phi, &value, &from, 1);
+}
+
 LLVMValueRef ir_join(struct ir *ir, LLVMValueRef one, LLVMBasicBlockRef one_block,
                      LLVMValueRef other, LLVMBasicBlockRef other_block)
 {
@@ -396,8 +458,7 @@ LLVMValueRef ir_intrinsic(struct ir *ir, const char *name, LLVMValueRef *args, u
 
 void ir_set_metadata(struct ir *ir, LLVMValueRef inst, const char *kind, LLVMMetadataRef node)
 {
-    LLVMSetMetadata(inst, LLVMGetMDKindIDInContext(ir->context, kind, (unsigned)strlen(kind)),
-                    LLVMMetadataAsValue(ir->context, node));
+    LLVMSetMetadata(inst, ir_metadata_kind(ir, kind), LLVMMetadataAsValue(ir->context, node));
 }
 
 void ir_hint_loop(struct ir *ir, LLVMValueRef latch_branch, const char *hint, unsigned number)
@@ -414,8 +475,7 @@ void ir_hint_loop(struct ir *ir, LLVMValueRef latch_branch, const char *hint, un
 bool ir_has_loop_hint(const struct ir *ir, LLVMValueRef latch_branch, const char *hint)
 {
     LLVMValueRef operands[2],
-        loop = LLVMGetMetadata(
-            latch_branch, LLVMGetMDKindIDInContext(ir->context, "llvm.loop", strlen("llvm.loop")));
+        loop = LLVMGetMetadata(latch_branch, ir_metadata_kind(ir, "llvm.loop"));
     if (!loop || LLVMGetMDNodeNumOperands(loop) != COUNT(operands))
         return false;
     LLVMGetMDNodeOperands(loop, operands);
@@ -425,7 +485,7 @@ bool ir_has_loop_hint(const struct ir *ir, LLVMValueRef latch_branch, const char
 
 void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t value)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    unsigned kind = ir_attribute_kind(name);
     assert(kind);
     LLVMAddAttributeAtIndex(fn, (unsigned)LLVMAttributeFunctionIndex,
                             LLVMCreateEnumAttribute(ir->context, kind, value));
@@ -433,7 +493,7 @@ void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t
 
 void ir_remove_attribute(LLVMValueRef fn, const char *name)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    unsigned kind = ir_attribute_kind(name);
     if (LLVMIsACallInst(fn))
         LLVMRemoveCallSiteEnumAttribute(fn, (unsigned)LLVMAttributeFunctionIndex, kind);
     else
@@ -455,6 +515,23 @@ LLVMValueRef ir_insert(struct ir *ir, LLVMValueRef inst)
     return inst;
 }
 
+void ir_move_here(struct ir *ir, LLVMValueRef inst)
+{
+    LLVMInstructionRemoveFromParent(inst);
+    ir_insert(ir, inst);
+}
+
+void ir_rename(LLVMValueRef value, const char *format, ...)
+{
+    struct text name = {0};
+    va_list args;
+    va_start(args, format);
+    text_vprintf(&name, format, args);
+    va_end(args);
+    LLVMSetValueName2(value, text_string(&name), name.length);
+    text_free(&name);
+}
+
 LLVMBasicBlockRef ir_split_before(struct ir *ir, LLVMValueRef inst)
 {
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(inst);
@@ -467,10 +544,8 @@ LLVMBasicBlockRef ir_split_before(struct ir *ir, LLVMValueRef inst)
     ir_insert(ir, terminator);
 
     ir_at_end(ir, head);
-    for (LLVMValueRef first; (first = LLVMGetFirstInstruction(tail)) != inst;) {
-        LLVMInstructionRemoveFromParent(first);
-        ir_insert(ir, first);
-    }
+    for (LLVMValueRef first; (first = LLVMGetFirstInstruction(tail)) != inst;)
+        ir_move_here(ir, first);
     LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(inst));
     return tail;
 }

@@ -27,6 +27,8 @@
 #define FOR_EACH_INST(inst, fn)                                                                    \
     for (LLVMValueRef inst = LLVMGetFirstInstruction(LLVMGetFirstBasicBlock(fn)), inst##_next;     \
          (inst) && (inst##_next = ir_following(inst), true); (inst) = inst##_next)
+#define FOR_EACH_PARAM(param, fn)                                                                  \
+    for (LLVMValueRef param = LLVMGetFirstParam(fn); param; (param) = LLVMGetNextParam(param))
 #define FOR_EACH_PHI(phi, block)                                                                   \
     for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi);                   \
          (phi) = LLVMGetNextInstruction(phi))
@@ -34,6 +36,8 @@
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; (use) = LLVMGetNextUse(use))
 
 typedef ARRAY(LLVMValueRef) value_list;
+typedef ARRAY(LLVMBasicBlockRef) block_list;
+typedef ARRAY(int) int_list;
 
 struct ir {
     LLVMContextRef context;
@@ -62,6 +66,13 @@ LLVMIntPredicate ir_signed_predicate(LLVMIntPredicate predicate);
 bool ir_is_sum(LLVMValueRef value);     /* an add, or an or of disjoint bits */
 bool ir_is_division(LLVMOpcode opcode); /* of integers, for the quotient or the remainder */
 bool ir_is_harmless_divisor(LLVMValueRef value); /* a constant without a 0 or a -1 */
+bool ir_has_one_use(LLVMValueRef value);
+bool ir_is_conditional(LLVMValueRef inst); /* a branch with two ways */
+bool ir_is_choice(LLVMValueRef value);     /* a phi or a select */
+/* What `value` may be a copy of, through phis, selects and freezes. The caller frees the list. */
+value_list ir_list_options(LLVMValueRef value);
+unsigned ir_attribute_kind(const char *name);
+unsigned ir_metadata_kind(const struct ir *ir, const char *name);
 bool ir_is_pointer(LLVMValueRef value);
 enum space ir_space(LLVMValueRef pointer);
 bool ir_is_vector(LLVMTypeRef type);
@@ -74,6 +85,7 @@ unsigned ir_trailing_zeros(uint64_t number); /* 64 for zero */
 /* The components of a value are a vector's elements, a struct's members, or the scalar itself. */
 unsigned ir_component_count(LLVMTypeRef type);
 LLVMTypeRef ir_component_type(LLVMTypeRef type, unsigned index);
+LLVMTypeRef ir_member_type(LLVMTypeRef type, unsigned index); /* of a struct, array or vector */
 
 /* Building. Where a type is a vector, constants are splats. */
 
@@ -87,6 +99,8 @@ void ir_before(struct ir *ir, LLVMValueRef inst);
 LLVMValueRef ir_point_after(LLVMValueRef inst);
 LLVMValueRef ir_after_phis(LLVMBasicBlockRef block); /* its first other instruction */
 void ir_at_end(struct ir *ir, LLVMBasicBlockRef block);
+/* The same, for code that belongs to no line of the source. */
+void ir_at_end_without_line(struct ir *ir, LLVMBasicBlockRef block);
 LLVMBasicBlockRef ir_here(const struct ir *ir);
 LLVMBasicBlockRef ir_new_block(struct ir *ir, const char *name); /* after the builder's block */
 LLVMValueRef ir_variable(struct ir *ir, LLVMTypeRef type); /* an alloca in the builder's function */
@@ -112,6 +126,7 @@ LLVMValueRef ir_store(struct ir *ir, LLVMValueRef value, LLVMValueRef pointer);
 LLVMValueRef ir_component(struct ir *ir, LLVMValueRef value, unsigned index);
 LLVMValueRef ir_with_component(struct ir *ir, LLVMValueRef value, unsigned index,
                                LLVMValueRef part);
+void ir_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from);
 LLVMValueRef ir_join(struct ir *ir, LLVMValueRef one, LLVMBasicBlockRef one_block,
                      LLVMValueRef other, LLVMBasicBlockRef other_block);
 /* A conditional branch that nearly always goes to `usual`. */
@@ -138,6 +153,8 @@ void ir_remove_attribute(LLVMValueRef fn, const char *name);
 void ir_replace(LLVMValueRef inst, LLVMValueRef value); /* and erases `inst` */
 /* Inserts at the builder an instruction that is in no block. It keeps its name and location. */
 LLVMValueRef ir_insert(struct ir *ir, LLVMValueRef inst);
+void ir_move_here(struct ir *ir, LLVMValueRef inst); /* the same, for one that is in a block */
+__attribute__((format(printf, 2, 3))) void ir_rename(LLVMValueRef value, const char *format, ...);
 /* Moves all that precedes `inst` in its block to a new block, which takes over the predecessors,
  * and leaves the builder at the end of that block for the caller to terminate. Returns the block of
  * `inst`. Splitting one block many times, from the top down, takes linear time. */

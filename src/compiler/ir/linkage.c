@@ -35,7 +35,7 @@ static void make_external(LLVMValueRef global, value_list *work)
         !strncmp(ir_name(global), LIBRARY_PREFIX, sizeof LIBRARY_PREFIX - 1))
         return;
     if (!*ir_name(global))
-        LLVMSetValueName2(global, "unnamed", strlen("unnamed"));
+        ir_rename(global, "unnamed");
     LLVMSetLinkage(global, LLVMExternalLinkage);
     ARRAY_PUSH(work, global);
 }

@@ -169,6 +169,28 @@ uint64_t op_constant(LLVMValueRef call, unsigned operand)
     return LLVMConstIntGetZExtValue(value);
 }
 
+void op_wrap_condition(struct unit *unit, enum op op, LLVMValueRef branch)
+{
+    LLVMValueRef condition = LLVMGetCondition(branch);
+    ir_before(&unit->ir, branch);
+    LLVMSetCondition(branch, op_build(unit, op, unit->ir.i1, &condition, 1));
+}
+
+void op_remove_opaque(LLVMValueRef fn, LLVMTypeRef type)
+{
+    FOR_EACH_INST(inst, fn)
+        if (LLVMTypeOf(inst) == type && op_of(inst) == OP_OPAQUE)
+            ir_replace(inst, LLVMGetOperand(inst, 0));
+}
+
+bool handle_is_only_accessed(LLVMValueRef handle)
+{
+    FOR_EACH_USE(use, handle)
+        if (!op_is_access(op_of(LLVMGetUser(use))))
+            return false;
+    return true;
+}
+
 LLVMValueRef op_decode(struct ir *ir, enum op op, LLVMValueRef word)
 {
     enum { NUMBER_BITS = 64 - ENCODED_OFFSET_BITS };
@@ -264,6 +286,22 @@ LLVMValueRef access_build(struct unit *unit, const struct access *access)
     unsigned count = 5U + (access->value != NULL) + (access->op == OP_ATOMIC);
     return op_build(unit, access->op, access->op == OP_STORE ? ir->none : access->type, args,
                     count);
+}
+
+struct access access_component(struct ir *ir, const struct access *whole, unsigned index)
+{
+    struct access part = *whole;
+    part.type = LLVMGetElementType(whole->type);
+    part.alignment = (unsigned)ir_store_bytes(ir, part.type);
+    part.offset = ir_binary_int(ir, LLVMAdd, whole->offset, (int64_t)index * part.alignment);
+    part.value = whole->value ? ir_component(ir, whole->value, index) : NULL;
+    return part;
+}
+
+enum space access_space(const struct unit *unit, const struct access *access)
+{
+    const struct object *object = unit_object(unit, access->handle);
+    return object ? object->space : access->space;
 }
 
 void access_add_flags(struct unit *unit, LLVMValueRef inst, unsigned flags)

@@ -87,6 +87,10 @@ LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMVal
                       unsigned count);
 LLVMValueRef op_build_query(struct unit *unit, unsigned what, unsigned dim, LLVMTypeRef type);
 uint64_t op_constant(LLVMValueRef call, unsigned operand);
+/* Has a branch take its condition through an OP_OPAQUE or an OP_ALONE. */
+void op_wrap_condition(struct unit *unit, enum op op, LLVMValueRef branch);
+void op_remove_opaque(LLVMValueRef fn, LLVMTypeRef type); /* each OP_OPAQUE of that type */
+bool handle_is_only_accessed(LLVMValueRef handle); /* as opposed to chosen, or made an address */
 /* Builds LLVM's own instruction before an OP_DIVIDE whose divisor is harmless; else returns NULL.
  */
 LLVMValueRef op_restore_division(struct ir *ir, LLVMValueRef division);
@@ -128,10 +132,13 @@ struct access {
 
 bool access_read(LLVMValueRef inst, struct access *access); /* false if it is no access */
 LLVMValueRef access_build(struct unit *unit, const struct access *access);
+/* The part of a vector's access that is to one component. Builds its offset and its value. */
+struct access access_component(struct ir *ir, const struct access *whole, unsigned index);
 void access_add_flags(struct unit *unit, LLVMValueRef inst, unsigned flags);
 /* What it accesses or, if only the run can tell, an object with the same size and layout. NULL if
  * there is none. */
 struct object *access_object(const struct unit *unit, const struct access *access);
+enum space access_space(const struct unit *unit, const struct access *access); /* as far as known */
 void access_set_family(struct unit *unit, LLVMValueRef inst, unsigned object);
 /* Whether it is at a constant offset, aligned and within a static object. */
 bool access_is_constant_within(const struct unit *unit, const struct access *access,

@@ -92,6 +92,13 @@ struct object *unit_object(const struct unit *unit, LLVMValueRef value)
     return entry ? &unit->objects.items[entry - 1] : NULL;
 }
 
+const struct arg_info *unit_argument(const struct unit *unit, const struct object *object)
+{
+    unsigned number = object ? unit_number(unit, object) : OBJECT_NONE;
+    return number && number <= unit->info->arg_count ? &unit->info->args[number - OBJECT_FIRST_ARG]
+                                                     : NULL;
+}
+
 bool object_is_static(const struct object *object)
 {
     return object && object->home != HOME_CALLER;
@@ -111,7 +118,7 @@ bool object_is_in_arena(const struct object *object)
 void unit_replace_kernel(struct unit *unit, LLVMTypeRef type)
 {
     LLVMValueRef old = unit->fn;
-    LLVMSetValueName2(old, "region", strlen("region"));
+    ir_rename(old, "region");
     unit->fn = LLVMAddFunction(unit->ir.module, unit->info->name, type);
     LLVMSetSubprogram(unit->fn, LLVMGetSubprogram(old));
     LLVMSetSubprogram(old, NULL);

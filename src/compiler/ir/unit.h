@@ -119,6 +119,14 @@ void unit_bind_object(struct unit *unit, LLVMValueRef pointer, unsigned number);
 /* The object that a handle or a bound pointer stands for; NULL if only the run can tell. The
  * pointer is good until the next object is added. */
 struct object *unit_object(const struct unit *unit, LLVMValueRef value);
+
+static inline unsigned unit_number(const struct unit *unit, const struct object *object)
+{
+    return (unsigned)(object - unit->objects.items);
+}
+
+/* The kernel's argument that an object stands for. NULL for any other object, and for NULL. */
+const struct arg_info *unit_argument(const struct unit *unit, const struct object *object);
 /* Whether its size is known, and its base aligned for any access. */
 bool object_is_static(const struct object *object);
 bool object_is_writable(const struct object *object); /* of a static one */

@@ -27,7 +27,7 @@ static void vectorise_walks(struct unit *unit, LLVMValueRef fn)
     struct cfg cfg;
     cfg_build(&cfg, fn);
     for (int i = 0; i < cfg.count; i++) {
-        LLVMValueRef branch = LLVMGetBasicBlockTerminator(cfg.blocks[i].ref);
+        LLVMValueRef branch = cfg_terminator(&cfg, i);
         ARRAY_FOR_EACH(succ, &cfg.blocks[i].succs)
             if (*succ <= i && !ir_has_loop_hint(&unit->ir, branch, HINT_ONLY_WALKS))
                 llvm_forbid_vectorising(&unit->ir, branch);

@@ -1,6 +1,5 @@
 /* Adds the struct abi_kernel through which the host finds everything else in the shared object. All
- * the members of its tables are pointers or 64-bit numbers. Needs: plain IR, unless the kernel is
- * refused. */
+ * the members of its tables are pointers or 64-bit numbers. Needs: a layout. */
 #include <assert.h>
 #include <string.h>
 

@@ -81,8 +81,7 @@ static void number_handles(struct unit *unit)
         if (object->handle) {
             LLVMReplaceAllUsesWith(
                 object->handle,
-                LLVMConstIntToPtr(ir_i64(&unit->ir, (uint64_t)(object - unit->objects.items)),
-                                  unit->ir.ptr));
+                LLVMConstIntToPtr(ir_i64(&unit->ir, unit_number(unit, object)), unit->ir.ptr));
             LLVMDeleteGlobal(object->handle);
             object->handle = NULL;
         }

@@ -19,8 +19,6 @@
 enum { MIN_KERNEL_SIZE = 600, MIN_PIECE_SIZE = 40, MIN_LOOP_SIZE = 8, MAX_PIECE_SIZE = 240 };
 enum { USUAL_BLOCK_INSTRUCTIONS = 16, MAX_BLOCK_INSTRUCTIONS = 800, SLOT_ALIGNMENT = 64 };
 
-typedef ARRAY(LLVMBasicBlockRef) block_list;
-
 struct outliner {
     struct ir *ir;
     LLVMValueRef kernel, memory; /* the latter stands for the memory until its size is known */
@@ -130,7 +128,7 @@ static void fetch_operands(struct outliner *outliner, LLVMValueRef fn)
             if (!owner || owner == fn)
                 continue;
             if (fn == outliner->kernel || !map_get(&loaded, value)) {
-                bool is_shared = LLVMGetNextUse(LLVMGetFirstUse(value));
+                bool is_shared = !ir_has_one_use(value);
                 uint64_t offset = keep(outliner, value);
                 if (fn != outliner->kernel && is_shared)
                     ir_before(ir, LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(fn)));
@@ -233,9 +231,7 @@ static void describe_piece(struct ir *ir, LLVMDIBuilderRef builder, LLVMValueRef
                LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) != file)
             location = LLVMDILocationGetInlinedAt(location);
         if (LLVMIsATerminatorInst(inst)) /* a loop's hints have locations too */
-            LLVMSetMetadata(inst,
-                            LLVMGetMDKindIDInContext(ir->context, "llvm.loop", strlen("llvm.loop")),
-                            NULL);
+            LLVMSetMetadata(inst, ir_metadata_kind(ir, "llvm.loop"), NULL);
         if (location)
             LLVMInstructionSetDebugLoc(inst, LLVMDIBuilderCreateDebugLocation(
                                                  ir->context, LLVMDILocationGetLine(location),

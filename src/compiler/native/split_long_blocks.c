@@ -1,11 +1,11 @@
 /* Cuts long blocks into stretches. LLVM selects and schedules the instructions of a block together,
- * in time that grows with the square of their number. Needs: polished functions. */
+ * in time that grows with the square of their number. Needs: cleaned-up functions. */
 #include "compiler/native/passes.h"
 
 /* Sizes are in instructions. A cut costs spills, and accesses to memory cost the most time. */
 enum { MAX_WHOLE_SIZE = 8000, STRETCH_SIZE = 2000, ACCESS_SIZE = 16 };
 
-static void shorten(struct ir *ir, LLVMValueRef fn, LLVMBasicBlockRef block)
+static void split_block(struct ir *ir, LLVMValueRef fn, LLVMBasicBlockRef block)
 {
     value_list starts = {0};
     unsigned size = 0;
@@ -28,5 +28,5 @@ void pass_split_long_blocks(struct unit *unit)
 {
     FOR_EACH_FUNCTION(fn, unit->ir.module)
         FOR_EACH_BLOCK(block, fn)
-            shorten(&unit->ir, fn, block);
+            split_block(&unit->ir, fn, block);
 }

@@ -1,6 +1,6 @@
 /* Turns a switch that only picks between a few cheap values into selects, in a kernel with many.
  * Each would otherwise become a dozen blocks with masks of their own, and LLVM does this only for
- * an `if`. Needs: bounds. */
+ * an `if`. Needs: checks. */
 #include "compiler/ir/ops.h"
 #include "compiler/opt/passes.h"
 #include "compiler/target/cost.h"
@@ -18,13 +18,13 @@ static bool can_run_anyway(LLVMValueRef inst)
            ir_is_intrinsic(inst, "llvm.fshl") || ir_is_intrinsic(inst, "llvm.fshr");
 }
 
-/* Where a way of a switch leads, past a block of its own that can run anyway. */
+/* Where a way of a switch leads. If `block` belongs to that way alone, that is the block after it,
+ * and the cost of running it for every way is added to `cycles`. */
 static LLVMBasicBlockRef end_of_way(const struct unit *unit, LLVMBasicBlockRef block,
                                     unsigned *cycles)
 {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-    if (LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block))) ||
-        LLVMGetNumSuccessors(branch) != 1)
+    if (!ir_has_one_use(LLVMBasicBlockAsValue(block)) || LLVMGetNumSuccessors(branch) != 1)
         return block;
     FOR_EACH_INST_IN(inst, block)
         if (inst != branch)
@@ -70,10 +70,8 @@ static void select_values(struct ir *ir, LLVMValueRef choice, LLVMBasicBlockRef 
     for (unsigned way = 0; way < ways; way++)
         if (LLVMGetSuccessor(choice, way) != merge)
             FOR_EACH_INST_IN(inst, LLVMGetSuccessor(choice, way))
-                if (!LLVMIsATerminatorInst(inst)) {
-                    LLVMInstructionRemoveFromParent(inst);
-                    ir_insert(ir, inst);
-                }
+                if (!LLVMIsATerminatorInst(inst))
+                    ir_move_here(ir, inst);
     FOR_EACH_PHI(phi, merge) {
         LLVMValueRef value = ir_incoming(phi, last_block_of(choice, 0, merge));
         for (unsigned way = 1; way < ways; way++)

@@ -10,7 +10,7 @@
 
 enum {
     MAX_CANDIDATES = 64,     /* earlier loads that are compared, so that the time stays linear */
-    MAX_WRITES_BETWEEN = 64, /* two loads, for the same reason */
+    MAX_WRITES_BETWEEN = 64, /* that are examined between two loads, for the same reason */
 };
 
 /* The flags say how each is checked, and only the earlier load's check is kept. */
@@ -38,13 +38,11 @@ static bool is_invariant(const struct unit *unit, const struct cfg *cfg, int hea
 static void hoist(struct unit *unit, const struct cfg *cfg, int header)
 {
     value_list writes = dependence_list_writes(unit, cfg, header);
-    LLVMValueRef entry =
-        LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[header].dominator].ref);
+    LLVMValueRef entry = LLVMGetBasicBlockTerminator(cfg_preheader(cfg, header));
     FOR_EACH_INST_IN(inst, cfg->blocks[header].ref)
         if (op_of(inst) == OP_LOAD && is_invariant(unit, cfg, header, inst, &writes)) {
-            LLVMInstructionRemoveFromParent(inst);
             ir_before(&unit->ir, entry);
-            ir_insert(&unit->ir, inst);
+            ir_move_here(&unit->ir, inst);
         }
     ARRAY_FREE(&writes);
 }
@@ -58,8 +56,8 @@ static bool is_unchanged_since(const struct unit *unit, const struct cfg *cfg,
     int from = cfg_block_of(cfg, earlier), to = cfg_block_of(cfg, load), last = NO_BLOCK;
     for (int loop = cfg->blocks[to].loop; loop > from; loop = cfg->blocks[loop].outer_loop)
         last = cfg->blocks[loop].loop_end;
-    size_t end = (size_t)(uintptr_t)map_get(
-        positions, last == NO_BLOCK ? load : LLVMGetBasicBlockTerminator(cfg->blocks[last].ref));
+    size_t end =
+        (size_t)(uintptr_t)map_get(positions, last == NO_BLOCK ? load : cfg_terminator(cfg, last));
     size_t start = (size_t)(uintptr_t)map_get(positions, earlier);
     for (size_t i = start; i < MIN(end, writes->count); i++)
         if (i - start > MAX_WRITES_BETWEEN || dependence_may_change(unit, writes->items[i], load))

@@ -1,6 +1,6 @@
 /* Answers the operations whose operands have become known: an image's format, an address space, a
  * load from a constant table, a division by a constant, and the object of a pointer that has
- * been in a variable. Needs: bounds. Keeps: the control-flow graph. */
+ * been in a variable. Needs: checks. Keeps: the control-flow graph. */
 #include "compiler/ir/ops.h"
 #include "compiler/opt/passes.h"
 
@@ -34,7 +34,7 @@ static LLVMValueRef fold_decoding(struct unit *unit, enum op op, LLVMValueRef wo
     if (op != OP_DECODE_NUMBER)
         return LLVMGetOperand(word, 1);
     const struct object *object = unit_object(unit, LLVMGetOperand(word, 0));
-    return object ? ir_i64(&unit->ir, (uint64_t)(object - unit->objects.items)) : NULL;
+    return object ? ir_i64(&unit->ir, unit_number(unit, object)) : NULL;
 }
 
 static LLVMValueRef fold(struct unit *unit, LLVMValueRef inst, enum op op)
@@ -51,7 +51,7 @@ static LLVMValueRef fold(struct unit *unit, LLVMValueRef inst, enum op op)
     const struct object *object = unit_object(unit, LLVMGetOperand(inst, 0));
     if (!object)
         return NULL;
-    size_t number = (size_t)(object - unit->objects.items), arg = number - OBJECT_FIRST_ARG;
+    size_t number = unit_number(unit, object), arg = number - OBJECT_FIRST_ARG;
     switch (op) {
     case OP_LOAD:
         return fold_load(unit, inst, object);

@@ -51,17 +51,14 @@ static void forward(struct unit *unit, const struct cfg *cfg, int header, LLVMVa
     LLVMValueRef is_made = memory_is_made(unit, &store);
     LLVMValueRef stored =
         is_made ? ir_select(ir, is_made, store.value, LLVMConstNull(store.type)) : store.value;
-    LLVMBasicBlockRef from[] = {cfg->blocks[cfg->blocks[header].dominator].ref,
-                                cfg->blocks[cfg->blocks[header].loop_end].ref};
-    ir_before(ir, LLVMGetBasicBlockTerminator(from[0]));
+    ir_before(ir, LLVMGetBasicBlockTerminator(cfg_preheader(cfg, header)));
     LLVMValueRef first = LLVMInstructionClone(load);
     LLVMSetOperand(first, 1,
                    loop_value_after(ir, cfg, header, LLVMGetOperand(load, 1), ir_i64(ir, 0)));
     ir_insert(ir, first);
     ir_before(ir, LLVMGetFirstInstruction(cfg->blocks[header].ref));
-    LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(load), "");
-    LLVMAddIncoming(phi, (LLVMValueRef[]){first, stored}, from, 2);
-    ir_replace(load, phi);
+    ir_replace(load,
+               ir_join(ir, first, cfg_preheader(cfg, header), stored, cfg_latch(cfg, header)));
 }
 
 /* Only loads in the header qualify: it runs whenever the preheader does, so no fault is invented.
@@ -73,7 +70,7 @@ static void forward_in(struct unit *unit, const struct cfg *cfg, int header)
     struct map passed = {0};
     FOR_EACH_INST_IN(inst, cfg->blocks[header].ref) {
         struct footprint load, store;
-        map_put(&passed, inst, inst);
+        map_add(&passed, inst);
         if (writes.count > MAX_WRITES || op_of(inst) != OP_LOAD ||
             !footprint_read(unit, inst, &load))
             continue;

@@ -10,17 +10,10 @@ struct family {
     struct map members;
 };
 
-static bool is_choice(LLVMValueRef value)
-{
-    return LLVMIsAPHINode(value) || LLVMIsASelectInst(value);
-}
-
 static void add(struct family *family, LLVMValueRef handle)
 {
-    if (map_get(&family->members, handle))
-        return;
-    map_put(&family->members, handle, handle);
-    ARRAY_PUSH(&family->handles, handle);
+    if (map_add(&family->members, handle))
+        ARRAY_PUSH(&family->handles, handle);
 }
 
 static bool is_alike(const struct object *one, const struct object *other)
@@ -37,13 +30,13 @@ static bool gather(const struct unit *unit, const struct object *first, struct f
     for (size_t i = 0; i < family->handles.count; i++) {
         LLVMValueRef handle = family->handles.items[i];
         for (unsigned k = LLVMIsASelectInst(handle) != NULL;
-             is_choice(handle) && k < ir_operand_count(handle); k++) {
+             ir_is_choice(handle) && k < ir_operand_count(handle); k++) {
             LLVMValueRef option = LLVMGetOperand(handle, k);
-            is_sound &= is_choice(option) || is_alike(first, unit_object(unit, option));
+            is_sound &= ir_is_choice(option) || is_alike(first, unit_object(unit, option));
             add(family, option);
         }
         FOR_EACH_USE(use, handle)
-            if (is_choice(LLVMGetUser(use)))
+            if (ir_is_choice(LLVMGetUser(use)))
                 add(family, LLVMGetUser(use));
             else
                 is_sound &= op_is_access(op_of(LLVMGetUser(use)));
@@ -53,7 +46,7 @@ static bool gather(const struct unit *unit, const struct object *first, struct f
 
 static void mark(struct unit *unit, LLVMValueRef handle, unsigned family)
 {
-    if (!is_choice(handle)) {
+    if (!ir_is_choice(handle)) {
         unit_object(unit, handle)->family = family;
         return;
     }
@@ -71,7 +64,7 @@ void pass_group_alike_arrays(struct unit *unit)
         family.handles.count = 0;
         if (gather(unit, object, &family) && family.handles.count > 1)
             ARRAY_FOR_EACH(handle, &family.handles)
-                mark(unit, *handle, (unsigned)(object - unit->objects.items));
+                mark(unit, *handle, unit_number(unit, object));
     }
     ARRAY_FREE(&family.handles);
     map_free(&family.members);

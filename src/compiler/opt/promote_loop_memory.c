@@ -19,7 +19,7 @@ struct promoter {
     const struct cfg *cfg;
     int header;
     value_list accesses; /* of the loop, in order; NULL once dealt with */
-    ARRAY(int) exiting, exits;
+    int_list exiting, exits;
 };
 
 static bool is_before_exits(const struct promoter *promoter, LLVMValueRef inst)
@@ -85,7 +85,7 @@ static void promote(struct promoter *promoter, LLVMValueRef first, LLVMValueRef 
     const struct cfg_block *blocks = promoter->cfg->blocks;
     struct access place, access;
     access_read(first, &place);
-    ir_before(ir, LLVMGetBasicBlockTerminator(blocks[blocks[promoter->header].dominator].ref));
+    ir_before(ir, LLVMGetBasicBlockTerminator(cfg_preheader(promoter->cfg, promoter->header)));
     LLVMValueRef variable = ir_variable(ir, place.type);
     LLVMValueRef start =
         place.value ? LLVMConstNull(place.type) : ir_insert(ir, LLVMInstructionClone(first));

@@ -1,5 +1,5 @@
 /* Turns a private object into SSA values once each access to it is at a constant offset and in
- * bounds, as happens when loops are unrolled. Needs: bounds. Keeps: the control-flow graph.
+ * bounds, as happens when loops are unrolled. Needs: checks. Keeps: the control-flow graph.
  *
  * The object is cut into equal cells, each a variable of its own. SROA
  * would do that too, but may give up on a piece when accesses of unlike types overlap. */

@@ -41,7 +41,7 @@ static bool has_long_chain(LLVMValueRef fn)
         for (unsigned i = 0; LLVMIsABinaryOperator(inst) && i < 2; i++) {
             LLVMValueRef operand = LLVMGetOperand(inst, i);
             bool is_link = LLVMGetInstructionOpcode(operand) == LLVMGetInstructionOpcode(inst) &&
-                           !LLVMGetNextUse(LLVMGetFirstUse(operand));
+                           ir_has_one_use(operand);
             count += is_link ? (uintptr_t)map_get(&terms, operand) : 1;
         }
         if (count)

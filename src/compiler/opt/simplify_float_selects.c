@@ -24,7 +24,7 @@ static bool is_number(LLVMValueRef value, value_list *assumed, int *budget)
     if (is_extreme(value))
         return is_number(LLVMGetOperand(value, 0), assumed, budget) ||
                is_number(LLVMGetOperand(value, 1), assumed, budget);
-    if (!LLVMIsAPHINode(value) && !LLVMIsASelectInst(value))
+    if (!ir_is_choice(value))
         return LLVMIsASIToFPInst(value) || LLVMIsAUIToFPInst(value);
     ARRAY_FOR_EACH(phi, assumed)
         if (*phi == value)
@@ -65,28 +65,23 @@ static void simplify_extremes(struct unit *unit)
     ARRAY_FREE(&assumed);
 }
 
-/* LLVM turns a short branch into a select, as in `if (ok && d < best) best = d`, on any condition
- * but such a comparison. So that is hidden from it meanwhile. */
+/* LLVM turns a short branch into a select, unless its condition compares floating-point numbers, as
+ * in `if (ok && d < best) best = d`. So such conditions are hidden while it runs. */
 static void flatten_branches(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
     bool has_any = false;
     FOR_EACH_BLOCK(block, unit->fn) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-        if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch) ||
-            !LLVMIsAFCmpInst(LLVMGetCondition(branch)))
+        if (!ir_is_conditional(branch) || !LLVMIsAFCmpInst(LLVMGetCondition(branch)))
             continue;
-        ir_before(ir, branch);
-        LLVMValueRef comparison = LLVMGetCondition(branch);
-        LLVMSetCondition(branch, op_build(unit, OP_OPAQUE, ir->i1, &comparison, 1));
+        op_wrap_condition(unit, OP_OPAQUE, branch);
         has_any = true;
     }
     if (!has_any)
         return;
     ir_run(ir, unit->fn, "simplifycfg");
-    FOR_EACH_INST(inst, unit->fn)
-        if (op_of(inst) == OP_OPAQUE && LLVMTypeOf(inst) == ir->i1)
-            ir_replace(inst, LLVMGetOperand(inst, 0));
+    op_remove_opaque(unit->fn, ir->i1);
 }
 
 void pass_simplify_float_selects(struct unit *unit)

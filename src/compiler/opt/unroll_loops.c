@@ -14,14 +14,12 @@ enum {
     MAX_TRIANGLE_SIDE = 32             /* iterations: see has_large_triangle() */
 };
 
-typedef ARRAY(int) header_list;
-
 struct search {
     const struct unit *unit;
     const struct cfg *cfg;
     struct map seen;
-    header_list headers; /* of the loops whose counters have been met */
-    bool has_data;       /* has been met too, which no unrolling makes constant */
+    int_list headers; /* of the loops whose counters have been met */
+    bool has_data;    /* an index depends on data, which no unrolling makes constant */
 };
 
 static bool is_data(const struct unit *unit, LLVMValueRef op)
@@ -37,9 +35,8 @@ static void find_loops_behind(struct search *search, LLVMValueRef index, unsigne
 {
     const struct cfg *cfg = search->cfg;
     int block = cfg_block_of(cfg, index);
-    if (block == NO_BLOCK || !depth || map_get(&search->seen, index))
+    if (block == NO_BLOCK || !depth || !map_add(&search->seen, index))
         return;
-    map_put(&search->seen, index, index);
     if (op_of(index) != OP_NONE) {
         search->has_data |= is_data(search->unit, index);
         if (op_of(index) == OP_LOAD) /* a table may hold the index */
@@ -49,16 +46,9 @@ static void find_loops_behind(struct search *search, LLVMValueRef index, unsigne
     if (LLVMIsAPHINode(index) && cfg_is_header(cfg, block))
         ARRAY_PUSH(&search->headers, block);
     else if (LLVMIsAPHINode(index)) /* the branch that chooses */
-        find_loops_behind(
-            search, LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[block].dominator].ref),
-            depth - 1);
+        find_loops_behind(search, cfg_terminator(cfg, cfg->blocks[block].dominator), depth - 1);
     for (unsigned i = 0; i < ir_operand_count(index); i++)
         find_loops_behind(search, LLVMGetOperand(index, i), depth - 1);
-}
-
-static LLVMValueRef latch_branch(const struct cfg *cfg, int header)
-{
-    return LLVMGetBasicBlockTerminator(cfg->blocks[cfg->blocks[header].loop_end].ref);
 }
 
 static bool has_constant_bound(const struct cfg *cfg, int header, int64_t *bound)
@@ -69,7 +59,7 @@ static bool has_constant_bound(const struct cfg *cfg, int header, int64_t *bound
 
 /* Unrolling a long loop can give each copy of an inner one a constant bound. The code then grows
  * with the square of the length, since LLVM's limit is for each loop alone. */
-static bool has_large_triangle(const struct cfg *cfg, const header_list *headers)
+static bool has_large_triangle(const struct cfg *cfg, const int_list *headers)
 {
     ARRAY_FOR_EACH(outer, headers) {
         int64_t side;
@@ -98,6 +88,13 @@ static void choose_loops_over(const struct unit *unit, const struct cfg *cfg,
     map_free(&search.seen);
 }
 
+/* 1 for a loop whose length is not known, or is more than LLVM unrolls. */
+static uint64_t estimate_copies(const struct cfg *cfg, int header)
+{
+    uint64_t iterations = loop_estimate_iterations(cfg, header);
+    return iterations && iterations <= MAX_UNROLLED_ITERATIONS ? iterations : 1;
+}
+
 /* LLVM obeys a request to unroll whatever the size, so a nest of short loops could grow without
  * limit. Inner loops, which come later in the graph, have the first claim. */
 static void unroll_chosen_loops(struct ir *ir, const struct cfg *cfg, const bool *is_chosen)
@@ -107,11 +104,9 @@ static void unroll_chosen_loops(struct ir *ir, const struct cfg *cfg, const bool
         const struct cfg_block *block = &cfg->blocks[i];
         FOR_EACH_INST_IN(inst, block->ref)
             sizes[i]++;
-        uint64_t copies = is_chosen[i] ? loop_estimate_iterations(cfg, i) : 0;
-        uint64_t unrolled =
-            is_chosen[i] * sizes[i] * (copies && copies <= MAX_UNROLLED_ITERATIONS ? copies : 1);
+        uint64_t unrolled = is_chosen[i] ? sizes[i] * estimate_copies(cfg, i) : 0;
         if (unrolled && unrolled <= MAX_UNROLLED_INSTRUCTIONS) {
-            ir_hint_loop(ir, latch_branch(cfg, i), "llvm.loop.unroll.full", 0);
+            ir_hint_loop(ir, cfg_terminator(cfg, block->loop_end), "llvm.loop.unroll.full", 0);
             sizes[i] = unrolled;
         }
         int around = cfg_is_header(cfg, i) ? block->outer_loop : block->loop;

@@ -275,22 +275,21 @@ static void write_for_object(struct writer *writer, struct task task, unsigned n
 struct candidates {
     bool *has; /* by object */
     bool is_looked_up;
-    struct map seen;
 };
 
-static void find_candidates(struct writer *writer, LLVMValueRef handle, struct candidates *found)
+static struct candidates find_candidates(const struct unit *unit, LLVMValueRef handle)
 {
-    const struct object *object = unit_object(writer->unit, handle);
-    if (object) {
-        found->has[object - writer->unit->objects.items] = true;
-    } else if (!LLVMIsAPHINode(handle) && !LLVMIsASelectInst(handle) &&
-               !LLVMIsAFreezeInst(handle)) {
-        found->is_looked_up |= !LLVMIsUndef(handle);
-    } else if (!map_get(&found->seen, handle)) {
-        map_put(&found->seen, handle, handle);
-        for (unsigned i = LLVMIsASelectInst(handle) != NULL; i < ir_operand_count(handle); i++)
-            find_candidates(writer, LLVMGetOperand(handle, i), found);
+    struct candidates found = {.has = alloc_array(unit->objects.count, sizeof(bool))};
+    value_list options = ir_list_options(handle);
+    ARRAY_FOR_EACH(option, &options) {
+        const struct object *object = unit_object(unit, *option);
+        if (object)
+            found.has[unit_number(unit, object)] = true;
+        else
+            found.is_looked_up |= !LLVMIsUndef(*option);
     }
+    ARRAY_FREE(&options);
+    return found;
 }
 
 /* A private array that is never changed may have given way to its constant initialiser. */
@@ -305,8 +304,7 @@ static bool may_be_found(const struct writer *writer, unsigned number, enum spac
 static void write_for_any_object(struct writer *writer, struct task task)
 {
     size_t count = writer->unit->objects.count;
-    struct candidates found = {.has = alloc_array(count, sizeof(bool))};
-    find_candidates(writer, task.access.handle, &found);
+    struct candidates found = find_candidates(writer->unit, task.access.handle);
     writer_line(writer, "uint object = %s;", leaf_of(writer, task.access.handle, 0));
     writer_line(writer, "ulong offset = %s;", task.offset);
     task.offset = "offset";
@@ -330,7 +328,6 @@ static void write_for_any_object(struct writer *writer, struct task task)
         write_for_object(writer, task, OBJECT_NONE);
     writer_line(writer, "}");
     free(found.has);
-    map_free(&found.seen);
 }
 
 static void write_task(struct writer *writer, struct task task)
@@ -339,7 +336,7 @@ static void write_task(struct writer *writer, struct task task)
     task.offset = leaf_of(writer, task.access.offset, 0);
     writer_line(writer, "{");
     if (object)
-        write_for_object(writer, task, (unsigned)(object - writer->unit->objects.items));
+        write_for_object(writer, task, unit_number(writer->unit, object));
     else
         write_for_any_object(writer, task);
     writer_line(writer, "}");

@@ -54,7 +54,8 @@ const char *writer_query(const struct writer *writer, enum query what, unsigned 
     return queries[what].range == RANGE_COUNT ? own : spell_range(writer, queries[what].range, dim);
 }
 
-/* A piece works it out afresh. Its true ids would have to be kept in registers to the end. */
+/* In a slice of a launch it is worked out afresh, since the ids from the kernel's start would
+ * otherwise stay in registers to its end. */
 const char *writer_linear_id(const struct writer *writer)
 {
     const char *id = "0ul";

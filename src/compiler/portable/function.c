@@ -31,14 +31,10 @@ static const char *spell_jump(struct function *function, LLVMValueRef terminator
     LLVMBasicBlockRef to = LLVMGetSuccessor(terminator, index);
     struct text jump = {0};
     text_puts(&jump, "{ ");
-    FOR_EACH_PHI(phi, to) {
-        unsigned edge = 0;
-        while (LLVMGetIncomingBlock(phi, edge) != from)
-            edge++;
+    FOR_EACH_PHI(phi, to)
         for (unsigned i = 0; i < leaf_count(LLVMTypeOf(phi)); i++)
             text_printf(&jump, "%s = %s; ", phi_inbox(function->writer, phi, i),
-                        leaf_of(function->writer, LLVMGetIncomingValue(phi, edge), i));
-    }
+                        leaf_of(function->writer, ir_incoming(phi, from), i));
     text_printf(&jump, "%s }", spell_goto(function, cfg_number(&function->cfg, to)));
     return text_take(&jump);
 }

@@ -47,7 +47,7 @@ bool reach_read(const struct writer *writer, LLVMValueRef inst, struct reach *re
     if (!access_read(inst, &access))
         return false;
     const struct object *object = unit_object(writer->unit, access.handle);
-    unsigned number = object ? (unsigned)(object - writer->unit->objects.items) : OBJECT_NONE;
+    unsigned number = object ? unit_number(writer->unit, object) : OBJECT_NONE;
     if (number == OBJECT_NONE)
         return false;
     *reach = reach_of(writer, &access, number);

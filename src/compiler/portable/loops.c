@@ -2,7 +2,7 @@
  * loop that they all stay in their objects.
  *
  * A value is `first + slope * u`, wrapping, where u goes from 0 to at most `span`. If the counter's
- * step is a constant then u counts rounds; otherwise it is how far the counter has come, which
+ * step is a constant then u counts iterations; otherwise it is how far the counter has come, which
  * saves a division. Where both ends, worked out without wrapping, are below a limit, so is all that
  * lies between. */
 #include <inttypes.h>
@@ -23,7 +23,7 @@ struct search {
     struct quick_loop *loop;
     LLVMValueRef counter;
     const char *stride; /* its step, without the sign */
-    bool counts_rounds;
+    bool counts_iterations;
     unsigned parts_left;
     struct text needs; /* the conditions on which the course in hand is right */
 };
@@ -43,7 +43,7 @@ static unsigned bits_of(LLVMValueRef value)
     return bits == 32 || bits == 64 ? bits : 0;
 }
 
-/* What each round adds to a phi of the header, or NULL. */
+/* What each iteration adds to a phi of the header, or NULL. */
 static LLVMValueRef step_of(const struct search *search, LLVMValueRef phi)
 {
     struct counter counter;
@@ -119,7 +119,7 @@ static bool find_span(struct search *search)
     const char *bound = leaf_of(writer, ending.bound, 0);
     const char *low = is_down ? bound : start, *high = is_down ? start : bound;
     search->stride = text_format("(%s%s)", is_down ? "-" : "", leaf_of(writer, step, 0));
-    search->counts_rounds = is_fixed;
+    search->counts_iterations = is_fixed;
     struct text *test = &search->loop->test;
     text_puts(test, "true");
     if (!is_exact)
@@ -142,7 +142,8 @@ static const char *cast(const char *types, const char *value)
     return value ? text_format("(%s%s)", types, value) : NULL;
 }
 
-/* Nothing wraps unseen, since the whole way is under 2^31 and so is a 32-bit limit. */
+/* Adds the conditions that both ends of a course are below `limit`. The distance between them is
+ * held under 2^31, and so is a 32-bit limit, so a course that wraps around cannot meet them. */
 static void need_below(struct search *search, struct course course, unsigned bits,
                        const char *limit)
 {
@@ -212,8 +213,8 @@ static bool follow(struct search *search, LLVMValueRef value, struct course *cou
     if (step) {
         const char *one = bits_of(value) > 32 ? "1ul" : "1u";
         *course = (struct course){phi_inbox(writer, value, 0),
-                                  search->counts_rounds ? leaf_of(writer, step, 0) : one};
-        return search->counts_rounds || value == search->counter;
+                                  search->counts_iterations ? leaf_of(writer, step, 0) : one};
+        return search->counts_iterations || value == search->counter;
     }
     LLVMOpcode opcode = ir_opcode(value);
     if (opcode == LLVMTrunc || opcode == LLVMSExt || opcode == LLVMZExt)
@@ -244,7 +245,7 @@ static void add_walk(struct search *search, LLVMValueRef access, const struct re
                 scale);
     if (course.slope)
         text_printf(&loop->advance, "%s += (long)((int)%s * %" PRIu64 "ul * %s); ", pointer,
-                    course.slope, scale, search->counts_rounds ? "1" : search->stride);
+                    course.slope, scale, search->counts_iterations ? "1" : search->stride);
     ARRAY_PUSH(&loop->walks, (struct walk){access, pointer});
 }
 
@@ -289,16 +290,15 @@ void quick_loop_find(struct writer *writer, const struct cfg *cfg, int header,
     *loop = (struct quick_loop){0};
     if (!can_be_copied(&search) || !find_span(&search))
         return;
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
-            struct reach reach;
-            struct course course;
-            search.parts_left = MOST_PARTS;
-            if (loop->walks.count < MOST_WALKS && reach_read(writer, inst, &reach) &&
-                follow(&search, reach.position, &course))
-                add_walk(&search, inst, &reach, course);
-            text_free(&search.needs);
-        }
+    FOR_EACH_INST_IN_LOOP(inst, cfg, header) {
+        struct reach reach;
+        struct course course;
+        search.parts_left = MOST_PARTS;
+        if (loop->walks.count < MOST_WALKS && reach_read(writer, inst, &reach) &&
+            follow(&search, reach.position, &course))
+            add_walk(&search, inst, &reach, course);
+        text_free(&search.needs);
+    }
 }
 
 void quick_loop_free(struct quick_loop *loop)

@@ -12,8 +12,7 @@ static const struct object *object_at(const struct writer *writer, unsigned numb
 
 static const struct arg_info *arg_of(const struct writer *writer, unsigned number)
 {
-    const struct kernel_info *info = writer->unit->info;
-    return number && number <= info->arg_count ? &info->args[number - OBJECT_FIRST_ARG] : NULL;
+    return unit_argument(writer->unit, object_at(writer, number));
 }
 
 static bool is_buffer(const struct arg_info *arg)

@@ -17,11 +17,9 @@ static unsigned first_leaf_of_member(LLVMValueRef inst)
     unsigned first = 0;
     for (unsigned level = 0; level < LLVMGetNumIndices(inst); level++) {
         unsigned member = LLVMGetIndices(inst)[level];
-        bool is_array = LLVMGetTypeKind(type) == LLVMArrayTypeKind;
         for (unsigned i = 0; i < member; i++)
-            first +=
-                leaf_count(is_array ? LLVMGetElementType(type) : LLVMStructGetTypeAtIndex(type, i));
-        type = is_array ? LLVMGetElementType(type) : LLVMStructGetTypeAtIndex(type, member);
+            first += leaf_count(ir_member_type(type, i));
+        type = ir_member_type(type, member);
     }
     return first;
 }

@@ -47,8 +47,7 @@ static LLVMTypeRef find_member(LLVMTypeRef type, unsigned *index, unsigned *memb
     if (kind != LLVMStructTypeKind && kind != LLVMVectorTypeKind && kind != LLVMArrayTypeKind)
         return NULL;
     for (*member = 0;; ++*member) {
-        LLVMTypeRef inner = kind == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, *member)
-                                                       : LLVMGetElementType(type);
+        LLVMTypeRef inner = ir_member_type(type, *member);
         if (*index < leaf_count(inner))
             return inner;
         *index -= leaf_count(inner);

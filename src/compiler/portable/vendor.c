@@ -48,11 +48,8 @@ static bool is_vendors(const char *symbol)
 void vendor_set_aside(LLVMModuleRef module)
 {
     FOR_EACH_FUNCTION(fn, module)
-        if (LLVMIsDeclaration(fn) && is_vendors(ir_name(fn))) {
-            char *name = text_format("__belay_" PREFIX "%s", ir_name(fn));
-            LLVMSetValueName2(fn, name, strlen(name));
-            free(name);
-        }
+        if (LLVMIsDeclaration(fn) && is_vendors(ir_name(fn)))
+            ir_rename(fn, "__belay_" PREFIX "%s", ir_name(fn));
 }
 
 bool vendor_is_printf(LLVMValueRef inst)

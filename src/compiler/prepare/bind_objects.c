@@ -153,8 +153,7 @@ static LLVMValueRef build_query(struct unit *unit, unsigned what, unsigned dim)
     LLVMValueRef query = op_build_query(unit, what, dim, ir->i32);
     LLVMAddCallSiteAttribute(
         query, LLVMAttributeReturnIndex,
-        LLVMCreateConstantRangeAttribute(ir->context, LLVMGetEnumAttributeKindForName("range", 5),
-                                         32, &low, &high));
+        LLVMCreateConstantRangeAttribute(ir->context, ir_attribute_kind("range"), 32, &low, &high));
     return ir_resize(ir, query, ir->i64);
 }
 

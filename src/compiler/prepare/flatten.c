@@ -15,16 +15,14 @@
 #include "compiler/prepare/inline.h"
 #include "compiler/prepare/passes.h"
 
-/* A copy of a struct parameter gets its name with a number appended. Reports drop all from the dot.
+/* LLVM names a copy of a struct parameter by appending a number. Reports cut a name at its first
+ * dot, so with one at the end they show the source's name.
  */
 static void end_names_with_dot(LLVMValueRef fn)
 {
-    for (LLVMValueRef param = LLVMGetFirstParam(fn); param; param = LLVMGetNextParam(param))
-        if (param_by_value_type(param)) {
-            char *name = text_format("%s.", ir_name(param));
-            LLVMSetValueName2(param, name, strlen(name));
-            free(name);
-        }
+    FOR_EACH_PARAM(param, fn)
+        if (param_by_value_type(param))
+            ir_rename(param, "%s.", ir_name(param));
 }
 
 #define PINNED "belay.pinned"
@@ -50,7 +48,7 @@ static void pin_load(struct ir *ir, LLVMValueRef inst)
 
 static void unpin_loads(struct ir *ir, LLVMValueRef fn)
 {
-    unsigned kind = LLVMGetMDKindIDInContext(ir->context, PINNED, sizeof PINNED - 1);
+    unsigned kind = ir_metadata_kind(ir, PINNED);
     FOR_EACH_INST(inst, fn)
         if (LLVMGetMetadata(inst, kind)) {
             LLVMSetVolatile(inst, false);
@@ -90,7 +88,8 @@ static bool is_hint(LLVMValueRef inst)
     return false;
 }
 
-/* Those whose divisors inlining has made constant. Returns whether there were any. */
+/* Gives LLVM back the divisions whose divisors inlining has made constant. False if there are none.
+ */
 static bool restore_divisions(struct ir *ir, LLVMValueRef fn)
 {
     bool has_any = false;

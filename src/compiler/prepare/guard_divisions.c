@@ -5,7 +5,7 @@
 #include "compiler/ir/ops.h"
 #include "compiler/prepare/passes.h"
 
-static void make_safe(struct unit *unit, LLVMValueRef inst)
+static void guard_division(struct unit *unit, LLVMValueRef inst)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
     if (!ir_is_division(opcode) || ir_is_harmless_divisor(LLVMGetOperand(inst, 1)))
@@ -21,5 +21,5 @@ void pass_guard_divisions(struct unit *unit)
     FOR_EACH_FUNCTION(fn, unit->ir.module)
         if (!LLVMIsDeclaration(fn))
             FOR_EACH_INST(inst, fn)
-                make_safe(unit, inst);
+                guard_division(unit, inst);
 }

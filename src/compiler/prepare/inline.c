@@ -76,7 +76,7 @@ static void inline_from(struct ir *ir, const struct graph *graph, size_t first)
 
 static bool takes_pointer(LLVMValueRef fn)
 {
-    for (LLVMValueRef param = LLVMGetFirstParam(fn); param; param = LLVMGetNextParam(param))
+    FOR_EACH_PARAM(param, fn)
         if (LLVMGetTypeKind(LLVMTypeOf(param)) == LLVMPointerTypeKind)
             return true;
     return false;

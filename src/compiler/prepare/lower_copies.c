@@ -12,7 +12,7 @@ enum {
 static uint64_t param_alignment(LLVMValueRef call, unsigned index)
 {
     LLVMAttributeRef attribute =
-        LLVMGetCallSiteEnumAttribute(call, index + 1, LLVMGetEnumAttributeKindForName("align", 5));
+        LLVMGetCallSiteEnumAttribute(call, index + 1, ir_attribute_kind("align"));
     return attribute ? LLVMGetEnumAttributeValue(attribute) : 1;
 }
 
@@ -76,8 +76,8 @@ static void copy_in_loop(struct ir *ir, LLVMValueRef call, LLVMTypeRef type, LLV
                is_backward ? ir_select(ir, is_backward, ir_binary(ir, LLVMSub, count, next), step)
                            : step);
     LLVMBuildCondBr(ir->builder, ir_compare(ir, LLVMIntULT, next, count), loop, done);
-    LLVMAddIncoming(step, (LLVMValueRef[]){ir_i64(ir, 0), next},
-                    (LLVMBasicBlockRef[]){before, loop}, 2);
+    ir_add_incoming(step, ir_i64(ir, 0), before);
+    ir_add_incoming(step, next, loop);
 }
 
 static bool is_private(LLVMValueRef pointer)
@@ -122,12 +122,6 @@ static unsigned member_count(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type) : 0;
 }
 
-static LLVMTypeRef member_type(LLVMTypeRef type, unsigned index)
-{
-    return LLVMGetTypeKind(type) == LLVMArrayTypeKind ? LLVMGetElementType(type)
-                                                      : LLVMStructGetTypeAtIndex(type, index);
-}
-
 /* Stores `value` or, if that is NULL, loads and returns a `type`. */
 static LLVMValueRef access_members(struct ir *ir, LLVMTypeRef type, LLVMValueRef pointer,
                                    LLVMValueRef value)
@@ -139,7 +133,7 @@ static LLVMValueRef access_members(struct ir *ir, LLVMTypeRef type, LLVMValueRef
         LLVMValueRef address = LLVMBuildGEP2(ir->builder, type, pointer,
                                              (LLVMValueRef[]){ir_i32(ir, 0), ir_i32(ir, i)}, 2, "");
         LLVMValueRef member =
-            access_members(ir, member_type(type, i), address,
+            access_members(ir, ir_member_type(type, i), address,
                            value ? LLVMBuildExtractValue(ir->builder, value, i, "") : NULL);
         if (!value)
             whole = LLVMBuildInsertValue(ir->builder, whole, member, i, "");
@@ -157,7 +151,7 @@ static LLVMValueRef choose_member(struct ir *ir, LLVMValueRef choice, unsigned m
         return ir_select(ir, LLVMGetOperand(choice, 0), one,
                          LLVMBuildExtractValue(ir->builder, LLVMGetOperand(choice, 2), member, ""));
     }
-    LLVMValueRef phi = LLVMBuildPhi(ir->builder, member_type(LLVMTypeOf(choice), member), "");
+    LLVMValueRef phi = LLVMBuildPhi(ir->builder, ir_member_type(LLVMTypeOf(choice), member), "");
     struct map parts = {0}; /* a switch may lead here twice from one block */
     for (unsigned i = 0; i < LLVMCountIncoming(choice); i++) {
         LLVMBasicBlockRef from = LLVMGetIncomingBlock(choice, i);
@@ -166,7 +160,7 @@ static LLVMValueRef choose_member(struct ir *ir, LLVMValueRef choice, unsigned m
             map_put(
                 &parts, from,
                 LLVMBuildExtractValue(ir->builder, LLVMGetIncomingValue(choice, i), member, ""));
-        LLVMAddIncoming(phi, &(LLVMValueRef){map_get(&parts, from)}, &from, 1);
+        ir_add_incoming(phi, map_get(&parts, from), from);
     }
     map_free(&parts);
     return phi;
@@ -175,7 +169,7 @@ static LLVMValueRef choose_member(struct ir *ir, LLVMValueRef choice, unsigned m
 static void split_choice(struct ir *ir, LLVMValueRef choice)
 {
     unsigned count = member_count(LLVMTypeOf(choice));
-    if (!count || (!LLVMIsAPHINode(choice) && !LLVMIsASelectInst(choice)))
+    if (!count || !ir_is_choice(choice))
         return;
     value_list members = {0};
     for (unsigned i = 0; i < count; i++)

@@ -4,14 +4,9 @@
 #include "compiler/ir/ir.h"
 #include "compiler/prepare/passes.h"
 
-static bool has_one_use(LLVMValueRef value)
-{
-    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
 static bool is_shared_vector_load(LLVMValueRef value)
 {
-    return LLVMIsALoadInst(value) && ir_is_vector(LLVMTypeOf(value)) && has_one_use(value) &&
+    return LLVMIsALoadInst(value) && ir_is_vector(LLVMTypeOf(value)) && ir_has_one_use(value) &&
            ir_space(LLVMGetOperand(value, 0)) != SPACE_PRIVATE;
 }
 
@@ -44,7 +39,7 @@ static void narrow_store(struct ir *ir, LLVMValueRef store)
     LLVMValueRef merged = LLVMGetOperand(store, 0);
     bool is_insert = LLVMIsAInsertElementInst(merged);
     if (!(is_insert || (LLVMIsAShuffleVectorInst(merged) && is_blend(merged))) ||
-        !has_one_use(merged))
+        !ir_has_one_use(merged))
         return;
     LLVMValueRef old = LLVMGetOperand(merged, 0), fresh = LLVMGetOperand(merged, 1);
     if (!is_shared_vector_load(old) || LLVMGetOperand(old, 0) != LLVMGetOperand(store, 1) ||

@@ -18,8 +18,7 @@ static void drop_metadata(struct ir *ir, LLVMValueRef load)
 {
     for (size_t i = 0; i < COUNT(promising_metadata); i++) {
         const char *name = promising_metadata[i];
-        LLVMSetMetadata(load, LLVMGetMDKindIDInContext(ir->context, name, (unsigned)strlen(name)),
-                        NULL);
+        LLVMSetMetadata(load, ir_metadata_kind(ir, name), NULL);
     }
 }
 
@@ -30,7 +29,7 @@ static void drop_attributes(LLVMValueRef owner)
     unsigned count = is_call ? ir_operand_count(owner) : LLVMCountParams(owner);
     for (size_t i = 0; i < COUNT(promising_attributes); i++) {
         const char *name = promising_attributes[i];
-        unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+        unsigned kind = ir_attribute_kind(name);
         for (unsigned index = LLVMAttributeReturnIndex; index <= count; index++)
             (is_call ? LLVMRemoveCallSiteEnumAttribute
                      : LLVMRemoveEnumAttributeAtIndex)(owner, index, kind);
@@ -74,8 +73,7 @@ static LLVMValueRef build_without_flags(struct ir *ir, LLVMValueRef inst)
     case LLVMPHI:
         phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(inst), "");
         for (unsigned i = 0; i < count; i++)
-            LLVMAddIncoming(phi, &(LLVMValueRef){LLVMGetIncomingValue(inst, i)},
-                            &(LLVMBasicBlockRef){LLVMGetIncomingBlock(inst, i)}, 1);
+            ir_add_incoming(phi, LLVMGetIncomingValue(inst, i), LLVMGetIncomingBlock(inst, i));
         return phi;
     case LLVMSelect:
         return ir_select(ir, in[0], in[1], in[2]);
@@ -107,7 +105,7 @@ static void allow_all_numbers(struct ir *ir, LLVMValueRef inst)
     ir_replace(inst, plain);
 }
 
-static void define_instruction(struct ir *ir, LLVMValueRef inst)
+static void remove_poison(struct ir *ir, LLVMValueRef inst)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
     ir_drop_poison_flags(inst);
@@ -130,6 +128,6 @@ void pass_remove_poison(struct unit *unit)
             drop_attributes(fn);
         if (!LLVMIsDeclaration(fn))
             FOR_EACH_INST(inst, fn)
-                define_instruction(&unit->ir, inst);
+                remove_poison(&unit->ir, inst);
     }
 }

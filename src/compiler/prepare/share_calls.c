@@ -82,11 +82,9 @@ static LLVMValueRef merge_argument(struct ir *ir, const value_list *calls, const
         return point_at(ir, place, LLVMTypeOf(first));
     ir_before(ir, LLVMGetFirstInstruction(shared));
     LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(first), "");
-    for (size_t i = 0; i < jumps->count; i++) {
-        LLVMValueRef value = LLVMGetOperand(calls->items[i], arg);
-        LLVMBasicBlockRef from = LLVMGetInstructionParent(jumps->items[i]);
-        LLVMAddIncoming(phi, &value, &from, 1);
-    }
+    for (size_t i = 0; i < jumps->count; i++)
+        ir_add_incoming(phi, LLVMGetOperand(calls->items[i], arg),
+                        LLVMGetInstructionParent(jumps->items[i]));
     return phi;
 }
 
@@ -104,7 +102,7 @@ static void lead_back(struct ir *ir, const value_list *calls, LLVMValueRef merge
         if (LLVMGetFirstUse(call)) {
             ir_before(ir, call);
             result = LLVMBuildPhi(ir->builder, LLVMTypeOf(call), "");
-            LLVMAddIncoming(result, &merged, &shared, 1);
+            ir_add_incoming(result, merged, shared);
         }
         ir_replace(call, result);
     }
@@ -114,14 +112,12 @@ static void lead_back(struct ir *ir, const value_list *calls, LLVMValueRef merge
 static void merge_calls(struct ir *ir, LLVMValueRef caller, const value_list *calls)
 {
     LLVMBasicBlockRef shared = LLVMAppendBasicBlockInContext(ir->context, caller, "shared");
-    ir_at_end(ir, shared);
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    ir_at_end_without_line(ir, shared);
     LLVMValueRef number = LLVMBuildPhi(ir->builder, ir->i32, "call");
     value_list jumps = {0};
     ARRAY_FOR_EACH(call, calls) {
         ir_split_before(ir, *call);
-        LLVMValueRef own_number = ir_i32(ir, jumps.count);
-        LLVMAddIncoming(number, &own_number, (LLVMBasicBlockRef[]){ir_here(ir)}, 1);
+        ir_add_incoming(number, ir_i32(ir, jumps.count), ir_here(ir));
         ARRAY_PUSH(&jumps, LLVMBuildBr(ir->builder, shared));
     }
     LLVMValueRef merged = LLVMInstructionClone(calls->items[0]);
@@ -132,7 +128,8 @@ static void merge_calls(struct ir *ir, LLVMValueRef caller, const value_list *ca
     ARRAY_FREE(&jumps);
 }
 
-/* On the ways that are never taken a pointer is its own base, so that its origin stays known. */
+/* Returns a variable that holds the value of `inst`. For a pointer it starts as the pointer's base,
+ * so that the origin is known even on the paths that are never taken. */
 static LLVMValueRef keep_in_variable(struct ir *ir, LLVMValueRef inst)
 {
     LLVMValueRef base = inst;
@@ -148,7 +145,8 @@ static LLVMValueRef keep_in_variable(struct ir *ir, LLVMValueRef inst)
     return variable;
 }
 
-/* The switch seems to lead from any call to what follows any other, past the values between. */
+/* To LLVM, the switch can lead from any call to the code after any other, and so skip the
+ * definition of a value that is used there. Such values go through variables. */
 static void restore_dominance(struct ir *ir, LLVMValueRef fn)
 {
     struct cfg cfg;

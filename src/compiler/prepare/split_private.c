@@ -50,7 +50,7 @@ static unsigned find_hazards(struct walk *walk, LLVMValueRef pointer, uint64_t o
             hazards |= HAZARD_OVERRUN;
         if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == pointer)
             hazards |= HAZARD_STORED;
-        bool is_merge = LLVMIsASelectInst(user) || LLVMIsAPHINode(user);
+        bool is_merge = ir_is_choice(user);
         if (is_merge ? map_get(&walk->merges, use) != NULL
                      : LLVMIsAGetElementPtrInst(user) && !gep_is_constant(walk->ir, user, &step)) {
             hazards |= HAZARD_CHOSEN;
@@ -71,7 +71,8 @@ static unsigned hazards_of(struct ir *ir, LLVMValueRef alloca)
     return hazards;
 }
 
-/* Behind an opaque zero, which is an i32 if it is to be uncovered again. */
+/* Hides a variable from SROA, by adding an opaque zero to its address. The zero is an i32 if
+ * split_once() is to remove it again, and otherwise an i64. */
 static void hide(struct unit *unit, LLVMValueRef alloca, bool is_for_now)
 {
     struct ir *ir = &unit->ir;
@@ -121,7 +122,7 @@ static bool forward_constant_copy(struct ir *ir, LLVMValueRef alloca)
 /* All work-items share the bytes of a struct argument, so each gets a copy to write to. */
 static void copy_struct_arguments(struct ir *ir, LLVMValueRef fn)
 {
-    for (LLVMValueRef param = LLVMGetFirstParam(fn); param; param = LLVMGetNextParam(param)) {
+    FOR_EACH_PARAM(param, fn) {
         if (!param_by_value_type(param))
             continue;
         ir_before(ir, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(fn)));
@@ -155,8 +156,9 @@ static bool forward_constant_copies(struct unit *unit)
     return is_changed;
 }
 
-/* Splitting a struct uncovers the accesses through the pointers in it, so what they point to sits
- * this round out. Returns how many variables did. */
+/* Splitting a struct uncovers the accesses through the pointers in it, which may be faulty. So a
+ * variable that such a pointer leads to waits for the next call. Returns how many variables wait.
+ */
 static size_t split_once(struct unit *unit)
 {
     value_list allocas = list_allocas(unit->fn);
@@ -168,9 +170,7 @@ static size_t split_once(struct unit *unit)
         count += hazards == HAZARD_STORED;
     }
     ir_run(&unit->ir, unit->fn, "sroa<preserve-cfg>");
-    FOR_EACH_INST(inst, unit->fn)
-        if (op_of(inst) == OP_OPAQUE && LLVMTypeOf(inst) == unit->ir.i32)
-            ir_replace(inst, LLVMGetOperand(inst, 0));
+    op_remove_opaque(unit->fn, unit->ir.i32);
     ARRAY_FREE(&allocas);
     return count;
 }

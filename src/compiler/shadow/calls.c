@@ -4,6 +4,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "compiler/analysis/cfg.h"
 #include "compiler/ir/ops.h"
 
 /* Sets of Clang's numbers for memory_order and memory_scope. */
@@ -86,22 +87,16 @@ static bool is_marker(LLVMValueRef inst, enum op op, enum call_kind kind)
     return op_of(inst) == op && op_constant(inst, 0) == kind;
 }
 
-static void find_from(struct map *found, LLVMValueRef enter, LLVMValueRef inst)
-{
-    for (; inst && op_of(inst) != OP_LEAVE && !map_get(found, inst);
-         inst = LLVMGetNextInstruction(inst)) {
-        map_put(found, inst, enter);
-        for (unsigned i = 0; LLVMIsATerminatorInst(inst) && i < LLVMGetNumSuccessors(inst); i++)
-            find_from(found, enter, LLVMGetFirstInstruction(LLVMGetSuccessor(inst, i)));
-    }
-}
-
 struct map calls_find(const struct unit *unit, enum call_kind kind)
 {
-    struct map found = {0};
+    struct map found = {0}, leaves = {0};
+    FOR_EACH_INST(inst, unit->fn)
+        if (op_of(inst) == OP_LEAVE)
+            map_add(&leaves, inst);
     FOR_EACH_INST(inst, unit->fn)
         if (is_marker(inst, OP_ENTER, kind))
-            find_from(&found, inst, LLVMGetNextInstruction(inst));
+            cfg_mark_reached(LLVMGetNextInstruction(inst), &leaves, &found, inst);
+    map_free(&leaves);
     return found;
 }
 

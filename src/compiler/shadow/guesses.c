@@ -3,6 +3,7 @@
  * whether to try at all, as in an atomic maximum. */
 #include "compiler/shadow/guesses.h"
 
+#include "compiler/analysis/cfg.h"
 #include "compiler/ir/ops.h"
 
 enum { MAX_ADDRESS_DEPTH = 10 };
@@ -50,12 +51,9 @@ static bool is_shared_write(const struct unit *unit, LLVMValueRef inst)
 
 static void add_users(LLVMValueRef value, struct map *seen, value_list *pending)
 {
-    FOR_EACH_USE(use, value) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (!map_get(seen, user))
-            ARRAY_PUSH(pending, user);
-        map_put(seen, user, user);
-    }
+    FOR_EACH_USE(use, value)
+        if (map_add(seen, LLVMGetUser(use)))
+            ARRAY_PUSH(pending, LLVMGetUser(use));
 }
 
 /* `source` and the instructions that its value reaches, through private memory too, up to the
@@ -64,7 +62,7 @@ static struct map find_dependants(const struct unit *unit, LLVMValueRef source)
 {
     struct map dependants = {0};
     value_list pending = {0};
-    map_put(&dependants, source, source);
+    map_add(&dependants, source);
     add_users(source, &dependants, &pending);
     while (pending.count) {
         LLVMValueRef inst = pending.items[--pending.count];
@@ -91,29 +89,13 @@ static bool is_heeded(const struct unit *unit, LLVMValueRef swap)
     return has_effect;
 }
 
-/* Adds to `reached` the instructions that may run after `start` before any of `ends` does. */
-static void walk_from(LLVMValueRef start, const struct map *ends, struct map *reached)
-{
-    value_list pending = {0};
-    ARRAY_PUSH(&pending, LLVMGetNextInstruction(start));
-    while (pending.count)
-        for (LLVMValueRef inst = pending.items[--pending.count];
-             inst && !map_get(ends, inst) && !map_get(reached, inst);
-             inst = LLVMGetNextInstruction(inst)) {
-            map_put(reached, inst, inst);
-            for (unsigned i = 0; LLVMIsATerminatorInst(inst) && i < LLVMGetNumSuccessors(inst); i++)
-                ARRAY_PUSH(&pending, LLVMGetFirstInstruction(LLVMGetSuccessor(inst, i)));
-        }
-    ARRAY_FREE(&pending);
-}
-
 /* Whether a block that only `branch` leads to has a write among `unvalidated`. */
 static bool guards_write(const struct unit *unit, LLVMValueRef branch,
                          const struct map *unvalidated)
 {
     for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++) {
         LLVMBasicBlockRef block = LLVMGetSuccessor(branch, i);
-        if (LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block))))
+        if (!ir_has_one_use(LLVMBasicBlockAsValue(block)))
             continue;
         FOR_EACH_INST_IN(inst, block)
             if (map_get(unvalidated, inst) && is_shared_write(unit, inst))
@@ -128,18 +110,18 @@ static bool is_acted_on_early(const struct unit *unit, LLVMValueRef load,
                               const struct map *dependants, const struct map *ends)
 {
     struct map unvalidated = {0}, retried = {0};
-    walk_from(load, ends, &unvalidated);
+    cfg_mark_reached(LLVMGetNextInstruction(load), ends, &unvalidated, load);
     bool has_branch = false, is_acted_on = false;
-    MAP_FOR_EACH(entry, &unvalidated)
-        if (map_get(dependants, entry->value)) {
+    MAP_FOR_EACH(entry, dependants)
+        if (map_get(&unvalidated, entry->key)) {
             is_acted_on |= is_shared_write(unit, entry->value);
             has_branch |= LLVMIsATerminatorInst(entry->value) != NULL;
         }
     MAP_FOR_EACH(entry, ends)
         if (has_branch && entry->value != load)
-            walk_from(entry->value, ends, &retried);
-    MAP_FOR_EACH(entry, &unvalidated)
-        is_acted_on |= map_get(dependants, entry->value) && LLVMIsATerminatorInst(entry->value) &&
+            cfg_mark_reached(LLVMGetNextInstruction(entry->value), ends, &retried, load);
+    MAP_FOR_EACH(entry, dependants)
+        is_acted_on |= map_get(&unvalidated, entry->key) && LLVMIsATerminatorInst(entry->value) &&
                        !map_get(&retried, entry->value) &&
                        guards_write(unit, entry->value, &unvalidated);
     map_free(&unvalidated);
@@ -159,11 +141,11 @@ static bool is_guess(const struct unit *unit, LLVMValueRef load, const struct ac
         if (!dependants.count)
             dependants = find_dependants(unit, load);
         if (map_get(&dependants, access.expected))
-            map_put(&ends, *swap, *swap);
+            map_add(&ends, *swap);
     }
     bool is_validated = ends.count > 0;
     if (is_validated) {
-        map_put(&ends, load, load);
+        map_add(&ends, load);
         is_validated = !is_acted_on_early(unit, load, &dependants, &ends);
     }
     map_free(&dependants);
@@ -183,7 +165,7 @@ struct map guesses_find(const struct unit *unit)
     FOR_EACH_INST(inst, unit->fn)
         if (swaps.count && access_read(inst, &access) && !access.value &&
             !(access.flags & ACCESS_ATOMIC) && is_guess(unit, inst, &access, &swaps))
-            map_put(&guesses, inst, inst);
+            map_add(&guesses, inst);
     ARRAY_FREE(&swaps);
     return guesses;
 }

@@ -8,7 +8,7 @@
 
 #include "compiler/ir/unit.h"
 
-/* The set of those loads, for the caller to free. Needs: bounds, and no watches yet. */
+/* The set of those loads, for the caller to free. Needs: checks, and no watches yet. */
 struct map guesses_find(const struct unit *unit);
 
 #endif

@@ -1,5 +1,6 @@
 /* Tells the host of each access that could be half of a data race, and of each atomic, fence and
- * sub-group barrier that could order one. Needs: bounds. Keeps: the control-flow graph. */
+ * sub-group barrier that could order one. Needs: checks. Keeps: the control-flow graph. */
+#include "compiler/analysis/cfg.h"
 #include "compiler/ir/ops.h"
 #include "compiler/shadow/calls.h"
 #include "compiler/shadow/guesses.h"
@@ -14,19 +15,7 @@ struct watcher {
     bool has_fences, has_atomics, has_loose_pointers;
 };
 
-static enum space space_of(const struct unit *unit, const struct access *access)
-{
-    const struct object *object = unit_object(unit, access->handle);
-    return object ? object->space : access->space;
-}
-
 /* ---- Local memory that is only read between two barriers ---- */
-
-struct interval {
-    value_list loads, starts;
-    struct map blocks, written;
-    bool may_write_any;
-};
 
 static bool orders_local_memory(LLVMValueRef inst)
 {
@@ -35,44 +24,38 @@ static bool orders_local_memory(LLVMValueRef inst)
            (flags & FENCE_LOCAL);
 }
 
-static void visit(const struct unit *unit, struct interval *interval, LLVMValueRef inst)
+static bool may_be_local(const struct unit *unit, const struct access *access)
 {
-    struct access access;
-    if (LLVMIsATerminatorInst(inst)) {
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(inst); i++) {
-            LLVMBasicBlockRef next = LLVMGetSuccessor(inst, i);
-            if (!map_get(&interval->blocks, next))
-                ARRAY_PUSH(&interval->starts, LLVMGetFirstInstruction(next));
-            map_put(&interval->blocks, next, next);
-        }
-    } else if (access_read(inst, &access) && (space_of(unit, &access) == SPACE_LOCAL ||
-                                              space_of(unit, &access) == SPACE_GENERIC)) {
-        if (access.value)
-            map_put(&interval->written, access.handle, inst);
-        else
-            ARRAY_PUSH(&interval->loads, inst);
-        interval->may_write_any |= access.value && !unit_object(unit, access.handle);
-    }
+    return access_space(unit, access) == SPACE_LOCAL || access_space(unit, access) == SPACE_GENERIC;
 }
 
-static void find_contested_from(struct watcher *pass, LLVMValueRef start)
+static void find_contested_from(struct watcher *pass, LLVMValueRef start,
+                                const struct map *barriers)
 {
-    struct interval interval = {0};
-    ARRAY_PUSH(&interval.starts, start);
-    while (interval.starts.count)
-        for (LLVMValueRef inst = interval.starts.items[--interval.starts.count];
-             inst && !orders_local_memory(inst); inst = LLVMGetNextInstruction(inst))
-            visit(pass->unit, &interval, inst);
-    ARRAY_FOR_EACH(load, &interval.loads) {
-        LLVMValueRef handle = LLVMGetOperand(*load, 0);
-        if (interval.may_write_any || map_get(&interval.written, handle) ||
-            (interval.written.count && !unit_object(pass->unit, handle)))
-            map_put(&pass->contested, *load, *load);
+    struct map interval = {0}, written = {0};
+    value_list loads = {0};
+    bool may_write_any = false;
+    cfg_mark_reached(start, barriers, &interval, start);
+    MAP_FOR_EACH(entry, &interval) {
+        LLVMValueRef inst = (LLVMValueRef)entry->key;
+        struct access access;
+        if (!access_read(inst, &access) || !may_be_local(pass->unit, &access))
+            continue;
+        if (access.value)
+            map_add(&written, access.handle);
+        else
+            ARRAY_PUSH(&loads, inst);
+        may_write_any |= access.value && !unit_object(pass->unit, access.handle);
     }
-    ARRAY_FREE(&interval.loads);
-    ARRAY_FREE(&interval.starts);
-    map_free(&interval.blocks);
-    map_free(&interval.written);
+    ARRAY_FOR_EACH(load, &loads) {
+        LLVMValueRef handle = LLVMGetOperand(*load, 0);
+        if (may_write_any || map_get(&written, handle) ||
+            (written.count && !unit_object(pass->unit, handle)))
+            map_add(&pass->contested, *load);
+    }
+    ARRAY_FREE(&loads);
+    map_free(&interval);
+    map_free(&written);
 }
 
 /* ---- Accesses ---- */
@@ -81,14 +64,14 @@ static bool may_race(const struct watcher *pass, LLVMValueRef inst, const struct
 {
     const struct unit *unit = pass->unit;
     const struct object *object = unit_object(unit, access->handle);
-    enum space space = space_of(unit, access);
+    enum space space = access_space(unit, access);
     if (space == SPACE_PRIVATE || (object && (object->is_trusted || !object_is_writable(object))))
         return false;
     if (space == SPACE_LOCAL)
         return access->value || map_get(&pass->contested, inst);
-    size_t arg = object ? (size_t)(object - unit->objects.items) - OBJECT_FIRST_ARG : SIZE_MAX;
-    return arg >= unit->info->arg_count || unit->info->args[arg].may_be_written ||
-           pass->has_loose_pointers || !unit_has(unit, VARIANT_DISJOINT);
+    const struct arg_info *arg = unit_argument(unit, object);
+    return !arg || arg->may_be_written || pass->has_loose_pointers ||
+           !unit_has(unit, VARIANT_DISJOINT);
 }
 
 /* A bit for each component that counts. Clang loads a whole vector for `v[i].x`, and stores four
@@ -148,13 +131,9 @@ static void watch_components(struct watcher *pass, LLVMValueRef inst, const stru
         watch(pass, inst, whole, NULL);
         return;
     }
-    struct access part = *whole;
-    part.type = LLVMGetElementType(whole->type);
-    part.alignment = (unsigned)ir_store_bytes(ir, part.type);
     for (unsigned i = 0; i < count; i++)
         if (!used || (used >> i & 1)) {
-            part.offset = ir_binary_int(ir, LLVMAdd, whole->offset, (int64_t)i * part.alignment);
-            part.value = whole->value ? ir_component(ir, whole->value, i) : NULL;
+            struct access part = access_component(ir, whole, i);
             watch(pass, inst, &part, NULL);
         }
 }
@@ -204,15 +183,19 @@ static void watch_fence(struct watcher *pass, LLVMValueRef fence)
 static void survey(struct watcher *pass)
 {
     LLVMValueRef fn = pass->unit->fn;
-    find_contested_from(pass, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(fn)));
+    struct map barriers = {0};
     FOR_EACH_INST(inst, fn) {
         struct access access;
         pass->has_fences |= LLVMIsAFenceInst(inst) != NULL;
         pass->has_loose_pointers |= op_of(inst) == OP_FIND;
         pass->has_atomics |= access_read(inst, &access) && (access.flags & ACCESS_ATOMIC);
         if (orders_local_memory(inst))
-            find_contested_from(pass, LLVMGetNextInstruction(inst));
+            map_add(&barriers, inst);
     }
+    find_contested_from(pass, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(fn)), &barriers);
+    MAP_FOR_EACH(entry, &barriers)
+        find_contested_from(pass, LLVMGetNextInstruction(entry->value), &barriers);
+    map_free(&barriers);
 }
 
 void pass_instrument_races(struct unit *unit)

@@ -1,7 +1,7 @@
 /* Finds uses of uninitialised values. Each object that can hold any gets a shadow of the same size
  * with the tags of its bytes, and each access a shadow access, which is then optimised and
  * vectorised like the kernel's own. The host hears only of a taint that reaches a branch, an
- * address or global memory. Needs: bounds, a marked source. Keeps: the control-flow graph. */
+ * address or global memory. Needs: checks, a marked source. Keeps: the control-flow graph. */
 #include <string.h>
 
 #include <llvm-c/DebugInfo.h>
@@ -41,14 +41,6 @@ static bool has_loose_address(const struct unit *unit)
     return false;
 }
 
-static bool is_only_accessed(const struct object *object)
-{
-    FOR_EACH_USE(use, object->handle)
-        if (!op_is_access(op_of(LLVMGetUser(use))))
-            return false;
-    return true;
-}
-
 /* The block of a printf's arguments, whose address goes to the host alone. */
 static bool is_only_printed(const struct object *object)
 {
@@ -63,7 +55,7 @@ static void add_shadows(struct unit *unit, size_t count)
     for (size_t i = 0; i < count; i++) {
         struct object shadow = unit->objects.items[i];
         if (!is_followed(&shadow) ||
-            (is_loose && shadow.home == HOME_PRIVATE && !is_only_accessed(&shadow))) {
+            (is_loose && shadow.home == HOME_PRIVATE && !handle_is_only_accessed(shadow.handle))) {
             unit->objects.items[i].is_unfollowed =
                 shadow.home == HOME_PRIVATE && !is_only_printed(&shadow);
             continue;
@@ -111,8 +103,7 @@ static LLVMValueRef build_shadow_handle(struct shadows *pass, LLVMValueRef handl
     map_put(&pass->handles, handle, phi);
     for (unsigned i = 0; i < LLVMCountIncoming(handle); i++) {
         LLVMValueRef incoming = shadow_handle(pass, LLVMGetIncomingValue(handle, i));
-        LLVMBasicBlockRef from = LLVMGetIncomingBlock(handle, i);
-        LLVMAddIncoming(phi, &incoming, &from, 1);
+        ir_add_incoming(phi, incoming, LLVMGetIncomingBlock(handle, i));
     }
     return phi;
 }
@@ -137,19 +128,13 @@ static bool has_shadow(const struct shadows *pass, const struct access *access)
     return !object || object->shadow;
 }
 
-static enum space space_of(const struct shadows *pass, const struct access *access)
-{
-    const struct object *object = unit_object(pass->unit, access->handle);
-    return object ? object->space : access->space;
-}
-
 /* One of two values of a type, by whether the access is to global memory. */
 static LLVMValueRef if_global(struct shadows *pass, const struct access *access, LLVMValueRef yes,
                               LLVMValueRef no)
 {
     struct ir *ir = pass->ir;
-    if (space_of(pass, access) != SPACE_GENERIC)
-        return space_of(pass, access) == SPACE_GLOBAL ? yes : no;
+    if (access_space(pass->unit, access) != SPACE_GENERIC)
+        return access_space(pass->unit, access) == SPACE_GLOBAL ? yes : no;
     LLVMValueRef space =
         op_build(pass->unit, OP_SPACE, ir->i32, (LLVMValueRef[]){access->handle}, 1);
     return ir_select(ir, ir_compare_int(ir, LLVMIntEQ, space, SPACE_GLOBAL), yes, no);
@@ -187,7 +172,8 @@ static LLVMValueRef load_tags(struct shadows *pass, const struct access *access)
     struct ir *ir = pass->ir;
     LLVMValueRef bytes = access_shadow(pass, *access, NULL), origin;
     const struct object *object = unit_object(pass->unit, access->handle);
-    if (space_of(pass, access) != SPACE_GLOBAL && space_of(pass, access) != SPACE_CONSTANT)
+    if (access_space(pass->unit, access) != SPACE_GLOBAL &&
+        access_space(pass->unit, access) != SPACE_CONSTANT)
         return bytes;
     if (object) {
         origin = ir_i32(ir, (uint64_t)MIN(object - pass->unit->objects.items, TAG_UNKNOWN));
@@ -208,7 +194,8 @@ static void store_tags(struct shadows *pass, LLVMValueRef inst, const struct acc
     LLVMValueRef bytes = tags_fit(ir, access->type)
                              ? spread_bytes(&pass->spread, access->value)
                              : LLVMConstNull(LLVMIntTypeInContext(ir->context, bits));
-    if (tags && space_of(pass, access) != SPACE_PRIVATE && space_of(pass, access) != SPACE_LOCAL) {
+    if (tags && access_space(pass->unit, access) != SPACE_PRIVATE &&
+        access_space(pass->unit, access) != SPACE_LOCAL) {
         bool has_bytes = map_get(&pass->spread.bytewise, access->value);
         LLVMValueRef taint = has_bytes ? taint_within(ir, tags) : tags;
         suspect(pass, inst, SINK_STORE,
@@ -256,7 +243,7 @@ static LLVMValueRef update_tags(struct shadows *pass, LLVMValueRef inst,
     suspect(pass, inst, SINK_STORE, if_global(pass, access, taint, none));
     LLVMValueRef bytes =
         bytes_of_taint(ir, if_global(pass, access, none, taint), bytes_type(ir, access->type));
-    if (has_shadow(pass, access) && space_of(pass, access) != SPACE_GLOBAL)
+    if (has_shadow(pass, access) && access_space(pass->unit, access) != SPACE_GLOBAL)
         access_shadow(pass, *access, bytes);
     return bytes;
 }
@@ -277,7 +264,7 @@ static void follow_access(struct shadows *pass, LLVMValueRef inst, const struct 
         if (is_source)
             map_put(&pass->spread.tags, inst, load_tags(pass, access));
         LLVMValueRef enter = map_get(&pass->calls, inst);
-        if (enter && space_of(pass, access) == SPACE_GLOBAL && has_shadow(pass, access))
+        if (enter && access_space(pass->unit, access) == SPACE_GLOBAL && has_shadow(pass, access))
             store_pixel_tags(pass, inst, access, call_value(enter));
         else
             store_tags(pass, inst, access);
@@ -304,7 +291,7 @@ static void follow(struct shadows *pass, LLVMValueRef inst)
             (uintptr_t)map_get(&pass->origins, (void *)(uintptr_t)(op_constant(inst, 0) + 1));
         map_put(&pass->spread.tags, inst,
                 bytes_filled(ir, bytes_type(ir, LLVMTypeOf(inst)), ir_i32(ir, origin)));
-    } else if (LLVMIsASwitchInst(inst) || (LLVMIsABranchInst(inst) && LLVMIsConditional(inst))) {
+    } else if (LLVMIsASwitchInst(inst) || ir_is_conditional(inst)) {
         LLVMValueRef condition =
             LLVMIsASwitchInst(inst) ? LLVMGetOperand(inst, 0) : LLVMGetCondition(inst);
         ir_before(ir, inst);
@@ -323,24 +310,12 @@ static bool is_source(const struct shadows *pass, LLVMValueRef inst)
     return op_of(inst) == OP_UNSET || (access_read(inst, &access) && has_shadow(pass, &access));
 }
 
-static value_list in_order_of_dominance(LLVMValueRef fn)
-{
-    value_list all = {0};
-    struct cfg cfg;
-    cfg_build(&cfg, fn);
-    for (int i = 0; i < cfg.count; i++)
-        FOR_EACH_INST_IN(inst, cfg.blocks[i].ref)
-            ARRAY_PUSH(&all, inst);
-    cfg_free(&cfg);
-    return all;
-}
-
 void pass_instrument_uninitialized(struct unit *unit)
 {
     struct shadows pass = {
         .unit = unit, .ir = &unit->ir, .spread = {.unit = unit, .ir = &unit->ir}};
     pass.calls = calls_find(unit, CALL_WRITE_IMAGE);
-    value_list original = in_order_of_dominance(unit->fn);
+    value_list original = cfg_list_instructions(unit->fn);
     size_t object_count = unit->objects.count;
     ARRAY_FOR_EACH(inst, &original)
         if (op_of(*inst) == OP_UNSET)

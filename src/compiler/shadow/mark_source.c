@@ -16,8 +16,7 @@
 
 bool is_from_source(const struct ir *ir, LLVMValueRef inst)
 {
-    return LLVMGetMetadata(
-        inst, LLVMGetMDKindIDInContext(ir->context, SOURCE_MARK, sizeof SOURCE_MARK - 1));
+    return LLVMGetMetadata(inst, ir_metadata_kind(ir, SOURCE_MARK));
 }
 
 /* Such a variable is left alone, so that it can still give way to the constant that it copies. */

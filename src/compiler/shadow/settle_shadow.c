@@ -6,8 +6,8 @@
 
 static bool is_image(const struct unit *unit, const struct object *object)
 {
-    size_t arg = object ? (size_t)(object - unit->objects.items) - OBJECT_FIRST_ARG : SIZE_MAX;
-    return arg < unit->info->arg_count && unit->info->args[arg].arg_class == ARG_IMAGE;
+    const struct arg_info *arg = unit_argument(unit, object);
+    return arg && arg->arg_class == ARG_IMAGE;
 }
 
 /* The largest power of two of which a well-aligned access's offset and size are both multiples.
@@ -19,52 +19,44 @@ static uint64_t granule_of(const struct abi_site *site, bool is_pixel)
     return both & -both;
 }
 
-static void refine(struct object *object, uint64_t granule_bytes)
-{
-    object->granule_bytes =
-        object->granule_bytes ? MIN(object->granule_bytes, granule_bytes) : granule_bytes;
-}
-
 static bool is_shared(const struct object *object)
 {
     return object->space != SPACE_PRIVATE && object->home != HOME_CONSTANT && !object->is_trusted &&
            !object->is_shadow;
 }
 
+static void refine(struct object *object, uint64_t granule_bytes)
+{
+    if (is_shared(object) && (!object->granule_bytes || granule_bytes < object->granule_bytes))
+        object->granule_bytes = granule_bytes;
+}
+
 /* Refines each object that a handle may stand for. Object 0 stands for what the kernel reaches only
  * through pointers in memory. */
-static void refine_behind(struct unit *unit, LLVMValueRef handle, uint64_t granule_bytes,
-                          struct map *seen)
+static void refine_behind(struct unit *unit, LLVMValueRef handle, uint64_t granule_bytes)
 {
-    struct object *known = unit_object(unit, handle);
-    if (map_get(seen, handle))
-        return;
-    map_put(seen, handle, handle);
-    if (known) {
-        if (is_shared(known))
+    value_list options = ir_list_options(handle);
+    ARRAY_FOR_EACH(option, &options) {
+        struct object *known = unit_object(unit, *option);
+        if (known)
             refine(known, granule_bytes);
-    } else if (LLVMIsAPHINode(handle) || LLVMIsASelectInst(handle)) {
-        for (unsigned i = LLVMIsASelectInst(handle) != NULL; i < ir_operand_count(handle); i++)
-            refine_behind(unit, LLVMGetOperand(handle, i), granule_bytes, seen);
-    } else {
-        ARRAY_FOR_EACH(object, &unit->objects)
-            if (is_shared(object))
+        else
+            ARRAY_FOR_EACH(object, &unit->objects)
                 refine(object, granule_bytes);
     }
+    ARRAY_FREE(&options);
 }
 
 static void settle_watch(struct unit *unit, LLVMValueRef watch, uint64_t *count)
 {
-    LLVMValueRef handle = LLVMGetOperand(watch, 0);
+    LLVMValueRef handle = LLVMGetOperand(watch, WATCH_HANDLE);
     const struct object *object = unit_object(unit, handle);
     if (object && !is_shared(object)) {
         LLVMInstructionEraseFromParent(watch);
         return;
     }
-    struct abi_site *site = &unit->sites.items[op_constant(watch, 2)];
-    struct map seen = {0};
-    refine_behind(unit, handle, granule_of(site, is_image(unit, object)), &seen);
-    map_free(&seen);
+    struct abi_site *site = &unit->sites.items[op_constant(watch, WATCH_SITE)];
+    refine_behind(unit, handle, granule_of(site, is_image(unit, object)));
     if (!site->watch_number)
         site->watch_number = ++*count;
 }
@@ -90,7 +82,7 @@ void pass_settle_shadow(struct unit *unit)
             unit->variant.flags |= VARIANT_POLLS;
         if (op == OP_WATCH)
             settle_watch(unit, inst, &watch_count);
-        else if (op == OP_SUSPECT && LLVMIsNull(LLVMGetOperand(inst, 2)))
+        else if (op == OP_SUSPECT && LLVMIsNull(LLVMGetOperand(inst, SUSPECT_TAINT)))
             LLVMInstructionEraseFromParent(inst);
         else if (op == OP_BARRIER)
             unit->sites.items[op_constant(inst, 0)].detail |=

@@ -87,8 +87,8 @@ static bool is_computed_from_operands(LLVMValueRef inst)
 void spread_add_source(struct spread *spread, LLVMValueRef source)
 {
     value_list work = {0};
-    map_put(&spread->suspects, source, source);
-    map_put(&spread->bytewise, source, source);
+    map_add(&spread->suspects, source);
+    map_add(&spread->bytewise, source);
     ARRAY_PUSH(&work, source);
     while (work.count) {
         LLVMValueRef value = work.items[--work.count];
@@ -100,10 +100,10 @@ void spread_add_source(struct spread *spread, LLVMValueRef source)
             bool gets_bytes = has_bytes ? is_move(spread->ir, user)
                                         : is_packing(spread->ir, user) || op_of(user) == OP_PIXEL;
             if (gets_bytes)
-                map_put(&spread->bytewise, user, user);
+                map_add(&spread->bytewise, user);
             if (gets_bytes || !map_get(&spread->suspects, user))
                 ARRAY_PUSH(&work, user);
-            map_put(&spread->suspects, user, user);
+            map_add(&spread->suspects, user);
         }
     }
     ARRAY_FREE(&work);
@@ -378,7 +378,7 @@ static void complete_phi(struct spread *spread, LLVMValueRef phi)
         LLVMValueRef tags = map_get(&by_block, from);
         tags = tags ? tags : operand_tags(spread, phi, i);
         map_put(&by_block, from, tags);
-        LLVMAddIncoming(map_get(&spread->tags, phi), &tags, &from, 1);
+        ir_add_incoming(map_get(&spread->tags, phi), tags, from);
     }
     map_free(&by_block);
 }

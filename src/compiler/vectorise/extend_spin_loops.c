@@ -26,10 +26,9 @@ static bool needs_all_lanes(LLVMValueRef inst)
 static value_list list_polls(const struct cfg *cfg, int header)
 {
     value_list polls = {0};
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (op_is_access(op_of(inst)) && LLVMGetFirstUse(inst))
-                ARRAY_PUSH(&polls, inst);
+    FOR_EACH_INST_IN_LOOP(inst, cfg, header)
+        if (op_is_access(op_of(inst)) && LLVMGetFirstUse(inst))
+            ARRAY_PUSH(&polls, inst);
     return polls;
 }
 
@@ -91,7 +90,7 @@ static void extend(struct unit *unit, LLVMValueRef fn, struct section section)
     int header = cfg_number(&cfg, section.header), last = header;
     ARRAY_FOR_EACH(pred, &cfg.blocks[header].preds)
         last = cfg_dominates(&cfg, header, *pred) ? *pred : last;
-    LLVMValueRef latch = LLVMGetBasicBlockTerminator(cfg.blocks[last].ref);
+    LLVMValueRef latch = cfg_terminator(&cfg, last);
     cfg_free(&cfg);
     ir_split_before(ir, LLVMGetFirstInstruction(section.after));
     LLVMBasicBlockRef done = ir_here(ir), join = ir_new_block(ir, "retry"),

@@ -103,7 +103,7 @@ static bool is_reduction(LLVMValueRef phi, LLVMValueRef next)
         LLVMGetOperand(next, LLVMGetOperand(next, 0) != phi ? ir_operand_count(next) - 1 : 0) !=
             phi)
         return false;
-    if (LLVMGetNextUse(LLVMGetFirstUse(phi)))
+    if (!ir_has_one_use(phi))
         return false;
     FOR_EACH_USE(use, next)
         if (!LLVMIsAPHINode(LLVMGetUser(use)))

@@ -406,10 +406,9 @@ static void gather(struct move *move, LLVMValueRef base, LLVMValueRef indices, i
     LLVMValueRef whole =
         call_masked(ir, "llvm.masked.gather", type,
                     (LLVMValueRef[]){pointers, mask_flags(w, w->mask), LLVMConstNull(type)}, 0);
-    LLVMAddCallSiteAttribute(whole, 1,
-                             LLVMCreateEnumAttribute(ir->context,
-                                                     LLVMGetEnumAttributeKindForName("align", 5),
-                                                     (uint64_t)move->bytes));
+    LLVMAddCallSiteAttribute(
+        whole, 1,
+        LLVMCreateEnumAttribute(ir->context, ir_attribute_kind("align"), (uint64_t)move->bytes));
     deinterleave(move,
                  LLVMBuildBitCast(ir->builder, whole,
                                   LLVMVectorType(move->component, move->count * w->width), ""),

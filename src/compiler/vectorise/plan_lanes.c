@@ -28,8 +28,7 @@ static void survey(struct unit *unit, const struct cfg *cfg)
     ARRAY_FOR_EACH(object, &unit->objects) {
         if (object->home != HOME_PRIVATE)
             continue;
-        FOR_EACH_USE(use, object->handle)
-            unit->has_loose_private |= !object->family && !op_is_access(op_of(LLVMGetUser(use)));
+        unit->has_loose_private |= !object->family && !handle_is_only_accessed(object->handle);
         if (LLVMGetFirstUse(object->handle) && !object->is_shadow)
             unit->private_item_bytes += object->size_bytes;
     }
@@ -70,8 +69,9 @@ static double transposing_cost(const struct shapes *shapes, const struct access 
                                 !shape_is_uniform(shapes, access->offset));
 }
 
-/* Across lanes, long vectors must be transposed on their way to and from memory. Within a
- * work-item, those of one or two registers leave a chain of operations waiting for each other. */
+/* Whether the kernel's own long vectors suit the scalar path better. On the vector path they must
+ * be transposed on their way to and from memory. On the scalar path, vectors of only one or two
+ * registers leave each operation waiting for the one before. */
 static bool fills_registers(const struct shapes *shapes)
 {
     const struct unit *unit = shapes->unit;

@@ -11,7 +11,8 @@ enum {
     FAR_BYTES = 1024,      /* the CPU follows shorter steps by itself */
 };
 
-/* What a loop adds to `value` on each iteration, if that is the same for all lanes and passes. */
+/* What a loop adds to `value` on each iteration, if that is the same in every lane and iteration.
+ */
 static LLVMValueRef step_of(const struct widener *w, LLVMValueRef value)
 {
     struct counter counter;
@@ -57,8 +58,9 @@ static LLVMValueRef build_step_bytes(struct widener *w, LLVMValueRef offset)
     return NULL;
 }
 
-/* From memory, the row that the next vector of work-items will want comes sooner than one on
- * another page. From a cache, that would push out what later iterations need. */
+/* A swept buffer is too large for the nearer caches, so the row that the next vector of work-items
+ * will want arrives sooner than one on another page. For any other buffer that row would push out
+ * of the cache what later iterations need, so the prefetch follows the loop. */
 void prefetch_row(const struct move *move, struct row row, LLVMValueRef address)
 {
     struct ir *ir = move->w->ir;

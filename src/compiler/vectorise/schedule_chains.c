@@ -140,10 +140,8 @@ static void order_run(struct unit *unit, const struct shapes *shapes, const valu
     }
     ir_before(&unit->ir, end);
     for (unsigned i = 0; i < count + 2; i++) {
-        ARRAY_FOR_EACH(inst, &batches[i]) {
-            LLVMInstructionRemoveFromParent(*inst);
-            ir_insert(&unit->ir, *inst);
-        }
+        ARRAY_FOR_EACH(inst, &batches[i])
+            ir_move_here(&unit->ir, *inst);
         ARRAY_FREE(&batches[i]);
     }
     free(batches);

@@ -11,8 +11,7 @@
 enum {
     MIN_HOISTED_ITERATIONS = 6, /* for fewer, the tests before the loop cost more than they save */
     USUAL_ITERATIONS = 16,      /* of a loop whose length is not known */
-    MIN_STRAGGLERS =
-        3, /* for fewer, counting the lanes on each iteration costs more than it saves */
+    MIN_STRAGGLERS = 3,         /* for fewer, counting the lanes costs more than it saves */
 };
 
 /* What comes out of a serial loop is varying, which must not spoil the code after it. */
@@ -61,8 +60,9 @@ static struct serial_plan plan_loop(const struct shapes *shapes, int header)
     return plan;
 }
 
-/* Of a nest, only one loop gets copies: the innermost if that pays. One that runs wholly lane by
- * lane takes in those that have no checks to hoist. The last loop comes first. */
+/* In a nest, only one loop gets copies: the innermost, if that pays. An outer loop takes its place
+ * if it runs wholly lane by lane and no loop inside it gains much by hoisting. The plans are in the
+ * reverse order of their loops. */
 serial_plans serial_plan_loops(const struct shapes *shapes)
 {
     serial_plans plans = {0};
@@ -88,11 +88,8 @@ serial_plans serial_plan_loops(const struct shapes *shapes)
 
 void serial_mark(struct unit *unit, LLVMBasicBlockRef exit)
 {
-    FOR_EACH_USE(edge, LLVMBasicBlockAsValue(exit)) {
-        LLVMValueRef branch = LLVMGetUser(edge), condition = LLVMGetCondition(branch);
-        ir_before(&unit->ir, branch);
-        LLVMSetCondition(branch, op_build(unit, OP_ALONE, unit->ir.i1, &condition, 1));
-    }
+    FOR_EACH_USE(edge, LLVMBasicBlockAsValue(exit))
+        op_wrap_condition(unit, OP_ALONE, LLVMGetUser(edge));
 }
 
 void serial_hand_over(struct unit *unit, const struct cfg *cfg, int header, unsigned stragglers)

@@ -53,7 +53,7 @@ static void make_countable(struct ir *ir, const struct cfg *cfg, int header)
         !loop_find_counter(cfg, LLVMGetOperand(limit.value, 0), &counter) ||
         counter.next != limit.value)
         return;
-    LLVMValueRef branch = LLVMGetBasicBlockTerminator(cfg->blocks[header].ref);
+    LLVMValueRef branch = cfg_terminator(cfg, header);
     bool stays = LLVMGetSuccessor(branch, 0) == cfg->blocks[header].ref;
     ir_before(ir, branch);
     LLVMSetCondition(branch,
@@ -69,8 +69,8 @@ void pass_unroll_row_walks(struct unit *unit, struct region *region)
     bool has_any = false;
     for (int i = 0; i < shapes.cfg.count; i++)
         if (is_worth_unrolling(&shapes, i) && unit_may_copy_loop(unit)) {
-            ir_hint_loop(&unit->ir, LLVMGetBasicBlockTerminator(shapes.cfg.blocks[i].ref),
-                         "llvm.loop.unroll.count", STEPS);
+            ir_hint_loop(&unit->ir, cfg_terminator(&shapes.cfg, i), "llvm.loop.unroll.count",
+                         STEPS);
             make_countable(&unit->ir, &shapes.cfg, i);
             has_any = true;
         }

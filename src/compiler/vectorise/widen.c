@@ -308,13 +308,6 @@ static LLVMValueRef entry_mask(struct widener *w)
     return mask_of(w, ir_compare(ir, LLVMIntSLT, wide_steps(w, ir->i32, 1), wide_splat(w, left)));
 }
 
-static void free_wides(struct map *map)
-{
-    MAP_FOR_EACH(entry, map)
-        free(entry->value);
-    map_free(map);
-}
-
 void pass_widen(struct unit *unit, struct region *region)
 {
     struct ir *ir = &unit->ir;
@@ -334,8 +327,7 @@ void pass_widen(struct unit *unit, struct region *region)
                                 alloc_array((size_t)w.shapes.cfg.count, sizeof *layout.blocks)};
 
     LLVMValueRef fn = clone_new_function(ir, "vector");
-    ir_at_end(ir, LLVMAppendBasicBlockInContext(ir->context, fn, "start"));
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    ir_at_end_without_line(ir, LLVMAppendBasicBlockInContext(ir->context, fn, "start"));
     declare_blocks(&layout, fn);
     layout.blocks[0].mask = entry_mask(&w);
     LLVMBuildBr(ir->builder, layout.blocks[0].body);
@@ -345,8 +337,8 @@ void pass_widen(struct unit *unit, struct region *region)
     LLVMBuildRetVoid(ir->builder);
 
     free(layout.blocks);
-    free_wides(&layout.phi_variables);
-    free_wides(&w.values);
+    map_free_with_values(&layout.phi_variables);
+    map_free_with_values(&w.values);
     ARRAY_FREE(&w.buffers);
     shapes_free(&w.shapes);
     LLVMDeleteFunction(region->fn);

@@ -2,9 +2,9 @@
  * may trap. */
 #include "compiler/vectorise/widen.h"
 
-/* A double holds each operand and their quotient's whole
- * part exactly, and so does a float up to 16 bits. `shared` is the divisor if that is uniform: half
- * a unit more in the dividend then outweighs the error of a reciprocal. */
+/* Divides in floating point. A double holds 32-bit operands and the whole part of their quotient
+ * exactly, and a float holds those of 16 bits. `shared` is the divisor if that is uniform. Its
+ * reciprocal is then used, and half a unit added to the dividend outweighs that one's rounding. */
 static LLVMValueRef divide(struct widener *w, LLVMOpcode opcode, LLVMValueRef dividend,
                            LLVMValueRef divisor, LLVMValueRef shared)
 {

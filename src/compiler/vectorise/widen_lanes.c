@@ -12,7 +12,7 @@ struct lane_loop lanes_begin(struct widener *w)
     LLVMBuildBr(ir->builder, body);
     ir_at_end(ir, body);
     LLVMValueRef left = LLVMBuildPhi(ir->builder, ir->i64, "");
-    LLVMAddIncoming(left, &bits, &before, 1);
+    ir_add_incoming(left, bits, before);
     return (struct lane_loop){
         ir_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){left, ir_int(ir->i1, 1)}, 2), left, NULL};
 }
@@ -26,7 +26,7 @@ struct lane_loop lanes_begin_counting(struct widener *w)
     LLVMBuildBr(ir->builder, header);
     ir_at_end(ir, header);
     LLVMValueRef lane = LLVMBuildPhi(ir->builder, ir->i64, "");
-    LLVMAddIncoming(lane, &zero, &before, 1);
+    ir_add_incoming(lane, zero, before);
     LLVMValueRef is_active = ir_resize(ir, ir_binary(ir, LLVMLShr, bits, lane), ir->i1);
     ir_branch_usually(ir, is_active, body, next);
     ir_at_end(ir, body);
@@ -44,7 +44,7 @@ void lanes_end(struct widener *w, struct lane_loop loop)
     LLVMValueRef rest = loop.next ? ir_binary_int(ir, LLVMAdd, phi, 1)
                                   : ir_both(ir, phi, ir_binary_int(ir, LLVMAdd, phi, -1));
     LLVMBasicBlockRef last = ir_here(ir), after = ir_new_block(ir, "");
-    LLVMAddIncoming(phi, &rest, &last, 1);
+    ir_add_incoming(phi, rest, last);
     LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntNE, rest, loop.next ? w->width : 0),
                     LLVMGetInstructionParent(phi), after);
     ir_at_end(ir, after);

@@ -1,5 +1,6 @@
 /* Instructions that need no vector: the value in lane 0 and, for a likely shape, the test of the
- * guess. Lane 0 may be inactive, so its value is only where the active lanes' line would pass. */
+ * guess. Lane 0 may be inactive. Its value is then the one that the active lanes' stride implies.
+ */
 #include "compiler/vectorise/widen.h"
 
 /* A copy of `inst` with its operands' values in lane 0, but for operand `index`, which is `value`.

@@ -10,20 +10,19 @@ enum {
     PREFETCH_BYTES = 1024,   /* how far ahead of the start of a row */
 };
 
-/* LLVM may have made the way out of a marked loop that of the loop around it too, which can then
- * run lane by lane only if it needs no neighbours. */
+/* Whether each exit has an OP_ALONE. LLVM may have merged a marked loop's exit with that of the
+ * loop around it. The outer loop then looks marked too, but can run lane by lane only if nothing in
+ * it needs the other lanes. */
 static bool is_marked(const struct cfg *cfg, int header)
 {
     for (int i = header; i <= cfg->blocks[header].loop_end; i++)
         ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
             if (!cfg_is_in_loop(cfg, header, *succ) &&
-                op_of(LLVMGetCondition(LLVMGetBasicBlockTerminator(cfg->blocks[i].ref))) !=
-                    OP_ALONE)
+                op_of(LLVMGetCondition(cfg_terminator(cfg, i))) != OP_ALONE)
                 return false;
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            if (!loop_can_run_alone(inst))
-                return false;
+    FOR_EACH_INST_IN_LOOP(inst, cfg, header)
+        if (!loop_can_run_alone(inst))
+            return false;
     return true;
 }
 
@@ -31,9 +30,7 @@ static bool is_marked(const struct cfg *cfg, int header)
 static bool is_passage(const struct cfg *cfg, int header, int block)
 {
     const struct cfg_block *self = &cfg->blocks[block];
-    LLVMValueRef first = LLVMGetFirstInstruction(self->ref);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
+    LLVMValueRef first = ir_after_phis(self->ref);
     return self->dominator >= header && self->succs.count == 1 && LLVMIsATerminatorInst(first) &&
            self->loop == cfg->blocks[header].outer_loop;
 }
@@ -65,10 +62,8 @@ static void add_inputs(const struct cfg *cfg, int header, LLVMValueRef user, val
     for (unsigned i = 0; i < ir_operand_count(user); i++) {
         LLVMValueRef operand = LLVMGetOperand(user, i);
         if (LLVMIsAInstruction(operand) && cfg_block_of(cfg, operand) < header &&
-            !map_get(seen, operand)) {
-            map_put(seen, operand, operand);
+            map_add(seen, operand))
             ARRAY_PUSH(inputs, operand);
-        }
     }
 }
 
@@ -79,11 +74,9 @@ static void store_results(struct widener *w, LLVMBasicBlockRef exit, const struc
     value_list results = {0};
     FOR_EACH_PHI(phi, exit) {
         LLVMValueRef result = LLVMBuildPhi(ir->builder, LLVMTypeOf(phi), "");
-        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-            LLVMValueRef value = clone_of(copies, LLVMGetIncomingValue(phi, i));
-            LLVMBasicBlockRef from = map_get(copies, LLVMGetIncomingBlock(phi, i));
-            LLVMAddIncoming(result, &value, &from, 1);
-        }
+        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+            ir_add_incoming(result, clone_of(copies, LLVMGetIncomingValue(phi, i)),
+                            map_get(copies, LLVMGetIncomingBlock(phi, i)));
         ARRAY_PUSH(&results, result);
     }
     ARRAY_FOR_EACH(result, &results)
@@ -117,7 +110,7 @@ void widen_serial_loop(struct widener *w, int header, int exit)
 {
     struct ir *ir = w->ir;
     const struct cfg *cfg = &w->shapes.cfg;
-    ARRAY(LLVMBasicBlockRef) blocks = {0};
+    block_list blocks = {0};
     value_list inputs = {0};
     struct map copies = {0};
     for (int i = header; i < exit; i++) {
@@ -137,7 +130,7 @@ void widen_serial_loop(struct widener *w, int header, int exit)
     prefetch_later_rows(w, header, &copies);
     LLVMValueRef own_bit = ir_binary(ir, LLVMShl, ir_i64(ir, 1), loop.lane);
     LLVMBasicBlockRef start = ir_here(ir), done = ir_new_block(ir, "lane_done");
-    map_put(&copies, cfg->blocks[cfg->blocks[header].dominator].ref, start);
+    map_put(&copies, cfg_preheader(cfg, header), start);
     map_put(&copies, cfg->blocks[exit].ref, done);
     clone_blocks(ir, LLVMGetBasicBlockParent(start), blocks.items, blocks.count, &copies);
     ARRAY_FOR_EACH(block, &blocks)

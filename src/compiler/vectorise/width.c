@@ -28,8 +28,7 @@ static size_t position_of(const struct lifetimes *lifetimes, LLVMValueRef inst)
 
 static size_t end_of(const struct lifetimes *lifetimes, int block)
 {
-    return position_of(lifetimes,
-                       LLVMGetBasicBlockTerminator(lifetimes->shapes->cfg.blocks[block].ref));
+    return position_of(lifetimes, cfg_terminator(&lifetimes->shapes->cfg, block));
 }
 
 /* A value counts up to its last use in its own loop. In inner loops it can be read from memory. */
@@ -100,7 +99,7 @@ static unsigned find_pressure(const struct shapes *shapes)
 
 /* How many vectors the deepest blocks need in flight. */
 struct overlap {
-    double waits;  /* to fill those in their longest chain of dependent instructions */
+    double waits;  /* to fill the waits in their longest chain of dependent instructions */
     double scalar; /* to outweigh their scalar instructions */
 };
 
@@ -129,9 +128,8 @@ static struct overlap find_overlap(const struct shapes *shapes)
             uintptr_t cycle = 0;
             for (unsigned k = 0; k < ir_operand_count(inst); k++)
                 cycle = MAX(cycle, (uintptr_t)map_get(&ready, LLVMGetOperand(inst, k)));
-            cycle += is_access && !cycle
-                         ? 0
-                         : cost_latency(shapes->unit, inst); /* such a load can start early */
+            /* A load that waits for nothing can start early. */
+            cycle += is_access && !cycle ? 0 : cost_latency(shapes->unit, inst);
             map_put(&ready, inst, (void *)cycle);
             longest = MAX(longest, (double)cycle);
             LLVMTypeRef type = is_access ? access.type : LLVMTypeOf(inst);
@@ -162,9 +160,7 @@ static unsigned find_size(const struct shapes *shapes, LLVMValueRef fn)
     return size;
 }
 
-/* Whether a walk goes over other memory on each iteration of the loop around its own, if there is
- * one.
- */
+/* Whether a walk covers new memory each time that an enclosing loop repeats it. */
 static bool is_walked_once(const struct shapes *shapes, int header, LLVMValueRef offset)
 {
     const struct cfg *cfg = &shapes->cfg;

@@ -154,8 +154,7 @@ static void splice(struct group *group, const struct region *region, value_list 
         next = ir_following(inst);
         adopt(group, inst, after, written);
     }
-    ir_at_end(ir, after);
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    ir_at_end_without_line(ir, after);
 }
 
 static void advance(struct ir *ir, LLVMValueRef variable, LLVMValueRef step)
@@ -284,8 +283,7 @@ static void open_group(struct group *group)
     struct ir *ir = group->ir;
     group->entry = LLVMGetEntryBasicBlock(unit->fn);
     LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(group->entry));
-    ir_at_end(ir, group->entry);
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    ir_at_end_without_line(ir, group->entry);
     for (unsigned dim = 0; dim < 3; dim++) {
         group->extents[dim] = read_extent(group, dim);
         group->local_id[dim] = ir_variable(ir, ir->i64);
@@ -308,8 +306,8 @@ static void open_group(struct group *group)
     ir_at_end(ir, group->next_group);
     LLVMValueRef next = ir_binary_int(ir, LLVMAdd, group->group_id, 1);
     LLVMBuildCondBr(ir->builder, ir_compare(ir, LLVMIntULT, next, past), header, group->end);
-    LLVMAddIncoming(group->group_id, (LLVMValueRef[]){first, next},
-                    (LLVMBasicBlockRef[]){group->entry, group->next_group}, 2);
+    ir_add_incoming(group->group_id, first, group->entry);
+    ir_add_incoming(group->group_id, next, group->next_group);
     ir_at_end(ir, header);
     ir_store(ir, group->group_id, MEMORY_IN_FRAME(unit, group_id));
 }

@@ -61,15 +61,13 @@ struct search {
     LLVMValueRef *visitors; /* by block: the last instruction found live at its start */
 };
 
-typedef ARRAY(int) block_list;
-
 static void need_operands(struct search *search, LLVMValueRef inst, int block)
 {
     for (unsigned i = 0; i < ir_operand_count(inst); i++) {
         LLVMValueRef operand = LLVMGetOperand(inst, i);
         if (!LLVMIsAInstruction(operand))
             continue;
-        block_list *blocks = map_get(&search->needed_at, operand);
+        int_list *blocks = map_get(&search->needed_at, operand);
         if (!blocks) {
             blocks = alloc_zeroed(sizeof *blocks);
             map_put(&search->needed_at, operand, blocks);
@@ -78,11 +76,11 @@ static void need_operands(struct search *search, LLVMValueRef inst, int block)
     }
 }
 
-static block_list blocks_that_use(struct search *search, LLVMValueRef inst)
+static int_list blocks_that_use(struct search *search, LLVMValueRef inst)
 {
     const struct cfg *cfg = &search->carried->shapes->cfg;
-    block_list *needed = map_remove(&search->needed_at, inst),
-               blocks = needed ? *needed : (block_list){0};
+    int_list *needed = map_remove(&search->needed_at, inst),
+             blocks = needed ? *needed : (int_list){0};
     free(needed);
     FOR_EACH_USE(use, inst) {
         LLVMValueRef user = LLVMGetUser(use);
@@ -100,7 +98,7 @@ static block_list blocks_that_use(struct search *search, LLVMValueRef inst)
 static void trace(struct search *search, LLVMValueRef inst, int home)
 {
     const struct cfg *cfg = &search->carried->shapes->cfg;
-    block_list work = blocks_that_use(search, inst);
+    int_list work = blocks_that_use(search, inst);
     while (work.count) {
         int block = work.items[--work.count];
         if (block == home || search->visitors[block] == inst)

@@ -14,9 +14,8 @@ static uint64_t component_bytes(const struct unit *unit, const struct access *ac
 static uint64_t find_granule(const struct unit *unit, const struct object *object,
                              const value_list *accesses)
 {
-    FOR_EACH_USE(use, object->handle)
-        if (!object->family && !op_is_access(op_of(LLVMGetUser(use))))
-            return 0;
+    if (!object->family && !handle_is_only_accessed(object->handle))
+        return 0;
     uint64_t granule = 0;
     ARRAY_FOR_EACH(inst, accesses) {
         struct access access;
@@ -33,14 +32,10 @@ static uint64_t find_granule(const struct unit *unit, const struct object *objec
 static void split_into_components(struct unit *unit, LLVMValueRef inst, const struct access *whole)
 {
     struct ir *ir = &unit->ir;
-    struct access part = *whole;
-    part.type = LLVMGetElementType(whole->type);
-    part.alignment = (unsigned)component_bytes(unit, whole);
     ir_before(ir, inst);
     LLVMValueRef result = LLVMConstNull(whole->type);
     for (unsigned i = 0; i < LLVMGetVectorSize(whole->type); i++) {
-        part.offset = ir_binary_int(ir, LLVMAdd, whole->offset, (int64_t)i * part.alignment);
-        part.value = whole->value ? ir_component(ir, whole->value, i) : NULL;
+        struct access part = access_component(ir, whole, i);
         LLVMValueRef loaded = access_build(unit, &part);
         if (!whole->value)
             result = ir_with_component(ir, result, i, loaded);

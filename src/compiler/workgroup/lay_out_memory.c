@@ -15,7 +15,7 @@ void pass_lay_out_memory(struct unit *unit)
 {
     uint64_t block_alignment = ABI_OBJECT_ALIGNMENT;
     ARRAY_FOR_EACH(object, &unit->objects) {
-        bool is_argument = (size_t)(object - unit->objects.items) <= unit->info->arg_count;
+        bool is_argument = unit_number(unit, object) <= unit->info->arg_count;
         bool is_waiting = object == &unit->objects.items[unit->waiting_object];
         if (!is_argument && !is_waiting && object->home != HOME_PROGRAM && !object->family &&
             !object->is_named_by_data && !LLVMGetFirstUse(object->handle))

@@ -27,7 +27,7 @@ struct cutter {
     struct carried carried;
     /* Of the region in hand. */
     struct region region;
-    ARRAY(LLVMBasicBlockRef) blocks;
+    block_list blocks;
     struct map copies, variables;
     value_list slot_loads;
 };
@@ -214,10 +214,8 @@ static void find_blocks(struct cutter *cutter, int first)
         if (barrier_ending(cutter->blocks.items[i]))
             continue;
         ARRAY_FOR_EACH(succ, &cfg->blocks[cfg_number(cfg, cutter->blocks.items[i])].succs)
-            if (!map_get(&seen, &cfg->blocks[*succ])) {
-                map_put(&seen, &cfg->blocks[*succ], cutter);
+            if (map_add(&seen, &cfg->blocks[*succ]))
                 ARRAY_PUSH(&cutter->blocks, cfg->blocks[*succ].ref);
-            }
     }
     map_free(&seen);
 }
@@ -246,8 +244,7 @@ static void build_entry(struct cutter *cutter, int first)
     struct unit *unit = cutter->unit;
     struct ir *ir = cutter->ir;
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(cutter->region.fn);
-    ir_at_end(ir, entry);
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    ir_at_end_without_line(ir, entry);
     if (unit->waiting_object && first) {
         LLVMBasicBlockRef skip = ir_new_block(ir, "elsewhere"), resume = ir_new_block(ir, "resume");
         LLVMValueRef awaited = access_slot(unit, unit->waiting_object, ir->i32, NULL);
@@ -341,7 +338,8 @@ static void cut_region(struct cutter *cutter, int first, unsigned number)
     map_free(&cutter->variables);
 }
 
-/* What such a load gives must not be carried as one value for the group. */
+/* A load that races with an atomic may give each work-item another value, so it must not be carried
+ * as one value for the group. */
 static void mark_racy_loads(struct unit *unit)
 {
     value_list loads = racing_find_loads(unit);
@@ -387,8 +385,7 @@ void pass_split_regions(struct unit *unit)
     }
     unit_replace_kernel(unit,
                         LLVMFunctionType(ir->none, (LLVMTypeRef[]){ir->ptr, ir->i64}, 2, false));
-    ir_at_end(ir, LLVMAppendBasicBlockInContext(ir->context, unit->fn, "entry"));
-    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    ir_at_end_without_line(ir, LLVMAppendBasicBlockInContext(ir->context, unit->fn, "entry"));
     LLVMBuildRetVoid(ir->builder);
     if (unit->has_barriers)
         LLVMDeleteFunction(whole);
