@@ -133,12 +133,13 @@ static bool link_files(const struct library *library, LLVMModuleRef module)
     }
 }
 
-/* A program may define its own overload of a built-in. The library must not come to call that. */
+/* A program may define its own overload of a built-in. The library must not come to call that. Nor
+ * may a function whose symbol is like an operation's be taken for it. */
 static void set_overrides_aside(const struct library *library, LLVMModuleRef module)
 {
     FOR_EACH_FUNCTION(f, module)
         if (!LLVMIsDeclaration(f) && LLVMGetFunctionCallConv(f) != LLVMSPIRKERNELCallConv &&
-            find_file(library, ir_name(f)).start)
+            (find_file(library, ir_name(f)).start || has_prefix(ir_name(f), "belay.")))
             ir_rename(f, "program.%s", ir_name(f));
 }
 
