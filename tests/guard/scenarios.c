@@ -392,7 +392,8 @@ int main(int argc, char **argv)
         SCENARIO(look_inside_extension),
     };
     setvbuf(stdout, NULL, _IOLBF, 0);
-    pthread_atfork(remap_page, NULL, NULL);
+    if (argc > 1 && !strcmp(argv[1], "unmap_during_fork"))
+        pthread_atfork(remap_page, NULL, NULL);
     if (argc < 2 || clGetPlatformIDs(1, &platform, NULL) ||
         clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL))
         return EXIT_FAILURE;
