@@ -4,6 +4,7 @@
 
 #include <CL/cl_half.h>
 #include <locale.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -71,8 +72,9 @@ static double real_from_bits(uint64_t bits, unsigned size_bytes)
         float single;
         double whole;
     } value = {bits};
+    /* The sign is put back afterwards, since cl_half_to_float() shifts it out of an int's range. */
     if (size_bytes == sizeof(cl_half))
-        return cl_half_to_float((cl_half)bits);
+        return copysign(cl_half_to_float(bits & 0x7fff), bits & 0x8000 ? -1 : 1);
     return size_bytes == sizeof(float) ? value.single : value.whole;
 }
 
