@@ -29,7 +29,7 @@
 const struct upcalls upcalls = {
     .finish_releases = pins_finish_releases,
     .note_mem_death = mapping_note_death,
-    .drop_command = command_drop,
+    .drop_command = command_drop_of_event,
     .note_retirement = recorder_note_finish,
     .may_callback_run = callback_may_run,
 };

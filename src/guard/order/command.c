@@ -46,10 +46,6 @@ void command_drop(struct guarded_command *command)
     if (!command || --command->holds)
         return;
     let_go(command, false);
-    /* Only a user event that was never set still has these. */
-    ARRAY_FOR_EACH(held, &command->held_back)
-        command_drop(*held);
-    ARRAY_FREE(&command->held_back);
     record_drop((struct record *)command->queue);
     record_drop((struct record *)command->kernel);
     free(command);
@@ -392,9 +388,8 @@ void command_create_user_event(struct call *call, struct guarded_event *event)
     guard.unset_user_events++;
 }
 
-void command_set_user_event(struct guarded_event *event, cl_int status)
+static void settle_user_event(struct guarded_command *user, cl_int status)
 {
-    struct guarded_command *user = event->command;
     if (!user || !user->is_user_event || user->is_retired || status > CL_COMPLETE)
         return;
     guard.unset_user_events--;
@@ -403,4 +398,15 @@ void command_set_user_event(struct guarded_event *event, cl_int status)
     open_gate(user);
     let_candidates_run();
     guard_wake();
+}
+
+void command_set_user_event(struct guarded_event *event, cl_int status)
+{
+    settle_user_event(event->command, status);
+}
+
+void command_drop_of_event(struct guarded_command *command)
+{
+    settle_user_event(command, CL_INVALID_EVENT);
+    command_drop(command);
 }

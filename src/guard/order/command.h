@@ -28,6 +28,9 @@ void command_submit(struct call *call);
 
 void command_create_user_event(struct call *call, struct guarded_event *event);
 /* Before the driver, which may run the commands and their callbacks within the call. */
+/* For an event whose record ends. Nothing can set it any more, so if it is an unset user event the
+ * commands behind it, which hold it in turn, are given up. */
+void command_drop_of_event(struct guarded_command *command);
 void command_set_user_event(struct guarded_event *event, cl_int status);
 
 /* The gated command or user event that `command` waits for directly, or NULL. */
