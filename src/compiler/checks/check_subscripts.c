@@ -4,7 +4,6 @@
  * In SPIR-V that is no fault, since its producer may have moved a subscript ahead of its test.
  * A read of shared memory is also narrowed to its component.
  * Needs: IR as the front end left it. */
-#include <string.h>
 
 #include "compiler/checks/passes.h"
 #include "compiler/ir/ir.h"

@@ -3,7 +3,6 @@
  * it came from is not valid meanwhile. */
 #include "compiler/edit/isolate_loops.h"
 
-#include "base/alloc.h"
 #include "compiler/analysis/cfg.h"
 
 enum { MAX_LOOPS = 64, MAX_BLOCKS = 2000 };

@@ -6,7 +6,7 @@
 #include <llvm-c/Target.h>
 
 #include "base/alloc.h"
-#include "compiler/front/bitcode.h"
+#include "compiler/ir/ir.h"
 #include "program/limits.h"
 #include "program/query.h"
 

@@ -1,7 +1,5 @@
 #include "compiler/ir/address.h"
 
-#include <string.h>
-
 struct gep_sum gep_decompose(const struct ir *ir, LLVMValueRef gep)
 {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(ir->module);

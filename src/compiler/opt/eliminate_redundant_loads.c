@@ -2,7 +2,6 @@
  * before the loop. LLVM does neither for an operation that may report a fault. The first of the
  * merged loads reports it. Needs: an optimised kernel. */
 #include "compiler/analysis/dependence.h"
-#include "compiler/analysis/loop.h"
 #include "compiler/edit/isolate_loops.h"
 #include "compiler/edit/loops.h"
 #include "compiler/ir/ops.h"

@@ -4,7 +4,6 @@
  * For the first operand, $b is its width, $w the width that it is worked on in, $U its largest
  * value and $M its largest signed value. $T is the result's type and $S a signed one to hold it. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "compiler/portable/writer.h"
 

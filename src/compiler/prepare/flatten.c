@@ -2,7 +2,6 @@
  * and no function pointers, so afterwards every pointer's origin can be followed within one
  * function. Needs: Clang's IR, with the library linked. Keeps: every access to memory but to plain
  * variables. */
-#include <stdlib.h>
 #include <string.h>
 
 #include <llvm-c/DebugInfo.h>

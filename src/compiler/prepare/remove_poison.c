@@ -3,7 +3,6 @@
  * around a branch on it. So the result of each such instruction becomes some ordinary value, and
  * promises that a faulty program could break are dropped.
  * Needs: Clang's IR, with the library linked. Keeps: the control-flow graph. */
-#include <string.h>
 
 #include "compiler/ir/ir.h"
 #include "compiler/prepare/passes.h"
