@@ -1,5 +1,3 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter GLOBAL)
-
 set(generated ${CMAKE_BINARY_DIR}/generated/guard)
 add_custom_command(
   OUTPUT ${generated}/api_calls.h ${generated}/api_calls.c ${generated}/wrappers.c

@@ -7,17 +7,10 @@
 #ifndef BELAY_GUARD_API_H
 #define BELAY_GUARD_API_H
 
-#include <CL/cl_icd.h>
 #include <stddef.h>
 #include <stdint.h>
 
-typedef void (*context_notify)(const char *, const void *, size_t, void *);
-typedef void (*context_callback)(cl_context, void *);
-typedef void (*mem_callback)(cl_mem, void *);
-typedef void (*program_callback)(cl_program, void *);
-typedef void (*event_callback)(cl_event, cl_int, void *);
-typedef void (*native_kernel)(void *);
-typedef void (*svm_free_callback)(cl_command_queue, cl_uint, void **, void *);
+#include "program/callbacks.h"
 
 struct call;
 

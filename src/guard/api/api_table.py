@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 TABLE = Path(__file__).with_name("api.table")
+NOTICE = "/* Generated from api.table. */\n"
 # Each handle type, with the guard's name for it and the struct that records it.
 HANDLES = {
     "cl_platform_id": ("OBJECT_PLATFORM", "record"),
@@ -44,10 +45,21 @@ class Call:
     name: str
     parameters: list[Parameter]
     rules: dict[str, list[str]] = field(default_factory=lambda: {stage: [] for stage in STAGES})
+    means: "Call | None" = None
+    absent: str = ""
+    is_verbatim: bool = False
 
     @property
     def has_slot(self) -> bool:
-        return self.version != "ext"
+        return self.version not in ("ext", "own")
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.parameters]
+
+    @property
+    def declarations(self) -> list[str]:
+        return [f"{each.type} {each.name}" for each in self.parameters]
 
     def find(self, *prefixes: str) -> Parameter | None:
         return next((each for each in self.parameters if each.name.startswith(prefixes)), None)
@@ -81,6 +93,7 @@ def read_parameters(text: str, groups: dict[str, list[Parameter]]) -> list[Param
 def read_calls() -> list[Call]:
     groups: dict[str, list[Parameter]] = {}
     calls: list[Call] = []
+    meanings: list[tuple[Call, str]] = []
     for line in re.sub(r"\n {8}", " ", TABLE.read_text()).splitlines():
         if not line.strip() or line.startswith("#"):
             continue
@@ -88,10 +101,18 @@ def read_calls() -> list[Call]:
             groups[group[1]] = read_parameters(group[2], groups)
         elif model := re.fullmatch(r" +like (\w+)", line):
             calls[-1].rules = {call.name: call for call in calls}[model[1]].rules
+        elif model := re.fullmatch(r" +means (\w+)", line):
+            meanings.append((calls[-1], model[1]))
+        elif absent := re.fullmatch(r' +absent (CL_\w+ ".*")', line):
+            calls[-1].absent = absent[1]
+        elif line.strip() == "verbatim":
+            calls[-1].is_verbatim = True
         elif rule := re.fullmatch(rf" +({'|'.join(STAGES)}) (.*)", line):
             calls[-1].rules[rule[1]].append(rule[2])
         else:
             head = match(r"(?P<version>\S+) " + DECLARATION + r"\((?P<list>.*)\)", line)
             parameters = read_parameters(head["list"], groups)
             calls.append(Call(head["version"], head["type"].strip(), head["name"], parameters))
+    for call, name in meanings:
+        call.means = {each.name: each for each in calls}[name]
     return calls

@@ -123,11 +123,11 @@ static void on_context_error(const char *message, const void *details, size_t si
     struct listener listener = listener_take_call(ticket);
     guard_unlock();
     if (listener.function)
-        ((context_notify)listener.function)(message, details, size_bytes, listener.data);
+        ((error_callback)listener.function)(message, details, size_bytes, listener.data);
     depart(NULL, interruption);
 }
 
-void callback_wrap_context_notify(struct call *call, context_notify *function, void **data)
+void callback_wrap_context_notify(struct call *call, error_callback *function, void **data)
 {
     if (*function && listener_open(call, (struct listener){(any_function)*function, *data}, data))
         *function = on_context_error;

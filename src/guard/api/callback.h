@@ -9,7 +9,7 @@
 /* Each replaces the call's function and its data, unless the function is NULL. */
 void callback_wrap_event(struct call *call, struct guarded_event *event, event_callback *function,
                          void **data);
-void callback_wrap_context_notify(struct call *call, context_notify *function, void **data);
+void callback_wrap_context_notify(struct call *call, error_callback *function, void **data);
 void callback_wrap_build(struct call *call, program_callback *function, void **data);
 void callback_wrap_svm_free(struct call *call, svm_free_callback *function, void **data);
 /* For a memory object, a context or a program, whose destructors differ only in the handle's type.

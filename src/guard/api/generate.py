@@ -4,21 +4,11 @@ import re
 import sys
 from pathlib import Path
 
-from api_table import HANDLES, Call, Parameter, read_calls
-
-NOTICE = "/* Generated from api.table by generate.py. */\n"
-
-
-def declarations(call: Call) -> list[str]:
-    return [f"{each.type} {each.name}" for each in call.parameters]
-
-
-def names(call: Call) -> list[str]:
-    return [each.name for each in call.parameters]
+from api_table import HANDLES, NOTICE, Call, Parameter, read_calls
 
 
 def wrapper_head(call: Call) -> str:
-    parameters = ["struct call *call", f"api_{call.name} next", *declarations(call)]
+    parameters = ["struct call *call", f"api_{call.name} next", *call.declarations]
     return f"{call.result} guard_{call.name}({', '.join(parameters)})"
 
 
@@ -28,7 +18,7 @@ def with_records(call: Call, text: str) -> str:
     def record(found: re.Match[str]) -> str:
         if found[1] == "result":
             return f"(struct {HANDLES[call.result][1]} *)call->created"
-        index = names(call).index(found[1])
+        index = call.names.index(found[1])
         return f"(struct {HANDLES[call.parameters[index].type][1]} *)call->objects[{index}]"
 
     return re.sub(r"\$(\w+)", record, text)
@@ -68,7 +58,7 @@ def answer_steps(call: Call) -> tuple[list[str], list[str]]:
         return [], []
     capacity, array, count = call.parameters[index - 1 : index + 2]
     size, alignment = item_layout(array)
-    sizing = ", ".join([*names(call)[: index - 1], "0", "NULL", "&answered"])
+    sizing = ", ".join([*call.names[: index - 1], "0", "NULL", "&answered"])
     before = [
         f"if ({array.name} && !pointer_is_writable(call, {array.name}, "
         f"{capacity.name} * {size}, {alignment})) {{ "
@@ -98,7 +88,7 @@ def steps_before(call: Call) -> list[str]:
         count, events = call.find("num_events"), call.find("event_")
         blocking = call.find("blocking")
         waits = f"{count.name}, {events.name}" if count and events else "0, NULL"
-        event = "&event" if "event" in names(call) else "NULL"
+        event = "&event" if "event" in call.names else "NULL"
         is_blocking = blocking.name if blocking else "false"
         steps.append(f"command_open(call, {waits}, {event}, {is_blocking})")
     if call.name.startswith("clRelease"):
@@ -113,7 +103,7 @@ def steps_after(call: Call) -> list[str]:
 
 def wrapper(call: Call) -> str:
     has_result = call.result not in ("cl_int", "void")
-    lines = [f"call->values[{i}] = (uintptr_t){name};" for i, name in enumerate(names(call))]
+    lines = [f"call->values[{i}] = (uintptr_t){name};" for i, name in enumerate(call.names)]
     if has_result:
         lines.append(f"{call.result} result = NULL;")
     lines += [
@@ -121,7 +111,7 @@ def wrapper(call: Call) -> str:
         for i, each in enumerate(call.parameters)
         if each.role == "answer"
     ]
-    if "errcode_ret" in names(call):
+    if "errcode_ret" in call.names:
         lines.append("call_take_errcode(call, &errcode_ret);")
     lines += [f"if (call_is_on_track(call)) {{ {step}; }}" for step in steps_before(call)]
     conditions = [
@@ -132,15 +122,15 @@ def wrapper(call: Call) -> str:
     )
     lines.append(f"if ({' && '.join([*conditions, 'call_descend(call, next)'])}) {{")
     lines += [f"    if (!{with_records(call, rule)})" for rule in call.rules["via"]]
-    lines += [f"    {target}next({', '.join(names(call))});", "    call_ascend(call);"]
+    lines += [f"    {target}next({', '.join(call.names)});", "    call_ascend(call);"]
     if has_result:
         lines.append(f"    result = ({call.result})call->result;")
     if call.result in HANDLES:
         lines.append(f"    call->created = record_create(call, {HANDLES[call.result][0]}, result);")
     condition = "call_has_succeeded(call)" + (" && call->created" if call.result in HANDLES else "")
     lines += [f"    if ({condition}) {{ {step}; }}" for step in steps_after(call)]
-    if "param_value_size_ret" in names(call):
-        sizing = ", ".join([*names(call)[:-3], "0", "NULL", "&answered"])
+    if "param_value_size_ret" in call.names:
+        sizing = ", ".join([*call.names[:-3], "0", "NULL", "&answered"])
         lines.append(
             "    if (call->status == CL_INVALID_VALUE && param_value && call_is_explained()) { "
             f"WITHOUT_LOCK(call) if (!next({sizing}) && answered > param_value_size) "
@@ -162,7 +152,7 @@ def parameter_row(call: Call, each: Parameter) -> str:
     if each.type.endswith("*"):
         row += f', .item_type = "{each.item}", .item_bytes = {item_layout(each)[0]}'
         count = re.sub(r"DIMENSIONS\((\w+)\)", r"\1", each.count)
-        if count in names(call):
+        if count in call.names:
             row += f", .counted_by = PARAM_{count}"
         elif "$" not in count:
             row += f", .count = {count}"
@@ -173,7 +163,7 @@ def description(call: Call) -> str:
     rows = "".join(parameter_row(call, each) for each in call.parameters)
     slot = f"offsetof(cl_icd_dispatch, {call.name})" if call.has_slot else "API_NO_SLOT"
     verb = re.match("cl(Create|Release|Get|Enqueue)", call.name)
-    positions = "".join(f", [PARAM_{name}] = {i + 1}" for i, name in enumerate(names(call)))
+    positions = "".join(f", [PARAM_{name}] = {i + 1}" for i, name in enumerate(call.names))
     return (
         f'    {{"{call.name}", "{call.result}", VERB_{verb[1].upper() if verb else "OTHER"}, '
         f"{slot}, {len(call.parameters)}, (const struct api_parameter[]){{{rows}{{0}}}}, "
@@ -184,14 +174,14 @@ def description(call: Call) -> str:
 def x_macro(name: str, calls: list[Call]) -> str:
     rows = [
         f"X({call.name}, {call.result}, {'' if call.result == 'void' else 'return'}, "
-        f"({', '.join(declarations(call)) or 'void'}), ({', '.join(names(call))}))"
+        f"({', '.join(call.declarations) or 'void'}), ({', '.join(call.names)}))"
         for call in calls
     ]
     return f"#define {name}(X) \\\n    " + " \\\n    ".join(rows) + "\n"
 
 
 def all_names(calls: list[Call]) -> list[str]:
-    return sorted({name for call in calls for name in names(call)})
+    return sorted({name for call in calls for name in call.names})
 
 
 def header(calls: list[Call]) -> str:
@@ -206,7 +196,7 @@ def header(calls: list[Call]) -> str:
             f"enum {{ API_MAX_PARAMETERS = {max(len(call.parameters) for call in calls)} }};\n",
             *(
                 f"typedef {call.result} (*api_{call.name})"
-                f"({', '.join(declarations(call)) or 'void'});\n{wrapper_head(call)};\n"
+                f"({', '.join(call.declarations) or 'void'});\n{wrapper_head(call)};\n"
                 for call in calls
             ),
             x_macro("API_DISPATCHED_CALLS", [call for call in calls if call.has_slot]),

@@ -101,10 +101,3 @@ cl_int info_answer(struct info_table table, const void *subject, cl_uint name, s
             return answer_row(&table.rows[i], subject, reply);
     return refuse(CL_INVALID_VALUE, "0x%X is not a %s query that Belay knows", name, table.noun);
 }
-
-cl_int info_answer_for(const struct object_type *type, const void *handle, struct info_table table,
-                       cl_uint name, struct reply reply)
-{
-    SCOPED struct object *object = object_acquire(type, handle);
-    return object ? info_answer(table, object, name, reply) : type->invalid;
-}

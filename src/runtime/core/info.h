@@ -56,9 +56,6 @@ struct info_table {
 #define INFO_TABLE(noun, rows) ((struct info_table){noun, rows, COUNT(rows)})
 
 cl_int info_answer(struct info_table table, const void *subject, cl_uint name, struct reply reply);
-/* Looks the handle up, and answers about its object. */
-cl_int info_answer_for(const struct object_type *type, const void *handle, struct info_table table,
-                       cl_uint name, struct reply reply);
 
 /* For computed answers. */
 cl_int reply_bytes(struct reply reply, const void *data, size_t size_bytes);
@@ -70,14 +67,5 @@ cl_int reply_reference_count(const void *object, struct reply reply);
 /* Checks and reports the size alone, for a caller that fills `reply.out` itself. */
 cl_int reply_size(struct reply reply, size_t size_bytes);
 void reply_set_pointer(struct reply reply, size_t index, const void *pointer);
-
-/* Defines the clGet...Info call of a type whose answers need no lock and no further argument. */
-#define DEFINE_INFO_CALL(function, handle_type, type, rows)                                        \
-    cl_int function(handle_type handle, cl_uint name, size_t capacity, void *out,                  \
-                    size_t *size_out)                                                              \
-    {                                                                                              \
-        return info_answer_for(&(type), handle, INFO_TABLE((type).noun, rows), name,               \
-                               (struct reply){capacity, out, size_out});                           \
-    }
 
 #endif

@@ -249,10 +249,8 @@ void *object_publish(void *object)
     return slot;
 }
 
-void *object_return(void *object, cl_int err, cl_int *err_out)
+void *object_return(void *object, cl_int err)
 {
-    if (err_out)
-        *err_out = err;
     if (!err)
         return object_publish(object);
     object_drop(object);
@@ -266,30 +264,24 @@ static cl_uint references_in(uint64_t state)
     return (cl_uint)(state >> REFERENCE_SHIFT) & MAX_REFERENCES;
 }
 
-cl_int object_retain(const struct object_type *type, const void *handle)
+cl_int object_retain(struct object *object)
 {
-    SCOPED struct object *object = object_acquire(type, handle);
-    if (!object)
-        return type->invalid;
     uint64_t state = object->slot->state;
     while (references_in(state) < MAX_REFERENCES)
         if (atomic_compare_exchange_weak(&object->slot->state, &state, state + ONE_REFERENCE))
             return CL_SUCCESS;
-    return refuse(CL_OUT_OF_RESOURCES, "the %s has reached the limit of %d references", type->noun,
-                  MAX_REFERENCES);
+    return refuse(CL_OUT_OF_RESOURCES, "the %s has reached the limit of %d references",
+                  object->type->noun, MAX_REFERENCES);
 }
 
-cl_int object_release(const struct object_type *type, const void *handle)
+cl_int object_release(struct object *object)
 {
-    SCOPED struct object *object = object_acquire(type, handle);
-    if (!object)
-        return type->invalid;
     uint64_t state = object->slot->state;
     while (references_in(state))
         if (atomic_compare_exchange_weak(&object->slot->state, &state, state - ONE_REFERENCE))
             return CL_SUCCESS;
-    return refuse(type->invalid, "%s %p is released more often than it was retained", type->noun,
-                  handle);
+    return refuse(object->type->invalid, "%s %p is released more often than it was retained",
+                  object->type->noun, object_handle(object));
 }
 
 cl_uint object_reference_count(const void *object)
@@ -300,12 +292,8 @@ cl_uint object_reference_count(const void *object)
     return MAX(count, 1);
 }
 
-cl_int object_add_destructor(const struct object_type *type, const void *handle,
-                             destructor_callback callback, void *user_data)
+cl_int object_add_destructor(struct object *object, destructor_callback callback, void *user_data)
 {
-    SCOPED struct object *object = object_acquire(type, handle);
-    if (!object)
-        return type->invalid;
     if (!callback)
         return refuse(CL_INVALID_VALUE, "the callback is NULL");
     struct destructor *destructor = alloc_zeroed(sizeof *destructor);

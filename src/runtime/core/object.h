@@ -83,25 +83,14 @@ static inline void *object_handle(const void *object)
 
 /* Turns one of the caller's holds into a reference of the application's. Returns the handle. */
 void *object_publish(void *object);
-/* Ends a clCreate call: stores `err`, and publishes the object on success or drops it if not. */
-void *object_return(void *object, cl_int err, cl_int *err_out);
+/* Ends a clCreate call: publishes the object on success, and otherwise drops it and gives NULL. */
+void *object_return(void *object, cl_int err);
 
 /* The clRetain, clRelease and clSet...DestructorCallback calls. */
-cl_int object_retain(const struct object_type *type, const void *handle);
-cl_int object_release(const struct object_type *type, const void *handle);
-cl_int object_add_destructor(const struct object_type *type, const void *handle,
-                             destructor_callback callback, void *user_data);
+cl_int object_retain(struct object *object);
+cl_int object_release(struct object *object);
+cl_int object_add_destructor(struct object *object, destructor_callback callback, void *user_data);
 cl_uint object_reference_count(const void *object);
-
-#define DEFINE_RETAIN_AND_RELEASE(retain, release, handle_type, type)                              \
-    cl_int retain(handle_type handle)                                                              \
-    {                                                                                              \
-        return object_retain(&(type), handle);                                                     \
-    }                                                                                              \
-    cl_int release(handle_type handle)                                                             \
-    {                                                                                              \
-        return object_release(&(type), handle);                                                    \
-    }
 
 /* Guards the members that change after creation. Objects share these locks: hold one at a time. */
 void object_lock(const void *object);
@@ -110,6 +99,11 @@ void object_unlock(const void *object);
 static inline cl_int refuse_no_memory(void)
 {
     return refuse(CL_OUT_OF_HOST_MEMORY, "the process is out of memory%s", ulimit_clause().text);
+}
+
+static inline cl_int refuse_absent(cl_int code, const char *feature)
+{
+    return refuse(code, "Belay does not offer %s", feature);
 }
 
 #endif

@@ -94,51 +94,39 @@ static cl_int add_device(struct context *context, cl_device_id handle)
     return CL_SUCCESS;
 }
 
-static cl_int init_context(struct context *context, const cl_context_properties *properties,
-                           cl_uint count, const cl_device_id *devices)
+cl_int api_create_context(const cl_context_properties *properties, cl_uint count,
+                          const cl_device_id *devices, error_callback callback, void *user_data,
+                          struct context **out)
 {
+    struct context *context = *out = object_create(&context_type, sizeof *context);
+    if (!context)
+        return refuse_no_memory();
+    context->callback = callback;
+    context->user_data = user_data;
     cl_int err = read_properties(properties, &context->properties);
     if (err)
         return err;
     if (!devices || !count)
         return refuse(CL_INVALID_VALUE, "the list of devices is NULL or empty");
-    if (!context->callback && context->user_data)
+    if (!callback && user_data)
         return refuse(CL_INVALID_VALUE, "user_data is given without a callback");
     for (cl_uint i = 0; !err && i < count; i++)
         err = add_device(context, devices[i]);
     return err;
 }
 
-cl_context api_create_context(const cl_context_properties *properties, cl_uint count,
-                              const cl_device_id *devices, context_callback callback,
-                              void *user_data, cl_int *err_out)
-{
-    struct context *context = object_create(&context_type, sizeof *context);
-    if (!context)
-        return object_return(NULL, refuse_no_memory(), err_out);
-    context->callback = callback;
-    context->user_data = user_data;
-    return object_return(context, init_context(context, properties, count, devices), err_out);
-}
-
-cl_context api_create_context_from_type(const cl_context_properties *properties,
-                                        cl_device_type type, context_callback callback,
-                                        void *user_data, cl_int *err_out)
+cl_int api_create_context_from_type(const cl_context_properties *properties, cl_device_type type,
+                                    error_callback callback, void *user_data, struct context **out)
 {
     cl_int err = device_match_type(type);
-    if (err)
-        return object_return(NULL, err, err_out);
     cl_device_id device = object_handle(device_root());
-    return api_create_context(properties, 1, &device, callback, user_data, err_out);
+    return err ? err : api_create_context(properties, 1, &device, callback, user_data, out);
 }
 
-DEFINE_RETAIN_AND_RELEASE(api_retain_context, api_release_context, cl_context, context_type)
-
-cl_int api_set_context_destructor_callback(cl_context handle,
-                                           void(CL_CALLBACK *callback)(cl_context, void *),
+cl_int api_set_context_destructor_callback(struct context *context, context_callback callback,
                                            void *user_data)
 {
-    return object_add_destructor(&context_type, handle, (destructor_callback)callback, user_data);
+    return object_add_destructor(&context->object, (destructor_callback)callback, user_data);
 }
 
 static cl_int reply_devices(const void *subject, struct reply reply)
@@ -154,4 +142,7 @@ static const struct info_row context_info[] = {
     {CL_CONTEXT_PROPERTIES, PROPERTIES(struct context, properties)},
 };
 
-DEFINE_INFO_CALL(api_get_context_info, cl_context, context_type, context_info)
+cl_int api_get_context_info(struct context *context, cl_uint name, struct reply reply)
+{
+    return info_answer(INFO_TABLE("context", context_info), context, name, reply);
+}

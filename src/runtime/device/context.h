@@ -2,27 +2,21 @@
 #define BELAY_RUNTIME_DEVICE_CONTEXT_H
 
 #include "base/array.h"
+#include "program/callbacks.h"
 #include "runtime/core/info.h"
 #include "runtime/device/device.h"
-
-typedef void(CL_CALLBACK *context_callback)(const char *, const void *, size_t, void *);
 
 struct context {
     struct object object;
     struct device **devices;
     cl_uint device_count;
     struct property_list properties;
-    context_callback callback;
+    error_callback callback;
     void *user_data;
     ARRAY(struct svm_block *) svm_blocks; /* held, by address; under the object's lock */
 };
 
 extern const struct object_type context_type;
-
-static inline struct context *context_acquire(cl_context handle)
-{
-    return object_acquire(&context_type, handle);
-}
 
 /* Finds a handle among devices. Refuses with CL_INVALID_DEVICE if it is not one of `owner`'s. */
 cl_int devices_find(struct device *const *devices, cl_uint count, cl_device_id handle,

@@ -95,14 +95,18 @@ cl_int api_get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint 
 
 cl_int api_retain_device(cl_device_id handle)
 {
-    return handle == object_handle(device_root()) ? CL_SUCCESS
-                                                  : object_retain(&device_type, handle);
+    SCOPED struct device *device = device_acquire(handle);
+    if (!device)
+        return CL_INVALID_DEVICE;
+    return device->parent ? object_retain(&device->object) : CL_SUCCESS;
 }
 
 cl_int api_release_device(cl_device_id handle)
 {
-    return handle == object_handle(device_root()) ? CL_SUCCESS
-                                                  : object_release(&device_type, handle);
+    SCOPED struct device *device = device_acquire(handle);
+    if (!device)
+        return CL_INVALID_DEVICE;
+    return device->parent ? object_release(&device->object) : CL_SUCCESS;
 }
 
 /* ---- Sub-devices ---- */
@@ -196,12 +200,9 @@ static cl_int create_sub_devices(struct device *parent, const struct partition *
     return CL_SUCCESS;
 }
 
-cl_int api_create_sub_devices(cl_device_id handle, const cl_device_partition_property *properties,
+cl_int api_create_sub_devices(struct device *parent, const cl_device_partition_property *properties,
                               cl_uint capacity, cl_device_id *out, cl_uint *count_out)
 {
-    SCOPED struct device *parent = device_acquire(handle);
-    if (!parent)
-        return CL_INVALID_DEVICE;
     struct partition plan = {.words = properties};
     cl_int err = plan_partition(parent, &plan);
     if (err)
@@ -217,18 +218,16 @@ cl_int api_create_sub_devices(cl_device_id handle, const cl_device_partition_pro
 
 /* ---- Timers: the device's clock is the host's ---- */
 
-cl_int api_get_device_and_host_timer(cl_device_id handle, cl_ulong *device_ns, cl_ulong *host_ns)
+cl_int api_get_device_and_host_timer(struct device *device, cl_ulong *device_ns, cl_ulong *host_ns)
 {
-    SCOPED struct device *device = device_acquire(handle);
-    if (!device)
-        return CL_INVALID_DEVICE;
+    (void)device;
     if (!device_ns || !host_ns)
         return refuse(CL_INVALID_VALUE, "a timestamp pointer is NULL");
     *device_ns = *host_ns = clock_now_ns();
     return CL_SUCCESS;
 }
 
-cl_int api_get_host_timer(cl_device_id handle, cl_ulong *host_ns)
+cl_int api_get_host_timer(struct device *device, cl_ulong *host_ns)
 {
-    return api_get_device_and_host_timer(handle, host_ns, host_ns);
+    return api_get_device_and_host_timer(device, host_ns, host_ns);
 }

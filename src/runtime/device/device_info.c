@@ -248,12 +248,8 @@ static const struct info_row device_info[] = {
     {CL_DEVICE_MAX_ON_DEVICE_EVENTS, CONSTANT(cl_uint, 0)},
 };
 
-cl_int api_get_device_info(cl_device_id handle, cl_device_info name, size_t capacity, void *out,
-                           size_t *size_out)
+cl_int api_get_device_info(struct device *device, cl_device_info name, struct reply reply)
 {
-    SCOPED struct device *device = device_acquire(handle);
-    if (!device)
-        return CL_INVALID_DEVICE;
     const struct machine *machine = machine_get();
     struct facts facts = {
         .device = device,
@@ -268,6 +264,5 @@ cl_int api_get_device_info(cl_device_id handle, cl_device_info name, size_t capa
         .cache_bytes = machine->cache_bytes,
         .parent = device->parent,
     };
-    return info_answer(INFO_TABLE("device", device_info), &facts, name,
-                       (struct reply){capacity, out, size_out});
+    return info_answer(INFO_TABLE("device", device_info), &facts, name, reply);
 }

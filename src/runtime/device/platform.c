@@ -72,35 +72,25 @@ static const struct info_row platform_info[] = {
     {CL_PLATFORM_ICD_SUFFIX_KHR, STRING("BELAY")},
 };
 
-cl_int api_get_platform_info(cl_platform_id handle, cl_platform_info name, size_t capacity,
-                             void *out, size_t *size_out)
+cl_int api_get_platform_info(cl_platform_id handle, cl_platform_info name, struct reply reply)
 {
     cl_int err = platform_check(handle);
-    return err ? err
-               : info_answer(INFO_TABLE("platform", platform_info), NULL, name,
-                             (struct reply){capacity, out, size_out});
+    return err ? err : info_answer(INFO_TABLE("platform", platform_info), NULL, name, reply);
 }
 
-#define LIST_EXTENSION(call, function) {#call, (void *)(function)},
-
-void *api_get_extension_function_address(const char *name)
+cl_int api_get_extension_function_address_for_platform(cl_platform_id handle, const char *name,
+                                                       void **out)
 {
     /* Loaders call the first, and the guard must see that as it sees clGetPlatformIDs. */
     const cl_icd_dispatch *front = ((const struct slot *)platform_handle())->dispatch;
     const struct {
         const char *name;
         void *function;
-    } calls[] = {{"clIcdGetPlatformIDsKHR", (void *)front->clGetPlatformIDs},
-                 RUNTIME_EXTENSION_CALLS(LIST_EXTENSION)};
+    } calls[] = {{"clIcdGetPlatformIDsKHR", (void *)front->clGetPlatformIDs}, RUNTIME_FETCHED};
     for (size_t i = 0; name && i < COUNT(calls); i++)
         if (!strcmp(name, calls[i].name))
-            return calls[i].function;
-    return NULL;
-}
-
-void *api_get_extension_function_address_for_platform(cl_platform_id handle, const char *name)
-{
-    return platform_check(handle) ? NULL : api_get_extension_function_address(name);
+            *out = calls[i].function;
+    return platform_check(handle);
 }
 
 /* The compiler is a process that ends with each build: there is nothing to unload. */

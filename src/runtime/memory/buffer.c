@@ -22,19 +22,12 @@ static cl_int init_buffer(struct mem *buffer, size_t size_bytes, void *host_ptr)
     return err;
 }
 
-cl_mem api_create_buffer_with_properties(cl_context context, const cl_mem_properties *properties,
-                                         cl_mem_flags flags, size_t size_bytes, void *host_ptr,
-                                         cl_int *err_out)
+cl_int api_create_buffer_with_properties(struct context *context,
+                                         const cl_mem_properties *properties, cl_mem_flags flags,
+                                         size_t size_bytes, void *host_ptr, struct mem **out)
 {
-    struct mem *buffer = NULL;
-    cl_int err = mem_create(context, properties, flags, host_ptr, &buffer);
-    return object_return(buffer, err ? err : init_buffer(buffer, size_bytes, host_ptr), err_out);
-}
-
-cl_mem api_create_buffer(cl_context context, cl_mem_flags flags, size_t size_bytes, void *host_ptr,
-                         cl_int *err_out)
-{
-    return api_create_buffer_with_properties(context, NULL, flags, size_bytes, host_ptr, err_out);
+    cl_int err = mem_create(context, properties, flags, host_ptr, out);
+    return err ? err : init_buffer(*out, size_bytes, host_ptr);
 }
 
 static cl_int check_region(const struct mem *parent, cl_buffer_create_type type,
@@ -56,13 +49,11 @@ static cl_int check_region(const struct mem *parent, cl_buffer_create_type type,
     return err;
 }
 
-static cl_int create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type,
-                                const cl_buffer_region *region, struct mem **out)
+cl_int api_create_sub_buffer(struct mem *parent, cl_mem_flags flags, cl_buffer_create_type type,
+                             const void *info, struct mem **out)
 {
-    SCOPED struct mem *parent = NULL;
-    cl_int err = mem_acquire_in(NULL, handle, MEM_BUFFER, &parent);
-    if (!err)
-        err = check_region(parent, type, region);
+    const cl_buffer_region *region = info;
+    cl_int err = check_region(parent, type, region);
     if (!err)
         err = mem_create_view(parent, NULL, flags, region->origin, out);
     if (err)
@@ -70,12 +61,4 @@ static cl_int create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_cre
     (*out)->type = CL_MEM_OBJECT_BUFFER;
     (*out)->size_bytes = region->size;
     return CL_SUCCESS;
-}
-
-cl_mem api_create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type,
-                             const void *region, cl_int *err_out)
-{
-    struct mem *buffer = NULL;
-    cl_int err = create_sub_buffer(parent, flags, type, region, &buffer);
-    return object_return(buffer, err, err_out);
 }

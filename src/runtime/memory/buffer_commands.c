@@ -1,76 +1,60 @@
 /* Reading, writing, copying and filling buffers. */
 #include "runtime/core/api.h"
-#include "runtime/memory/operands.h"
 #include "runtime/memory/transfer.h"
 
-static cl_int exchange(cl_command_queue queue, cl_mem buffer, bool is_read, size_t offset,
+static cl_int exchange(struct queue *queue, struct mem *buffer, bool is_read, size_t offset,
                        size_t size_bytes, const void *host, struct sync sync)
 {
-    SCOPED_OPERANDS(call);
-    cl_int err = operands_acquire_for_host(&call, queue, buffer, MEM_BUFFER, is_read, host);
+    cl_int err = mem_check_exchange(buffer, is_read, host);
     if (!err)
-        err = mem_check_range(call.mem, "buffer", offset, size_bytes);
+        err = mem_check_range(buffer, "buffer", offset, size_bytes);
     if (err)
         return err;
-    struct place inside = place_at(call.mem->data + offset, call.mem);
+    struct place inside = place_at(buffer->data + offset, buffer);
     struct place outside = place_at(host, NULL);
-    return transfer_enqueue_copy(
-        call.queue, is_read ? CL_COMMAND_READ_BUFFER : CL_COMMAND_WRITE_BUFFER,
-        box_of_bytes(size_bytes), is_read ? outside : inside, is_read ? inside : outside, sync);
+    return transfer_enqueue_copy(queue, is_read ? CL_COMMAND_READ_BUFFER : CL_COMMAND_WRITE_BUFFER,
+                                 box_of_bytes(size_bytes), is_read ? outside : inside,
+                                 is_read ? inside : outside, sync);
 }
 
-cl_int api_enqueue_read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking,
-                               size_t offset, size_t size_bytes, void *host, cl_uint wait_count,
-                               const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_read_buffer(struct queue *queue, struct mem *buffer, size_t offset,
+                               size_t size_bytes, void *host, struct sync sync)
 {
-    return exchange(queue, buffer, true, offset, size_bytes, host,
-                    (struct sync){wait_count, wait_list, event, is_blocking});
+    return exchange(queue, buffer, true, offset, size_bytes, host, sync);
 }
 
-cl_int api_enqueue_write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking,
-                                size_t offset, size_t size_bytes, const void *host,
-                                cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_write_buffer(struct queue *queue, struct mem *buffer, size_t offset,
+                                size_t size_bytes, const void *host, struct sync sync)
 {
-    return exchange(queue, buffer, false, offset, size_bytes, host,
-                    (struct sync){wait_count, wait_list, event, is_blocking});
+    return exchange(queue, buffer, false, offset, size_bytes, host, sync);
 }
 
-cl_int api_enqueue_copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
-                               size_t to_offset, size_t size_bytes, cl_uint wait_count,
-                               const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_copy_buffer(struct queue *queue, struct mem *from, struct mem *to,
+                               size_t from_offset, size_t to_offset, size_t size_bytes,
+                               struct sync sync)
 {
-    SCOPED_OPERANDS(call);
-    cl_int err = operands_acquire(&call, queue, to, MEM_BUFFER);
+    cl_int err = mem_check_range(from, "source buffer", from_offset, size_bytes);
     if (!err)
-        err = operands_acquire_source(&call, from, MEM_BUFFER);
-    if (!err)
-        err = mem_check_range(call.source, "source buffer", from_offset, size_bytes);
-    if (!err)
-        err = mem_check_range(call.mem, "destination buffer", to_offset, size_bytes);
+        err = mem_check_range(to, "destination buffer", to_offset, size_bytes);
     if (err)
         return err;
-    return transfer_enqueue_mem_copy(call.queue, CL_COMMAND_COPY_BUFFER, box_of_bytes(size_bytes),
-                                     place_at(call.mem->data + to_offset, call.mem),
-                                     place_at(call.source->data + from_offset, call.source),
-                                     NONBLOCKING(wait_count, wait_list, event));
+    return transfer_enqueue_mem_copy(queue, CL_COMMAND_COPY_BUFFER, box_of_bytes(size_bytes),
+                                     place_at(to->data + to_offset, to),
+                                     place_at(from->data + from_offset, from), sync);
 }
 
-cl_int api_enqueue_fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern_bytes,
+cl_int api_enqueue_fill_buffer(struct queue *queue, struct mem *buffer, const void *pattern_bytes,
                                size_t pattern_size, size_t offset, size_t size_bytes,
-                               cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+                               struct sync sync)
 {
-    SCOPED_OPERANDS(call);
     struct pattern pattern = {pattern_bytes, pattern_size};
-    cl_int err = operands_acquire(&call, queue, buffer, MEM_BUFFER);
-    if (!err)
-        err = mem_check_range(call.mem, "buffer", offset, size_bytes);
+    cl_int err = mem_check_range(buffer, "buffer", offset, size_bytes);
     if (!err)
         err = transfer_check_pattern(pattern, offset, size_bytes);
     if (err)
         return err;
-    return transfer_enqueue_fill(call.queue, CL_COMMAND_FILL_BUFFER, box_of_bytes(size_bytes),
-                                 place_at(call.mem->data + offset, call.mem), pattern,
-                                 NONBLOCKING(wait_count, wait_list, event));
+    return transfer_enqueue_fill(queue, CL_COMMAND_FILL_BUFFER, box_of_bytes(size_bytes),
+                                 place_at(buffer->data + offset, buffer), pattern, sync);
 }
 
 /* ---- Rectangles ---- */
@@ -118,79 +102,67 @@ static cl_int place_rect(struct rect rect, struct transfer_box box, struct mem *
     return err;
 }
 
-static cl_int exchange_rect(cl_command_queue queue, cl_mem buffer, bool is_read,
+static cl_int exchange_rect(struct queue *queue, struct mem *buffer, bool is_read,
                             const struct rect sides[2], const size_t *region, const void *host,
                             struct sync sync)
 {
-    SCOPED_OPERANDS(call);
     struct transfer_box box = {0};
     struct place inside = {0}, outside = {0};
-    cl_int err = operands_acquire_for_host(&call, queue, buffer, MEM_BUFFER, is_read, host);
+    cl_int err = mem_check_exchange(buffer, is_read, host);
     if (!err)
         err = read_region(region, &box);
     if (!err)
-        err = place_rect(sides[0], box, call.mem, call.mem->data, &inside);
+        err = place_rect(sides[0], box, buffer, buffer->data, &inside);
     if (!err)
         err = place_rect(sides[1], box, NULL, host, &outside);
     if (err)
         return err;
     return transfer_enqueue_copy(
-        call.queue, is_read ? CL_COMMAND_READ_BUFFER_RECT : CL_COMMAND_WRITE_BUFFER_RECT, box,
+        queue, is_read ? CL_COMMAND_READ_BUFFER_RECT : CL_COMMAND_WRITE_BUFFER_RECT, box,
         is_read ? outside : inside, is_read ? inside : outside, sync);
 }
 
-cl_int api_enqueue_read_buffer_rect(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking,
+cl_int api_enqueue_read_buffer_rect(struct queue *queue, struct mem *buffer,
                                     const size_t *buffer_origin, const size_t *host_origin,
                                     const size_t *region, size_t buffer_row_pitch,
                                     size_t buffer_slice_pitch, size_t host_row_pitch,
-                                    size_t host_slice_pitch, void *host, cl_uint wait_count,
-                                    const cl_event *wait_list, cl_event *event)
+                                    size_t host_slice_pitch, void *host, struct sync sync)
 {
     struct rect sides[] = {{"buffer", buffer_origin, buffer_row_pitch, buffer_slice_pitch},
                            {"host array", host_origin, host_row_pitch, host_slice_pitch}};
-    return exchange_rect(queue, buffer, true, sides, region, host,
-                         (struct sync){wait_count, wait_list, event, is_blocking});
+    return exchange_rect(queue, buffer, true, sides, region, host, sync);
 }
 
-cl_int api_enqueue_write_buffer_rect(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking,
+cl_int api_enqueue_write_buffer_rect(struct queue *queue, struct mem *buffer,
                                      const size_t *buffer_origin, const size_t *host_origin,
                                      const size_t *region, size_t buffer_row_pitch,
                                      size_t buffer_slice_pitch, size_t host_row_pitch,
-                                     size_t host_slice_pitch, const void *host, cl_uint wait_count,
-                                     const cl_event *wait_list, cl_event *event)
+                                     size_t host_slice_pitch, const void *host, struct sync sync)
 {
     struct rect sides[] = {{"buffer", buffer_origin, buffer_row_pitch, buffer_slice_pitch},
                            {"host array", host_origin, host_row_pitch, host_slice_pitch}};
-    return exchange_rect(queue, buffer, false, sides, region, host,
-                         (struct sync){wait_count, wait_list, event, is_blocking});
+    return exchange_rect(queue, buffer, false, sides, region, host, sync);
 }
 
-cl_int api_enqueue_copy_buffer_rect(cl_command_queue queue, cl_mem from, cl_mem to,
+cl_int api_enqueue_copy_buffer_rect(struct queue *queue, struct mem *from, struct mem *to,
                                     const size_t *from_origin, const size_t *to_origin,
                                     const size_t *region, size_t from_row_pitch,
                                     size_t from_slice_pitch, size_t to_row_pitch,
-                                    size_t to_slice_pitch, cl_uint wait_count,
-                                    const cl_event *wait_list, cl_event *event)
+                                    size_t to_slice_pitch, struct sync sync)
 {
-    SCOPED_OPERANDS(call);
     struct rect from_rect = {"source buffer", from_origin, from_row_pitch, from_slice_pitch};
     struct rect to_rect = {"destination buffer", to_origin, to_row_pitch, to_slice_pitch};
     struct transfer_box box = {0};
     struct place source = {0}, target = {0};
-    cl_int err = operands_acquire(&call, queue, to, MEM_BUFFER);
+    cl_int err = read_region(region, &box);
     if (!err)
-        err = operands_acquire_source(&call, from, MEM_BUFFER);
+        err = place_rect(from_rect, box, from, from->data, &source);
     if (!err)
-        err = read_region(region, &box);
-    if (!err)
-        err = place_rect(from_rect, box, call.source, call.source->data, &source);
-    if (!err)
-        err = place_rect(to_rect, box, call.mem, call.mem->data, &target);
+        err = place_rect(to_rect, box, to, to->data, &target);
     if (err)
         return err;
     if (from == to && source.row_pitch != target.row_pitch &&
         source.slice_pitch != target.slice_pitch)
         return refuse(CL_INVALID_VALUE, "within one buffer, the two sides' pitches must agree");
-    return transfer_enqueue_mem_copy(call.queue, CL_COMMAND_COPY_BUFFER_RECT, box, target, source,
-                                     NONBLOCKING(wait_count, wait_list, event));
+    return transfer_enqueue_mem_copy(queue, CL_COMMAND_COPY_BUFFER_RECT, box, target, source, sync);
 }

@@ -63,7 +63,7 @@ cl_int image_locate(struct mem *image, const size_t *origin, const size_t *regio
 /* ---- Creation ---- */
 
 struct image_request {
-    cl_context context;
+    struct context *context;
     const cl_mem_properties *properties;
     cl_mem_flags flags;
     const cl_image_format *format;
@@ -187,11 +187,11 @@ static cl_int check_original(const struct mem *original, const cl_image_desc *de
     return CL_SUCCESS;
 }
 
-static cl_int create_view(const struct context *context, const struct image_request *request,
-                          struct image_layout layout, struct mem **out)
+static cl_int create_view(const struct image_request *request, struct image_layout layout,
+                          struct mem **out)
 {
     SCOPED struct mem *parent = NULL;
-    if (mem_acquire_in(context, request->desc->mem_object, MEM_ANY, &parent))
+    if (mem_acquire_in(request->context, request->desc->mem_object, MEM_ANY, &parent))
         return CL_INVALID_IMAGE_DESCRIPTOR;
     cl_int err = mem_create_view(parent, request->properties, request->flags, 0, out);
     if (!err && request->host_ptr)
@@ -209,9 +209,6 @@ static cl_int create_view(const struct context *context, const struct image_requ
 
 static cl_int create_image(const struct image_request *request, struct mem **out)
 {
-    SCOPED struct context *context = context_acquire(request->context);
-    if (!context)
-        return CL_INVALID_CONTEXT;
     const cl_image_desc *desc = request->desc;
     bool is_view = desc && desc->mem_object;
     struct image_layout layout = {0};
@@ -224,52 +221,42 @@ static cl_int create_image(const struct image_request *request, struct mem **out
         err = read_layout(request, &layout);
     if (err)
         return err;
-    return is_view ? create_view(context, request, layout, out)
-                   : give_own_memory(*out, request, layout);
+    return is_view ? create_view(request, layout, out) : give_own_memory(*out, request, layout);
 }
 
-cl_mem api_create_image_with_properties(cl_context context, const cl_mem_properties *properties,
-                                        cl_mem_flags flags, const cl_image_format *format,
-                                        const cl_image_desc *desc, void *host_ptr, cl_int *err_out)
+cl_int api_create_image_with_properties(struct context *context,
+                                        const cl_mem_properties *properties, cl_mem_flags flags,
+                                        const cl_image_format *format, const cl_image_desc *desc,
+                                        void *host_ptr, struct mem **out)
 {
     struct image_request request = {context, properties, flags, format, desc, host_ptr};
-    struct mem *image = NULL;
-    cl_int err = create_image(&request, &image);
-    return object_return(image, err, err_out);
-}
-
-cl_mem api_create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
-                        const cl_image_desc *desc, void *host_ptr, cl_int *err_out)
-{
-    return api_create_image_with_properties(context, NULL, flags, format, desc, host_ptr, err_out);
+    return create_image(&request, out);
 }
 
 /* The calls of OpenCL 1.1 take no descriptor, so they report a bad one as a bad size. */
-static cl_mem create_old_image(struct image_request request, cl_int *err_out)
+static cl_int create_old_image(struct image_request request, struct mem **out)
 {
-    struct mem *image = NULL;
-    cl_int err = create_image(&request, &image);
+    cl_int err = create_image(&request, out);
     if (!err && request.desc->image_depth == 1)
         err = refuse(CL_INVALID_IMAGE_SIZE, "clCreateImage3D needs a depth of more than 1");
-    return object_return(image, err == CL_INVALID_IMAGE_DESCRIPTOR ? CL_INVALID_IMAGE_SIZE : err,
-                         err_out);
+    return err == CL_INVALID_IMAGE_DESCRIPTOR ? CL_INVALID_IMAGE_SIZE : err;
 }
 
-cl_mem api_create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
-                           size_t width, size_t height, size_t row_pitch, void *host_ptr,
-                           cl_int *err_out)
+cl_int api_create_image_2d(struct context *context, cl_mem_flags flags,
+                           const cl_image_format *format, size_t width, size_t height,
+                           size_t row_pitch, void *host_ptr, struct mem **out)
 {
     cl_image_desc desc = {.image_type = CL_MEM_OBJECT_IMAGE2D,
                           .image_width = width,
                           .image_height = height,
                           .image_row_pitch = row_pitch};
     return create_old_image((struct image_request){context, NULL, flags, format, &desc, host_ptr},
-                            err_out);
+                            out);
 }
 
-cl_mem api_create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
-                           size_t width, size_t height, size_t depth, size_t row_pitch,
-                           size_t slice_pitch, void *host_ptr, cl_int *err_out)
+cl_int api_create_image_3d(struct context *context, cl_mem_flags flags,
+                           const cl_image_format *format, size_t width, size_t height, size_t depth,
+                           size_t row_pitch, size_t slice_pitch, void *host_ptr, struct mem **out)
 {
     cl_image_desc desc = {.image_type = CL_MEM_OBJECT_IMAGE3D,
                           .image_width = width,
@@ -278,17 +265,17 @@ cl_mem api_create_image_3d(cl_context context, cl_mem_flags flags, const cl_imag
                           .image_row_pitch = row_pitch,
                           .image_slice_pitch = slice_pitch};
     return create_old_image((struct image_request){context, NULL, flags, format, &desc, host_ptr},
-                            err_out);
+                            out);
 }
 
 /* ---- Queries ---- */
 
-cl_int api_get_supported_image_formats(cl_context handle, cl_mem_flags flags,
+cl_int api_get_supported_image_formats(struct context *context, cl_mem_flags flags,
                                        cl_mem_object_type type, cl_uint capacity,
                                        cl_image_format *out, cl_uint *count_out)
 {
-    SCOPED struct context *context = context_acquire(handle);
-    cl_int err = context ? mem_check_flags(flags) : CL_INVALID_CONTEXT;
+    (void)context;
+    cl_int err = mem_check_flags(flags);
     if (err)
         return err;
     if (!image_shape_of(type))
@@ -322,13 +309,8 @@ static const struct info_row image_info[] = {
     {CL_IMAGE_NUM_SAMPLES, CONSTANT(cl_uint, 0)},
 };
 
-cl_int api_get_image_info(cl_mem handle, cl_image_info name, size_t capacity, void *out,
-                          size_t *size_out)
+cl_int api_get_image_info(struct mem *image, cl_image_info name, struct reply reply)
 {
-    SCOPED struct mem *image = NULL;
-    cl_int err = mem_acquire_in(NULL, handle, MEM_IMAGE, &image);
-    if (err)
-        return err;
     const struct image_shape *shape = image_shape_of(image->type);
     const struct image_layout *layout = &image->image;
     bool has_buffer = image->parent && image->parent->type == CL_MEM_OBJECT_BUFFER;
@@ -340,6 +322,5 @@ cl_int api_get_image_info(cl_mem handle, cl_image_info name, size_t capacity, vo
         .slice_pitch = image_has_slices(shape) ? layout->slice_pitch : 0,
         .buffer = has_buffer ? image->parent : NULL,
     };
-    return info_answer(INFO_TABLE("image", image_info), &facts, name,
-                       (struct reply){capacity, out, size_out});
+    return info_answer(INFO_TABLE("image", image_info), &facts, name, reply);
 }

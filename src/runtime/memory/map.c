@@ -3,7 +3,6 @@
 #include "cpu/shadow/contents.h"
 #include "runtime/core/api.h"
 #include "runtime/memory/image.h"
-#include "runtime/memory/operands.h"
 
 struct span {
     void *start;
@@ -41,11 +40,11 @@ static void note_written(void *payload)
     contents_write(written->start, written->size_bytes);
 }
 
-static cl_int enqueue(const struct operands *call, cl_command_type type, struct span written,
-                      struct sync sync)
+static cl_int enqueue(struct queue *queue, struct mem *mem, cl_command_type type,
+                      struct span written, struct sync sync)
 {
     static const struct action action = {.work = note_written};
-    void *uses[] = {call->mem};
+    void *uses[] = {mem};
     struct command_request request = {.type = type, .uses = uses, .use_count = COUNT(uses)};
     if (written.size_bytes && contents_are_followed()) {
         request.action = &action;
@@ -53,106 +52,77 @@ static cl_int enqueue(const struct operands *call, cl_command_type type, struct 
         request.payload_bytes = sizeof written;
         request.is_brief = true;
     }
-    return command_enqueue(call->queue, &request, sync);
+    return command_enqueue(queue, &request, sync);
 }
 
-static cl_int map(const struct operands *call, cl_command_type type, cl_map_flags flags,
+static cl_int map(struct queue *queue, struct mem *mem, cl_command_type type, cl_map_flags flags,
                   struct span span, struct sync sync)
 {
     cl_int err = mem_check_map_flags(flags);
     if (!err)
-        err = mem_check_host_access(call->mem, flags & CL_MAP_READ,
+        err = mem_check_host_access(mem, flags & CL_MAP_READ,
                                     flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION));
     if (err)
         return err;
-    if (!add_mapping(call->mem, span.start))
+    if (!add_mapping(mem, span.start))
         return refuse_no_memory();
-    err = enqueue(call, type, flags == CL_MAP_READ ? (struct span){0} : span, sync);
+    err = enqueue(queue, mem, type, flags == CL_MAP_READ ? (struct span){0} : span, sync);
     if (err)
-        take_mapping(call->mem, span.start);
+        take_mapping(mem, span.start);
     return err;
 }
 
-static void *return_pointer(void *pointer, cl_int err, cl_int *err_out)
+cl_int api_enqueue_map_buffer(struct queue *queue, struct mem *buffer, cl_map_flags flags,
+                              size_t offset, size_t size_bytes, struct sync sync, void **out)
 {
-    if (err_out)
-        *err_out = err;
-    return err ? NULL : pointer;
-}
-
-void *api_enqueue_map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool is_blocking,
-                             cl_map_flags flags, size_t offset, size_t size_bytes,
-                             cl_uint wait_count, const cl_event *wait_list, cl_event *event,
-                             cl_int *err_out)
-{
-    SCOPED_OPERANDS(call);
-    cl_int err = operands_acquire(&call, queue, buffer, MEM_BUFFER);
-    if (!err)
-        err = size_bytes ? mem_check_range(call.mem, "buffer", offset, size_bytes)
-                         : refuse(CL_INVALID_VALUE, "the size is 0");
+    cl_int err = size_bytes ? mem_check_range(buffer, "buffer", offset, size_bytes)
+                            : refuse(CL_INVALID_VALUE, "the size is 0");
     if (err)
-        return return_pointer(NULL, err, err_out);
-    void *pointer = call.mem->data + offset;
-    err = map(&call, CL_COMMAND_MAP_BUFFER, flags, (struct span){pointer, size_bytes},
-              (struct sync){wait_count, wait_list, event, is_blocking});
-    return return_pointer(pointer, err, err_out);
+        return err;
+    *out = buffer->data + offset;
+    return map(queue, buffer, CL_COMMAND_MAP_BUFFER, flags, (struct span){*out, size_bytes}, sync);
 }
 
-void *api_enqueue_map_image(cl_command_queue queue, cl_mem image, cl_bool is_blocking,
-                            cl_map_flags flags, const size_t *origin, const size_t *region,
-                            size_t *row_pitch_out, size_t *slice_pitch_out, cl_uint wait_count,
-                            const cl_event *wait_list, cl_event *event, cl_int *err_out)
+cl_int api_enqueue_map_image(struct queue *queue, struct mem *image, cl_map_flags flags,
+                             const size_t *origin, const size_t *region, size_t *row_pitch_out,
+                             size_t *slice_pitch_out, struct sync sync, void **out)
 {
-    SCOPED_OPERANDS(call);
     struct transfer_box box = {0};
     struct place pixels = {0};
-    cl_int err = operands_acquire(&call, queue, image, MEM_IMAGE);
-    if (!err)
-        err = image_locate(call.mem, origin, region, &box, &pixels);
+    cl_int err = image_locate(image, origin, region, &box, &pixels);
     if (err)
-        return return_pointer(NULL, err, err_out);
-    bool has_slices = image_has_slices(image_shape_of(call.mem->type));
-    if (!row_pitch_out || (has_slices && !slice_pitch_out)) {
-        err = refuse(CL_INVALID_VALUE, "image_%s_pitch is NULL", row_pitch_out ? "slice" : "row");
-        return return_pointer(NULL, err, err_out);
-    }
+        return err;
+    bool has_slices = image_has_slices(image_shape_of(image->type));
+    if (!row_pitch_out || (has_slices && !slice_pitch_out))
+        return refuse(CL_INVALID_VALUE, "image_%s_pitch is NULL", row_pitch_out ? "slice" : "row");
     struct span span = {.start = pixels.start};
     box_span(box, pixels, &span.size_bytes);
-    err = map(&call, CL_COMMAND_MAP_IMAGE, flags, span,
-              (struct sync){wait_count, wait_list, event, is_blocking});
+    err = map(queue, image, CL_COMMAND_MAP_IMAGE, flags, span, sync);
     if (!err)
         *row_pitch_out = pixels.row_pitch;
     if (!err && slice_pitch_out)
         *slice_pitch_out = has_slices ? pixels.slice_pitch : 0;
-    return return_pointer(pixels.start, err, err_out);
+    *out = pixels.start;
+    return err;
 }
 
-cl_int api_enqueue_unmap_mem_object(cl_command_queue queue, cl_mem mem, void *pointer,
-                                    cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_unmap_mem_object(struct queue *queue, struct mem *mem, void *pointer,
+                                    struct sync sync)
 {
-    SCOPED_OPERANDS(call);
-    cl_int err = operands_acquire(&call, queue, mem, MEM_ANY);
-    if (err)
-        return err;
-    if (!take_mapping(call.mem, pointer))
+    if (!take_mapping(mem, pointer))
         return refuse(CL_INVALID_VALUE,
                       "%p is not a pointer that a map of this object returned, or it has been "
                       "unmapped already",
                       pointer);
-    err = enqueue(&call, CL_COMMAND_UNMAP_MEM_OBJECT, (struct span){0},
-                  NONBLOCKING(wait_count, wait_list, event));
+    cl_int err = enqueue(queue, mem, CL_COMMAND_UNMAP_MEM_OBJECT, (struct span){0}, sync);
     if (err)
-        add_mapping(call.mem, pointer);
+        add_mapping(mem, pointer);
     return err;
 }
 
-cl_int api_enqueue_migrate_mem_objects(cl_command_queue handle, cl_uint count, const cl_mem *mems,
-                                       cl_mem_migration_flags flags, cl_uint wait_count,
-                                       const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_migrate_mem_objects(struct queue *queue, cl_uint count, const cl_mem *mems,
+                                       cl_mem_migration_flags flags, struct sync sync)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
     if (!count || !mems)
         return refuse(CL_INVALID_VALUE, "the list of memory objects is NULL or empty");
     cl_int err = mem_check_migration_flags(flags);
@@ -161,5 +131,5 @@ cl_int api_enqueue_migrate_mem_objects(cl_command_queue handle, cl_uint count, c
         err = mem_acquire_in(queue->context, mems[i], MEM_ANY, &mem);
     }
     struct command_request request = {.type = CL_COMMAND_MIGRATE_MEM_OBJECTS};
-    return err ? err : command_enqueue(queue, &request, NONBLOCKING(wait_count, wait_list, event));
+    return err ? err : command_enqueue(queue, &request, sync);
 }

@@ -87,6 +87,12 @@ cl_int mem_check_host_access(const struct mem *mem, bool is_read, bool is_writte
     return CL_SUCCESS;
 }
 
+cl_int mem_check_exchange(const struct mem *mem, bool is_read, const void *host)
+{
+    return host ? mem_check_host_access(mem, is_read, !is_read)
+                : refuse(CL_INVALID_VALUE, "the host pointer is NULL");
+}
+
 cl_int mem_check_range(const struct mem *mem, const char *role, size_t offset, size_t size_bytes)
 {
     if (size_bytes > mem->size_bytes || offset > mem->size_bytes - size_bytes)
@@ -98,7 +104,7 @@ cl_int mem_check_range(const struct mem *mem, const char *role, size_t offset, s
 
 /* ---- Creation ---- */
 
-cl_int mem_create(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
+cl_int mem_create(struct context *context, const cl_mem_properties *properties, cl_mem_flags flags,
                   const void *host_ptr, struct mem **out)
 {
     static const struct property_names none = {.invalid = CL_INVALID_PROPERTY};
@@ -106,9 +112,7 @@ cl_int mem_create(cl_context context, const cl_mem_properties *properties, cl_me
     if (!mem)
         return refuse_no_memory();
     mem->flags = flags;
-    mem->context = context_acquire(context);
-    if (!mem->context)
-        return CL_INVALID_CONTEXT;
+    mem->context = object_hold(context);
     cl_int err = properties_read(properties, &none, &mem->properties);
     if (!err)
         err = mem_check_flags(flags);
@@ -157,7 +161,7 @@ cl_int mem_create_view(struct mem *parent, const cl_mem_properties *properties, 
     if (flags & MEM_HOST_PTR_USE)
         return refuse(CL_INVALID_VALUE, "an object that shares another's memory inherits the "
                                         "CL_MEM_..._HOST_PTR flags, and cannot be given them");
-    cl_int err = mem_create(object_handle(parent->context), properties, flags, NULL, out);
+    cl_int err = mem_create(parent->context, properties, flags, NULL, out);
     if (err)
         return err;
     struct mem *mem = *out;
@@ -186,13 +190,10 @@ const struct mem *mem_root(const struct mem *mem)
 
 /* ---- The calls that take any memory object ---- */
 
-DEFINE_RETAIN_AND_RELEASE(api_retain_mem_object, api_release_mem_object, cl_mem, mem_type)
-
-cl_int api_set_mem_object_destructor_callback(cl_mem handle,
-                                              void(CL_CALLBACK *callback)(cl_mem, void *),
+cl_int api_set_mem_object_destructor_callback(struct mem *mem, mem_callback callback,
                                               void *user_data)
 {
-    return object_add_destructor(&mem_type, handle, (destructor_callback)callback, user_data);
+    return object_add_destructor(&mem->object, (destructor_callback)callback, user_data);
 }
 
 static cl_int reply_map_count(const void *mem, struct reply reply)
@@ -222,4 +223,7 @@ static const struct info_row mem_info[] = {
     {CL_MEM_PROPERTIES, PROPERTIES(struct mem, properties)},
 };
 
-DEFINE_INFO_CALL(api_get_mem_object_info, cl_mem, mem_type, mem_info)
+cl_int api_get_mem_object_info(struct mem *mem, cl_uint name, struct reply reply)
+{
+    return info_answer(INFO_TABLE("memory object", mem_info), mem, name, reply);
+}

@@ -53,7 +53,7 @@ cl_int mem_acquire_in(const struct context *context, cl_mem handle, enum mem_cla
 
 /* Starts an object, checking what does not depend on its type. The caller drops `*out`, or passes
  * it to object_return(), whatever the result. */
-cl_int mem_create(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
+cl_int mem_create(struct context *context, const cl_mem_properties *properties, cl_mem_flags flags,
                   const void *host_ptr, struct mem **out);
 /* Gives it `size_bytes` of memory: the application's under CL_MEM_USE_HOST_PTR. It copies nothing.
  */
@@ -69,6 +69,8 @@ cl_int mem_check_flags(cl_mem_flags flags);
 cl_int mem_check_migration_flags(cl_mem_migration_flags flags);
 cl_int mem_check_map_flags(cl_map_flags flags);
 cl_int mem_check_host_access(const struct mem *mem, bool is_read, bool is_written);
+/* For a read into `host`, or a write from it. */
+cl_int mem_check_exchange(const struct mem *mem, bool is_read, const void *host);
 /* That a range lies in the buffer. `role` is such as "source buffer". */
 cl_int mem_check_range(const struct mem *mem, const char *role, size_t offset, size_t size_bytes);
 

@@ -42,15 +42,16 @@ static cl_int set_modes(struct sampler *sampler, struct modes modes)
     return CL_SUCCESS;
 }
 
-static cl_int init_sampler(struct sampler *sampler, cl_context context,
-                           const cl_sampler_properties *list, struct modes modes)
+static cl_int create_sampler(struct context *context, const cl_sampler_properties *list,
+                             struct modes modes, struct sampler **out)
 {
     static const struct property_names known = {
         CL_INVALID_VALUE,
         {CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE}};
-    sampler->context = context_acquire(context);
-    if (!sampler->context)
-        return CL_INVALID_CONTEXT;
+    struct sampler *sampler = *out = object_create(&sampler_type, sizeof *sampler);
+    if (!sampler)
+        return refuse_no_memory();
+    sampler->context = object_hold(context);
     struct property_list *given = &sampler->properties;
     cl_int err = properties_read(list, &known, given);
     modes.is_normalized = properties_get(given, CL_SAMPLER_NORMALIZED_COORDS, modes.is_normalized);
@@ -59,29 +60,19 @@ static cl_int init_sampler(struct sampler *sampler, cl_context context,
     return err ? err : set_modes(sampler, modes);
 }
 
-static cl_sampler create_sampler(cl_context context, const cl_sampler_properties *list,
-                                 struct modes modes, cl_int *err_out)
+cl_int api_create_sampler(struct context *context, cl_bool is_normalized,
+                          cl_addressing_mode addressing, cl_filter_mode filter,
+                          struct sampler **out)
 {
-    struct sampler *sampler = object_create(&sampler_type, sizeof *sampler);
-    cl_int err = sampler ? init_sampler(sampler, context, list, modes) : refuse_no_memory();
-    return object_return(sampler, err, err_out);
+    return create_sampler(context, NULL, (struct modes){is_normalized, addressing, filter}, out);
 }
 
-cl_sampler api_create_sampler(cl_context context, cl_bool is_normalized,
-                              cl_addressing_mode addressing, cl_filter_mode filter, cl_int *err_out)
-{
-    return create_sampler(context, NULL, (struct modes){is_normalized, addressing, filter},
-                          err_out);
-}
-
-cl_sampler api_create_sampler_with_properties(cl_context context, const cl_sampler_properties *list,
-                                              cl_int *err_out)
+cl_int api_create_sampler_with_properties(struct context *context,
+                                          const cl_sampler_properties *list, struct sampler **out)
 {
     struct modes defaults = {CL_TRUE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST};
-    return create_sampler(context, list, defaults, err_out);
+    return create_sampler(context, list, defaults, out);
 }
-
-DEFINE_RETAIN_AND_RELEASE(api_retain_sampler, api_release_sampler, cl_sampler, sampler_type)
 
 static const struct info_row sampler_info[] = {
     {CL_SAMPLER_REFERENCE_COUNT, .compute = reply_reference_count},
@@ -92,4 +83,7 @@ static const struct info_row sampler_info[] = {
     {CL_SAMPLER_PROPERTIES, PROPERTIES(struct sampler, properties)},
 };
 
-DEFINE_INFO_CALL(api_get_sampler_info, cl_sampler, sampler_type, sampler_info)
+cl_int api_get_sampler_info(struct sampler *sampler, cl_uint name, struct reply reply)
+{
+    return info_answer(INFO_TABLE("sampler", sampler_info), sampler, name, reply);
+}

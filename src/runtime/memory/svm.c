@@ -71,7 +71,7 @@ static bool add_block(struct context *context, struct svm_block *block)
     return is_added;
 }
 
-cl_int svm_free(struct context *context, const void *pointer)
+cl_int api_svm_free(struct context *context, void *pointer)
 {
     SCOPED struct svm_block *block = NULL;
     object_lock(context);
@@ -107,29 +107,21 @@ static cl_int check_allocation(cl_svm_mem_flags flags, size_t size_bytes, cl_uin
     return mem_check_flags(flags & MEM_KERNEL_ACCESS);
 }
 
-void *api_svm_alloc(cl_context handle, cl_svm_mem_flags flags, size_t size_bytes, cl_uint alignment)
+cl_int api_svm_alloc(struct context *context, cl_svm_mem_flags flags, size_t size_bytes,
+                     cl_uint alignment, void **out)
 {
-    SCOPED struct context *context = context_acquire(handle);
-    if (!context || check_allocation(flags, size_bytes, alignment))
-        return NULL;
+    cl_int err = check_allocation(flags, size_bytes, alignment);
+    if (err)
+        return err;
     SCOPED struct svm_block *block = object_create_hidden(&block_type, sizeof *block);
-    if (block && storage_allocate(&block->storage, size_bytes, alignment, false)) {
-        block->size_bytes = size_bytes;
-        block->is_read_only = flags & CL_MEM_READ_ONLY;
-        block->created = callsite_current();
-        /* The host may write a fine-grained allocation at any time. */
-        if (!(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
-            contents_add(block->storage.data, size_bytes, false);
-        if (add_block(context, block))
-            return block->storage.data;
-    }
-    refuse_no_memory();
-    return NULL;
-}
-
-void api_svm_free(cl_context handle, void *pointer)
-{
-    SCOPED struct context *context = context_acquire(handle);
-    if (context)
-        svm_free(context, pointer);
+    if (!block || !storage_allocate(&block->storage, size_bytes, alignment, false))
+        return refuse_no_memory();
+    block->size_bytes = size_bytes;
+    block->is_read_only = flags & CL_MEM_READ_ONLY;
+    block->created = callsite_current();
+    /* The host may write a fine-grained allocation at any time. */
+    if (!(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
+        contents_add(block->storage.data, size_bytes, false);
+    *out = block->storage.data;
+    return add_block(context, block) ? CL_SUCCESS : refuse_no_memory();
 }

@@ -22,7 +22,4 @@ struct svm_block *svm_acquire(struct context *context, const void *pointer);
 cl_int svm_check_range(const struct svm_block *block, const void *pointer, size_t size_bytes,
                        cl_int code);
 
-/* Ends the allocation that starts at `pointer`. Refuses with CL_INVALID_VALUE if none does. */
-cl_int svm_free(struct context *context, const void *pointer);
-
 #endif

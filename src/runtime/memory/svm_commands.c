@@ -17,15 +17,11 @@ static cl_int locate(const struct queue *queue, const void *pointer, size_t size
     return svm_check_range(*out, pointer, size_bytes, CL_INVALID_VALUE);
 }
 
-cl_int api_enqueue_svm_memcpy(cl_command_queue handle, cl_bool is_blocking, void *to,
-                              const void *from, size_t size_bytes, cl_uint wait_count,
-                              const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_svm_memcpy(struct queue *queue, void *to, const void *from, size_t size_bytes,
+                              struct sync sync)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
     SCOPED struct svm_block *target = NULL;
     SCOPED struct svm_block *source = NULL;
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
     cl_int err = locate(queue, to, size_bytes, true, &target);
     if (!err)
         err = locate(queue, from, size_bytes, true, &source);
@@ -35,18 +31,13 @@ cl_int api_enqueue_svm_memcpy(cl_command_queue handle, cl_bool is_blocking, void
     if (boxes_overlap(box, place_at(to, NULL), place_at(from, NULL)))
         return refuse(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
     return transfer_enqueue_copy(queue, CL_COMMAND_SVM_MEMCPY, box, place_at(to, target),
-                                 place_at(from, source),
-                                 (struct sync){wait_count, wait_list, event, is_blocking});
+                                 place_at(from, source), sync);
 }
 
-cl_int api_enqueue_svm_mem_fill(cl_command_queue handle, void *pointer, const void *pattern_bytes,
-                                size_t pattern_size, size_t size_bytes, cl_uint wait_count,
-                                const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_svm_mem_fill(struct queue *queue, void *pointer, const void *pattern_bytes,
+                                size_t pattern_size, size_t size_bytes, struct sync sync)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
     SCOPED struct svm_block *block = NULL;
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
     struct pattern pattern = {pattern_bytes, pattern_size};
     cl_int err = locate(queue, pointer, size_bytes, false, &block);
     if (!err)
@@ -54,8 +45,7 @@ cl_int api_enqueue_svm_mem_fill(cl_command_queue handle, void *pointer, const vo
     if (err)
         return err;
     return transfer_enqueue_fill(queue, CL_COMMAND_SVM_MEMFILL, box_of_bytes(size_bytes),
-                                 place_at(pointer, block), pattern,
-                                 NONBLOCKING(wait_count, wait_list, event));
+                                 place_at(pointer, block), pattern, sync);
 }
 
 /* Enqueues a command that has nothing to do, once the ranges are found good. `sizes` may be NULL.
@@ -71,13 +61,9 @@ static cl_int enqueue_in_place(struct queue *queue, cl_command_type type, cl_uin
     return err ? err : command_enqueue(queue, &(struct command_request){.type = type}, sync);
 }
 
-cl_int api_enqueue_svm_map(cl_command_queue handle, cl_bool is_blocking, cl_map_flags flags,
-                           void *pointer, size_t size_bytes, cl_uint wait_count,
-                           const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_svm_map(struct queue *queue, cl_map_flags flags, void *pointer,
+                           size_t size_bytes, struct sync sync)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
     cl_int err =
         size_bytes ? mem_check_map_flags(flags) : refuse(CL_INVALID_VALUE, "the size is 0");
     if (err)
@@ -85,43 +71,32 @@ cl_int api_enqueue_svm_map(cl_command_queue handle, cl_bool is_blocking, cl_map_
     if (flags != CL_MAP_READ)
         contents_give_up(pointer);
     return enqueue_in_place(queue, CL_COMMAND_SVM_MAP, 1, (const void *[]){pointer}, &size_bytes,
-                            (struct sync){wait_count, wait_list, event, is_blocking});
+                            sync);
 }
 
-cl_int api_enqueue_svm_unmap(cl_command_queue handle, void *pointer, cl_uint wait_count,
-                             const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_svm_unmap(struct queue *queue, void *pointer, struct sync sync)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
-    return enqueue_in_place(queue, CL_COMMAND_SVM_UNMAP, 1, (const void *[]){pointer}, NULL,
-                            NONBLOCKING(wait_count, wait_list, event));
+    return enqueue_in_place(queue, CL_COMMAND_SVM_UNMAP, 1, (const void *[]){pointer}, NULL, sync);
 }
 
-cl_int api_enqueue_svm_migrate_mem(cl_command_queue handle, cl_uint count, const void **pointers,
+cl_int api_enqueue_svm_migrate_mem(struct queue *queue, cl_uint count, const void **pointers,
                                    const size_t *sizes, cl_mem_migration_flags flags,
-                                   cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+                                   struct sync sync)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
     if (!count || !pointers)
         return refuse(CL_INVALID_VALUE, "the list of pointers is NULL or empty");
     cl_int err = mem_check_migration_flags(flags);
     return err ? err
-               : enqueue_in_place(queue, CL_COMMAND_SVM_MIGRATE_MEM, count, pointers, sizes,
-                                  NONBLOCKING(wait_count, wait_list, event));
+               : enqueue_in_place(queue, CL_COMMAND_SVM_MIGRATE_MEM, count, pointers, sizes, sync);
 }
 
 /* ---- clEnqueueSVMFree ---- */
-
-typedef void(CL_CALLBACK *free_callback)(cl_command_queue, cl_uint, void **, void *);
 
 struct freeing {
     struct queue *queue;
     cl_uint count;
     void **pointers;
-    free_callback callback;
+    svm_free_callback callback;
     void *user_data;
 };
 
@@ -132,7 +107,7 @@ static void free_all(void *payload)
         freeing->callback(object_handle(freeing->queue), freeing->count, freeing->pointers,
                           freeing->user_data);
     for (cl_uint i = 0; !freeing->callback && i < freeing->count; i++)
-        svm_free(freeing->queue->context, freeing->pointers[i]);
+        api_svm_free(freeing->queue->context, freeing->pointers[i]);
 }
 
 static void discard_freeing(void *payload)
@@ -140,14 +115,10 @@ static void discard_freeing(void *payload)
     free((void *)((struct freeing *)payload)->pointers);
 }
 
-cl_int api_enqueue_svm_free(cl_command_queue handle, cl_uint count, void **pointers,
-                            free_callback callback, void *user_data, cl_uint wait_count,
-                            const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_svm_free(struct queue *queue, cl_uint count, void **pointers,
+                            svm_free_callback callback, void *user_data, struct sync sync)
 {
     static const struct action action = {.work = free_all, .discard = discard_freeing};
-    SCOPED struct queue *queue = queue_acquire(handle);
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
     if (!count != !pointers)
         return refuse(CL_INVALID_VALUE, "the list of pointers is %sNULL, but its length is %u",
                       pointers ? "not " : "", count);
@@ -165,5 +136,5 @@ cl_int api_enqueue_svm_free(cl_command_queue handle, cl_uint count, void **point
                                       .action = &action,
                                       .payload = &freeing,
                                       .payload_bytes = sizeof freeing};
-    return command_enqueue(queue, &request, NONBLOCKING(wait_count, wait_list, event));
+    return command_enqueue(queue, &request, sync);
 }

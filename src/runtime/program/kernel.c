@@ -138,20 +138,12 @@ static cl_int make_room_for_arguments(struct kernel *kernel)
     return kernel->values ? CL_SUCCESS : refuse_no_memory();
 }
 
-static cl_int create_kernel(struct program_object *program, const char *name, struct kernel **out)
+cl_int api_create_kernel(struct program_object *program, const char *name, struct kernel **out)
 {
     cl_int err = attach(program, out);
     if (!err)
         err = name ? choose_function(*out, name) : refuse(CL_INVALID_VALUE, "kernel_name is NULL");
     return err ? err : make_room_for_arguments(*out);
-}
-
-cl_kernel api_create_kernel(cl_program handle, const char *name, cl_int *err_out)
-{
-    SCOPED struct program_object *program = program_object_acquire(handle);
-    struct kernel *kernel = NULL;
-    cl_int err = program ? create_kernel(program, name, &kernel) : CL_INVALID_PROGRAM;
-    return object_return(kernel, err, err_out);
 }
 
 /* Makes those of the kernels in `built` that are the same on every device. */
@@ -160,7 +152,7 @@ static cl_int create_all(struct program_object *program, const struct program *b
 {
     for (unsigned i = 0; i < built->kernel_count; i++) {
         SCOPED struct kernel *kernel = NULL;
-        cl_int err = create_kernel(program, built->kernels[i].name, &kernel);
+        cl_int err = api_create_kernel(program, built->kernels[i].name, &kernel);
         if (!err)
             kernels[(*count)++] = object_hold(kernel);
         else if (err != CL_INVALID_KERNEL_DEFINITION)
@@ -169,12 +161,11 @@ static cl_int create_all(struct program_object *program, const struct program *b
     return CL_SUCCESS;
 }
 
-cl_int api_create_kernels_in_program(cl_program handle, cl_uint capacity, cl_kernel *out,
-                                     cl_uint *count_out)
+cl_int api_create_kernels_in_program(struct program_object *program, cl_uint capacity,
+                                     cl_kernel *out, cl_uint *count_out)
 {
-    SCOPED struct program_object *program = program_object_acquire(handle);
     SCOPED struct kernel *pin = NULL; /* keeps the program as it is meanwhile */
-    cl_int err = program ? attach(program, &pin) : CL_INVALID_PROGRAM;
+    cl_int err = attach(program, &pin);
     if (err)
         return err;
     const struct program *built = kernel_any_version(pin)->code->program;
@@ -211,14 +202,8 @@ static cl_int copy_state(struct kernel *clone, const struct kernel *kernel)
     return clone->svm_pointers ? CL_SUCCESS : refuse_no_memory();
 }
 
-cl_kernel api_clone_kernel(cl_kernel handle, cl_int *err_out)
+cl_int api_clone_kernel(struct kernel *kernel, struct kernel **out)
 {
-    SCOPED struct kernel *kernel = kernel_acquire(handle);
-    if (!kernel)
-        return object_return(NULL, CL_INVALID_KERNEL, err_out);
-    struct kernel *clone = NULL;
-    cl_int err = create_kernel(kernel->program, kernel->info->name, &clone);
-    return object_return(clone, err ? err : copy_state(clone, kernel), err_out);
+    cl_int err = api_create_kernel(kernel->program, kernel->info->name, out);
+    return err ? err : copy_state(*out, kernel);
 }
-
-DEFINE_RETAIN_AND_RELEASE(api_retain_kernel, api_release_kernel, cl_kernel, kernel_type)

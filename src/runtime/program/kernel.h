@@ -37,11 +37,6 @@ struct kernel {
 
 extern const struct object_type kernel_type;
 
-static inline struct kernel *kernel_acquire(cl_kernel handle)
-{
-    return object_acquire(&kernel_type, handle);
-}
-
 cl_int kernel_check_arg_index(const struct kernel *kernel, cl_uint index);
 
 /* The kernel as it was built for the device or for an ancestor, or NULL. */

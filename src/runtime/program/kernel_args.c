@@ -111,10 +111,10 @@ static cl_int (*const readers[])(const struct arg_setting *, struct argument *) 
     [ARG_LOCAL] = read_local, [ARG_IMAGE] = read_mem,  [ARG_SAMPLER] = read_sampler,
 };
 
-cl_int api_set_kernel_arg(cl_kernel handle, cl_uint index, size_t size_bytes, const void *value)
+cl_int api_set_kernel_arg(struct kernel *kernel, cl_uint index, size_t size_bytes,
+                          const void *value)
 {
-    SCOPED struct kernel *kernel = kernel_acquire(handle);
-    cl_int err = kernel ? kernel_check_arg_index(kernel, index) : CL_INVALID_KERNEL;
+    cl_int err = kernel_check_arg_index(kernel, index);
     if (err)
         return err;
     struct arg_setting setting = {kernel, index, &kernel->info->args[index], size_bytes, value};
@@ -138,10 +138,9 @@ static bool is_svm_or_null(const struct kernel *kernel, const void *pointer)
     return block || !pointer;
 }
 
-cl_int api_set_kernel_arg_svm_pointer(cl_kernel handle, cl_uint index, const void *pointer)
+cl_int api_set_kernel_arg_svm_pointer(struct kernel *kernel, cl_uint index, const void *pointer)
 {
-    SCOPED struct kernel *kernel = kernel_acquire(handle);
-    cl_int err = kernel ? kernel_check_arg_index(kernel, index) : CL_INVALID_KERNEL;
+    cl_int err = kernel_check_arg_index(kernel, index);
     if (err)
         return err;
     struct arg_setting setting = {kernel, index, &kernel->info->args[index], 0, pointer};
@@ -181,12 +180,9 @@ static cl_int set_svm_pointers(struct kernel *kernel, size_t size_bytes, const v
     return err;
 }
 
-cl_int api_set_kernel_exec_info(cl_kernel handle, cl_kernel_exec_info name, size_t size_bytes,
+cl_int api_set_kernel_exec_info(struct kernel *kernel, cl_kernel_exec_info name, size_t size_bytes,
                                 const void *value)
 {
-    SCOPED struct kernel *kernel = kernel_acquire(handle);
-    if (!kernel)
-        return CL_INVALID_KERNEL;
     if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
         return set_svm_pointers(kernel, size_bytes, value);
     if (name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)

@@ -32,7 +32,10 @@ static const struct info_row kernel_info[] = {
     {CL_KERNEL_ATTRIBUTES, .compute = reply_attributes},
 };
 
-DEFINE_INFO_CALL(api_get_kernel_info, cl_kernel, kernel_type, kernel_info)
+cl_int api_get_kernel_info(struct kernel *kernel, cl_uint name, struct reply reply)
+{
+    return info_answer(INFO_TABLE("kernel", kernel_info), kernel, name, reply);
+}
 
 /* ---- Its arguments ---- */
 
@@ -76,18 +79,17 @@ static const struct info_row argument_info[] = {
     {CL_KERNEL_ARG_NAME, STRING_FIELD(struct arg_info, name)},
 };
 
-cl_int api_get_kernel_arg_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name,
-                               size_t capacity, void *out, size_t *size_out)
+cl_int api_get_kernel_arg_info(struct kernel *kernel, cl_uint index, cl_kernel_arg_info name,
+                               struct reply reply)
 {
-    SCOPED struct kernel *kernel = kernel_acquire(handle);
-    cl_int err = kernel ? kernel_check_arg_index(kernel, index) : CL_INVALID_KERNEL;
+    cl_int err = kernel_check_arg_index(kernel, index);
     if (err)
         return err;
     if (!kernel_any_version(kernel)->code->has_arg_info)
         return refuse(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
                       "the program was not built from source with -cl-kernel-arg-info");
     return info_answer(INFO_TABLE("kernel argument", argument_info), &kernel->info->args[index],
-                       name, (struct reply){capacity, out, size_out});
+                       name, reply);
 }
 
 /* ---- Its work-groups ---- */
@@ -137,20 +139,17 @@ static const struct info_row group_info[] = {
     {CL_KERNEL_GLOBAL_WORK_SIZE, .compute = refuse_global_size},
 };
 
-cl_int api_get_kernel_work_group_info(cl_kernel handle, cl_device_id device,
-                                      cl_kernel_work_group_info name, size_t capacity, void *out,
-                                      size_t *size_out)
+cl_int api_get_kernel_work_group_info(struct kernel *kernel, cl_device_id device,
+                                      cl_kernel_work_group_info name, struct reply reply)
 {
-    SCOPED struct kernel *kernel = kernel_acquire(handle);
     const struct kernel_info *info = NULL;
-    cl_int err = kernel ? find_on_device(kernel, device, &info) : CL_INVALID_KERNEL;
+    cl_int err = find_on_device(kernel, device, &info);
     if (err)
         return err;
     object_lock(kernel);
     struct group_facts facts = {*info, max_group_items(info), kernel_local_bytes(kernel, info)};
     object_unlock(kernel);
-    return info_answer(INFO_TABLE("work-group", group_info), &facts, name,
-                       (struct reply){capacity, out, size_out});
+    return info_answer(INFO_TABLE("work-group", group_info), &facts, name, reply);
 }
 
 /* ---- Its sub-groups ---- */
@@ -227,17 +226,14 @@ static const struct info_row sub_group_info[] = {
     {CL_KERNEL_COMPILE_NUM_SUB_GROUPS, CONSTANT(size_t, 0)},
 };
 
-cl_int api_get_kernel_sub_group_info(cl_kernel handle, cl_device_id device,
+cl_int api_get_kernel_sub_group_info(struct kernel *kernel, cl_device_id device,
                                      cl_kernel_sub_group_info name, size_t input_bytes,
-                                     const void *input, size_t capacity, void *out,
-                                     size_t *size_out)
+                                     const void *input, struct reply reply)
 {
-    SCOPED struct kernel *kernel = kernel_acquire(handle);
     const struct kernel_info *info = NULL;
-    cl_int err = kernel ? find_on_device(kernel, device, &info) : CL_INVALID_KERNEL;
+    cl_int err = find_on_device(kernel, device, &info);
     if (err)
         return err;
     struct sub_group_question question = {info, launch_sub_group_width(info), input, input_bytes};
-    return info_answer(INFO_TABLE("sub-group", sub_group_info), &question, name,
-                       (struct reply){capacity, out, size_out});
+    return info_answer(INFO_TABLE("sub-group", sub_group_info), &question, name, reply);
 }

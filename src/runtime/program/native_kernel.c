@@ -7,7 +7,7 @@
 #include "runtime/queue/command.h"
 
 struct native_call {
-    void(CL_CALLBACK *function)(void *);
+    native_kernel function;
     void *args; /* a copy, or NULL */
 };
 
@@ -85,17 +85,11 @@ static cl_int enqueue_call(struct queue *queue, struct native_call call,
     return err;
 }
 
-cl_int api_enqueue_native_kernel(cl_command_queue handle, void(CL_CALLBACK *function)(void *),
-                                 void *block, size_t size_bytes, cl_uint mem_count,
-                                 const cl_mem *mems, const void **places, cl_uint wait_count,
-                                 const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_native_kernel(struct queue *queue, native_kernel function, void *block,
+                                 size_t size_bytes, cl_uint mem_count, const cl_mem *mems,
+                                 const void **places, struct sync sync)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
     struct native_args args = {block, size_bytes, mem_count, mems, places};
     cl_int err = function ? check_args(&args) : refuse(CL_INVALID_VALUE, "user_func is NULL");
-    return err ? err
-               : enqueue_call(queue, (struct native_call){function, NULL}, &args,
-                              NONBLOCKING(wait_count, wait_list, event));
+    return err ? err : enqueue_call(queue, (struct native_call){function, NULL}, &args, sync);
 }

@@ -286,10 +286,13 @@ static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
     return command_enqueue(queue, &command, sync);
 }
 
-static cl_int enqueue_version(struct queue *queue, const struct kernel *kernel,
-                              const struct kernel_on_device *version, cl_command_type type,
-                              struct range range, struct sync sync)
+static cl_int enqueue_kernel(struct queue *queue, const struct kernel *kernel, cl_command_type type,
+                             struct range range, struct sync sync)
 {
+    const struct kernel_on_device *version = kernel_find_version(kernel, queue->device);
+    if (!version)
+        return refuse(CL_INVALID_PROGRAM_EXECUTABLE,
+                      "the kernel's program was not built for the queue's device");
     struct snapshot snapshot;
     object_lock(kernel);
     bool is_copied = copy_state(&snapshot, kernel);
@@ -315,38 +318,17 @@ static cl_int enqueue_version(struct queue *queue, const struct kernel *kernel,
     return err;
 }
 
-static cl_int enqueue_kernel(cl_command_queue queue_handle, cl_kernel kernel_handle,
-                             cl_command_type type, struct range range, struct sync sync)
-{
-    SCOPED struct queue *queue = queue_acquire(queue_handle);
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
-    SCOPED struct kernel *kernel = kernel_acquire(kernel_handle);
-    if (!kernel)
-        return CL_INVALID_KERNEL;
-    cl_int err = context_check_same(queue->context, kernel->context, "kernel");
-    if (err)
-        return err;
-    const struct kernel_on_device *version = kernel_find_version(kernel, queue->device);
-    if (!version)
-        return refuse(CL_INVALID_PROGRAM_EXECUTABLE,
-                      "the kernel's program was not built for the queue's device");
-    return enqueue_version(queue, kernel, version, type, range, sync);
-}
-
-cl_int api_enqueue_ndrange_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
+cl_int api_enqueue_ndrange_kernel(struct queue *queue, struct kernel *kernel, cl_uint work_dim,
                                   const size_t *offset, const size_t *global, const size_t *local,
-                                  cl_uint wait_count, const cl_event *wait_list, cl_event *event)
+                                  struct sync sync)
 {
     return enqueue_kernel(queue, kernel, CL_COMMAND_NDRANGE_KERNEL,
-                          (struct range){work_dim, offset, global, local},
-                          NONBLOCKING(wait_count, wait_list, event));
+                          (struct range){work_dim, offset, global, local}, sync);
 }
 
-cl_int api_enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
-                        const cl_event *wait_list, cl_event *event)
+cl_int api_enqueue_task(struct queue *queue, struct kernel *kernel, struct sync sync)
 {
     static const size_t one = 1;
     return enqueue_kernel(queue, kernel, CL_COMMAND_TASK, (struct range){1, NULL, &one, &one},
-                          NONBLOCKING(wait_count, wait_list, event));
+                          sync);
 }

@@ -6,8 +6,6 @@
 #include "runtime/core/api.h"
 #include "runtime/program/program_object.h"
 
-typedef void(CL_CALLBACK *build_callback)(cl_program, void *);
-
 struct task {
     struct program_object *program;
     const char *options;
@@ -148,7 +146,7 @@ static cl_int run_for_device(const struct task *task, cl_uint index)
 struct build_call {
     cl_uint device_count;
     const cl_device_id *devices;
-    build_callback callback;
+    program_callback callback;
     void *user_data;
 };
 
@@ -217,12 +215,12 @@ static cl_int build(struct task *task, struct build_call call)
     return err;
 }
 
-cl_int api_build_program(cl_program handle, cl_uint device_count, const cl_device_id *devices,
-                         const char *options, build_callback callback, void *user_data)
+cl_int api_build_program(struct program_object *program, cl_uint device_count,
+                         const cl_device_id *devices, const char *options,
+                         program_callback callback, void *user_data)
 {
-    SCOPED struct program_object *program = program_object_acquire(handle);
     struct build_call call = {device_count, devices, callback, user_data};
-    cl_int err = program ? check_call(program, call) : CL_INVALID_PROGRAM;
+    cl_int err = check_call(program, call);
     if (err)
         return err;
     if (program->origin == FROM_LINK)
@@ -289,14 +287,13 @@ static cl_int compile(struct task *task, struct build_call call, const struct pr
     return err;
 }
 
-cl_int api_compile_program(cl_program handle, cl_uint device_count, const cl_device_id *devices,
-                           const char *options, cl_uint header_count,
+cl_int api_compile_program(struct program_object *program, cl_uint device_count,
+                           const cl_device_id *devices, const char *options, cl_uint header_count,
                            const cl_program *header_handles, const char **header_names,
-                           build_callback callback, void *user_data)
+                           program_callback callback, void *user_data)
 {
-    SCOPED struct program_object *program = program_object_acquire(handle);
     struct build_call call = {device_count, devices, callback, user_data};
-    cl_int err = program ? check_call(program, call) : CL_INVALID_PROGRAM;
+    cl_int err = check_call(program, call);
     if (err)
         return err;
     if (!header_count != !header_handles || !header_count != !header_names)
@@ -373,22 +370,26 @@ static cl_int link_programs(struct program_object *program, const char *options,
     return err;
 }
 
-cl_program api_link_program(cl_context context, cl_uint device_count, const cl_device_id *devices,
-                            const char *options, cl_uint input_count, const cl_program *inputs,
-                            build_callback callback, void *user_data, cl_int *err_out)
+cl_program api_link_program(cl_context context_handle, cl_uint device_count,
+                            const cl_device_id *devices, const char *options, cl_uint input_count,
+                            const cl_program *inputs, program_callback callback, void *user_data,
+                            cl_int *err_out)
 {
+    SCOPED struct context *context = object_acquire(&context_type, context_handle);
     struct program_object *program = NULL;
-    cl_int err = program_object_create(context, FROM_LINK, device_count, devices, &program);
+    cl_int err = context
+                     ? program_object_create(context, FROM_LINK, device_count, devices, &program)
+                     : CL_INVALID_CONTEXT;
     if (!err)
         err = check_call(program, (struct build_call){device_count, devices, callback, user_data});
     if (!err)
         err = link_programs(program, options, input_count, inputs);
-    if (err && err != CL_LINK_PROGRAM_FAILURE)
-        return object_return(program, err, err_out);
-    /* A link that failed gives a program too: it has the log. */
-    cl_program handle = object_publish(program);
     if (err_out)
         *err_out = err;
+    if (err && err != CL_LINK_PROGRAM_FAILURE)
+        return object_return(program, err);
+    /* A link that failed gives a program too: it has the log. */
+    cl_program handle = object_publish(program);
     if (callback)
         callback(handle, user_data);
     return handle;

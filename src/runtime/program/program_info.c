@@ -98,15 +98,11 @@ static const struct info_row program_info[] = {
     {CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, .compute = reply_false_if_built},
 };
 
-cl_int api_get_program_info(cl_program handle, cl_program_info name, size_t capacity, void *out,
-                            size_t *size_out)
+cl_int api_get_program_info(struct program_object *program, cl_program_info name,
+                            struct reply reply)
 {
-    SCOPED struct program_object *program = program_object_acquire(handle);
-    if (!program)
-        return CL_INVALID_PROGRAM;
     object_lock(program);
-    cl_int err = info_answer(INFO_TABLE("program", program_info), program, name,
-                             (struct reply){capacity, out, size_out});
+    cl_int err = info_answer(INFO_TABLE("program", program_info), program, name, reply);
     object_unlock(program);
     return err;
 }
@@ -136,20 +132,16 @@ static const struct info_row build_info[] = {
     {CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, .compute = reply_variable_bytes},
 };
 
-cl_int api_get_program_build_info(cl_program handle, cl_device_id device,
-                                  cl_program_build_info name, size_t capacity, void *out,
-                                  size_t *size_out)
+cl_int api_get_program_build_info(struct program_object *program, cl_device_id device,
+                                  cl_program_build_info name, struct reply reply)
 {
-    SCOPED struct program_object *program = program_object_acquire(handle);
-    if (!program)
-        return CL_INVALID_PROGRAM;
     cl_uint index = 0;
     cl_int err = devices_find(program->devices, program->device_count, device, "program", &index);
     if (err)
         return err;
     object_lock(program);
-    err = info_answer(INFO_TABLE("program build", build_info), &program->builds[index], name,
-                      (struct reply){capacity, out, size_out});
+    err =
+        info_answer(INFO_TABLE("program build", build_info), &program->builds[index], name, reply);
     object_unlock(program);
     return err;
 }

@@ -57,18 +57,19 @@ cl_int check_device_list(cl_uint count, const cl_device_id *devices)
     return CL_SUCCESS;
 }
 
-cl_int program_object_create(cl_context context, enum program_origin origin, cl_uint device_count,
-                             const cl_device_id *devices, struct program_object **out)
+cl_int program_object_create(struct context *context, enum program_origin origin,
+                             cl_uint device_count, const cl_device_id *devices,
+                             struct program_object **out)
 {
     struct program_object *program = *out = object_create(&program_object_type, sizeof *program);
     if (!program)
         return refuse_no_memory();
     program->origin = origin;
-    const struct context *owner = program->context = context_acquire(context);
-    cl_int err = owner ? check_device_list(device_count, devices) : CL_INVALID_CONTEXT;
+    program->context = object_hold(context);
+    cl_int err = check_device_list(device_count, devices);
     if (err)
         return err;
-    cl_uint count = devices ? device_count : owner->device_count;
+    cl_uint count = devices ? device_count : context->device_count;
     program->devices = (struct device **)alloc_array(count, sizeof(struct device *));
     program->builds = alloc_array(count, sizeof *program->builds);
     if (!program->devices || !program->builds)
@@ -76,9 +77,9 @@ cl_int program_object_create(cl_context context, enum program_origin origin, cl_
     for (cl_uint i = 0; i < count; i++) {
         cl_uint index = i;
         if (devices &&
-            devices_find(owner->devices, owner->device_count, devices[i], "context", &index))
+            devices_find(context->devices, context->device_count, devices[i], "context", &index))
             return CL_INVALID_DEVICE;
-        program->devices[i] = owner->devices[index];
+        program->devices[i] = context->devices[index];
         program->builds[i].status = CL_BUILD_NONE;
         program->device_count++;
     }
@@ -108,14 +109,11 @@ static cl_int join_strings(struct text *text, cl_uint count, const char **string
     return text->is_broken ? refuse_no_memory() : CL_SUCCESS;
 }
 
-cl_program api_create_program_with_source(cl_context context, cl_uint count, const char **strings,
-                                          const size_t *lengths, cl_int *err_out)
+cl_int api_create_program_with_source(struct context *context, cl_uint count, const char **strings,
+                                      const size_t *lengths, struct program_object **out)
 {
-    struct program_object *program = NULL;
-    cl_int err = program_object_create(context, FROM_SOURCE, 0, NULL, &program);
-    if (!err)
-        err = join_strings(&program->text, count, strings, lengths);
-    return object_return(program, err, err_out);
+    cl_int err = program_object_create(context, FROM_SOURCE, 0, NULL, out);
+    return err ? err : join_strings(&(*out)->text, count, strings, lengths);
 }
 
 static cl_int keep_il(struct text *text, const void *il, size_t size_bytes)
@@ -130,12 +128,11 @@ static cl_int keep_il(struct text *text, const void *il, size_t size_bytes)
     return text->is_broken ? refuse_no_memory() : CL_SUCCESS;
 }
 
-cl_program api_create_program_with_il(cl_context context, const void *il, size_t size_bytes,
-                                      cl_int *err_out)
+cl_int api_create_program_with_il(struct context *context, const void *il, size_t size_bytes,
+                                  struct program_object **out)
 {
-    struct program_object *program = NULL;
-    cl_int err = program_object_create(context, FROM_IL, 0, NULL, &program);
-    return object_return(program, err ? err : keep_il(&program->text, il, size_bytes), err_out);
+    cl_int err = program_object_create(context, FROM_IL, 0, NULL, out);
+    return err ? err : keep_il(&(*out)->text, il, size_bytes);
 }
 
 static cl_int load_binary(const unsigned char *binary, size_t size_bytes, struct code **out)
@@ -175,38 +172,30 @@ static cl_int load_binaries(struct program_object *program, const size_t *length
     return err;
 }
 
-static cl_int create_for_devices(cl_context context, cl_uint count, const cl_device_id *devices,
-                                 struct program_object **out)
+static cl_int create_for_devices(struct context *context, cl_uint count,
+                                 const cl_device_id *devices, struct program_object **out)
 {
     cl_int err = program_object_create(context, FROM_BINARIES, count, devices, out);
     return !err && !devices ? refuse(CL_INVALID_VALUE, "the list of devices is NULL") : err;
 }
 
-cl_program api_create_program_with_binary(cl_context context, cl_uint count,
-                                          const cl_device_id *devices, const size_t *lengths,
-                                          const unsigned char **binaries, cl_int *statuses,
-                                          cl_int *err_out)
+cl_int api_create_program_with_binary(struct context *context, cl_uint count,
+                                      const cl_device_id *devices, const size_t *lengths,
+                                      const unsigned char **binaries, cl_int *statuses,
+                                      struct program_object **out)
 {
-    struct program_object *program = NULL;
-    cl_int err = create_for_devices(context, count, devices, &program);
-    if (!err)
-        err = load_binaries(program, lengths, binaries, statuses);
-    return object_return(program, err, err_out);
+    cl_int err = create_for_devices(context, count, devices, out);
+    return err ? err : load_binaries(*out, lengths, binaries, statuses);
 }
 
-cl_program api_create_program_with_built_in_kernels(cl_context context, cl_uint count,
-                                                    const cl_device_id *devices, const char *names,
-                                                    cl_int *err_out)
+cl_int api_create_program_with_built_in_kernels(struct context *context, cl_uint count,
+                                                const cl_device_id *devices, const char *names,
+                                                struct program_object **out)
 {
     (void)names;
-    struct program_object *program = NULL;
-    cl_int err = create_for_devices(context, count, devices, &program);
-    if (!err)
-        err = refuse(CL_INVALID_VALUE, "the device has no built-in kernels");
-    return object_return(program, err, err_out);
+    cl_int err = create_for_devices(context, count, devices, out);
+    return err ? err : refuse(CL_INVALID_VALUE, "the device has no built-in kernels");
 }
-
-DEFINE_RETAIN_AND_RELEASE(api_retain_program, api_release_program, cl_program, program_object_type)
 
 static bool set_constant(struct program_object *program, struct spec_constant constant)
 {
@@ -218,12 +207,9 @@ static bool set_constant(struct program_object *program, struct spec_constant co
     return ARRAY_PUSH(&program->constants, constant);
 }
 
-cl_int api_set_program_specialization_constant(cl_program handle, cl_uint id, size_t size_bytes,
-                                               const void *value)
+cl_int api_set_program_specialization_constant(struct program_object *program, cl_uint id,
+                                               size_t size_bytes, const void *value)
 {
-    SCOPED struct program_object *program = program_object_acquire(handle);
-    if (!program)
-        return CL_INVALID_PROGRAM;
     if (!program_has_spirv())
         return refuse(CL_INVALID_OPERATION, "SPIR-V needs llvm-spirv-15, which is not installed");
     if (program->origin != FROM_IL)

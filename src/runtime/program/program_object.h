@@ -56,8 +56,9 @@ static inline struct program_object *program_object_acquire(cl_program handle)
 
 /* Starts a program for the listed devices of a context, or for all if the list is NULL. The caller
  * drops `*out`, or passes it to object_return(), whatever the result. */
-cl_int program_object_create(cl_context context, enum program_origin origin, cl_uint device_count,
-                             const cl_device_id *devices, struct program_object **out);
+cl_int program_object_create(struct context *context, enum program_origin origin,
+                             cl_uint device_count, const cl_device_id *devices,
+                             struct program_object **out);
 
 /* The code for the device with that index, which the caller drops, or NULL. */
 struct code *program_object_hold_code(struct program_object *program, cl_uint index);

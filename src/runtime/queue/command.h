@@ -22,9 +22,6 @@ struct sync {
     bool is_blocking;
 };
 
-#define NONBLOCKING(wait_count, wait_list, event_out)                                              \
-    ((struct sync){wait_count, wait_list, event_out, false})
-
 struct command_request {
     cl_command_type type;
     const struct action *action; /* NULL if it only takes its place in the queue */

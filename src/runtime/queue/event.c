@@ -21,22 +21,19 @@ static void destroy_event(struct object *object)
 
 const struct object_type event_type = {TAG_EVENT, "event", CL_INVALID_EVENT, destroy_event};
 
-cl_event api_create_user_event(cl_context context, cl_int *err_out)
+cl_int api_create_user_event(struct context *context, struct event **out)
 {
-    struct event *event = object_create(&event_type, sizeof *event);
+    struct event *event = *out = object_create(&event_type, sizeof *event);
     if (!event)
-        return object_return(NULL, refuse_no_memory(), err_out);
+        return refuse_no_memory();
     event_init(event, CL_COMMAND_USER);
     event->status = CL_SUBMITTED;
-    event->context = context_acquire(context);
-    return object_return(event, event->context ? CL_SUCCESS : CL_INVALID_CONTEXT, err_out);
+    event->context = object_hold(context);
+    return CL_SUCCESS;
 }
 
-cl_int api_set_user_event_status(cl_event handle, cl_int status)
+cl_int api_set_user_event_status(struct event *event, cl_int status)
 {
-    SCOPED struct event *event = event_acquire(handle);
-    if (!event)
-        return CL_INVALID_EVENT;
     if (event->queue)
         return refuse(CL_INVALID_EVENT, "the event belongs to a command: it is not a user event");
     if (status > CL_COMPLETE)
@@ -81,12 +78,9 @@ cl_int api_wait_for_events(cl_uint count, const cl_event *handles)
     return err;
 }
 
-cl_int api_set_event_callback(cl_event handle, cl_int status, event_callback callback,
+cl_int api_set_event_callback(struct event *event, cl_int status, event_callback callback,
                               void *user_data)
 {
-    SCOPED struct event *event = event_acquire(handle);
-    if (!event)
-        return CL_INVALID_EVENT;
     if (!callback)
         return refuse(CL_INVALID_VALUE, "the callback is NULL");
     if (status != CL_SUBMITTED && status != CL_RUNNING && status != CL_COMPLETE)
@@ -108,11 +102,9 @@ cl_int api_set_event_callback(cl_event handle, cl_int status, event_callback cal
     free(notice);
     if (now > status)
         return refuse(CL_OUT_OF_RESOURCES, "the thread that runs callbacks cannot be started");
-    callback(handle, now < 0 ? now : status, user_data);
+    callback(object_handle(event), now < 0 ? now : status, user_data);
     return CL_SUCCESS;
 }
-
-DEFINE_RETAIN_AND_RELEASE(api_retain_event, api_release_event, cl_event, event_type)
 
 static cl_int reply_status(const void *subject, struct reply reply)
 {
@@ -130,7 +122,10 @@ static const struct info_row event_info[] = {
     {CL_EVENT_REFERENCE_COUNT, .compute = reply_reference_count},
 };
 
-DEFINE_INFO_CALL(api_get_event_info, cl_event, event_type, event_info)
+cl_int api_get_event_info(struct event *event, cl_uint name, struct reply reply)
+{
+    return info_answer(INFO_TABLE("event", event_info), event, name, reply);
+}
 
 static const struct info_row profiling_info[] = {
     {CL_PROFILING_COMMAND_QUEUED, FIELD(struct event, reached_ns[CL_QUEUED])},
@@ -140,18 +135,13 @@ static const struct info_row profiling_info[] = {
     {CL_PROFILING_COMMAND_COMPLETE, FIELD(struct event, reached_ns[CL_COMPLETE])},
 };
 
-cl_int api_get_event_profiling_info(cl_event handle, cl_profiling_info name, size_t capacity,
-                                    void *out, size_t *size_out)
+cl_int api_get_event_profiling_info(struct event *event, cl_profiling_info name, struct reply reply)
 {
-    SCOPED struct event *event = event_acquire(handle);
-    if (!event)
-        return CL_INVALID_EVENT;
     if (!event->is_profiled)
         return refuse(CL_PROFILING_INFO_NOT_AVAILABLE, "%s",
                       event->queue ? "the queue was made without CL_QUEUE_PROFILING_ENABLE"
                                    : "user events are not profiled");
     if (event->status != CL_COMPLETE)
         return refuse(CL_PROFILING_INFO_NOT_AVAILABLE, "the command has not completed");
-    return info_answer(INFO_TABLE("profiling", profiling_info), event, name,
-                       (struct reply){capacity, out, size_out});
+    return info_answer(INFO_TABLE("profiling", profiling_info), event, name, reply);
 }

@@ -4,9 +4,8 @@
 #define BELAY_RUNTIME_QUEUE_NOTIFIER_H
 
 #include "base/list.h"
+#include "program/callbacks.h"
 #include "runtime/core/object.h"
-
-typedef void(CL_CALLBACK *event_callback)(cl_event, cl_int, void *);
 
 /* One call to be made. The notifier drops `event` and frees the notice afterwards. */
 struct notice {

@@ -28,21 +28,22 @@ static cl_int check_properties(cl_command_queue_properties bits)
     return CL_SUCCESS;
 }
 
-static cl_int init_queue(struct queue *queue, cl_context context, cl_device_id device,
-                         const cl_queue_properties *list, cl_command_queue_properties bits)
+static cl_int create_queue(struct context *context, cl_device_id device,
+                           const cl_queue_properties *list, cl_command_queue_properties bits,
+                           struct queue **out)
 {
     static const struct property_names known = {CL_INVALID_VALUE,
                                                 {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}};
+    struct queue *queue = *out = object_create(&queue_type, sizeof *queue);
+    if (!queue)
+        return refuse_no_memory();
     list_init(&queue->unfinished);
-    queue->context = context_acquire(context);
-    if (!queue->context)
-        return CL_INVALID_CONTEXT;
+    queue->context = object_hold(context);
     cl_uint index = 0;
-    cl_int err = devices_find(queue->context->devices, queue->context->device_count, device,
-                              "context", &index);
+    cl_int err = devices_find(context->devices, context->device_count, device, "context", &index);
     if (err)
         return err;
-    queue->device = object_hold(queue->context->devices[index]);
+    queue->device = object_hold(context->devices[index]);
     err = properties_read(list, &known, &queue->property_list);
     if (err)
         return err;
@@ -53,37 +54,21 @@ static cl_int init_queue(struct queue *queue, cl_context context, cl_device_id d
     return err;
 }
 
-static cl_command_queue create_queue(cl_context context, cl_device_id device,
-                                     const cl_queue_properties *list,
-                                     cl_command_queue_properties bits, cl_int *err_out)
+cl_int api_create_command_queue(struct context *context, cl_device_id device,
+                                cl_command_queue_properties bits, struct queue **out)
 {
-    struct queue *queue = object_create(&queue_type, sizeof *queue);
-    cl_int err = queue ? init_queue(queue, context, device, list, bits) : refuse_no_memory();
-    return object_return(queue, err, err_out);
+    return create_queue(context, device, NULL, bits, out);
 }
 
-cl_command_queue api_create_command_queue(cl_context context, cl_device_id device,
-                                          cl_command_queue_properties bits, cl_int *err_out)
+cl_int api_create_command_queue_with_properties(struct context *context, cl_device_id device,
+                                                const cl_queue_properties *list, struct queue **out)
 {
-    return create_queue(context, device, NULL, bits, err_out);
+    return create_queue(context, device, list, 0, out);
 }
 
-cl_command_queue api_create_command_queue_with_properties(cl_context context, cl_device_id device,
-                                                          const cl_queue_properties *list,
-                                                          cl_int *err_out)
-{
-    return create_queue(context, device, list, 0, err_out);
-}
-
-DEFINE_RETAIN_AND_RELEASE(api_retain_command_queue, api_release_command_queue, cl_command_queue,
-                          queue_type)
-
-cl_int api_set_command_queue_property(cl_command_queue handle, cl_command_queue_properties bits,
+cl_int api_set_command_queue_property(struct queue *queue, cl_command_queue_properties bits,
                                       cl_bool is_enabled, cl_command_queue_properties *old_out)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
-    if (!queue)
-        return CL_INVALID_COMMAND_QUEUE;
     cl_int err = check_properties(bits);
     /* OpenCL 1.0 has a change of order wait for the commands so far. */
     if (!err && (bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE))
@@ -98,16 +83,15 @@ cl_int api_set_command_queue_property(cl_command_queue handle, cl_command_queue_
 }
 
 /* Commands start as soon as they can, so there is nothing to flush. */
-cl_int api_flush(cl_command_queue handle)
+cl_int api_flush(struct queue *queue)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
-    return queue ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
+    (void)queue;
+    return CL_SUCCESS;
 }
 
-cl_int api_finish(cl_command_queue handle)
+cl_int api_finish(struct queue *queue)
 {
-    SCOPED struct queue *queue = queue_acquire(handle);
-    return queue ? schedule_finish(queue) : CL_INVALID_COMMAND_QUEUE;
+    return schedule_finish(queue);
 }
 
 static cl_int reply_property_bits(const void *queue, struct reply reply)
@@ -131,4 +115,7 @@ static const struct info_row queue_info[] = {
     {CL_QUEUE_DEVICE_DEFAULT, CONSTANT(cl_command_queue, 0)},
 };
 
-DEFINE_INFO_CALL(api_get_command_queue_info, cl_command_queue, queue_type, queue_info)
+cl_int api_get_command_queue_info(struct queue *queue, cl_uint name, struct reply reply)
+{
+    return info_answer(INFO_TABLE("command queue", queue_info), queue, name, reply);
+}

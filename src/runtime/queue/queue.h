@@ -22,9 +22,4 @@ struct queue {
 
 extern const struct object_type queue_type;
 
-static inline struct queue *queue_acquire(cl_command_queue handle)
-{
-    return object_acquire(&queue_type, handle);
-}
-
 #endif

@@ -30,7 +30,7 @@ void make_context(void)
                                           0};
     const cl_context_properties *properties = below(2) ? spoil(list) : NULL;
     cl_device_id devices[] = {pick(DEVICES), pick(DEVICES)};
-    context_notify notify = below(2) ? ignore_message : NULL;
+    error_callback notify = below(2) ? ignore_message : NULL;
     size_t choice = below(4);
     if (choice == 3)
         api.clSetContextDestructorCallback(pick(CONTEXTS), below(2) ? ignore_context : NULL, NULL);
