@@ -11,6 +11,11 @@
 #define BUILTIN __attribute__((overloadable))
 /* Inlined when the library is built. Other functions stay calls until a kernel is compiled. */
 #define INLINE static inline __attribute__((always_inline))
+/* May stay a call in the kernel's machine code (compiler/ir/routine.h). It must take scalars, touch
+ * no memory, end for any arguments, and call only INLINE functions and other routines. */
+#define ROUTINE __attribute__((noinline))
+/* A routine that is seldom called, and never inlined. */
+#define RARE static __attribute__((noinline, cold))
 #define UNLIKELY(condition) __builtin_expect((condition), 0)
 #define AS(type, value) __builtin_astype((value), type)
 

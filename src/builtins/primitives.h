@@ -1,5 +1,5 @@
 /* What the library asks of the compiler. Every other built-in is OpenCL C on top of these, LLVM's
- * intrinsics and atomic instructions, and is inlined, checked and vectorised like a user's code.
+ * intrinsics and atomic instructions, and is checked and vectorised like a user's code.
  * Parameters called `what`, `dim` and `field` must be constants once the caller is inlined. */
 #ifndef BELAY_BUILTINS_PRIMITIVES_H
 #define BELAY_BUILTINS_PRIMITIVES_H

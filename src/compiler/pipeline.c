@@ -52,7 +52,8 @@ static const struct stage {
     /* Prepare: one function, in which nothing is undefined. */
     STAGE(1, KERNEL(mark_variables, NATIVE),            KERNEL(remove_poison, ALWAYS),
              KERNEL(mark_source, SHADOW),               KERNEL(guard_divisions, ALWAYS),
-             KERNEL(check_subscripts, ALWAYS),          KERNEL(flatten, ALWAYS),
+             KERNEL(check_subscripts, ALWAYS),          KERNEL(keep_routines, FAST | NO_SHADOW),
+             KERNEL(flatten, ALWAYS),                   KERNEL(inline_routines, FAST),
              KERNEL(remove_vendor_pointers, PORTABLE),  KERNEL(narrow_vector_stores, ALWAYS),
              KERNEL(split_private, ALWAYS),             KERNEL(define_undef, ALWAYS),
              KERNEL(bind_objects, ALWAYS),              KERNEL(list_variables, UNOPTIMISED)),
@@ -68,7 +69,7 @@ static const struct stage {
              KERNEL(promote_private_arrays, OPTIMISED)),
     /* Unroll: offsets become constant, so that arrays and tables go, so that more is constant. */
     STAGE(4, KERNEL(unroll_loops, OPTIMISED),           KERNEL(fold_operations, OPTIMISED),
-             KERNEL(promote_private_arrays, OPTIMISED)),
+             KERNEL(promote_private_arrays, OPTIMISED), KERNEL(inline_routines, FAST)),
     /* Optimise. A vendor's compiler does most of this itself. */
     STAGE(1, KERNEL(reassociate, OPTIMISED),            KERNEL(lower_encoding, ALWAYS),
              KERNEL(settle_shadow, SHADOW),             KERNEL(simplify_float_selects, FAST),
@@ -88,7 +89,8 @@ static const struct stage {
              REGION(combine_accesses, VECTOR),          REGION(schedule_chains, VECTOR),
              REGION(widen, VECTOR)),
     /* Assemble the work-group's function, of plain instructions. */
-    STAGE(1, KERNEL(lay_out_memory, NATIVE),            REGION(lower_shadow, SHADOW),
+    STAGE(1, KERNEL(lower_calls, NATIVE),
+             KERNEL(lay_out_memory, NATIVE),            REGION(lower_shadow, SHADOW),
              REGION(lower_operations, NATIVE),          KERNEL(build_item_loops, NATIVE),
              KERNEL(lower_frame_reads, NATIVE),         KERNEL(emit_descriptor, NATIVE),
              KERNEL(outline, NATIVE),                   KERNEL(verify, NATIVE),

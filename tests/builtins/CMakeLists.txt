@@ -8,3 +8,7 @@ target_link_libraries(builtins_printf_test PRIVATE belay_cpu)
 
 belay_test(builtins/declarations python3 ${CMAKE_CURRENT_SOURCE_DIR}/declarations.py
            ${LLVM_BINDIR} ${PROJECT_SOURCE_DIR}/src/program/features.c ${BELAY_LIB_DIR}/builtins)
+foreach(simd off sse)
+  belay_test(builtins/routine_${simd}_test
+             ${CMAKE_COMMAND} -E env BELAY_SIMD=${simd} $<TARGET_FILE:builtins_routine_test>)
+endforeach()

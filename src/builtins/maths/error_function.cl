@@ -30,13 +30,13 @@ INLINE T erf_shortfall(T x)
 #endif
 }
 
-BUILTIN T erf(T x)
+BUILTIN ROUTINE T erf(T x)
 {
     T small = small_erf(x), large = COPYSIGN(1 - erf_shortfall(x), x);
     return ABS(x) < 1 ? small : large;
 }
 
-BUILTIN T erfc(T x)
+BUILTIN ROUTINE T erfc(T x)
 {
     T tail = large_erfc(x, BY_TYPE(10.5, 27.5));
     return ABS(x) < (T)0.5 ? 1 - small_erf(x) : x < 0 ? 2 - tail : tail;

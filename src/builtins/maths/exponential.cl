@@ -1,7 +1,7 @@
 /* Exponentials and the hyperbolic functions. */
 #include "builtins/maths/exponential.h"
 
-BUILTIN T exp(T x)
+BUILTIN ROUTINE T exp(T x)
 {
     T rounded = FMA(x, M_LOG2E, ROUNDER);
     T n = rounded - ROUNDER;
@@ -9,14 +9,14 @@ BUILTIN T exp(T x)
     return with_exponent(FMA(rest, POLYNOMIAL(exp, rest), 1), rounded);
 }
 
-BUILTIN T exp2(T x)
+BUILTIN ROUTINE T exp2(T x)
 {
     T rounded = x + ROUNDER;
     T rest = x - (rounded - ROUNDER);
     return with_exponent(FMA(rest, POLYNOMIAL(exp2, rest), 1), rounded);
 }
 
-BUILTIN T exp10(T x)
+BUILTIN ROUTINE T exp10(T x)
 {
     T rounded = FMA(x, M_LN10 / M_LN2, ROUNDER);
     T n = rounded - ROUNDER;
@@ -35,7 +35,7 @@ INLINE T expm1_in_range(T x)
     return FMA(scale, parts.excess, scale - 1);
 }
 
-BUILTIN T expm1(T x)
+BUILTIN ROUTINE T expm1(T x)
 {
     T result = COPYSIGN(expm1_in_range(x < -NEGLIGIBLE ? -NEGLIGIBLE : x), x);
     if (UNLIKELY(x > BY_TYPE(88, 709)))
@@ -50,20 +50,20 @@ INLINE T half_of_exp(T x)
     return with_exponent(1 + parts.excess, parts.rounded - 1);
 }
 
-BUILTIN T cosh(T x)
+BUILTIN ROUTINE T cosh(T x)
 {
     T grown = half_of_exp(ABS(x));
     return grown + (T)0.25 / grown;
 }
 
-BUILTIN T sinh(T x)
+BUILTIN ROUTINE T sinh(T x)
 {
     T size = ABS(x);
     T grown = half_of_exp(size);
     return COPYSIGN(size < 1 ? ODD_POLYNOMIAL(sinh, size) : grown - (T)0.25 / grown, x);
 }
 
-BUILTIN T tanh(T x)
+BUILTIN ROUTINE T tanh(T x)
 {
     T twice = 2 * ABS(x);
     T grown = expm1_in_range(twice > NEGLIGIBLE ? NEGLIGIBLE : twice);

@@ -45,7 +45,7 @@ INLINE bool is_pole(T x)
     return x <= 0 && FLOOR(x) == x;
 }
 
-BUILTIN T tgamma(T x)
+BUILTIN ROUTINE T tgamma(T x)
 {
     T result;
     if (ABS(x) < LARGE) {
@@ -63,7 +63,7 @@ BUILTIN T tgamma(T x)
     return x == 0 ? 1 / x : is_pole(x) ? NOT_A_NUMBER : result;
 }
 
-BUILTIN T lgamma_r(T x, private int *sign)
+INLINE T log_of_gamma(T x, private int *sign)
 {
     T size = ABS(x);
     bool is_small = size < LARGE;
@@ -82,10 +82,15 @@ BUILTIN T lgamma_r(T x, private int *sign)
     return is_pole(x) || size == INF ? INF : result;
 }
 
-BUILTIN T lgamma(T x)
+BUILTIN T lgamma_r(T x, private int *sign)
+{
+    return log_of_gamma(x, sign);
+}
+
+BUILTIN ROUTINE T lgamma(T x)
 {
     int sign;
-    return lgamma_r(x, &sign);
+    return log_of_gamma(x, &sign);
 }
 
 BUILTIN float tgamma(float x)

@@ -16,27 +16,27 @@ INLINE T folded_arcsine(T x)
     return FMA(root * square, POLYNOMIAL(asin, square), root);
 }
 
-BUILTIN T asin(T x)
+BUILTIN ROUTINE T asin(T x)
 {
     T folded = folded_arcsine(x);
     return COPYSIGN(ABS(x) <= (T)0.5 ? folded : past_right_angles(1, -2 * folded), x);
 }
 
-BUILTIN T acos(T x)
+BUILTIN ROUTINE T acos(T x)
 {
     T folded = COPYSIGN(folded_arcsine(x), x);
     bool is_small = ABS(x) <= (T)0.5;
     return past_right_angles(is_small ? 1 : x < 0 ? 2 : 0, is_small ? -folded : 2 * folded);
 }
 
-BUILTIN T atan(T x)
+BUILTIN ROUTINE T atan(T x)
 {
     bool is_steep = ABS(x) > 1;
     T slope = is_steep ? -1 / ABS(x) : ABS(x);
     return COPYSIGN(past_right_angles(is_steep ? 1 : 0, ODD_POLYNOMIAL(atan, slope)), x);
 }
 
-BUILTIN T atan2(T y, T x)
+BUILTIN ROUTINE T atan2(T y, T x)
 {
     bool is_steep = ABS(y) > ABS(x), is_behind = AS(signed_word, x) < 0;
     T slope = (is_steep ? ABS(x) : ABS(y)) / (is_steep ? ABS(y) : ABS(x));

@@ -13,20 +13,20 @@ INLINE T log_tail(T f, T addend)
 #endif
 }
 
-BUILTIN T log(T x)
+BUILTIN ROUTINE T log(T x)
 {
     struct log_parts parts = log_parts(x);
     return FMA(parts.exponent, LN2, log_tail(parts.excess, parts.excess));
 }
 
-BUILTIN T log2(T x)
+BUILTIN ROUTINE T log2(T x)
 {
     struct log_parts parts = log_parts(x);
     return FMA(log_tail(parts.excess, parts.excess), M_LOG2E, parts.exponent);
 }
 
 /* Takes more care than the limit asks for, because programs count digits with it. */
-BUILTIN T log10(T x)
+BUILTIN ROUTINE T log10(T x)
 {
     struct log_parts parts = log_parts(x);
     T small = FMA(log_tail(parts.excess, -(T)0), M_LOG10E, parts.exponent * LOG10_2_LOW);
@@ -45,7 +45,7 @@ INLINE T log1p_doubled(T x, T doublings)
     return ABS(exponent) == INF ? exponent : FMA(exponent, LN2, parts.excess + tail);
 }
 
-BUILTIN T log1p(T x)
+BUILTIN ROUTINE T log1p(T x)
 {
     return COPYSIGN(log1p_doubled(x, 0), x);
 }
@@ -53,21 +53,21 @@ BUILTIN T log1p(T x)
 /* Beyond this, 1 is nothing beside x. */
 #define HUGE BY_TYPE(0x1p26, 0x1p55)
 
-BUILTIN T asinh(T x)
+BUILTIN ROUTINE T asinh(T x)
 {
     T size = ABS(x);
     T excess = FMA(size, size / (1 + SQRT(FMA(x, x, 1))), size);
     return COPYSIGN(log1p_doubled(size > HUGE ? size : excess, size > HUGE ? 1 : 0), x);
 }
 
-BUILTIN T acosh(T x)
+BUILTIN ROUTINE T acosh(T x)
 {
     T above = x < 1 ? NOT_A_NUMBER : x - 1;
     T excess = above + SQRT(FMA(above, above, 2 * above));
     return log1p_doubled(x > HUGE ? x : excess, x > HUGE ? 1 : 0);
 }
 
-BUILTIN T atanh(T x)
+BUILTIN ROUTINE T atanh(T x)
 {
     T size = ABS(x) > 1 ? NOT_A_NUMBER : ABS(x);
     return COPYSIGN(log1p_doubled(2 * size / (1 - size), 0) / 2, x);

@@ -26,11 +26,8 @@ INLINE T power(T x, double y, double y_low)
 }
 #endif
 
-BUILTIN T pow(T x, T y)
+static BUILTIN ROUTINE T real_power(T x, T y)
 {
-    /* Nearly always decided when the kernel is compiled. */
-    if (y == 2)
-        return x * x;
     T result = power(ABS(x), y, 0);
     if (UNLIKELY(!(x > 0) || result != result)) {
         bool is_whole = TRUNC(y) == y;
@@ -41,20 +38,29 @@ BUILTIN T pow(T x, T y)
     return result;
 }
 
-BUILTIN T powr(T x, T y)
+/* The test is nearly always decided when the kernel is compiled. */
+BUILTIN T pow(T x, T y)
+{
+    return y == 2 ? x * x : real_power(x, y);
+}
+
+BUILTIN ROUTINE T powr(T x, T y)
 {
     return power(x, y, 0);
 }
 
-BUILTIN T pown(T x, int n)
+static BUILTIN ROUTINE T whole_power(T x, int n)
 {
-    if (n == 2)
-        return x * x;
     T result = power(ABS(x), n, 0);
     return n == 0 ? 1 : n & 1 ? COPYSIGN(result, x) : result;
 }
 
-BUILTIN T rootn(T x, int n)
+BUILTIN T pown(T x, int n)
+{
+    return n == 2 ? x * x : whole_power(x, n);
+}
+
+BUILTIN ROUTINE T rootn(T x, int n)
 {
     double inverse = 1.0 / n;
     T result = power(n & 1 ? ABS(x) : x, inverse, __builtin_fma(-inverse, n, 1) * inverse);
@@ -66,7 +72,7 @@ INLINE T nearer_cube_root(T root, T cube)
     return root - FMA(root * root, root, -cube) / (3 * (root * root));
 }
 
-BUILTIN T cbrt(T x)
+BUILTIN ROUTINE T cbrt(T x)
 {
     int exponent;
     T fraction = ABS(fraction_of(x, &exponent));

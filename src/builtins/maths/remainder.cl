@@ -35,12 +35,12 @@ INLINE struct division divide(T x, T y)
     return result;
 }
 
-BUILTIN T fmod(T x, T y)
+BUILTIN ROUTINE T fmod(T x, T y)
 {
     return COPYSIGN(divide(x, y).rest, x);
 }
 
-BUILTIN T remquo(T x, T y, private int *quotient)
+INLINE T nearest_remainder(T x, T y, private int *quotient)
 {
     struct division division = divide(x, y);
     int low_bits = integer_in(division.quotient + ROUNDER);
@@ -51,10 +51,15 @@ BUILTIN T remquo(T x, T y, private int *quotient)
     return (rounds_up ? -shortfall : division.rest) * COPYSIGN(1, x);
 }
 
-BUILTIN T remainder(T x, T y)
+BUILTIN T remquo(T x, T y, private int *quotient)
+{
+    return nearest_remainder(x, y, quotient);
+}
+
+BUILTIN ROUTINE T remainder(T x, T y)
 {
     int quotient;
-    return remquo(x, y, &quotient);
+    return nearest_remainder(x, y, &quotient);
 }
 
 SPREAD_2(fmod)

@@ -17,24 +17,43 @@ static constant uint two_over_pi[] = {
     0x7527bac7, 0xebe5f17b, 0x3d0739f7, 0x8a5292ea, 0x6bfb5fb1, 0x1f8d5d08, 0x56033046, 0xfc7b6bab,
 };
 
-enum { WINDOW_WORDS = 3 * BITS(T) / 32 };
+/* A window starts at word 5 of the table at the latest, or word 32 for a double. */
+enum { WINDOW_WORDS = 3 * BITS(T) / 32, LONGEST_STEP = BITS(T) == 32 ? 4 : 32 };
+enum { TABLE_WORDS = sizeof two_over_pi / sizeof(uint) };
+enum { SHIFTED_WORDS = WINDOW_WORDS + 2 * LONGEST_STEP };
+
+/* Brings the table's words from `first` on to the start of `places`, one bit of `first` at a time.
+ * Unrolled, this is selects between constants, and reads no memory. */
+INLINE void shift_table(private uint *places, uint first)
+{
+#pragma unroll
+    for (int i = 0; i < SHIFTED_WORDS; i++)
+        places[i] = two_over_pi[i % TABLE_WORDS];
+#pragma unroll
+    for (int step = LONGEST_STEP; step > 0; step /= 2)
+#pragma unroll
+        for (int i = 0; i < WINDOW_WORDS + LONGEST_STEP; i++) {
+            uint here = places[i], there = places[i + step];
+            places[i] = first & step ? there : here;
+        }
+}
 
 /* Payne and Hanek's method. Earlier places of 2/pi than a window of them add only whole turns, and
  * later ones too little to matter. The product with the window is in turns, as a fixed-point
- * number. The window stays inside the table for any x, since idle lanes may run this too. */
-INLINE struct angle huge_angle(T x)
+ * number. Returns the bits of the rest, and the quadrant. */
+RARE BUILTIN UN(2) huge_angle(T x)
 {
     word bits = AS(word, x);
     int exponent = (int)((bits & ~SIGN_BIT) >> FRACTION_BITS) - BIAS - FRACTION_BITS;
     uint start = __builtin_elementwise_max(exponent + 62, 0);
     ulong significand = (bits & (((word)1 << FRACTION_BITS) - 1)) | (word)1 << FRACTION_BITS;
 
-    uint turns[WINDOW_WORDS];
+    uint places[SHIFTED_WORDS], turns[WINDOW_WORDS];
+    shift_table(places, start / 32);
     ulong carry = 0;
 #pragma unroll
     for (int i = WINDOW_WORDS - 1; i >= 0; i--) {
-        constant uint *places = &two_over_pi[start / 32 + i];
-        ulong window = __builtin_elementwise_fshl(places[0], places[1], start);
+        ulong window = __builtin_elementwise_fshl(places[i], places[i + 1], start);
         ulong low = (uint)significand * window + (uint)carry;
         turns[i] = (uint)low;
         carry = (low >> 32) + (carry >> 32) + (significand >> 32) * window;
@@ -48,7 +67,7 @@ INLINE struct angle huge_angle(T x)
         rest = __builtin_fma(rest, 0x1p32, turns[i]);
         radians *= 0x1p-32;
     }
-    return (struct angle){ABS(x) < INF ? (T)(rest * radians) : NOT_A_NUMBER, quadrant};
+    return (UN(2))(AS(word, ABS(x) < INF ? (T)(rest * radians) : NOT_A_NUMBER), quadrant);
 }
 
 /* Of |x|. */
@@ -59,8 +78,10 @@ INLINE struct angle angle_of(T x)
     T n = rounded - ROUNDER;
     struct angle angle = {FMA(n, -HALF_PI_LOWER, FMA(n, -HALF_PI_LOW, FMA(n, -HALF_PI, size))),
                           AS(word, rounded)};
-    if (UNLIKELY(size > BY_TYPE(0x1p17, 0x1p30)))
-        angle = huge_angle(x);
+    if (UNLIKELY(size > BY_TYPE(0x1p17, 0x1p30))) {
+        UN(2) huge = huge_angle(x);
+        angle = (struct angle){AS(T, huge.x), huge.y};
+    }
     return angle;
 }
 
@@ -97,24 +118,30 @@ INLINE T sine(struct angle angle, word quadrants, word sign)
     return flipped(quadrant & 1 ? odd : even, (quadrant << (BITS(T) - 2)) ^ sign);
 }
 
-BUILTIN T sin(T x)
+BUILTIN ROUTINE T sin(T x)
 {
     return sine(angle_of(x), 0, AS(word, x));
 }
 
-BUILTIN T cos(T x)
+BUILTIN ROUTINE T cos(T x)
 {
     return sine(angle_of(x), 1, 0);
 }
 
-BUILTIN T sincos(T x, private T *cosine)
+static BUILTIN ROUTINE TN(2) sine_and_cosine(T x)
 {
     struct angle angle = angle_of(x);
-    *cosine = sine(angle, 1, 0);
-    return sine(angle, 0, AS(word, x));
+    return (TN(2))(sine(angle, 0, AS(word, x)), sine(angle, 1, 0));
 }
 
-BUILTIN T tan(T x)
+BUILTIN T sincos(T x, private T *cosine)
+{
+    TN(2) both = sine_and_cosine(x);
+    *cosine = both.y;
+    return both.x;
+}
+
+BUILTIN ROUTINE T tan(T x)
 {
     struct angle angle = angle_of(x);
     T across = small_sine(angle.rest), along = small_cosine(angle.rest);
@@ -123,12 +150,12 @@ BUILTIN T tan(T x)
 }
 
 /* Adding zero makes every zero positive, from which the spec's signs follow. */
-BUILTIN T sinpi(T x)
+BUILTIN ROUTINE T sinpi(T x)
 {
     return flipped(sine(angle_of_half_turns(x), 0, 0) + 0, AS(word, x));
 }
 
-BUILTIN T cospi(T x)
+BUILTIN ROUTINE T cospi(T x)
 {
     return sine(angle_of_half_turns(x), 1, 0) + 0;
 }

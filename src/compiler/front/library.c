@@ -14,6 +14,7 @@
 #include "compiler/front/printf.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/linkage.h"
+#include "compiler/ir/routine.h"
 
 struct library {
     char *folder;
@@ -86,9 +87,12 @@ static bool link_file(const struct library *library, struct span file, LLVMModul
         LLVMSetTarget(part, LLVMGetTarget(module));
         LLVMSetDataLayout(part, LLVMGetDataLayoutStr(module));
         /* The linker takes a link-once function only if something refers to it. */
-        FOR_EACH_FUNCTION(f, part)
+        FOR_EACH_FUNCTION(f, part) {
             if (!LLVMIsDeclaration(f) && LLVMGetLinkage(f) == LLVMExternalLinkage)
                 LLVMSetLinkage(f, LLVMLinkOnceODRLinkage);
+            if (ir_has_attribute(f, "noinline"))
+                routine_mark(f);
+        }
         FOR_EACH_GLOBAL(table, part)
             ir_rename(table, LIBRARY_PREFIX "%s", ir_name(table));
         if (!LLVMLinkModules2(module, part))

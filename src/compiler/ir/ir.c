@@ -483,23 +483,6 @@ bool ir_has_loop_hint(const struct ir *ir, LLVMValueRef latch_branch, const char
     return LLVMValueAsMetadata(operands[1]) == LLVMMDNodeInContext2(ir->context, &name, 1);
 }
 
-void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t value)
-{
-    unsigned kind = ir_attribute_kind(name);
-    assert(kind);
-    LLVMAddAttributeAtIndex(fn, (unsigned)LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(ir->context, kind, value));
-}
-
-void ir_remove_attribute(LLVMValueRef fn, const char *name)
-{
-    unsigned kind = ir_attribute_kind(name);
-    if (LLVMIsACallInst(fn))
-        LLVMRemoveCallSiteEnumAttribute(fn, (unsigned)LLVMAttributeFunctionIndex, kind);
-    else
-        LLVMRemoveEnumAttributeAtIndex(fn, (unsigned)LLVMAttributeFunctionIndex, kind);
-}
-
 void ir_replace(LLVMValueRef inst, LLVMValueRef value)
 {
     if (value && LLVMGetFirstUse(inst))

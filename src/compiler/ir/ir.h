@@ -146,6 +146,8 @@ void ir_hint_loop(struct ir *ir, LLVMValueRef latch_branch, const char *hint, un
 bool ir_has_loop_hint(const struct ir *ir, LLVMValueRef latch_branch,
                       const char *hint); /* only that */
 void ir_add_attribute(struct ir *ir, LLVMValueRef fn, const char *name, uint64_t value);
+void ir_add_text_attribute(LLVMValueRef fn, const char *name, const char *value);
+bool ir_has_attribute(LLVMValueRef fn, const char *name); /* of either sort */
 void ir_remove_attribute(LLVMValueRef fn, const char *name);
 
 /* Editing */

@@ -38,6 +38,7 @@ static const struct {
     [OP_QUERY] = {"query", EFFECT_NONE, -1},
     [OP_OPAQUE] = {"opaque", EFFECT_NONE, -1},
     [OP_DIVIDE] = {"divide", EFFECT_NONE, -1},
+    [OP_CALL] = {"call", EFFECT_NONE, -1},
     [OP_BARRIER] = {"barrier", EFFECT_MEETS, -1},
     [OP_LANE_BARRIER] = {"lane_barrier", EFFECT_MEETS, -1},
     [OP_BALLOT] = {"ballot", EFFECT_MEETS, -1},
@@ -66,6 +67,8 @@ static const struct {
     [OP_SETTING] = {"setting", EFFECT_NONE, -1},
     [OP_FRAME] = {"frame", EFFECT_NONE, -1},
     [OP_TRANSFER] = {"transfer", EFFECT_ANY, 2},
+    [OP_PARAMETER] = {"parameter", EFFECT_NONE, -1},
+    [OP_RESULT] = {"result", EFFECT_HIDDEN, -1},
 };
 
 const char *primitive_name(LLVMValueRef value)
@@ -79,6 +82,11 @@ enum op op_of(LLVMValueRef value)
 {
     unsigned convention = LLVMIsACallInst(value) ? LLVMGetInstructionCallConv(value) : 0;
     return convention - FIRST_CONVENTION < OP_COUNT ? convention - FIRST_CONVENTION : OP_NONE;
+}
+
+unsigned op_convention(enum op op)
+{
+    return FIRST_CONVENTION + op;
 }
 
 bool op_is_access(enum op op)
@@ -147,12 +155,12 @@ LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMVal
     LLVMValueRef fn = LLVMGetNamedFunction(ir->module, name.bytes);
     if (!fn) {
         fn = LLVMAddFunction(ir->module, name.bytes, LLVMFunctionType(result, types, count, false));
-        LLVMSetFunctionCallConv(fn, FIRST_CONVENTION + op);
+        LLVMSetFunctionCallConv(fn, op_convention(op));
         describe_effect(ir, fn, ops[op].effect);
     }
     text_free(&name);
     LLVMValueRef call = ir_call(ir, fn, args, count);
-    LLVMSetInstructionCallConv(call, FIRST_CONVENTION + op);
+    LLVMSetInstructionCallConv(call, op_convention(op));
     return call;
 }
 

@@ -24,6 +24,7 @@ enum op {
     OP_QUERY,        /* (what, dim) */
     OP_OPAQUE,       /* (value): the value, which LLVM must not see through */
     OP_DIVIDE,       /* (dividend, divisor, LLVMOpcode): never traps */
+    OP_CALL,         /* (its arguments): of a routine, see routine.h */
     OP_BARRIER,      /* (site, fence flags) */
     OP_LANE_BARRIER, /* (fence flags) */
     OP_BALLOT,       /* (i1) */
@@ -51,11 +52,13 @@ enum op {
     OP_CARRY,    /* (slot, value) */
     OP_CONTINUE, /* (region) */
     /* Made by the vectoriser. */
-    OP_BASE,     /* (handle): a pointer to the object; if it is private, in the first block */
-    OP_FIELD,    /* (handle, offset): a member of its abi_bounds */
-    OP_SETTING,  /* (offset): a member of the abi_frame, as it was on entry */
-    OP_FRAME,    /* (): a pointer to the abi_frame */
-    OP_TRANSFER, /* (site, handle, lanes): HOST_TRANSFER */
+    OP_BASE,      /* (handle): a pointer to the object; if it is private, in the first block */
+    OP_FIELD,     /* (handle, offset): a member of its abi_bounds */
+    OP_SETTING,   /* (offset): a member of the abi_frame, as it was on entry */
+    OP_FRAME,     /* (): a pointer to the abi_frame */
+    OP_TRANSFER,  /* (site, handle, lanes): HOST_TRANSFER */
+    OP_PARAMETER, /* (index): of a routine that is being widened */
+    OP_RESULT,    /* (value): what that routine returns */
     OP_COUNT
 };
 
@@ -79,6 +82,7 @@ enum {
 const char *primitive_name(LLVMValueRef value);
 
 enum op op_of(LLVMValueRef value);
+unsigned op_convention(enum op op); /* the calling convention by which op_of() knows it */
 bool op_is_access(enum op op);
 bool op_is_pure(enum op op);
 int op_lanes_operand(enum op op);                         /* -1 if it has none */

@@ -39,6 +39,7 @@ struct region {
     unsigned number;     /* the site of the barrier that it starts at; 0 for the kernel's start */
     unsigned width;      /* how many work-items one call runs */
     unsigned extra_rows; /* that one call runs too, after its own */
+    bool is_routine;     /* not part of the kernel: see vectorise/widen_call.c */
     ARRAY(unsigned) successors;
 };
 
@@ -69,6 +70,7 @@ struct unit {
     ARRAY(char *) variable_names; /* by the operand of an OP_UNSET */
     uint64_t values_bytes;
     unsigned copied_loops; /* hoisted or unrolled for speed: see unit_may_copy_loop() */
+    unsigned inlined_size; /* instructions of routines: see prepare/inline_routines.c */
     unsigned progress;     /* counts the changes after which it pays to optimise again */
 
     unsigned width, lane_dim; /* a width of 1 is the scalar path */

@@ -1,7 +1,5 @@
 #include "compiler/native/host.h"
 
-#include <string.h>
-
 #include "compiler/target/target.h"
 
 enum { HOST_ARGS = 4 };
@@ -17,7 +15,6 @@ static LLVMTypeRef host_function_type(const struct ir *ir, unsigned count)
  * too. */
 static LLVMValueRef register_keeper(struct unit *unit)
 {
-    const char *keeps = target_architecture()->keeps_registers_attribute;
     struct ir *ir = &unit->ir;
     if (unit->register_keeper)
         return unit->register_keeper;
@@ -25,9 +22,7 @@ static LLVMValueRef register_keeper(struct unit *unit)
         LLVMAddFunction(ir->module, "belay_ask_host", host_function_type(ir, HOST_ARGS + 1));
     LLVMSetLinkage(fn, LLVMInternalLinkage);
     ir_add_attribute(ir, fn, "noinline", 0);
-    LLVMAddAttributeAtIndex(
-        fn, (unsigned)LLVMAttributeFunctionIndex,
-        LLVMCreateStringAttribute(ir->context, keeps, (unsigned)strlen(keeps), "", 0));
+    ir_add_text_attribute(fn, target_architecture()->keeps_registers_attribute, "");
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir->context);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(ir->context, fn, ""));
     LLVMValueRef args[HOST_ARGS + 1];

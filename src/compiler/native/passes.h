@@ -5,6 +5,7 @@
 
 #include "compiler/ir/unit.h"
 
+void pass_lower_calls(struct unit *unit);
 void pass_lower_operations(struct unit *unit, struct region *region);
 void pass_lower_frame_reads(struct unit *unit);
 void pass_emit_descriptor(struct unit *unit);

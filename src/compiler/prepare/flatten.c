@@ -1,7 +1,7 @@
-/* Inlines everything into the kernel, and drops the rest of the program. OpenCL has no recursion
- * and no function pointers, so afterwards every pointer's origin can be followed within one
- * function. Needs: Clang's IR, with the library linked. Keeps: every access to memory but to plain
- * variables. */
+/* Inlines everything but routines into the kernel, and drops the rest of the program. OpenCL has no
+ * recursion and no function pointers, so afterwards every pointer's origin can be followed within
+ * one function. Needs: Clang's IR, with the library linked. Keeps: every access to memory but to
+ * plain variables. */
 #include <string.h>
 
 #include <llvm-c/DebugInfo.h>

@@ -12,6 +12,7 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "compiler/ir/ops.h"
 #include "compiler/prepare/share_calls.h"
 
 /* Sizes are in instructions, with every call inlined. */
@@ -44,7 +45,7 @@ static struct node *visit(struct graph *graph, LLVMValueRef fn)
         LLVMValueRef called = LLVMIsACallInst(inst) ? LLVMGetCalledValue(inst) : NULL;
         node->size++;
         node->has_barrier |= !strcmp(ir_callee_name(inst), "__belay_barrier");
-        if (!LLVMIsAFunction(called) || LLVMIsDeclaration(called))
+        if (!LLVMIsAFunction(called) || LLVMIsDeclaration(called) || op_of(inst) == OP_CALL)
             continue;
         struct node *callee = visit(graph, called);
         ARRAY_PUSH(&node->callees, callee);

@@ -7,7 +7,9 @@
 
 void pass_remove_poison(struct unit *unit);
 void pass_guard_divisions(struct unit *unit);
+void pass_keep_routines(struct unit *unit);
 void pass_flatten(struct unit *unit);
+void pass_inline_routines(struct unit *unit);
 void pass_narrow_vector_stores(struct unit *unit);
 void pass_split_private(struct unit *unit);
 void pass_bind_objects(struct unit *unit);

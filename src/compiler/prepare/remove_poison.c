@@ -4,7 +4,7 @@
  * promises that a faulty program could break are dropped.
  * Needs: Clang's IR, with the library linked. Keeps: the control-flow graph. */
 
-#include "compiler/ir/ir.h"
+#include "compiler/ir/routine.h"
 #include "compiler/prepare/passes.h"
 
 static const char *const promising_metadata[] = {
@@ -60,20 +60,23 @@ static bool has_poison_switch(LLVMValueRef inst)
 static LLVMValueRef build_without_flags(struct ir *ir, LLVMValueRef inst)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
-    LLVMValueRef in[3] = {0}, phi;
+    LLVMValueRef in[3] = {0}, built;
     unsigned count = ir_operand_count(inst);
     for (unsigned i = 0; i < MIN(count, COUNT(in)); i++)
         in[i] = LLVMGetOperand(inst, i);
     switch (opcode) {
     case LLVMCall:
-        return LLVMIsAIntrinsicInst(inst) && count <= COUNT(in)
-                   ? ir_call(ir, LLVMGetCalledValue(inst), in, count)
-                   : NULL;
+        if ((!LLVMIsAIntrinsicInst(inst) && !is_routine(LLVMGetCalledValue(inst))) ||
+            count > COUNT(in))
+            return NULL;
+        built = ir_call(ir, LLVMGetCalledValue(inst), in, count);
+        LLVMSetInstructionCallConv(built, LLVMGetInstructionCallConv(inst));
+        return built;
     case LLVMPHI:
-        phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(inst), "");
+        built = LLVMBuildPhi(ir->builder, LLVMTypeOf(inst), "");
         for (unsigned i = 0; i < count; i++)
-            ir_add_incoming(phi, LLVMGetIncomingValue(inst, i), LLVMGetIncomingBlock(inst, i));
-        return phi;
+            ir_add_incoming(built, LLVMGetIncomingValue(inst, i), LLVMGetIncomingBlock(inst, i));
+        return built;
     case LLVMSelect:
         return ir_select(ir, in[0], in[1], in[2]);
     case LLVMFCmp:

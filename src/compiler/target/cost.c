@@ -1,5 +1,7 @@
 #include "compiler/target/cost.h"
 
+#include "compiler/ir/routine.h"
+
 enum {
     ACCESS_INSTRUCTIONS = 4, /* for its address, its test, and the move */
     LONG_VECTOR_BYTES = 32,
@@ -34,6 +36,8 @@ unsigned cost_latency(const struct unit *unit, LLVMValueRef inst)
 
 double cost_scalar(const struct unit *unit, LLVMValueRef arithmetic)
 {
+    if (op_of(arithmetic) == OP_CALL && !routine_is_rare(LLVMGetCalledValue(arithmetic)))
+        return routine_size(LLVMGetCalledValue(arithmetic)) * unit->target->costs->simple;
     return is_division(arithmetic) ? unit->target->costs->divide : unit->target->costs->simple;
 }
 

@@ -1,7 +1,5 @@
 #include "compiler/target/machine.h"
 
-#include <string.h>
-
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 
@@ -44,13 +42,6 @@ void machine_initialise(void)
     target_architecture()->initialise();
 }
 
-static void set_attribute(struct ir *ir, LLVMValueRef fn, const char *name, const char *value)
-{
-    LLVMAddAttributeAtIndex(fn, (unsigned)LLVMAttributeFunctionIndex,
-                            LLVMCreateStringAttribute(ir->context, name, (unsigned)strlen(name),
-                                                      value, (unsigned)strlen(value)));
-}
-
 /* The CPU's features, less those above the target. */
 static char *choose_features(const struct target *target)
 {
@@ -69,15 +60,15 @@ static void prepare_functions(struct unit *unit, const char *features)
             continue;
         ir_add_attribute(ir, fn, "nounwind", 0);
         ir_add_attribute(ir, fn, "uwtable", 2);
-        set_attribute(ir, fn, "prefer-vector-width", "512");
-        set_attribute(ir, fn, "min-legal-vector-width", "512");
-        set_attribute(ir, fn, "probe-stack", "inline-asm");
-        set_attribute(ir, fn, "tune-cpu", tuning);
+        ir_add_text_attribute(fn, "prefer-vector-width", "512");
+        ir_add_text_attribute(fn, "min-legal-vector-width", "512");
+        ir_add_text_attribute(fn, "probe-stack", "inline-asm");
+        ir_add_text_attribute(fn, "tune-cpu", tuning);
     }
     LLVMDisposeMessage(tuning);
     if (unit->register_keeper && LLVMGetNamedFunction(ir->module, "belay_ask_host")) {
         char *own = text_format("%s%s", features, target_architecture()->keeps_registers_features);
-        set_attribute(ir, unit->register_keeper, "target-features", own);
+        ir_add_text_attribute(unit->register_keeper, "target-features", own);
         free(own);
     }
 }

@@ -241,7 +241,7 @@ static void widen_instruction(struct widener *w, LLVMValueRef inst)
         widen_atomic(w, inst);
     else if (op_is_access(op))
         widen_access(w, inst);
-    else if (!widen_shadow(w, inst))
+    else if (!widen_shadow(w, inst) && !widen_call(w, inst))
         widen_varying(w, inst, wide_define(w, inst));
 }
 
@@ -329,7 +329,7 @@ void pass_widen(struct unit *unit, struct region *region)
     LLVMValueRef fn = clone_new_function(ir, "vector");
     ir_at_end_without_line(ir, LLVMAppendBasicBlockInContext(ir->context, fn, "start"));
     declare_blocks(&layout, fn);
-    layout.blocks[0].mask = entry_mask(&w);
+    layout.blocks[0].mask = region->is_routine ? NULL : entry_mask(&w);
     LLVMBuildBr(ir->builder, layout.blocks[0].body);
     for (int i = 0; i < layout.cfg->count; i++)
         i = build_block(&layout, i);

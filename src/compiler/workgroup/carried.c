@@ -17,7 +17,7 @@ static bool is_index_arithmetic(LLVMValueRef inst)
 {
     enum op op = op_of(inst);
     if (op != OP_NONE)
-        return op_is_pure(op) && op != OP_FIND;
+        return op_is_pure(op) && op != OP_FIND && op != OP_CALL;
     bool is_pure = LLVMIsABinaryOperator(inst) || LLVMIsACastInst(inst) || LLVMIsAICmpInst(inst) ||
                    LLVMIsASelectInst(inst) || LLVMIsAFreezeInst(inst) || LLVMIsAIntrinsicInst(inst);
     return is_pure && ir_int_bits(LLVMTypeOf(inst));
