@@ -152,28 +152,16 @@ static uint8_t *judge(struct worker *worker, const struct abi_site *site, uint64
     return address_in(worker, number, lane, offset);
 }
 
-static void copy_component(void *to, const void *from, uint64_t bytes)
-{
-    if (bytes == sizeof(uint32_t))
-        memcpy(to, from, sizeof(uint32_t));
-    else if (bytes == sizeof(uint8_t))
-        memcpy(to, from, sizeof(uint8_t));
-    else if (bytes == sizeof(uint64_t))
-        memcpy(to, from, sizeof(uint64_t));
-    else
-        memcpy(to, from, bytes);
-}
-
 static void move_component(const struct abi_site *site, uint8_t *held, uint8_t *address)
 {
     if (site->kind == SITE_LOAD)
-        copy_component(held, address, site->component_bytes);
+        memcpy(held, address, site->component_bytes);
     else
-        copy_component(address, held, site->component_bytes);
+        memcpy(address, held, site->component_bytes);
 }
 
-static inline uint64_t offset_in_lane(const struct abi_frame *frame, const struct abi_site *site,
-                                      uint64_t lane)
+static uint64_t offset_in_lane(const struct abi_frame *frame, const struct abi_site *site,
+                               uint64_t lane)
 {
     uint64_t given = site->index_stride ? 0 : lane, step = lane * site->index_stride;
     if (site->index_kind == INDEX_WIDE)
@@ -194,47 +182,16 @@ static void host_judge(struct abi_frame *frame, uint64_t site_number, uint64_t o
     leave_if_stopped(worker);
 }
 
-/* Most transfers are sound: a guess about an index has failed at the edge of a row. Makes the loads
- * that are plainly in bounds, and returns the other lanes. Inlined for each usual `bytes`. */
-static inline __attribute__((always_inline)) uint64_t
-load_plain_lanes(struct abi_frame *frame, const struct abi_site *shared, const uint8_t *base,
-                 uint64_t limit, uint64_t lanes, size_t bytes)
-{
-    struct abi_site site = {.index_kind = shared->index_kind,
-                            .index_stride = shared->index_stride,
-                            .scale = shared->scale,
-                            .bias = shared->bias};
-    uint64_t others = 0, misalignment = shared->alignment - 1;
-    for (; lanes; lanes &= lanes - 1) {
-        uint64_t lane = first_lane(lanes), offset = offset_in_lane(frame, &site, lane);
-        if (offset < limit && !(offset & misalignment))
-            memcpy(frame->data + lane * bytes, base + offset, bytes);
-        else
-            others |= lanes & -lanes;
-    }
-    return others;
-}
-
 static void host_transfer(struct abi_frame *frame, uint64_t site_number, uint64_t object,
                           uint64_t lanes)
 {
     struct worker *worker = worker_of(frame);
     const struct abi_site *sites = worker->launch->code->sites, *site = &sites[site_number];
-    const struct abi_bounds *bounds = &frame->bounds[object];
-    uint64_t bytes = site->component_bytes, span_bytes = bytes * site->component_count;
-    uint64_t size_bytes = site->kind == SITE_LOAD ? bounds->read_bytes : bounds->write_bytes;
-    uint64_t limit =
-        bounds->lane_bytes || size_bytes < span_bytes ? 0 : size_bytes - span_bytes + 1;
-    if (site->kind == SITE_LOAD && site->component_count == 1 && bytes == 4)
-        lanes = load_plain_lanes(frame, site, bounds->base, limit, lanes, 4);
-    else if (site->kind == SITE_LOAD && site->component_count == 1 && bytes == 1)
-        lanes = load_plain_lanes(frame, site, bounds->base, limit, lanes, 1);
+    uint64_t bytes = site->component_bytes;
     for (; lanes; lanes &= lanes - 1) {
         uint64_t lane = first_lane(lanes), offset = offset_in_lane(frame, site, lane);
-        bool is_plain = offset < limit && !(offset & (site->alignment - 1));
-        uint8_t *whole = is_plain ? bounds->base + offset : NULL;
-        if (!is_plain && !site->first_member)
-            whole = judge(worker, site, object, offset, lanes & -lanes);
+        uint8_t *whole =
+            site->first_member ? NULL : judge(worker, site, object, offset, lanes & -lanes);
         for (uint64_t c = 0; c < site->component_count; c++) {
             uint8_t *address = whole ? whole + c * bytes
                                      : judge(worker, &sites[site->first_member + c], object,

@@ -15,3 +15,4 @@ block()
   belay_test(cpu/correct_pocl_test ${BELAY_BIN_DIR}/belay run --driver=/etc/OpenCL/vendors/pocl.icd
              $<TARGET_FILE:cpu_correct_test> vendor)
 endblock()
+add_subdirectory(counted)

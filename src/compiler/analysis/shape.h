@@ -24,6 +24,13 @@ enum guess {
     GUESS_CHOICE,    /* a select takes the same operand in every lane */
 };
 
+/* Where the lanes of a likely value are when its test fails. */
+enum stray {
+    STRAY_NEVER,   /* it fails only if an index overflows */
+    STRAY_CLAMPED, /* in the same order, and no further apart */
+    STRAY_ANYWHERE,
+};
+
 struct shape {
     enum shape_kind kind;
     int64_t stride;
@@ -31,6 +38,7 @@ struct shape {
     enum guess guess;
     unsigned operand; /* the one that the guess is about */
     unsigned depth;   /* of the likely instructions that it is made from */
+    enum stray stray;
     bool is_doubtful; /* the test may fail for most vectors, and not only at edges */
 };
 

@@ -58,9 +58,33 @@ static struct shape linear(const struct rule *rule, int64_t stride, unsigned zer
             shape.kind = SHAPE_LIKELY;
             shape.depth = MAX(shape.depth, rule->in[i].depth + 1);
             shape.is_doubtful |= rule->in[i].is_doubtful;
+            shape.stray = MAX(shape.stray, rule->in[i].stray);
         }
     bool is_too_far = stride > MAX_STRIDE || stride < -MAX_STRIDE || shape.depth > MAX_LIKELY_DEPTH;
     return is_too_far || (bits == 1 && shape.kind != SHAPE_UNIFORM) ? varying : shape;
+}
+
+/* LLVM also writes clamps as arithmetic that saturates. */
+static enum guess clamp_guess(LLVMValueRef inst)
+{
+    static const struct {
+        const char *name;
+        enum guess guess;
+    } clamps[] = {{"llvm.smin", GUESS_SIGNED_ENDS},       {"llvm.smax", GUESS_SIGNED_ENDS},
+                  {"llvm.umin", GUESS_UNSIGNED_ENDS},     {"llvm.umax", GUESS_UNSIGNED_ENDS},
+                  {"llvm.usub.sat", GUESS_UNSIGNED_ENDS}, {"llvm.uadd.sat", GUESS_UNSIGNED_ENDS}};
+    for (size_t i = 0; LLVMIsAIntrinsicInst(inst) && i < COUNT(clamps); i++)
+        if (ir_is_intrinsic(inst, clamps[i].name))
+            return clamps[i].guess;
+    return GUESS_NONE;
+}
+
+static enum stray stray_of(LLVMValueRef inst)
+{
+    LLVMOpcode opcode = shape_opcode(inst);
+    if (LLVMIsACastInst(inst) || opcode == LLVMLShr || opcode == LLVMAShr)
+        return ir_int_bits(LLVMTypeOf(LLVMGetOperand(inst, 0))) < 32 ? STRAY_ANYWHERE : STRAY_NEVER;
+    return clamp_guess(inst) != GUESS_NONE ? STRAY_CLAMPED : STRAY_ANYWHERE;
 }
 
 static struct shape guessed(const struct rule *rule, int64_t stride, enum guess guess,
@@ -73,6 +97,7 @@ static struct shape guessed(const struct rule *rule, int64_t stride, enum guess 
     shape.guess = guess;
     shape.operand = rule->lead;
     shape.is_doubtful |= is_doubtful;
+    shape.stray = MAX(shape.stray, stray_of(rule->inst));
     return shape;
 }
 
@@ -140,21 +165,6 @@ static struct shape derive_comparison(const struct rule *rule)
     if (is_below == rule->lead) /* x <= bound is x < bound + 1 */
         zeros = rule->has_number ? ir_trailing_zeros((uint64_t)rule->number + 1) : 0;
     return span_of(rule) >> MIN(zeros, 63) == 0 ? uniform : varying;
-}
-
-/* LLVM also writes clamps as arithmetic that saturates. */
-static enum guess clamp_guess(LLVMValueRef inst)
-{
-    static const struct {
-        const char *name;
-        enum guess guess;
-    } clamps[] = {{"llvm.smin", GUESS_SIGNED_ENDS},       {"llvm.smax", GUESS_SIGNED_ENDS},
-                  {"llvm.umin", GUESS_UNSIGNED_ENDS},     {"llvm.umax", GUESS_UNSIGNED_ENDS},
-                  {"llvm.usub.sat", GUESS_UNSIGNED_ENDS}, {"llvm.uadd.sat", GUESS_UNSIGNED_ENDS}};
-    for (size_t i = 0; LLVMIsAIntrinsicInst(inst) && i < COUNT(clamps); i++)
-        if (ir_is_intrinsic(inst, clamps[i].name))
-            return clamps[i].guess;
-    return GUESS_NONE;
 }
 
 /* One operand has a stride, and the other is uniform. */

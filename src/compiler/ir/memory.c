@@ -109,6 +109,7 @@ bool memory_is_indexed(LLVMValueRef offset, struct indexed *form)
         return false;
     form->index = LLVMGetOperand(offset, 0);
     form->is_signed = LLVMIsASExtInst(offset) || LLVMGetNNeg(offset);
+    form->may_be_negative = LLVMIsASExtInst(offset) != NULL;
     unsigned bits = ir_int_bits(LLVMTypeOf(form->index));
     return form->scale > 0 && bits > 1 && bits <= 32;
 }
@@ -119,6 +120,15 @@ struct indexed memory_index_of(const struct ir *ir, LLVMValueRef offset)
     return memory_is_indexed(offset, &form) && LLVMTypeOf(form.index) == ir->i32
                ? form
                : (struct indexed){.index = offset, .scale = 1};
+}
+
+LLVMValueRef memory_absorb_bias(struct ir *ir, struct indexed *form, LLVMValueRef index)
+{
+    int64_t steps = form->bias / form->scale;
+    if (!form->may_be_negative || !steps || steps > INT32_MAX)
+        return index;
+    form->bias %= form->scale;
+    return ir_binary_int(ir, LLVMAdd, index, steps);
 }
 
 unsigned memory_add_site(struct unit *unit, const struct access *access, struct indexed form)

@@ -30,11 +30,15 @@ struct indexed {
     LLVMValueRef index;
     bool is_signed;
     int64_t scale, bias;
+    bool may_be_negative;
 };
 
 bool memory_is_indexed(LLVMValueRef offset, struct indexed *form);
 /* That form if its index is an i32, and otherwise the offset itself as the index. */
 struct indexed memory_index_of(const struct ir *ir, LLVMValueRef offset);
+/* In `(p + 2)[i]` a negative index is valid. Moves the bias into `index`, an i32 or a vector of
+ * them that stands for the form's own, so that the result is valid only from 0 up. */
+LLVMValueRef memory_absorb_bias(struct ir *ir, struct indexed *form, LLVMValueRef index);
 /* As access_add_site(), for a host that is given the index instead of the offset. */
 unsigned memory_add_site(struct unit *unit, const struct access *access, struct indexed form);
 /* An i32 below which lies each index whose offset is below `limit`, and that is at most `cap`. */

@@ -56,7 +56,7 @@ enum op {
     OP_FIELD,     /* (handle, offset): a member of its abi_bounds */
     OP_SETTING,   /* (offset): a member of the abi_frame, as it was on entry */
     OP_FRAME,     /* (): a pointer to the abi_frame */
-    OP_TRANSFER,  /* (site, handle, lanes): HOST_TRANSFER */
+    OP_TRANSFER,  /* (site, handle, lanes): see native/transfer.c */
     OP_PARAMETER, /* (index): of a routine that is being widened */
     OP_RESULT,    /* (value): what that routine returns */
     OP_COUNT

@@ -77,6 +77,7 @@ static LLVMValueRef test_bounds(struct unit *unit, const struct access *access)
     struct indexed form = memory_index_of(ir, access->offset);
     if (form.index == access->offset)
         return ir_compare(ir, LLVMIntULT, access->offset, limit);
+    form.index = memory_absorb_bias(ir, &form, form.index);
     return ir_compare(
         ir, LLVMIntULT, form.index,
         memory_index_limit(ir, form, limit, form.is_signed ? INT32_MAX : (int64_t)UINT32_MAX));
@@ -95,6 +96,8 @@ static struct place place_of(struct unit *unit, const struct access *access, LLV
     if (form.index == access->offset || form.scale > ABI_SPARE_SLACK_BYTES ||
         (form.scale & (form.scale - 1)) || (object && object->is_interleaved))
         return (struct place){base, {.scale = 1}};
+    if (!(access->flags & ACCESS_UNCHECKED))
+        form.index = memory_absorb_bias(&unit->ir, &form, form.index);
     return (struct place){ir_offset(&unit->ir, base, ir_int(unit->ir.i64, form.bias)), form};
 }
 
@@ -220,7 +223,7 @@ static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
             ir->i32);
         break;
     case OP_TRANSFER:
-        host_call(unit, (struct host_request){HOST_TRANSFER, in[0], in[1], in[2], {0}});
+        transfer_call(unit, (unsigned)op_constant(inst, 0), in[1], in[2]);
         break;
     case OP_BALLOT: /* on the scalar path, where a sub-group is one work-item */
         result = ir_resize(ir, in[0], ir->i32);

@@ -1,5 +1,7 @@
 #include "compiler/target/machine.h"
 
+#include <string.h>
+
 #include <llvm-c/Support.h>
 #include <llvm-c/TargetMachine.h>
 
@@ -55,6 +57,8 @@ static void prepare_functions(struct unit *unit, const char *features)
 {
     struct ir *ir = &unit->ir;
     char *tuning = LLVMGetHostCPUName(); /* which picks among instructions, and adds none */
+    char *keeping = text_format("%s%s", features, target_architecture()->keeps_registers_features);
+    const char *keeps = target_architecture()->keeps_registers_attribute;
     FOR_EACH_FUNCTION(fn, ir->module) {
         if (LLVMIsDeclaration(fn))
             continue;
@@ -64,13 +68,12 @@ static void prepare_functions(struct unit *unit, const char *features)
         ir_add_text_attribute(fn, "min-legal-vector-width", "512");
         ir_add_text_attribute(fn, "probe-stack", "inline-asm");
         ir_add_text_attribute(fn, "tune-cpu", tuning);
+        if (LLVMGetStringAttributeAtIndex(fn, (unsigned)LLVMAttributeFunctionIndex, keeps,
+                                          (unsigned)strlen(keeps)))
+            ir_add_text_attribute(fn, "target-features", keeping);
     }
     LLVMDisposeMessage(tuning);
-    if (unit->register_keeper && LLVMGetNamedFunction(ir->module, "belay_ask_host")) {
-        char *own = text_format("%s%s", features, target_architecture()->keeps_registers_features);
-        ir_add_text_attribute(unit->register_keeper, "target-features", own);
-        free(own);
-    }
+    free(keeping);
 }
 
 /* To save registers, LLVM's scheduler runs the independent chains of a wide vector one after

@@ -27,7 +27,8 @@ struct target {
     bool has_mask_registers;
     unsigned min_masked_bytes; /* the smallest element that a masked move takes; 0 if it has none */
     bool has_gathers;
-    bool converts_longs;      /* vectors of them, to doubles */
+    unsigned narrow_shuffle_bytes; /* that a shuffle of chars or shorts by variable indices spans */
+    bool converts_longs;           /* vectors of them, to doubles */
     bool lacks_unsigned_cast; /* from a vector of doubles, but can round one to whole numbers */
     unsigned line_bytes, cache_ways;
     unsigned conflict_bytes; /* rows a multiple of this apart compete for few sets of the cache */

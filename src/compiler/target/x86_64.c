@@ -24,7 +24,9 @@ static const struct costs costs = {
     .transposed = 0.3,
 };
 
-#define COMMON .line_bytes = 64, .cache_ways = 8, .conflict_bytes = 1024, .costs = &costs
+#define COMMON                                                                                     \
+    .narrow_shuffle_bytes = 16, .line_bytes = 64, .cache_ways = 8, .conflict_bytes = 1024,         \
+    .costs = &costs
 
 static const struct target targets[] = {
     [SIMD_OFF] = {.lanes = 1, .registers = 16, .removed_features = "", COMMON},

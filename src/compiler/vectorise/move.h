@@ -17,6 +17,23 @@ struct move {
     LLVMValueRef parts[MAX_COMPONENTS]; /* what is to be stored, or has been loaded */
 };
 
+static inline bool is_checked(const struct move *move)
+{
+    return !(move->access.flags & ACCESS_UNCHECKED);
+}
+
+static inline bool is_private(const struct move *move)
+{
+    return move->object && move->object->home == HOME_PRIVATE;
+}
+
+static inline struct access in_vector_code(const struct move *move)
+{
+    struct access access = move->access;
+    access.handle = wide_first(move->w, access.handle);
+    return access;
+}
+
 /* Lanes that lie `stride` bytes apart. */
 struct row {
     int64_t stride;
@@ -34,9 +51,29 @@ void move_row(struct move *move, struct row row, LLVMValueRef address);
 /* In prefetch.c: for a load of a row whose lane 0 is at `address`. */
 void prefetch_row(const struct move *move, struct row row, LLVMValueRef address);
 
+/* Scattered lanes as the hardware takes them, and which of them pass the check. */
+struct scatter {
+    LLVMValueRef indices, passes;
+    int64_t scale, bias;
+    LLVMValueRef holds; /* an i1 without which none passes, or NULL */
+};
+
+/* In scatter.c */
+struct scatter scatter_of(struct move *move);
+
 /* Each active lane is at `base` plus its signed index times `scale`, which is 1, 2, 4 or 8. Without
  * `is_base_valid`, nothing may be read at `base` itself. */
 void move_scattered(struct move *move, LLVMValueRef base, bool is_base_valid, LLVMValueRef indices,
                     int64_t scale);
+
+/* In permute.c. A window is what one shuffle can choose from, and serves as many lanes as it has
+ * elements. */
+bool window_can_serve(const struct move *move);
+unsigned window_length(const struct move *move);
+/* For each lane, the index of the first lane of its window, or of the last. */
+LLVMValueRef window_starts(const struct move *move, LLVMValueRef indices, bool is_descending);
+/* Each lane's window is at `base` plus its start times `scale`, and `within` counts elements. */
+void move_windows(struct move *move, LLVMValueRef base, LLVMValueRef starts, int64_t scale,
+                  LLVMValueRef within);
 
 #endif

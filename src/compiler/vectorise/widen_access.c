@@ -1,33 +1,15 @@
 /* Checks a load or a store for a whole vector, and chooses how to make it.
  *
- * Each has a quick way, behind one test, and leaves all that fails the test to the host, which goes
- * lane by lane. So the test may be stricter than the truth. Lanes in a row are tested as a range,
- * with scalar instructions, active or not; scattered lanes are tested each, as a vector. */
-#include "compiler/ir/address.h"
+ * Each has a quick way, behind one test, and leaves all that fails the test to native/transfer.c,
+ * which goes lane by lane. So the test may be stricter than the truth. Lanes in a row are tested as
+ * a range, with scalar instructions, active or not; scattered lanes are tested each, as a vector.
+ */
 #include "compiler/vectorise/move.h"
 
 enum {
     MAX_USES_SEARCHED = 256, /* of a private object, so that the time stays linear */
     MAX_MEMBER_STEPS = 16,   /* instructions from a private load to an offset */
-    NEAR_STEPS = 1 << 30,    /* two counts below this add up within 32 bits */
 };
-
-static bool is_checked(const struct move *move)
-{
-    return !(move->access.flags & ACCESS_UNCHECKED);
-}
-
-static bool is_private(const struct move *move)
-{
-    return move->object && move->object->home == HOME_PRIVATE;
-}
-
-static struct access in_vector_code(const struct move *move)
-{
-    struct access access = move->access;
-    access.handle = wide_first(move->w, access.handle);
-    return access;
-}
 
 static LLVMValueRef base_of(const struct move *move)
 {
@@ -107,150 +89,14 @@ static void add_second_way(struct move *move, struct ways ways, void (*build)(st
         move->parts[c] = ir_join(ir, move->parts[c], first_end, other.parts[c], second_end);
 }
 
-/* The low 32 bits of a 64-bit offset, computed in 32 bits as far as that goes. */
-static LLVMValueRef narrowed(struct widener *w, LLVMValueRef value, unsigned depth)
+/* Whether a vector of i1 is true in every active lane. NULL stands for true. */
+static LLVMValueRef test_lanes(struct widener *w, LLVMValueRef passes)
 {
     struct ir *ir = w->ir;
-    LLVMTypeRef type = LLVMVectorType(ir->i32, w->width);
-    LLVMOpcode opcode = LLVMIsAInstruction(value) && depth && !shape_is_uniform(&w->shapes, value)
-                            ? shape_opcode(value)
-                            : 0;
-    if ((opcode == LLVMSExt || opcode == LLVMZExt) &&
-        LLVMTypeOf(LLVMGetOperand(value, 0)) != ir->i1)
-        return LLVMBuildIntCast2(ir->builder, wide_part(w, LLVMGetOperand(value, 0), 0), type,
-                                 opcode == LLVMSExt, "");
-    int64_t shift;
-    if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul ||
-        (opcode == LLVMShl && ir_is_constant_int(LLVMGetOperand(value, 1), &shift) && shift < 32)) {
-        LLVMValueRef left = narrowed(w, LLVMGetOperand(value, 0), depth - 1);
-        return ir_binary(ir, opcode, left, narrowed(w, LLVMGetOperand(value, 1), depth - 1));
-    }
-    struct shape shape = shape_of(&w->shapes, value);
-    if (shape.kind > SHAPE_AFFINE)
-        return ir_resize(ir, wide_part(w, value, 0), type);
-    return ir_binary(ir, LLVMAdd, wide_splat(w, ir_resize(ir, wide_first(w, value), ir->i32)),
-                     wide_steps(w, ir->i32, shape.stride));
-}
-
-/* Scattered lanes as the hardware takes them, and which of them pass the check. */
-struct scatter {
-    LLVMValueRef indices, passes;
-    int64_t scale, bias;
-    LLVMValueRef holds; /* an i1 without which none passes, or NULL */
-};
-
-static struct scatter scatter_by_index(struct move *move, struct indexed form, LLVMValueRef limit)
-{
-    struct widener *w = move->w;
-    struct ir *ir = w->ir;
-    int64_t scale = MIN(form.scale & -form.scale, 8), factor = form.scale / scale;
-    LLVMValueRef index = LLVMBuildIntCast2(ir->builder, wide_part(w, form.index, 0),
-                                           LLVMVectorType(ir->i32, w->width), form.is_signed, "");
-    LLVMValueRef passes =
-        limit ? ir_compare(ir, LLVMIntULT, index,
-                           wide_splat(w, memory_index_limit(ir, form, limit, INT32_MAX / factor)))
-              : NULL;
-    return (struct scatter){ir_binary_int(ir, LLVMMul, index, factor), passes, scale, form.bias,
-                            NULL};
-}
-
-static struct scatter scatter_by_offset(struct move *move, LLVMValueRef limit)
-{
-    struct widener *w = move->w;
-    struct ir *ir = w->ir;
-    LLVMValueRef offset = move->access.offset;
-    bool is_small =
-        object_is_static(move->object) && move->object->size_bytes <= INT32_MAX / ABI_MAX_LANES;
-    if (!limit && !is_small)
-        return (struct scatter){.indices = wide_part(w, offset, 0), .scale = 1};
-    int64_t scale = is_small ? 1 : MIN(move->access.alignment, 8);
-    struct scatter scatter = {.scale = scale};
-    if (limit)
-        scatter.passes = ir_compare(ir, LLVMIntULT, wide_part(w, offset, 0),
-                                    wide_splat(w, ir_at_most(ir, limit, INT32_MAX * scale)));
-    if (is_small)
-        scatter.indices = memory_spread(w->unit, move->object, narrowed(w, offset, 6));
-    else
-        scatter.indices = ir_resize(ir,
-                                    ir_binary_int(ir, LLVMLShr, wide_part(w, offset, 0),
-                                                  ir_trailing_zeros((uint64_t)scale)),
-                                    LLVMVectorType(ir->i32, w->width));
-    return scatter;
-}
-
-/* Whether a 64-bit offset is a 32-bit count of steps, with a bit to spare. */
-static LLVMValueRef is_near(struct ir *ir, LLVMValueRef offset, int64_t scale)
-{
-    return ir_compare_int(ir, LLVMIntULT, ir_binary_int(ir, LLVMAdd, offset, NEAR_STEPS * scale),
-                          2 * scale * NEAR_STEPS);
-}
-
-/* In `row[i]`, where each work-item has a row of its own, all that takes 64 bits can be done before
- * the loop. The sum cannot wrap around to below NEAR_STEPS. False for any other offset. */
-static bool scatter_by_row(struct move *move, LLVMValueRef limit, struct scatter *scatter)
-{
-    struct widener *w = move->w;
-    struct ir *ir = w->ir;
-    const struct cfg *cfg = &w->shapes.cfg;
-    LLVMValueRef offset = move->access.offset;
-    if (!limit || object_is_static(move->object) || !ir_is_sum(offset))
-        return false;
-    int loop = cfg->blocks[cfg_block_of(cfg, offset)].loop;
-    unsigned side = cfg_block_of(cfg, LLVMGetOperand(offset, 0)) >= loop;
-    LLVMValueRef row = LLVMGetOperand(offset, side), within = LLVMGetOperand(offset, !side);
-    struct indexed form = memory_index_of(ir, within);
-    bool is_shared = shape_is_uniform(&w->shapes, within);
-    int64_t scale = is_shared ? MIN(move->access.alignment, 8) : form.scale;
-    unsigned shift = ir_trailing_zeros((uint64_t)scale);
-    if (cfg_block_of(cfg, row) >= loop || scale > 8 || scale != 1 << shift ||
-        known_zeros(row) < shift ||
-        (is_shared ? known_zeros(within) < shift : !form.is_signed || form.bias))
-        return false;
-    LLVMValueRef rows = wide_part(w, row, 0), steps;
-    LLVMValueRef count =
-        memory_index_limit(ir, (struct indexed){.scale = scale}, limit, NEAR_STEPS);
-    if (is_shared) {
-        within = wide_first(w, within);
-        steps = wide_splat(w, ir_resize(ir, ir_binary_int(ir, LLVMLShr, within, shift), ir->i32));
-    } else {
-        steps = wide_part(w, form.index, 0);
-    }
-    LLVMValueRef index = ir_binary(
-        ir, LLVMAdd, ir_resize(ir, ir_binary_int(ir, LLVMLShr, rows, shift), LLVMTypeOf(steps)),
-        steps);
-    LLVMValueRef counts = ir_select(ir, is_near(ir, rows, scale), wide_splat(w, count),
-                                    LLVMConstNull(LLVMTypeOf(steps)));
-    *scatter = (struct scatter){index, ir_compare(ir, LLVMIntULT, index, counts), scale, 0,
-                                is_shared ? is_near(ir, within, scale) : NULL};
-    return true;
-}
-
-static struct scatter scatter_of(struct move *move)
-{
-    struct widener *w = move->w;
-    struct ir *ir = w->ir;
-    struct access access = in_vector_code(move);
-    LLVMValueRef limit =
-        is_checked(move) ? memory_limit(w->unit, &access, (uint64_t)move->bytes) : NULL;
-    struct indexed form;
-    bool has_index = memory_is_indexed(access.offset, &form) &&
-                     (limit || object_is_static(move->object) ||
-                      (form.is_signed && form.scale <= 8 && (form.scale & (form.scale - 1)) == 0));
-    struct scatter scatter;
-    if (has_index && !is_private(move))
-        scatter = scatter_by_index(move, form, limit);
-    else if (!scatter_by_row(move, limit, &scatter))
-        scatter = scatter_by_offset(move, limit);
-    if (limit && has_index && is_private(move))
-        scatter.passes = scatter_by_index(move, form, limit).passes;
-    if (is_private(move))
-        scatter.indices = ir_binary(ir, LLVMAdd, scatter.indices,
-                                    wide_steps(w, LLVMGetElementType(LLVMTypeOf(scatter.indices)),
-                                               (int64_t)move->object->lane_bytes));
-    if (limit)
-        scatter.passes = ir_both(
-            ir, scatter.passes, memory_is_aligned(w->unit, &access, narrowed(w, access.offset, 6)));
-    return scatter;
+    if (!passes)
+        return NULL;
+    LLVMValueRef failing = ir_both(ir, w->mask, LLVMBuildNot(ir->builder, mask_of(w, passes), ""));
+    return LLVMBuildNot(ir->builder, mask_any(w, failing), "");
 }
 
 static void access_scattered(struct move *move)
@@ -258,12 +104,7 @@ static void access_scattered(struct move *move)
     struct widener *w = move->w;
     struct ir *ir = w->ir;
     struct scatter scatter = scatter_of(move);
-    LLVMValueRef test = NULL;
-    if (scatter.passes) {
-        LLVMValueRef failing =
-            ir_both(ir, w->mask, LLVMBuildNot(ir->builder, mask_of(w, scatter.passes), ""));
-        test = ir_both(ir, scatter.holds, LLVMBuildNot(ir->builder, mask_any(w, failing), ""));
-    }
+    LLVMValueRef test = ir_both(ir, scatter.holds, test_lanes(w, scatter.passes));
     struct ways ways = begin_first_way(ir, test, false);
     LLVMValueRef base = ir_offset(ir, base_of(move), ir_int(ir->i64, scatter.bias));
     /* A test passes only indices from 0 up, so if any lane passes, index 0 would too. */
@@ -271,6 +112,39 @@ static void access_scattered(struct move *move)
         test || (object_is_static(move->object) &&
                  (uint64_t)(scatter.bias + move->bytes) <= move->object->size_bytes);
     move_scattered(move, base, is_base_valid, scatter.indices, scatter.scale);
+    add_second_way(move, ways, transfer);
+}
+
+/* A clamp leaves the lanes of a register within one window, which is moved to lie in the object. */
+static void access_clamped(struct move *move)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    struct scatter scatter = scatter_of(move);
+    if (LLVMGetElementType(LLVMTypeOf(scatter.indices)) != ir->i32) {
+        access_scattered(move);
+        return;
+    }
+    struct access access = in_vector_code(move);
+    int64_t length = window_length(move), step = move->bytes / scatter.scale;
+    LLVMValueRef count = memory_index_limit(
+        ir, (struct indexed){.scale = scatter.scale, .bias = scatter.bias},
+        memory_limit(w->unit, &access, (uint64_t)(length * move->bytes)), INT32_MAX);
+    LLVMValueRef last = ir_binary_int(ir, LLVMAnd, ir_binary_int(ir, LLVMAdd, count, -1), -step);
+    LLVMValueRef starts = ir_intrinsic(
+        ir, "llvm.smax",
+        (LLVMValueRef[]){scatter.indices, LLVMConstNull(LLVMTypeOf(scatter.indices))}, 2);
+    starts = ir_intrinsic(ir, "llvm.smin", (LLVMValueRef[]){starts, wide_splat(w, last)}, 2);
+    starts = window_starts(move, starts, shape_of(&w->shapes, access.offset).stride < 0);
+    LLVMValueRef within = ir_binary(ir, LLVMSub, scatter.indices, starts);
+    LLVMValueRef is_inside = ir_compare_int(
+        ir, LLVMIntEQ, ir_binary_int(ir, LLVMAnd, within, ~((length - 1) * step)), 0);
+    LLVMValueRef test = ir_both(ir, scatter.holds, ir_compare_int(ir, LLVMIntNE, count, 0));
+    struct ways ways = begin_first_way(
+        ir, ir_both(ir, test, test_lanes(w, ir_both(ir, scatter.passes, is_inside))), false);
+    move_windows(move, ir_offset(ir, base_of(move), ir_int(ir->i64, scatter.bias)), starts,
+                 scatter.scale,
+                 ir_binary_int(ir, LLVMLShr, within, ir_trailing_zeros((uint64_t)step)));
     add_second_way(move, ways, transfer);
 }
 
@@ -343,19 +217,25 @@ static LLVMValueRef test_row(struct move *move, struct row row, LLVMValueRef *of
         return ir_both(ir, ir_both(ir, wide_holds(w, access.offset), is_aligned), is_within);
     }
     /* Below this limit the index cannot wrap around either, so one comparison tests both. */
-    LLVMValueRef index = wide_first(w, form.index);
+    LLVMValueRef given = form.index, index = memory_absorb_bias(ir, &form, wide_first(w, given));
     int64_t cap = (form.is_signed ? INT32_MAX : (int64_t)UINT32_MAX) - span / form.scale;
     *offset = ir_binary_int(ir, LLVMAdd,
                             ir_binary_int(ir, LLVMMul, ir_resize(ir, index, ir->i64), form.scale),
                             form.bias);
     LLVMValueRef is_within =
         ir_compare(ir, LLVMIntULT, index, memory_index_limit(ir, form, limit, cap));
-    return ir_both(ir, ir_both(ir, wide_holds(w, form.index), is_aligned), is_within);
+    return ir_both(ir, ir_both(ir, wide_holds(w, given), is_aligned), is_within);
 }
 
-static void access_row(struct move *move, struct row row, bool is_doubtful)
+/* The rows of a tile in local memory are short, so that a guess fails in many of their vectors. */
+static void access_row(struct move *move, struct row row, struct shape shape)
 {
     struct widener *w = move->w;
+    bool is_doubtful =
+        shape.is_doubtful ||
+        (shape.stray && (is_private(move) || access_space(w->unit, &move->access) == SPACE_LOCAL));
+    bool has_window = shape.stray == STRAY_CLAMPED && llabs(shape.stride) == move->bytes &&
+                      window_can_serve(move);
     LLVMValueRef offset, test = test_row(move, row, &offset);
     struct ways ways = begin_first_way(w->ir, test, is_doubtful);
     LLVMValueRef address =
@@ -363,7 +243,10 @@ static void access_row(struct move *move, struct row row, bool is_doubtful)
     if (!move->access.value)
         prefetch_row(move, row, address);
     move_row(move, row, address);
-    add_second_way(move, ways, is_doubtful ? access_scattered : transfer);
+    add_second_way(move, ways,
+                   has_window    ? access_clamped
+                   : is_doubtful ? access_scattered
+                                 : transfer);
 }
 
 /* Whether an offset comes only from a private variable that has stayed in memory, such as the
@@ -524,7 +407,7 @@ void widen_access(struct widener *w, LLVMValueRef inst)
     if (shape.kind == SHAPE_UNIFORM && move.access.value && !is_private(&move))
         store_last_lane(&move);
     else if (is_row(&move, shape, &row))
-        access_row(&move, row, shape.is_doubtful);
+        access_row(&move, row, shape);
     else if (may_be_alike(&move))
         access_if_alike(&move);
     else
