@@ -28,7 +28,8 @@ enum condition {
     NO_SHADOW = 1 << 9, /* they keep their records by object, and must see every iteration */
     POLLS = 1 << 10,
     NO_POLLS = 1 << 11, /* a loop that is stopped should leave what it has done */
-    WAITS = 1 << 12,    /* a work-item may wait for another */
+    WAITS = 1 << 12,    /* a work-item may wait for another in its sub-group */
+    SECTIONS = 1 << 13, /* see vectorise/sections.h */
     FAST = NATIVE | OPTIMISED,
 };
 
@@ -85,9 +86,9 @@ static const struct stage {
              REGION(extend_spin_loops, VECTOR | WAITS), REGION(prove_bounds, ALWAYS),
              REGION(hoist_checks, FAST | LOOPS)),
     /* Vectorise across work-items. */
-    STAGE(1, REGION(unroll_row_walks, VECTOR | LOOPS),  REGION(jam_rows, VECTOR),
-             REGION(combine_accesses, VECTOR),          REGION(schedule_chains, VECTOR),
-             REGION(widen, VECTOR)),
+    STAGE(1, REGION(unroll_row_walks, VECTOR | LOOPS),  REGION(serialise_sections, SECTIONS),
+             REGION(jam_rows, VECTOR),                  REGION(combine_accesses, VECTOR),
+             REGION(schedule_chains, VECTOR),           REGION(widen, VECTOR)),
     /* Assemble the work-group's function, of plain instructions. */
     STAGE(1, KERNEL(lower_calls, NATIVE),
              KERNEL(lay_out_memory, NATIVE),            REGION(lower_shadow, SHADOW),
@@ -103,7 +104,10 @@ static unsigned conditions_of(const struct unit *unit)
 {
     return (unit->is_portable ? PORTABLE : NATIVE) |
            (unit->is_unoptimised ? UNOPTIMISED : OPTIMISED) | (unit->width > 1 ? VECTOR : 0) |
-           (unit->has_loops ? LOOPS : 0) | (unit->may_wait ? WAITS : 0) |
+           (unit->has_loops ? LOOPS : 0) |
+           (unit->has_sections ? SECTIONS
+            : unit->may_wait   ? WAITS
+                               : 0) |
            (unit_has(unit, VARIANT_RACES) ? RACES : 0) |
            (unit_has(unit, VARIANT_UNINITIALIZED) ? UNINITIALIZED : 0) |
            (unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) ? SHADOW : NO_SHADOW) |

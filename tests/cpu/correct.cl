@@ -202,7 +202,24 @@ CASE(count_kept_across_a_barrier)
     return spare[64 + I] == seen;
 }
 
-CASE(ticket_read_as_volatile)
+/* Such a case also runs amid enough other work to make its kernel take the vector path. */
+static bool works(global int *front)
+{
+    int sum = 0;
+    for (int i = 0; i < front[63]; i++)
+        sum += (front[i] ^ I) - (i ^ I) + 1;
+    return sum == 63;
+}
+
+#define SECTION_CASE(name)                                                                         \
+    static bool name##_holds(ARGUMENTS);                                                           \
+    CASE(name##_amid_work)                                                                         \
+    {                                                                                              \
+        return works(front) & name##_holds(front, back, spare, shared) & works(front);             \
+    }                                                                                              \
+    CASE(name)
+
+SECTION_CASE(ticket_read_as_volatile)
 {
     volatile global int *serving = spare + 1;
     int ticket = atomic_inc(spare);
@@ -212,7 +229,7 @@ CASE(ticket_read_as_volatile)
     return true;
 }
 
-CASE(lock_by_or)
+SECTION_CASE(lock_by_or)
 {
     while (atomic_or(spare, 1))
         ;
@@ -224,7 +241,7 @@ CASE(lock_by_or)
     return atomic_inc(spare + 2 + turn) == 0;
 }
 
-CASE(semaphore)
+SECTION_CASE(semaphore)
 {
     while (atomic_inc(spare) > 0)
         atomic_dec(spare);
@@ -258,7 +275,61 @@ CASE(locks_among_lanes)
 }
 #endif
 
-CASE(turn_noted_in_a_flag)
+/* Each work-item adds 1 in every way that tries again, to sums that its neighbours want too. */
+CASE(retried_updates)
+{
+    volatile global int *sums = (volatile global int *)spare + I % 3 * 2;
+    for (int i = 0; i <= I % 4; i++) {
+        int seen;
+        do
+            seen = sums[0];
+        while (atomic_cmpxchg(sums, seen, seen + 1) != seen);
+        for (int term = 1; (term = atomic_xchg(sums + 1, atomic_xchg(sums + 1, 0) + term));)
+            ;
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    return spare[0] + spare[2] + spare[4] == 160 && spare[1] + spare[3] + spare[5] == 160;
+}
+
+SECTION_CASE(lock_held_between_iterations)
+{
+    int turn = 0;
+    for (int i = 0; i < 2 + spare[200] && I % 5; i++) {
+        while (atomic_cmpxchg(spare, i, !i) != i)
+            ;
+        turn += i ? 0 : atomic_inc(spare + 1);
+    }
+    SYNC;
+    return spare[1] == 51 && turn < 51;
+}
+
+SECTION_CASE(lock_tried_before_the_loop)
+{
+    if (I % 7 == 3)
+        return true;
+    volatile global int *flag = spare + I % 2;
+    if (atomic_xchg(flag, 1))
+        while (atomic_xchg(flag, 1))
+            ;
+    bool is_alone = atomic_inc(flag + 2) == 0;
+    atomic_dec(flag + 2);
+    atomic_xchg(flag, 0);
+    return is_alone;
+}
+
+SECTION_CASE(large_array_of_some_work_items)
+{
+    int count = 0;
+    if (front[I] % 3) {
+        uchar marks[9000] = {0};
+        for (int pass = 1; pass <= front[2]; pass++)
+            for (int at = 0; at < 9000; at += 100 + I)
+                count += marks[at]++;
+    }
+    return count == (I % 3 ? 1 + 8999 / (100 + I) : 0);
+}
+
+SECTION_CASE(turn_noted_in_a_flag)
 {
     int ticket = atomic_inc(spare), tries[2] = {0};
     while (!tries[ticket & 1])

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "compiler/analysis/dependence.h"
+#include "compiler/analysis/retry.h"
 #include "compiler/ir/ops.h"
 
 struct search {
@@ -59,9 +60,15 @@ static void follow(struct search *search, LLVMValueRef value)
         ARRAY_PUSH(&search->work, value);
 }
 
-/* Follows the branches that may decide whether, and by which way, `block` is reached. */
+/* Follows the branches that may decide whether, and by which way, `block` is reached. Those whose
+ * ways have all met again before it do not. */
 static void follow_branches(struct search *search, int from, int block)
 {
+    for (int i = from, farthest = from; i < block; i++) {
+        from = farthest == i ? i : from;
+        ARRAY_FOR_EACH(succ, &search->cfg->blocks[i].succs)
+            farthest = MAX(farthest, *succ);
+    }
     for (int i = from; i < block; i++)
         follow(search, cfg_terminator(search->cfg, i));
 }
@@ -135,24 +142,13 @@ static bool enter_loop(struct search *search, int header)
     return true;
 }
 
-/* OpenCL C 1 has no atomic load, so programs use these. */
-static bool only_reads(const struct access *access)
-{
-    if (access->op != OP_ATOMIC)
-        return !access->value;
-    if (access->atomic == ATOMIC_COMPARE_EXCHANGE)
-        return access->expected == access->value;
-    return LLVMIsNull(access->value) &&
-           (access->atomic == LLVMAtomicRMWBinOpAdd || access->atomic == LLVMAtomicRMWBinOpOr);
-}
-
 static struct search open_search(const struct unit *unit, const struct cfg *cfg)
 {
     struct search search = {.unit = unit, .cfg = cfg};
     search.is_past = alloc_array((size_t)cfg->count, sizeof *search.is_past);
     FOR_EACH_INST(inst, unit->fn) {
         struct access access;
-        if (!access_read(inst, &access) || only_reads(&access) ||
+        if (!access_read(inst, &access) || access_only_reads(&access) ||
             cfg_block_of(cfg, inst) == NO_BLOCK)
             continue;
         const struct object *object = access_object(unit, &access);
@@ -175,7 +171,7 @@ bool waiting_is_possible(const struct unit *unit, const struct cfg *cfg)
     bool may_wait = false;
     for (int i = 0; i < cfg->count && !may_wait; i++)
         may_wait = enter_loop(&search, i) && survey(&search, cfg->blocks[i].loop_end) &&
-                   ends_by_poll(&search);
+                   ends_by_poll(&search) && !retry_is_loop(unit, cfg, i);
     close_search(&search);
     return may_wait;
 }

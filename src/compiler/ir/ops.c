@@ -279,6 +279,16 @@ bool access_read(LLVMValueRef inst, struct access *access)
     return true;
 }
 
+bool access_only_reads(const struct access *access)
+{
+    if (access->op != OP_ATOMIC)
+        return !access->value;
+    if (access->atomic == ATOMIC_COMPARE_EXCHANGE)
+        return access->expected == access->value;
+    return LLVMIsNull(access->value) &&
+           (access->atomic == LLVMAtomicRMWBinOpAdd || access->atomic == LLVMAtomicRMWBinOpOr);
+}
+
 LLVMValueRef access_build(struct unit *unit, const struct access *access)
 {
     struct ir *ir = &unit->ir;

@@ -135,6 +135,8 @@ struct access {
 };
 
 bool access_read(LLVMValueRef inst, struct access *access); /* false if it is no access */
+/* Also true of the atomics that OpenCL C 1 programs use for want of an atomic load. */
+bool access_only_reads(const struct access *access);
 LLVMValueRef access_build(struct unit *unit, const struct access *access);
 /* The part of a vector's access that is to one component. Builds its offset and its value. */
 struct access access_component(struct ir *ir, const struct access *whole, unsigned index);

@@ -23,6 +23,7 @@ struct object {
     uint64_t offset, lane_bytes; /* as in struct abi_object */
     bool is_streamed, is_swept;  /* see FACT_STREAMED and FACT_SWEPT */
     bool is_interleaved;
+    bool is_roamed;        /* a large private array in which each work-item goes its own way */
     bool is_exposed;       /* as in struct abi_object */
     bool is_named_by_data; /* a pointer from a table may lead to it, though no code names it */
     unsigned
@@ -76,6 +77,7 @@ struct unit {
     unsigned width, lane_dim; /* a width of 1 is the scalar path */
     bool has_loops, has_walking_loops, has_barriers;
     bool may_wait;          /* see analysis/waiting.h */
+    bool has_sections;      /* see vectorise/sections.h */
     bool has_loose_private; /* a handle that only the run can tell may be a private object's */
     /* Set where the compiler cannot see that all work-items meet at each barrier: the object in
      * which each notes the region that it waits for. */

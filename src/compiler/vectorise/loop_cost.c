@@ -54,9 +54,8 @@ static void add_arithmetic(const struct shapes *shapes, int header, LLVMValueRef
 
 bool loop_can_run_alone(LLVMValueRef inst)
 {
-    static const enum op shared[] = {OP_QUERY, OP_BALLOT,  OP_SHUFFLE, OP_LANE_BARRIER,
-                                     OP_FEW,   OP_WATCH,   OP_SUSPECT, OP_SYNC,
-                                     OP_CARRY, OP_CONTINUE};
+    static const enum op shared[] = {OP_QUERY, OP_BALLOT, OP_SHUFFLE, OP_LANE_BARRIER,
+                                     OP_FEW,   OP_WATCH,  OP_SUSPECT, OP_SYNC};
     enum op op = op_of(inst);
     for (size_t i = 0; i < COUNT(shared); i++)
         if (op == shared[i])

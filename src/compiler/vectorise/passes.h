@@ -8,6 +8,7 @@
 void pass_plan_lanes(struct unit *unit);
 void pass_extend_spin_loops(struct unit *unit, struct region *region);
 void pass_unroll_row_walks(struct unit *unit, struct region *region);
+void pass_serialise_sections(struct unit *unit, struct region *region);
 void pass_jam_rows(struct unit *unit, struct region *region);
 void pass_combine_accesses(struct unit *unit, struct region *region);
 void pass_schedule_chains(struct unit *unit, struct region *region);

@@ -9,13 +9,14 @@
 #include "compiler/ir/ops.h"
 #include "compiler/target/cost.h"
 #include "compiler/vectorise/passes.h"
+#include "compiler/vectorise/sections.h"
 #include "compiler/vectorise/width.h"
 
 enum {
     MIN_USEFUL_LANES = 3,
     MAX_VECTOR_PRIVATE_BYTES = 256 << 10, /* for each lane; more would overflow the caches */
     MAX_COMPONENT_BYTES = 16,             /* that a lane's buffer holds: see widen_lanes.c */
-    LARGE_ARRAY_BYTES = 8 << 10,          /* see roams_large_array() */
+    LARGE_ARRAY_BYTES = 8 << 10,          /* see mark_roamed_arrays() */
     MAX_SPLIT_SIZE = 6000 /* instructions, once long vectors are split into components */
 };
 
@@ -98,37 +99,44 @@ static bool fills_registers(const struct shapes *shapes)
 }
 
 /* Such arrays of several lanes would not fit the nearest cache together. */
-static bool roams_large_array(const struct shapes *shapes)
+static bool mark_roamed_arrays(const struct shapes *shapes)
 {
-    unsigned deepest = cfg_deepest(&shapes->cfg);
-    for (int i = 0; deepest && i < shapes->cfg.count; i++)
+    unsigned deepest = MAX(cfg_deepest(&shapes->cfg), 1);
+    bool has_any = false;
+    for (int i = 0; i < shapes->cfg.count; i++)
         FOR_EACH_INST_IN(inst, shapes->cfg.blocks[i].ref) {
             struct access access;
             if (shapes->cfg.blocks[i].depth < deepest || !access_read(inst, &access))
                 continue;
-            const struct object *object = access_object(shapes->unit, &access);
+            struct object *object = access_object(shapes->unit, &access);
             if (object && object->home == HOME_PRIVATE && object->size_bytes >= LARGE_ARRAY_BYTES &&
                 !shape_is_uniform(shapes, access.offset))
-                return true;
+                has_any = object->is_roamed = true;
         }
-    return false;
+    return has_any;
 }
 
-/* Why the vector path would be the slower one, or NULL. */
-static const char *find_drawback(const struct unit *unit)
+/* Why the vector path would be the slower one, or NULL. The shadow checks need all lanes. */
+static const char *find_drawback(struct unit *unit)
 {
     struct shapes shapes;
     shapes_find(&shapes, unit, unit->fn, unit->target->lanes, ALL_DIMS);
     const char *drawback = NULL;
-    if (fills_registers(&shapes))
-        drawback = "its own vector types fill the registers";
-    else if (roams_large_array(&shapes))
+    if (mark_roamed_arrays(&shapes))
         drawback = "each work-item goes its own way through a large private array";
+    if (unit->may_wait)
+        drawback = "a loop may wait for another work-item, as a lock does";
+    unit->has_sections = drawback && !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) &&
+                         sections_leave_enough(unit, &shapes.cfg);
+    if (unit->has_sections)
+        drawback = NULL;
+    if (!drawback && fills_registers(&shapes))
+        drawback = "its own vector types fill the registers";
     shapes_free(&shapes);
     return drawback;
 }
 
-static const char *find_obstacle(const struct unit *unit)
+static const char *find_obstacle(struct unit *unit)
 {
     if (unit->target->lanes == 1)
         return "vectorising is switched off";
@@ -143,8 +151,6 @@ static const char *find_obstacle(const struct unit *unit)
         return "its few work-items are better spread over the threads";
     if (unit->private_item_bytes > MAX_VECTOR_PRIVATE_BYTES)
         return "each work-item has more than 256 KiB of private memory";
-    if (unit->may_wait)
-        return "a loop may wait for another work-item, as a lock does";
     return find_drawback(unit);
 }
 
@@ -224,6 +230,7 @@ void pass_plan_lanes(struct unit *unit)
                   "form. Set BELAY_SIMD=off to run it in sub-groups of one.\n",
                   unit->info->name);
     if (obstacle) {
+        unit->has_sections = false;
         text_printf(&unit->remarks, "%s: scalar path, because %s\n", unit->info->name, obstacle);
         return;
     }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "compiler/analysis/retry.h"
 #include "compiler/edit/loops.h"
 #include "compiler/vectorise/loop_cost.h"
 
@@ -48,7 +49,9 @@ static struct serial_plan plan_loop(const struct shapes *shapes, int header)
     double gain = vector - SERIAL_MARGIN * costs.hoisted;
     double entry =
         costs.is_lengthwise ? figures->vector_loop_entry_cycles : figures->loop_entry_cycles;
-    bool is_serial = vector > SERIAL_MARGIN * costs.checked +
+    /* Lanes that retry in step spoil each other's attempts. */
+    bool is_serial = retry_is_loop(shapes->unit, &shapes->cfg, header) ||
+                     vector > SERIAL_MARGIN * costs.checked +
                                   figures->loop_entry_cycles / (double)USUAL_ITERATIONS;
     if (can_hoist && gain > 0)
         plan.min_iterations = is_serial ? 1 : (int64_t)fmin(ceil(entry / gain), INT16_MAX);

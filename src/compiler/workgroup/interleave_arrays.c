@@ -45,7 +45,8 @@ static void split_into_components(struct unit *unit, LLVMValueRef inst, const st
 
 static void lay_out(struct unit *unit, struct object *object, const value_list *accesses)
 {
-    uint64_t granule = unit->width > 1 ? find_granule(unit, object, accesses) : 0;
+    uint64_t granule =
+        unit->width > 1 && !object->is_roamed ? find_granule(unit, object, accesses) : 0;
     object->is_interleaved = granule != 0;
     /* A spare byte keeps a pointer to the end of one object from being taken for the next. */
     object->lane_bytes =
