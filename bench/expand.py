@@ -42,7 +42,8 @@ def expand(family: Path) -> Iterator[tuple[str, str]]:
     text = family.read_text()
     axes = [line.split() for line in re.findall(r"^//\? (.*)$", text, re.MULTILINE)]
     for choice in product(*(enumerate(axis[1:], 1) for axis in axes)):
-        name, values = family.stem, {}
+        name = family.stem
+        values: dict[str, str] = {}
         for (keys, *_), (position, value) in zip(axes, choice, strict=True):
             parts = value.split(",", keys.count(","))
             values |= dict(zip(keys.split(","), parts, strict=True))

@@ -108,7 +108,7 @@ bool sections_leave_enough(const struct unit *unit, const struct cfg *cfg)
             outside += is_inside ? 0 : cfg_weight(cfg, i);
         }
     }
-    return outside >= MIN_WORK_OUTSIDE;
+    return outside >= (double)MIN_WORK_OUTSIDE;
 }
 
 /* Gives the function one last block, and moves to its start the questions that only a whole vector
