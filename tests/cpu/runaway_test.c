@@ -8,7 +8,8 @@
 
 enum { ITEMS = 64, POLL_US = 20000, LONGER_THAN_LIMIT_SECONDS = 7 };
 
-/* `data` holds ITEMS zeros, `none` is null, and the host may write `*stop` at any time. */
+/* `data` holds ITEMS zeros, `none` is null, and the host may write `*stop` at any time. Where all
+ * work-items wait, the first must be the one to fault, since the others may not start. */
 #define KERNEL                                                                                     \
     "kernel void k(global int *data, global volatile int *none, global volatile int *stop,\n"      \
     "              read_only image2d_t image) {\n"                                                 \
@@ -31,11 +32,11 @@ static const struct shape {
          "out-of-bounds", 1, STOPPED_BY_BELAY},
         {"image", "while (!read_imagei(image, (int2)(i++, 0)).x) {}", "out-of-bounds", 1,
          STOPPED_BY_BELAY},
-        {"one_fault", "data[0] = data[id + 1]; while (!*stop) {}", "out-of-bounds", 1,
+        {"one_fault", "data[0] = data[64 - id]; while (!*stop) {}", "out-of-bounds", 1,
          STOPPED_BY_HOST},
         {"misaligned", "while (!*stop) i += *(global volatile int *)((global char *)data + 1);",
          "misaligned-access", 1, STOPPED_BY_HOST},
-        {"lasting_overrun", "while (!*stop) i += ((global volatile int *)data)[id + 1];",
+        {"lasting_overrun", "while (!*stop) i += ((global volatile int *)data)[64 - id];",
          "out-of-bounds", 1, STOPPED_BY_HOST},
         {"flag_past_end", "while (!((global volatile int *)data)[64]) {}", "out-of-bounds", 1,
          STOPPED_BY_BELAY},
