@@ -9,21 +9,16 @@
 #define WIDE T
 #endif
 
-BUILTIN T max(T x, T y)
-{
-    return x < y ? y : x;
-}
+DEFINE_2(max, x < y ? y : x)
+DEFINE_2(min, y < x ? y : x)
 
-BUILTIN T min(T x, T y)
-{
-    return y < x ? y : x;
-}
-
-BUILTIN T clamp(T x, T low, T high)
-{
-    x = x > low ? x : low;
-    return x < high ? x : high;
-}
+#define CLAMP_AT(N)                                                                                \
+    BUILTIN TN(N) clamp(TN(N) x, TN(N) low, TN(N) high)                                            \
+    {                                                                                              \
+        x = x > low ? x : low;                                                                     \
+        return x < high ? x : high;                                                                \
+    }
+FOR_WIDTHS(CLAMP_AT)
 
 BUILTIN T degrees(T x)
 {
@@ -35,10 +30,13 @@ BUILTIN T radians(T x)
     return (T)(x * (WIDE)(M_PI / 180));
 }
 
-BUILTIN T mix(T x, T y, T share)
-{
-    return (T)__builtin_elementwise_fma((WIDE)y - x, (WIDE)share, (WIDE)x);
-}
+#define MIX_AT(N)                                                                                  \
+    BUILTIN TN(N) mix(TN(N) x, TN(N) y, TN(N) share)                                               \
+    {                                                                                              \
+        VECTOR(WIDE, N) from = CAST(WIDE, N, x), way = CAST(WIDE, N, y) - from;                    \
+        return CAST(T, N, __builtin_elementwise_fma(way, CAST(WIDE, N, share), from));             \
+    }
+FOR_WIDTHS(MIX_AT)
 
 BUILTIN T step(T edge, T x)
 {
@@ -58,12 +56,8 @@ BUILTIN T sign(T x)
     return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0;
 }
 
-SPREAD_2(max)
-SPREAD_2(min)
-SPREAD_3(clamp)
 SPREAD_1(degrees)
 SPREAD_1(radians)
-SPREAD_3(mix)
 SPREAD_2(step)
 SPREAD_3(smoothstep)
 SPREAD_1(sign)

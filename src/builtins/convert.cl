@@ -80,72 +80,83 @@ INLINE BUILTIN T converted(double x, enum rounding rounding)
 
 FOR_INTEGERS(FROM_INTEGER)
 
+/* A cast rounds to the nearest. */
+#define CONVERTED_AT(N, source)                                                                    \
+    INLINE BUILTIN TN(N) converted(VECTOR(source, N) x, enum rounding rounding)                    \
+    {                                                                                              \
+        bool is_cast = BITS(T) > 16 && (rounding == ROUND || rounding == ROUND_rte);               \
+        return is_cast ? CAST(T, N, x) : BY_COMPONENT(T, N, CONVERT_ONE, );                        \
+    }
+#define CONVERT_ONE(i, unused) converted(x[i], rounding)
+#define VECTORS_FROM(source) FOR_VECTOR_WIDTHS(CONVERTED_AT, source)
+FOR_INTEGERS(VECTORS_FROM)
+FOR_REALS(VECTORS_FROM)
+
 #else
 
-#define FROM_INTEGER(source)                                                                       \
-    INLINE BUILTIN T converted(source x, enum rounding rounding)                                   \
+#define FROM_INTEGER_AT(N, source)                                                                 \
+    INLINE BUILTIN TN(N) converted(VECTOR(source, N) x, enum rounding rounding)                    \
     {                                                                                              \
-        return (T)x;                                                                               \
+        return CAST(T, N, x);                                                                      \
     }                                                                                              \
-    INLINE BUILTIN T saturated(source x, enum rounding rounding)                                   \
+    INLINE BUILTIN TN(N) saturated(VECTOR(source, N) x, enum rounding rounding)                    \
     {                                                                                              \
         if ((ulong)HIGHEST(source) > (ulong)HIGHEST(T))                                            \
-            x = __builtin_elementwise_min(x, (source)HIGHEST(T));                                  \
+            x = __builtin_elementwise_min(x, (VECTOR(source, N))(source)HIGHEST(T));               \
         if ((long)LOWEST(source) < (long)LOWEST(T))                                                \
-            x = __builtin_elementwise_max(x, (source)LOWEST(T));                                   \
-        return (T)x;                                                                               \
+            x = __builtin_elementwise_max(x, (VECTOR(source, N))(source)LOWEST(T));                \
+        return CAST(T, N, x);                                                                      \
     }
+#define FROM_INTEGER(source) FOR_WIDTHS(FROM_INTEGER_AT, source)
 FOR_INTEGERS(FROM_INTEGER)
 
 /* A cast truncates, which is also the default rounding. */
-#define FROM_REAL(source)                                                                          \
-    INLINE BUILTIN source rounded(source x, enum rounding rounding)                                \
+#define FROM_REAL_AT(N, source)                                                                    \
+    INLINE BUILTIN VECTOR(source, N) rounded(VECTOR(source, N) x, enum rounding rounding)          \
     {                                                                                              \
         return rounding == ROUND_rte   ? __builtin_elementwise_roundeven(x)                        \
                : rounding == ROUND_rtp ? __builtin_elementwise_ceil(x)                             \
                : rounding == ROUND_rtn ? __builtin_elementwise_floor(x)                            \
                                        : x;                                                        \
     }                                                                                              \
-    INLINE BUILTIN T converted(source x, enum rounding rounding)                                   \
+    INLINE BUILTIN TN(N) converted(VECTOR(source, N) x, enum rounding rounding)                    \
     {                                                                                              \
-        return (T)rounded(x, rounding);                                                            \
+        return CAST(T, N, rounded(x, rounding));                                                   \
     }                                                                                              \
-    INLINE BUILTIN T saturated(source x, enum rounding rounding)                                   \
+    INLINE BUILTIN TN(N) saturated(VECTOR(source, N) x, enum rounding rounding)                    \
     {                                                                                              \
-        x = rounded(IS_SIGNED(T) && x != x ? 0 : x, rounding);                                     \
-        x = x > (source)LOWEST(T) ? x : (source)LOWEST(T);                                         \
+        VECTOR(source, N) zero = 0, lowest = (source)LOWEST(T), highest = (source)HIGHEST(T);      \
+        if (IS_SIGNED(T))                                                                          \
+            x = x != x ? zero : x;                                                                 \
+        x = rounded(x, rounding);                                                                  \
+        x = x > lowest ? x : lowest;                                                               \
         if (BITS(T) < BITS(source))                                                                \
-            return (T)(x < (source)HIGHEST(T) ? x : (source)HIGHEST(T));                           \
-        return x >= BEYOND(T, source) ? HIGHEST(T) : (T)x;                                         \
+            return CAST(T, N, x < highest ? x : highest);                                          \
+        return CAST(SIGNED(T), N, x >= BEYOND(T, source)) ? (TN(N))HIGHEST(T) : CAST(T, N, x);     \
     }
-FROM_REAL(float)
-FROM_REAL(double)
+FOR_WIDTHS(FROM_REAL_AT, float)
+FOR_WIDTHS(FROM_REAL_AT, double)
 
-INLINE BUILTIN T converted(half x, enum rounding rounding)
-{
-    return converted((float)x, rounding);
-}
-
-INLINE BUILTIN T saturated(half x, enum rounding rounding)
-{
-    return saturated((float)x, rounding);
-}
+#define FROM_HALF_AT(N)                                                                            \
+    INLINE BUILTIN TN(N) converted(VECTOR(half, N) x, enum rounding rounding)                      \
+    {                                                                                              \
+        return converted(CAST(float, N, x), rounding);                                             \
+    }                                                                                              \
+    INLINE BUILTIN TN(N) saturated(VECTOR(half, N) x, enum rounding rounding)                      \
+    {                                                                                              \
+        return saturated(CAST(float, N, x), rounding);                                             \
+    }
+FOR_WIDTHS(FROM_HALF_AT)
 
 #endif
 
-#define NAME(N, suffix) PASTE3(convert_, TN(N), suffix)
-
-#define VECTOR_CONVERSION_AT(N, source, suffix)                                                    \
-    BUILTIN TN(N) NAME(N, suffix)(VECTOR(source, N) x)                                             \
+#define CONVERSION_AT(N, source, suffix, how, rounding)                                            \
+    BUILTIN TN(N) PASTE3(convert_, TN(N), suffix)(VECTOR(source, N) x)                             \
     {                                                                                              \
-        return BY_COMPONENT(T, N, CALL_1, NAME(, suffix));                                         \
+        return how(x, rounding);                                                                   \
     }
 #define CONVERSION(rounding, source, saturation, how)                                              \
-    BUILTIN T NAME(, saturation##rounding)(source x)                                               \
-    {                                                                                              \
-        return how(x, ROUND##rounding);                                                            \
-    }                                                                                              \
-    FOR_VECTOR_WIDTHS(VECTOR_CONVERSION_AT, source, saturation##rounding)
+    FOR_WIDTHS(CONVERSION_AT, source, saturation##rounding, how, ROUND##rounding)
 
 #define PLAIN_FROM(source) FOR_ROUNDINGS(CONVERSION, source, , converted)
 FOR_INTEGERS(PLAIN_FROM)

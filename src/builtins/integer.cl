@@ -29,17 +29,16 @@ BUILTIN T ctz(T x)
 }
 SPREAD_1(ctz)
 
-BUILTIN U abs(T x)
-{
-    return x < 0 ? -(U)x : x;
-}
-SPREAD_TYPED_1(U, abs, T)
-
-BUILTIN U abs_diff(T x, T y)
-{
-    return (U)__builtin_elementwise_max(x, y) - (U)__builtin_elementwise_min(x, y);
-}
-SPREAD_TYPED_2(U, abs_diff, T, T)
+#define DISTANCES_AT(N)                                                                            \
+    BUILTIN UN(N) abs(TN(N) x)                                                                     \
+    {                                                                                              \
+        return x < (TN(N))0 ? -CAST(U, N, x) : CAST(U, N, x);                                      \
+    }                                                                                              \
+    BUILTIN UN(N) abs_diff(TN(N) x, TN(N) y)                                                       \
+    {                                                                                              \
+        return CAST(U, N, max(x, y)) - CAST(U, N, min(x, y));                                      \
+    }
+FOR_WIDTHS(DISTANCES_AT)
 
 #if BITS(T) < 64
 

@@ -25,6 +25,15 @@
 /* With an empty width, the scalar type itself. */
 #define VECTOR(type, width) PASTE(type, width)
 
+/* Converts each component as a cast would. */
+#define CAST(type, width, value) PASTE(CAST_, width)((value), VECTOR(type, width))
+#define CAST_(value, type) ((type)(value))
+#define CAST_2 __builtin_convertvector
+#define CAST_3 __builtin_convertvector
+#define CAST_4 __builtin_convertvector
+#define CAST_8 __builtin_convertvector
+#define CAST_16 __builtin_convertvector
+
 /* A row for each scalar type: bits, is real, is signed, and the integer types of its size. */
 #define FACTS_char 8, 0, 1, char, uchar
 #define FACTS_uchar 8, 0, 0, char, uchar

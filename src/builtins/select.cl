@@ -1,21 +1,12 @@
 /* Choosing bits and components: select, bitselect, shuffle and shuffle2, for any type T. */
 #include "builtins/overloads.h"
 
-#define PICK(i, unused) c[i] < 0 ? b[i] : a[i]
-
-BUILTIN T select(T a, T b, SIGNED(T) c)
-{
-    return c ? b : a;
-}
-
-#define VECTOR_SELECT_AT(N)                                                                        \
+/* A scalar condition counts if it is not zero, and a vector's component if its top bit is set. */
+#define SELECT_AT(N)                                                                               \
     BUILTIN TN(N) select(TN(N) a, TN(N) b, SN(N) c)                                                \
     {                                                                                              \
-        return BY_COMPONENT(T, N, PICK, );                                                         \
-    }
-FOR_VECTOR_WIDTHS(VECTOR_SELECT_AT)
-
-#define SELECT_AT(N)                                                                               \
+        return c ? b : a;                                                                          \
+    }                                                                                              \
     BUILTIN TN(N) select(TN(N) a, TN(N) b, UN(N) c)                                                \
     {                                                                                              \
         return select(a, b, AS(SN(N), c));                                                         \

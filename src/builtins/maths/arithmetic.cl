@@ -15,15 +15,8 @@ DEFINE_3(fma, __builtin_elementwise_fma(x, y, z))
 DEFINE_3(mad, (x * y + z))
 #pragma OPENCL FP_CONTRACT OFF
 
-BUILTIN T fmin(T x, T y)
-{
-    return __builtin_elementwise_minnum(x, y);
-}
-
-BUILTIN T fmax(T x, T y)
-{
-    return __builtin_elementwise_maxnum(x, y);
-}
+DEFINE_2(fmin, __builtin_elementwise_minnum(x, y))
+DEFINE_2(fmax, __builtin_elementwise_maxnum(x, y))
 
 /* A whole half would carry the number just below it up to 1. */
 BUILTIN T round(T x)
@@ -59,8 +52,6 @@ BUILTIN T hypot(T x, T y)
     return result;
 }
 
-SPREAD_2(fmin)
-SPREAD_2(fmax)
 WIDEN_SECOND(fmin, T)
 WIDEN_SECOND(fmax, T)
 SPREAD_1(round)
