@@ -420,3 +420,20 @@ CASE(endless_loop) { while (bad); } //! kernel-timeout fails - - -
 CASE(endless_for_one) { for (uint k = I; k != 64 + (bad && I == 6); k += 1 + (I == 6)); } //! kernel-timeout fails - 6 1
 CASE(endless_barriers) { while (bad) SYNC; } //! kernel-timeout fails - - -
 CASE(endless_wait) { while (atomic_or(out, 0) == bad); } //! kernel-timeout fails - - -
+
+/* Vectors that stay whole */
+
+CASE(whole_vectors_past_end)
+{
+    uchar16 sum = 0;
+    for (int k = 0; k < 3 * in[0]; k++)
+        if (I < 16 + bad)
+            sum += ((global const uchar16 *)in)[I] * (uchar)k; //! out-of-bounds error in 16 3
+    seen[I] = as_int4(sum).x ^ as_int4(sum).y ^ as_int4(sum).z ^ as_int4(sum).w;
+}
+
+CASE(whole_vectors_written_past_end)
+{
+    if (I < 16 + bad)
+        ((global short8 *)out)[I] = (short8)(I, 0, 2, 0, I, 0, 2, 0); //! out-of-bounds fails out 16 1
+}

@@ -28,11 +28,33 @@ static bool has_only_longs(const struct ir *ir, LLVMTypeRef type)
     return true;
 }
 
+/* Of the private variable that a pointer leads into, or NULL. */
+static LLVMTypeRef variable_type(LLVMValueRef pointer)
+{
+    while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return LLVMIsAAllocaInst(pointer) ? LLVMGetAllocatedType(pointer) : NULL;
+}
+
 static bool points_to_longs(const struct ir *ir, LLVMValueRef pointer)
 {
-    while (LLVMIsAGetElementPtrInst(pointer))
-        pointer = LLVMGetOperand(pointer, 0);
-    return LLVMIsAAllocaInst(pointer) && has_only_longs(ir, LLVMGetAllocatedType(pointer));
+    return variable_type(pointer) && has_only_longs(ir, variable_type(pointer));
+}
+
+/* An array of vectors is filled and copied by whole elements, so that each can become one value.
+ * NULL if that side of the call is no such array. */
+static LLVMTypeRef vector_piece(const struct ir *ir, LLVMValueRef call, unsigned side)
+{
+    LLVMTypeRef type = variable_type(LLVMGetOperand(call, side));
+    while (type && LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+        type = LLVMGetElementType(type);
+    if (!type || !ir_is_vector(type) || LLVMGetVectorSize(type) == 3)
+        return NULL;
+    uint64_t bytes = ir_store_bytes(ir, type);
+    bool is_aligned = param_alignment(call, side) >= bytes &&
+                      (LLVMIsAMemSetInst(call) || param_alignment(call, !side) >= bytes);
+    return is_aligned && known_zeros(LLVMGetOperand(call, 2)) >= ir_trailing_zeros(bytes) ? type
+                                                                                          : NULL;
 }
 
 /* Words suit most structs' members, and let private memory be interleaved across lanes. */
@@ -50,7 +72,12 @@ static void copy_piece(struct ir *ir, LLVMValueRef call, LLVMTypeRef type, LLVMV
     LLVMValueRef source = LLVMGetOperand(call, 1), value;
     unsigned alignment = (unsigned)ir_store_bytes(ir, ir_component_type(type, 0));
     if (LLVMIsAMemSetInst(call)) {
-        value = ir_binary_int(ir, LLVMMul, ir_resize(ir, source, type), 0x0101010101010101);
+        LLVMValueRef word = ir_resize(ir, source, LLVMIntTypeInContext(ir->context, 8 * alignment));
+        word = LLVMBuildBitCast(ir->builder, ir_binary_int(ir, LLVMMul, word, 0x0101010101010101),
+                                ir_component_type(type, 0), "");
+        value = LLVMConstNull(type);
+        for (unsigned c = 0; c < ir_component_count(type); c++)
+            value = ir_with_component(ir, value, c, word);
     } else {
         value = ir_load(ir, type, LLVMBuildGEP2(ir->builder, type, source, &index, 1, ""));
         LLVMSetAlignment(value, alignment);
@@ -95,13 +122,21 @@ static unsigned count_together(LLVMValueRef call, uint64_t bytes)
     return 1U << (MIN(known_zeros(LLVMGetOperand(call, 2)), MAX_PIECE_SHIFT) - 2);
 }
 
-static void expand_call(struct ir *ir, LLVMValueRef call)
+static LLVMTypeRef piece_type(const struct ir *ir, LLVMValueRef call)
 {
+    for (unsigned side = 0; side < 2; side++)
+        if (vector_piece(ir, call, side))
+            return vector_piece(ir, call, side);
     uint64_t bytes = piece_bytes(ir, call);
     LLVMTypeRef type = LLVMIntTypeInContext(ir->context, 8 * (unsigned)bytes);
     unsigned together = count_together(call, bytes);
-    type = together >= 4 ? LLVMVectorType(type, together) : type;
-    bytes = ir_store_bytes(ir, type);
+    return together >= 4 ? LLVMVectorType(type, together) : type;
+}
+
+static void expand_call(struct ir *ir, LLVMValueRef call)
+{
+    LLVMTypeRef type = piece_type(ir, call);
+    uint64_t bytes = ir_store_bytes(ir, type);
     ir_before(ir, call);
     LLVMValueRef count = ir_binary_int(
         ir, LLVMUDiv, ir_resize(ir, LLVMGetOperand(call, 2), ir->i64), (int64_t)bytes);

@@ -1,16 +1,11 @@
 #include "compiler/target/cost.h"
 
+#include <math.h>
+
 #include "compiler/ir/routine.h"
 
 enum {
     ACCESS_INSTRUCTIONS = 4, /* for its address, its test, and the move */
-    LONG_VECTOR_BYTES = 32,
-    NARROW_VECTOR_BYTES = 8, /* of chars or shorts, which take many shuffles each */
-    MANY_COMPONENTS = 8,
-    /* In instructions, for each component. */
-    USUAL_TRANSPOSING = 2,
-    MANY_NARROW_TRANSPOSING = 6,
-    SCATTERED_TRANSPOSING = 16,
 };
 
 static bool is_division(LLVMValueRef inst)
@@ -30,8 +25,10 @@ unsigned cost_latency(const struct unit *unit, LLVMValueRef inst)
     if (opcode == LLVMPHI || opcode == LLVMExtractElement || opcode == LLVMInsertElement ||
         LLVMIsACastInst(inst))
         return 0;
-    return !ir_int_bits(LLVMTypeOf(inst)) || opcode == LLVMMul ? costs->multiply_latency
-                                                               : costs->simple_latency;
+    LLVMTypeRef type = LLVMTypeOf(inst);
+    type = ir_is_vector(type) ? LLVMGetElementType(type) : type;
+    return !ir_int_bits(type) || opcode == LLVMMul ? costs->multiply_latency
+                                                   : costs->simple_latency;
 }
 
 double cost_scalar(const struct unit *unit, LLVMValueRef arithmetic)
@@ -43,6 +40,9 @@ double cost_scalar(const struct unit *unit, LLVMValueRef arithmetic)
 
 double cost_in_lanes(const struct unit *unit, LLVMValueRef arithmetic)
 {
+    if (unit->has_whole_vectors)
+        return cost_of_vector(unit, arithmetic, (struct layout_of_lanes){unit->width, true}) /
+               unit->width;
     double registers = ir_store_bytes(&unit->ir, LLVMTypeOf(arithmetic)) > 4 ? 2 : 1;
     registers *= op_of(arithmetic) == OP_DIVIDE ? 3 : 1; /* in floating point, or lane by lane */
     return unit->target->costs->vector_factor * cost_scalar(unit, arithmetic) * registers /
@@ -58,6 +58,10 @@ double cost_access_in_lanes(const struct unit *unit, const struct access *access
                             enum spacing spacing)
 {
     const struct costs *costs = unit->target->costs;
+    if (unit->has_whole_vectors)
+        return cost_of_vector_access(unit, access, spacing,
+                                     (struct layout_of_lanes){unit->width, true}) /
+               unit->width;
     if (spacing == SPACING_ROW)
         return 1.0 / unit->target->lanes;
     return (access->value ? costs->scattered : costs->gathered) *
@@ -72,15 +76,71 @@ unsigned cost_access_size(const struct unit *unit, const struct access *access,
            (spacing == SPACING_ROW ? ir_component_count(access->type) : unit->target->lanes);
 }
 
-double cost_transposing(const struct unit *unit, const struct access *access, bool is_scattered)
+unsigned cost_registers(const struct unit *unit, LLVMTypeRef type, unsigned width)
 {
-    if (is_scattered)
-        return SCATTERED_TRANSPOSING;
-    uint64_t bytes = ir_store_bytes(&unit->ir, access->type),
-             count = ir_component_count(access->type);
-    bool is_narrow = bytes >= NARROW_VECTOR_BYTES && bytes < 4 * count;
-    if (is_narrow && count >= MANY_COMPONENTS)
-        return MANY_NARROW_TRANSPOSING;
-    return is_narrow || bytes >= MIN(4 * unit->target->lanes, LONG_VECTOR_BYTES) ? USUAL_TRANSPOSING
-                                                                                 : 0;
+    return (unsigned)DIVIDE_UP(ir_store_bytes(&unit->ir, type) * width, 4 * unit->target->lanes);
+}
+
+double cost_with_spills(const struct unit *unit, double cycles, unsigned live)
+{
+    const struct costs *costs = unit->target->costs;
+    double spilled = fmax((double)live - unit->target->registers, 0);
+    return cycles * (1 + costs->reloading * spilled / live) +
+           spilled * (costs->load + costs->store);
+}
+
+double cost_of_fetching(const struct unit *unit, double instructions)
+{
+    const struct costs *costs = unit->target->costs;
+    return fmin(fmax(instructions / costs->decoded_instructions, 1), costs->decoding);
+}
+
+/* Those of the result or of the first operand, whichever takes more. */
+static unsigned registers_of(const struct unit *unit, LLVMValueRef inst, unsigned width)
+{
+    LLVMTypeRef types[] = {LLVMTypeOf(inst), ir_operand_count(inst)
+                                                 ? LLVMTypeOf(LLVMGetOperand(inst, 0))
+                                                 : unit->ir.none};
+    unsigned most = 1;
+    for (size_t i = 0; i < COUNT(types); i++)
+        if (LLVMTypeIsSized(types[i]))
+            most = MAX(most, cost_registers(unit, types[i], width));
+    return most;
+}
+
+double cost_of_vector(const struct unit *unit, LLVMValueRef inst, struct layout_of_lanes lanes)
+{
+    const struct costs *costs = unit->target->costs;
+    if (LLVMIsAPHINode(inst) || LLVMIsAFreezeInst(inst) || LLVMIsABitCastInst(inst))
+        return 0;
+    if (LLVMIsAShuffleVectorInst(inst) || LLVMIsAExtractElementInst(inst) ||
+        LLVMIsAInsertElementInst(inst))
+        return lanes.is_whole ? costs->shuffle * registers_of(unit, inst, lanes.width) : 0;
+    if (lanes.width == 1 && !ir_is_vector(LLVMTypeOf(inst)))
+        return cost_scalar(unit, inst);
+    /* Whole vectors are divided component by component. */
+    unsigned times = op_of(inst) == OP_DIVIDE ? 3 * ir_component_count(LLVMTypeOf(inst)) : 1;
+    return costs->vector_factor * cost_scalar(unit, inst) *
+           MAX(times, registers_of(unit, inst, lanes.width));
+}
+
+double cost_of_vector_access(const struct unit *unit, const struct access *access,
+                             enum spacing spacing, struct layout_of_lanes lanes)
+{
+    const struct costs *costs = unit->target->costs;
+    unsigned count = ir_component_count(access->type),
+             registers = cost_registers(unit, access->type, lanes.width);
+    unsigned parts = count * cost_registers(unit, ir_component_type(access->type, 0), lanes.width);
+    double move = cost_scalar_access(unit, access),
+           test = access->flags & ACCESS_UNCHECKED ? 0 : costs->simple;
+    double lane = spacing == SPACING_PACKED ? move + costs->simple
+                  : access->value           ? costs->scattered
+                                            : costs->gathered;
+    if (lanes.width == 1)
+        return test + move * registers;
+    if (!lanes.is_whole && access_may_be_private(unit, access)) /* it is split there too */
+        return test + (spacing == SPACING_ROW ? move * parts : lane * count * lanes.width);
+    double transposing = lanes.is_whole ? 0 : costs->shuffle * parts * log2(count);
+    return test + transposing + move * registers +
+           (spacing == SPACING_ROW ? 0 : lane * lanes.width);
 }

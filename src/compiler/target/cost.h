@@ -25,8 +25,22 @@ double cost_access_in_lanes(const struct unit *unit, const struct access *access
 /* How many instructions an access takes, for one register of lanes. */
 unsigned cost_access_size(const struct unit *unit, const struct access *access,
                           enum spacing spacing);
-/* How many arithmetic instructions it is worth to take one component of one of OpenCL's vectors
- * into lanes, or back. */
-double cost_transposing(const struct unit *unit, const struct access *access, bool is_scattered);
+
+/* How many work-items run together, and how OpenCL's vectors lie: see vectorise/packing.h. */
+struct layout_of_lanes {
+    unsigned width;
+    bool is_whole;
+};
+
+/* How many vector registers hold a value of so many work-items. */
+unsigned cost_registers(const struct unit *unit, LLVMTypeRef type, unsigned width);
+/* What code of so many cycles takes if it has `live` registers' worth of values at once. */
+double cost_with_spills(const struct unit *unit, double cycles, unsigned live);
+/* How many times as long code takes for being so long. */
+double cost_of_fetching(const struct unit *unit, double instructions);
+/* For all work-items of a vector together. The first takes anything but an access. */
+double cost_of_vector(const struct unit *unit, LLVMValueRef inst, struct layout_of_lanes lanes);
+double cost_of_vector_access(const struct unit *unit, const struct access *access,
+                             enum spacing spacing, struct layout_of_lanes lanes);
 
 #endif

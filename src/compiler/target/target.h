@@ -9,8 +9,13 @@
 struct costs {
     /* Until a result is ready. */
     unsigned simple_latency, multiply_latency, divide_latency, load_latency;
+    unsigned vector_latency; /* the least, of any instruction on vectors */
     /* Between one instruction and the next, where neither waits for the other. */
     double simple, divide, load, store;
+    double shuffle;   /* of one register */
+    double reloading; /* the share by which code gets slower with all its values in memory */
+    /* How many instructions the CPU keeps decoded, and how many times slower it runs past that. */
+    double decoded_instructions, decoding;
     double vector_factor;  /* a register of lanes takes so many times as long as a scalar */
     double chained_vector; /* for one of the vector instructions that fill a chain's waits */
     double missed_line;    /* to fetch a cache line for one element */

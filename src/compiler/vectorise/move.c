@@ -2,7 +2,6 @@
 
 enum {
     MAX_DENSE_FACTOR = 4, /* elements from lane to lane, up to which shuffles beat single loads */
-    MAX_DENSE_ELEMENTS = 256, /* in one long vector, past which LLVM compiles slowly */
 };
 
 static LLVMValueRef marked(const struct move *move, LLVMValueRef load_or_store)
@@ -23,7 +22,7 @@ bool row_can_be_dense(const struct move *move, int64_t stride)
     int64_t distance = llabs(stride), factor = distance / move->component_bytes;
     return distance % move->component_bytes == 0 && distance >= move->bytes &&
            (factor <= MAX_DENSE_FACTOR || distance == move->bytes) &&
-           factor * move->w->width <= MAX_DENSE_ELEMENTS;
+           factor * move->w->width <= MAX_WHOLE_ELEMENTS;
 }
 
 void row_extent(const struct move *move, struct row row, int64_t *low, int64_t *span)
@@ -36,7 +35,7 @@ void row_extent(const struct move *move, struct row row, int64_t *low, int64_t *
 static bool is_quads(const struct move *move, int factor)
 {
     return factor == (int)move->count && factor % 4 == 0 && move->component_bytes == 4 &&
-           move->w->width >= 4;
+           move->w->width >= 4 && !move->w->unit->has_whole_vectors;
 }
 
 /* Transposes each 4 x 4 block of four vectors, with shuffles that stay within 128 bits. LLVM does
@@ -95,7 +94,7 @@ static void deinterleave_pairs(struct move *move, LLVMValueRef whole)
 static LLVMValueRef interleave_quads(struct widener *w, const LLVMValueRef *parts, unsigned count)
 {
     LLVMValueRef rows[MAX_COMPONENTS];
-    int indices[MAX_DENSE_ELEMENTS];
+    int indices[MAX_WHOLE_ELEMENTS];
     for (unsigned first = 0; first < count; first += 4)
         transpose_quads(w, parts + first, rows + first);
     /* LLVM would merge the shuffles on either side into one, of many more instructions. */
@@ -118,7 +117,7 @@ static void deinterleave(struct move *move, LLVMValueRef whole, int factor)
         return;
     }
     if (factor == 2 && move->count == 2 && move->component_bytes == 4 && w->width >= 8 &&
-        !w->has_mask_registers) {
+        !w->has_mask_registers && !w->unit->has_whole_vectors) {
         deinterleave_pairs(move, whole);
         return;
     }
@@ -137,10 +136,12 @@ static LLVMValueRef interleave(struct move *move, const LLVMValueRef *vectors, i
     struct widener *w = move->w;
     if (factor == 1)
         return vectors[0];
+    if (factor == (int)move->count && !is_mask && w->unit->has_whole_vectors)
+        return wide_join(w, vectors, move->count);
     if (is_quads(move, factor) && !is_mask)
         return interleave_quads(w, vectors, move->count);
     unsigned step = (unsigned)abs(factor);
-    int indices[MAX_DENSE_ELEMENTS];
+    int indices[MAX_WHOLE_ELEMENTS];
     for (unsigned i = 0; i < step * w->width; i++) {
         unsigned lane = factor < 0 ? w->width - 1 - i / step : i / step, c = i % step;
         if (c < move->count)
@@ -257,7 +258,7 @@ static LLVMValueRef stage_values(struct move *move)
 {
     struct widener *w = move->w;
     LLVMValueRef data = MEMORY_IN_FRAME(w->unit, data);
-    if (move->count * w->width <= MAX_DENSE_ELEMENTS) {
+    if (move->count * w->width <= MAX_WHOLE_ELEMENTS) {
         ir_store(w->ir, interleave(move, move->parts, (int)move->count, false), data);
         return data;
     }

@@ -4,8 +4,6 @@
 
 #include "compiler/vectorise/widen.h"
 
-enum { MAX_COMPONENTS = 16 };
-
 struct move {
     struct widener *w;
     struct access access;        /* the source's */

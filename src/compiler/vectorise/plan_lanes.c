@@ -1,13 +1,13 @@
 /* Chooses a kernel's path, scalar or vector; for a vector the dimension that its lanes lie along,
  * and how many they are; and says why. Needs: the normal form. Leaves: for the vector path,
- * OpenCL's vector types split into components wherever they can be. */
+ * OpenCL's vector types split into components wherever they can be, unless they stay whole. */
 #include <math.h>
 
 #include "compiler/analysis/shape.h"
 #include "compiler/analysis/waiting.h"
-#include "compiler/edit/loops.h"
 #include "compiler/ir/ops.h"
 #include "compiler/target/cost.h"
+#include "compiler/vectorise/packing.h"
 #include "compiler/vectorise/passes.h"
 #include "compiler/vectorise/sections.h"
 #include "compiler/vectorise/width.h"
@@ -17,7 +17,6 @@ enum {
     MAX_VECTOR_PRIVATE_BYTES = 256 << 10, /* for each lane; more would overflow the caches */
     MAX_COMPONENT_BYTES = 16,             /* that a lane's buffer holds: see widen_lanes.c */
     LARGE_ARRAY_BYTES = 8 << 10,          /* see mark_roamed_arrays() */
-    MAX_SPLIT_SIZE = 6000 /* instructions, once long vectors are split into components */
 };
 
 static void survey(struct unit *unit, const struct cfg *cfg)
@@ -58,46 +57,6 @@ static bool has_lanes(const struct ir *ir, LLVMTypeRef type)
     return true;
 }
 
-/* How much an access of one of OpenCL's vectors counts against running in lanes, for each of its
- * components. */
-static double transposing_cost(const struct shapes *shapes, const struct access *access)
-{
-    const struct unit *unit = shapes->unit;
-    if (!ir_is_vector(access->type) || (shape_is_uniform(shapes, access->offset) && !access->value))
-        return 0;
-    return cost_transposing(unit, access,
-                            access->value && access_may_be_private(unit, access) &&
-                                !shape_is_uniform(shapes, access->offset));
-}
-
-/* Whether the kernel's own long vectors suit the scalar path better. On the vector path they must
- * be transposed on their way to and from memory. On the scalar path, vectors of only one or two
- * registers leave each operation waiting for the one before. */
-static bool fills_registers(const struct shapes *shapes)
-{
-    const struct unit *unit = shapes->unit;
-    uint64_t register_bytes = 4 * shapes->width;
-    double all = 0, filling = 0, overflowing = 0, moved = 0;
-    size_t size = 0;
-    for (int i = 0; i < shapes->cfg.count; i++)
-        FOR_EACH_INST_IN(inst, shapes->cfg.blocks[i].ref) {
-            struct access access;
-            bool is_access = access_read(inst, &access);
-            if (!is_access && !LLVMIsABinaryOperator(inst) && !LLVMIsAIntrinsicInst(inst))
-                continue;
-            LLVMTypeRef type = is_access ? access.type : LLVMTypeOf(inst);
-            uint64_t bytes = ir_is_vector(type) ? ir_store_bytes(&unit->ir, type) : 0;
-            double work = cfg_weight(&shapes->cfg, i) * ir_component_count(type);
-            moved += is_access ? work * transposing_cost(shapes, &access) : 0;
-            size += ir_component_count(type);
-            all += is_access ? 0 : work;
-            filling += !is_access && bytes >= register_bytes ? work : 0;
-            overflowing += !is_access && bytes > register_bytes ? work : 0;
-        }
-    return moved > all || (overflowing > 0.8 * all && size > MAX_SPLIT_SIZE) ||
-           (filling > 0.8 * all && 8 * moved > all);
-}
-
 /* Such arrays of several lanes would not fit the nearest cache together. */
 static bool mark_roamed_arrays(const struct shapes *shapes)
 {
@@ -130,8 +89,6 @@ static const char *find_drawback(struct unit *unit)
                          sections_leave_enough(unit, &shapes.cfg);
     if (unit->has_sections)
         drawback = NULL;
-    if (!drawback && fills_registers(&shapes))
-        drawback = "its own vector types fill the registers";
     shapes_free(&shapes);
     return drawback;
 }
@@ -223,6 +180,9 @@ void pass_plan_lanes(struct unit *unit)
     const char *obstacle = find_obstacle(unit);
     if (!obstacle && !unit->info->uses_sub_groups && !choose_dimension(unit))
         obstacle = "too few work-items lie side by side";
+    unsigned whole_width = obstacle || unit->info->uses_sub_groups ? 0 : packing_choose(unit);
+    if (whole_width == 1)
+        obstacle = "its own vector types fill the registers";
     /* The kernel and the application have been told how wide a sub-group is. */
     if (obstacle && unit->info->uses_sub_groups && unit->target->lanes > 1)
         unit_fail(unit,
@@ -234,9 +194,13 @@ void pass_plan_lanes(struct unit *unit)
         text_printf(&unit->remarks, "%s: scalar path, because %s\n", unit->info->name, obstacle);
         return;
     }
-    ir_run(&unit->ir, unit->fn, "scalarizer,instsimplify,adce");
-    loops_normalise(&unit->ir, unit->fn);
-    unit->width = unit->info->uses_sub_groups ? unit->target->lanes : width_choose(unit, unit->fn);
-    text_printf(&unit->remarks, "%s: vector path, %u work-items at a time along dimension %u\n",
-                unit->info->name, unit->width, unit->lane_dim);
+    unit->has_whole_vectors = whole_width != 0;
+    if (!whole_width)
+        packing_split(&unit->ir, unit->fn);
+    unit->width = whole_width                   ? whole_width
+                  : unit->info->uses_sub_groups ? unit->target->lanes
+                                                : width_choose(unit, unit->fn);
+    text_printf(&unit->remarks, "%s: vector path, %u work-items at a time along dimension %u%s\n",
+                unit->info->name, unit->width, unit->lane_dim,
+                whole_width ? ", with their vectors whole" : "");
 }

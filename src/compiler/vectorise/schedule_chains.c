@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "compiler/analysis/shape.h"
 #include "compiler/ir/ops.h"
-#include "compiler/target/target.h"
+#include "compiler/target/cost.h"
 #include "compiler/vectorise/passes.h"
 
 enum {
@@ -35,9 +35,8 @@ static struct step *first_of(struct step *step)
 
 static unsigned registers_for(const struct shapes *shapes, LLVMValueRef inst)
 {
-    uint64_t bytes = ir_store_bytes(&shapes->unit->ir, LLVMTypeOf(inst)) * shapes->width;
     return shape_of(shapes, inst).kind == SHAPE_VARYING
-               ? (unsigned)DIVIDE_UP(bytes, 4 * shapes->unit->target->lanes)
+               ? cost_registers(shapes->unit, LLVMTypeOf(inst), shapes->width)
                : 0;
 }
 

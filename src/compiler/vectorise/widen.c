@@ -26,7 +26,7 @@ struct layout {
     const struct cfg *cfg;
     const struct flow_block *flow;
     struct wide_block *blocks;
-    struct map phi_variables; /* struct wide, by phi */
+    struct map phi_variables; /* by phi */
     LLVMBasicBlockRef end;
 };
 
@@ -35,18 +35,63 @@ static LLVMBasicBlockRef guard_of(const struct layout *layout, int block)
     return block == NO_BLOCK ? layout->end : layout->blocks[block].guard;
 }
 
+/* A phi has a variable for its value in lane 0, for the whole of it, or for each part. */
+enum form { FORM_FIRST, FORM_WHOLE, FORM_PARTS };
+
+struct phi_variables {
+    enum form form;
+    unsigned count;
+    LLVMValueRef items[];
+};
+
 static void declare_phi(struct layout *layout, LLVMValueRef phi)
 {
     struct widener *w = layout->w;
     LLVMTypeRef type = LLVMTypeOf(phi);
-    struct wide *variables =
-        alloc_zeroed(sizeof *variables + ir_component_count(type) * sizeof(LLVMValueRef));
-    if (shape_is_linear(shape_of(&w->shapes, phi)))
-        variables->first = ir_variable(w->ir, type);
-    else
-        for (unsigned c = 0; c < ir_component_count(type); c++)
-            variables->parts[c] = ir_variable(w->ir, wide_part_type(w, ir_component_type(type, c)));
+    enum form form = shape_is_linear(shape_of(&w->shapes, phi)) ? FORM_FIRST
+                     : wide_is_whole(w, type)                   ? FORM_WHOLE
+                                                                : FORM_PARTS;
+    unsigned count = form == FORM_PARTS ? ir_component_count(type) : 1;
+    struct phi_variables *variables =
+        alloc_zeroed(sizeof *variables + count * sizeof(LLVMValueRef));
+    variables->form = form;
+    variables->count = count;
+    for (unsigned c = 0; c < count; c++)
+        variables->items[c] = ir_variable(
+            w->ir, form == FORM_FIRST   ? type
+                   : form == FORM_WHOLE ? wide_whole_type(w, type)
+                                        : wide_part_type(w, ir_component_type(type, c)));
     map_put(&layout->phi_variables, phi, variables);
+}
+
+static void get_phi(struct layout *layout, LLVMValueRef phi)
+{
+    const struct phi_variables *variables = map_get(&layout->phi_variables, phi);
+    struct wide *wide = wide_define(layout->w, phi);
+    LLVMValueRef *own = variables->form == FORM_FIRST   ? &wide->first
+                        : variables->form == FORM_WHOLE ? &wide->whole
+                                                        : wide->parts;
+    for (unsigned c = 0; c < variables->count; c++)
+        own[c] = ir_get(layout->w->ir, variables->items[c]);
+}
+
+/* In the lanes of `mask`, or in all if that is NULL. */
+static void set_phi(struct layout *layout, LLVMValueRef phi, LLVMValueRef value, LLVMValueRef mask)
+{
+    struct widener *w = layout->w;
+    const struct phi_variables *variables = map_get(&layout->phi_variables, phi);
+    if (variables->form == FORM_FIRST) {
+        ir_set(w->ir, variables->items[0], wide_first(w, value));
+        return;
+    }
+    bool is_whole = variables->form == FORM_WHOLE;
+    if (is_whole && mask)
+        mask = wide_repeat(w, mask, ir_component_count(LLVMTypeOf(phi)));
+    for (unsigned c = 0; c < variables->count; c++) {
+        LLVMValueRef own = is_whole ? wide_whole(w, value) : wide_part(w, value, c);
+        ir_set(w->ir, variables->items[c],
+               mask ? mask_blend(w, mask, own, ir_get(w->ir, variables->items[c])) : own);
+    }
 }
 
 static void declare_blocks(struct layout *layout, LLVMValueRef fn)
@@ -75,12 +120,10 @@ static void clear_variables(struct layout *layout, int block)
     if (layout->blocks[block].waiting)
         ir_set(w->ir, layout->blocks[block].waiting, LLVMConstNull(w->mask_type));
     FOR_EACH_PHI(phi, layout->cfg->blocks[block].ref) {
-        const struct wide *variables = map_get(&layout->phi_variables, phi);
-        for (unsigned c = 0; c < (variables->first ? 1 : ir_component_count(LLVMTypeOf(phi)));
-             c++) {
-            LLVMValueRef variable = variables->first ? variables->first : variables->parts[c];
-            ir_set(w->ir, variable, LLVMGetUndef(LLVMGetAllocatedType(variable)));
-        }
+        const struct phi_variables *variables = map_get(&layout->phi_variables, phi);
+        for (unsigned c = 0; c < variables->count; c++)
+            ir_set(w->ir, variables->items[c],
+                   LLVMGetUndef(LLVMGetAllocatedType(variables->items[c])));
     }
 }
 
@@ -118,15 +161,8 @@ static void enter_body(struct layout *layout, int block)
     own->mask = own->waiting ? ir_get(w->ir, own->waiting)
                              : layout->blocks[layout->flow[block].mask_source].mask;
     w->mask = own->mask;
-    FOR_EACH_PHI(phi, layout->cfg->blocks[block].ref) {
-        const struct wide *variables = map_get(&layout->phi_variables, phi);
-        struct wide *wide = wide_define(w, phi);
-        if (variables->first)
-            wide->first = ir_get(w->ir, variables->first);
-        else
-            for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(phi)); c++)
-                wide->parts[c] = ir_get(w->ir, variables->parts[c]);
-    }
+    FOR_EACH_PHI(phi, layout->cfg->blocks[block].ref)
+        get_phi(layout, phi);
 }
 
 /* Sends the lanes of `mask` along an edge: they join those that wait for `to`, with their phi
@@ -136,17 +172,9 @@ static void send_lanes(struct layout *layout, int from, int to, LLVMValueRef mas
     struct widener *w = layout->w;
     struct ir *ir = w->ir;
     bool has_others = flow_is_pending(layout->flow, from, to);
-    FOR_EACH_PHI(phi, layout->cfg->blocks[to].ref) {
-        const struct wide *variables = map_get(&layout->phi_variables, phi);
-        LLVMValueRef value = ir_incoming(phi, layout->cfg->blocks[from].ref);
-        if (variables->first)
-            ir_set(ir, variables->first, wide_first(w, value));
-        for (unsigned c = 0; !variables->first && c < ir_component_count(LLVMTypeOf(phi)); c++) {
-            LLVMValueRef part = wide_part(w, value, c);
-            ir_set(ir, variables->parts[c],
-                   has_others ? mask_blend(w, mask, part, ir_get(ir, variables->parts[c])) : part);
-        }
-    }
+    FOR_EACH_PHI(phi, layout->cfg->blocks[to].ref)
+        set_phi(layout, phi, ir_incoming(phi, layout->cfg->blocks[from].ref),
+                has_others ? mask : NULL);
     LLVMValueRef waiting = layout->blocks[to].waiting;
     mask = mask ? mask : ir_int(w->mask_type, -1);
     if (waiting)
@@ -243,6 +271,9 @@ static void widen_instruction(struct widener *w, LLVMValueRef inst)
         widen_access(w, inst);
     else if (!widen_shadow(w, inst) && !widen_call(w, inst))
         widen_varying(w, inst, wide_define(w, inst));
+    if (wide_is_whole(w, LLVMTypeOf(inst)) && op_is_access(op) &&
+        !shape_is_uniform(&w->shapes, inst))
+        wide_define(w, inst)->whole = wide_whole(w, inst);
 }
 
 /* The loop's blocks, but for the way into its header, get no vector code. */
@@ -251,11 +282,8 @@ static void build_serial_loop(struct layout *layout, int header, int exit)
     struct widener *w = layout->w;
     struct ir *ir = w->ir;
     widen_serial_loop(w, header, exit);
-    FOR_EACH_PHI(phi, layout->cfg->blocks[exit].ref) {
-        const struct wide *variables = map_get(&layout->phi_variables, phi);
-        for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(phi)); c++)
-            ir_set(ir, variables->parts[c], wide_define(w, phi)->parts[c]);
-    }
+    FOR_EACH_PHI(phi, layout->cfg->blocks[exit].ref)
+        set_phi(layout, phi, phi, NULL);
     if (layout->blocks[exit].waiting)
         ir_set(ir, layout->blocks[exit].waiting, w->mask);
     int end = layout->cfg->blocks[header].loop_end;

@@ -3,18 +3,21 @@
  * A uniform value stays one scalar. An affine or likely one is its value in lane 0, and becomes a
  * vector only where one is needed. A varying one is a vector for each of its components. A varying
  * i1 is a mask: a vector of i1 where the target has mask registers, and of wider integers with all
- * bits alike without, as the hardware has it. */
+ * bits alike without, as the hardware has it. Where a kernel's own vectors stay whole, a varying
+ * one may instead be one long vector, of plain i1 if it holds flags. */
 #ifndef BELAY_COMPILER_VECTORISE_WIDEN_H
 #define BELAY_COMPILER_VECTORISE_WIDEN_H
 
 #include "compiler/analysis/shape.h"
 #include "compiler/ir/memory.h"
 #include "compiler/target/target.h"
+#include "compiler/vectorise/width.h"
 
 struct wide {
     LLVMValueRef first; /* the value in lane 0, unless it is varying */
     LLVMValueRef holds; /* an i1: whether a likely shape is the true one. NULL if it always is. */
     LLVMBasicBlockRef block; /* the only one in which a likely value's parts may be reused */
+    LLVMValueRef whole;      /* or NULL. If it is set, the parts are taken from it. */
     LLVMValueRef parts[];
 };
 
@@ -36,6 +39,8 @@ struct wide *wide_define(struct widener *w, LLVMValueRef inst);
 LLVMValueRef wide_first(struct widener *w, LLVMValueRef value);
 LLVMValueRef wide_holds(struct widener *w, LLVMValueRef value);
 LLVMValueRef wide_part(struct widener *w, LLVMValueRef value, unsigned component);
+/* With its true type: a vector of i1 rather than a mask. Any component of a scalar is itself. */
+LLVMValueRef wide_plain_part(struct widener *w, LLVMValueRef value, unsigned component);
 LLVMTypeRef wide_part_type(const struct widener *w, LLVMTypeRef component);
 LLVMValueRef wide_splat(struct widener *w, LLVMValueRef scalar);
 LLVMValueRef wide_real(struct widener *w, LLVMTypeRef type, double number);
@@ -55,6 +60,18 @@ LLVMValueRef mask_last_lane(struct widener *w, LLVMValueRef mask);
 LLVMValueRef mask_any(struct widener *w, LLVMValueRef mask);
 LLVMValueRef mask_all(struct widener *w, LLVMValueRef mask);
 LLVMValueRef mask_blend(struct widener *w, LLVMValueRef mask, LLVMValueRef on, LLVMValueRef off);
+
+/* widen_whole.c */
+
+bool wide_is_whole(const struct widener *w, LLVMTypeRef type);
+LLVMTypeRef wide_whole_type(const struct widener *w, LLVMTypeRef type);
+LLVMValueRef wide_whole(struct widener *w, LLVMValueRef value);
+/* These two take and give plain parts. */
+LLVMValueRef wide_split(struct widener *w, LLVMValueRef whole, unsigned component);
+LLVMValueRef wide_join(struct widener *w, const LLVMValueRef *parts, unsigned count);
+LLVMValueRef wide_repeat(struct widener *w, LLVMValueRef part, unsigned count); /* each lane */
+/* False if `inst` has to be widened part by part. */
+bool widen_whole(struct widener *w, LLVMValueRef inst, struct wide *wide);
 
 /* widen_lanes.c: one lane at a time */
 
@@ -88,6 +105,10 @@ void widen_each_lane(struct widener *w, LLVMValueRef inst);
 void widen_linear(struct widener *w, LLVMValueRef inst);
 /* widen_varying.c: fills in the parts of anything but a phi, a terminator or an access */
 void widen_varying(struct widener *w, LLVMValueRef inst, struct wide *wide);
+/* One plain part, or the whole, of an instruction that does the same to each component. NULL if it
+ * has no such form. */
+enum { WHOLE = INT32_MAX };
+LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigned c);
 /* widen_divide.c: one component of a division, from those of its operands */
 LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned c, LLVMValueRef dividend,
                             LLVMValueRef divisor);

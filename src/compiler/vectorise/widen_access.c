@@ -350,6 +350,7 @@ static bool is_dead_in_other_lanes(const struct move *move, LLVMValueRef inst)
 static bool is_word(const struct move *move)
 {
     return move->count > 1 && move->bytes == sizeof(uint32_t) && ir_int_bits(move->component) &&
+           !move->w->unit->has_whole_vectors &&
            !move->w->unit->sites.items[move->access.site].first_member;
 }
 

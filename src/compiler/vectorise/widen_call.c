@@ -14,7 +14,7 @@
 #include "compiler/vectorise/passes.h"
 #include "compiler/vectorise/widen.h"
 
-enum { MAX_PARAMETERS = 4, MAX_COMPONENTS = 2 };
+enum { MAX_PARAMETERS = 4, MAX_RESULT_PARTS = 2 };
 
 static LLVMValueRef build_parameter(struct unit *unit, LLVMTypeRef type, unsigned index)
 {
@@ -23,7 +23,7 @@ static LLVMValueRef build_parameter(struct unit *unit, LLVMTypeRef type, unsigne
 
 static LLVMTypeRef result_type(const struct widener *w, LLVMTypeRef scalar)
 {
-    LLVMTypeRef parts[MAX_COMPONENTS];
+    LLVMTypeRef parts[MAX_RESULT_PARTS];
     unsigned count = ir_component_count(scalar);
     assert(count <= COUNT(parts));
     for (unsigned c = 0; c < count; c++)

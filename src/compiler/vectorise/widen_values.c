@@ -105,7 +105,18 @@ LLVMValueRef wide_part(struct widener *w, LLVMValueRef value, unsigned component
         widen_varying(w, value, wide);
         wide->block = ir_here(ir);
     }
-    return wide->parts[component];
+    if (!wide->whole)
+        return wide->parts[component];
+    LLVMValueRef part = wide_split(w, wide->whole, component);
+    return LLVMGetElementType(LLVMTypeOf(part)) == ir->i1 ? mask_of(w, part) : part;
+}
+
+LLVMValueRef wide_plain_part(struct widener *w, LLVMValueRef value, unsigned component)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    component = ir_is_vector(type) ? component : 0;
+    LLVMValueRef part = wide_part(w, value, component);
+    return ir_component_type(type, component) == w->ir->i1 ? mask_flags(w, part) : part;
 }
 
 LLVMValueRef mask_of(struct widener *w, LLVMValueRef flags)

@@ -4,19 +4,18 @@
 
 #include "compiler/vectorise/widen.h"
 
-/* A part with its true type: a vector of i1 rather than a mask. */
-static LLVMValueRef plain_part(struct widener *w, LLVMValueRef value, unsigned component)
-{
-    LLVMTypeRef type = LLVMTypeOf(value);
-    component = ir_is_vector(type) ? component : 0;
-    LLVMValueRef part = wide_part(w, value, component);
-    return ir_component_type(type, component) == w->ir->i1 ? mask_flags(w, part) : part;
-}
-
 static LLVMValueRef operand(struct widener *w, LLVMValueRef inst, unsigned index,
                             unsigned component)
 {
-    return plain_part(w, LLVMGetOperand(inst, index), component);
+    LLVMValueRef value = LLVMGetOperand(inst, index);
+    return component == WHOLE ? wide_whole(w, value) : wide_plain_part(w, value, component);
+}
+
+static LLVMTypeRef type_of(const struct widener *w, LLVMValueRef value, unsigned component)
+{
+    return component == WHOLE
+               ? wide_whole_type(w, LLVMTypeOf(value))
+               : LLVMVectorType(ir_component_type(LLVMTypeOf(value), component), w->width);
 }
 
 static LLVMValueRef as_part(struct widener *w, LLVMValueRef vector)
@@ -42,10 +41,9 @@ static LLVMValueRef widen_cast(struct widener *w, LLVMValueRef inst, unsigned c)
 {
     LLVMOpcode opcode =
         LLVMIsAUIToFPInst(inst) && LLVMGetNNeg(inst) ? LLVMSIToFP : LLVMGetInstructionOpcode(inst);
-    LLVMTypeRef component = ir_component_type(LLVMTypeOf(inst), c),
-                type = LLVMVectorType(component, w->width);
+    LLVMTypeRef type = type_of(w, inst, c), component = LLVMGetElementType(type);
     LLVMValueRef from = operand(w, inst, 0, c);
-    if (opcode == LLVMSIToFP && !w->unit->target->converts_longs &&
+    if (opcode == LLVMSIToFP && c != WHOLE && !w->unit->target->converts_longs &&
         LLVMGetTypeKind(component) == LLVMDoubleTypeKind &&
         LLVMGetElementType(LLVMTypeOf(from)) == w->ir->i64)
         return long_to_double(w, from, type);
@@ -62,7 +60,7 @@ static LLVMValueRef widen_select(struct widener *w, LLVMValueRef inst, unsigned 
         return ir_binary(ir, LLVMAnd, wide_part(w, condition, 0), yes);
     if (LLVMTypeOf(inst) == ir->i1 && yes == ir_int(w->mask_type, -1))
         return ir_binary(ir, LLVMOr, wide_part(w, condition, 0), no);
-    return ir_select(ir, plain_part(w, condition, c), yes, no);
+    return ir_select(ir, wide_plain_part(w, condition, c), yes, no);
 }
 
 /* A cast between types with unlike components joins or splits them as integers. */
@@ -178,10 +176,7 @@ static LLVMValueRef widen_intrinsic(struct widener *w, LLVMValueRef inst, unsign
     for (unsigned i = 0; i < arg_count; i++)
         args[i] = i < row->vector_args ? operand(w, inst, i, c) : LLVMGetOperand(inst, i);
     for (unsigned i = 0; i < type_count; i++)
-        types[i] = LLVMVectorType(
-            ir_component_type(LLVMTypeOf(row->overloads[i] == 'r' ? inst : LLVMGetOperand(inst, 0)),
-                              c),
-            w->width);
+        types[i] = type_of(w, row->overloads[i] == 'r' ? inst : LLVMGetOperand(inst, 0), c);
     return ir_call(w->ir, ir_declare_intrinsic(w->ir, row->name, types, type_count), args,
                    arg_count);
 }
@@ -202,12 +197,14 @@ static bool is_better_compared_wide(const struct widener *w, LLVMValueRef compar
     return true;
 }
 
-/* An instruction that does the same to each component. NULL if it has no vector form. */
-static LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigned c)
+static LLVMValueRef build_lanewise(struct widener *w, LLVMValueRef inst, unsigned c)
 {
     struct ir *ir = w->ir;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
-    if (ir_is_division(shape_opcode(inst)))
+    if (ir_is_division(shape_opcode(inst)) && c == WHOLE &&
+        (op_of(inst) == OP_DIVIDE || !ir_is_harmless_divisor(LLVMGetOperand(inst, 1))))
+        return NULL;
+    if (ir_is_division(shape_opcode(inst)) && c != WHOLE)
         return widen_division(w, inst, c, operand(w, inst, 0, c), operand(w, inst, 1, c));
     if (opcode == LLVMBitCast)
         return widen_bit_cast(w, inst, c);
@@ -234,6 +231,15 @@ static LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigne
         predicate = ir_signed_predicate(predicate);
     }
     return ir_compare(ir, predicate, left, right);
+}
+
+LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigned c)
+{
+    LLVMValueRef vector = build_lanewise(w, inst, c);
+    if (vector && LLVMIsAInstruction(vector) && LLVMCanValueUseFastMathFlags(vector) &&
+        LLVMCanValueUseFastMathFlags(inst))
+        LLVMSetFastMathFlags(vector, LLVMGetFastMathFlags(inst));
+    return vector;
 }
 
 static LLVMValueRef widen_component(struct widener *w, LLVMValueRef inst, unsigned c)
@@ -265,16 +271,13 @@ static LLVMValueRef widen_component(struct widener *w, LLVMValueRef inst, unsign
         break;
     }
     LLVMValueRef vector = widen_lanewise(w, inst, c);
-    if (vector && LLVMIsAInstruction(vector) && LLVMCanValueUseFastMathFlags(vector) &&
-        LLVMCanValueUseFastMathFlags(inst))
-        LLVMSetFastMathFlags(vector, LLVMGetFastMathFlags(inst));
     return vector ? as_part(w, vector) : NULL;
 }
 
 void widen_varying(struct widener *w, LLVMValueRef inst, struct wide *wide)
 {
     unsigned count = ir_component_count(LLVMTypeOf(inst));
-    if (op_of(inst) == OP_LANE_BARRIER)
+    if (op_of(inst) == OP_LANE_BARRIER || widen_whole(w, inst, wide))
         return;
     for (unsigned c = 0; c < count; c++)
         if (!(wide->parts[c] = widen_component(w, inst, c)))

@@ -13,10 +13,12 @@
 
 /* Past this many instructions, wider code costs more to compile and to fetch than it saves. */
 enum { MAX_SIZE = 3000 };
+enum { MAX_REGISTERS = 4 };   /* that a vector of 32-bit lanes takes */
 enum { MIN_MASK_BYTES = 16 }; /* of the smallest vector register */
 
 struct lifetimes {
     const struct shapes *shapes;
+    unsigned width;
     struct map positions; /* of instructions, counting from 1 */
     int *changes;         /* in the number of live registers, at each position */
 };
@@ -45,14 +47,14 @@ static void add_lifetime(struct lifetimes *lifetimes, LLVMValueRef inst, int blo
                                   : position_of(lifetimes, user));
     }
     int registers =
-        end > start ? (int)DIVIDE_UP(ir_store_bytes(&lifetimes->shapes->unit->ir, type), 4) : 0;
+        end > start ? (int)cost_registers(lifetimes->shapes->unit, type, lifetimes->width) : 0;
     lifetimes->changes[start] += registers;
     lifetimes->changes[end] -= registers;
 }
 
 /* A loop that lanes leave one by one also holds two masks, and the results of those that have left.
  */
-static unsigned find_kept(const struct shapes *shapes, unsigned depth)
+static unsigned find_kept(const struct shapes *shapes, unsigned depth, unsigned width)
 {
     const struct cfg *cfg = &shapes->cfg;
     unsigned most = 0, masks = shapes->unit->target->has_mask_registers
@@ -65,19 +67,17 @@ static unsigned find_kept(const struct shapes *shapes, unsigned depth)
         ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs) {
             unsigned kept = masks;
             FOR_EACH_PHI(phi, cfg->blocks[*succ].ref)
-                kept += (unsigned)DIVIDE_UP(ir_store_bytes(&shapes->unit->ir, LLVMTypeOf(phi)), 4);
+                kept += cost_registers(shapes->unit, LLVMTypeOf(phi), width);
             most = cfg_is_in_loop(cfg, loop, *succ) ? most : MAX(most, kept);
         }
     }
     return most;
 }
 
-/* The most registers that are live at once in the deepest loops, not counting those that only pass
- * through. */
-static unsigned find_pressure(const struct shapes *shapes)
+unsigned width_find_pressure(const struct shapes *shapes, unsigned width)
 {
     const struct cfg *cfg = &shapes->cfg;
-    struct lifetimes lifetimes = {.shapes = shapes};
+    struct lifetimes lifetimes = {.shapes = shapes, .width = width};
     unsigned deepest = cfg_deepest(cfg);
     for (int i = 0; i < cfg->count; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
@@ -94,7 +94,7 @@ static unsigned find_pressure(const struct shapes *shapes)
     }
     free(lifetimes.changes);
     map_free(&lifetimes.positions);
-    return (unsigned)most + find_kept(shapes, deepest);
+    return (unsigned)most + find_kept(shapes, deepest, width);
 }
 
 /* How many vectors the deepest blocks need in flight. */
@@ -200,18 +200,29 @@ static bool may_thrash(const struct shapes *shapes)
     return walked_bytes && 3 * walked_bytes >= size;
 }
 
+unsigned width_limit(const struct shapes *shapes)
+{
+    const struct unit *unit = shapes->unit;
+    bool may_be_short = unit_is_regrouped(unit)
+                            ? unit->has_loops && unit_has(unit, VARIANT_FEW_ITEMS)
+                            : !unit->variant.local_size[unit->lane_dim];
+    unsigned limit = unit->target->lanes * (may_be_short ? 1 : MAX_REGISTERS);
+    return may_thrash(shapes) ? MIN(limit, unit->target->cache_ways) : limit;
+}
+
 unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
 {
     unsigned lanes = unit->target->lanes, registers = unit->target->registers;
     struct shapes shapes;
     shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
-    unsigned pressure = find_pressure(&shapes), size = find_size(&shapes, fn), width = lanes;
+    unsigned pressure = width_find_pressure(&shapes, lanes), size = find_size(&shapes, fn),
+             width = lanes;
     struct overlap needs = find_overlap(&shapes);
     double overlap = MAX(needs.waits, needs.scalar);
-    bool is_crowded = may_thrash(&shapes);
+    unsigned limit = width_limit(&shapes);
     shapes_free(&shapes);
-    if (2 * pressure <= 5 * registers && !(unit->has_loops && unit_has(unit, VARIANT_FEW_ITEMS)))
-        width *= (overlap > 2 ? 1 : 2) * pressure <= registers ? 4 : 2;
+    if (2 * pressure <= 5 * registers)
+        width *= (overlap > 2 ? 1 : 2) * pressure <= registers ? MAX_REGISTERS : 2;
     /* Spilling is only worth it while there are waits to fill or, if it is light, scalar work to
      * share. */
     for (; width > lanes; width /= 2) {
@@ -222,12 +233,9 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
     }
     while (width > lanes && width / lanes * size > MAX_SIZE)
         width /= 2;
-    if (is_crowded)
-        width = MIN(width, unit->target->cache_ways);
-    /* A row should not end in a vector that is mostly empty. One of unknown length may be short. */
+    width = MIN(width, limit);
+    /* A row should not end in a vector that is mostly empty. */
     uint64_t extent = unit_max_extent(unit, unit->lane_dim);
-    if (!unit_is_regrouped(unit) && !unit->variant.local_size[unit->lane_dim])
-        return lanes;
     while (width > lanes ? 8 * ROUND_UP(extent, width) > 9 * ROUND_UP(extent, lanes)
                          : width > 2 && extent <= width / 2)
         width /= 2;

@@ -5,12 +5,14 @@
 #include "compiler/ir/ops.h"
 #include "compiler/workgroup/passes.h"
 
-static uint64_t component_bytes(const struct unit *unit, const struct access *access)
+/* Of a component, or of the whole vector where those are not split. */
+static uint64_t piece_bytes(const struct unit *unit, const struct access *access)
 {
-    return ir_store_bytes(&unit->ir, ir_component_type(access->type, 0));
+    uint64_t count = unit->has_whole_vectors ? ir_component_count(access->type) : 1;
+    return (count + (count == 3)) * ir_store_bytes(&unit->ir, ir_component_type(access->type, 0));
 }
 
-/* The size of the largest component that is accessed, or 0 if the object must stay whole. */
+/* The size of the largest piece that is accessed, or 0 if the object must stay whole. */
 static uint64_t find_granule(const struct unit *unit, const struct object *object,
                              const value_list *accesses)
 {
@@ -20,7 +22,7 @@ static uint64_t find_granule(const struct unit *unit, const struct object *objec
     ARRAY_FOR_EACH(inst, accesses) {
         struct access access;
         access_read(*inst, &access);
-        uint64_t bytes = component_bytes(unit, &access);
+        uint64_t bytes = piece_bytes(unit, &access);
         if (!(access.flags & ACCESS_ALIGNED) || access.alignment % bytes ||
             ir_int_bits(ir_component_type(access.type, 0)) % 8)
             return 0;
@@ -54,8 +56,8 @@ static void lay_out(struct unit *unit, struct object *object, const value_list *
     for (size_t i = 0; granule && i < accesses->count; i++) {
         struct access access;
         access_read(accesses->items[i], &access);
-        object->has_small_accesses |= component_bytes(unit, &access) < granule;
-        if (ir_is_vector(access.type))
+        object->has_small_accesses |= piece_bytes(unit, &access) < granule;
+        if (ir_is_vector(access.type) && !unit->has_whole_vectors)
             split_into_components(unit, accesses->items[i], &access);
     }
 }

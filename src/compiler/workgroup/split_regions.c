@@ -134,11 +134,12 @@ static LLVMValueRef access_slot(struct unit *unit, unsigned object, LLVMTypeRef 
     return access_build(unit, &access);
 }
 
-/* A vector of lanes wants each component in a slot of its own. A lone work-item does not. */
+/* Where vectors are split, each component has a slot of its own. */
 static bool is_stored_whole(const struct unit *unit, LLVMTypeRef type)
 {
     return !ir_is_vector(type) ? LLVMGetTypeKind(type) != LLVMStructTypeKind
-                               : unit->width == 1 && LLVMGetElementType(type) != unit->ir.i1;
+                               : (unit->width == 1 || unit->has_whole_vectors) &&
+                                     LLVMGetElementType(type) != unit->ir.i1;
 }
 
 static LLVMTypeRef slot_type(const struct ir *ir, LLVMTypeRef type)

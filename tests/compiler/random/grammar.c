@@ -14,7 +14,7 @@ static const struct rule kernel[] = {
      "uint n = get_global_size(0) * get_global_size(1) * get_global_size(2), u = a;\n"
      "@idtype id = @position;\n"
      "ulong h = id; @inttype v0 = x, v1 = AT(uint)[id]; @inttype v2 = id * 7; @inttype v3 = a;\n"
-     "@arrays@structs@pointers@vectors@reals@own@groups@locals"
+     "@long_vectors@arrays@structs@pointers@vectors@reals@own@groups@locals"
      "@queue@triples@pointer_holders@aliases@volatiles@aligned_variables"
      "@block@block@tally goto finale; tail: ; @tail"
      "MIX(v0); MIX(v1); MIX(v2); MIX(v3); MIX(u); @arrays_end@structs_end@vectors_end@reals_end"
@@ -114,6 +114,24 @@ static const struct rule real[] = {
     {0},
 };
 
+/* A loop so deep that it alone decides how the kernel is run: with its vectors whole. */
+static const struct rule long_vectors[] = {
+    {9, 0, "", 0},
+    {2, 0,
+     "{ uchar16 t = 1; @hot_nest t = t * (uchar)3 + AT(uchar16)[(int)id + 64 * (int)o]; "
+     "MIX(DIGEST16(t)); }\n",
+     0},
+    {1, 0,
+     "{ uint16 t = 1; @hot_nest t = t * 3 + AT(uint16)[(int)id + 64 * (int)o]; MIX(DIGEST64(t)); "
+     "}\n",
+     0},
+    {1, 0,
+     "{ ulong16 t = 1; @hot_nest t = t * 3 + AT(ulong16)[(int)id + 64 * (int)o]; "
+     "MIX(DIGEST128(t)); }\n",
+     0},
+    {0},
+};
+
 static const struct rule vector[] = {
     {4, 0, "w@bit", 0},
     {2, DEEPENS, "(vector)((part)@any)", 0},
@@ -121,6 +139,8 @@ static const struct rule vector[] = {
     {3, DEEPENS, "AT(vector)[@anyindex & 255]", 0},
     {2, DEEPENS, "AT(vector)[(int)id * @sign@small]", 0},
     {1, DEEPENS, "own_vectors[spot]", 0},
+    {1, DEEPENS, "several[(uint)@choice % 3]", 0},
+    {1, DEEPENS, "(@vector @divide (part)@divisor)", 0},
     {4, DEEPENS, "(@vector @arithmetic @vector)", 0},
     {1, DEEPENS, "(@vector @divide (@vector | (part)1))", 0},
     {1, DEEPENS, "@binary(@vector, @vector)", 0},
@@ -226,6 +246,8 @@ static const struct rule statement[] = {
     {1, POINTERS, "MIX(bump(@condition ? (uint *)near : (uint *)&counters[16 + id], @any));", 0},
     {4, VECTORS, "w@bit = @vector;", 0},
     {1, VECTORS, "w@bit.s@bit = @any;", 0},
+    {1, VECTORS, "several[(uint)@choice % 3] += @vector;", 0},
+    {1, VECTORS, "several[(uint)@choice % 3].s@bit = @any;", 0},
     {1, VECTORS, "w@bit.s10 = w@bit.s01;", 0},
     {2, VECTORS, "own_vectors[spot] = @vector;", 0},
     {1, VECTORS, "own_vectors[spot].s@bit = @any;", 0},
@@ -394,11 +416,12 @@ const struct symbol grammar_core[] = {
                   "#undef WIDTH\n#undef PART\n#define WIDTH @width\n#define PART @parttype\n"
                   "typedef PART part; typedef JOIN(PART, WIDTH) vector;\n"
                   "vector w0 = AT(vector)[id], w1 = (vector)((part)x); uint spot = @permutation;\n"
-                  "global vector *own_vectors = (global vector *)vectors;\n",
+                  "global vector *own_vectors = (global vector *)vectors;\n"
+                  "vector several[3] = {0};\n",
                   0)},
     {"vectors_end",
      .rules = ONE(VECTORS,
-                  "own_vectors[spot] += w0 ^ w1;\n"
+                  "own_vectors[spot] += w0 ^ w1 ^ several[0] ^ several[2];\n"
                   "if (WIDTH == 3) ((global part *)(own_vectors + spot))[3] = 0; /* padding */\n",
                   0)},
     {"reals",
@@ -441,6 +464,8 @@ const struct symbol grammar_core[] = {
     {"integer", .rules = integer},
     {"real", .rules = real},
     {"vector", .rules = vector},
+    {"long_vectors", .rules = long_vectors},
+    {"hot_nest", .words = "FEW(i) FEW(j) FEW(k) FEW(l) FEW(m) FEW(o)"},
     {"uniform", .rules = uniform},
     {"condition", .rules = condition},
     {"load", .rules = load},

@@ -12,6 +12,7 @@ const char *const grammar_prelude[] = {
     "#define OUTPUT_WORDS (1024 * 34)\n"
     "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n"
     "#define MIX(value) h = h * 31 + (ulong)(value)\n"
+    "#define FEW(counter) for (uint counter = 0; counter <= a % 2; counter++)\n"
     "#define PASTE(a, b) a##b\n"
     "#define JOIN(a, b) PASTE(a, b)\n"
     "#define AT(type) ((global const type *)(input + (1 << 20)))\n"
