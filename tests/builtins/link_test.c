@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "compiler/front/library.h"
-#include "compiler/ir/linkage.h"
 #include "support/check.h"
 
 struct outcome {
@@ -61,8 +60,8 @@ static void takes_only_what_is_called_across_files(void **state)
     assert_string_equal(outcome.log, "");
     assert_holds(outcome.module, "define internal spir_func float @_Z3sinf(");
     assert_holds(outcome.module, "call spir_func half @_Z3sinDh(");
-    assert_holds(outcome.module, "@" LIBRARY_PREFIX "two_over_pi = internal");
-    assert_in_range(outcome.definition_count, 3, 4); /* the unused cos may come along */
+    assert_holds(outcome.module, "define internal spir_func <2 x i32> @_ZL10huge_anglef(");
+    assert_in_range(outcome.definition_count, 4, 5); /* the unused cos may come along */
     outcome_free(&outcome);
 }
 

@@ -13,7 +13,6 @@
 #include "base/install.h"
 #include "compiler/front/printf.h"
 #include "compiler/ir/ir.h"
-#include "compiler/ir/linkage.h"
 #include "compiler/ir/routine.h"
 
 struct library {
@@ -93,8 +92,6 @@ static bool link_file(const struct library *library, struct span file, LLVMModul
             if (ir_has_attribute(f, "noinline"))
                 routine_mark(f);
         }
-        FOR_EACH_GLOBAL(table, part)
-            ir_rename(table, LIBRARY_PREFIX "%s", ir_name(table));
         if (!LLVMLinkModules2(module, part))
             return true;
     }

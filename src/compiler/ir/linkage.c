@@ -31,8 +31,7 @@ static unsigned spaces_within(LLVMTypeRef type)
 
 static void make_external(LLVMValueRef global, value_list *work)
 {
-    if (LLVMGetLinkage(global) != LLVMInternalLinkage ||
-        !strncmp(ir_name(global), LIBRARY_PREFIX, sizeof LIBRARY_PREFIX - 1))
+    if (LLVMGetLinkage(global) != LLVMInternalLinkage)
         return;
     if (!*ir_name(global))
         ir_rename(global, "unnamed");

@@ -5,8 +5,6 @@
 
 #include <llvm-c/Core.h>
 
-#define LIBRARY_PREFIX "belay.library." /* of the built-ins' tables */
-
 /* Makes those external, and all other globals internal. They are the program-scope variables, and
  * each constant that a variable may point to or that points to one. Every kernel of the program
  * then has the same ones in the same order, whether it uses them or not. */

@@ -17,7 +17,7 @@ struct object {
     enum space space;
     uint64_t size_bytes; /* unless its home is the caller */
     uint64_t alignment;
-    bool is_trusted;             /* the compiler's or the library's own, and never checked */
+    bool is_trusted;             /* the compiler's own, and never checked */
     LLVMValueRef handle;         /* what stands for it in the IR */
     LLVMValueRef variable;       /* the global that holds a constant or a program-scope variable */
     uint64_t offset, lane_bytes; /* as in struct abi_object */

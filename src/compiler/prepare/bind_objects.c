@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "compiler/ir/address.h"
-#include "compiler/ir/linkage.h"
 #include "compiler/ir/ops.h"
 #include "compiler/prepare/passes.h"
 
@@ -95,7 +94,6 @@ static void bind_variable(struct unit *unit, LLVMValueRef variable, enum object_
         .space = ir_space(variable),
         .size_bytes = variable_bytes(&unit->ir, variable),
         .alignment = LLVMGetAlignment(variable),
-        .is_trusted = !strncmp(ir_name(variable), LIBRARY_PREFIX, sizeof LIBRARY_PREFIX - 1),
         .variable = home == HOME_CONSTANT || home == HOME_PROGRAM ? variable : NULL,
     };
     unit_bind_object(unit, variable, unit_add_object(unit, object, false));
