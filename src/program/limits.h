@@ -21,6 +21,9 @@ enum {
     LIMIT_BINARY_BYTES = 1 << 30,
     LIMIT_VARIABLE_BYTES = 1 << 30,       /* of one at program scope */
     LIMIT_INLINED_INSTRUCTIONS = 1 << 24, /* of one kernel, with every call inlined */
+    LIMIT_NESTED_BRACKETS = 2048,
+    LIMIT_NESTED_STATEMENTS = 1 << 14,
+    LIMIT_EXPRESSION_OPERATORS = 1 << 17, /* leaving aside those within its brackets */
     LIMIT_COMPILE_SECONDS = 600,          /* of one request to belay-cc */
     LIMIT_COMPILE_GIB = 8,                /* of one of its processes */
     LIMIT_COMPILE_STACK_BYTES = 64 << 20,

@@ -177,6 +177,46 @@ static void names_the_limit_that_is_passed(void **state)
     free(huge);
 }
 
+/* A kernel that has `line` on each of `count` lines, from the second on. */
+static struct build_request repeating(const char *before, const char *line, int count,
+                                      const char *after)
+{
+    static struct text source;
+    text_free(&source);
+    text_printf(&source, "kernel void k(global int *a, int x) { %s\n", before);
+    for (int i = 0; i < count; i++)
+        text_printf(&source, "%s\n", line);
+    text_printf(&source, "%s }", after);
+    return request_of(text_string(&source), NULL);
+}
+
+static void refuses_what_would_take_minutes(void **state)
+{
+    (void)state;
+    static const char *const nests[] = {"if (x)", "if (x) { x++; } else", "for (;;)",
+                                        "if (x) do x++; while (x); else"};
+    for (size_t i = 0; i < COUNT(nests); i++)
+        expect_refused(repeating("", nests[i], 300000, ";"), "past the limit of 16384 levels");
+    expect_refused(repeating("", "if (x)", LIMIT_NESTED_STATEMENTS + 1, ";"),
+                   "program.cl:16386: error: statements are nested");
+    expect_refused(repeating("*a = 0", "+ max(x, -1)", LIMIT_EXPRESSION_OPERATORS, ";"),
+                   "program.cl:131073: error: this expression is past the limit of 131072");
+}
+
+static void takes_sources_that_are_only_long(void **state)
+{
+    (void)state;
+    enum { MANY = LIMIT_EXPRESSION_OPERATORS + 1 };
+    program_destroy(expect_built(repeating("\n#if 0", "if (x)", MANY, "#endif\n"), NULL));
+    program_destroy(expect_built(repeating("\n#define NO(x)\nNO(", "+ x", MANY, ")"), NULL));
+    program_destroy(expect_built(repeating("/*", "if (x)", MANY, "*/"), NULL));
+    program_destroy(expect_built(repeating("constant char s[] =", "\"1+1\"", MANY, ";"), NULL));
+    program_destroy(expect_built(repeating("constant int t[] = {", "1 + 1,", MANY, "};"), NULL));
+    program_destroy(expect_built(
+        repeating("", "if (0) do {} while (0); else if (0) {}", LIMIT_NESTED_STATEMENTS + 1, ""),
+        NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +228,8 @@ int main(void)
         SCRATCH_TEST(includes_a_file_that_has_the_sources_name),
         SCRATCH_TEST(says_why_a_program_can_never_run),
         SCRATCH_TEST(names_the_limit_that_is_passed),
+        SCRATCH_TEST(refuses_what_would_take_minutes),
+        SCRATCH_TEST(takes_sources_that_are_only_long),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 
 #include "compiler/front/bitcode.h"
 #include "compiler/front/includes.h"
+#include "compiler/front/nesting.h"
 #include "compiler/front/tool.h"
 #include "program/container.h"
 #include "program/features.h"
@@ -14,8 +15,8 @@
 #define WORKING_FOLDER "/proc/self/root/proc/self/root/proc/self/cwd"
 
 static const char *const language_flags[] = {
-    "-cc1", "-triple", "spir64-unknown-unknown", "-x", "cl", "-emit-llvm-bc", "-o", "-",
-    "-disable-free", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", BELAY_CLANG_HEADERS,
+    "-cc1", "-triple", "spir64-unknown-unknown", "-x", "cl", "-o", "-", "-disable-free",
+    "-nostdsysteminc", "-nobuiltininc", "-internal-isystem", BELAY_CLANG_HEADERS,
     "-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
     "-fdebug-compilation-dir=.", "-ferror-limit", "20", "-Wno-unknown-warning-option",
     "-working-directory", WORKING_FOLDER,
@@ -209,7 +210,8 @@ struct attempt {
      * only OpenCL C 3.0 declares by itself. */
     bool adds_sub_groups;
     bool is_renamed; /* the source leaves its name to a file that it includes */
-    struct text sources, bitcode, included, log;
+    bool only_preprocesses;
+    struct text sources, output, included, log;
 };
 
 static bool run_clang(const struct job *job, const struct options *options, struct attempt *attempt)
@@ -220,6 +222,7 @@ static bool run_clang(const struct job *job, const struct options *options, stru
     struct tool clang = {0};
     TOOL_ADD(&clang, BELAY_CLANG);
     tool_add_words(&clang, language_flags, COUNT(language_flags));
+    TOOL_ADD(&clang, attempt->only_preprocesses ? "-E" : "-emit-llvm-bc");
     add_features(&clang, dialect);
     if (attempt->adds_sub_groups)
         TOOL_ADD(&clang, "-D__opencl_subgroup_builtins=1");
@@ -233,7 +236,7 @@ static bool run_clang(const struct job *job, const struct options *options, stru
     TOOL_ADD(&clang, "-sys-header-deps", "-fshow-skipped-includes", "-header-include-file",
              tool_share_fd(&clang, listing));
     tool_start(&clang);
-    bool is_compiled = tool_finish(&clang, &attempt->bitcode, &attempt->log);
+    bool is_compiled = tool_finish(&clang, &attempt->output, &attempt->log);
     tool_read_file(listing, &attempt->included);
     for (size_t i = 1; i < clang.fds.count; i++)
         close(clang.fds.items[i]);
@@ -264,10 +267,34 @@ static bool relent(struct attempt *attempt, bool is_compiled)
     return true;
 }
 
+static bool seems_too_nested(struct bytes request)
+{
+    struct text sources = {0}, ignored = {0};
+    gather_sources(request, false, &sources);
+    bool is_within = true;
+    for (struct bytes rest = bytes_of_text(&sources), file;
+         is_within && record_next(&rest, CONTAINER_FILE, &file);)
+        is_within = nesting_is_within_limits(record_get(file, FILE_BYTES).data, &ignored);
+    text_free(&sources);
+    text_free(&ignored);
+    return !is_within;
+}
+
+/* The preprocessor has the last word, since it may skip the text. A run of its own would slow every
+ * build down, so it is asked only if the source as written is past a limit. */
+static bool is_too_nested(struct job *job, const struct options *options)
+{
+    struct attempt attempt = {.only_preprocesses = true};
+    return seems_too_nested(job->request) && run_clang(job, options, &attempt) &&
+           !nesting_is_within_limits(text_string(&attempt.output), &job->log);
+}
+
 LLVMModuleRef clang_compile(struct job *job, const struct options *options, struct text *sources)
 {
     /* If the folder is out of reach, so are the headers in it. */
     bool is_repeatable = !chdir(record_get(job->request, REQUEST_FOLDER).data);
+    if (is_too_nested(job, options))
+        return NULL;
     struct inclusion inclusion = {.options = options, .sources = sources, .reply = &job->reply};
     clock_gettime(CLOCK_REALTIME, &inclusion.start);
     struct attempt attempt = {.is_sealed = true, .adds_sub_groups = true};
@@ -284,8 +311,7 @@ LLVMModuleRef clang_compile(struct job *job, const struct options *options, stru
     is_repeatable &= includes_record(&inclusion, text_take(&attempt.included));
     record_put_number(&job->reply, REPLY_IS_VOLATILE, !is_repeatable || !attempt.is_sealed);
 
-    LLVMModuleRef module =
-        bitcode_read(job->context, attempt.bitcode.bytes, attempt.bitcode.length);
+    LLVMModuleRef module = bitcode_read(job->context, attempt.output.bytes, attempt.output.length);
     if (!module)
         return NULL;
     keep_inline_functions(module);
