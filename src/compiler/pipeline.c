@@ -56,7 +56,9 @@ static const struct stage {
              KERNEL(check_subscripts, ALWAYS),          KERNEL(keep_routines, FAST | NO_SHADOW),
              KERNEL(flatten, ALWAYS),                   KERNEL(inline_routines, FAST),
              KERNEL(remove_vendor_pointers, PORTABLE),  KERNEL(narrow_vector_stores, ALWAYS),
-             KERNEL(split_private, ALWAYS),             KERNEL(define_undef, ALWAYS),
+             KERNEL(split_private, ALWAYS),
+             KERNEL(promote_stored_pointers, FAST | NO_SHADOW),
+             KERNEL(define_undef, ALWAYS),
              KERNEL(bind_objects, ALWAYS),              KERNEL(list_variables, UNOPTIMISED)),
     /* Check: each pointer becomes an object and an offset, and each access an operation. */
     STAGE(1, KERNEL(encode_pointers, ALWAYS),           KERNEL(lower_copies, ALWAYS),

@@ -342,7 +342,11 @@ static void host_choose(struct abi_frame *frame, uint64_t site, uint64_t object,
 static void host_find(struct abi_frame *frame, uint64_t site, uint64_t object, uint64_t lanes)
 {
     (void)site, (void)object, (void)lanes;
-    frame->answer = lookup_object(worker_of(frame), frame->offsets[0]);
+    struct worker *worker = worker_of(frame);
+    frame->answer = lookup_object(worker, frame->offsets[0]);
+    if (frame->answer != OBJECT_NONE)
+        frame->ranges[worker->found_ranges++ % ABI_RANGE_COUNT] =
+            lookup_range(worker, frame->answer, frame->offsets[0]);
 }
 
 abi_host_function *const host_functions[HOST_CALL_COUNT] = {

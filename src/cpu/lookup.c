@@ -57,6 +57,32 @@ uint64_t lookup_object(const struct worker *worker, uintptr_t address)
     return best;
 }
 
+/* All that claim_on() gives more than 0 for, and the gaps between lanes. */
+static struct abi_range claimed_range(const struct worker *worker, uint64_t number)
+{
+    const struct launch_object *object = &worker->launch->objects[number];
+    uint64_t lanes_bytes = object->lane_bytes * (worker->launch->code->width - 1);
+    return (struct abi_range){lookup_start(worker, number, 0),
+                              lanes_bytes + object->memory.size_bytes + 1, number};
+}
+
+struct abi_range lookup_range(const struct worker *worker, uint64_t found, uintptr_t address)
+{
+    struct abi_range own = claimed_range(worker, found);
+    uintptr_t start = own.start, end = own.start + own.bytes;
+    FOR_EACH_CANDIDATE(number, worker->launch, end - 1)
+    {
+        struct abi_range other = claimed_range(worker, number);
+        if (number == found || !has_address(&worker->launch->objects[number]))
+            continue;
+        if (other.start > address)
+            end = MIN(end, other.start);
+        else if (other.start + other.bytes <= address)
+            start = MAX(start, other.start + other.bytes - 1);
+    }
+    return (struct abi_range){start, end - start, found};
+}
+
 static bool allows(const struct worker *worker, uint64_t number, const struct abi_site *site,
                    uintptr_t address, unsigned lane)
 {

@@ -15,6 +15,8 @@ static inline uintptr_t lookup_start(const struct worker *worker, uint64_t numbe
 
 /* The largest object that holds the address, or else one that ends there, or else OBJECT_NONE. */
 uint64_t lookup_object(const struct worker *worker, uintptr_t address);
+/* The addresses around that one for which the answer, `found`, is the same. */
+struct abi_range lookup_range(const struct worker *worker, uint64_t found, uintptr_t address);
 
 /* That answer is a guess: the pointer may have come from an object that touches or overlaps the one
  * `found`, or the kernel may have stored it while it was outside its own. So for an access that

@@ -72,6 +72,7 @@ struct worker {
     struct faults faults;
     struct watcher *watcher; /* while it looks for data races */
     bool has_diverged;       /* in the work-group that it is running */
+    unsigned found_ranges;   /* in this launch. The frame has the latest. */
     struct suspect suspect;
     bool must_stop; /* the host's function in hand is to leave the kernel, through `way_out` */
     jmp_buf way_out;

@@ -109,6 +109,8 @@ static bool join(struct worker *worker, struct launch *launch)
     }
     worker->has_diverged = worker->must_stop = false;
     worker->suspect = (struct suspect){0};
+    worker->found_ranges = 0;
+    memset(frame->ranges, 0, sizeof frame->ranges);
     frame->private_offset = 0;
     frame->values = launch->values;
     frame->arena = worker->mapping + ABI_ARENA_MARGIN;

@@ -19,6 +19,7 @@ enum {
      * this far in the others. */
     ABI_ARENA_MARGIN = 16384,
     ABI_OBJECT_ALIGNMENT = 128,
+    ABI_RANGE_COUNT = 8, /* that a frame remembers, and that a look-up tries one by one */
 };
 
 /* Clang's numbers for spir64. */
@@ -40,6 +41,11 @@ struct abi_bounds {
     uint64_t image[IMAGE_FIELD_COUNT];
 };
 
+/* Addresses at which the host has found one object, and would find no other. */
+struct abi_range {
+    uint64_t start, bytes, object;
+};
+
 struct abi_frame;
 
 /* What a kernel asks of the host. Most calls name a site, an object and a bit for each lane that
@@ -56,7 +62,7 @@ enum host_call {
     HOST_CANCELLED,
     HOST_DIVERGED, /* a region had two exits: its operands */
     HOST_CHOOSE,   /* the object holds the region that each work-item waits for; answers the next */
-    HOST_FIND,     /* answers the object at the operand's address */
+    HOST_FIND,     /* answers the object at the operand's address, and adds to `ranges` */
     /* For the data-race and uninitialized-read checks. At a site whose width is at most 1, the one
      * offset, value or taint is that of all the lanes named. */
     HOST_REGION,  /* the work-group is about to run the region of this number */
@@ -87,6 +93,7 @@ struct abi_frame {
     struct abi_bounds *bounds;
     const atomic_int *is_cancelled;
     abi_host_function *host[HOST_CALL_COUNT];
+    struct abi_range ranges[ABI_RANGE_COUNT];
 };
 
 enum site_kind {

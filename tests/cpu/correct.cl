@@ -156,6 +156,77 @@ CASE(pointers_to_private_arrays)
     return low[2] + high[4] == 2 + I + (I % 3 < 2) * 100;
 }
 
+typedef struct {
+    global int *source;
+    int *top, items[4];
+    global int *sinks[2];
+} machine;
+
+static void push(machine *m) { *m->top++ = *m->source++; }
+
+CASE(pointers_in_a_copied_context)
+{
+    machine first = {front + I / 2}, second;
+    first.top = first.items;
+    first.sinks[front[I] & 1] = spare + I;
+    for (int k = 0; k <= front[I] % 4; k++)
+        push(&first);
+    second = first;
+    second.source = back;
+    second.sinks[I & 1][64] = second.top[-1];
+    return spare[64 + I] == I / 2 + I % 4 && !second.sinks[~I & 1] &&
+           first.source == front + I / 2 + I % 4 + 1 && second.items[0] == I / 2;
+}
+
+CASE(context_copied_by_words)
+{
+    struct {
+        uint words[2];
+        global int *at;
+    } from = {{1, 2}, back + I}, to = {0};
+    for (int k = 0; k < 4 + spare[I]; k++)
+        ((uint *)&to)[k] = ((uint *)&from)[k];
+    return *to.at == 64 + I && to.words[1] == 2;
+}
+
+CASE(context_found_from_its_array)
+{
+    struct {
+        global int *at;
+        char bytes[8];
+    } from = {back + I}, to = {0};
+    char *start = from.bytes - sizeof from.at;
+    for (int k = 0; k < sizeof from + spare[I]; k++)
+        ((char *)&to)[k] = start[k];
+    return *to.at == 64 + I;
+}
+
+CASE(each_chooses_its_buffer)
+{
+    global int *row = front[I] % 3 ? front : back, *to = I & 2 ? spare : spare + 128;
+    constant int *table = front[I] & 1 ? odd : even;
+    to[I * 5 & 63] = row[I] + row[I * 7 & 63] + table[front[I] / 2 & 3];
+    return spare[(I & 2 ? 0 : 128) + (I * 5 & 63)] ==
+           I + (I * 7 & 63) + (I % 3 ? 0 : 128) + 2 + (I & 6) - I % 2;
+}
+
+CASE(list_across_buffers)
+{
+    typedef struct link {
+        global struct link *next;
+        global int *value;
+    } link;
+    global link *links = (global link *)spare;
+    links[I] = (link){I % 8 ? links + I - 1 : 0, (I & 1 ? back : front) + I};
+    SYNC;
+    int sum = 0, expected = 0;
+    for (global link *at = links + I; at; at = at->next)
+        sum += *at->value;
+    for (int k = I & ~7; k <= I; k++)
+        expected += k + k % 2 * 64;
+    return sum == expected;
+}
+
 CASE(pointer_with_any_bits)
 {
     global int *marks[] = {(global int *)0xfeedfacecafebeef, front};

@@ -145,6 +145,17 @@ CASE(stored_pointer_into_other_buffer)
     rows[in[I] - 1][I] = 2; //! out-of-bounds fails out 0 64
 }
 
+CASE(index_past_stored_pointers)
+{
+    global int *rows[] = {out, seen};
+    global int *row = rows[in[I] + bad * (I == 9)]; //! out-of-bounds error rows 9 1
+    if (row)
+        row[I] = 1;
+}
+
+CASE(scattered_in_chosen_buffer) { (in[I] + I & 1 ? seen : out)[(I * 5 & 63) + bad] = 1; } //! out-of-bounds fails out 51 1
+CASE(scattered_in_chosen_table) { seen[I] = (I & in[I] ? table : primes)[I * 3 % 5 + bad * (I == 8)]; } //! out-of-bounds zero primes 8 1
+
 CASE(table_of_strings)
 {
     constant char *names[] = {"a", "bb", "ccc"};

@@ -5,7 +5,7 @@
 #include "base/macros.h"
 
 /* Past this many cells, an object's further ones are merged into its last. */
-enum { MAX_CELLS = 128, POINTER_BYTES = 8 };
+enum { MAX_CELLS = 128 };
 
 static const struct offsets no_step;
 
@@ -130,7 +130,7 @@ void contents_load_data(struct contents *contents, const struct pointee *from, u
         struct referent *referent = &contents->referents.items[number];
         ARRAY_FOR_EACH(cell, &referent->cells)
             if (pointee_has_object(&cell->held) &&
-                extents_overlap(cell->extent, (struct extent){from->offsets, bytes})) {
+                extents_overlap(cell->extent, pointee_extent(from, bytes))) {
                 contents_expose(contents, &cell->held);
                 set(contents, &referent->shows_addresses);
             }
@@ -141,8 +141,7 @@ static void store_data(struct contents *contents, const struct pointee *to, uint
                        size_t counts_as)
 {
     uint64_t bit = UINT64_C(1) << counts_as;
-    store(contents, to, (struct extent){to->offsets, bytes},
-          &(struct pointee){.referents = {&bit, 1, 1}});
+    store(contents, to, pointee_extent(to, bytes), &(struct pointee){.referents = {&bit, 1, 1}});
 }
 
 void contents_store_data(struct contents *contents, const struct pointee *to, uint64_t bytes,

@@ -1,5 +1,7 @@
 #include "compiler/analysis/pointee.h"
 
+#include "base/macros.h"
+
 /* Arithmetic on larger offsets and strides could wrap around. No object is that large. */
 #define MAX_EXACT_BYTES (INT64_C(1) << 48)
 
@@ -70,14 +72,38 @@ bool pointee_add(struct pointee *into, size_t referent)
     return add_bits(into, referent / 64, UINT64_C(1) << referent % 64);
 }
 
+struct extent pointee_extent(const struct pointee *pointee, uint64_t bytes)
+{
+    /* With a longer stride, the array may be a pool of structs, whose members can be told apart. */
+    uint64_t stride = pointee->offsets.stride;
+    bool is_dense = stride && stride < bytes + POINTER_BYTES;
+    return is_dense && pointee->array.bytes ? pointee->array
+                                            : (struct extent){pointee->offsets, bytes};
+}
+
+static struct extent join_arrays(struct extent one, struct extent other)
+{
+    if (!one.bytes || !other.bytes)
+        return (struct extent){0};
+    if (one.start.stride || other.start.stride)
+        return (struct extent){offsets_join(one.start, other.start), MAX(one.bytes, other.bytes)};
+    int64_t start = MIN(one.start.base, other.start.base),
+            end = MAX(one.start.base + (int64_t)one.bytes, other.start.base + (int64_t)other.bytes);
+    return (struct extent){{start, 0}, (uint64_t)(end - start)};
+}
+
 bool pointee_join(struct pointee *into, const struct pointee *from, struct offsets step)
 {
     uint64_t old_stride = into->offsets.stride;
+    struct extent old_array = into->array;
     if (pointee_has_object(from)) {
+        into->array =
+            pointee_has_object(into) ? join_arrays(into->array, from->array) : from->array;
         struct offsets moved = offsets_add(from->offsets, step);
         into->offsets = pointee_has_object(into) ? offsets_join(into->offsets, moved) : moved;
     }
-    bool has_grown = into->offsets.stride != old_stride;
+    bool has_grown = into->offsets.stride != old_stride || into->array.bytes != old_array.bytes ||
+                     into->array.start.stride != old_array.start.stride;
     for (size_t word = 0; word < from->referents.count; word++)
         has_grown |= add_bits(into, word, from->referents.items[word]);
     return has_grown;

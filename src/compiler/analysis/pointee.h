@@ -16,6 +16,8 @@ struct offsets {
 struct offsets offsets_add(struct offsets one, struct offsets other);
 struct offsets offsets_join(struct offsets one, struct offsets other); /* covers both */
 
+enum { POINTER_BYTES = 8 };
+
 /* The bytes that an access may touch. */
 struct extent {
     struct offsets start;
@@ -37,6 +39,7 @@ enum {
 struct pointee {
     ARRAY(uint64_t) referents; /* a bit for each */
     struct offsets offsets;    /* meaningful once it has an object */
+    struct extent array;       /* of scalars in a struct, if it points into one; else of no bytes */
 };
 
 /* The lowest of its referents from `from` on, or SIZE_MAX. */
@@ -56,6 +59,10 @@ static inline bool pointee_has_object(const struct pointee *pointee)
 {
     return pointee_next(pointee, REFERENT_FIRST_OBJECT) != SIZE_MAX;
 }
+
+/* What an access of so many bytes may touch. Going by its stride alone, one that walks along an
+ * array in a struct could reach any member, and no pointer in that struct could be followed. */
+struct extent pointee_extent(const struct pointee *pointee, uint64_t bytes);
 
 /* Both return whether `into` has grown. The first leaves the offsets alone. */
 bool pointee_add(struct pointee *into, size_t referent);

@@ -155,29 +155,33 @@ static void expose(struct points_to *analysis, struct call_frame *frame, LLVMVal
         contents_expose(&analysis->contents, pointee_in(analysis, frame, value));
 }
 
-static bool is_array_of_data(LLVMTypeRef type)
+static bool is_array_of_scalars(LLVMTypeRef type)
 {
     if (LLVMGetTypeKind(type) != LLVMArrayTypeKind)
         return false;
     while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
         type = LLVMGetElementType(type);
-    return LLVMGetTypeKind(type) != LLVMStructTypeKind &&
-           LLVMGetTypeKind(type) != LLVMPointerTypeKind;
+    return LLVMGetTypeKind(type) != LLVMStructTypeKind;
 }
 
-/* An access of `s.numbers[i]` counts as one of the whole array. Going by its stride, it could be
- * one of any member, and no struct with both an array and a pointer could be followed. */
+LLVMValueRef points_to_whole_array(const struct ir *ir, LLVMValueRef pointer, uint64_t *bytes)
+{
+    uint64_t offset;
+    while (LLVMIsAGetElementPtrInst(pointer) && ir_operand_count(pointer) > 2 &&
+           LLVMIsNull(LLVMGetOperand(pointer, 1)) &&
+           is_array_of_scalars(LLVMGetGEPSourceElementType(pointer)) &&
+           !gep_is_constant(ir, pointer, &offset)) {
+        *bytes = MAX(*bytes, ir_store_bytes(ir, LLVMGetGEPSourceElementType(pointer)));
+        pointer = LLVMGetOperand(pointer, 0);
+    }
+    return pointer;
+}
+
 static void access_data(struct points_to *analysis, struct call_frame *frame, LLVMValueRef pointer,
                         LLVMTypeRef type, LLVMValueRef stored)
 {
-    uint64_t bytes = ir_store_bytes(analysis->ir, type), offset;
-    while (LLVMIsAGetElementPtrInst(pointer) && ir_operand_count(pointer) > 2 &&
-           LLVMIsNull(LLVMGetOperand(pointer, 1)) &&
-           is_array_of_data(LLVMGetGEPSourceElementType(pointer)) &&
-           !gep_is_constant(analysis->ir, pointer, &offset)) {
-        bytes = MAX(bytes, ir_store_bytes(analysis->ir, LLVMGetGEPSourceElementType(pointer)));
-        pointer = LLVMGetOperand(pointer, 0);
-    }
+    uint64_t bytes = ir_store_bytes(analysis->ir, type);
+    pointer = points_to_whole_array(analysis->ir, pointer, &bytes);
     const struct pointee *through = pointee_in(analysis, frame, pointer);
     if (stored)
         contents_store_data(&analysis->contents, through, bytes, LLVMIsNull(stored));
@@ -303,19 +307,42 @@ static bool is_arithmetic_on_pointers(LLVMValueRef inst)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
     return ir_is_pointer(inst) &&
-           (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMBitCast ||
-            opcode == LLVMFreeze || opcode == LLVMSelect || opcode == LLVMPHI);
+           (opcode == LLVMAddrSpaceCast || opcode == LLVMBitCast || opcode == LLVMFreeze ||
+            opcode == LLVMSelect || opcode == LLVMPHI);
+}
+
+/* The array that a GEP's result points into, if its operand points as `from` does. It is a member
+ * of a struct, and not the first, which may stand for the whole. A step back by more than one
+ * element may be meant to reach the struct too. */
+static struct extent array_after(const struct ir *ir, LLVMValueRef gep, const struct pointee *from)
+{
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    int64_t index;
+    if (LLVMGetTypeKind(type) == LLVMStructTypeKind && ir_operand_count(gep) == 3 &&
+        ir_is_constant_int(LLVMGetOperand(gep, 2), &index) && index &&
+        is_array_of_scalars(ir_member_type(type, (unsigned)index)))
+        return (struct extent){offsets_add(from->offsets, step_of(ir, gep)),
+                               ir_store_bytes(ir, ir_member_type(type, (unsigned)index))};
+    bool steps_back = ir_operand_count(gep) > 1 &&
+                      ir_is_constant_int(LLVMGetOperand(gep, 1), &index) && index < -1;
+    return steps_back ? (struct extent){0} : from->array;
+}
+
+static void visit_gep(struct points_to *analysis, struct call_frame *frame, LLVMValueRef gep)
+{
+    struct pointee from = *operand_in(analysis, frame, gep, 0);
+    from.array = array_after(analysis->ir, gep, &from);
+    analysis->contents.has_grown |=
+        pointee_join(pointee_in(analysis, frame, gep), &from, step_of(analysis->ir, gep));
 }
 
 static void visit_arithmetic(struct points_to *analysis, struct call_frame *frame,
                              LLVMValueRef inst)
 {
-    struct offsets step = LLVMIsAGetElementPtrInst(inst) ? step_of(analysis->ir, inst) : no_step;
     struct pointee *result = pointee_in(analysis, frame, inst);
     for (unsigned i = 0; i < ir_operand_count(inst); i++)
         if (ir_is_pointer(LLVMGetOperand(inst, i)))
-            analysis->contents.has_grown |=
-                pointee_join(result, operand_in(analysis, frame, inst, i), step);
+            join(analysis, result, operand_in(analysis, frame, inst, i));
 }
 
 static void visit(struct points_to *analysis, struct call_frame *frame, LLVMValueRef inst)
@@ -323,7 +350,9 @@ static void visit(struct points_to *analysis, struct call_frame *frame, LLVMValu
     for (unsigned i = 0; i < ir_operand_count(inst); i++)
         if (!ir_is_pointer(LLVMGetOperand(inst, i)))
             expose_constant(analysis, LLVMGetOperand(inst, i));
-    if (is_arithmetic_on_pointers(inst))
+    if (LLVMIsAGetElementPtrInst(inst) && ir_is_pointer(inst))
+        visit_gep(analysis, frame, inst);
+    else if (is_arithmetic_on_pointers(inst))
         visit_arithmetic(analysis, frame, inst);
     else if (LLVMIsALoadInst(inst))
         visit_load(analysis, frame, inst);
@@ -338,6 +367,14 @@ static void visit(struct points_to *analysis, struct call_frame *frame, LLVMValu
         join(analysis, &frame->result, operand_in(analysis, frame, inst, 0));
     else if (!LLVMIsAICmpInst(inst) && !LLVMIsAAllocaInst(inst))
         visit_other(analysis, frame, inst);
+}
+
+bool points_to_is_needed(LLVMValueRef fn)
+{
+    FOR_EACH_INST(inst, fn)
+        if (LLVMIsALoadInst(inst) && ir_is_pointer(inst))
+            return true;
+    return false;
 }
 
 bool points_to_find(struct points_to *analysis, const struct ir *ir, LLVMValueRef kernel)

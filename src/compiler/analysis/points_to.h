@@ -19,6 +19,7 @@ struct points_to {
     struct map shared_frames;          /* by function, for those that take no pointer */
 };
 
+bool points_to_is_needed(LLVMValueRef fn); /* whether it loads any pointer */
 /* False, with nothing to be learnt from `analysis`, if the kernel is too large. Free it either way.
  */
 bool points_to_find(struct points_to *analysis, const struct ir *ir, LLVMValueRef kernel);
@@ -26,5 +27,10 @@ void points_to_free(struct points_to *analysis);
 
 /* Of a pointer that the kernel itself uses. */
 const struct pointee *points_to_get(struct points_to *analysis, LLVMValueRef pointer);
+
+/* An access of `s.numbers[i]` counts as one of the whole array. Going by its stride, it could be
+ * one of any member, and no struct with both an array and a pointer could be followed. So for such
+ * a pointer this returns the array, and raises `bytes` to its size. Any other it returns as is. */
+LLVMValueRef points_to_whole_array(const struct ir *ir, LLVMValueRef pointer, uint64_t *bytes);
 
 #endif

@@ -178,14 +178,6 @@ static void encode_all(struct encoder *encoder)
     ARRAY_FREE(&stores);
 }
 
-static bool loads_pointers(LLVMValueRef fn)
-{
-    FOR_EACH_INST(inst, fn)
-        if (LLVMIsALoadInst(inst) && ir_is_pointer(inst))
-            return true;
-    return false;
-}
-
 /* The objects whose addresses are still in initialisers may be looked up by them. */
 static void note_named_objects(struct unit *unit, LLVMValueRef constant)
 {
@@ -201,7 +193,7 @@ void pass_encode_pointers(struct unit *unit)
 {
     /* A debugger expects addresses. */
     if (!unit->variables.count && unit->objects.count < ENCODED_MAX_OBJECTS &&
-        loads_pointers(unit->fn)) {
+        points_to_is_needed(unit->fn)) {
         struct encoder encoder = {.unit = unit, .ir = &unit->ir};
         if (points_to_find(&encoder.analysis, encoder.ir, unit->fn))
             encode_all(&encoder);

@@ -5,6 +5,7 @@
 #include "compiler/ir/unit.h"
 
 void pass_check_subscripts(struct unit *unit);
+void pass_promote_stored_pointers(struct unit *unit);
 void pass_encode_pointers(struct unit *unit);
 void pass_insert_checks(struct unit *unit);
 void pass_lower_encoding(struct unit *unit);

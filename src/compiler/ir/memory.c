@@ -81,6 +81,19 @@ LLVMValueRef memory_spread(struct unit *unit, const struct object *object, LLVMV
     return ir_binary(ir, LLVMAdd, granule, ir_binary_int(ir, LLVMAnd, offset, within));
 }
 
+struct found_range memory_found_range(struct unit *unit, LLVMValueRef index)
+{
+    struct ir *ir = &unit->ir;
+    LLVMValueRef way = ir_binary_int(ir, LLVMMul, index, sizeof(struct abi_range));
+    LLVMValueRef start = ir_offset(ir, MEMORY_IN_FRAME(unit, ranges[0].start), way);
+    LLVMValueRef bytes = ir_offset(ir, MEMORY_IN_FRAME(unit, ranges[0].bytes), way);
+    LLVMValueRef object = ir_offset(ir, MEMORY_IN_FRAME(unit, ranges[0].object), way);
+    struct found_range range = {.start = ir_load(ir, ir->i64, start)};
+    range.bytes = ir_load(ir, ir->i64, bytes);
+    range.object = ir_load(ir, ir->i64, object);
+    return range;
+}
+
 void memory_prefetch(struct ir *ir, LLVMValueRef address)
 {
     LLVMValueRef args[] = {address, ir_i32(ir, 0), ir_i32(ir, 3), ir_i32(ir, 1)};

@@ -23,6 +23,13 @@ LLVMValueRef memory_is_made(struct unit *unit, const struct access *store);
 /* Whether an offset, or each of a vector of them, suits the access. NULL if that is known. */
 LLVMValueRef memory_is_aligned(struct unit *unit, const struct access *access, LLVMValueRef offset);
 
+/* The members of one of the frame's abi_range, each an i64. */
+struct found_range {
+    LLVMValueRef start, bytes, object;
+};
+
+struct found_range memory_found_range(struct unit *unit, LLVMValueRef index);
+
 void memory_prefetch(struct ir *ir, LLVMValueRef address);
 
 /* An offset of the form `bias + scale * index`, where the index has at most 32 bits. */

@@ -45,8 +45,7 @@ static LLVMValueRef register_keeper(struct unit *unit)
 
 static bool is_rare(enum host_call call)
 {
-    return call != HOST_FIND && call != HOST_CHOOSE && call != HOST_REGION && call != HOST_WATCH &&
-           call != HOST_SYNC;
+    return call != HOST_CHOOSE && call != HOST_REGION && call != HOST_WATCH && call != HOST_SYNC;
 }
 
 void host_call_with(struct unit *unit, struct ir *ir, enum host_call call,

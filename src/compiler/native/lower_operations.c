@@ -181,6 +181,34 @@ static LLVMValueRef lower_address(struct unit *unit, LLVMValueRef handle, LLVMVa
     return LLVMBuildPtrToInt(unit->ir.builder, base, unit->ir.i64, "");
 }
 
+/* Tries the ranges in which the host has found objects before, and only then asks it. */
+static LLVMValueRef lower_find(struct unit *unit, LLVMValueRef inst, LLVMValueRef address)
+{
+    struct ir *ir = &unit->ir;
+    LLVMBasicBlockRef after = ir_split_before(ir, inst), before = ir_here(ir),
+                      ask = ir_new_block(ir, "ask"), next = ir_new_block(ir, ""),
+                      search = ir_new_block(ir, "search");
+    ir_branch_usually(ir, ir_compare_int(ir, LLVMIntNE, address, 0), search, after);
+    ir_at_end(ir, search);
+    LLVMValueRef index = LLVMBuildPhi(ir->builder, ir->i64, "");
+    struct found_range range = memory_found_range(unit, index);
+    ir_branch_usually(
+        ir, ir_compare(ir, LLVMIntULT, ir_binary(ir, LLVMSub, address, range.start), range.bytes),
+        after, next);
+    ir_at_end(ir, next);
+    LLVMValueRef following = ir_binary_int(ir, LLVMAdd, index, 1);
+    ir_add_incoming(index, ir_i64(ir, 0), before);
+    ir_add_incoming(index, following, next);
+    ir_branch_usually(ir, ir_compare_int(ir, LLVMIntNE, following, ABI_RANGE_COUNT), search, ask);
+    ir_at_end(ir, ask);
+    LLVMValueRef answer = host_call(unit, (struct host_request){HOST_FIND, .operands = {address}});
+    LLVMBuildBr(ir->builder, after);
+    ir_before(ir, inst);
+    LLVMValueRef number = ir_join(ir, range.object, search, answer, ask);
+    ir_add_incoming(number, ir_i64(ir, OBJECT_NONE), before);
+    return LLVMBuildIntToPtr(ir->builder, number, ir->ptr, "");
+}
+
 static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
 {
     struct ir *ir = &unit->ir;
@@ -199,9 +227,7 @@ static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
         result = lower_address(unit, in[0], in[1]);
         break;
     case OP_FIND:
-        result = LLVMBuildIntToPtr(
-            ir->builder, host_call(unit, (struct host_request){HOST_FIND, .operands = {in[0]}}),
-            ir->ptr, "");
+        result = lower_find(unit, inst, in[0]);
         break;
     case OP_SPACE:
         result = ir_resize(ir, MEMORY_FIELD(unit, in[0], space), ir->i32);

@@ -20,6 +20,8 @@ unsigned cost_latency(const struct unit *unit, LLVMValueRef inst)
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
     if (is_division(inst))
         return costs->divide_latency;
+    if (op_of(inst) == OP_FIND || op_of(inst) == OP_ADDRESS) /* the CPU foresees the object */
+        return 0;
     if (op_of(inst) != OP_NONE)
         return costs->load_latency;
     if (opcode == LLVMPHI || opcode == LLVMExtractElement || opcode == LLVMInsertElement ||
@@ -43,6 +45,8 @@ double cost_in_lanes(const struct unit *unit, LLVMValueRef arithmetic)
     if (unit->has_whole_vectors)
         return cost_of_vector(unit, arithmetic, (struct layout_of_lanes){unit->width, true}) /
                unit->width;
+    if (op_of(arithmetic) == OP_FIND)
+        return 2 * unit->target->costs->looked_up; /* its start is wanted too */
     double registers = ir_store_bytes(&unit->ir, LLVMTypeOf(arithmetic)) > 4 ? 2 : 1;
     registers *= op_of(arithmetic) == OP_DIVIDE ? 3 : 1; /* in floating point, or lane by lane */
     return unit->target->costs->vector_factor * cost_scalar(unit, arithmetic) * registers /
@@ -67,6 +71,15 @@ double cost_access_in_lanes(const struct unit *unit, const struct access *access
     return (access->value ? costs->scattered : costs->gathered) *
                (spacing == SPACING_PACKED ? costs->packed / costs->gathered : 1) +
            (ir_is_vector(access->type) ? costs->transposed * ir_component_count(access->type) : 0);
+}
+
+double cost_choosing_in_lanes(const struct unit *unit, const struct access *access,
+                              enum spacing spacing)
+{
+    const struct costs *costs = unit->target->costs;
+    if (access_is_looked_up(unit, access))
+        return costs->looked_up;
+    return spacing == SPACING_ROW ? costs->chosen / 2 : costs->chosen;
 }
 
 unsigned cost_access_size(const struct unit *unit, const struct access *access,

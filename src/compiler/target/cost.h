@@ -21,6 +21,9 @@ double cost_in_lanes(const struct unit *unit, LLVMValueRef arithmetic);
 double cost_scalar_access(const struct unit *unit, const struct access *access);
 double cost_access_in_lanes(const struct unit *unit, const struct access *access,
                             enum spacing spacing);
+/* What is added to that if the lanes may have different objects. */
+double cost_choosing_in_lanes(const struct unit *unit, const struct access *access,
+                              enum spacing spacing);
 
 /* How many instructions an access takes, for one register of lanes. */
 unsigned cost_access_size(const struct unit *unit, const struct access *access,

@@ -23,6 +23,8 @@ struct costs {
     double loop_entry_cycles, vector_loop_entry_cycles; /* to start and end a loop for one lane */
     /* For each lane of a vector whose lanes lie apart. */
     double gathered, scattered;
+    double chosen;     /* added if each lane has chosen one of a few objects */
+    double looked_up;  /* for each step of finding or using an object that only the run can tell */
     double packed;     /* of a load that is made together with its neighbours */
     double transposed; /* for each component of one of OpenCL's vectors */
 };

@@ -25,6 +25,8 @@ static const struct costs costs = {
     .vector_loop_entry_cycles = 30,
     .gathered = 1.3,
     .scattered = 2,
+    .chosen = 1,
+    .looked_up = 3,
     .packed = 0.55,
     .transposed = 0.3,
 };

@@ -37,6 +37,9 @@ static void add_access(const struct shapes *shapes, int header, const struct acc
     enum spacing spacing = is_packed ? SPACING_PACKED : SPACING_APART;
     costs->vector += cost_access_in_lanes(
         shapes->unit, access, is_row && access->op != OP_ATOMIC ? SPACING_ROW : spacing);
+    if (!shape_is_uniform(shapes, access->handle))
+        costs->vector +=
+            cost_choosing_in_lanes(shapes->unit, access, is_row ? SPACING_ROW : spacing);
 }
 
 static void add_arithmetic(const struct shapes *shapes, int header, LLVMValueRef inst,

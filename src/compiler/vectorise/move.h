@@ -44,6 +44,10 @@ struct row {
 void row_extent(const struct move *move, struct row row, int64_t *low, int64_t *span);
 bool row_can_be_dense(const struct move *move, int64_t stride);
 
+/* In widen_access.c. The first leaves the parts unset. */
+struct move move_read(struct widener *w, LLVMValueRef inst);
+bool move_has_vector_form(const struct move *move);
+
 void move_row(struct move *move, struct row row, LLVMValueRef address);
 
 /* In prefetch.c: for a load of a row whose lane 0 is at `address`. */

@@ -267,6 +267,8 @@ static void widen_instruction(struct widener *w, LLVMValueRef inst)
         widen_linear(w, inst);
     else if (op == OP_ATOMIC)
         widen_atomic(w, inst);
+    else if (is_about_chosen_object(w, inst))
+        widen_chosen(w, inst);
     else if (op_is_access(op))
         widen_access(w, inst);
     else if (!widen_shadow(w, inst) && !widen_call(w, inst))

@@ -314,14 +314,12 @@ static void store_last_lane(struct move *move)
     access_build(w->unit, &access);
 }
 
-static bool has_vector_form(const struct move *move)
+bool move_has_vector_form(const struct move *move)
 {
     uint64_t bits =
         LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(move->w->ir->module), move->component);
     return (bits == 8 || bits == 16 || bits == 32 || bits == 64) && move->count <= MAX_COMPONENTS &&
-           ir_is_vector(move->access.type) == (move->count > 1) &&
-           shape_is_uniform(&move->w->shapes, move->access.handle) &&
-           (move->object || !access_may_be_private(move->w->unit, &move->access));
+           ir_is_vector(move->access.type) == (move->count > 1);
 }
 
 /* Whether the lanes that are not active will never again look at a private object, as after
@@ -385,7 +383,7 @@ static void define_result(const struct move *move, LLVMValueRef inst)
                                              wide_part_type(w, component));
 }
 
-void widen_access(struct widener *w, LLVMValueRef inst)
+struct move move_read(struct widener *w, LLVMValueRef inst)
 {
     struct move move = {.w = w};
     access_read(inst, &move.access);
@@ -394,8 +392,14 @@ void widen_access(struct widener *w, LLVMValueRef inst)
     move.count = ir_component_count(move.access.type);
     move.component_bytes = (int64_t)ir_store_bytes(w->ir, move.component);
     move.bytes = move.count * move.component_bytes;
+    return move;
+}
+
+void widen_access(struct widener *w, LLVMValueRef inst)
+{
+    struct move move = move_read(w, inst);
     move.may_clobber = move.access.value && is_dead_in_other_lanes(&move, inst);
-    if (!has_vector_form(&move)) {
+    if (!move_has_vector_form(&move)) {
         widen_each_lane(w, inst);
         return;
     }

@@ -13,13 +13,13 @@
 // GONE-NOT: call cc{{[0-9]+}} i64 @belay.{{en|de}}code
 kernel void k(global int *one, global int *other, int i)
 {
-    global int *rows[] = {one, other};
+    global int *rows[16] = {one, other};
     *rows[i] = BITS;
 }
 
 kernel void unrolled(global int *one, global int *other, int i)
 {
-    global int *rows[] = {one + i, other + i};
+    global int *rows[16] = {one + i, other + i};
     for (int k = 0; k < 2; k++)
         *rows[k] = k;
 }

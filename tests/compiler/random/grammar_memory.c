@@ -17,6 +17,7 @@ static const struct rule readable[] = {
     {1, 0, "(ends@seed[(uint)@choice % 3] - 4)", 0},
     {1, 0, "(*nested@seed[@choice & 1] - 4)", 0},
     {1, 0, "(shelf[(uint)@choice % 3])", 0},
+    {1, 0, "(reader.from[@choice & 1])", 0},
     {1, 0, "(head@seed.next->next->values)", 0},
     {1, 0, "(anywhere[(uint)@choice % 3].end - 4)", 0},
     {0},
@@ -48,6 +49,10 @@ static const struct rule table_statement[] = {
      "(const uint *)(quartet + 4);",
      0},
     {1, 0, "quartet[@choice & 3] = @any;", 0},
+    {2, 0, "{ *reader.top = *reader.from[@choice & 1]; MIX(reader.kept[@choice & 3]); }", 0},
+    {1, 0, "reader.top = reader.kept + (@choice & 3);", 0},
+    {1, 0, "reader.from[@choice & 1] = @sheet + (@anyindex & 127);", 0},
+    {1, 0, "{ __typeof__(reader) t = reader; t.from[0] = t.from[@choice & 1]; reader = t; }", 0},
     /* An address in a buffer is wiped after its use, since the host's is another. */
     {1, 0,
      "{ global const uint *global *slot = (global const uint *global *)(counters + 4096) + id; "
@@ -177,6 +182,8 @@ const struct symbol grammar_memory[] = {
                   "span spans[2] = {{front, front + 256}, {back, back + 256}};\n"
                   "private span *current = spans, *private *chosen = &current;\n"
                   "struct { global const uint *data; int step; } window = {AT(uint), @step};\n"
+                  "struct { uint *top, kept[4]; global const uint *from[2]; } reader = "
+                  "{0, {a}, {front, back + 1}}; reader.top = reader.kept;\n"
                   "global const uint *marks[2] = {front + BIAS, back + BIAS};\n"
                   "constant uint *shelf[] = {lone@seed, table + 4, @shelved};\n"
                   "constant char *names[] = {@string, @string, @string};\n"
