@@ -409,3 +409,17 @@ SECTION_CASE(turn_noted_in_a_flag)
     return true;
 }
 #endif
+
+CASE(longs_written_in_smaller_pieces)
+{
+    union {
+        ulong longs[2];
+        uint words[4];
+        uchar bytes[16];
+    } kept[1] = {0};
+    for (int k = 0; k < 2; k++) {
+        kept[0].words[2 * k + 1] = front[I] + k;
+        kept[0].bytes[9 * k] = 0x80 + k;
+    }
+    return kept[0].longs[0] == ((ulong)I << 32 | 0x80) && kept[0].longs[1] == ((I + 1UL) << 32 | 0x8100);
+}

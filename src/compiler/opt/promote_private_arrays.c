@@ -28,6 +28,20 @@ static bool is_promotable(const struct unit *unit, const struct object *object)
     return LLVMGetFirstUse(object->handle);
 }
 
+/* An array of doubles that was cleared or copied as integers must not be cut into halves. */
+static struct cells choose_words(const struct unit *unit, const struct object *object)
+{
+    FOR_EACH_USE(use, object->handle) {
+        struct access access;
+        access_read(LLVMGetUser(use), &access);
+        if (!access.value &&
+            (ir_store_bytes(&unit->ir, ir_component_type(access.type, 0)) != sizeof(uint64_t) ||
+             LLVMConstIntGetZExtValue(access.offset) % sizeof(uint64_t)))
+            return (struct cells){sizeof(uint32_t), unit->ir.i32, {0}};
+    }
+    return (struct cells){sizeof(uint64_t), unit->ir.i64, {0}};
+}
+
 /* A cell has the type of all accesses, or else of all their components, or else is a word. */
 static struct cells choose_cells(const struct unit *unit, const struct object *object,
                                  bool by_component)
@@ -40,8 +54,7 @@ static struct cells choose_cells(const struct unit *unit, const struct object *o
         cells.cell_bytes = ir_store_bytes(&unit->ir, type);
         if ((cells.type && cells.type != type) ||
             LLVMConstIntGetZExtValue(access.offset) % cells.cell_bytes)
-            return by_component ? (struct cells){sizeof(uint32_t), unit->ir.i32, {0}}
-                                : choose_cells(unit, object, true);
+            return by_component ? choose_words(unit, object) : choose_cells(unit, object, true);
         cells.type = type;
     }
     return cells;
@@ -79,7 +92,7 @@ static LLVMValueRef access_scalar(struct ir *ir, struct cells *cells, uint64_t o
     for (uint64_t done = 0, taken; done < bytes; done += taken) {
         uint64_t within = (offset + done) % cells->cell_bytes;
         taken = MIN(bytes - done, cells->cell_bytes - within);
-        int64_t field = (int64_t)((UINT64_C(1) << 8 * taken) - 1) << 8 * within;
+        int64_t field = (int64_t)(UINT64_MAX >> (64 - 8 * taken) << 8 * within);
         LLVMValueRef cell = cell_at(ir, cells, offset + done), old = ir_get(ir, cell);
         if (value) {
             LLVMValueRef piece = ir_binary_int(
