@@ -13,8 +13,9 @@
 
 /* Past this many instructions, wider code costs more to compile and to fetch than it saves. */
 enum { MAX_SIZE = 3000 };
-enum { MAX_REGISTERS = 4 };   /* that a vector of 32-bit lanes takes */
-enum { MIN_MASK_BYTES = 16 }; /* of the smallest vector register */
+enum { MAX_REGISTERS = 4 };      /* that a vector of 32-bit lanes takes */
+enum { MISS_INSTRUCTIONS = 48 }; /* that take as long as a miss of the cache in every lane */
+enum { MIN_MASK_BYTES = 16 };    /* of the smallest vector register */
 
 struct lifetimes {
     const struct shapes *shapes;
@@ -200,6 +201,40 @@ static bool may_thrash(const struct shapes *shapes)
     return walked_bytes && 3 * walked_bytes >= size;
 }
 
+/* Whether lanes go their own ways along rows that are known to compete for the cache. */
+static bool roams_conflicting_rows(const struct shapes *shapes, int loop,
+                                   const struct access *access)
+{
+    if (loop == NO_BLOCK || !shape_is_uneven(shapes, loop) ||
+        shape_is_linear(shape_of(shapes, access->offset)) ||
+        access_may_be_private(shapes->unit, access))
+        return false;
+    struct linear_sum sum = linear_decompose(access->offset);
+    for (const struct linear_term *term = sum.terms; term < sum.terms + sum.count; term++) {
+        struct shape shape = shape_of(shapes, term->value);
+        uint64_t stride_bytes = (uint64_t)shape.stride * term->factor;
+        if (shape_is_linear(shape) && stride_bytes &&
+            stride_bytes % shapes->unit->target->conflict_bytes == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Whether such accesses are a large part of the work in loops. */
+static bool does_thrash(const struct shapes *shapes)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    unsigned conflicts = 0, size = 0;
+    for (int i = 0; i < cfg->count; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
+            struct access access;
+            size += cfg->blocks[i].depth && !shape_is_scalar(shape_of(shapes, inst));
+            conflicts += access_read(inst, &access) &&
+                         roams_conflicting_rows(shapes, cfg->blocks[i].loop, &access);
+        }
+    return conflicts * MISS_INSTRUCTIONS > size;
+}
+
 unsigned width_limit(const struct shapes *shapes)
 {
     const struct unit *unit = shapes->unit;
@@ -207,7 +242,7 @@ unsigned width_limit(const struct shapes *shapes)
                             ? unit->has_loops && unit_has(unit, VARIANT_FEW_ITEMS)
                             : !unit->variant.local_size[unit->lane_dim];
     unsigned limit = unit->target->lanes * (may_be_short ? 1 : MAX_REGISTERS);
-    return may_thrash(shapes) ? MIN(limit, unit->target->cache_ways) : limit;
+    return may_thrash(shapes) || does_thrash(shapes) ? MIN(limit, unit->target->cache_ways) : limit;
 }
 
 unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
