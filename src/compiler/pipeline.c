@@ -97,8 +97,9 @@ static const struct stage {
              REGION(lower_operations, NATIVE),          KERNEL(build_item_loops, NATIVE),
              KERNEL(lower_frame_reads, NATIVE),         KERNEL(emit_descriptor, NATIVE),
              KERNEL(outline, NATIVE),                   KERNEL(verify, NATIVE),
-             KERNEL(clean_up, NATIVE),                  KERNEL(split_long_blocks, FAST),
-             KERNEL(locate_variables, UNOPTIMISED),     KERNEL(verify, ALWAYS)),
+             KERNEL(clean_up, NATIVE),                  KERNEL(branch_on_searches, FAST | LOOPS),
+             KERNEL(split_long_blocks, FAST),           KERNEL(locate_variables, UNOPTIMISED),
+             KERNEL(verify, ALWAYS)),
 };
 // clang-format on
 

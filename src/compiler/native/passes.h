@@ -11,6 +11,7 @@ void pass_lower_frame_reads(struct unit *unit);
 void pass_emit_descriptor(struct unit *unit);
 void pass_outline(struct unit *unit);
 void pass_clean_up(struct unit *unit);
+void pass_branch_on_searches(struct unit *unit);
 void pass_split_long_blocks(struct unit *unit);
 
 #endif
