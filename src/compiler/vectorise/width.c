@@ -206,7 +206,7 @@ static bool roams_conflicting_rows(const struct shapes *shapes, int loop,
                                    const struct access *access)
 {
     if (loop == NO_BLOCK || !shape_is_uneven(shapes, loop) ||
-        shape_is_linear(shape_of(shapes, access->offset)) ||
+        cfg_block_of(&shapes->cfg, access->offset) < loop ||
         access_may_be_private(shapes->unit, access))
         return false;
     struct linear_sum sum = linear_decompose(access->offset);
