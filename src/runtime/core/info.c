@@ -16,11 +16,6 @@ cl_int reply_size(struct reply reply, size_t size_bytes)
     return CL_SUCCESS;
 }
 
-void reply_set_pointer(struct reply reply, size_t index, const void *pointer)
-{
-    memcpy((char *)reply.out + index * sizeof pointer, (const void *)&pointer, sizeof pointer);
-}
-
 cl_int reply_bytes(struct reply reply, const void *data, size_t size_bytes)
 {
     cl_int err = reply_size(reply, size_bytes);
@@ -87,6 +82,10 @@ static cl_int answer_row(const struct info_row *row, const void *subject, struct
         return reply_string(reply, read_pointer(subject, row->value));
     case INFO_PROPERTIES:
         return reply_properties(reply, (const void *)((const char *)subject + row->value));
+    case INFO_FEATURES:
+        return reply_bytes(reply, row->list().items, row->list().count * sizeof(cl_name_version));
+    case INFO_REFUSAL:
+        return refuse(row->value, "%s", row->string);
     case INFO_STRING:
         return reply_string(reply, row->string);
     default:

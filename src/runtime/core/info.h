@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/text.h"
+#include "program/features.h"
 #include "runtime/core/properties.h"
 
 /* Where the application wants an answer. Either pointer may be NULL. */
@@ -17,9 +18,11 @@ struct reply {
 enum info_source {
     INFO_COMPUTED,
     INFO_CONSTANT,
+    INFO_FEATURES,
     INFO_FIELD,
     INFO_HANDLE,
     INFO_PROPERTIES,
+    INFO_REFUSAL,
     INFO_STRING,
     INFO_STRING_FIELD
 };
@@ -28,8 +31,9 @@ struct info_row {
     cl_uint name;
     enum info_source source;
     size_t size_bytes;
-    uint64_t value; /* the constant, or the member's offset */
+    uint64_t value; /* the constant, the member's offset or the refusal's code */
     const char *string;
+    struct feature_list (*list)(void);
     cl_int (*compute)(const void *subject, struct reply reply);
 };
 
@@ -45,6 +49,10 @@ struct info_row {
 #define PROPERTIES(type, member) .source = INFO_PROPERTIES, .value = offsetof(type, member)
 #define STRING(text) .source = INFO_STRING, .string = (text)
 #define STRING_FIELD(type, member) .source = INFO_STRING_FIELD, .value = offsetof(type, member)
+/* The names and versions that a function of program/features.h gives. */
+#define FEATURES(function) .source = INFO_FEATURES, .list = (function)
+/* A query that the spec has, but not for such an object. */
+#define REFUSAL(code, why) .source = INFO_REFUSAL, .value = (uint64_t)(code), .string = (why)
 /* A list with nothing in it. */
 #define EMPTY .source = INFO_CONSTANT
 
@@ -66,6 +74,5 @@ cl_int reply_ulong(struct reply reply, cl_ulong value); /* also size_t and bit f
 cl_int reply_reference_count(const void *object, struct reply reply);
 /* Checks and reports the size alone, for a caller that fills `reply.out` itself. */
 cl_int reply_size(struct reply reply, size_t size_bytes);
-void reply_set_pointer(struct reply reply, size_t index, const void *pointer);
 
 #endif

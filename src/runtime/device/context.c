@@ -1,14 +1,15 @@
 #include "runtime/device/context.h"
 
+#include <search.h>
+#include <string.h>
+
 #include "runtime/core/api.h"
 #include "runtime/device/platform.h"
 
 static void destroy_context(struct object *object)
 {
     struct context *context = (struct context *)object;
-    ARRAY_FOR_EACH(block, &context->svm_blocks)
-        object_drop(*block);
-    ARRAY_FREE(&context->svm_blocks);
+    tdestroy(context->svm_blocks, object_drop);
     for (cl_uint i = 0; i < context->device_count; i++)
         object_drop(context->devices[i]);
     free((void *)context->devices);
@@ -41,7 +42,8 @@ cl_int devices_reply(struct device *const *devices, cl_uint count, struct reply 
 {
     cl_int err = reply_size(reply, count * sizeof(cl_device_id));
     for (cl_uint i = 0; !err && reply.out && i < count; i++)
-        reply_set_pointer(reply, i, object_handle(devices[i]));
+        memcpy((char *)reply.out + i * sizeof(void *), (void *)&devices[i]->object.slot,
+               sizeof(void *));
     return err;
 }
 
@@ -83,14 +85,7 @@ static cl_int add_device(struct context *context, cl_device_id handle)
     struct device *device = device_acquire(handle);
     if (!device)
         return CL_INVALID_DEVICE;
-    struct device **devices = (struct device **)alloc_resize(
-        (void *)context->devices, context->device_count + 1, sizeof(struct device *));
-    if (!devices) {
-        object_drop(device);
-        return refuse_no_memory();
-    }
-    context->devices = devices;
-    devices[context->device_count++] = device;
+    context->devices[context->device_count++] = device;
     return CL_SUCCESS;
 }
 
@@ -110,6 +105,9 @@ cl_int api_create_context(const cl_context_properties *properties, cl_uint count
         return refuse(CL_INVALID_VALUE, "the list of devices is NULL or empty");
     if (!callback && user_data)
         return refuse(CL_INVALID_VALUE, "user_data is given without a callback");
+    context->devices = (struct device **)alloc_array(count, sizeof(struct device *));
+    if (!context->devices)
+        return refuse_no_memory();
     for (cl_uint i = 0; !err && i < count; i++)
         err = add_device(context, devices[i]);
     return err;

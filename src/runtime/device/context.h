@@ -1,7 +1,6 @@
 #ifndef BELAY_RUNTIME_DEVICE_CONTEXT_H
 #define BELAY_RUNTIME_DEVICE_CONTEXT_H
 
-#include "base/array.h"
 #include "program/callbacks.h"
 #include "runtime/core/info.h"
 #include "runtime/device/device.h"
@@ -13,7 +12,7 @@ struct context {
     struct property_list properties;
     error_callback callback;
     void *user_data;
-    ARRAY(struct svm_block *) svm_blocks; /* held, by address; under the object's lock */
+    void *svm_blocks; /* held, in a tree of <search.h>; under the object's lock */
 };
 
 extern const struct object_type context_type;

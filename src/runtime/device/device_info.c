@@ -23,9 +23,11 @@ enum {
 /* The answers that depend on the machine or the settings. */
 struct facts {
     const struct device *device;
+    const char *name;
     cl_platform_id platform;
     cl_device_type type;
-    cl_uint vendor_id, compute_units, max_sub_devices, cache_line_bytes;
+    cl_uint vendor_id, compute_units, max_sub_devices, cache_line_bytes, reference_count;
+    size_t item_sizes[3];
     cl_ulong memory_bytes, max_alloc_bytes, cache_bytes;
     struct device *parent;
 };
@@ -35,48 +37,10 @@ static const struct device *device_of(const void *facts)
     return ((const struct facts *)facts)->device;
 }
 
-static cl_int reply_name(const void *facts, struct reply reply)
-{
-    (void)facts;
-    char name[sizeof machine_get()->processor.name + 16];
-    (void)snprintf(name, sizeof name, PLATFORM_NAME " on %s", machine_get()->processor.name);
-    return reply_string(reply, name);
-}
-
 static cl_int reply_clock(const void *facts, struct reply reply)
 {
     (void)facts;
     return reply_uint(reply, machine_clock_mhz());
-}
-
-static cl_int reply_item_sizes(const void *facts, struct reply reply)
-{
-    (void)facts;
-    const size_t sizes[] = {LIMIT_WORK_GROUP_ITEMS, LIMIT_WORK_GROUP_ITEMS, LIMIT_WORK_GROUP_ITEMS};
-    return reply_bytes(reply, sizes, sizeof sizes);
-}
-
-static cl_int reply_list(struct reply reply, struct feature_list list)
-{
-    return reply_bytes(reply, list.items, list.count * sizeof *list.items);
-}
-
-static cl_int reply_language_versions(const void *facts, struct reply reply)
-{
-    (void)facts;
-    return reply_list(reply, features_language_versions());
-}
-
-static cl_int reply_language_features(const void *facts, struct reply reply)
-{
-    (void)facts;
-    return reply_list(reply, features_language());
-}
-
-static cl_int reply_il_versions(const void *facts, struct reply reply)
-{
-    (void)facts;
-    return reply_list(reply, features_ils());
 }
 
 static cl_int reply_il_names(const void *facts, struct reply reply)
@@ -105,16 +69,11 @@ static cl_int reply_partition_type(const void *facts, struct reply reply)
                        device->partition_words * sizeof *device->partition);
 }
 
-static cl_int reply_references(const void *facts, struct reply reply)
-{
-    return reply_reference_count(device_of(facts), reply);
-}
-
 static const struct info_row device_info[] = {
     /* What it is */
     {CL_DEVICE_TYPE, FIELD(struct facts, type)},
     {CL_DEVICE_PLATFORM, FIELD(struct facts, platform)},
-    {CL_DEVICE_NAME, .compute = reply_name},
+    {CL_DEVICE_NAME, STRING_FIELD(struct facts, name)},
     {CL_DEVICE_VENDOR, STRING(PLATFORM_NAME)},
     {CL_DEVICE_VENDOR_ID, FIELD(struct facts, vendor_id)},
     {CL_DRIVER_VERSION, STRING(BELAY_VERSION)},
@@ -124,7 +83,7 @@ static const struct info_row device_info[] = {
     /* No version has been submitted to Khronos. */
     {CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, STRING("v0000-01-01-00")},
     {CL_DEVICE_EXTENSIONS, .compute = platform_reply_extensions},
-    {CL_DEVICE_EXTENSIONS_WITH_VERSION, .compute = platform_reply_extension_versions},
+    {CL_DEVICE_EXTENSIONS_WITH_VERSION, FEATURES(features_extensions)},
     {CL_DEVICE_AVAILABLE, CONSTANT(cl_bool, CL_TRUE)},
     {CL_DEVICE_ENDIAN_LITTLE, CONSTANT(cl_bool, CL_TRUE)},
     {CL_DEVICE_ADDRESS_BITS, CONSTANT(cl_uint, 64)},
@@ -137,10 +96,10 @@ static const struct info_row device_info[] = {
     {CL_DEVICE_LINKER_AVAILABLE, CONSTANT(cl_bool, CL_TRUE)},
     {CL_DEVICE_OPENCL_C_VERSION, STRING("OpenCL C 1.2 " PLATFORM_NAME)},
     {CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CONSTANT(cl_version, CL_MAKE_VERSION(1, 2, 0))},
-    {CL_DEVICE_OPENCL_C_ALL_VERSIONS, .compute = reply_language_versions},
-    {CL_DEVICE_OPENCL_C_FEATURES, .compute = reply_language_features},
+    {CL_DEVICE_OPENCL_C_ALL_VERSIONS, FEATURES(features_language_versions)},
+    {CL_DEVICE_OPENCL_C_FEATURES, FEATURES(features_language)},
     {CL_DEVICE_IL_VERSION, .compute = reply_il_names},
-    {CL_DEVICE_ILS_WITH_VERSION, .compute = reply_il_versions},
+    {CL_DEVICE_ILS_WITH_VERSION, FEATURES(features_ils)},
     {CL_DEVICE_BUILT_IN_KERNELS, STRING("")},
     {CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, EMPTY},
     {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, CONSTANT(cl_bool, CL_TRUE)},
@@ -149,7 +108,7 @@ static const struct info_row device_info[] = {
     /* Execution */
     {CL_DEVICE_MAX_COMPUTE_UNITS, FIELD(struct facts, compute_units)},
     {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, CONSTANT(cl_uint, 3)},
-    {CL_DEVICE_MAX_WORK_ITEM_SIZES, .compute = reply_item_sizes},
+    {CL_DEVICE_MAX_WORK_ITEM_SIZES, FIELD(struct facts, item_sizes)},
     {CL_DEVICE_MAX_WORK_GROUP_SIZE, CONSTANT(size_t, LIMIT_WORK_GROUP_ITEMS)},
     {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, CONSTANT(size_t, PREFERRED_GROUP_MULTIPLE)},
     {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, CONSTANT(cl_bool, CL_TRUE)},
@@ -233,7 +192,7 @@ static const struct info_row device_info[] = {
     {CL_DEVICE_PARTITION_PROPERTIES, .compute = reply_partition_properties},
     {CL_DEVICE_PARTITION_AFFINITY_DOMAIN, CONSTANT(cl_device_affinity_domain, 0)},
     {CL_DEVICE_PARTITION_TYPE, .compute = reply_partition_type},
-    {CL_DEVICE_REFERENCE_COUNT, .compute = reply_references},
+    {CL_DEVICE_REFERENCE_COUNT, FIELD(struct facts, reference_count)},
 
     /* Not offered: pipes and device-side queues */
     {CL_DEVICE_PIPE_SUPPORT, CONSTANT(cl_bool, CL_FALSE)},
@@ -251,14 +210,19 @@ static const struct info_row device_info[] = {
 cl_int api_get_device_info(struct device *device, cl_device_info name, struct reply reply)
 {
     const struct machine *machine = machine_get();
+    char full_name[sizeof machine->processor.name + 16];
+    (void)snprintf(full_name, sizeof full_name, PLATFORM_NAME " on %s", machine->processor.name);
     struct facts facts = {
         .device = device,
+        .name = full_name,
         .platform = platform_handle(),
         .type = device_reported_type(),
         .vendor_id = machine->processor.vendor_id,
         .compute_units = device->compute_units,
         .max_sub_devices = device->compute_units > 1 ? device->compute_units : 0,
         .cache_line_bytes = machine->cache_line_bytes,
+        .reference_count = object_reference_count(device),
+        .item_sizes = {LIMIT_WORK_GROUP_ITEMS, LIMIT_WORK_GROUP_ITEMS, LIMIT_WORK_GROUP_ITEMS},
         .memory_bytes = device_memory_bytes(),
         .max_alloc_bytes = device_max_alloc_bytes(),
         .cache_bytes = machine->cache_bytes,

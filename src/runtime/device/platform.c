@@ -53,13 +53,6 @@ cl_int platform_reply_extensions(const void *unused, struct reply reply)
     return reply_text(reply, &names);
 }
 
-cl_int platform_reply_extension_versions(const void *unused, struct reply reply)
-{
-    (void)unused;
-    struct feature_list extensions = features_extensions();
-    return reply_bytes(reply, extensions.items, extensions.count * sizeof *extensions.items);
-}
-
 static const struct info_row platform_info[] = {
     {CL_PLATFORM_PROFILE, STRING(PLATFORM_PROFILE)},
     {CL_PLATFORM_VERSION, STRING(PLATFORM_VERSION)},
@@ -67,7 +60,7 @@ static const struct info_row platform_info[] = {
     {CL_PLATFORM_NAME, STRING(PLATFORM_NAME)},
     {CL_PLATFORM_VENDOR, STRING(PLATFORM_NAME)},
     {CL_PLATFORM_EXTENSIONS, .compute = platform_reply_extensions},
-    {CL_PLATFORM_EXTENSIONS_WITH_VERSION, .compute = platform_reply_extension_versions},
+    {CL_PLATFORM_EXTENSIONS_WITH_VERSION, FEATURES(features_extensions)},
     {CL_PLATFORM_HOST_TIMER_RESOLUTION, CONSTANT(cl_ulong, 1)},
     {CL_PLATFORM_ICD_SUFFIX_KHR, STRING("BELAY")},
 };

@@ -13,8 +13,7 @@ cl_platform_id platform_handle(void);
 /* NULL stands for the only platform there is. */
 cl_int platform_check(const void *handle);
 
-/* Answers that the platform and its device share. */
+/* An answer that the platform and its device share. */
 cl_int platform_reply_extensions(const void *unused, struct reply reply);
-cl_int platform_reply_extension_versions(const void *unused, struct reply reply);
 
 #endif

@@ -83,44 +83,35 @@ cl_int api_enqueue_copy_image(struct queue *queue, struct mem *from, struct mem 
     return transfer_enqueue_mem_copy(queue, CL_COMMAND_COPY_IMAGE, box, target, source, sync);
 }
 
-struct buffer_side {
-    struct mem *buffer;
-    size_t offset;
-    bool is_target;
-};
-
 static cl_int copy_with_buffer(struct queue *queue, struct mem *image, const size_t *origin,
-                               const size_t *region, struct buffer_side side, struct sync sync)
+                               const size_t *region, struct mem *buffer, size_t offset,
+                               bool is_to_buffer, struct sync sync)
 {
     struct transfer_box box = {0};
     struct place pixels = {0};
     cl_int err = image_locate(image, origin, region, &box, &pixels);
     if (!err)
-        err = mem_check_range(side.buffer, "buffer", side.offset,
-                              box.row_bytes * box.rows * box.slices);
+        err = mem_check_range(buffer, "buffer", offset, box.row_bytes * box.rows * box.slices);
     if (err)
         return err;
-    if (image->type == CL_MEM_OBJECT_IMAGE1D_BUFFER && image->parent == side.buffer)
+    if (image->type == CL_MEM_OBJECT_IMAGE1D_BUFFER && image->parent == buffer)
         return refuse(CL_INVALID_MEM_OBJECT, "the image was made from that very buffer");
-    struct place bytes = {side.buffer->data + side.offset, box.row_bytes, box.row_bytes * box.rows,
-                          side.buffer};
+    struct place bytes = {buffer->data + offset, box.row_bytes, box.row_bytes * box.rows, buffer};
     return transfer_enqueue_copy(
-        queue, side.is_target ? CL_COMMAND_COPY_IMAGE_TO_BUFFER : CL_COMMAND_COPY_BUFFER_TO_IMAGE,
-        box, side.is_target ? bytes : pixels, side.is_target ? pixels : bytes, sync);
+        queue, is_to_buffer ? CL_COMMAND_COPY_IMAGE_TO_BUFFER : CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+        box, is_to_buffer ? bytes : pixels, is_to_buffer ? pixels : bytes, sync);
 }
 
 cl_int api_enqueue_copy_image_to_buffer(struct queue *queue, struct mem *image, struct mem *buffer,
                                         const size_t *origin, const size_t *region, size_t offset,
                                         struct sync sync)
 {
-    return copy_with_buffer(queue, image, origin, region,
-                            (struct buffer_side){buffer, offset, true}, sync);
+    return copy_with_buffer(queue, image, origin, region, buffer, offset, true, sync);
 }
 
 cl_int api_enqueue_copy_buffer_to_image(struct queue *queue, struct mem *buffer, struct mem *image,
                                         size_t offset, const size_t *origin, const size_t *region,
                                         struct sync sync)
 {
-    return copy_with_buffer(queue, image, origin, region,
-                            (struct buffer_side){buffer, offset, false}, sync);
+    return copy_with_buffer(queue, image, origin, region, buffer, offset, false, sync);
 }

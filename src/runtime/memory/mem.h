@@ -51,8 +51,8 @@ enum mem_class { MEM_ANY, MEM_BUFFER, MEM_IMAGE };
 cl_int mem_acquire_in(const struct context *context, cl_mem handle, enum mem_class wanted,
                       struct mem **out);
 
-/* Starts an object, checking what does not depend on its type. The caller drops `*out`, or passes
- * it to object_return(), whatever the result. */
+/* Starts an object, checking what does not depend on its type. The caller drops `*out` whatever the
+ * result. */
 cl_int mem_create(struct context *context, const cl_mem_properties *properties, cl_mem_flags flags,
                   const void *host_ptr, struct mem **out);
 /* Gives it `size_bytes` of memory: the application's under CL_MEM_USE_HOST_PTR. It copies nothing.

@@ -1,7 +1,7 @@
 #include "runtime/memory/svm.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <search.h>
 
 #include "cpu/shadow/contents.h"
 #include "runtime/core/api.h"
@@ -18,31 +18,33 @@ static void destroy_block(struct object *object)
 
 static const struct object_type block_type = {.noun = "SVM allocation", .destroy = destroy_block};
 
-/* How many of the context's allocations start at or below `pointer`. Needs the context's lock. */
-static size_t count_up_to(const struct context *context, const void *pointer)
-{
-    size_t low = 0, high = context->svm_blocks.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((uintptr_t)context->svm_blocks.items[middle]->storage.data <= (uintptr_t)pointer)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static size_t offset_in(const struct svm_block *block, const void *pointer)
 {
     return (uintptr_t)pointer - (uintptr_t)block->storage.data;
 }
 
+/* Blocks are equal if they touch. So a block of no bytes finds the one that it is in or just past.
+ */
+static int compare_blocks(const void *first, const void *second)
+{
+    const struct svm_block *a = first, *b = second;
+    if ((uintptr_t)a->storage.data < (uintptr_t)b->storage.data)
+        return -(offset_in(a, b->storage.data) > a->size_bytes);
+    return offset_in(b, a->storage.data) > b->size_bytes;
+}
+
+/* Needs the context's lock. */
+static struct svm_block *find_block(const struct context *context, const void *pointer)
+{
+    struct svm_block key = {.storage.data = (char *)pointer};
+    void **found = (void **)tfind(&key, &context->svm_blocks, compare_blocks);
+    return found ? *found : NULL;
+}
+
 struct svm_block *svm_acquire(struct context *context, const void *pointer)
 {
     object_lock(context);
-    size_t count = count_up_to(context, pointer);
-    struct svm_block *block = count ? context->svm_blocks.items[count - 1] : NULL;
-    block = block && offset_in(block, pointer) <= block->size_bytes ? object_hold(block) : NULL;
+    struct svm_block *block = object_hold(find_block(context, pointer));
     object_unlock(context);
     return block;
 }
@@ -59,32 +61,22 @@ cl_int svm_check_range(const struct svm_block *block, const void *pointer, size_
 static bool add_block(struct context *context, struct svm_block *block)
 {
     object_lock(context);
-    size_t index = count_up_to(context, block->storage.data);
-    bool is_added = ARRAY_PUSH(&context->svm_blocks, block);
-    if (is_added) {
-        struct svm_block **place = &context->svm_blocks.items[index];
-        memmove((void *)(place + 1), (void *)place,
-                (context->svm_blocks.count - 1 - index) * sizeof(struct svm_block *));
-        *place = object_hold(block);
-    }
+    bool is_added = tsearch(block, &context->svm_blocks, compare_blocks) && object_hold(block);
     object_unlock(context);
     return is_added;
 }
 
 cl_int api_svm_free(struct context *context, void *pointer)
 {
-    SCOPED struct svm_block *block = NULL;
     object_lock(context);
-    size_t count = count_up_to(context, pointer);
-    if (count && context->svm_blocks.items[count - 1]->storage.data == pointer) {
-        struct svm_block **place = &context->svm_blocks.items[count - 1];
-        block = *place;
-        memmove((void *)place, (void *)(place + 1),
-                (context->svm_blocks.count - count) * sizeof(struct svm_block *));
-        context->svm_blocks.count--;
-    }
+    struct svm_block *block = find_block(context, pointer);
+    bool is_start = block && block->storage.data == pointer;
+    if (is_start)
+        tdelete(block, &context->svm_blocks, compare_blocks);
     object_unlock(context);
-    if (block || !pointer)
+    if (is_start)
+        object_drop(block);
+    if (is_start || !pointer)
         return CL_SUCCESS;
     return refuse(CL_INVALID_VALUE, "%p is not the start of a live SVM allocation of this context",
                   pointer);

@@ -39,44 +39,31 @@ cl_int api_get_kernel_info(struct kernel *kernel, cl_uint name, struct reply rep
 
 /* ---- Its arguments ---- */
 
-static cl_int reply_address_space(const void *argument, struct reply reply)
-{
-    static const cl_kernel_arg_address_qualifier spaces[] = {
-        [ARG_VALUE] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
-        [ARG_GLOBAL] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
-        [ARG_CONSTANT] = CL_KERNEL_ARG_ADDRESS_CONSTANT,
-        [ARG_LOCAL] = CL_KERNEL_ARG_ADDRESS_LOCAL,
-        [ARG_IMAGE] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
-        [ARG_SAMPLER] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
-    };
-    return reply_uint(reply, spaces[((const struct arg_info *)argument)->arg_class]);
-}
+static const cl_kernel_arg_address_qualifier spaces[] = {
+    [ARG_VALUE] = CL_KERNEL_ARG_ADDRESS_PRIVATE,     [ARG_GLOBAL] = CL_KERNEL_ARG_ADDRESS_GLOBAL,
+    [ARG_CONSTANT] = CL_KERNEL_ARG_ADDRESS_CONSTANT, [ARG_LOCAL] = CL_KERNEL_ARG_ADDRESS_LOCAL,
+    [ARG_IMAGE] = CL_KERNEL_ARG_ADDRESS_GLOBAL,      [ARG_SAMPLER] = CL_KERNEL_ARG_ADDRESS_PRIVATE,
+};
 
-static cl_int reply_access(const void *argument, struct reply reply)
-{
-    static const cl_kernel_arg_access_qualifier accesses[] = {
-        [ARG_ACCESS_NONE] = CL_KERNEL_ARG_ACCESS_NONE,
-        [ARG_READ_ONLY] = CL_KERNEL_ARG_ACCESS_READ_ONLY,
-        [ARG_WRITE_ONLY] = CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
-        [ARG_READ_WRITE] = CL_KERNEL_ARG_ACCESS_READ_WRITE,
-    };
-    return reply_uint(reply, accesses[((const struct arg_info *)argument)->access]);
-}
+static const cl_kernel_arg_access_qualifier accesses[] = {
+    [ARG_ACCESS_NONE] = CL_KERNEL_ARG_ACCESS_NONE,
+    [ARG_READ_ONLY] = CL_KERNEL_ARG_ACCESS_READ_ONLY,
+    [ARG_WRITE_ONLY] = CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+    [ARG_READ_WRITE] = CL_KERNEL_ARG_ACCESS_READ_WRITE,
+};
 
-static cl_int reply_qualifiers(const void *subject, struct reply reply)
-{
-    const struct arg_info *argument = subject;
-    return reply_ulong(reply, (argument->is_const ? CL_KERNEL_ARG_TYPE_CONST : 0U) |
-                                  (argument->is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0U) |
-                                  (argument->is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0U));
-}
+struct argument_facts {
+    struct arg_info info;
+    cl_uint space, access;
+    cl_kernel_arg_type_qualifier qualifiers;
+};
 
 static const struct info_row argument_info[] = {
-    {CL_KERNEL_ARG_ADDRESS_QUALIFIER, .compute = reply_address_space},
-    {CL_KERNEL_ARG_ACCESS_QUALIFIER, .compute = reply_access},
-    {CL_KERNEL_ARG_TYPE_NAME, STRING_FIELD(struct arg_info, type_name)},
-    {CL_KERNEL_ARG_TYPE_QUALIFIER, .compute = reply_qualifiers},
-    {CL_KERNEL_ARG_NAME, STRING_FIELD(struct arg_info, name)},
+    {CL_KERNEL_ARG_ADDRESS_QUALIFIER, FIELD(struct argument_facts, space)},
+    {CL_KERNEL_ARG_ACCESS_QUALIFIER, FIELD(struct argument_facts, access)},
+    {CL_KERNEL_ARG_TYPE_NAME, STRING_FIELD(struct argument_facts, info.type_name)},
+    {CL_KERNEL_ARG_TYPE_QUALIFIER, FIELD(struct argument_facts, qualifiers)},
+    {CL_KERNEL_ARG_NAME, STRING_FIELD(struct argument_facts, info.name)},
 };
 
 cl_int api_get_kernel_arg_info(struct kernel *kernel, cl_uint index, cl_kernel_arg_info name,
@@ -88,8 +75,12 @@ cl_int api_get_kernel_arg_info(struct kernel *kernel, cl_uint index, cl_kernel_a
     if (!kernel_any_version(kernel)->code->has_arg_info)
         return refuse(CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
                       "the program was not built from source with -cl-kernel-arg-info");
-    return info_answer(INFO_TABLE("kernel argument", argument_info), &kernel->info->args[index],
-                       name, reply);
+    const struct arg_info *arg = &kernel->info->args[index];
+    struct argument_facts facts = {*arg, spaces[arg->arg_class], accesses[arg->access],
+                                   (arg->is_const ? CL_KERNEL_ARG_TYPE_CONST : 0U) |
+                                       (arg->is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0U) |
+                                       (arg->is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0U)};
+    return info_answer(INFO_TABLE("kernel argument", argument_info), &facts, name, reply);
 }
 
 /* ---- Its work-groups ---- */
@@ -124,19 +115,14 @@ struct group_facts {
     cl_ulong local_bytes;
 };
 
-static cl_int refuse_global_size(const void *facts, struct reply reply)
-{
-    (void)facts, (void)reply;
-    return refuse(CL_INVALID_VALUE, "CL_KERNEL_GLOBAL_WORK_SIZE is only for built-in kernels");
-}
-
 static const struct info_row group_info[] = {
     {CL_KERNEL_WORK_GROUP_SIZE, FIELD(struct group_facts, max_items)},
     {CL_KERNEL_COMPILE_WORK_GROUP_SIZE, FIELD(struct group_facts, info.required_local_size)},
     {CL_KERNEL_LOCAL_MEM_SIZE, FIELD(struct group_facts, local_bytes)},
     {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, CONSTANT(size_t, PREFERRED_GROUP_MULTIPLE)},
     {CL_KERNEL_PRIVATE_MEM_SIZE, FIELD(struct group_facts, info.private_bytes)},
-    {CL_KERNEL_GLOBAL_WORK_SIZE, .compute = refuse_global_size},
+    {CL_KERNEL_GLOBAL_WORK_SIZE,
+     REFUSAL(CL_INVALID_VALUE, "CL_KERNEL_GLOBAL_WORK_SIZE is only for built-in kernels")},
 };
 
 cl_int api_get_kernel_work_group_info(struct kernel *kernel, cl_device_id device,

@@ -2,6 +2,7 @@
 #ifndef BELAY_RUNTIME_PROGRAM_PROGRAM_OBJECT_H
 #define BELAY_RUNTIME_PROGRAM_PROGRAM_OBJECT_H
 
+#include "base/array.h"
 #include "cpu/launch.h"
 #include "runtime/device/context.h"
 
@@ -55,7 +56,7 @@ static inline struct program_object *program_object_acquire(cl_program handle)
 }
 
 /* Starts a program for the listed devices of a context, or for all if the list is NULL. The caller
- * drops `*out`, or passes it to object_return(), whatever the result. */
+ * drops `*out` whatever the result. */
 cl_int program_object_create(struct context *context, enum program_origin origin,
                              cl_uint device_count, const cl_device_id *devices,
                              struct program_object **out);

@@ -99,19 +99,14 @@ static cl_int reply_property_bits(const void *queue, struct reply reply)
     return reply_ulong(reply, ((const struct queue *)queue)->properties);
 }
 
-static cl_int refuse_size(const void *queue, struct reply reply)
-{
-    (void)queue, (void)reply;
-    return refuse(CL_INVALID_COMMAND_QUEUE, "only a device-side queue has a CL_QUEUE_SIZE");
-}
-
 static const struct info_row queue_info[] = {
     {CL_QUEUE_CONTEXT, HANDLE(struct queue, context)},
     {CL_QUEUE_DEVICE, HANDLE(struct queue, device)},
     {CL_QUEUE_REFERENCE_COUNT, .compute = reply_reference_count},
     {CL_QUEUE_PROPERTIES, .compute = reply_property_bits},
     {CL_QUEUE_PROPERTIES_ARRAY, PROPERTIES(struct queue, property_list)},
-    {CL_QUEUE_SIZE, .compute = refuse_size},
+    {CL_QUEUE_SIZE,
+     REFUSAL(CL_INVALID_COMMAND_QUEUE, "only a device-side queue has a CL_QUEUE_SIZE")},
     {CL_QUEUE_DEVICE_DEFAULT, CONSTANT(cl_command_queue, 0)},
 };
 
