@@ -11,8 +11,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/box.h"
 #include "base/macros.h"
-#include "guard/box.h"
 
 /* A futex costs a system call for each page, populating costs less for each page, and reading the
  * list of mappings costs much but the same for any size. */

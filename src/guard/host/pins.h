@@ -4,7 +4,7 @@
 #ifndef BELAY_GUARD_HOST_PINS_H
 #define BELAY_GUARD_HOST_PINS_H
 
-#include "guard/box.h"
+#include "base/box.h"
 #include "guard/call.h"
 #include "guard/intervals.h"
 

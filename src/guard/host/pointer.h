@@ -4,7 +4,7 @@
 #ifndef BELAY_GUARD_HOST_POINTER_H
 #define BELAY_GUARD_HOST_POINTER_H
 
-#include "guard/box.h"
+#include "base/box.h"
 #include "guard/call.h"
 
 enum pointer_use { POINTER_READ, POINTER_WRITE };

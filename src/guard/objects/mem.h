@@ -2,7 +2,7 @@
 #ifndef BELAY_GUARD_OBJECTS_MEM_H
 #define BELAY_GUARD_OBJECTS_MEM_H
 
-#include "guard/box.h"
+#include "base/box.h"
 #include "guard/intervals.h"
 #include "guard/objects/record.h"
 

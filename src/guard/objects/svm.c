@@ -1,7 +1,7 @@
 #include "guard/objects/svm.h"
 
 #include "base/alloc.h"
-#include "guard/box.h"
+#include "base/box.h"
 #include "guard/draft.h"
 #include "guard/objects/record.h"
 

@@ -91,14 +91,13 @@ static cl_int place_rect(struct rect rect, struct transfer_box box, struct mem *
         return refuse(CL_INVALID_VALUE,
                       "the %s's slice pitch, %zu, is not a multiple of its row pitch, %zu",
                       rect.role, place->slice_pitch, place->row_pitch);
-    size_t offset = 0, span = 0, end = 0;
-    struct transfer_box before = {rect.origin[0], rect.origin[1] + 1, rect.origin[2] + 1};
-    if (!box_span(before, *place, &offset) || !box_span(box, *place, &span) ||
-        __builtin_add_overflow(offset, span, &end) || end > PTRDIFF_MAX)
+    struct box bytes = box_of_rect(rect.origin, (size_t[]){box.row_bytes, box.rows, box.slices},
+                                   place->row_pitch, place->slice_pitch);
+    if (saturating_add(bytes.offset, box_extent(bytes)) > PTRDIFF_MAX)
         return refuse(CL_INVALID_VALUE, "the %s's rectangle is larger than any memory", rect.role);
-    err = mem ? mem_check_range(mem, rect.role, offset, span) : CL_SUCCESS;
+    err = mem ? mem_check_range(mem, rect.role, bytes.offset, box_extent(bytes)) : CL_SUCCESS;
     if (!err)
-        place->start = (char *)base + offset;
+        place->start = (char *)base + bytes.offset;
     return err;
 }
 

@@ -95,8 +95,7 @@ cl_int api_enqueue_map_image(struct queue *queue, struct mem *image, cl_map_flag
     bool has_slices = image_has_slices(image_shape_of(image->type));
     if (!row_pitch_out || (has_slices && !slice_pitch_out))
         return refuse(CL_INVALID_VALUE, "image_%s_pitch is NULL", row_pitch_out ? "slice" : "row");
-    struct span span = {.start = pixels.start};
-    box_span(box, pixels, &span.size_bytes);
+    struct span span = {pixels.start, box_extent(place_box(pixels, box))};
     err = map(queue, image, CL_COMMAND_MAP_IMAGE, flags, span, sync);
     if (!err)
         *row_pitch_out = pixels.row_pitch;

@@ -28,7 +28,8 @@ cl_int api_enqueue_svm_memcpy(struct queue *queue, void *to, const void *from, s
     if (err)
         return err;
     struct transfer_box box = box_of_bytes(size_bytes);
-    if (boxes_overlap(box, place_at(to, NULL), place_at(from, NULL)))
+    if (box_overlaps(box_of_range((uintptr_t)to, size_bytes),
+                     box_of_range((uintptr_t)from, size_bytes)))
         return refuse(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
     return transfer_enqueue_copy(queue, CL_COMMAND_SVM_MEMCPY, box, place_at(to, target),
                                  place_at(from, source), sync);

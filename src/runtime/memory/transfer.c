@@ -28,12 +28,11 @@ cl_int place_settle_pitches(struct place *place, struct transfer_box box, const 
     if (place->row_pitch < box.row_bytes)
         return refuse(CL_INVALID_VALUE, "the %s's row pitch, %zu, is less than a row's %zu bytes",
                       role, place->row_pitch, box.row_bytes);
-    size_t slice_bytes = 0, total_bytes = 0;
-    bool is_too_large = __builtin_mul_overflow(place->row_pitch, box.rows, &slice_bytes);
+    size_t slice_bytes = saturating_multiply(place->row_pitch, box.rows);
     if (!place->slice_pitch)
         place->slice_pitch = slice_bytes;
-    if (is_too_large || __builtin_mul_overflow(place->slice_pitch, box.slices, &total_bytes) ||
-        total_bytes > PTRDIFF_MAX)
+    if (slice_bytes == SIZE_MAX ||
+        saturating_multiply(place->slice_pitch, box.slices) > PTRDIFF_MAX)
         return refuse(CL_INVALID_VALUE, "the %s's pitches are larger than any memory", role);
     if (place->slice_pitch < slice_bytes)
         return refuse(CL_INVALID_VALUE,
@@ -42,34 +41,16 @@ cl_int place_settle_pitches(struct place *place, struct transfer_box box, const 
     return CL_SUCCESS;
 }
 
-bool box_span(struct transfer_box box, struct place place, size_t *bytes_out)
+struct box place_box(struct place place, struct transfer_box box)
 {
-    size_t rows = 0, slices = 0;
-    return !__builtin_mul_overflow(box.rows - 1, place.row_pitch, &rows) &&
-           !__builtin_mul_overflow(box.slices - 1, place.slice_pitch, &slices) &&
-           !__builtin_add_overflow(rows, slices, bytes_out) &&
-           !__builtin_add_overflow(*bytes_out, box.row_bytes, bytes_out);
+    return box_of_rect((size_t[]){(uintptr_t)place.start, 0, 0},
+                       (size_t[]){box.row_bytes, box.rows, box.slices}, place.row_pitch,
+                       place.slice_pitch);
 }
 
 static char *row_start(const struct transfer_box *box, const struct place *place, size_t row)
 {
     return place->start + row % box->rows * place->row_pitch + row / box->rows * place->slice_pitch;
-}
-
-bool boxes_overlap(struct transfer_box box, struct place first, struct place second)
-{
-    size_t count = box.row_bytes ? box.rows * box.slices : 0;
-    for (size_t i = 0, j = 0; i < count && j < count;) {
-        uintptr_t a = (uintptr_t)row_start(&box, &first, i);
-        uintptr_t b = (uintptr_t)row_start(&box, &second, j);
-        if (MAX(a, b) - MIN(a, b) < box.row_bytes)
-            return true;
-        if (a < b)
-            i++;
-        else
-            j++;
-    }
-    return false;
 }
 
 static void fill_row(const struct transfer *transfer, char *to, size_t size_bytes)
@@ -185,7 +166,8 @@ cl_int transfer_enqueue_copy(struct queue *queue, cl_command_type type, struct t
 cl_int transfer_enqueue_mem_copy(struct queue *queue, cl_command_type type, struct transfer_box box,
                                  struct place to, struct place from, struct sync sync)
 {
-    if (mem_root(to.owner) == mem_root(from.owner) && boxes_overlap(box, to, from))
+    if (mem_root(to.owner) == mem_root(from.owner) &&
+        box_overlaps(place_box(to, box), place_box(from, box)))
         return refuse(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
     return transfer_enqueue_copy(queue, type, box, to, from, sync);
 }

@@ -2,6 +2,7 @@
 #ifndef BELAY_RUNTIME_MEMORY_TRANSFER_H
 #define BELAY_RUNTIME_MEMORY_TRANSFER_H
 
+#include "base/box.h"
 #include "runtime/memory/mem.h"
 #include "runtime/queue/command.h"
 
@@ -30,9 +31,8 @@ static inline struct place place_at(const void *start, void *owner)
 
 /* Gives pitches of 0 their packed values, and refuses those too small for the box. */
 cl_int place_settle_pitches(struct place *place, struct transfer_box box, const char *role);
-/* The distance from a box's first byte to just past its last. False if that overflows. */
-bool box_span(struct transfer_box box, struct place place, size_t *bytes_out);
-bool boxes_overlap(struct transfer_box box, struct place first, struct place second);
+/* The bytes that it takes up there, by address. */
+struct box place_box(struct place place, struct transfer_box box);
 
 void transfer_copy_now(struct transfer_box box, struct place to, struct place from);
 

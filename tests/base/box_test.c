@@ -1,6 +1,6 @@
 #include <stdbool.h>
 
-#include "guard/box.h"
+#include "base/box.h"
 #include "support/check.h"
 
 enum { SPACE_BYTES = 1024 };

@@ -1,4 +1,4 @@
-#include "guard/box.h"
+#include "base/box.h"
 
 #include <stdint.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Sets of bytes as transfers have them: slices of rows, each a run of `width` bytes. Arithmetic
  * saturates, so absurd arguments give an extent of SIZE_MAX rather than a small one. */
-#ifndef BELAY_GUARD_BOX_H
-#define BELAY_GUARD_BOX_H
+#ifndef BELAY_BASE_BOX_H
+#define BELAY_BASE_BOX_H
 
 #include <stdbool.h>
 #include <stddef.h>
