@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include "base/thread.h"
+#include "base/signals.h"
 
 enum { GUARD_BYTES = 64 << 10 };
 
@@ -47,7 +47,7 @@ static bool run_errand_on(stack_t stack)
     away.uc_stack = stack;
     away.uc_link = &back;
     /* Garbage collectors that stop threads by a signal expect to find them on their own stacks. */
-    thread_fill_mask(&away.uc_sigmask);
+    signal_fill_mask(&away.uc_sigmask);
     makecontext(&away, run_errand, 0);
     return !swapcontext(&back, &away);
 }

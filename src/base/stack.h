@@ -17,7 +17,7 @@ struct stack_range stack_of_thread(void);
 bool stack_has_room(size_t size_bytes);
 
 /* Calls `function` on this thread with at least `size_bytes` of stack: on its own if that has the
- * room, and otherwise on a new one, with signals blocked as by thread_fill_mask(). False, without
+ * room, and otherwise on a new one, with signals blocked as by signal_fill_mask(). False, without
  * calling it, if there is no memory for that. */
 bool stack_call_with_room(size_t size_bytes, void (*function)(void *), void *data);
 

@@ -6,16 +6,11 @@
 
 #include "base/array.h"
 
-static bool make_room(struct text *text, size_t size_bytes)
+char *text_reserve(struct text *text, size_t size_bytes)
 {
     text->is_broken = text->is_broken || !array_reserve((void *)&text->bytes, &text->capacity,
                                                         text->length + size_bytes + 1, 1);
-    return !text->is_broken;
-}
-
-char *text_reserve(struct text *text, size_t size_bytes)
-{
-    if (!make_room(text, size_bytes))
+    if (text->is_broken)
         return NULL;
     text->bytes[text->length] = '\0';
     return text->bytes + text->length;
@@ -29,7 +24,7 @@ void text_commit(struct text *text, size_t size_bytes)
 
 void text_append(struct text *text, const void *data, size_t size_bytes)
 {
-    if (!make_room(text, size_bytes))
+    if (!text_reserve(text, size_bytes))
         return;
     if (size_bytes)
         memcpy(text->bytes + text->length, data, size_bytes);
@@ -47,7 +42,7 @@ void text_vprintf(struct text *text, const char *format, va_list args)
     va_copy(copy, args);
     int length = vsnprintf(NULL, 0, format, copy);
     va_end(copy);
-    if (length >= 0 && make_room(text, (size_t)length))
+    if (length >= 0 && text_reserve(text, (size_t)length))
         text->length +=
             (size_t)vsnprintf(text->bytes + text->length, (size_t)length + 1, format, args);
 }

@@ -1,12 +1,11 @@
 #include "base/thread.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/macros.h"
+#include "base/signals.h"
 
 /* A place in a list that only grows, so that it needs no lock. A thread that ends vacates its own.
  */
@@ -66,21 +65,13 @@ static bool create_thread(pthread_t *thread, const pthread_attr_t *attributes, v
     return false;
 }
 
-void thread_fill_mask(sigset_t *mask)
-{
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    sigfillset(mask);
-    for (size_t i = 0; i < COUNT(faults); i++)
-        sigdelset(mask, faults[i]);
-}
-
 bool thread_start(const char *name, size_t stack_bytes, void *(*run)(void *), void *data)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes))
         return false;
     sigset_t all;
-    thread_fill_mask(&all);
+    signal_fill_mask(&all);
     pthread_t thread;
     bool is_started = !pthread_attr_setsigmask_np(&attributes, &all) &&
                       (!stack_bytes || !pthread_attr_setstacksize(&attributes, stack_bytes)) &&

@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/array.h"
+#include "base/loaded.h"
 #include "base/settings.h"
 #include "guard/hooks.h"
 
@@ -64,16 +65,10 @@ static const char *next_string(const struct link_map *file, const Elf64_Dyn **en
     return NULL;
 }
 
-static struct link_map *find_file_at(const void *address)
-{
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) ? NULL : found.dlfo_link_map;
-}
-
 static bool defines(struct link_map *file, const char *symbol)
 {
     void *address = dlsym(file, symbol);
-    return address && find_file_at(address) == file;
+    return address && loaded_file_at(address) == file;
 }
 
 /* Another installation's stand-in is none either. */
@@ -130,7 +125,7 @@ static const char *folder_at(const Dl_serinfo *list, unsigned index)
  */
 static unsigned count_before_system(const Dl_serinfo *list)
 {
-    struct link_map *self = find_file_at((const void *)count_before_system);
+    struct link_map *self = loaded_file_at((const void *)count_before_system);
     char origin[PATH_MAX];
     Dl_serinfo *own = dlinfo(self, RTLD_DI_ORIGIN, origin) ? NULL : list_folders(self);
     unsigned count = list->dls_cnt;
@@ -183,7 +178,7 @@ static void *open_own_loader(const file_list *files, struct link_map *caller)
 void *real_loader_open(const void *caller, struct text *error)
 {
     file_list files = open_all_loaded();
-    void *loader = files.count ? open_own_loader(&files, find_file_at(caller)) : NULL;
+    void *loader = files.count ? open_own_loader(&files, loaded_file_at(caller)) : NULL;
     ARRAY_FOR_EACH(file, &files)
         dlclose(*file);
     ARRAY_FREE(&files);

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/cancel.h"
 #include "base/clock.h"
 #include "guard/call.h"
 #include "guard/draft.h"
@@ -40,13 +41,9 @@ void guard_unlock_after_fork(bool is_child)
 
 bool guard_sleep(uint64_t duration_ns)
 {
-    uint64_t end_ns = clock_now_ns() + duration_ns;
-    struct timespec end = {(time_t)(end_ns / 1000000000), (long)(end_ns % 1000000000)};
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    bool is_woken = !pthread_cond_clockwait(&change, &lock, CLOCK_MONOTONIC, &end);
-    pthread_setcancelstate(cancel_state, NULL);
-    return is_woken;
+    CANCEL_DEFER_IN_SCOPE();
+    struct timespec end = clock_timespec(clock_now_ns() + duration_ns);
+    return !pthread_cond_clockwait(&change, &lock, CLOCK_MONOTONIC, &end);
 }
 
 void guard_wake(void)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/futex.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +12,7 @@
 
 #include "base/box.h"
 #include "base/macros.h"
+#include "base/signals.h"
 
 /* A futex costs a system call for each page, populating costs less for each page, and reading the
  * list of mappings costs much but the same for any size. */
@@ -93,8 +93,7 @@ static bool has_page_handler(void)
 {
     struct sigaction pages, arithmetic;
     return !sigaction(SIGSEGV, NULL, &pages) && !sigaction(SIGFPE, NULL, &arithmetic) &&
-           pages.sa_handler != SIG_DFL && pages.sa_handler != SIG_IGN &&
-           pages.sa_handler != arithmetic.sa_handler;
+           signal_has_handler(&pages) && pages.sa_handler != arithmetic.sa_handler;
 }
 
 /* An unprivileged userfaultfd hears only of the program's own accesses, and not of a probe. */

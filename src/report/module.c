@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/loaded.h"
 #include "base/macros.h"
 
 enum { DEEPEST_NESTING = 64 };
@@ -63,11 +64,11 @@ __attribute__((constructor(102))) static void prepare_for_fork(void)
 static bool locate_in_this_process(uintptr_t address, const char **path, uintptr_t *bias)
 {
     static char program[PATH_MAX];
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found))
+    const struct link_map *file = loaded_file_at((void *)address);
+    if (!file)
         return false;
-    *bias = found.dlfo_link_map->l_addr;
-    *path = *found.dlfo_link_map->l_name ? found.dlfo_link_map->l_name : program;
+    *bias = file->l_addr;
+    *path = *file->l_name ? file->l_name : program;
     return *path != program || *program ||
            readlink("/proc/self/exe", program, sizeof program - 1) > 0;
 }

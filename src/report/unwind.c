@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include "base/fork.h"
+#include "base/loaded.h"
 #include "base/macros.h"
 #include "base/processor.h"
 #include "report/lazy.h"
@@ -73,9 +74,8 @@ static enum step step_out(unw_cursor_t *cursor, struct live_frame *frame)
     frame->bx = read_register(cursor, REGISTER_BASE_POINTER);
     /* Past code with no unwind table, the unwinder can only guess. It then describes a function of
      * one byte. */
-    struct dl_find_object file;
     unw_proc_info_t function;
-    if (_dl_find_object((void *)frame->return_address, &file) ||
+    if (!loaded_file_at((void *)frame->return_address) ||
         unwinder.unw_get_proc_info(cursor, &function) || function.end_ip - function.start_ip <= 1)
         return STEP_LOST;
     int status = unwinder.unw_step(cursor);
@@ -99,14 +99,6 @@ bool unwind_find_frame(uintptr_t address, struct live_frame *frame)
     return false;
 }
 
-static bool is_in_c_library(uintptr_t address)
-{
-    struct dl_find_object file, c_library;
-    return !_dl_find_object((void *)address, &file) &&
-           !_dl_find_object((void *)gnu_get_libc_version(), &c_library) &&
-           file.dlfo_link_map == c_library.dlfo_link_map;
-}
-
 /* A thread's root calls __libc_start_main() or start_thread(). A coroutine's, even where it has an
  * unwind table, calls the program's own code. */
 bool unwind_is_on_thread_stack(void)
@@ -122,5 +114,6 @@ bool unwind_is_on_thread_stack(void)
     for (int depth = 0; depth < DEEPEST_SEARCH && (step = step_out(&cursor, &frame)) == STEP_TAKEN;
          depth++)
         below_root = frame.return_address;
-    return step == STEP_AT_ROOT && is_in_c_library(below_root);
+    return step == STEP_AT_ROOT &&
+           loaded_file_at((void *)below_root) == loaded_file_at(gnu_get_libc_version());
 }

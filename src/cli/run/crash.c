@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/processor.h"
+#include "base/signals.h"
 #include "report/module.h"
 #include "report/render.h"
 #include "report/session.h"
@@ -243,19 +244,13 @@ void crash_report_untraced(pid_t program, int ending)
             return;
         int number = box->pid == program && WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
         if (box->state != BLACKBOX_UNTRACED || box->has_aborted || is_alive(box->pid) ||
-            (box->pid == program && !crash_is_own_doing(number)))
+            (box->pid == program && !signal_is_crash(number)))
             continue;
         open_box(box);
         if (current->calls[0].order || (number && current->commands[0].order))
             report(number, NULL,
                    number && current->calls[0].order ? SEVERITY_ERROR : SEVERITY_WARNING);
     }
-}
-
-bool crash_is_own_doing(int number)
-{
-    return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
-           number == SIGABRT || number == SIGTRAP || number == SIGSYS;
 }
 
 void crash_describe_interruption(void)

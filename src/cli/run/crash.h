@@ -24,7 +24,4 @@ void crash_report_untraced(pid_t program, int ending);
 
 void crash_describe_interruption(void);
 
-/* Whether the signal is one that a program brings on itself. */
-bool crash_is_own_doing(int number);
-
 #endif

@@ -10,6 +10,7 @@
 
 #include "base/file.h"
 #include "base/processor.h"
+#include "base/signals.h"
 #include "cli/run/crash.h"
 #include "cli/run/steps.h"
 #include "report/module.h"
@@ -98,7 +99,7 @@ static const struct callsite *walk_stack(pid_t process, const struct death *deat
 
 static void examine(pid_t thread, int number)
 {
-    struct blackbox *box = crash_is_own_doing(number) ? find_doomed(thread, number) : NULL;
+    struct blackbox *box = signal_is_crash(number) ? find_doomed(thread, number) : NULL;
     struct death death = {.thread = thread};
     struct iovec registers = {&death.registers, sizeof death.registers};
     if (!box || box->has_aborted || box->is_reported ||

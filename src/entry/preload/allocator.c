@@ -2,13 +2,13 @@
  * tags the block. */
 #include <errno.h>
 #include <gnu/libc-version.h>
-#include <link.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "base/loaded.h"
 #include "entry/preload/blocks.h"
 #include "entry/preload/glibc.h"
 #include "entry/preload/preload.h"
@@ -23,20 +23,12 @@ static uintptr_t linker_start, linker_bytes;
 /* Blocks that go into quarantine when they are freed, by a hash; and those that are in it. */
 static void *_Atomic doomed[DOOMED_SLOTS], *_Atomic quarantined[QUARANTINE_BLOCKS];
 
-static bool are_in_one_file(const void *first, const void *second)
-{
-    struct dl_find_object files[2];
-    return !_dl_find_object((void *)first, &files[0]) &&
-           !_dl_find_object((void *)second, &files[1]) &&
-           files[0].dlfo_link_map == files[1].dlfo_link_map;
-}
-
 /* The first allocation comes before there is a second thread, and dlsym() makes none. */
 static __attribute__((noinline)) void find_allocator(void)
 {
     next_free = NEXT(free);
     next_malloc = NEXT(malloc);
-    heap.is_glibc = are_in_one_file((void *)next_malloc, gnu_get_libc_version());
+    heap.is_glibc = loaded_file_at((void *)next_malloc) == loaded_file_at(gnu_get_libc_version());
     struct dl_find_object linker;
     if (!heap.is_glibc && !_dl_find_object((void *)getauxval(AT_BASE), &linker)) {
         linker_start = (uintptr_t)linker.dlfo_map_start;
@@ -147,7 +139,7 @@ EXPORTED void *calloc(size_t nmemb, size_t size)
 /* An allocator that lacks malloc_usable_size() leaves the C library's in place. */
 static bool can_tell_sizes(void)
 {
-    return are_in_one_file((void *)NEXT(malloc_usable_size), (void *)next_malloc);
+    return loaded_file_at((void *)NEXT(malloc_usable_size)) == loaded_file_at((void *)next_malloc);
 }
 
 /* Leaves the old block for a command or a buffer that still needs it. */
@@ -258,9 +250,8 @@ EXPORTED void __libc_free(void *ptr)
 /* Belay opens every loaded file, in search of the program's loader. */
 static bool is_belay(void *caller)
 {
-    struct dl_find_object file;
-    return !_dl_find_object(caller, &file) &&
-           !strcmp(basename(file.dlfo_link_map->l_name), "libbelay.so");
+    const struct link_map *file = loaded_file_at(caller);
+    return file && !strcmp(basename(file->l_name), "libbelay.so");
 }
 
 /* Foreign-function interfaces open the C library by name, and look its functions up there. */

@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/loaded.h"
 #include "entry/preload/blocks.h"
 #include "entry/preload/preload.h"
 
@@ -249,9 +250,8 @@ EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...
 EXPORTED int mprotect(void *addr, size_t len, int prot)
 {
     struct host_block block;
-    struct dl_find_object file;
     if ((prot & (PROT_READ | PROT_WRITE)) != (PROT_READ | PROT_WRITE) &&
-        (!_dl_find_object(addr, &file) || blocks_find((uintptr_t)addr + len - 1, false, &block))) {
+        (loaded_file_at(addr) || blocks_find((uintptr_t)addr + len - 1, false, &block))) {
         size_t slot = protected_count++;
         if (slot < MOST_PROTECTED) {
             protected_spans[slot].start = (uintptr_t)addr;

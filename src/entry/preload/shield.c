@@ -5,18 +5,17 @@
  * rely on them: PoCL survives a kernel's division by zero that way, and GPU drivers move shared
  * pages. Once a driver asks for one, a relay takes the signal and calls whichever is concerned. */
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/loaded.h"
+#include "base/signals.h"
 #include "entry/preload/preload.h"
 
 enum { MOST_DRIVER_THREADS = 2048 };
-
-static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
 
 static struct {
     bool has_drivers;
@@ -46,27 +45,14 @@ static int real_sigaction(int number, const struct sigaction *action, struct sig
     return NEXT(sigaction)(number, action, old);
 }
 
-static bool is_fault(int number)
-{
-    for (size_t i = 0; i < COUNT(fault_signals); i++)
-        if (fault_signals[i] == number)
-            return true;
-    return false;
-}
-
-static bool is_handler(const struct sigaction *action)
-{
-    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
-}
-
 static void relay(int number, siginfo_t *info, void *context)
 {
     struct sigaction *hosts = &actions[number].hosts, *drivers = &actions[number].drivers;
     bool is_page_fault = info->si_code > 0 && (number == SIGSEGV || number == SIGBUS);
-    bool is_drivers = is_handler(drivers) && info->si_code > 0 &&
-                      (is_driver_running || (is_page_fault && !is_handler(hosts)));
+    bool is_drivers = signal_has_handler(drivers) && info->si_code > 0 &&
+                      (is_driver_running || (is_page_fault && !signal_has_handler(hosts)));
     struct sigaction *chosen = is_drivers ? drivers : hosts, action = *chosen;
-    if (!is_handler(&action)) {
+    if (!signal_has_handler(&action)) {
         /* A fault comes again by itself when this returns, and is then fatal. */
         if (info->si_code > 0 || action.sa_handler == SIG_DFL)
             real_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
@@ -91,7 +77,7 @@ static void relay(int number, siginfo_t *info, void *context)
 static bool is_relayed(int number)
 {
     struct sigaction real;
-    return is_fault(number) && actions[number].has_drivers &&
+    return signal_is_fault(number) && actions[number].has_drivers &&
            !real_sigaction(number, NULL, &real) && real.sa_sigaction == relay;
 }
 
@@ -108,7 +94,7 @@ static int set_drivers_action(int number, const struct sigaction *action, struct
         actions[number].drivers = *action;
         actions[number].has_drivers = true;
     }
-    if (action && is_fault(number) && real.sa_sigaction != relay) {
+    if (action && signal_is_fault(number) && real.sa_sigaction != relay) {
         actions[number].hosts = real;
         real_sigaction(
             number,
@@ -125,15 +111,12 @@ static int set_drivers_action(int number, const struct sigaction *action, struct
 static bool is_drivers_request(int number, void *caller)
 {
     struct sigaction real;
-    struct dl_find_object callers, handlers;
     if (!is_driver_running || number == SIGKILL || number == SIGSTOP ||
         real_sigaction(number, NULL, &real))
         return false;
-    if (_dl_find_object(caller, &callers))
-        return true;
-    return *callers.dlfo_link_map->l_name &&
-           (number >= SIGRTMIN || _dl_find_object((void *)real.sa_handler, &handlers) ||
-            handlers.dlfo_link_map != callers.dlfo_link_map);
+    const struct link_map *file = loaded_file_at(caller);
+    return !file || (*file->l_name &&
+                     (number >= SIGRTMIN || loaded_file_at((void *)real.sa_handler) != file));
 }
 
 static int set_action(int number, const struct sigaction *action, struct sigaction *old,
@@ -208,9 +191,7 @@ EXPORTED int pthread_create(pthread_t *newthread, const pthread_attr_t *attr,
         return EAGAIN;
     *start = (struct start){start_routine, arg};
     sigset_t blocked, before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT(fault_signals); i++)
-        sigdelset(&blocked, fault_signals[i]);
+    signal_fill_mask(&blocked);
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     int error = NEXT(pthread_create)(newthread, attr, run_driver_thread, start);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

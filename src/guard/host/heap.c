@@ -2,6 +2,7 @@
  * partial, so a thorough answer is confirmed with the allocator and the kernel. */
 #include <dlfcn.h>
 
+#include "base/loaded.h"
 #include "guard/host/pins.h"
 #include "guard/host/region.h"
 #include "guard/objects/record.h"
@@ -27,12 +28,6 @@ void region_prepare(void)
 uintptr_t region_find_poison(uintptr_t start, size_t size_bytes)
 {
     return find_poison ? (uintptr_t)find_poison((void *)start, size_bytes) : 0;
-}
-
-static const void *file_of(const void *address)
-{
-    struct dl_find_object found;
-    return _dl_find_object((void *)address, &found) ? NULL : found.dlfo_link_map;
 }
 
 static bool is_still_free(const struct host_block *block, uintptr_t address)
@@ -74,8 +69,8 @@ static bool find_block(uintptr_t address, bool is_thorough, struct region *regio
     if (proof != BLOCK_EXACT)
         region->possible_end = block.start + usable_bytes;
     region->may_have_grown = proof == BLOCK_MAY_HAVE_GROWN;
-    region->is_belays_own =
-        file_of(block.allocated_from) == file_of(&guard) && !region_is_drivers_memory(address);
+    region->is_belays_own = loaded_file_at(block.allocated_from) == loaded_file_at(&guard) &&
+                            !region_is_drivers_memory(address);
     return proof != BLOCK_STALE;
 }
 
@@ -85,10 +80,10 @@ static void judge_neighbour(struct region *mapping)
 {
     struct region block;
     struct host_block next;
-    const void *own = file_of(&guard), *maker = file_of(mapping->allocated_from);
+    const void *own = loaded_file_at(&guard), *maker = loaded_file_at(mapping->allocated_from);
     bool has_next = guard.hooks->find_mapping(mapping->end, &next);
-    const void *next_maker = has_next ? file_of(next.allocated_from) : NULL;
-    if (maker == own || next_maker == own || file_of((void *)mapping->end) ||
+    const void *next_maker = has_next ? loaded_file_at(next.allocated_from) : NULL;
+    if (maker == own || next_maker == own || loaded_file_at((void *)mapping->end) ||
         (find_block(mapping->end + CHUNK_HEADER_BYTES, true, &block) && !block.is_gone))
         return;
     mapping->possible_end = UINTPTR_MAX;

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "guard/draft.h"
 #include "guard/host/region.h"
 #include "guard/objects/svm.h"
@@ -53,10 +54,7 @@ static bool try_locking(void)
     if (pthread_mutex_trylock(&lock)) {
         if (is_holder_stopped || pthread_equal(holder, pthread_self()))
             return false;
-        struct timespec end;
-        clock_gettime(CLOCK_REALTIME, &end);
-        long end_ns = end.tv_nsec + PATIENCE_NS;
-        end = (struct timespec){end.tv_sec + end_ns / 1000000000, end_ns % 1000000000};
+        struct timespec end = clock_timespec(clock_read_ns(CLOCK_REALTIME) + PATIENCE_NS);
         if (pthread_mutex_timedlock(&lock, &end)) {
             is_holder_stopped = true;
             return false;

@@ -1,8 +1,8 @@
 /* Finds the symbol, or else the segment, that a pointer into a loaded file belongs to. */
-#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 
+#include "base/loaded.h"
 #include "guard/host/region.h"
 #include "report/module.h"
 
@@ -109,20 +109,6 @@ static void narrow_to_symbol(uintptr_t address, struct region *region)
     region->end = symbol.end;
 }
 
-static int read_unload_count(struct dl_phdr_info *file, size_t size_bytes, void *count)
-{
-    (void)size_bytes;
-    *(uint64_t *)count = file->dlpi_subs;
-    return 1;
-}
-
-static uint64_t count_unloads(void)
-{
-    uint64_t count = 0;
-    dl_iterate_phdr(read_unload_count, &count);
-    return count;
-}
-
 static struct static_answer *recall(const struct link_map *file, uintptr_t address)
 {
     for (struct static_answer *answer = cache; answer < cache + MIN(cached_count, CACHE_SIZE);
@@ -134,14 +120,14 @@ static struct static_answer *recall(const struct link_map *file, uintptr_t addre
 
 bool region_find_static(uintptr_t address, bool is_thorough, struct region *region)
 {
-    struct dl_find_object found;
-    if (_dl_find_object((void *)address, &found))
+    const struct link_map *file = loaded_file_at((void *)address);
+    if (!file)
         return false;
     /* Another file may have been loaded since, with the same addresses and the same link map. And a
      * pointer into a symbol may be the start of a longer one. */
-    struct static_answer *answer = recall(found.dlfo_link_map, address);
-    if (answer &&
-        (!is_thorough || (answer->unload_count == count_unloads() && answer->address == address))) {
+    struct static_answer *answer = recall(file, address);
+    if (answer && (!is_thorough || (answer->unload_count == loaded_counts().unloads &&
+                                    answer->address == address))) {
         *region = answer->region;
         return true;
     }
@@ -153,11 +139,11 @@ bool region_find_static(uintptr_t address, bool is_thorough, struct region *regi
         narrow_to_symbol(address, region);
     bool is_uniform = region->type == REGION_STATIC || (!wants_symbol && region->is_writable);
     *(answer ? answer : &cache[cached_count++ % CACHE_SIZE]) =
-        (struct static_answer){found.dlfo_link_map,
+        (struct static_answer){file,
                                is_uniform ? region->start : address,
                                is_uniform ? region->end - 1 : address,
                                *region,
                                address,
-                               count_unloads()};
+                               loaded_counts().unloads};
     return true;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "guard/draft.h"
 #include "guard/order/threads.h"
 
@@ -135,13 +136,6 @@ static uint64_t find_stillness(void)
     return switches ? switches + (verdict_count << 32) : 0;
 }
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 void deadlock_wait(struct call *call)
 {
     call->waiter = (struct held_wait){.thread = gettid(), .is_held = true};
@@ -160,7 +154,7 @@ void deadlock_wait(struct call *call)
     }
     call->waiter.is_held = false;
     pthread_getcpuclockid(pthread_self(), &call->waiter.clock);
-    call->waiter.let_go_at_ns = read_clock(call->waiter.clock);
+    call->waiter.let_go_at_ns = clock_read_ns(call->waiter.clock);
 }
 
 static bool names_handle(const struct call *call, const void *handle)
@@ -197,7 +191,7 @@ static struct call *find_overtaken(const struct call *call)
 static bool has_settled(const struct held_wait *waiter)
 {
     return !waiter->is_held &&
-           (read_clock(waiter->clock) - waiter->let_go_at_ns > SETTLING_CPU_NS ||
+           (clock_read_ns(waiter->clock) - waiter->let_go_at_ns > SETTLING_CPU_NS ||
             threads_is_asleep(waiter->thread));
 }
 

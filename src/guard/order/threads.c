@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <inttypes.h>
 #include <linux/futex.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/signals.h"
 #include "base/thread.h"
 
 enum { LARGEST_FILE_BYTES = 65536 };
@@ -98,15 +98,10 @@ static bool is_resting_in_driver(pid_t thread, const uint64_t fields[FIELD_COUNT
 
 int threads_find_handled_signal(void)
 {
-    /* These come from a thread that runs. */
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT};
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
-        bool is_handled = !sigaction(number, NULL, &action) && action.sa_handler != SIG_DFL &&
-                          action.sa_handler != SIG_IGN;
-        for (size_t i = 0; i < COUNT(faults); i++)
-            is_handled = is_handled && faults[i] != number;
-        if (is_handled)
+        if (!signal_is_crash(number) && !sigaction(number, NULL, &action) &&
+            signal_has_handler(&action))
             return number;
     }
     return 0;
