@@ -8,11 +8,8 @@
 #include "guard/api/extension.h"
 #include "runtime/runtime.h"
 
-/* The guard has no entries for Direct3D's calls, but no slot may be NULL. */
-static union slots {
-    cl_icd_dispatch table;
-    void *slots[sizeof(cl_icd_dispatch) / sizeof(void *)];
-} whole;
+/* The guard has no entries for Direct3D's calls, so those slots are the runtime's own. */
+static cl_icd_dispatch whole;
 
 /* On an idle route no rule wraps what is fetched, yet it is the wrapper that defers cancellation.
  */
@@ -36,24 +33,22 @@ static void *fetch_for_platform(cl_platform_id platform, const char *name)
 
 static void connect_runtime(void)
 {
-    whole.table = *runtime_dispatch();
-    union slots guarded = {front};
-    for (size_t i = 0; i < COUNT(whole.slots); i++)
-        if (guarded.slots[i])
-            whole.slots[i] = guarded.slots[i];
-    route = guard_make_route(&whole.table, runtime_dispatch(), false);
+#define SET_ENTRY(name, ...) whole.name = front.name;
+    whole = *runtime_dispatch();
+    API_DISPATCHED_CALLS(SET_ENTRY)
+    route = guard_make_route(&whole, runtime_dispatch(), false);
     if (route.is_idle) {
-        whole.table.clGetExtensionFunctionAddress = fetch;
-        whole.table.clGetExtensionFunctionAddressForPlatform = fetch_for_platform;
+        whole.clGetExtensionFunctionAddress = fetch;
+        whole.clGetExtensionFunctionAddressForPlatform = fetch_for_platform;
     }
-    runtime_set_front(&whole.table);
+    runtime_set_front(&whole);
 }
 
 const cl_icd_dispatch *icd_dispatch(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, connect_runtime);
-    return &whole.table;
+    return &whole;
 }
 
 EXPORTED cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms,

@@ -24,8 +24,8 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
     return CL_SUCCESS;
 }
 
-static cl_int start_layer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                          cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                            cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
     static cl_icd_dispatch beneath;
     /* Listed twice, the layer would be asked to pass calls on to itself. */
@@ -38,12 +38,6 @@ static cl_int start_layer(cl_uint num_entries, const cl_icd_dispatch *target_dis
     return CL_SUCCESS;
 }
 
-EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                            cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    return start_layer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
-}
-
 EXPORTED cl_int clInitLayerWithProperties(cl_uint num_entries,
                                           const cl_icd_dispatch *target_dispatch,
                                           cl_uint *num_entries_ret,
@@ -51,7 +45,7 @@ EXPORTED cl_int clInitLayerWithProperties(cl_uint num_entries,
                                           const cl_properties *properties)
 {
     (void)properties;
-    return start_layer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }
 
 /* The library is never unloaded, and has nothing to give back. */

@@ -131,31 +131,18 @@ static bool has_opaque_type(LLVMTypeRef type)
     }
 }
 
-static bool instruction_has_opaque_type(LLVMValueRef inst)
-{
-    if (LLVMIsAAllocaInst(inst))
-        return has_opaque_type(LLVMGetAllocatedType(inst));
-    return has_opaque_type(LLVMTypeOf(inst));
-}
-
-static bool function_has_opaque_type(LLVMValueRef fn)
-{
-    FOR_EACH_PARAM(param, fn)
-        if (has_opaque_type(LLVMTypeOf(param)))
-            return true;
-    FOR_EACH_BLOCK(block, fn)
-        FOR_EACH_INST_IN(inst, block)
-            if (instruction_has_opaque_type(inst))
-                return true;
-    return false;
-}
-
 static bool module_has_opaque_type(LLVMModuleRef module)
 {
-    FOR_EACH_FUNCTION(fn, module)
-        if (function_has_opaque_type(fn))
-            return true;
-    return false;
+    bool is_found = false;
+    FOR_EACH_FUNCTION(fn, module) {
+        FOR_EACH_PARAM(param, fn)
+            is_found |= has_opaque_type(LLVMTypeOf(param));
+        FOR_EACH_BLOCK(block, fn)
+            FOR_EACH_INST_IN(inst, block)
+                is_found |= has_opaque_type(LLVMIsAAllocaInst(inst) ? LLVMGetAllocatedType(inst)
+                                                                    : LLVMTypeOf(inst));
+    }
+    return is_found;
 }
 
 static const char *pointer_for(const char *type_name)

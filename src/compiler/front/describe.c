@@ -4,7 +4,6 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 
 #include "base/alloc.h"
 #include "compiler/edit/ssa.h"
@@ -113,7 +112,7 @@ static uint64_t global_variable_bytes(LLVMModuleRef module)
 
 /* Leaves only arrays and structs in private memory, and marks the pointer parameters that are never
  * read or never written. LLVM infers that only where no other definition could take over. */
-static bool analyse(LLVMModuleRef module, struct text *log)
+static void analyse(LLVMModuleRef module)
 {
     struct ir ir;
     ir_open(&ir, module);
@@ -122,20 +121,17 @@ static bool analyse(LLVMModuleRef module, struct text *log)
             LLVMSetLinkage(fn, LLVMExternalLinkage);
             ssa_promote_if_large(&ir, fn);
         }
+    ir_run(&ir, NULL, "function(mem2reg),cgscc(function-attrs)");
     ir_close(&ir);
-    LLVMErrorRef error = LLVMRunPasses(module, "function(mem2reg),cgscc(function-attrs)", NULL,
-                                       LLVMCreatePassBuilderOptions());
-    if (error)
-        text_printf(log, "error: %s\n", LLVMGetErrorMessage(error));
-    return !error;
 }
 
 bool describe_program(LLVMModuleRef module, struct text *body, struct text *log)
 {
     record_put_number(body, CONTAINER_GLOBAL_BYTES, global_variable_bytes(module));
     bitcode_drop_unreachable(module);
-    if (!library_link(module, log) || !analyse(module, log))
+    if (!library_link(module, log))
         return false;
+    analyse(module);
     struct call_graph graph = {.log = log};
     bool has_arg_info = true;
     FOR_EACH_FUNCTION(fn, module) {

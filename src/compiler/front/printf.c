@@ -2,8 +2,6 @@
  * type, which lets the host survive a format that does not match. Keeps: the control-flow graph. */
 #include "compiler/front/printf.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "compiler/ir/ir.h"
@@ -46,60 +44,45 @@ static unsigned packed_bytes(struct printf_arg arg)
     return (unsigned)sizeof arg + ROUND_UP(arg.item_bytes * arg.item_count, PRINTF_ARG_ALIGNMENT);
 }
 
-static void store_at(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef block,
-                     unsigned offset)
+static void store_at(struct ir *ir, LLVMValueRef value, LLVMValueRef block, unsigned offset)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(value));
-    LLVMValueRef index = LLVMConstInt(LLVMInt64TypeInContext(context), offset, false);
-    LLVMValueRef address =
-        LLVMBuildGEP2(builder, LLVMInt8TypeInContext(context), block, &index, 1, "");
-    LLVMSetAlignment(LLVMBuildStore(builder, value, address), PRINTF_ARG_ALIGNMENT);
+    LLVMSetAlignment(ir_store(ir, value, ir_offset(ir, block, ir_i64(ir, offset))),
+                     PRINTF_ARG_ALIGNMENT);
 }
 
-static void pack(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef block)
+static void pack(struct ir *ir, LLVMValueRef call, LLVMValueRef block)
 {
-    LLVMTypeRef word = LLVMInt64TypeInContext(LLVMGetTypeContext(LLVMTypeOf(call)));
     unsigned offset = 0;
     for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++) {
         struct printf_arg arg = describe(call, i);
         uint64_t header = 0;
         memcpy(&header, &arg, sizeof arg);
-        store_at(builder, LLVMConstInt(word, header, false), block, offset);
+        store_at(ir, ir_i64(ir, header), block, offset);
 
         LLVMValueRef value = LLVMGetOperand(call, i);
         if (arg.item_class == PRINTF_POINTER)
-            value = LLVMBuildPtrToInt(builder, value, word, "");
+            value = LLVMBuildPtrToInt(ir->builder, value, ir->i64, "");
         if (arg.item_class != PRINTF_OTHER)
-            store_at(builder, value, block, offset + (unsigned)sizeof arg);
+            store_at(ir, value, block, offset + (unsigned)sizeof arg);
         offset += packed_bytes(arg);
     }
 }
 
-static void lower_call(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef primitive)
+static void lower_call(struct ir *ir, LLVMValueRef call, LLVMValueRef primitive)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(call));
     unsigned size_bytes = 0;
     for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
         size_bytes += packed_bytes(describe(call, i));
 
-    LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
-    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(caller)));
-    LLVMSetCurrentDebugLocation2(builder, NULL);
-    LLVMTypeRef block_type = LLVMArrayType2(LLVMInt8TypeInContext(context), MAX(size_bytes, 1));
-    LLVMValueRef block = LLVMBuildAlloca(builder, block_type, "printf.args");
+    ir_before(ir, call);
+    LLVMValueRef block = ir_variable(ir, LLVMArrayType2(ir->i8, MAX(size_bytes, 1)));
+    ir_rename(block, "printf.args");
     LLVMSetAlignment(block, PRINTF_ARG_ALIGNMENT);
-
-    LLVMPositionBuilderBefore(builder, call);
-    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(call));
-    pack(builder, call, block);
-    LLVMValueRef args[] = {
-        LLVMBuildPointerCast(builder, LLVMGetOperand(call, 0),
-                             LLVMPointerTypeInContext(context, SPACE_CONSTANT), ""),
-        block,
-        LLVMConstInt(LLVMInt32TypeInContext(context), size_bytes, false),
-    };
-    LLVMValueRef lowered = LLVMBuildCall2(builder, LLVMGlobalGetValueType(primitive), primitive,
-                                          args, COUNT(args), "");
+    pack(ir, call, block);
+    LLVMValueRef format = LLVMBuildPointerCast(ir->builder, LLVMGetOperand(call, 0),
+                                               LLVMTypeOf(LLVMGetParam(primitive, 0)), "");
+    LLVMValueRef lowered =
+        ir_call(ir, primitive, (LLVMValueRef[]){format, block, ir_i32(ir, size_bytes)}, 3);
     LLVMSetInstructionCallConv(lowered, LLVMSPIRFUNCCallConv);
     if (LLVMGetFirstUse(call))
         LLVMReplaceAllUsesWith(call, lowered);
@@ -117,32 +100,25 @@ static bool is_proper_call(LLVMValueRef user, LLVMValueRef declaration)
            (!LLVMGetFirstUse(user) || result == LLVMInt32TypeInContext(LLVMGetTypeContext(result)));
 }
 
-static LLVMValueRef declare_primitive(LLVMModuleRef module)
-{
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    LLVMTypeRef int32 = LLVMInt32TypeInContext(context);
-    LLVMTypeRef parameters[] = {LLVMPointerTypeInContext(context, SPACE_CONSTANT),
-                                LLVMPointerTypeInContext(context, 0), int32};
-    LLVMValueRef primitive = LLVMAddFunction(
-        module, "__belay_printf", LLVMFunctionType(int32, parameters, COUNT(parameters), false));
-    LLVMSetFunctionCallConv(primitive, LLVMSPIRFUNCCallConv);
-    return primitive;
-}
-
 void printf_lower(LLVMModuleRef module)
 {
     LLVMValueRef declaration = LLVMGetNamedFunction(module, "printf");
     if (!declaration || !LLVMIsDeclaration(declaration))
         return;
-    LLVMValueRef primitive = declare_primitive(module);
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+    struct ir ir;
+    ir_open(&ir, module);
+    LLVMTypeRef parameters[] = {LLVMPointerTypeInContext(ir.context, SPACE_CONSTANT), ir.ptr,
+                                ir.i32};
+    LLVMValueRef primitive = LLVMAddFunction(
+        module, "__belay_printf", LLVMFunctionType(ir.i32, parameters, COUNT(parameters), false));
+    LLVMSetFunctionCallConv(primitive, LLVMSPIRFUNCCallConv);
     for (LLVMUseRef use = LLVMGetFirstUse(declaration); use;) {
         LLVMValueRef user = LLVMGetUser(use);
         use = LLVMGetNextUse(use);
         if (is_proper_call(user, declaration))
-            lower_call(builder, user, primitive);
+            lower_call(&ir, user, primitive);
     }
-    LLVMDisposeBuilder(builder);
+    ir_close(&ir);
     if (!LLVMGetFirstUse(declaration))
         LLVMDeleteFunction(declaration);
 }

@@ -15,11 +15,6 @@ static const char *const library_prefixes[] = {
     "get_num_groups", "get_group_id", "get_work_dim",
 };
 
-static bool has_prefix(const char *string, const char *prefix)
-{
-    return !strncmp(string, prefix, strlen(prefix));
-}
-
 /* These give the same on every device, and loop bounds and indices are made with them. */
 static bool is_integer_choice(const struct signature *signature)
 {
@@ -38,9 +33,9 @@ static bool is_vendors(const char *symbol)
     struct signature signature;
     if (!mangled_read(symbol, &signature))
         return !strcmp(symbol, "printf") ||
-               (has_prefix(symbol, "_Z") && strstr(symbol, "sub_group_"));
+               (text_has_prefix(symbol, "_Z") && strstr(symbol, "sub_group_"));
     for (size_t i = 0; i < COUNT(library_prefixes); i++)
-        if (has_prefix(signature.name, library_prefixes[i]))
+        if (text_has_prefix(signature.name, library_prefixes[i]))
             return false;
     return !is_integer_choice(&signature);
 }
@@ -60,7 +55,7 @@ bool vendor_is_printf(LLVMValueRef inst)
 bool vendor_read_call(LLVMValueRef inst, struct signature *signature)
 {
     const char *name = primitive_name(inst);
-    if (!has_prefix(name, PREFIX))
+    if (!text_has_prefix(name, PREFIX))
         return false;
     name += strlen(PREFIX);
     char *symbol = text_format("%.*s", (int)strcspn(name, "."), name);
@@ -71,7 +66,7 @@ bool vendor_read_call(LLVMValueRef inst, struct signature *signature)
 
 bool vendor_is_atomic(const struct signature *signature)
 {
-    return has_prefix(signature->name, "atom") && signature->parameters[0].is_pointer;
+    return text_has_prefix(signature->name, "atom") && signature->parameters[0].is_pointer;
 }
 
 bool vendor_is_stand_in(LLVMValueRef access)
@@ -100,7 +95,7 @@ static LLVMValueRef build_stand_in(struct ir *ir, const struct signature *signat
     LLVMTypeRef type =
         LLVMIntTypeInContext(ir->context, 8 * signature->parameters[0].component_bytes);
     LLVMValueRef access =
-        has_prefix(signature->name, "atomic_load")
+        text_has_prefix(signature->name, "atomic_load")
             ? LLVMBuildLoad2(ir->builder, type, pointer, "")
             : LLVMBuildAtomicRMW(ir->builder, LLVMAtomicRMWBinOpXchg, pointer, LLVMConstNull(type),
                                  LLVMAtomicOrderingMonotonic, false);

@@ -60,17 +60,22 @@ static void note_hooks(void)
     }
 }
 
-/* No rule of the table runs for a call that is untracked, so the driver got the kernel as it is. */
-static void note_untracked_launch(const struct call *call)
+/* The driver got the kernel as it is. No rule of the table runs for a call that is untracked. */
+static void note_unfollowed_launch(const struct call *call)
 {
-    if (call->status != CL_SUCCESS || !call->route->is_vendor || !guard_checks_kernels() ||
-        !(call_is(call, API_clEnqueueNDRangeKernel) || call_is(call, API_clEnqueueTask)))
+    bool is_launch = call_is(call, API_clEnqueueNDRangeKernel) || call_is(call, API_clEnqueueTask);
+    bool is_enqueued = call->status == CL_SUCCESS || call->is_syncing;
+    if (!is_launch || !is_enqueued || !call->route->is_vendor || !guard_checks_kernels())
         return;
     struct draft *draft =
         draft_open(KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(), "a kernel runs unchecked");
     draft_label(draft, "enqueued");
-    draft_add(draft, "the call names a handle that Belay does not know, or that has been released");
-    draft_hint(draft, "the check invalid-handle says which");
+    draft_add(draft,
+              call->is_untracked
+                  ? "the call names a handle that Belay does not know, or that has been released"
+                  : "Belay did not see it created, or the driver does not describe it");
+    if (call->is_untracked)
+        draft_hint(draft, "the check invalid-handle says which");
 }
 
 static void note_lost_sight(const struct call *call)
@@ -96,8 +101,8 @@ static void note_lost_sight(const struct call *call)
 void unchecked_note_call(const struct call *call)
 {
     note_hooks();
-    if (call->is_untracked)
-        note_untracked_launch(call);
+    if (call->is_untracked || call->is_launch_unfollowed)
+        note_unfollowed_launch(call);
     note_lost_sight(call);
 }
 
