@@ -1,9 +1,18 @@
 /* The guard as a loader's layer: OPENCL_LAYERS=libbelay.so. */
-#include "entry/layer.h"
 
+#include <CL/cl_layer.h>
 #include <string.h>
 
 #include "entry/route.h"
+
+/* Newer loaders use these two, which cl_layer.h does not have yet. */
+// NOLINTBEGIN(misc-use-internal-linkage): loaders find them by name
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                                 cl_uint *num_entries_ret,
+                                 const cl_icd_dispatch **layer_dispatch_ret,
+                                 const cl_properties *properties);
+cl_int clDeinitLayer(void);
+// NOLINTEND(misc-use-internal-linkage)
 
 enum { SLOT_COUNT = sizeof(cl_icd_dispatch) / sizeof(void *) };
 

@@ -113,7 +113,7 @@ static inline bool guard_times_commands(void)
     return guard.settings->timeline_path || guard.settings->profile;
 }
 
-/* Whether vendor/watchdog.h follows the call's command. */
+/* Whether vendor/watchdog.c follows the call's command. */
 static inline bool call_is_watched(const struct call *call)
 {
     return call->route->is_vendor && guard.settings->kernel_timeout_ns &&

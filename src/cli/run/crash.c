@@ -1,4 +1,6 @@
-#include "cli/run/crash.h"
+/* Reports on processes that die, or are interrupted, inside a vendor's driver. They are made from
+ * the processes' black boxes. */
+#include "cli/run/steps.h"
 
 #include <errno.h>
 #include <inttypes.h>

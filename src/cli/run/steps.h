@@ -2,7 +2,12 @@
 #ifndef BELAY_CLI_RUN_STEPS_H
 #define BELAY_CLI_RUN_STEPS_H
 
+#include <signal.h>
 #include <sys/types.h>
+#include <sys/user.h>
+
+#include "report/blackbox.h"
+#include "report/callsite.h"
 
 /* Checks the options and the variables behind them, and puts the options into the environment,
  * where settings_get() and the program find them. Returns the program's words. A mistake ends the
@@ -33,5 +38,22 @@ void tracer_handle_stop(pid_t thread, int status);
 
 /* Reports the checks that were still under way, as `unchecked` findings of `program`. */
 void unfinished_report(pid_t program);
+
+/* ---- crash.c ---- */
+
+/* What a tracer sees of the thread that takes a fatal signal. */
+struct death {
+    siginfo_t signal;
+    pid_t thread;
+    struct user_regs_struct registers;
+    const struct callsite *stack;
+};
+
+/* Reports driver-crash if a driver is involved. */
+void crash_report_traced(const struct blackbox *box, const struct death *death);
+/* The same for all that have ended with no tracer. The program's is the one known wait status. */
+void crash_report_untraced(pid_t program, int ending);
+
+void crash_describe_interruption(void);
 
 #endif

@@ -10,7 +10,6 @@
 
 #include "base/file.h"
 #include "cli/commands.h"
-#include "cli/run/crash.h"
 #include "cli/run/steps.h"
 
 /* What the program must inherit, as if it had been started directly. */

@@ -11,7 +11,6 @@
 #include "base/file.h"
 #include "base/processor.h"
 #include "base/signals.h"
-#include "cli/run/crash.h"
 #include "cli/run/steps.h"
 #include "report/module.h"
 #include "report/session.h"

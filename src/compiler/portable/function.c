@@ -1,8 +1,7 @@
 /* The kernel's blocks, as labels and gotos. */
 #include "base/alloc.h"
-#include "compiler/portable/loops.h"
-#include "compiler/portable/prelude.h"
 #include "compiler/portable/vendor.h"
+#include "compiler/portable/writer.h"
 
 enum { MAX_BODY_BYTES = 32 << 20 };
 /* What is written twice takes the vendor's compiler twice as long. */

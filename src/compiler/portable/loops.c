@@ -1,4 +1,7 @@
-/* Finds the accesses in a counted, innermost loop that move by equal steps, and a test before the
+/* A loop that is written twice: once without the checks that a test ahead of it makes needless, and
+ * once with them, for when the test fails. Both copies use the same variables.
+ *
+ * Finds the accesses in a counted, innermost loop that move by equal steps, and a test before the
  * loop that they all stay in their objects.
  *
  * A value is `first + slope * u`, wrapping, where u goes from 0 to at most `span`. If the counter's
@@ -9,8 +12,8 @@
 #include <string.h>
 
 #include "compiler/analysis/loop.h"
-#include "compiler/portable/loops.h"
 #include "compiler/portable/vendor.h"
+#include "compiler/portable/writer.h"
 
 /* Each walk holds a pointer in registers. */
 enum { MOST_WALKS = 32, MOST_PARTS = 24 };

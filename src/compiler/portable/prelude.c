@@ -1,4 +1,5 @@
-#include "compiler/portable/prelude.h"
+/* The OpenCL C that precedes every portable kernel. It keeps to OpenCL C 1.1. */
+#include "compiler/portable/writer.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -6,6 +6,7 @@
 #ifndef BELAY_COMPILER_PORTABLE_WRITER_H
 #define BELAY_COMPILER_PORTABLE_WRITER_H
 
+#include "compiler/analysis/cfg.h"
 #include "compiler/ir/ops.h"
 #include "program/portable.h"
 
@@ -100,5 +101,32 @@ void write_declarations(struct writer *writer, struct text *source);
 
 /* function.c */
 void write_source(struct writer *writer, struct text *source);
+
+/* loops.c */
+
+struct walk {
+    LLVMValueRef access;
+    const char *pointer; /* the variable that follows it through the loop */
+};
+
+struct quick_loop {
+    int latch;
+    unsigned length;  /* in instructions */
+    const char *span; /* the value of the uint `span`, which the test uses */
+    struct text test;
+    struct text start, advance; /* statements that set the pointers, and move them on */
+    ARRAY(struct walk) walks;
+};
+
+/* The texts are for the moment when the header's phis are about to take their first values. There
+ * are no walks if the loop is not of a kind that can be tested ahead. */
+void quick_loop_find(struct writer *writer, const struct cfg *cfg, int header,
+                     struct quick_loop *loop);
+void quick_loop_free(struct quick_loop *loop);
+
+/* prelude.c */
+
+/* Only what `body` uses, since some drivers take long over each function. */
+void prelude_write(const char *body, struct text *source);
 
 #endif

@@ -9,7 +9,7 @@
 #include "guard/host/backing.h"
 #include "guard/host/pointer.h"
 #include "guard/host/transfer.h"
-#include "guard/objects/image.h"
+#include "guard/objects/mem.h"
 #include "guard/objects/query.h"
 #include "guard/objects/svm.h"
 #include "guard/order/access.h"
@@ -18,9 +18,8 @@
 #include "guard/order/mapping.h"
 #include "guard/order/poll.h"
 #include "guard/vendor/build.h"
-#include "guard/vendor/enqueue.h"
 #include "guard/vendor/events.h"
-#include "guard/vendor/fork.h"
+#include "guard/vendor/steps.h"
 
 /* A number of dimensions that is out of range is the driver's to refuse, before it reads any. */
 #define DIMENSIONS(work_dim) ((work_dim) <= 3 ? (work_dim) : 0)

@@ -3,7 +3,7 @@
 #include "guard/draft.h"
 #include "guard/host/region.h"
 #include "guard/host/transfer.h"
-#include "guard/objects/image.h"
+#include "guard/objects/mem.h"
 #include "guard/probe.h"
 
 /* With CL_MEM_EXT_HOST_PTR_QCOM or CL_MEM_EXT_PTR_XILINX, say, `host_ptr` is a description. */

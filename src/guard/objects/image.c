@@ -1,4 +1,5 @@
-#include "guard/objects/image.h"
+/* The geometry of images. */
+#include "guard/objects/mem.h"
 
 #include "program/image_format.h"
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "guard/objects/image.h"
-
 static const cl_mem_flags device_access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
 
 void mem_describe(struct guarded_mem *mem, cl_mem_flags flags, size_t size_bytes)

@@ -21,7 +21,7 @@ struct guarded_queue {
     unsigned gated_count;
     size_t unmarked_count;    /* commands of the backlog that come after `marked_through` */
     uint64_t marked_through;  /* the latest command number before the backlog's latest marker */
-    unsigned gpu_generation;  /* see vendor/fork.h; 0 unless it is on a vendor's GPU */
+    unsigned gpu_generation;  /* see vendor/fork.c; 0 unless it is on a vendor's GPU */
     uint64_t flushed_through; /* the latest command number that the program has flushed */
     uint64_t busy_in_look;    /* for walks over all commands */
     bool has_failed_launch;   /* on a vendor's device, and no blocking call has said so yet */

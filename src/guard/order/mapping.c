@@ -4,7 +4,6 @@
 #include "guard/draft.h"
 #include "guard/host/region.h"
 #include "guard/host/transfer.h"
-#include "guard/order/margin.h"
 
 struct mapping {
     struct interval of_mem, of_root, of_drivers;

@@ -20,4 +20,17 @@ void mapping_note_death(struct record *object);
 /* Reports an access to memory that the host has mapped. */
 void mapping_check_use(const struct access *access);
 
+/* ---- margin.c ---- */
+
+struct margins;
+
+/* After the driver has mapped `box` of `root` at `pointer`, and before the guard has recorded that.
+ * NULL if there is nothing to watch. Release the result with free(). */
+struct margins *margins_create(const struct call *call, const struct guarded_mem *root,
+                               struct box box, char *pointer);
+
+/* Reports a change, before the unmap counts as a use of `root`. Accepts NULL. */
+void margins_check(const struct margins *margins, const struct guarded_mem *root,
+                   const struct callsite *mapped);
+
 #endif

@@ -1,4 +1,7 @@
-#include "guard/order/margin.h"
+/* The bytes on either side of a region that is mapped for writing. The program has the driver's own
+ * pointer, so an overrun shows as a change in them. They are watched only where nothing else can
+ * change them. */
+#include "guard/order/mapping.h"
 
 #include <string.h>
 

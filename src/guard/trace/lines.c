@@ -1,4 +1,6 @@
-#include "guard/trace/lines.h"
+/* The lines of --trace. A call, or a short cycle of calls, that repeats is written once and then
+ * counted. */
+#include "guard/trace/outputs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

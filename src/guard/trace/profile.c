@@ -1,4 +1,5 @@
-#include "guard/trace/profile.h"
+/* --profile: a table of time by kernel and by kind of transfer. */
+#include "guard/trace/outputs.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,4 +1,5 @@
-#include "guard/trace/timeline.h"
+/* --timeline: calls and commands in the Trace Event Format, which Perfetto opens. */
+#include "guard/trace/outputs.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,11 +1,10 @@
-#include "guard/trace/timing.h"
+/* When each command ran, by the driver's own account. */
+#include "guard/trace/outputs.h"
 
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "guard/trace/profile.h"
-#include "guard/trace/timeline.h"
 #include "guard/trace/words.h"
 #include "guard/vendor/events.h"
 

@@ -3,10 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "guard/trace/lines.h"
-#include "guard/trace/profile.h"
-#include "guard/trace/timeline.h"
-#include "guard/trace/timing.h"
+#include "guard/trace/outputs.h"
 #include "guard/trace/words.h"
 
 /* Once it has, nothing may be held back: destructors that run later make calls too. */
