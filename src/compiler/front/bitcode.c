@@ -37,22 +37,45 @@ LLVMModuleRef bitcode_read(LLVMContextRef context, const void *bitcode, size_t s
     return has_failed ? NULL : module;
 }
 
-/* LLVM's linker takes what is external, and reads an internal function only when that is used. */
-LLVMModuleRef bitcode_read_part(LLVMContextRef context, const void *bitcode, size_t size_bytes,
-                                const char *root)
+static LLVMModuleRef read_lazily(LLVMContextRef context, const void *bitcode, size_t size_bytes)
 {
     LLVMMemoryBufferRef buffer =
         LLVMCreateMemoryBufferWithMemoryRange(bitcode, size_bytes, "program", false);
-    LLVMModuleRef whole = NULL;
-    if (LLVMGetBitcodeModuleInContext2(context, buffer, &whole))
+    LLVMModuleRef module = NULL;
+    return LLVMGetBitcodeModuleInContext2(context, buffer, &module) ? NULL : module;
+}
+
+/* LLVM's linker takes what is external, and reads any other function only when that is used. */
+static LLVMModuleRef take_used(LLVMModuleRef whole)
+{
+    LLVMModuleRef part = LLVMModuleCreateWithNameInContext("program", LLVMGetModuleContext(whole));
+    return LLVMLinkModules2(part, whole) ? NULL : part;
+}
+
+LLVMModuleRef bitcode_read_part(LLVMContextRef context, const void *bitcode, size_t size_bytes,
+                                const char *root)
+{
+    LLVMModuleRef whole = read_lazily(context, bitcode, size_bytes);
+    if (!whole)
         return NULL;
     FOR_EACH_FUNCTION(fn, whole)
         if (!LLVMIsDeclaration(fn))
             LLVMSetLinkage(fn, strcmp(ir_name(fn), root) == 0 ? LLVMExternalLinkage
                                                               : LLVMInternalLinkage);
     linkage_choose(whole);
-    LLVMModuleRef part = LLVMModuleCreateWithNameInContext("program", context);
-    return LLVMLinkModules2(part, whole) ? NULL : part;
+    return take_used(whole);
+}
+
+LLVMModuleRef bitcode_read_reachable(LLVMContextRef context, const void *bitcode, size_t size_bytes)
+{
+    LLVMModuleRef whole = read_lazily(context, bitcode, size_bytes);
+    if (!whole)
+        return NULL;
+    FOR_EACH_FUNCTION(fn, whole)
+        if (!LLVMIsDeclaration(fn) && !bitcode_is_kernel(fn) &&
+            LLVMGetLinkage(fn) == LLVMExternalLinkage)
+            LLVMSetLinkage(fn, LLVMLinkOnceODRLinkage);
+    return take_used(whole);
 }
 
 void bitcode_write(LLVMModuleRef module, struct text *out)

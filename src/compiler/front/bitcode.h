@@ -15,6 +15,9 @@ LLVMModuleRef bitcode_read(LLVMContextRef context, const void *bitcode, size_t s
  * root. */
 LLVMModuleRef bitcode_read_part(LLVMContextRef context, const void *bitcode, size_t size_bytes,
                                 const char *root);
+/* Likewise those that any kernel reaches, but every linkage is fit for further linking. */
+LLVMModuleRef bitcode_read_reachable(LLVMContextRef context, const void *bitcode,
+                                     size_t size_bytes);
 void bitcode_write(LLVMModuleRef module, struct text *out);
 
 bool bitcode_is_kernel(LLVMValueRef fn);

@@ -19,6 +19,8 @@ static bool finish(struct job *job, LLVMModuleRef module, enum program_type type
                    struct draft *draft)
 {
     struct text bitcode = {0}, *body = &draft->body;
+    if (type == PROGRAM_EXECUTABLE)
+        bitcode_drop_unreachable(module);
     bitcode_write(module, &bitcode);
     record_put_record(body, CONTAINER_BITCODE, &bitcode);
     record_put_number(body, CONTAINER_TYPE, type);
@@ -110,13 +112,17 @@ static void adopt_files(const struct input *input, LLVMModuleRef module, struct 
     }
 }
 
-/* A context shares equal metadata between its modules, so files are renamed in one of their own. */
+/* A context shares equal metadata between its modules, so the files of all inputs but the first are
+ * renamed in one of their own. */
 static LLVMModuleRef read_input(struct job *job, struct bytes body, struct bytes sources,
-                                struct draft *draft)
+                                struct draft *draft, bool is_first)
 {
     struct bytes stored = record_get(body, CONTAINER_BITCODE);
-    LLVMContextRef scratch = bitcode_create_context(&job->log);
-    LLVMModuleRef module = bitcode_read(scratch, stored.data, stored.size);
+    bool is_whole_program =
+        !(draft->flags & OPTION_CREATE_LIBRARY) && record_count(job->request, REQUEST_BINARY) == 1;
+    LLVMContextRef context = is_first ? job->context : bitcode_create_context(&job->log);
+    LLVMModuleRef module = (is_whole_program ? bitcode_read_reachable
+                                             : bitcode_read)(context, stored.data, stored.size);
     if (!module)
         return NULL;
     struct input input = {.body = body};
@@ -124,9 +130,11 @@ static LLVMModuleRef read_input(struct job *job, struct bytes body, struct bytes
     add_unknown_files(module, &input.sources);
     adopt_files(&input, module, draft);
     text_free(&input.sources);
+    if (is_first)
+        return module;
     struct text bitcode = {0};
     bitcode_write(module, &bitcode);
-    LLVMContextDispose(scratch);
+    LLVMContextDispose(context);
     module = bitcode_read(job->context, bitcode.bytes, bitcode.length);
     text_free(&bitcode);
     return module;
@@ -156,8 +164,8 @@ bool job_link(struct job *job)
             draft.flags |= OPTION_UNOPTIMISED;
         if (record_get_number(container_body(input), CONTAINER_IS_FOR_DEBUGGING))
             draft.flags |= OPTION_DEBUG;
-        LLVMModuleRef module =
-            read_input(job, container_body(input), record_get(rest, REQUEST_SOURCES), &draft);
+        LLVMModuleRef module = read_input(job, container_body(input),
+                                          record_get(rest, REQUEST_SOURCES), &draft, !linked);
         program_destroy(input);
         if (!module)
             return false;

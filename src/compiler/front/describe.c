@@ -128,7 +128,6 @@ static void analyse(LLVMModuleRef module)
 bool describe_program(LLVMModuleRef module, struct text *body, struct text *log)
 {
     record_put_number(body, CONTAINER_GLOBAL_BYTES, global_variable_bytes(module));
-    bitcode_drop_unreachable(module);
     if (!library_link(module, log))
         return false;
     analyse(module);
