@@ -48,6 +48,25 @@ static void names_missing_and_doubled_functions(void **state)
     join(compile(leaf), compile(leaf), NULL, "'g': symbol multiply defined");
 }
 
+static void names_a_call_that_does_not_match_its_definition(void **state)
+{
+    (void)state;
+    join(compile(caller), compile("float f(float x, float y) { return x * y; }"), NULL,
+         "program.cl:1:49: error: this call of 'f' does not match its definition");
+}
+
+static void keeps_what_kernels_reach_of_a_lone_object(void **state)
+{
+    (void)state;
+    struct program *program =
+        join(compile("int nowhere(int); int unused(int x) { return nowhere(x); }\n"
+                     "int f(int x) { return get_local_id(0); }\n"
+                     "kernel void k(global int *a) { *a = f(*a); }"),
+             NULL, NULL, NULL);
+    assert_true(program->kernels->sees_groups);
+    program_destroy(program);
+}
+
 static void lets_objects_share_an_inline_function(void **state)
 {
     (void)state;
@@ -62,6 +81,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(links_objects_and_libraries),
         SCRATCH_TEST(names_missing_and_doubled_functions),
+        SCRATCH_TEST(names_a_call_that_does_not_match_its_definition),
+        SCRATCH_TEST(keeps_what_kernels_reach_of_a_lone_object),
         SCRATCH_TEST(lets_objects_share_an_inline_function),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

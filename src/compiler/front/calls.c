@@ -92,6 +92,9 @@ static bool add_call(struct call_graph *graph, struct summary *caller, LLVMValue
         return refuse(graph, call,
                       LLVMIsAInlineAsm(fn) ? "inline assembly is not supported\n"
                                            : "calls through pointers are not supported\n");
+    if (LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(fn))
+        return refuse(graph, call, "this call of '%s' does not match its definition\n",
+                      ir_name(fn));
     if (LLVMIsDeclaration(fn)) {
         caller->traits |= traits_of_primitive(call, ir_name(fn));
         return true;
