@@ -12,6 +12,7 @@ void pass_flatten(struct unit *unit);
 void pass_inline_routines(struct unit *unit);
 void pass_narrow_vector_stores(struct unit *unit);
 void pass_split_private(struct unit *unit);
+void pass_settle_rounding(struct unit *unit);
 void pass_bind_objects(struct unit *unit);
 void pass_lower_copies(struct unit *unit);
 

@@ -4,6 +4,7 @@
  * promises that a faulty program could break are dropped.
  * Needs: Clang's IR, with the library linked. Keeps: the control-flow graph. */
 
+#include "compiler/edit/fast_math.h"
 #include "compiler/ir/routine.h"
 #include "compiler/prepare/passes.h"
 
@@ -55,58 +56,6 @@ static bool has_poison_switch(LLVMValueRef inst)
            ir_is_intrinsic(inst, "llvm.abs");
 }
 
-/* Builds a floating-point instruction again, without its flags. NULL for a call that is to be
- * inlined, which loses them then. */
-static LLVMValueRef build_without_flags(struct ir *ir, LLVMValueRef inst)
-{
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
-    LLVMValueRef in[3] = {0}, built;
-    unsigned count = ir_operand_count(inst);
-    for (unsigned i = 0; i < MIN(count, COUNT(in)); i++)
-        in[i] = LLVMGetOperand(inst, i);
-    switch (opcode) {
-    case LLVMCall:
-        if ((!LLVMIsAIntrinsicInst(inst) && !is_routine(LLVMGetCalledValue(inst))) ||
-            count > COUNT(in))
-            return NULL;
-        built = ir_call(ir, LLVMGetCalledValue(inst), in, count);
-        LLVMSetInstructionCallConv(built, LLVMGetInstructionCallConv(inst));
-        return built;
-    case LLVMPHI:
-        built = LLVMBuildPhi(ir->builder, LLVMTypeOf(inst), "");
-        for (unsigned i = 0; i < count; i++)
-            ir_add_incoming(built, LLVMGetIncomingValue(inst, i), LLVMGetIncomingBlock(inst, i));
-        return built;
-    case LLVMSelect:
-        return ir_select(ir, in[0], in[1], in[2]);
-    case LLVMFCmp:
-        return LLVMBuildFCmp(ir->builder, LLVMGetFCmpPredicate(inst), in[0], in[1], "");
-    case LLVMFNeg:
-        return LLVMBuildFNeg(ir->builder, in[0], "");
-    default:
-        return LLVMIsACastInst(inst)
-                   ? LLVMBuildCast(ir->builder, opcode, in[0], LLVMTypeOf(inst), "")
-                   : ir_binary(ir, opcode, in[0], in[1]);
-    }
-}
-
-/* Programs that are built with fast maths still start a search for a minimum at INFINITY. LLVM's C
- * API can only add flags, so the instruction is replaced. */
-static void allow_all_numbers(struct ir *ir, LLVMValueRef inst)
-{
-    LLVMFastMathFlags flags = LLVMGetFastMathFlags(inst),
-                      finite = LLVMFastMathNoNaNs | LLVMFastMathNoInfs;
-    if (!(flags & finite))
-        return;
-    ir_before(ir, inst);
-    LLVMValueRef plain = build_without_flags(ir, inst);
-    if (!plain)
-        return;
-    if (LLVMIsAInstruction(plain))
-        LLVMSetFastMathFlags(plain, flags & ~finite);
-    ir_replace(inst, plain);
-}
-
 static void remove_poison(struct ir *ir, LLVMValueRef inst)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
@@ -119,8 +68,8 @@ static void remove_poison(struct ir *ir, LLVMValueRef inst)
         mask_shift_count(ir, inst);
     if (has_poison_switch(inst))
         LLVMSetOperand(inst, 1, ir_int(ir->i1, 0));
-    if (LLVMCanValueUseFastMathFlags(inst))
-        allow_all_numbers(ir, inst);
+    /* Programs that are built with fast maths still start a search for a minimum at INFINITY. */
+    fast_math_drop(ir, inst, LLVMFastMathNoNaNs | LLVMFastMathNoInfs);
 }
 
 void pass_remove_poison(struct unit *unit)

@@ -49,6 +49,7 @@ struct architecture {
     const char *base_cpu, *added_features;
     const char *const *llvm_options; /* ends with NULL */
     void (*initialise)(void);
+    bool (*fuses)(const struct unit *unit); /* a product and a sum, in one instruction */
     /* For the function through which a kernel calls the host: see native/host.c. The first may
      * build instructions before the call. */
     void (*leave_vector_code)(const struct unit *unit, LLVMBuilderRef builder);

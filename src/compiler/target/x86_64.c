@@ -68,6 +68,13 @@ static void initialise(void)
     LLVMInitializeX86AsmPrinter();
 }
 
+/* Belay takes FMA to be part of AVX2. Scalar code uses all that the CPU has. */
+static bool has_avx2(const struct unit *unit)
+{
+    enum simd simd = unit->variant.simd;
+    return (simd == SIMD_OFF ? variant_resolve_simd(SIMD_AUTO) : simd) >= SIMD_AVX2;
+}
+
 /* The host's SSE code runs slowly while the upper halves of the registers are in use. */
 static void leave_vector_code(const struct unit *unit, LLVMBuilderRef builder)
 {
@@ -95,6 +102,7 @@ const struct architecture *target_architecture(void)
         .added_features = ",+fast-gather", /* LLVM's alternative is a branch for each lane */
         .llvm_options = llvm_options,
         .initialise = initialise,
+        .fuses = has_avx2,
         .leave_vector_code = leave_vector_code,
         .keeps_registers_attribute = "no_caller_saved_registers",
         /* LLVM would clear the upper halves of the registers that it has just restored. */

@@ -110,9 +110,6 @@ static bool is_reduction(LLVMValueRef phi, LLVMValueRef next)
     FOR_EACH_USE(use, next)
         if (!LLVMIsAPHINode(LLVMGetUser(use)))
             return false;
-    if (LLVMCanValueUseFastMathFlags(next))
-        return (opcode == LLVMFAdd || ir_is_intrinsic(next, "llvm.fmuladd")) &&
-               (LLVMGetFastMathFlags(next) & LLVMFastMathAllowReassoc);
     return opcode == LLVMAdd || opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor ||
            ir_is_intrinsic(next, "llvm.smin") || ir_is_intrinsic(next, "llvm.smax") ||
            ir_is_intrinsic(next, "llvm.umin") || ir_is_intrinsic(next, "llvm.umax");

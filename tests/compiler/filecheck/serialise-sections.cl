@@ -1,6 +1,6 @@
 // A section holds a lock from its first try to its release, and leaves the work before it alone.
 // RUN: LOCK until=serialise_sections options=-DWAIT=while(atomic_xchg(flag,1));
-// LOCK: @llvm.fmuladd
+// LOCK: @llvm.fma
 // LOCK: @belay.atomic
 // LOCK: @belay.atomic
 // LOCK: @belay.atomic

@@ -1,0 +1,132 @@
+/* Decides, once, every rounding that the program leaves open, and takes the freedom away. Left to
+ * LLVM, each would depend on what is constant, unrolled or vectorised, and so on the variant; but a
+ * kernel's variants take turns, and must give the same results.
+ *
+ * A product is fused with the sum that uses it where the CPU can do that. Under fast maths, a
+ * divisor that is constant or shared becomes a reciprocal. Nothing is reassociated.
+ * Needs: SSA form, and nothing yet of the variant's. Keeps: the control-flow graph. */
+#include <string.h>
+
+#include "compiler/edit/fast_math.h"
+#include "compiler/prepare/passes.h"
+#include "compiler/target/target.h"
+
+static const char *const loose_attributes[] = {"approx-func-fp-math",     "less-precise-fpmad",
+                                               "no-infs-fp-math",         "no-nans-fp-math",
+                                               "no-signed-zeros-fp-math", "unsafe-fp-math"};
+
+static bool allows(LLVMValueRef inst, LLVMOpcode opcode, LLVMFastMathFlags flag)
+{
+    return ir_opcode(inst) == opcode && (LLVMGetFastMathFlags(inst) & flag);
+}
+
+static bool can_fuse(const struct unit *unit, LLVMValueRef inst)
+{
+    return target_architecture()->fuses(unit) &&
+           LLVMGetTypeKind(ir_component_type(LLVMTypeOf(inst), 0)) != LLVMHalfTypeKind;
+}
+
+static void lower_multiply_add(struct unit *unit, LLVMValueRef call)
+{
+    struct ir *ir = &unit->ir;
+    LLVMValueRef in[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), LLVMGetOperand(call, 2)};
+    ir_before(ir, call);
+    ir_replace(call, can_fuse(unit, call)
+                         ? ir_intrinsic(ir, "llvm.fma", in, COUNT(in))
+                         : ir_binary(ir, LLVMFAdd, ir_binary(ir, LLVMFMul, in[0], in[1]), in[2]));
+}
+
+static void fuse_product(struct ir *ir, LLVMValueRef sum)
+{
+    for (unsigned side = 0; side < 2; side++) {
+        LLVMValueRef product = LLVMGetOperand(sum, side);
+        if (!allows(product, LLVMFMul, LLVMFastMathAllowContract) || !ir_has_one_use(product) ||
+            LLVMGetInstructionParent(product) != LLVMGetInstructionParent(sum))
+            continue;
+        LLVMValueRef in[] = {LLVMGetOperand(product, 0), LLVMGetOperand(product, 1),
+                             LLVMGetOperand(sum, !side)};
+        ir_before(ir, sum);
+        if (ir_opcode(sum) == LLVMFSub)
+            in[side ? 0 : 2] = LLVMBuildFNeg(ir->builder, in[side ? 0 : 2], "");
+        ir_replace(sum, ir_intrinsic(ir, "llvm.fma", in, COUNT(in)));
+        LLVMInstructionEraseFromParent(product);
+        return;
+    }
+}
+
+static bool is_loose_division(LLVMValueRef inst)
+{
+    return allows(inst, LLVMFDiv, LLVMFastMathAllowReciprocal);
+}
+
+static LLVMValueRef one_of(struct ir *ir, LLVMTypeRef type)
+{
+    LLVMTypeRef bytes =
+        ir_is_vector(type) ? LLVMVectorType(ir->i8, LLVMGetVectorSize(type)) : ir->i8;
+    return LLVMBuildUIToFP(ir->builder, ir_int(bytes, 1), type, "");
+}
+
+/* OpenCL allows this only so far from 1 that the reciprocal is a normal number. */
+static bool is_moderate_constant(LLVMValueRef value)
+{
+    static const double limit = 0x1p62;
+    LLVMBool is_rounded;
+    double number = LLVMIsAConstantFP(value) ? LLVMConstRealGetDouble(value, &is_rounded) : 0;
+    return number * number >= 1 / (limit * limit) && number * number <= limit * limit;
+}
+
+/* Later passes merge the copies of a reciprocal. */
+static void use_reciprocals(struct ir *ir, LLVMValueRef fn)
+{
+    struct map divisions = {0}; /* how many each divisor has */
+    FOR_EACH_INST(inst, fn)
+        if (is_loose_division(inst)) {
+            LLVMValueRef divisor = LLVMGetOperand(inst, 1);
+            map_put(&divisions, divisor, (void *)((uintptr_t)map_get(&divisions, divisor) + 1));
+        }
+    value_list chosen = {0};
+    FOR_EACH_INST(inst, fn) {
+        LLVMValueRef divisor = is_loose_division(inst) ? LLVMGetOperand(inst, 1) : NULL;
+        if (divisor &&
+            LLVMGetTypeKind(ir_component_type(LLVMTypeOf(inst), 0)) != LLVMHalfTypeKind &&
+            (LLVMIsConstant(divisor) ? is_moderate_constant(divisor)
+                                     : (uintptr_t)map_get(&divisions, divisor) > 1))
+            ARRAY_PUSH(&chosen, inst);
+    }
+    ARRAY_FOR_EACH(division, &chosen) {
+        ir_before(ir, *division);
+        LLVMValueRef reciprocal = ir_binary(ir, LLVMFDiv, one_of(ir, LLVMTypeOf(*division)),
+                                            LLVMGetOperand(*division, 1));
+        LLVMValueRef product = ir_binary(ir, LLVMFMul, LLVMGetOperand(*division, 0), reciprocal);
+        if (LLVMIsAInstruction(product))
+            LLVMSetFastMathFlags(product, LLVMGetFastMathFlags(*division));
+        ir_replace(*division, product);
+    }
+    ARRAY_FREE(&chosen);
+    map_free(&divisions);
+}
+
+static void settle(struct unit *unit, LLVMValueRef fn)
+{
+    use_reciprocals(&unit->ir, fn);
+    FOR_EACH_INST(inst, fn)
+        if (ir_is_intrinsic(inst, "llvm.fmuladd"))
+            lower_multiply_add(unit, inst);
+        else if ((allows(inst, LLVMFAdd, LLVMFastMathAllowContract) ||
+                  allows(inst, LLVMFSub, LLVMFastMathAllowContract)) &&
+                 can_fuse(unit, inst))
+            fuse_product(&unit->ir, inst);
+    FOR_EACH_INST(inst, fn)
+        fast_math_drop(&unit->ir, inst, LLVMFastMathAll);
+    for (size_t i = 0; i < COUNT(loose_attributes); i++)
+        LLVMRemoveStringAttributeAtIndex(fn, (unsigned)LLVMAttributeFunctionIndex,
+                                         loose_attributes[i],
+                                         (unsigned)strlen(loose_attributes[i]));
+}
+
+void pass_settle_rounding(struct unit *unit)
+{
+    FOR_EACH_FUNCTION(fn, unit->ir.module)
+        if (!LLVMIsDeclaration(fn))
+            settle(unit, fn);
+}
