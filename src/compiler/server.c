@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -18,7 +20,7 @@
 #include "compiler/front/tool.h"
 #include "program/limits.h"
 
-enum { LINGER_MS = 2000 };
+enum { LINGER_MS = 2000, REAP_MS = 250, PATIENCE_MS = LIMIT_COMPILE_SECONDS * 1000 };
 
 static uint64_t ms_from_now(uint64_t duration_ms)
 {
@@ -53,6 +55,8 @@ static _Noreturn void work(struct bytes request, int socket, int errors)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(errors, STDERR_FILENO);
     resources_limit();
+    if (record_get_number(request, REQUEST_IS_IDLE))
+        sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
     struct job job = {.request = request};
     bool is_ok = run_job(&job);
     record_put_number(&job.reply, REPLY_IS_OK, is_ok);
@@ -109,34 +113,52 @@ static enum outcome supervise(int client, struct bytes request, int errors, stru
     return outcome;
 }
 
-static bool answer(int client, struct bytes request)
+static _Noreturn void answer(int client)
 {
+    struct text request = {0}, log = {0}, reply = {0};
+    if (!protocol_receive(client, &request, ms_from_now(PATIENCE_MS)))
+        _exit(EXIT_SUCCESS);
     int errors = fd_from_bytes("errors", "", 0);
-    struct text log = {0};
-    enum outcome outcome = supervise(client, request, errors, &log);
+    enum outcome outcome = supervise(client, bytes_of_text(&request), errors, &log);
     if (outcome == OUTCOME_DIED || outcome == OUTCOME_TOO_SLOW) {
-        struct text reply = {0};
         record_put(&reply, REPLY_LOG, bytes_of_text(&log));
         protocol_send(client, bytes_of_text(&reply), ms_from_now(LINGER_MS));
-        text_free(&reply);
     }
-    text_free(&log);
-    close(errors);
-    return outcome != OUTCOME_ABANDONED;
+    _exit(EXIT_SUCCESS);
+}
+
+static void accept_client(int socket, int client)
+{
+    pid_t supervisor = fork();
+    if (supervisor == 0) {
+        dup2(STDOUT_FILENO, socket);
+        answer(client);
+    }
+    close(client);
+}
+
+/* Reaps those that have ended. */
+static bool has_children(void)
+{
+    pid_t ended;
+    do
+        ended = waitpid(-1, NULL, WNOHANG);
+    while (ended > 0);
+    return ended == 0;
 }
 
 void server_run(int socket)
 {
     alloc_on_failure(die_of_exhaustion);
     /* The first request is on its way, however busy the machine is. */
-    uint64_t patience_ms = LIMIT_COMPILE_SECONDS * UINT64_C(1000);
-    for (uint64_t wait_ms = patience_ms; fd_await(socket, POLLIN, ms_from_now(wait_ms));
-         wait_ms = LINGER_MS) {
-        struct text request = {0};
-        bool is_answered = protocol_receive(socket, &request, ms_from_now(patience_ms)) &&
-                           answer(socket, bytes_of_text(&request));
-        text_free(&request);
-        if (!is_answered)
+    for (uint64_t leave_ns = ms_from_now(PATIENCE_MS); clock_now_ns() < leave_ns;) {
+        int client = -1;
+        bool is_knocked = fd_await(socket, POLLIN, ms_from_now(REAP_MS));
+        if (is_knocked && !protocol_receive_knock(socket, &client))
             return;
+        if (client >= 0)
+            accept_client(socket, client);
+        if (has_children() || is_knocked)
+            leave_ns = ms_from_now(LINGER_MS);
     }
 }

@@ -1,43 +1,40 @@
 #include "cpu/executable.h"
 
-#include <pthread.h>
-#include <string.h>
-
 #include "base/alloc.h"
-#include "base/array.h"
-#include "base/clock.h"
-#include "base/fork.h"
+#include "cpu/codes.h"
+#include "cpu/grouping.h"
+#include "cpu/machine.h"
 #include "cpu/specialise.h"
-#include "program/native.h"
+#include "program/client.h"
 
-/* Each variant costs a compilation, which a program that sweeps through sizes must not pay at every
- * launch. So after the first few, a launch gets one of its own only if it is large, or once general
- * code has run for as long as a compilation takes. */
-enum { FREE_VARIANTS = 5, LARGE_VARIANTS = 24, MAX_VARIANTS = 64, LARGE_LAUNCH_ITEMS = 1 << 18 };
-enum { MIN_COMPILE_NS = 50 * 1000 * 1000 }; /* the cache may have answered the last one */
-/* A kernel that takes seconds to compile has only its first variant for free. Its size tells, since
- * the time would differ from run to run, and with it the variants that the cache is asked for. */
-enum { COSTLY_CODE_BYTES = 256 << 10, COMPILE_NS_PER_BYTE = 4000 };
-
-struct kernel_code {
-    struct variant variant;
-    struct native *native;
-    const struct abi_kernel *kernel;
+enum {
+    MAX_VARIANTS = 256, /* with those that are only wished for */
+    MAX_GUESSES = 8,    /* for one program, which may have hundreds of unused kernels */
+    /* Programs time a kernel from its second launch on, so the first few shapes wait for their own
+     * code if that comes quickly. A program with more of them is likely to sweep through many. */
+    AWAITED_VARIANTS = 3,
 };
+static const double quick_compile_ns = 150e6;
 
-struct kernel_codes {
-    struct long_lock lock; /* held while compiling */
-    ARRAY(struct kernel_code) codes;
-    uint64_t compile_ns, code_bytes; /* of the last one */
-    _Atomic uint64_t general_ns;     /* since the last compilation */
+/* How long a compilation takes is told from the size of the code, which the cache keeps too. */
+static const double compile_start_ns = 30e6, compile_ns_per_byte = 3000;
+/* Any code will do for a launch that takes less. */
+static const double light_launch_ns = 10e3;
+/* Until a launch of the kernel has been timed. */
+static const double straight_item_ns = 0.5, looping_item_ns = 100;
+
+struct kernel_state {
+    struct kernel_codes codes;
+    _Atomic double item_ns; /* in the last launch that was timed, or 0 */
+    atomic_bool is_guessed;
 };
 
 struct executable {
     const struct program *program;
-    pthread_mutex_t variables_lock;
-    bool has_variables;
-    ARRAY(uint8_t *) variables;
-    struct kernel_codes kernels[];
+    struct variables variables;
+    atomic_uint guess_count;
+    atomic_bool was_launched;
+    struct kernel_state kernels[];
 };
 
 struct executable *executable_create(const struct program *program)
@@ -47,27 +44,23 @@ struct executable *executable_create(const struct program *program)
     if (!executable)
         return NULL;
     executable->program = program;
-    pthread_mutex_init(&executable->variables_lock, NULL);
+    for (unsigned i = 0; i < program->kernel_count; i++) {
+        struct kernel_codes *codes = &executable->kernels[i].codes;
+        codes->program = program;
+        codes->kernel = &program->kernels[i];
+        codes->variables = &executable->variables;
+        list_init(&codes->waits);
+    }
     return executable;
-}
-
-static void free_variables(struct executable *executable)
-{
-    ARRAY_FOR_EACH(variable, &executable->variables)
-        free(*variable);
-    ARRAY_FREE(&executable->variables);
 }
 
 void executable_destroy(struct executable *executable)
 {
     if (!executable)
         return;
-    for (unsigned i = 0; i < executable->program->kernel_count; i++) {
-        ARRAY_FOR_EACH(code, &executable->kernels[i].codes)
-            native_destroy(code->native);
-        ARRAY_FREE(&executable->kernels[i].codes);
-    }
-    free_variables(executable);
+    for (unsigned i = 0; i < executable->program->kernel_count; i++)
+        codes_free(&executable->kernels[i].codes);
+    variables_free(&executable->variables);
     free(executable);
 }
 
@@ -78,138 +71,181 @@ const struct program *executable_program(const struct executable *executable)
 
 uint8_t *executable_variable(const struct executable *executable, size_t index)
 {
-    return executable->variables.items[index];
+    return executable->variables.copies.items[index];
 }
 
-/* An initial value that points at a variable in the shared object must point at our copy of it. */
-static void relocate(const struct executable *executable, const struct abi_kernel *kernel,
-                     uint8_t *word)
+static struct kernel_state *state_of(struct executable *executable,
+                                     const struct kernel_info *kernel)
 {
-    uintptr_t address;
-    memcpy(&address, word, sizeof address);
-    size_t index = 0;
-    for (size_t i = 0; address && i < kernel->object_count; i++) {
-        const struct abi_object *object = &kernel->objects[i];
-        if (object->home != HOME_PROGRAM)
+    return &executable->kernels[kernel - executable->program->kernels];
+}
+
+/* ---- Estimates ---- */
+
+/* A vector takes as long whether or not it is full. */
+static double padded_items(const struct launch_request *request)
+{
+    return MAX(launch_item_count(request), 4 * launch_sub_group_width(request->kernel));
+}
+
+void executable_note_time(const struct launch_request *request, uint64_t busy_ns)
+{
+    atomic_store_explicit(&state_of(request->executable, request->kernel)->item_ns,
+                          (double)busy_ns / padded_items(request), memory_order_relaxed);
+}
+
+/* Summed over its threads. */
+static double expected_run_ns(const struct launch_request *request)
+{
+    double item_ns = state_of(request->executable, request->kernel)->item_ns;
+    if (item_ns == 0)
+        item_ns = request->kernel->may_loop ? looping_item_ns : straight_item_ns;
+    return item_ns * padded_items(request);
+}
+
+static double expected_compile_ns(const struct kernel_codes *codes)
+{
+    return compile_start_ns + (double)codes->most_bytes * compile_ns_per_byte;
+}
+
+static bool is_light(const struct launch_request *request)
+{
+    return expected_run_ns(request) < light_launch_ns;
+}
+
+/* ---- Guesses ---- */
+
+/* Without its formats and samplers, an image read has the code for every one. */
+static bool has_images(const struct kernel_info *kernel)
+{
+    for (unsigned i = 0; i < kernel->arg_count; i++)
+        if (kernel->args[i].arg_class == ARG_IMAGE)
+            return true;
+    return false;
+}
+
+/* If the compiler is not running, the cache had the program, and likely has what it launches. */
+void executable_expect(struct executable *executable, const struct kernel_info *kernel)
+{
+    struct kernel_state *state = state_of(executable, kernel);
+    if (state->codes.newest || executable->guess_count >= MAX_GUESSES || has_images(kernel) ||
+        compilations_limit() < 2 || !client_keep_running(false) ||
+        atomic_exchange(&state->is_guessed, true))
+        return;
+    executable->guess_count++;
+    struct variant variant = specialise_unlaunched(kernel);
+    codes_guess(&state->codes, &variant);
+}
+
+/* The kernels of a program tend to be launched alike, so its first launch improves the guesses. */
+static void guess_again(const struct launch_request *first)
+{
+    struct executable *executable = first->executable;
+    for (unsigned i = 0; executable->guess_count && i < executable->program->kernel_count; i++) {
+        struct kernel_state *state = &executable->kernels[i];
+        struct launch_request like = *first;
+        like.kernel = state->codes.kernel;
+        like.args = NULL;
+        if (!state->is_guessed || state->codes.count || like.kernel->required_local_size[0])
             continue;
-        uintptr_t offset = address - (uintptr_t)object->address;
-        if (offset <= object->size_bytes) {
-            uint8_t *moved = executable->variables.items[index] + offset;
-            memcpy(word, (void *)&moved, sizeof moved);
-        }
-        if (offset < object->size_bytes) /* the end of one may be the start of another */
-            return;
-        index++;
+        if (!like.local_size[0])
+            grouping_choose(&like);
+        struct variant variant = specialise(&like);
+        if (!is_light(first))
+            specialise_less(&like, &variant);
+        if (client_keep_running(false))
+            codes_guess(&state->codes, &variant);
     }
 }
 
-/* Programs of one source share their shared objects, so each copies the variables out. */
-static bool create_variables(struct executable *executable, const struct abi_kernel *kernel)
-{
-    const struct abi_object *end = kernel->objects + kernel->object_count;
-    for (const struct abi_object *object = kernel->objects; object < end; object++) {
-        if (object->home != HOME_PROGRAM)
-            continue;
-        uint8_t *copy = alloc_aligned(object->alignment, object->size_bytes + 1);
-        if (!copy || !ARRAY_PUSH(&executable->variables, copy)) {
-            free(copy);
-            free_variables(executable);
-            return false;
-        }
-        memcpy(copy, object->address, object->size_bytes);
-    }
-    size_t index = 0;
-    for (const struct abi_object *object = kernel->objects; object < end; object++) {
-        if (object->home != HOME_PROGRAM)
-            continue;
-        for (size_t at = 0; at + sizeof(void *) <= object->size_bytes; at += sizeof(void *))
-            relocate(executable, kernel, executable->variables.items[index] + at);
-        index++;
-    }
-    return true;
-}
+/* ---- Choosing ---- */
 
-static bool ensure_variables(struct executable *executable, const struct abi_kernel *kernel)
+static bool is_worth_waiting(const struct launch_request *request, const struct kernel_codes *codes)
 {
-    pthread_mutex_lock(&executable->variables_lock);
-    bool has_variables = executable->has_variables =
-        executable->has_variables || create_variables(executable, kernel);
-    pthread_mutex_unlock(&executable->variables_lock);
-    return has_variables;
-}
-
-static const struct abi_kernel *find_code(const struct kernel_codes *kernel,
-                                          const struct variant *variant)
-{
-    ARRAY_FOR_EACH(code, &kernel->codes)
-        if (!memcmp(&code->variant, variant, sizeof *variant))
-            return code->kernel;
-    return NULL;
-}
-
-static const struct abi_kernel *add_code(const struct launch_request *request,
-                                         struct kernel_codes *kernel, const struct variant *variant,
-                                         struct text *log)
-{
-    struct kernel_code code = {
-        *variant, native_create(request->executable->program, request->kernel, variant, log), NULL};
-    code.kernel = code.native ? native_symbol(code.native, ABI_KERNEL_SYMBOL) : NULL;
-    fork_hold_off();
-    bool is_added = code.kernel && ensure_variables(request->executable, code.kernel) &&
-                    ARRAY_PUSH(&kernel->codes, code);
-    fork_allow();
-    if (is_added)
-        return code.kernel;
-    native_destroy(code.native);
-    return NULL;
-}
-
-static uint64_t code_bytes_of(const struct kernel_code *code)
-{
-    uint64_t bytes = native_size_bytes(code->native);
-    for (size_t i = 0; i < code->kernel->object_count; i++) {
-        const struct abi_object *object = &code->kernel->objects[i];
-        if (object->home == HOME_CONSTANT || object->home == HOME_PROGRAM)
-            bytes -= MIN(bytes, object->size_bytes);
-    }
-    return bytes;
-}
-
-static bool deserves_variant(const struct launch_request *request,
-                             const struct kernel_codes *kernel)
-{
-    size_t count = kernel->codes.count;
-    bool is_costly = kernel->code_bytes > COSTLY_CODE_BYTES;
-    if (!is_costly &&
-        (count < FREE_VARIANTS ||
-         (count < LARGE_VARIANTS && launch_item_count(request) >= (double)LARGE_LAUNCH_ITEMS)))
+    double compile_ns = expected_compile_ns(codes);
+    if (expected_run_ns(request) / machine_get()->threads > compile_ns)
         return true;
-    uint64_t least_ns = is_costly ? kernel->code_bytes * COMPILE_NS_PER_BYTE : MIN_COMPILE_NS;
-    return count < MAX_VARIANTS && kernel->general_ns >= MAX(kernel->compile_ns, least_ns);
+    return codes->count <= AWAITED_VARIANTS && compile_ns < quick_compile_ns && !is_light(request);
 }
 
-const struct abi_kernel *executable_code(const struct launch_request *request,
-                                         _Atomic uint64_t **meter_ns, struct text *log)
+static void await(struct choice *choice, struct kernel_code *code)
 {
-    struct kernel_codes *kernel =
-        &request->executable->kernels[request->kernel - request->executable->program->kernels];
-    struct variant variant = specialise(request);
-    long_lock_acquire(&kernel->lock);
-    const struct abi_kernel *code = find_code(kernel, &variant);
-    *meter_ns = NULL;
-    if (!code && !deserves_variant(request, kernel)) {
-        specialise_less(request, &variant);
-        code = find_code(kernel, &variant);
-        *meter_ns = &kernel->general_ns;
+    choice->code = code ? code->ready : NULL;
+    if (code && !choice->code && codes_order(code, URGENCY_AWAITED))
+        choice->coming = code;
+}
+
+/* A variant is compiled once other code has run in its place for as long as that takes. So a
+ * program that sweeps through shapes at most doubles its processor time. */
+static void wish_for(const struct launch_request *request, struct choice *choice,
+                     struct kernel_code *exact)
+{
+    const struct kernel_codes *codes = exact->codes;
+    uint64_t wished_ns = exact->wished_ns += (uint64_t)MIN(expected_run_ns(request), 1e15);
+    if (!exact->was_ordered &&
+        (codes->count == 1 || (double)wished_ns >= expected_compile_ns(codes)))
+        codes_order(exact, URGENCY_UPGRADE);
+    if (exact->was_ordered && !choice->coming && !is_light(request))
+        choice->coming = exact;
+}
+
+/* `exact` has no code, and is NULL past the most variants. */
+static void choose_without(const struct launch_request *request, struct kernel_codes *codes,
+                           struct kernel_code *exact, struct choice *choice)
+{
+    struct kernel_code *stand_in = codes_find_stand_in(codes, &choice->variant);
+    if (exact && !(stand_in && exact->has_failed) &&
+        (is_worth_waiting(request, codes) ||
+         (!stand_in && (codes->count == 1 || exact->was_ordered)))) {
+        await(choice, exact);
+        return;
     }
-    if (!code) {
-        uint64_t start_ns = clock_now_ns();
-        code = add_code(request, kernel, &variant, log);
-        kernel->compile_ns = clock_now_ns() - start_ns;
-        kernel->general_ns = 0;
-        if (code)
-            kernel->code_bytes = code_bytes_of(&kernel->codes.items[kernel->codes.count - 1]);
+    if (stand_in) {
+        choice->code = stand_in->ready;
+    } else {
+        struct variant general = choice->variant;
+        specialise_less(request, &general);
+        await(choice, codes_add(codes, &general));
     }
-    long_lock_release(&kernel->lock);
-    return code;
+    if (exact)
+        wish_for(request, choice, exact);
+}
+
+void executable_choose(const struct launch_request *request, struct choice *choice)
+{
+    struct kernel_codes *codes = &state_of(request->executable, request->kernel)->codes;
+    choice->variant = specialise(request);
+    choice->coming = NULL;
+    struct kernel_code *exact = codes_find(codes, &choice->variant);
+    if (!exact && codes->count < MAX_VARIANTS) {
+        if (codes->newest && !codes->count)
+            codes_review_guess(codes, &choice->variant);
+        exact = codes_add(codes, &choice->variant);
+    }
+    choice->code = exact ? exact->ready : NULL;
+    if (choice->code)
+        return;
+    choose_without(request, codes, exact, choice);
+    if (!atomic_exchange(&request->executable->was_launched, true))
+        guess_again(request);
+    compilations_help();
+}
+
+void executable_wait(struct code_wait *wait)
+{
+    struct kernel_code *coming = wait->choice.coming;
+    if (wait->choice.code || !coming->compilation)
+        gate_open(&wait->gate);
+    else
+        list_insert(&coming->codes->waits, &wait->link);
+}
+
+void executable_choose_again(struct code_wait *wait)
+{
+    struct choice *choice = &wait->choice;
+    const struct kernel_code *best = codes_find_stand_in(choice->coming->codes, &choice->variant);
+    if (best)
+        choice->code = best->ready;
+    else
+        text_puts(&wait->log, text_string(&choice->coming->failure));
 }

@@ -90,28 +90,26 @@ static void bind_objects(struct launch *launch, const struct launch_request *req
         qsort(indirect, request->indirect_count, sizeof *indirect, compare_bases);
 }
 
-static bool count_groups(struct launch *launch)
+static void count_groups(struct launch *launch)
 {
     launch->total_groups = 1;
     for (unsigned dim = 0; dim < 3; dim++) {
         launch->group_count[dim] =
             (launch->request.global_size[dim] - 1) / launch->request.local_size[dim] + 1;
-        if (__builtin_mul_overflow(launch->total_groups, launch->group_count[dim],
-                                   &launch->total_groups))
-            return false;
+        launch->total_groups *= launch->group_count[dim];
     }
-    return true;
 }
 
-struct launch *launch_create(const struct launch_request *request, struct text *log)
+void launch_plan(struct launch_request *request, struct choice *choice)
+{
+    if (request->kernel->sees_groups && !request->local_size[0])
+        grouping_choose(request);
+    executable_choose(request, choice);
+}
+
+struct launch *launch_create(const struct launch_request *request, const struct abi_kernel *code)
 {
     struct launch_request own = *request;
-    if (request->kernel->sees_groups && !request->local_size[0])
-        grouping_choose(&own);
-    _Atomic uint64_t *meter_ns;
-    const struct abi_kernel *code = executable_code(&own, &meter_ns, log);
-    if (!code)
-        return NULL;
     if (code->is_regrouped)
         grouping_replace(&own, code);
     own.args = NULL;
@@ -125,17 +123,11 @@ struct launch *launch_create(const struct launch_request *request, struct text *
         return NULL;
     *launch = (struct launch){.request = own,
                               .code = code,
-                              .meter_ns = meter_ns,
                               .object_count = object_count,
                               .lock = PTHREAD_MUTEX_INITIALIZER};
     launch->values =
         (uint8_t *)launch + head_bytes + -((uintptr_t)launch + head_bytes) % ABI_OBJECT_ALIGNMENT;
-    if (!count_groups(launch)) {
-        text_printf(log, "error: kernel '%s' is launched with more than 2^64 work-groups\n",
-                    request->kernel->name);
-        launch_destroy(launch);
-        return NULL;
-    }
+    count_groups(launch);
     bind_objects(launch, request);
     shadow_bind(launch);
     return launch;
@@ -164,6 +156,8 @@ void launch_time_out(struct launch *launch)
 
 bool launch_finish(struct launch *launch, struct text *why)
 {
+    if (launch->busy_ns)
+        executable_note_time(&launch->request, launch->busy_ns);
     shadow_finish(launch);
     monitor_forget(launch);
     if (launch->output.length) {

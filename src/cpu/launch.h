@@ -3,7 +3,7 @@
 #ifndef BELAY_CPU_LAUNCH_H
 #define BELAY_CPU_LAUNCH_H
 
-#include "program/image_info.h"
+#include "program/abi.h"
 #include "program/program.h"
 #include "report/callsite.h"
 
@@ -12,6 +12,8 @@
 struct executable;
 struct executable *executable_create(const struct program *program);
 void executable_destroy(struct executable *executable);
+/* Says that a kernel may soon be launched, so that an idle core can start on its code. */
+void executable_expect(struct executable *executable, const struct kernel_info *kernel);
 
 /* The size of a kernel's sub-groups. Only the last of a work-group may be smaller. */
 unsigned launch_sub_group_width(const struct kernel_info *kernel);
@@ -34,7 +36,8 @@ struct launch_arg {
     uint32_t sampler;                  /* ARG_SAMPLER: enum sampler_bits */
 };
 
-/* The caller has validated it. Unused dimensions have sizes of 1 and an offset of 0. */
+/* The caller has validated it, and the number of work-items fits in 64 bits.
+ * Unused dimensions have sizes of 1 and an offset of 0. */
 struct launch_request {
     struct executable *executable;
     const struct kernel_info *kernel; /* one of the program's own */
@@ -55,11 +58,14 @@ static inline double launch_item_count(const struct launch_request *request)
 }
 
 struct launch;
+struct choice;
 
-/* Copies the request, and compiles the kernel if need be. The memory must live until
- * launch_finish(). NULL on failure, with the cause in `log`, which stays empty if memory ran out.
- */
-struct launch *launch_create(const struct launch_request *request, struct text *log);
+/* Chooses the request's local size if need be, and its code: see executable_choose(). */
+void launch_plan(struct launch_request *request, struct choice *choice);
+
+/* Copies a request that has been planned, and has code. The memory must live until launch_finish().
+ * NULL when memory runs out. */
+struct launch *launch_create(const struct launch_request *request, const struct abi_kernel *code);
 
 /* How many threads can usefully work on it at once: 1 for a launch that is known to be tiny. */
 unsigned launch_parallelism(const struct launch *launch);

@@ -24,7 +24,7 @@ enum {
 /* A thread in pool_wait_and_unlock(), while it is not working. It lives on that thread's stack. */
 struct waiter {
     struct link link;
-    const struct goal *goal;
+    struct goal *goal;
     atomic_uint is_called;
     bool is_asleep;
 };
@@ -320,7 +320,7 @@ static void *serve(void *unused)
     return unused;
 }
 
-static void idle(const struct goal *goal, uint64_t *spin_deadline_ns, struct job **retired)
+static void idle(struct goal *goal, uint64_t *spin_deadline_ns, struct job **retired)
 {
     struct waiter waiter = {.goal = goal};
     list_insert(&pool.waiters, &waiter.link);
@@ -397,7 +397,7 @@ void pool_run_and_unlock(struct job *job)
     release(retired);
 }
 
-void pool_wait_and_unlock(const struct goal *goal)
+void pool_wait_and_unlock(struct goal *goal)
 {
     struct job *retired = NULL;
     uint64_t spin_deadline_ns = 0;

@@ -15,7 +15,7 @@ struct job;
 
 /* The stages of a job, in order. */
 struct job_stages {
-    void (*start)(struct job *job); /* once, under the lock */
+    void (*start)(struct job *job); /* once, under the lock; it may lower the parallelism */
     /* On up to `parallelism` threads at once. It returns when nothing is left to start. */
     void (*work)(struct job *job);
     void (*time_out)(struct job *job); /* at most once, under the lock, during the work */
@@ -38,9 +38,24 @@ struct job {
     uint64_t deadline_ns;
 };
 
+/* Holds something back until another thing is ready. It is under the lock, and zeroed it is shut.
+ */
+struct gate {
+    bool is_open;
+    void (*on_open)(void *data); /* may be NULL */
+    void *data;
+};
+
+static inline void gate_open(struct gate *gate)
+{
+    gate->is_open = true;
+    if (gate->on_open)
+        gate->on_open(gate->data);
+}
+
 /* What a thread waits for. Both functions are called under the lock, on any thread. */
 struct goal {
-    bool (*is_reached)(const struct goal *goal);
+    bool (*is_reached)(struct goal *goal);
     /* Whether the goal cannot be reached before `job` ends, so that running it delays nothing. */
     bool (*needs)(const struct goal *goal, const struct job *job);
 };
@@ -54,6 +69,6 @@ void pool_submit(struct job *job);
 /* Runs a job on this thread alone, now, and releases the lock. */
 void pool_run_and_unlock(struct job *job);
 /* Runs the jobs that the goal needs, or sleeps, until it is reached. Releases the lock. */
-void pool_wait_and_unlock(const struct goal *goal);
+void pool_wait_and_unlock(struct goal *goal);
 
 #endif

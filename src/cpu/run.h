@@ -29,12 +29,12 @@ struct launch {
     /* Without its arguments, and with the local size that the groups really have. */
     struct launch_request request;
     const struct abi_kernel *code;
-    _Atomic uint64_t *meter_ns; /* see executable_code() */
     uint64_t group_count[3], total_groups;
     uint64_t arena_bytes, arena_alignment;
     uint8_t *values;
 
     _Atomic uint64_t next_group;
+    _Atomic uint64_t busy_ns; /* summed over its threads; 0 if it is brief */
     atomic_int is_cancelled;
     atomic_bool has_timed_out;
     bool is_replay;   /* see shadow/replay.c */

@@ -154,7 +154,7 @@ struct variant specialise(const struct launch_request *request)
                      (settings->kernel_timeout_ns ? VARIANT_POLLS : 0U) |
                      (is_regrouped ? VARIANT_GLOBAL_SIZES | size_flags(request, variant.simd)
                                    : VARIANT_EVEN_GROUPS) |
-                     (is_disjoint(request) ? VARIANT_DISJOINT : 0U);
+                     (!request->args || is_disjoint(request) ? VARIANT_DISJOINT : 0U);
     if (machine_get()->processor.has_fast_gather)
         variant.flags |= VARIANT_FAST_GATHER;
     for (unsigned dim = 0; dim < 3; dim++) {
@@ -172,6 +172,8 @@ struct variant specialise(const struct launch_request *request)
         if (size % request->local_size[dim])
             variant.flags &= ~(uint32_t)VARIANT_EVEN_GROUPS;
     }
+    if (!request->args)
+        return variant;
     bool is_streamed = (variant.flags & (VARIANT_DISJOINT | VARIANT_RACES)) == VARIANT_DISJOINT &&
                        is_streaming(request);
     for (unsigned i = 0; i < MIN(kernel->arg_count, VARIANT_MAX_ARGS); i++)
@@ -183,14 +185,46 @@ struct variant specialise(const struct launch_request *request)
  * size of merged groups, which would otherwise leave most lanes empty. */
 void specialise_less(const struct launch_request *request, struct variant *variant)
 {
-    variant->flags &= VARIANT_CHECKS | VARIANT_RACES | VARIANT_UNINITIALIZED | VARIANT_POLLS |
-                      VARIANT_FAST_GATHER | VARIANT_NARROW_IDS;
-    for (unsigned dim = 0; dim < 3; dim++)
+    const struct kernel_info *kernel = request->kernel;
+    bool is_size_fixed = kernel->required_local_size[0] && !(variant->flags & VARIANT_GLOBAL_SIZES);
+    variant->flags &= ~(uint32_t)(VARIANT_WHOLE_ROWS | VARIANT_FEW_ITEMS | VARIANT_FEWER_ITEMS |
+                                  VARIANT_GLOBAL_SIZES | (is_size_fixed ? 0 : VARIANT_EVEN_GROUPS));
+    for (unsigned dim = 0; dim < 3 && !is_size_fixed; dim++)
         variant->local_size[dim] = dim >= request->work_dim;
-    for (unsigned i = 0; i < MIN(request->kernel->arg_count, VARIANT_MAX_ARGS); i++)
-        if (request->kernel->args[i].arg_class == ARG_LOCAL ||
-            request->kernel->args[i].arg_class == ARG_VALUE ||
-            (request->kernel->args[i].arg_class == ARG_GLOBAL &&
-             variant->arg_facts[i] == FACT_SWEPT))
+    for (unsigned i = 0; i < MIN(kernel->arg_count, VARIANT_MAX_ARGS); i++)
+        if (kernel->args[i].arg_class != ARG_IMAGE && kernel->args[i].arg_class != ARG_SAMPLER)
             variant->arg_facts[i] = 0;
+}
+
+struct variant specialise_unlaunched(const struct kernel_info *kernel)
+{
+    struct launch_request request = {.kernel = kernel, .work_dim = 3};
+    for (unsigned dim = 0; dim < 3; dim++) {
+        uint64_t required = kernel->required_local_size[dim];
+        request.local_size[dim] = required ? required : NARROW_GROUP;
+        request.global_size[dim] = NARROW_GROUP * request.local_size[dim];
+    }
+    struct variant variant = specialise(&request);
+    specialise_less(&request, &variant);
+    return variant;
+}
+
+static bool are_implied(const uint32_t *stronger, const uint32_t *weaker, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (weaker[i] && weaker[i] != stronger[i])
+            return false;
+    return true;
+}
+
+/* The flags that come from the settings are the same in all variants of a process. */
+bool specialise_implies(const struct kernel_info *kernel, const struct variant *stronger,
+                        const struct variant *weaker)
+{
+    return !(weaker->flags & ~stronger->flags) &&
+           !memcmp(stronger->pretended_size, weaker->pretended_size,
+                   sizeof weaker->pretended_size) &&
+           are_implied(stronger->local_size, weaker->local_size, 3) &&
+           are_implied(stronger->arg_facts, weaker->arg_facts,
+                       MIN(kernel->arg_count, VARIANT_MAX_ARGS));
 }

@@ -195,12 +195,12 @@ void launch_work(struct launch *launch)
         atomic_load_explicit(&launch->next_group, memory_order_relaxed) >= launch->total_groups)
         return;
     struct worker *worker = get_worker();
-    uint64_t start_ns = launch->meter_ns ? clock_now_ns() : 0;
+    uint64_t start_ns = launch_is_brief(launch) ? 0 : clock_now_ns();
     /* A thread that lacks the memory leaves the work to any that has it. */
     if (!worker || !join(worker, launch) || !work(worker))
         return;
-    if (launch->meter_ns)
-        *launch->meter_ns += clock_now_ns() - start_ns;
+    if (start_ns)
+        launch->busy_ns += clock_now_ns() - start_ns;
     if (worker->faults.count || worker->faults.has_lost_failure) {
         pthread_mutex_lock(&launch->lock);
         ARRAY_FOR_EACH(fault, &worker->faults)

@@ -48,7 +48,7 @@ static enum build_status submit(struct text *request, struct program **out, stru
         text_puts(log, record_get(bytes_of_text(&reply), REPLY_LOG).data);
     } else {
         text_free(&reply);
-        status = client_call(request, &reply, log);
+        status = client_call(request, NULL, &reply, log);
         if (status == BUILD_OK && !record_get_number(bytes_of_text(&reply), REPLY_IS_VOLATILE))
             cache_store(&entry, bytes_of_text(&reply));
     }

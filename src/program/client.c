@@ -1,12 +1,12 @@
 #include "program/client.h"
 
 #include <errno.h>
-#include <stdatomic.h>
+#include <poll.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/file.h"
@@ -21,71 +21,84 @@
 /* belay-cc keeps the time limit itself; ours is only for when it has been stopped. */
 static const uint64_t patience_ns = (LIMIT_COMPILE_SECONDS + 10) * UINT64_C(1000000000);
 
+enum { ABANDON_POLL_NS = 20 * 1000 * 1000 };
+
+/* Zeroed while there is none. */
 struct connection {
     int socket;
     ino_t inode;
     pid_t owner;
 };
 
-static _Atomic(struct connection *) idle_connection;
+static struct long_lock server_lock;
+static struct connection server;
+
+static struct connection connection_of(int socket)
+{
+    struct stat status;
+    if (socket < 0 || fstat(socket, &status))
+        return (struct connection){0};
+    return (struct connection){socket, status.st_ino, getpid()};
+}
 
 /* An application may close descriptors that it did not open, and get their numbers again. */
 static bool is_still_open(const struct connection *connection)
 {
     struct stat status;
-    return fstat(connection->socket, &status) == 0 && S_ISSOCK(status.st_mode) &&
-           status.st_ino == connection->inode;
+    return connection->owner && fstat(connection->socket, &status) == 0 &&
+           S_ISSOCK(status.st_mode) && status.st_ino == connection->inode;
 }
 
-static void connection_destroy(struct connection *connection)
+/* Closing alone would not stop the compiler if a child has inherited the socket. */
+static void hang_up(struct connection *connection)
 {
-    if (connection && is_still_open(connection))
+    fork_hold_off();
+    if (is_still_open(connection)) {
+        if (connection->owner == getpid())
+            shutdown(connection->socket, SHUT_RDWR);
         close(connection->socket);
-    free(connection);
+    }
+    *connection = (struct connection){0};
+    fork_allow();
 }
 
-__attribute__((destructor)) static void hang_up(void)
-{
-    connection_destroy(atomic_exchange(&idle_connection, NULL));
-}
-
-static struct connection *take_idle_connection(void)
-{
-    struct connection *connection = atomic_exchange(&idle_connection, NULL);
-    if (connection && connection->owner == getpid() && is_still_open(connection))
-        return connection;
-    connection_destroy(connection);
-    return NULL;
-}
-
-/* Gives our end of the socket, or -1. A child that is forked meanwhile would keep the compiler's
- * end open, and we would wait for an answer from a compiler that has gone. */
-static int spawn_compiler(const char *path, int errors, pid_t *child, struct text *log)
+/* A child that is forked while the compiler's end is ours would keep that open, and we would wait
+ * for an answer from a compiler that has gone. So the caller holds fork() off until it is closed.
+ */
+static bool make_sockets(int *ours, int *theirs, struct text *log)
 {
     int ends[2];
-    fork_hold_off();
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
-        fork_allow();
-        text_printf(log, "error: cannot make a socket for the compiler: %m\n");
-        return -1;
+    if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+        *ours = fd_above_streams(ends[0]);
+        *theirs = fd_above_streams(ends[1]);
+        if (*ours >= 0 && *theirs >= 0)
+            return true;
+        if (MAX(*ours, *theirs) >= 0)
+            close(MAX(*ours, *theirs));
     }
-    int ours = fd_above_streams(ends[0]), theirs = fd_above_streams(ends[1]);
-    const char *argv[] = {path, PROTOCOL_ARGUMENT, NULL};
-    int fds[] = {theirs, -1, errors};
-    struct spawn_request request = {
-        .argv = argv, .fds = fds, .fd_count = COUNT(fds), .has_own_group = true};
-    *child = ours < 0 || theirs < 0 ? -1 : spawn_start(&request);
-    int error = errno;
-    if (theirs >= 0)
+    text_printf(log, "error: cannot make a socket for the compiler: %m\n");
+    return false;
+}
+
+/* Gives our end of the socket, or -1. */
+static int spawn_compiler(const char *path, int errors, pid_t *child, struct text *log)
+{
+    int ours, theirs;
+    *child = -1;
+    fork_hold_off();
+    if (make_sockets(&ours, &theirs, log)) {
+        const char *argv[] = {path, PROTOCOL_ARGUMENT, NULL};
+        int fds[] = {theirs, -1, errors};
+        *child = spawn_start(&(struct spawn_request){
+            .argv = argv, .fds = fds, .fd_count = COUNT(fds), .has_own_group = true});
+        if (*child < 0) {
+            text_printf(log, "error: cannot run the compiler, %s: %m\n", path);
+            close(ours);
+        }
         close(theirs);
+    }
     fork_allow();
-    if (*child >= 0)
-        return ours;
-    if (ours >= 0)
-        close(ours);
-    errno = error;
-    text_printf(log, "error: cannot run the compiler, %s: %m\n", path);
-    return -1;
+    return *child < 0 ? -1 : ours;
 }
 
 /* The process that we start hands over to a child of its own and exits. Until then its standard
@@ -105,48 +118,88 @@ static int start_compiler(const char *path, struct text *log)
     return socket;
 }
 
-static struct connection *connection_create(struct text *log)
+/* Needs the server's lock, as do the next two. The server then stays for a while. */
+static bool knock(int socket)
 {
-    struct connection *connection = alloc_zeroed(sizeof *connection);
-    char *path = install_path("belay-cc");
-    if (!connection || !path)
-        text_puts(log, "error: cannot run the compiler: lib/belay is missing, or the process is "
-                       "out of memory\n");
-    int socket = connection && path ? start_compiler(path, log) : -1;
-    free(path);
-    struct stat status;
-    if (socket < 0 || fstat(socket, &status)) {
-        free(connection);
-        return NULL;
-    }
-    *connection = (struct connection){socket, status.st_ino, getpid()};
-    return connection;
+    return server.owner == getpid() && is_still_open(&server) &&
+           protocol_knock(server.socket, socket, clock_now_ns() + patience_ns);
 }
 
-/* Takes the connection. Gives 0, or an errno. */
-static int exchange(struct connection *connection, struct bytes request, struct text *reply)
+static bool start_server(struct text *log)
+{
+    hang_up(&server);
+    char *path = install_path("belay-cc");
+    if (!path)
+        text_puts(log, "error: cannot run the compiler: lib/belay is missing, or the process is "
+                       "out of memory\n");
+    int socket = path ? start_compiler(path, log) : -1;
+    free(path);
+    fork_hold_off();
+    server = connection_of(socket);
+    fork_allow();
+    return server.owner;
+}
+
+/* If the server does not take the other end, that shows as soon as this one is used. */
+static struct connection connect_to_server(struct text *log)
+{
+    int ours = -1, theirs;
+    fork_hold_off();
+    bool is_made = make_sockets(&ours, &theirs, log);
+    if (is_made) {
+        knock(theirs);
+        close(theirs);
+    }
+    fork_allow();
+    return connection_of(is_made ? ours : -1);
+}
+
+bool client_keep_running(bool may_start)
+{
+    struct text log = {0};
+    long_lock_acquire(&server_lock);
+    bool is_running = knock(-1) || (may_start && start_server(&log));
+    long_lock_release(&server_lock);
+    text_free(&log);
+    return is_running;
+}
+
+/* Gives 0, or an errno. */
+static int exchange(const struct connection *connection, struct bytes request,
+                    const atomic_bool *is_abandoned, struct text *reply)
 {
     uint64_t deadline_ns = clock_now_ns() + patience_ns;
     text_free(reply);
-    int error = 0;
-    if (protocol_send(connection->socket, request, deadline_ns) &&
-        protocol_receive(connection->socket, reply, deadline_ns))
-        connection = atomic_exchange(&idle_connection, connection);
-    else
-        error = errno;
-    connection_destroy(connection);
-    return error;
+    if (!protocol_send(connection->socket, request, deadline_ns))
+        return errno;
+    for (bool is_answered = false; !is_answered;) {
+        is_answered = fd_await(connection->socket, POLLIN, clock_now_ns() + ABANDON_POLL_NS) ||
+                      clock_now_ns() > deadline_ns;
+        if (is_abandoned && *is_abandoned)
+            return ECANCELED;
+        if (!is_still_open(connection))
+            return EPIPE;
+    }
+    return protocol_receive(connection->socket, reply, deadline_ns) ? 0 : errno;
 }
 
-static enum build_status call(struct bytes request, struct text *reply, struct text *log)
+static enum build_status call(struct bytes request, const atomic_bool *is_abandoned,
+                              struct text *reply, struct text *log)
 {
-    struct connection *connection = take_idle_connection();
-    int error = connection ? exchange(connection, request, reply) : EPIPE;
-    if (error == EPIPE || error == ECONNRESET) {
-        connection = connection_create(log);
-        if (!connection)
+    /* The first may find a running server just as it leaves. */
+    enum { ATTEMPTS = 2 };
+    int error = EPIPE;
+    bool was_running = true;
+    for (int i = 0; i < ATTEMPTS && was_running && (error == EPIPE || error == ECONNRESET); i++) {
+        long_lock_acquire(&server_lock);
+        was_running = knock(-1);
+        struct connection connection =
+            was_running || start_server(log) ? connect_to_server(log) : (struct connection){0};
+        long_lock_release(&server_lock);
+        if (!connection.owner)
             return BUILD_FAILED;
-        error = exchange(connection, request, reply);
+        error = exchange(&connection, request, is_abandoned, reply);
+        hang_up(&connection);
     }
     if (error == ENOMEM)
         return BUILD_NO_MEMORY;
@@ -160,13 +213,15 @@ static enum build_status call(struct bytes request, struct text *reply, struct t
     return record_get_number(bytes_of_text(reply), REPLY_IS_OK) ? BUILD_OK : BUILD_FAILED;
 }
 
-enum build_status client_call(struct text *request, struct text *reply, struct text *log)
+enum build_status client_call(struct text *request, const atomic_bool *is_abandoned,
+                              struct text *reply, struct text *log)
 {
     char *folder = getcwd(NULL, 0);
     record_put_string(request, REQUEST_FOLDER, folder ? folder : "/");
     free(folder);
     record_put_number(request, REQUEST_TIME_LIMIT_MS, LIMIT_COMPILE_SECONDS * UINT64_C(1000));
-    return request->is_broken ? BUILD_NO_MEMORY : call(bytes_of_text(request), reply, log);
+    return request->is_broken ? BUILD_NO_MEMORY
+                              : call(bytes_of_text(request), is_abandoned, reply, log);
 }
 
 /* ---- Cache keys ---- */

@@ -114,9 +114,16 @@ enum build_status program_from_binary(const void *binary, size_t size_bytes, str
     return status;
 }
 
+struct program *program_hold(const struct program *program)
+{
+    struct program *held = (struct program *)program;
+    held->extra_holds++;
+    return held;
+}
+
 void program_destroy(struct program *program)
 {
-    if (!program)
+    if (!program || program->extra_holds--)
         return;
     for (unsigned i = 0; i < program->kernel_count; i++)
         free(program->kernels[i].args);

@@ -19,6 +19,7 @@ enum { LAST_KEPT_DESCRIPTOR = 127 };
 
 struct native {
     void *library;
+    const struct abi_kernel *descriptor;
     int memory_file; /* or -1 */
     size_t size_bytes;
 };
@@ -50,15 +51,11 @@ static struct text request_for(enum command command, const struct kernel_info *k
 }
 
 static bool call_compiler(struct text *request, const struct program *program,
-                          const char *source_folder, struct text *output, struct text *log)
+                          const atomic_bool *is_abandoned, struct text *output, struct text *log)
 {
     record_put(request, REQUEST_BINARY, (struct bytes){program->binary, program->binary_bytes});
-    if (source_folder) {
-        record_put_string(request, REQUEST_SOURCE_FOLDER, source_folder);
-        record_put(request, REQUEST_SOURCES, sources_of(program));
-    }
     struct text reply = {0};
-    bool is_made = client_call(request, &reply, log) == BUILD_OK;
+    bool is_made = client_call(request, is_abandoned, &reply, log) == BUILD_OK;
     if (is_made) {
         struct bytes made = record_get(bytes_of_text(&reply), REPLY_OUTPUT);
         text_append(output, made.data, made.size);
@@ -119,38 +116,67 @@ static void load_from_memory(struct native *native, struct bytes object, struct 
         close(fd);
 }
 
-struct native *native_create(const struct program *program, const struct kernel_info *kernel,
-                             const struct variant *variant, struct text *log)
+struct native_order native_order_open(const struct program *program,
+                                      const struct kernel_info *kernel,
+                                      const struct variant *variant)
+{
+    struct native_order order = {.program = program_hold(program),
+                                 .request = request_for(COMMAND_NATIVE, kernel, variant),
+                                 .sources = publish_sources(program)};
+    order.entry = client_cache_entry(&order.request, program, "so");
+    return order;
+}
+
+void native_order_close(struct native_order *order)
+{
+    text_free(&order->request);
+    cache_entry_destroy(&order->sources);
+    cache_entry_destroy(&order->entry);
+    program_destroy(order->program);
+}
+
+bool native_find(const struct native_order *order, struct native_file *file)
+{
+    return file->is_cached = cache_load(&order->entry, &file->bytes);
+}
+
+bool native_compile(const struct native_order *order, bool is_idle, const atomic_bool *is_abandoned,
+                    struct native_file *file, struct text *log)
+{
+    struct text request = {.is_broken = order->request.is_broken};
+    text_append(&request, order->request.bytes, order->request.length);
+    record_put_number(&request, REQUEST_IS_IDLE, is_idle);
+    if (order->sources.path) {
+        record_put_string(&request, REQUEST_SOURCE_FOLDER, order->sources.path);
+        record_put(&request, REQUEST_SOURCES, sources_of(order->program));
+    }
+    bool is_made = call_compiler(&request, order->program, is_abandoned, &file->bytes, log);
+    text_free(&request);
+    file->is_cached = is_made && cache_store(&order->entry, bytes_of_text(&file->bytes));
+    return is_made;
+}
+
+struct native *native_load(const struct native_order *order, const struct native_file *file,
+                           struct text *log)
 {
     struct native *native = alloc_zeroed(sizeof *native);
     if (!native)
         return NULL;
-    native->memory_file = -1;
-    struct text request = request_for(COMMAND_NATIVE, kernel, variant);
-    struct cache_entry entry = client_cache_entry(&request, program, "so");
-    struct cache_entry sources = publish_sources(program);
-    struct text object = {0};
-    bool is_cached = cache_load(&entry, &object);
-    if (is_cached || call_compiler(&request, program, sources.path, &object, log)) {
-        if (is_cached || cache_store(&entry, bytes_of_text(&object)))
-            native->library = open_library(entry.path);
-        if (!native->library)
-            load_from_memory(native, bytes_of_text(&object), log);
-    }
-    native->size_bytes = object.length;
-    text_free(&object);
-    text_free(&request);
-    cache_entry_destroy(&sources);
-    cache_entry_destroy(&entry);
-    if (native->library)
+    *native = (struct native){.library = file->is_cached ? open_library(order->entry.path) : NULL,
+                              .memory_file = -1,
+                              .size_bytes = file->bytes.length};
+    if (!native->library)
+        load_from_memory(native, bytes_of_text(&file->bytes), log);
+    native->descriptor = native->library ? dlsym(native->library, ABI_KERNEL_SYMBOL) : NULL;
+    if (native->descriptor)
         return native;
     native_destroy(native);
     return NULL;
 }
 
-const void *native_symbol(const struct native *native, const char *name)
+const struct abi_kernel *native_descriptor(const struct native *native)
 {
-    return dlsym(native->library, name);
+    return native->descriptor;
 }
 
 size_t native_size_bytes(const struct native *native)

@@ -49,7 +49,7 @@ struct portable *portable_create(const struct program *program, const struct ker
     if (!is_made) {
         record_put(&request, REQUEST_BINARY,
                    (struct bytes){program->binary, program->binary_bytes});
-        is_made = client_call(&request, &portable->storage, log) == BUILD_OK;
+        is_made = client_call(&request, NULL, &portable->storage, log) == BUILD_OK;
         if (is_made)
             cache_store(&entry, bytes_of_text(&portable->storage));
     }

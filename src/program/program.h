@@ -1,10 +1,11 @@
 /* Compiled programs, and the calls to belay-cc that make them.
  *
  * A build stops at portable bitcode and kernel descriptors. Machine code is made for one kernel at
- * a time, when it is first launched: see native.h. Both steps go through the disk cache. */
+ * a time: see native.h. Both steps go through the disk cache. */
 #ifndef BELAY_PROGRAM_PROGRAM_H
 #define BELAY_PROGRAM_PROGRAM_H
 
+#include <stdatomic.h>
 #include <stddef.h>
 
 #include "base/text.h"
@@ -28,6 +29,7 @@ struct program {
     const void *binary;             /* the container: what CL_PROGRAM_BINARIES gives */
     size_t binary_bytes;
     struct text sources; /* see sources.h */
+    atomic_uint extra_holds;
 };
 
 enum build_status { BUILD_OK, BUILD_FAILED, BUILD_BAD_OPTIONS, BUILD_BAD_BINARY, BUILD_NO_MEMORY };
@@ -61,6 +63,8 @@ enum build_status program_link(const struct program *const *inputs, size_t count
 /* Reads a copy of a container, whichever release wrote it. It runs no compiler. */
 enum build_status program_from_binary(const void *binary, size_t size_bytes, struct program **out,
                                       struct text *log);
+/* After this it takes one more program_destroy() to free it. */
+struct program *program_hold(const struct program *program);
 void program_destroy(struct program *program);
 
 /* The start of the first line of any compiler's log that has an error, or else of the log. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #include "base/fd.h"
@@ -64,5 +65,52 @@ bool protocol_receive(int socket, struct text *message, uint64_t deadline_ns)
             return false;
         left_bytes -= chunk_bytes;
     }
+    return true;
+}
+
+/* One byte, with room for a descriptor. */
+struct knock {
+    struct msghdr header;
+    struct iovec part;
+    char byte;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static void prepare_knock(struct knock *knock, bool has_descriptor)
+{
+    *knock =
+        (struct knock){.header = {.msg_iov = &knock->part,
+                                  .msg_iovlen = 1,
+                                  .msg_control = knock->control,
+                                  .msg_controllen = has_descriptor ? sizeof knock->control : 0},
+                       .part = {&knock->byte, 1}};
+}
+
+bool protocol_knock(int socket, int passed, uint64_t deadline_ns)
+{
+    struct knock knock;
+    prepare_knock(&knock, passed >= 0);
+    struct cmsghdr *control = CMSG_FIRSTHDR(&knock.header);
+    if (control) {
+        *control = (struct cmsghdr){
+            .cmsg_len = CMSG_LEN(sizeof passed), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+        memcpy(CMSG_DATA(control), &passed, sizeof passed);
+    }
+    while (sendmsg(socket, &knock.header, MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
+        if (!should_retry(socket, POLLOUT, deadline_ns))
+            return false;
+    return true;
+}
+
+bool protocol_receive_knock(int socket, int *passed)
+{
+    struct knock knock;
+    prepare_knock(&knock, true);
+    if (recvmsg(socket, &knock.header, MSG_CMSG_CLOEXEC) <= 0)
+        return false;
+    const struct cmsghdr *control = CMSG_FIRSTHDR(&knock.header);
+    *passed = -1;
+    if (control)
+        memcpy(passed, CMSG_DATA(control), sizeof *passed);
     return true;
 }

@@ -5,7 +5,8 @@
 
 #include "program/record.h"
 
-/* belay-cc's only argument. Its standard input is then the socket. */
+/* belay-cc's only argument. Its standard input is then a socket on which it is sent further ones,
+ * each for one request and its reply. */
 #define PROTOCOL_ARGUMENT "--serve=" BELAY_VERSION
 
 enum command { COMMAND_BUILD = 1, COMMAND_LINK, COMMAND_NATIVE, COMMAND_EXPLAIN, COMMAND_PORTABLE };
@@ -28,6 +29,7 @@ enum request_tag {
     REQUEST_IS_UNDER_GDB,  /* build */
     REQUEST_CPU_FEATURES,  /* native, explain: those of the application's processor */
     REQUEST_CPU_MODEL,     /* native: only so that the cache keeps code for each model apart */
+    REQUEST_IS_IDLE,       /* it is to run only when nothing else wants to */
 };
 
 enum reply_tag {
@@ -43,5 +45,8 @@ enum reply_tag {
  * gone. Neither raises SIGPIPE. */
 bool protocol_send(int socket, struct bytes message, uint64_t deadline_ns);
 bool protocol_receive(int socket, struct text *message, uint64_t deadline_ns);
+/* Wakes the server, and passes it `passed` unless that is -1. */
+bool protocol_knock(int socket, int passed, uint64_t deadline_ns);
+bool protocol_receive_knock(int socket, int *passed);
 
 #endif

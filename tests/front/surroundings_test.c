@@ -23,7 +23,13 @@ static const char source[] = "kernel void k(global int *a) { a[get_global_id(0)]
 static struct native *load(const struct program *program, uint32_t flags, struct text *log)
 {
     struct variant variant = {.flags = flags, .simd = SIMD_OFF};
-    return native_create(program, program->kernels, &variant, log);
+    struct native_order order = native_order_open(program, program->kernels, &variant);
+    struct native_file file = {0};
+    bool is_made = native_find(&order, &file) || native_compile(&order, false, NULL, &file, log);
+    struct native *native = is_made ? native_load(&order, &file, log) : NULL;
+    text_free(&file.bytes);
+    native_order_close(&order);
+    return native;
 }
 
 static bool builds_and_loads(void)
@@ -118,13 +124,21 @@ static void builds_without_a_cache_in_any_process(void **state)
             fail_msg("case %zu failed", i);
 }
 
-static int count_sockets(void)
+/* The driver has one socket to the server, and one for the request. Linux numbers the two ends of a
+ * pair one after the other. */
+static bool has_only_the_drivers_sockets(void)
 {
-    int count = 0;
+    ino_t inodes[2] = {0};
+    size_t count = 0;
     struct stat status;
-    for (int fd = 0; fd < 256; fd++)
-        count += !fstat(fd, &status) && S_ISSOCK(status.st_mode);
-    return count;
+    for (int fd = 3; fd < 256; fd++) {
+        if (fstat(fd, &status) || !S_ISSOCK(status.st_mode))
+            continue;
+        if (count == COUNT(inodes))
+            return false;
+        inodes[count++] = status.st_ino;
+    }
+    return inodes[0] + 1 != inodes[1] && inodes[1] + 1 != inodes[0];
 }
 
 static void *build_and_say_so(void *is_done)
@@ -139,7 +153,6 @@ static void *build_and_say_so(void *is_done)
 static bool forking_while_the_compiler_starts(void)
 {
     close_range(3, ~0U, 0);
-    int allowed = count_sockets() + 1;
     atomic_bool is_done = false;
     pthread_t thread;
     if (pthread_create(&thread, NULL, build_and_say_so, (void *)&is_done))
@@ -148,7 +161,7 @@ static bool forking_while_the_compiler_starts(void)
     while (!is_done && !status) {
         pid_t child = fork();
         if (child == 0)
-            _exit(count_sockets() > allowed);
+            _exit(!has_only_the_drivers_sockets());
         waitpid(child, &status, 0);
     }
     return !pthread_join(thread, NULL) && !status;
@@ -290,7 +303,7 @@ static void stops_a_runaway_and_carries_on(void **state)
     record_put_number(&request, REQUEST_COMMAND, COMMAND_BUILD);
     record_put_number(&request, REQUEST_TIME_LIMIT_MS, 200);
     container_put_file(&request, REQUEST_SOURCE, "a.cl", (struct bytes){endless, strlen(endless)});
-    assert_int_equal(client_call(&request, &reply, &log), BUILD_FAILED);
+    assert_int_equal(client_call(&request, NULL, &reply, &log), BUILD_FAILED);
     expect_log(&log, "longer than the limit of 0.2 s");
     text_free(&request);
     text_free(&reply);

@@ -112,7 +112,7 @@ class DebugTest(ToolTest):
         trial = self.call(*record, "true", status=None)
         if trial.returncode:
             self.skipTest(f"this system does not let perf sample: {trial.stderr}")
-        self.call(*record, "--no-inherit", SUBJECT, "source", BUSY_SOURCE, "", 64, 64, **VARIABLES)
+        self.call(*record, SUBJECT, "source", BUSY_SOURCE, "", 64, 64, **VARIABLES)
         report = self.call("perf", "report", "--input=data", "--stdio", "--sort=symbol")
         self.assertRegex(report.stdout, r"%\s+\[\.\] probe\b")
 

@@ -143,7 +143,11 @@ cl_int api_create_kernel(struct program_object *program, const char *name, struc
     cl_int err = attach(program, out);
     if (!err)
         err = name ? choose_function(*out, name) : refuse(CL_INVALID_VALUE, "kernel_name is NULL");
-    return err ? err : make_room_for_arguments(*out);
+    if (err)
+        return err;
+    const struct kernel_on_device *version = kernel_any_version(*out);
+    executable_expect(version->code->executable, version->info);
+    return make_room_for_arguments(*out);
 }
 
 /* Makes those of the kernels in `built` that are the same on every device. */

@@ -1,7 +1,9 @@
 /* Enqueueing a kernel: checking its range, and turning its arguments into a launch. */
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
+#include "cpu/deferred.h"
 #include "program/limits.h"
 #include "report/session.h"
 #include "runtime/core/api.h"
@@ -229,60 +231,79 @@ static cl_int bind_all(struct snapshot *snapshot, const struct kernel *kernel,
     return CL_SUCCESS;
 }
 
-/* ---- The command, whose payload is a pointer to a launch ---- */
+/* ---- The command ---- */
 
-static void work(void *payload)
+/* A deferred one has no launch until it starts, nor then if there is no code for it. */
+struct payload {
+    struct launch *launch;
+    struct deferred *deferred;
+};
+
+static unsigned start(void *data)
 {
-    launch_work(*(struct launch **)payload);
+    struct payload *payload = data;
+    if (!payload->deferred)
+        return UINT_MAX;
+    payload->launch = deferred_start(payload->deferred);
+    return payload->launch ? launch_parallelism(payload->launch) : 1;
 }
 
-static void time_out(void *payload)
+static void work(void *data)
 {
-    launch_time_out(*(struct launch **)payload);
+    const struct payload *payload = data;
+    if (payload->launch)
+        launch_work(payload->launch);
 }
 
-static bool finish(void *payload, struct text *why)
+static void time_out(void *data)
 {
-    return launch_finish(*(struct launch **)payload, why);
+    const struct payload *payload = data;
+    if (payload->launch)
+        launch_time_out(payload->launch);
 }
 
-static void discard(void *payload)
+static bool finish(void *data, struct text *why)
 {
-    launch_destroy(*(struct launch **)payload);
+    const struct payload *payload = data;
+    if (!payload->launch)
+        deferred_report_failure(payload->deferred, why);
+    return payload->launch && launch_finish(payload->launch, why);
+}
+
+static void discard(void *data)
+{
+    const struct payload *payload = data;
+    launch_destroy(payload->launch);
+    deferred_destroy(payload->deferred);
     session_count_unfinished(UNFINISHED_LAUNCHES, -1);
-}
-
-static cl_int refuse_launch(const struct queue *queue, const struct kernel_info *kernel,
-                            const struct text *log)
-{
-    if (!log->length)
-        return refuse_no_memory();
-    context_notify(queue->context, text_string(log));
-    return refuse(CL_OUT_OF_RESOURCES, "kernel '%s' cannot be launched: %s", kernel->name,
-                  text_string(log));
 }
 
 static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
                              struct launch_request *request, const struct snapshot *snapshot,
                              struct sync sync)
 {
-    static const struct action action = {work, time_out, finish, discard};
+    static const struct action action = {work, time_out, finish, discard, start};
     request->enqueued = callsite_current();
-    struct text log = {0};
-    struct launch *launch = launch_create(request, &log);
-    cl_int err = launch ? CL_SUCCESS : refuse_launch(queue, request->kernel, &log);
-    text_free(&log);
-    if (err)
-        return err;
+    struct choice choice;
+    launch_plan(request, &choice);
+    struct payload payload = {0};
+    if (choice.coming)
+        payload.deferred = deferred_create(request, &choice);
+    else if (choice.code)
+        payload.launch = launch_create(request, choice.code);
+    if (!payload.launch && !payload.deferred)
+        return refuse_no_memory();
     session_count_unfinished(UNFINISHED_LAUNCHES, 1);
-    struct command_request command = {.type = type,
-                                      .action = &action,
-                                      .payload = (void *)&launch,
-                                      .payload_bytes = sizeof(struct launch *),
-                                      .uses = snapshot->held,
-                                      .use_count = snapshot->held_count,
-                                      .parallelism = launch_parallelism(launch),
-                                      .is_brief = launch_is_brief(launch)};
+    struct command_request command = {
+        .type = type,
+        .action = &action,
+        .payload = &payload,
+        .payload_bytes = sizeof payload,
+        .uses = snapshot->held,
+        .use_count = snapshot->held_count,
+        .gate = payload.deferred ? deferred_gate(payload.deferred) : NULL,
+        .parallelism = payload.launch ? launch_parallelism(payload.launch) : UINT_MAX,
+        .is_brief = payload.launch && launch_is_brief(payload.launch)};
     return command_enqueue(queue, &command, sync);
 }
 

@@ -13,8 +13,13 @@ static const struct action no_action;
 static void start(struct job *job)
 {
     struct command *command = command_of(job);
-    if (!command->outcome)
-        schedule_advance_event(&command->event, CL_RUNNING);
+    if (command->outcome)
+        return;
+    if (command->action->start) {
+        unsigned useful = command->action->start(command->payload);
+        job->parallelism = MIN(job->parallelism, useful);
+    }
+    schedule_advance_event(&command->event, CL_RUNNING);
 }
 
 static void work(struct job *job)
@@ -98,6 +103,7 @@ static struct command *create_command(struct queue *queue, const struct command_
     for (size_t i = 0; i < request->use_count; i++)
         command->uses[command->use_count++] = object_hold(request->uses[i]);
     command->is_brief = request->is_brief || !request->action;
+    command->gate = request->gate;
     command->follows_all = request->follows_all;
     command->precedes_all = request->precedes_all;
     command->job.stages = &stages;

@@ -12,6 +12,8 @@ struct action {
     /* Once, after the work. False if the command failed, with the cause in `why`. */
     bool (*finish)(void *payload, struct text *why);
     void (*discard)(void *payload); /* frees what it owns, whether or not the command ran */
+    /* Once, before the work, under the pool's lock. Gives the most threads that are of use. */
+    unsigned (*start)(void *payload);
 };
 
 /* The arguments that enqueue calls have in common. */
@@ -29,6 +31,7 @@ struct command_request {
     size_t payload_bytes;
     void *const *uses; /* objects that must outlive the work; some may be NULL */
     size_t use_count;
+    struct gate *gate; /* if not NULL, the command waits for it to open */
     unsigned parallelism;
     bool is_brief;     /* running it costs less than handing it to another thread */
     bool follows_all;  /* it waits for all earlier commands, even in an out-of-order queue */
@@ -57,6 +60,7 @@ struct command {
     size_t use_count;
     struct dependency *dependencies;
     size_t dependency_count;
+    struct gate *gate;
     bool is_brief, follows_all, precedes_all;
     cl_int outcome;  /* the status that it will end with */
     struct text why; /* the cause of its failure, unless that was an event that it waited for */

@@ -110,7 +110,7 @@ static cl_int reply_status(const void *subject, struct reply reply)
 {
     const struct event *event = subject;
     if (!event_has_ended(event))
-        schedule_resume_after_fork();
+        schedule_poll();
     return reply_uint(reply, (cl_uint)event->status);
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "cpu/compilation.h"
 
 static atomic_bool has_forked;
 
@@ -17,8 +18,9 @@ __attribute__((constructor)) static void prepare_for_fork(void)
     pthread_atfork(NULL, NULL, note_fork);
 }
 
-void schedule_resume_after_fork(void)
+void schedule_poll(void)
 {
+    compilations_help();
     if (has_forked && atomic_exchange(&has_forked, false)) {
         pool_lock();
         pool_unlock();
@@ -42,8 +44,9 @@ void schedule_advance_event(struct event *event, cl_int status)
     }
 }
 
-static void remove_obstacle(struct command *command)
+static void remove_obstacle(void *data)
 {
+    struct command *command = data;
     if (--command->obstacle_count)
         return;
     schedule_advance_event(&command->event, CL_SUBMITTED);
@@ -93,15 +96,22 @@ struct wait {
     uint64_t number;           /* of the newest command that is waited for */
     const struct event *event; /* NULL to wait for all commands up to that one */
     bool needs_earlier;
+    bool has_ended;
 };
 
-static bool is_over(const struct goal *goal)
+static bool is_over(const struct wait *wait)
 {
-    const struct wait *wait = (const struct wait *)goal;
     if (wait->event)
         return event_has_ended(wait->event);
     const struct command *oldest = LIST_FIRST(&wait->queue->unfinished, struct command, link);
     return !oldest || oldest->event.number > wait->number;
+}
+
+static bool is_over_or_needed(struct goal *goal)
+{
+    struct wait *wait = (struct wait *)goal;
+    wait->has_ended = is_over(wait);
+    return wait->has_ended || compilations_need_help();
 }
 
 static bool needs(const struct goal *goal, const struct job *job)
@@ -140,11 +150,22 @@ static cl_int conclude_wait(const struct event *event)
     return err;
 }
 
+static void await_and_unlock(struct wait wait)
+{
+    wait.goal = (struct goal){is_over_or_needed, needs};
+    for (pool_wait_and_unlock(&wait.goal); !wait.has_ended; pool_wait_and_unlock(&wait.goal)) {
+        compilations_help();
+        pool_lock();
+    }
+}
+
 static void wait_and_unlock(const struct event *event)
 {
     bool needs_earlier = event->queue && ((const struct command *)event)->follows_all;
-    struct wait wait = {{is_over, needs}, event->queue, event->number, event, needs_earlier};
-    pool_wait_and_unlock(&wait.goal);
+    await_and_unlock((struct wait){.queue = event->queue,
+                                   .number = event->number,
+                                   .event = event,
+                                   .needs_earlier = needs_earlier});
 }
 
 cl_int schedule_wait(struct event *event)
@@ -159,8 +180,8 @@ cl_int schedule_wait(struct event *event)
 cl_int schedule_finish(struct queue *queue)
 {
     pool_lock();
-    struct wait wait = {{is_over, needs}, queue, queue->enqueued_count, NULL, true};
-    pool_wait_and_unlock(&wait.goal);
+    struct wait wait = {.queue = queue, .number = queue->enqueued_count, .needs_earlier = true};
+    await_and_unlock(wait);
     notifier_settle();
     return take_failure(queue, wait.number, CL_OUT_OF_RESOURCES);
 }
@@ -196,6 +217,10 @@ static void enter_queue(struct command *command)
     }
     for (size_t i = 0; i < command->dependency_count; i++)
         depend(command, &command->dependencies[i]);
+    if (command->gate && !command->gate->is_open) {
+        *command->gate = (struct gate){.on_open = remove_obstacle, .data = command};
+        command->obstacle_count++;
+    }
     if (command->precedes_all)
         queue->barrier = command;
     list_insert(&queue->unfinished, &command->link);

@@ -11,8 +11,9 @@
 cl_int schedule_command(struct command *command, bool is_blocking);
 cl_int schedule_wait(struct event *event);
 cl_int schedule_finish(struct queue *queue);
-/* In the child of a fork, starts threads for the commands that it inherited. */
-void schedule_resume_after_fork(void);
+/* For a thread that polls instead of waiting. It helps compilations, and in the child of a fork
+ * starts threads for the commands that it inherited. */
+void schedule_poll(void);
 
 /* These need the lock. */
 

@@ -1,0 +1,224 @@
+/* Machine code is made in the background, while the application goes on. */
+#include <dirent.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/opencl.h"
+
+enum { THREADS = 3, ITEMS = 64 };
+
+static const char adding[] = "kernel void k(global int *a, int n)\n"
+                             "{ a[get_global_id(0)] = 10 * a[get_global_id(0)] + n; }";
+
+static cl_kernel create_adder(cl_mem buffer, int term)
+{
+    cl_kernel kernel = opencl_kernel(adding, NULL, "k");
+    opencl_set_mem(kernel, 0, buffer);
+    assert_cl(clSetKernelArg(kernel, 1, sizeof term, &term));
+    return kernel;
+}
+
+static int first_of(cl_mem buffer)
+{
+    int first = -1;
+    clEnqueueReadBuffer(cl.queue, buffer, CL_TRUE, 0, sizeof first, &first, 0, NULL, NULL);
+    return first;
+}
+
+static void assert_exits_with(pid_t child, int wanted)
+{
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFEXITED(status));
+    assert_int_equal(WEXITSTATUS(status), wanted);
+}
+
+static void launches_keep_their_arguments_and_order_and_outlive_their_kernels(void **state)
+{
+    (void)state;
+    cl_mem buffer = opencl_buffer(NULL, ITEMS * sizeof(int));
+    for (int term = 1; term <= 6;) {
+        cl_kernel kernel = create_adder(buffer, 0);
+        for (int i = 0; i < 2; i++, term++) {
+            assert_cl(clSetKernelArg(kernel, 1, sizeof term, &term));
+            assert_cl(opencl_launch(kernel, i ? 1 : ITEMS, 0));
+        }
+        assert_cl(clReleaseKernel(kernel));
+    }
+    assert_int_equal(first_of(buffer), 123456);
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+static void a_kernel_can_be_released_at_any_moment(void **state)
+{
+    (void)state;
+    for (useconds_t pause_us = 0; pause_us < 80000; pause_us += 8000) {
+        cl_kernel kernel = opencl_kernel(adding, NULL, "k");
+        usleep(pause_us);
+        assert_cl(clReleaseKernel(kernel));
+    }
+}
+
+static void a_child_compiles_what_its_parent_had_begun(void **state)
+{
+    (void)state;
+    for (useconds_t pause_us = 0; pause_us < 50000; pause_us += 10000) {
+        cl_mem buffer = opencl_buffer(NULL, ITEMS * sizeof(int));
+        cl_kernel kernel = create_adder(buffer, 7);
+        /* A launch that has begun to run would be lost to the child. */
+        cl_event go = opencl_user_event();
+        assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, 1, &go,
+                                         NULL));
+        usleep(pause_us);
+        pid_t child = fork();
+        if (!child) {
+            alarm(100);
+            _exit(clSetUserEventStatus(go, CL_COMPLETE) ? 1 : first_of(buffer));
+        }
+        assert_cl(clSetUserEventStatus(go, CL_COMPLETE));
+        assert_int_equal(first_of(buffer), 7);
+        assert_exits_with(child, 7);
+        assert_cl(clReleaseEvent(go));
+        assert_cl(clReleaseKernel(kernel));
+        assert_cl(clReleaseMemObject(buffer));
+    }
+}
+
+static int exit_while_compiling(const char *pause_us)
+{
+    opencl_set_up(NULL);
+    assert_cl(opencl_launch(create_adder(opencl_buffer(NULL, ITEMS * sizeof(int)), 1), ITEMS, 0));
+    usleep((useconds_t)strtoul(pause_us, NULL, 10));
+    return 42;
+}
+
+static void the_application_can_exit_at_any_moment(void **state)
+{
+    (void)state;
+    static const char *const pauses_us[] = {"0", "10000", "30000", "50000"};
+    for (size_t i = 0; i < COUNT(pauses_us); i++) {
+        pid_t child = fork();
+        if (!child) {
+            alarm(100);
+            execl("/proc/self/exe", "compiling_test", pauses_us[i], NULL);
+            _exit(1);
+        }
+        assert_exits_with(child, 42);
+    }
+}
+
+static unsigned count_compiling_threads(void)
+{
+    unsigned count = 0;
+    DIR *tasks = opendir("/proc/self/task");
+    assert_non_null(tasks);
+    for (struct dirent *task = tasks ? readdir(tasks) : NULL; task; task = readdir(tasks)) {
+        char path[300], name[32] = "";
+        (void)snprintf(path, sizeof path, "/proc/self/task/%s/comm", task->d_name);
+        FILE *file = fopen(path, "r");
+        if (!file)
+            continue;
+        count += fgets(name, sizeof name, file) && strstr(name, "belay-compiler");
+        (void)fclose(file);
+    }
+    if (tasks)
+        closedir(tasks);
+    return count;
+}
+
+static void unused_kernels_are_compiled_only_a_few_at_a_time(void **state)
+{
+    (void)state;
+    enum { KERNELS = 200 };
+    static char source[KERNELS * 64];
+    for (int i = 0; i < KERNELS; i++)
+        (void)snprintf(source + strlen(source), 64, "kernel void k%d(global int *a) { *a = 1; }\n",
+                       i);
+    cl_program program = opencl_program(source, NULL);
+    cl_kernel kernels[KERNELS];
+    for (int i = 0; i < KERNELS; i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "k%d", i);
+        kernels[i] = opencl_kernel_of(program, name);
+    }
+    /* Each may be on its way out while its successor starts. */
+    assert_in_range(count_compiling_threads(), 0, 2 * THREADS);
+    for (int i = 0; i < KERNELS; i++)
+        assert_cl(clReleaseKernel(kernels[i]));
+    assert_cl(clReleaseProgram(program));
+}
+
+/* Where the local size is a constant, LLVM would round otherwise than where it is not. */
+static const char rounding[] =
+    "kernel void k(global float *out) {\n"
+    "    float x = 1.1f + 0.37f * get_global_id(0), size = get_local_size(0);\n"
+    "    float sum = (size + 0.1f) * 0.7f + x;\n"
+    "    for (int i = 0; i < get_local_size(0); i++)\n"
+    "        sum += x * (i + 0.3f) / size + 0.1f * size;\n"
+    "    out[get_global_id(0)] = sum / (size + 0.7f) + 1 / sqrt(x) + pow(x, size / 8);\n"
+    "}";
+
+/* A first launch gets code for its own local size, and a later small one gets general code. */
+static void run_rounding(const char *options, bool is_general, float out[ITEMS])
+{
+    cl_kernel kernel = opencl_kernel(rounding, options, "k");
+    cl_mem buffer = opencl_buffer(NULL, ITEMS * sizeof *out);
+    opencl_set_mem(kernel, 0, buffer);
+    for (size_t local = 8; is_general && local <= ITEMS; local *= 2)
+        assert_cl(opencl_launch(kernel, ITEMS, local));
+    assert_cl(opencl_launch(kernel, 60, 12));
+    opencl_read(buffer, out, 60 * sizeof *out);
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+}
+
+static void all_variants_round_alike(void **state)
+{
+    (void)state;
+    static const char *const options[] = {"", "-cl-fast-relaxed-math"};
+    for (size_t i = 0; i < COUNT(options); i++) {
+        float exact[ITEMS] = {0}, general[ITEMS] = {0};
+        run_rounding(options[i], false, exact);
+        run_rounding(options[i], true, general);
+        assert_memory_equal(exact, general, sizeof exact);
+    }
+}
+
+static void a_launch_fails_if_no_code_can_be_made(void **state)
+{
+    (void)state;
+    cl_kernel kernel = opencl_kernel(
+        "kernel void k(global int *a) {\n"
+        "    unsigned _BitInt(128) left = (unsigned _BitInt(128))a[get_global_id(0)] << 100, sum;\n"
+        "    _BitInt(128) right = (_BitInt(128))a[64] << 101;\n"
+        "    a[0] = sub_group_any(__builtin_add_overflow(left, right, &sum));\n"
+        "}",
+        NULL, "k");
+    cl_mem buffer = opencl_buffer(NULL, 4096);
+    opencl_set_mem(kernel, 0, buffer);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        assert_cl(opencl_launch(kernel, ITEMS, ITEMS));
+        assert_int_equal(clFinish(cl.queue), CL_OUT_OF_RESOURCES);
+    }
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        return exit_while_compiling(argv[1]);
+    setenv("BELAY_THREADS", "3", 1);
+    setenv("XDG_CACHE_HOME", "/dev/null", 1); /* so that everything is compiled */
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(unused_kernels_are_compiled_only_a_few_at_a_time),
+        cmocka_unit_test(launches_keep_their_arguments_and_order_and_outlive_their_kernels),
+        cmocka_unit_test(a_kernel_can_be_released_at_any_moment),
+        cmocka_unit_test(a_child_compiles_what_its_parent_had_begun),
+        cmocka_unit_test(the_application_can_exit_at_any_moment),
+        cmocka_unit_test(all_variants_round_alike),
+        cmocka_unit_test(a_launch_fails_if_no_code_can_be_made),
+    };
+    return cmocka_run_group_tests(tests, opencl_set_up, opencl_tear_down);
+}
