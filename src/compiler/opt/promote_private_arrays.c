@@ -14,12 +14,28 @@ struct cells {
     struct map variables; /* by index + 1 */
 };
 
+/* Programs for GPUs make an index volatile to keep it in a register, and nothing else can see the
+ * variable. Volatile still counts for reals, whose rounding it fixes, and for the counters and
+ * constants of loops that are meant to take time. */
+static bool is_index_set_once(const struct object *object)
+{
+    unsigned stores = 0;
+    FOR_EACH_USE(use, object->handle) {
+        struct access access;
+        if (!access_read(LLVMGetUser(use), &access) || !ir_int_bits(access.type) ||
+            (access.value && (LLVMIsAConstant(access.value) || ++stores > 1)))
+            return false;
+    }
+    return stores == 1;
+}
+
 static bool is_promotable(const struct unit *unit, const struct object *object)
 {
+    unsigned barred = is_index_set_once(object) ? 0 : ACCESS_VOLATILE;
     FOR_EACH_USE(use, object->handle) {
         struct access access;
         if (!access_read(LLVMGetUser(use), &access) || access.op == OP_ATOMIC ||
-            (access.flags & ACCESS_VOLATILE) || !access_is_constant_within(unit, &access, object))
+            (access.flags & barred) || !access_is_constant_within(unit, &access, object))
             return false;
         LLVMTypeRef component = ir_component_type(access.type, 0);
         if (LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(unit->ir.module), component) % 8)
