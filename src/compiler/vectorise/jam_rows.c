@@ -8,7 +8,7 @@
 #include "compiler/edit/clone.h"
 #include "compiler/edit/loops.h"
 #include "compiler/ir/ops.h"
-#include "compiler/target/target.h"
+#include "compiler/target/cost.h"
 #include "compiler/vectorise/passes.h"
 
 enum {
@@ -29,30 +29,35 @@ static bool can_jam(const struct unit *unit, LLVMValueRef inst)
            (op_is_pure(op) && op != OP_ADDRESS);
 }
 
-static bool is_worth_jamming(const struct shapes *down, LLVMValueRef fn)
+/* How many rows should run together: at most the width of `down`, and 1 if it does not pay. */
+static unsigned choose_rows(const struct shapes *down, LLVMValueRef fn)
 {
     const struct unit *unit = down->unit;
     struct shapes across;
     shapes_find(&across, unit, fn, unit->width, unit->lane_dim);
-    unsigned shared = 0, size = 0, totals = 0, results = 0;
+    unsigned shared = 0, size = 0, totals = 0, results = 0; /* the last two in registers */
     bool is_possible = true;
     for (int i = 0; i < down->cfg.count; i++) {
         is_possible &= !down->flow[i].is_divergent;
         FOR_EACH_INST_IN(inst, down->cfg.blocks[i].ref) {
+            struct access access;
             is_possible &= can_jam(unit, inst) && ++size <= MAX_INSTRUCTIONS;
-            totals += LLVMIsAPHINode(inst) && cfg_is_header(&down->cfg, i) &&
-                      !shape_is_scalar(shape_of(&across, inst));
-            results += op_of(inst) == OP_STORE;
+            if (LLVMIsAPHINode(inst) && cfg_is_header(&down->cfg, i) &&
+                !shape_is_scalar(shape_of(&across, inst)))
+                totals += cost_registers(unit, LLVMTypeOf(inst), unit->width);
+            if (access_read(inst, &access) && access.value)
+                results += cost_registers(unit, access.type, unit->width);
             if (op_of(inst) == OP_LOAD && shape_is_uniform(down, inst) &&
                 !shape_is_uniform(&across, inst))
                 shared += down->cfg.blocks[i].depth ? MIN_SHARED_LOADS : 1;
         }
     }
     shapes_free(&across);
-    /* With many running totals, one row has chains enough, and several would only spill. */
-    uint64_t needed =
-        (uint64_t)MAX(totals, results) * down->width * unit->width / unit->target->lanes;
-    return is_possible && needed <= unit->target->registers && shared >= MIN_SHARED_LOADS;
+    /* The running totals must leave a quarter of the registers for what is added to them. */
+    unsigned rows = is_possible && shared >= MIN_SHARED_LOADS ? down->width : 1;
+    while (rows > 1 && MAX(4 * totals / 3, results) * rows > unit->target->registers)
+        rows /= 2;
+    return rows;
 }
 
 static LLVMValueRef copy_for_row(struct unit *unit, LLVMValueRef inst, unsigned row)
@@ -66,7 +71,7 @@ static LLVMValueRef copy_for_row(struct unit *unit, LLVMValueRef inst, unsigned 
     return ir_insert(ir, LLVMInstructionClone(inst));
 }
 
-static void jam(struct unit *unit, const struct shapes *down)
+static void jam(struct unit *unit, const struct shapes *down, unsigned rows)
 {
     struct map copies[MAX_ROWS] = {0};
     value_list own = {0};
@@ -76,10 +81,10 @@ static void jam(struct unit *unit, const struct shapes *down)
                 ARRAY_PUSH(&own, inst);
     ARRAY_FOR_EACH(inst, &own) {
         ir_before(&unit->ir, LLVMGetNextInstruction(*inst));
-        for (unsigned row = 1; row < down->width; row++)
+        for (unsigned row = 1; row < rows; row++)
             map_put(&copies[row], *inst, copy_for_row(unit, *inst, row));
     }
-    for (unsigned row = 1; row < down->width; row++) {
+    for (unsigned row = 1; row < rows; row++) {
         ARRAY_FOR_EACH(inst, &own)
             for (unsigned i = 0; op_of(*inst) != OP_QUERY && i < ir_operand_count(*inst); i++)
                 LLVMSetOperand(map_get(&copies[row], *inst), i,
@@ -100,9 +105,8 @@ void pass_jam_rows(struct unit *unit, struct region *region)
     struct shapes down;
     loops_normalise(&unit->ir, region->fn);
     shapes_find(&down, unit, region->fn, rows, dim);
-    if (is_worth_jamming(&down, region->fn)) {
-        jam(unit, &down);
-        region->extra_rows = rows - 1;
-    }
+    rows = choose_rows(&down, region->fn);
+    jam(unit, &down, rows);
+    region->extra_rows = rows - 1;
     shapes_free(&down);
 }
