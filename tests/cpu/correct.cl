@@ -423,3 +423,14 @@ CASE(longs_written_in_smaller_pieces)
     }
     return kept[0].longs[0] == ((ulong)I << 32 | 0x80) && kept[0].longs[1] == ((I + 1UL) << 32 | 0x8100);
 }
+
+CASE(components_one_by_one)
+{
+    float4 given = convert_float4(vload4(I / 4, front)), sums = 1;
+    for (int k = 0; k < 3 + spare[0]; k++) {
+        sums.x = -sums.y * 2 + given.w * k;
+        sums = (float4)(sums.x * 1 - given.y, sums.y * 2 - given.x, sums.z * 3 - given.w, sums.w * 4 - given.z);
+    }
+    int first = I / 4 * 4;
+    return all(convert_int4(sums) == (int4)(7 * first - 3, 8 - 7 * first, 27 - 13 * (first + 3), 64 - 21 * (first + 2)));
+}

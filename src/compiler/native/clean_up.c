@@ -37,9 +37,9 @@ static void vectorise_walks(struct unit *unit, LLVMValueRef fn)
     ir_run(&unit->ir, fn, "loop-vectorize,instsimplify,early-cse," SIMPLIFY);
 }
 
-/* Most built-ins work on a vector's components one by one, which suits the vector path. On the
+/* Many built-ins work on a vector's components one by one, which suits the vector path. On the
  * scalar path LLVM puts them together again. */
-static void join_components(struct unit *unit, LLVMValueRef fn)
+static void rejoin_built_ins(struct unit *unit, LLVMValueRef fn)
 {
     FOR_EACH_INST(inst, fn)
         if (LLVMIsAInsertElementInst(inst)) {
@@ -66,7 +66,7 @@ static void clean_up(struct unit *unit, LLVMValueRef fn)
     if (!unit->is_unoptimised)
         ir_run(ir, fn, "early-cse,sink," SIMPLIFY);
     if (unit->width == 1 && !unit->is_unoptimised)
-        join_components(unit, fn);
+        rejoin_built_ins(unit, fn);
     if (unit->has_walking_loops)
         vectorise_walks(unit, fn);
     FOR_EACH_BLOCK(block, fn)

@@ -12,6 +12,7 @@ void pass_convert_switches(struct unit *unit);
 void pass_unroll_loops(struct unit *unit);
 void pass_reassociate(struct unit *unit);
 void pass_simplify_float_selects(struct unit *unit);
+void pass_join_components(struct unit *unit);
 void pass_group_alike_arrays(struct unit *unit);
 void pass_eliminate_redundant_loads(struct unit *unit);
 void pass_promote_loop_memory(struct unit *unit);
