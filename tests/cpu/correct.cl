@@ -227,6 +227,19 @@ CASE(list_across_buffers)
     return sum == expected;
 }
 
+CASE(totals_after_branches)
+{
+    for (int k = 0; k < front[8]; k++) {
+        if (k & front[I] & 1)
+            spare[I] += 100;
+        if (k == front[I] + 1)
+            break;
+        spare[I] = k + spare[I] * (k > 0);
+    }
+    int last = min(I + 1, 8);
+    return spare[I] == last * (last - 1) / 2 + I % 2 * 100 * (last / 2);
+}
+
 CASE(pointer_with_any_bits)
 {
     global int *marks[] = {(global int *)0xfeedfacecafebeef, front};

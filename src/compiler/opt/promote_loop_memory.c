@@ -136,8 +136,25 @@ static bool survey(struct promoter *promoter)
            promoter->accesses.count + promoter->exiting.count <= MAX_ACCESSES;
 }
 
-/* The first access must be in the header: that runs whenever the preheader does, so no fault is
- * invented. */
+/* Whether the loop's first iteration is sure to reach this access, and before any other to its
+ * place. It can then move to the preheader without inventing a fault. */
+static bool is_sure_and_first(const struct promoter *promoter, size_t index,
+                              const struct access *place)
+{
+    const struct cfg *cfg = promoter->cfg;
+    LLVMValueRef inst = promoter->accesses.items[index];
+    for (size_t i = 0; i < index; i++) {
+        struct access earlier;
+        if (promoter->accesses.items[i] && access_read(promoter->accesses.items[i], &earlier) &&
+            dependence_is_same_place(place, &earlier))
+            return false;
+    }
+    ARRAY_FOR_EACH(pred, &cfg->blocks[promoter->header].preds)
+        if (*pred >= promoter->header && !cfg_dominates(cfg, cfg_block_of(cfg, inst), *pred))
+            return false;
+    return is_before_exits(promoter, inst);
+}
+
 static bool promote_in(struct unit *unit, const struct cfg *cfg, int header)
 {
     struct promoter promoter = {.unit = unit, .cfg = cfg, .header = header};
@@ -145,7 +162,8 @@ static bool promote_in(struct unit *unit, const struct cfg *cfg, int header)
     for (size_t i = 0; is_possible && i < promoter.accesses.count; i++) {
         LLVMValueRef inst = promoter.accesses.items[i];
         struct footprint place;
-        if (!inst || cfg_block_of(cfg, inst) != header || !footprint_read(unit, inst, &place) ||
+        if (!inst || !footprint_read(unit, inst, &place) ||
+            !is_sure_and_first(&promoter, i, &place.access) ||
             !memory_can_foresee(unit, &place.access) ||
             cfg_block_of(cfg, place.access.handle) >= header ||
             cfg_block_of(cfg, place.access.offset) >= header)
