@@ -90,7 +90,8 @@ static const struct stage {
     /* Vectorise across work-items. */
     STAGE(1, REGION(unroll_row_walks, VECTOR | LOOPS),  REGION(serialise_sections, SECTIONS),
              REGION(jam_rows, VECTOR),                  REGION(combine_accesses, VECTOR),
-             REGION(schedule_chains, VECTOR),           REGION(widen, VECTOR)),
+             REGION(schedule_chains, VECTOR),           REGION(widen, VECTOR),
+             REGION(promote_narrow, VECTOR)),
     /* Assemble the work-group's function, of plain instructions. */
     STAGE(1, KERNEL(lower_calls, NATIVE),
              KERNEL(lay_out_memory, NATIVE),            REGION(lower_shadow, SHADOW),

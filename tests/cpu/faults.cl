@@ -80,6 +80,19 @@ CASE(total_past_end)
         out[I + bad] = k + 2; //! out-of-bounds fails out 63 1
 }
 
+CASE(total_after_branch)
+{
+    for (int k = 0; k < in[0]; k++) {
+        if (in[k] > 1)
+            seen[I] = 0;
+        out[I + bad] = k + 2; //! out-of-bounds fails out 63 1
+    }
+}
+
+/* Shuffles read a table whole, which must neither hide a fault nor invent one. */
+CASE(past_short_table) { seen[I] = in[60 + (I * I * in[I] % 3 + (I == 9) * 5 * bad & 7)]; } //! out-of-bounds zero in 9 1
+CASE(past_small_array) { int own[3] = {1, 1, 1}; own[I * I * in[I] % 3 + (I == 8) * 2 * bad] = 2; seen[I] = own[I % 3]; } //! out-of-bounds fails own 8 1
+
 CASE(guarded_row)
 {
     shared[L] = 1;

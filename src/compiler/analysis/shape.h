@@ -21,7 +21,7 @@ enum guess {
     GUESS_UNSIGNED_ENDS,
     GUESS_LOW_MASK,  /* the ends, and the other operand is 2^k - 1 */
     GUESS_HIGH_MASK, /* the ends, and the other operand is -2^k */
-    GUESS_CHOICE,    /* a select takes the same operand in every lane */
+    GUESS_CHOICE,    /* a select, minimum or maximum takes the same operand in every lane */
 };
 
 /* Where the lanes of a likely value are when its test fails. */

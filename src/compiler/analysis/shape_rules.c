@@ -4,6 +4,7 @@
  * value affine only between steps. Where lane 0's alignment rules a step out, the shape stays
  * exact; where a step is merely rare, it becomes likely, with a guess for the vectoriser to test.
  */
+#include "compiler/analysis/range.h"
 #include "compiler/analysis/shape.h"
 #include "compiler/ir/ops.h"
 
@@ -46,6 +47,17 @@ static bool is_carry_free(const struct rule *rule)
     return lead.stride >= 0 && span_of(rule) >> MIN(lead.zeros, rule->bits - 1) == 0;
 }
 
+/* Whether the operand of an extension cannot wrap around from one lane to the next. The inactive
+ * lanes of a likely value may lie on its line and yet outside its range. */
+static bool cannot_wrap(const struct rule *rule, LLVMOpcode extension)
+{
+    struct range range = range_of(rule->shapes->unit, LLVMGetOperand(rule->inst, 0));
+    int64_t span = (int64_t)span_of(rule), margin = rule->in[0].kind == SHAPE_LIKELY ? span : 0,
+            half = INT64_C(1) << (rule->bits - 1);
+    return range.low >= (extension == LLVMSExt ? -half : 0) + margin &&
+           range.high < half - margin && (range_spread(range) + span_of(rule)) >> rule->bits == 0;
+}
+
 /* A linear result, as sure as the operands are. */
 static struct shape linear(const struct rule *rule, int64_t stride, unsigned zeros)
 {
@@ -64,7 +76,7 @@ static struct shape linear(const struct rule *rule, int64_t stride, unsigned zer
     return is_too_far || (bits == 1 && shape.kind != SHAPE_UNIFORM) ? varying : shape;
 }
 
-/* LLVM also writes clamps as arithmetic that saturates. */
+/* LLVM also writes clamps as arithmetic that saturates, and a mirror as an absolute value. */
 static enum guess clamp_guess(LLVMValueRef inst)
 {
     static const struct {
@@ -72,7 +84,8 @@ static enum guess clamp_guess(LLVMValueRef inst)
         enum guess guess;
     } clamps[] = {{"llvm.smin", GUESS_SIGNED_ENDS},       {"llvm.smax", GUESS_SIGNED_ENDS},
                   {"llvm.umin", GUESS_UNSIGNED_ENDS},     {"llvm.umax", GUESS_UNSIGNED_ENDS},
-                  {"llvm.usub.sat", GUESS_UNSIGNED_ENDS}, {"llvm.uadd.sat", GUESS_UNSIGNED_ENDS}};
+                  {"llvm.usub.sat", GUESS_UNSIGNED_ENDS}, {"llvm.uadd.sat", GUESS_UNSIGNED_ENDS},
+                  {"llvm.abs", GUESS_SIGNED_ENDS}};
     for (size_t i = 0; LLVMIsAIntrinsicInst(inst) && i < COUNT(clamps); i++)
         if (ir_is_intrinsic(inst, clamps[i].name))
             return clamps[i].guess;
@@ -84,7 +97,8 @@ static enum stray stray_of(LLVMValueRef inst)
     LLVMOpcode opcode = shape_opcode(inst);
     if (LLVMIsACastInst(inst) || opcode == LLVMLShr || opcode == LLVMAShr)
         return ir_int_bits(LLVMTypeOf(LLVMGetOperand(inst, 0))) < 32 ? STRAY_ANYWHERE : STRAY_NEVER;
-    return clamp_guess(inst) != GUESS_NONE ? STRAY_CLAMPED : STRAY_ANYWHERE;
+    return clamp_guess(inst) != GUESS_NONE && !ir_is_intrinsic(inst, "llvm.abs") ? STRAY_CLAMPED
+                                                                                 : STRAY_ANYWHERE;
 }
 
 static struct shape guessed(const struct rule *rule, int64_t stride, enum guess guess,
@@ -145,7 +159,7 @@ static struct shape derive_division(const struct rule *rule, LLVMOpcode opcode)
 {
     bool is_remainder = opcode == LLVMURem || opcode == LLVMSRem,
          is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
-    if (rule->has_number && (uint64_t)rule->number <= span_of(rule))
+    if (rule->has_number && (uint64_t)rule->number <= 2 * span_of(rule))
         return varying;
     return guessed(rule, is_remainder ? rule->in[0].stride : 0,
                    is_signed ? GUESS_SIGNED_ENDS : GUESS_UNSIGNED_ENDS, true);
@@ -197,8 +211,9 @@ static struct shape derive_from_lead(const struct rule *rule, LLVMOpcode opcode)
         return linear(rule, lead.stride, lead.zeros);
     case LLVMSExt:
     case LLVMZExt:
-        return is_carry_free(rule) ? linear(rule, lead.stride, lead.zeros)
-                                   : guessed(rule, lead.stride, GUESS_ENDS, false);
+        return is_carry_free(rule) || cannot_wrap(rule, opcode)
+                   ? linear(rule, lead.stride, lead.zeros)
+                   : guessed(rule, lead.stride, GUESS_ENDS, false);
     case LLVMAnd:
         return derive_and(rule);
     case LLVMLShr:
@@ -215,9 +230,9 @@ static struct shape derive_from_lead(const struct rule *rule, LLVMOpcode opcode)
         return rule->lead ? varying : derive_division(rule, opcode);
     enum guess guess = clamp_guess(rule->inst);
     bool is_subtracted = rule->lead && ir_is_intrinsic(rule->inst, "llvm.usub.sat");
-    return guess == GUESS_NONE
-               ? varying
-               : guessed(rule, is_subtracted ? -lead.stride : lead.stride, guess, false);
+    return guess == GUESS_NONE ? varying
+                               : guessed(rule, is_subtracted ? -lead.stride : lead.stride, guess,
+                                         ir_is_intrinsic(rule->inst, "llvm.abs"));
 }
 
 static unsigned strideless_zeros(const struct rule *rule, LLVMOpcode opcode)
@@ -237,6 +252,18 @@ static unsigned strideless_zeros(const struct rule *rule, LLVMOpcode opcode)
     default:
         return 0;
     }
+}
+
+/* The lesser or greater of two lines that go opposite ways is a mirror at an edge. */
+static struct shape derive_mirror(struct rule *rule)
+{
+    if (rule->in[0].stride != -rule->in[1].stride ||
+        !(ir_is_intrinsic(rule->inst, "llvm.smin") || ir_is_intrinsic(rule->inst, "llvm.smax")))
+        return varying;
+    rule->lead = rule->in[1].stride > 0;
+    struct shape shape = guessed(rule, rule->in[rule->lead].stride, GUESS_CHOICE, true);
+    shape.stray = STRAY_ANYWHERE;
+    return shape;
 }
 
 static bool is_small_int(LLVMValueRef value)
@@ -263,7 +290,8 @@ static struct shape derive_integer(const struct shapes *shapes, LLVMValueRef ins
                       MIN(rule.in[0].zeros, rule.in[1].zeros));
     if (!rule.in[rule.lead].stride)
         return linear(&rule, 0, strideless_zeros(&rule, opcode));
-    return rule.in[!rule.lead].kind == SHAPE_UNIFORM ? derive_from_lead(&rule, opcode) : varying;
+    return rule.in[!rule.lead].kind == SHAPE_UNIFORM ? derive_from_lead(&rule, opcode)
+                                                     : derive_mirror(&rule);
 }
 
 /* A select on a comparison of indices is a clamp or a wrap-around, which most vectors do not meet.
@@ -279,7 +307,8 @@ static struct shape derive_select(const struct shapes *shapes, LLVMValueRef sele
         return rule.in[0].stride == rule.in[1].stride
                    ? linear(&rule, rule.in[0].stride, MIN(rule.in[0].zeros, rule.in[1].zeros))
                    : varying;
-    rule.lead = rule.in[1].stride != 0;
+    /* Of the two sides of a mirror, the one that ascends is the usual one. */
+    rule.lead = rule.in[1].stride > 0 || (rule.in[1].stride && rule.in[0].stride <= 0);
     if (!rule.in[rule.lead].stride || !LLVMIsAICmpInst(condition) ||
         !shape_is_linear(shape_of(shapes, LLVMGetOperand(condition, 0))) ||
         !shape_is_linear(shape_of(shapes, LLVMGetOperand(condition, 1))))

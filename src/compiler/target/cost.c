@@ -157,3 +157,46 @@ double cost_of_vector_access(const struct unit *unit, const struct access *acces
     return test + transposing + move * registers +
            (spacing == SPACING_ROW ? 0 : lane * lanes.width);
 }
+
+double cost_permuting(const struct unit *unit, const struct access *access, uint64_t count)
+{
+    const struct target *target = unit->target;
+    uint64_t bytes = ir_store_bytes(&unit->ir, access->type),
+             shuffles = DIVIDE_UP(count * bytes, 4 * target->lanes * target->permuted_registers) *
+                        DIVIDE_UP(bytes, 4);
+    return (double)shuffles * target->costs->permute;
+}
+
+double cost_trying_each(const struct unit *unit, const struct access *access, uint64_t count)
+{
+    const struct costs *costs = unit->target->costs;
+    double each = costs->load + 2 * costs->simple + (access->value ? costs->store : 0);
+    return (double)count * each * costs->vector_factor *
+           (ir_store_bytes(&unit->ir, access->type) > 4 ? 2 : 1) / unit->target->lanes;
+}
+
+static double registers_for(const struct unit *unit, unsigned width, unsigned bits)
+{
+    unsigned registers = DIVIDE_UP(width * bits, 32 * unit->target->lanes);
+    return registers;
+}
+
+/* Widening takes a shuffle for each register and one to split the source. Narrowing masks each, and
+ * packs them in steps. */
+double cost_resizing(const struct unit *unit, unsigned width, unsigned from_bits, unsigned to_bits)
+{
+    return registers_for(unit, width, MAX(from_bits, to_bits)) * (from_bits < to_bits ? 2 : 3);
+}
+
+/* Bytes have no multiplication or shift of their own, and are done as shorts. */
+double cost_narrow(const struct unit *unit, LLVMValueRef arithmetic, unsigned width, unsigned bits)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(arithmetic);
+    double registers = registers_for(unit, width, bits);
+    if (ir_is_division(opcode))
+        return registers * (bits == 16 ? 3 : 8);
+    if (opcode == LLVMMul)
+        return registers * (bits == 8 ? 5 : 1);
+    bool is_shift = opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr;
+    return registers * (is_shift && bits == 8 ? 2 : 1);
+}

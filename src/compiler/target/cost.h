@@ -46,4 +46,14 @@ double cost_of_vector(const struct unit *unit, LLVMValueRef inst, struct layout_
 double cost_of_vector_access(const struct unit *unit, const struct access *access,
                              enum spacing spacing, struct layout_of_lanes lanes);
 
+/* To look up one register of lanes in a table of `count` elements, by shuffles. */
+double cost_permuting(const struct unit *unit, const struct access *access, uint64_t count);
+/* For one work-item, to reach an element of a private array by blending all `count` of them. */
+double cost_trying_each(const struct unit *unit, const struct access *access, uint64_t count);
+
+/* In instructions, for a vector of `width` integers: to change their size, and to do arithmetic on
+ * them at a size of `bits`. */
+double cost_resizing(const struct unit *unit, unsigned width, unsigned from_bits, unsigned to_bits);
+double cost_narrow(const struct unit *unit, LLVMValueRef arithmetic, unsigned width, unsigned bits);
+
 #endif

@@ -17,6 +17,7 @@ struct costs {
     /* How many instructions the CPU keeps decoded, and how many times slower it runs past that. */
     double decoded_instructions, decoding;
     double vector_factor;  /* a register of lanes takes so many times as long as a scalar */
+    double permute;        /* a shuffle by variable indices, and a blend of its result */
     double chained_vector; /* for one of the vector instructions that fill a chain's waits */
     double missed_line;    /* to fetch a cache line for one element */
     double missed_branch;  /* on average, for a branch that depends on data */
@@ -34,6 +35,10 @@ struct target {
     bool has_mask_registers;
     unsigned min_masked_bytes; /* the smallest element that a masked move takes; 0 if it has none */
     bool has_gathers;
+    /* The intrinsic that shuffles 32-bit words by variable indices, or NULL. It takes a register,
+     * the indices, and a second register if it chooses from two. */
+    const char *permute;
+    unsigned permuted_registers;
     unsigned narrow_shuffle_bytes; /* that a shuffle of chars or shorts by variable indices spans */
     bool converts_longs;           /* vectors of them, to doubles */
     bool lacks_unsigned_cast; /* from a vector of doubles, but can round one to whole numbers */

@@ -156,9 +156,12 @@ static struct pack choose_pack(const struct shapes *shapes, const member_list *m
     struct pack pack = {.count = count};
     for (unsigned i = 0; i < count; i++)
         pack.members[i] = near[low + i];
-    /* Three are awkward to move, unless they are all there is between two lanes. */
-    if (count == 3 && (!shape_is_linear(shape) ||
-                       (uint64_t)llabs(shape.stride) != 3 * (uint64_t)lead->place.bytes))
+    /* Three are awkward to move, unless they are all there is between two lanes, or are bytes that
+     * can be loaded as a word. */
+    bool is_word = lead->place.bytes == 1 && lead->place.access.op == OP_LOAD;
+    if (count == 3 && !is_word &&
+        (!shape_is_linear(shape) ||
+         (uint64_t)llabs(shape.stride) != 3 * (uint64_t)lead->place.bytes))
         pack.count = 2;
     return pack;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "compiler/analysis/loop.h"
+#include "compiler/vectorise/access/table.h"
 
 enum {
     MAX_LOOP_INSTRUCTIONS = 400, /* a longer loop is not worth a second version */
@@ -35,8 +36,13 @@ static void add_access(const struct shapes *shapes, int header, const struct acc
     bool is_packed =
         walks && !is_private && stride == bytes && bytes <= 4 && !shape_is_uneven(shapes, header);
     enum spacing spacing = is_packed ? SPACING_PACKED : SPACING_APART;
-    costs->vector += cost_access_in_lanes(
-        shapes->unit, access, is_row && access->op != OP_ATOMIC ? SPACING_ROW : spacing);
+    unsigned entries = is_row ? 0 : table_count_entries(shapes, access);
+    if (entries)
+        costs->vector +=
+            cost_permuting(shapes->unit, access, entries) / shapes->unit->target->lanes;
+    else
+        costs->vector += cost_access_in_lanes(
+            shapes->unit, access, is_row && access->op != OP_ATOMIC ? SPACING_ROW : spacing);
     if (!shape_is_uniform(shapes, access->handle))
         costs->vector +=
             cost_choosing_in_lanes(shapes->unit, access, is_row ? SPACING_ROW : spacing);

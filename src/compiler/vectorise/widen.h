@@ -49,6 +49,8 @@ LLVMValueRef wide_steps(const struct widener *w, LLVMTypeRef type,
 /* A shuffle of one or two vectors, of which `other` may be NULL. A negative index is any value. */
 LLVMValueRef wide_shuffle(struct widener *w, LLVMValueRef one, LLVMValueRef other,
                           const int *indices, unsigned count);
+/* `count` lanes from `first` on. Past the end they start again. */
+LLVMValueRef wide_slice(struct widener *w, LLVMValueRef vector, unsigned first, unsigned count);
 LLVMValueRef wide_concat(struct widener *w, const LLVMValueRef *vectors, unsigned count);
 
 /* These take NULL for a mask of all lanes. */
@@ -112,9 +114,9 @@ LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigned c);
 /* widen_divide.c: one component of a division, from those of its operands */
 LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned c, LLVMValueRef dividend,
                             LLVMValueRef divisor);
-/* widen_access.c: the lanes share their object, whose layout is known if it is private */
+/* access/widen_access.c: the lanes share their object, whose layout is known if it is private */
 void widen_access(struct widener *w, LLVMValueRef inst);
-/* widen_chosen.c: operations whose object may differ between lanes, or that find it */
+/* access/widen_chosen.c: operations whose object may differ between lanes, or that find it */
 bool is_about_chosen_object(const struct widener *w, LLVMValueRef inst);
 void widen_chosen(struct widener *w, LLVMValueRef inst);
 /* widen_serial.c: if a block heads a loop that is to run lane by lane, the block after the

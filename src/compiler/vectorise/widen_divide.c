@@ -1,5 +1,6 @@
 /* Divides integers in all lanes at once, which no CPU has an instruction for. Nothing built here
  * may trap. */
+#include "compiler/analysis/range.h"
 #include "compiler/vectorise/widen.h"
 
 /* Divides in floating point. A double holds 32-bit operands and the whole part of their quotient
@@ -97,6 +98,25 @@ static LLVMValueRef divide_longs(struct widener *w, LLVMOpcode opcode, LLVMValue
                         sign ? ir_binary(ir, LLVMXor, sign, wide_splat(w, shared_sign)) : NULL);
 }
 
+/* A dividend from 0 to `most` by a constant, with one 32-bit product, or NULL if none is exact. */
+static LLVMValueRef divide_small(struct widener *w, LLVMOpcode opcode, LLVMValueRef dividend,
+                                 int64_t most, int64_t divisor)
+{
+    struct ir *ir = w->ir;
+    for (unsigned shift = 1; shift < 32; shift++) {
+        int64_t unit = INT64_C(1) << shift, factor = DIVIDE_UP(unit, divisor);
+        if (most * factor > INT32_MAX || most * (factor * divisor - unit) >= unit)
+            continue;
+        LLVMValueRef whole = ir_resize(ir, dividend, wide_part_type(w, ir->i32));
+        LLVMValueRef result =
+            ir_binary_int(ir, LLVMLShr, ir_binary_int(ir, LLVMMul, whole, factor), shift);
+        if (opcode == LLVMURem || opcode == LLVMSRem)
+            result = ir_binary(ir, LLVMSub, whole, ir_binary_int(ir, LLVMMul, result, divisor));
+        return ir_resize(ir, result, LLVMTypeOf(dividend));
+    }
+    return NULL;
+}
+
 LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned c, LLVMValueRef dividend,
                             LLVMValueRef divisor)
 {
@@ -106,6 +126,15 @@ LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned c, LL
                               ? ir_component(w->ir, wide_first(w, LLVMGetOperand(inst, 1)), c)
                               : NULL;
     int64_t number;
+    struct range range = range_of(w->unit, LLVMGetOperand(inst, 0));
+    if (range.low < 0 && bits == 8 && (opcode == LLVMUDiv || opcode == LLVMURem))
+        range = (struct range){0, UINT8_MAX};
+    if (range.low >= 0 && range.high <= UINT16_MAX && shared &&
+        ir_is_constant_int(shared, &number) && number > 1 && number <= UINT16_MAX) {
+        LLVMValueRef result = divide_small(w, opcode, dividend, range.high, number);
+        if (result)
+            return result;
+    }
     if (bits == 64 && shared &&
         !(ir_is_constant_int(shared, &number) && (number & (int64_t)((uint64_t)number - 1)) == 0))
         return divide_longs(w, opcode, dividend, shared);

@@ -62,11 +62,21 @@ static LLVMValueRef test_ends(struct widener *w, LLVMValueRef inst, struct shape
                             : ir_compare(ir, below, last, first));
 }
 
-static void choose(struct widener *w, LLVMValueRef select, unsigned operand, struct wide *wide)
+/* The mask of the lanes that take another operand than this one. */
+static LLVMValueRef find_others(struct widener *w, LLVMValueRef choice, unsigned operand)
 {
-    LLVMValueRef chosen = LLVMGetOperand(select, operand),
-                 condition = wide_part(w, LLVMGetOperand(select, 0), 0);
-    LLVMValueRef others = operand == 1 ? LLVMBuildNot(w->ir->builder, condition, "") : condition;
+    if (!LLVMIsASelectInst(choice))
+        return mask_of(w, ir_compare(w->ir,
+                                     ir_is_intrinsic(choice, "llvm.smin") ? LLVMIntSGT : LLVMIntSLT,
+                                     wide_part(w, LLVMGetOperand(choice, operand), 0),
+                                     wide_part(w, LLVMGetOperand(choice, !operand), 0)));
+    LLVMValueRef condition = wide_part(w, LLVMGetOperand(choice, 0), 0);
+    return operand == 1 ? LLVMBuildNot(w->ir->builder, condition, "") : condition;
+}
+
+static void choose(struct widener *w, LLVMValueRef choice, unsigned operand, struct wide *wide)
+{
+    LLVMValueRef chosen = LLVMGetOperand(choice, operand), others = find_others(w, choice, operand);
     wide->first = wide_first(w, chosen);
     wide->holds =
         ir_both(w->ir, wide_holds(w, chosen),

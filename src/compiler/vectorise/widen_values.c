@@ -45,6 +45,15 @@ LLVMValueRef wide_shuffle(struct widener *w, LLVMValueRef one, LLVMValueRef othe
                                   other ? other : LLVMGetPoison(LLVMTypeOf(one)), order, "");
 }
 
+LLVMValueRef wide_slice(struct widener *w, LLVMValueRef vector, unsigned first, unsigned count)
+{
+    int indices[ABI_MAX_LANES];
+    unsigned length = LLVMGetVectorSize(LLVMTypeOf(vector));
+    for (unsigned i = 0; i < count; i++)
+        indices[i] = (int)((first + i) % length);
+    return wide_shuffle(w, vector, NULL, indices, count);
+}
+
 /* The result's length is a power of two, with anything after the last of `vectors`. */
 LLVMValueRef wide_concat(struct widener *w, const LLVMValueRef *vectors, unsigned count)
 {

@@ -13,7 +13,7 @@ target_include_directories(valid_accesses PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(valid_accesses PRIVATE DRIVER="$<TARGET_FILE:counting_driver>")
 target_link_libraries(valid_accesses PRIVATE belay_base PkgConfig::OPENCL PkgConfig::CMOCKA)
 add_dependencies(valid_accesses counting_driver)
-foreach(simd auto sse)
+foreach(simd auto avx2 sse)
   belay_test(cpu/valid_accesses_${simd} ${CMAKE_COMMAND} -E env BELAY_SIMD=${simd}
              OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR} $<TARGET_FILE:valid_accesses>)
 endforeach()

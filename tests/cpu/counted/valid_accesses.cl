@@ -116,6 +116,55 @@ CASE(tables)
     PUT(7, in[hash & 63]);
 }
 
+CASE(long_tables)
+{
+    IDS;
+    local T shared[75];
+    for (int i = l; i < 75; i += GROUP)
+        shared[i] = in[i + 2];
+    SYNC;
+    if (x >= n)
+        return;
+    uint hash = x * 2654435761u >> 9;
+    PUT(0, shared[hash % (n - 128)]);
+    PUT(1, in[n - 128 + (hash & 127)]);
+    PUT(2, in[hash % 199 + 3]);
+    PUT(3, (in + 100)[(char)hash / 2]);
+    PUT(4, (in + 64)[(char)hash >> 1]);
+    PUT(5, in[n - 1 - (hash & 31)]);
+    PUT(6, in[min((int)(uchar)hash, n - 1)]);
+    PUT(7, *(global const T *)((global const char *)in + hash % 33 * sizeof(T)));
+}
+
+CASE(small_arrays)
+{
+    START;
+    T own[5];
+    for (int i = 0; i < 5; i++)
+        own[i] = few[i];
+    for (int i = 0; i < n % 7 + 3; i++)
+        if ((x + i) % 3)
+            own[(x * x + i) % 5] += in[(x + i) % n];
+    PUT(0, own[x * 7 % 5]);
+    PUT(1, own[n % 5]);
+}
+
+CASE(narrow_arithmetic)
+{
+    START;
+    T one = in[x], other = in[n - 1 - x];
+    PUT(0, max((T)(min(one, other) + (E)9), few[1]) - in[x * x % n]);
+    uchar byte = x * 37;
+    short half_word = x * -321;
+    for (int i = 0; i < x % 4; i++) {
+        byte = byte > 100 ? byte / 7 : (uchar)(byte * 3 + i) >> 1;
+        half_word = max((short)(half_word >> 1), (short)(char)byte) ^ half_word % 21;
+    }
+    PUT(1, (E)(byte + half_word));
+    PUT(2, (E)(((x * 5) & 1023) / 21 + (l + 300) % 13));
+    PUT(3, (E)convert_uchar_sat(x * 2.5f - 90));
+}
+
 CASE(atomics_and_images)
 {
     IDS;

@@ -1,4 +1,4 @@
-#include "compiler/vectorise/move.h"
+#include "compiler/vectorise/access/move.h"
 
 enum {
     MAX_DENSE_FACTOR = 4, /* elements from lane to lane, up to which shuffles beat single loads */
@@ -20,6 +20,8 @@ static bool can_mask(const struct move *move)
 bool row_can_be_dense(const struct move *move, int64_t stride)
 {
     int64_t distance = llabs(stride), factor = distance / move->component_bytes;
+    if (words_can_be_row(move, stride))
+        return true;
     return distance % move->component_bytes == 0 && distance >= move->bytes &&
            (factor <= MAX_DENSE_FACTOR || distance == move->bytes) &&
            factor * move->w->width <= MAX_WHOLE_ELEMENTS;
@@ -29,7 +31,7 @@ void row_extent(const struct move *move, struct row row, int64_t *low, int64_t *
 {
     int64_t reach = row.stride * (move->w->width - 1);
     *low = MIN(reach, 0);
-    *span = llabs(reach) + (row.is_dense ? llabs(row.stride) : move->bytes);
+    *span = llabs(reach) + MAX(row.is_dense ? llabs(row.stride) : 0, move->bytes);
 }
 
 static bool is_quads(const struct move *move, int factor)
@@ -116,6 +118,11 @@ static void deinterleave(struct move *move, LLVMValueRef whole, int factor)
         deinterleave_quads(move, whole);
         return;
     }
+    if (is_word(move) && factor * move->component_bytes == 4) {
+        word_split(move,
+                   LLVMBuildBitCast(w->ir->builder, whole, wide_part_type(w, w->ir->i32), ""));
+        return;
+    }
     if (factor == 2 && move->count == 2 && move->component_bytes == 4 && w->width >= 8 &&
         !w->has_mask_registers && !w->unit->has_whole_vectors) {
         deinterleave_pairs(move, whole);
@@ -129,7 +136,8 @@ static void deinterleave(struct move *move, LLVMValueRef whole, int factor)
     }
 }
 
-/* The reverse. With `is_mask`, each part is `vectors[0]` and the gaps are zero. */
+/* The reverse. With `is_mask`, each part is `vectors[0]` and the gaps are zero. Each block
+ * must build its own: LLVM passes a vector of odd length between blocks element by element. */
 static LLVMValueRef interleave(struct move *move, const LLVMValueRef *vectors, int factor,
                                bool is_mask)
 {
@@ -140,6 +148,11 @@ static LLVMValueRef interleave(struct move *move, const LLVMValueRef *vectors, i
         return wide_join(w, vectors, move->count);
     if (is_quads(move, factor) && !is_mask)
         return interleave_quads(w, vectors, move->count);
+    if (is_word(move) && factor == (int)move->count && w->width >= 4 && !is_mask) {
+        LLVMValueRef words = word_join(move, vectors);
+        return LLVMBuildBitCast(w->ir->builder, factor == 3 ? words_close_up(w, words) : words,
+                                LLVMVectorType(move->component, move->count * w->width), "");
+    }
     unsigned step = (unsigned)abs(factor);
     int indices[MAX_WHOLE_ELEMENTS];
     for (unsigned i = 0; i < step * w->width; i++) {
@@ -172,6 +185,15 @@ static LLVMValueRef call_masked(struct ir *ir, const char *name, LLVMTypeRef dat
 static void load_dense(struct move *move, struct row row, LLVMValueRef start)
 {
     struct widener *w = move->w;
+    if (words_can_be_row(move, row.stride)) {
+        LLVMValueRef words = words_load_row(move, start, row.stride);
+        if (is_word(move))
+            word_split(move, words);
+        else
+            move->parts[0] =
+                LLVMBuildBitCast(w->ir->builder, words, wide_part_type(w, move->component), "");
+        return;
+    }
     int factor = (int)(row.stride / move->component_bytes);
     LLVMTypeRef type = LLVMVectorType(move->component, (unsigned)abs(factor) * w->width);
     deinterleave(move, marked(move, ir_load(w->ir, type, start)), factor);
@@ -194,6 +216,27 @@ static LLVMValueRef place_of(struct widener *w, struct places places, LLVMValueR
     return ir_offset(ir, places.base, ir_binary_int(ir, LLVMMul, index, places.scale));
 }
 
+static LLVMValueRef load_scalars(struct move *move, struct places places, LLVMTypeRef type)
+{
+    struct widener *w = move->w;
+    LLVMValueRef whole = LLVMGetPoison(LLVMVectorType(type, w->width));
+    for (unsigned i = 0; i < w->width; i++)
+        whole = ir_with_component(
+            w->ir, whole, i,
+            marked(move, ir_load(w->ir, type, place_of(w, places, ir_i64(w->ir, i)))));
+    return whole;
+}
+
+/* No instruction loads three bytes, so they take two. */
+static void load_each_triple(struct move *move, struct places places)
+{
+    struct ir *ir = move->w->ir;
+    word_split(move, ir_resize(ir, load_scalars(move, places, LLVMInt16TypeInContext(ir->context)),
+                               wide_part_type(move->w, ir->i32)));
+    places.base = ir_offset(ir, places.base, ir_i64(ir, 2));
+    move->parts[2] = load_scalars(move, places, ir->i8);
+}
+
 /* Loads every lane, active or not. */
 static void load_each(struct move *move, struct places places)
 {
@@ -205,15 +248,17 @@ static void load_each(struct move *move, struct places places)
     bool is_packed = move->count > 1 && move->bytes <= 8 && (move->bytes & (move->bytes - 1)) == 0;
     LLVMTypeRef type = is_packed ? LLVMIntTypeInContext(ir->context, 8 * (unsigned)move->bytes)
                                  : move->access.type;
-    for (unsigned i = 0; i < w->width; i++)
-        loaded[i] = marked(move, ir_load(ir, type, place_of(w, places, ir_i64(ir, i))));
+    if (move->bytes == 3) {
+        load_each_triple(move, places);
+        return;
+    }
     if (ir_is_vector(type)) {
+        for (unsigned i = 0; i < w->width; i++)
+            loaded[i] = marked(move, ir_load(ir, type, place_of(w, places, ir_i64(ir, i))));
         deinterleave(move, wide_concat(w, loaded, w->width), (int)move->count);
         return;
     }
-    LLVMValueRef whole = LLVMGetPoison(LLVMVectorType(type, w->width));
-    for (unsigned i = 0; i < w->width; i++)
-        whole = ir_with_component(ir, whole, i, loaded[i]);
+    LLVMValueRef whole = load_scalars(move, places, type);
     deinterleave(move,
                  LLVMBuildBitCast(ir->builder, whole,
                                   LLVMVectorType(move->component, move->count * w->width), ""),
@@ -301,27 +346,28 @@ static void store_each(struct move *move, struct places places)
 }
 
 /* Whole cache lines of a streamed buffer go straight to memory, which saves reading them first. */
-static void store_whole(struct move *move, LLVMValueRef whole, LLVMValueRef start)
+static void store_whole(struct move *move, int factor, LLVMValueRef start)
 {
     struct ir *ir = move->w->ir;
     LLVMBasicBlockRef after = NULL;
     unsigned line_bytes = move->w->unit->target->line_bytes;
     if (move->object && move->object->is_streamed &&
-        ir_store_bytes(ir, LLVMTypeOf(whole)) % line_bytes == 0) {
+        move->bytes * move->w->width % line_bytes == 0) {
         after = ir_new_block(ir, "");
         LLVMBasicBlockRef plain = ir_new_block(ir, ""), streamed = ir_new_block(ir, "streamed");
         LLVMValueRef within = ir_binary_int(
             ir, LLVMAnd, LLVMBuildPtrToInt(ir->builder, start, ir->i64, ""), line_bytes - 1);
         LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntEQ, within, 0), streamed, plain);
         ir_at_end(ir, streamed);
-        LLVMValueRef store = marked(move, ir_store(ir, whole, start));
+        LLVMValueRef store =
+            marked(move, ir_store(ir, interleave(move, move->parts, factor, false), start));
         LLVMSetAlignment(store, line_bytes);
         LLVMMetadataRef one = LLVMValueAsMetadata(ir_i32(ir, 1));
         ir_set_metadata(ir, store, "nontemporal", LLVMMDNodeInContext2(ir->context, &one, 1));
         LLVMBuildBr(ir->builder, after);
         ir_at_end(ir, plain);
     }
-    marked(move, ir_store(ir, whole, start));
+    marked(move, ir_store(ir, interleave(move, move->parts, factor, false), start));
     if (after) {
         LLVMBuildBr(ir->builder, after);
         ir_at_end(ir, after);
@@ -343,9 +389,8 @@ static void store_dense(struct move *move, struct row row, LLVMValueRef start, s
         store_each(move, places);
         return;
     }
-    LLVMValueRef whole = interleave(move, move->parts, factor, false);
     if (move->may_clobber && !has_gaps) {
-        store_whole(move, whole, start);
+        store_whole(move, factor, start);
         return;
     }
     bool is_always_masked = has_gaps || (w->mask && (w->has_mask_registers || can_blend) &&
@@ -353,10 +398,11 @@ static void store_dense(struct move *move, struct row row, LLVMValueRef start, s
     struct by_mask blocks = {0};
     if (!is_always_masked) {
         blocks = begin_all_lanes(w);
-        store_whole(move, whole, start);
+        store_whole(move, factor, start);
         if (!begin_some_lanes(ir, blocks))
             return;
     }
+    LLVMValueRef whole = interleave(move, move->parts, factor, false);
     if (can_blend && !w->has_mask_registers)
         marked(move, ir_store(ir,
                               ir_select(ir, dense_flags(move, factor), whole,
@@ -445,4 +491,22 @@ void move_scattered(struct move *move, LLVMValueRef base, bool is_base_valid, LL
         load_each(move, places);
     else
         store_each(move, places);
+}
+
+/* Each lane loads a word, which starts a byte early wherever there is one. */
+void move_scattered_triples(struct move *move, LLVMValueRef base, LLVMValueRef indices)
+{
+    struct widener *w = move->w;
+    struct ir *ir = w->ir;
+    LLVMValueRef has_room = ir_compare_int(ir, LLVMIntSGT, indices, 0);
+    struct move whole = *move;
+    whole.access.type = whole.component = ir->i32;
+    whole.component_bytes = whole.bytes = sizeof(uint32_t);
+    whole.count = 1;
+    move_scattered(&whole, base, true,
+                   ir_binary(ir, LLVMAdd, indices,
+                             LLVMBuildSExt(ir->builder, has_room, LLVMTypeOf(indices), "")),
+                   1);
+    word_split(move, ir_select(ir, has_room, ir_binary_int(ir, LLVMLShr, whole.parts[0], 8),
+                               whole.parts[0]));
 }

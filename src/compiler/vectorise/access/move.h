@@ -1,6 +1,6 @@
 /* Moving a vector's data to and from memory, once it is known that the active lanes may. */
-#ifndef BELAY_COMPILER_VECTORISE_MOVE_H
-#define BELAY_COMPILER_VECTORISE_MOVE_H
+#ifndef BELAY_COMPILER_VECTORISE_ACCESS_MOVE_H
+#define BELAY_COMPILER_VECTORISE_ACCESS_MOVE_H
 
 #include "compiler/vectorise/widen.h"
 
@@ -50,7 +50,7 @@ bool move_has_vector_form(const struct move *move);
 
 void move_row(struct move *move, struct row row, LLVMValueRef address);
 
-/* In prefetch.c: for a load of a row whose lane 0 is at `address`. */
+/* In prefetch.c: for a row whose lane 0 is at `address`. */
 void prefetch_row(const struct move *move, struct row row, LLVMValueRef address);
 
 /* Scattered lanes as the hardware takes them, and which of them pass the check. */
@@ -67,6 +67,18 @@ struct scatter scatter_of(struct move *move);
  * `is_base_valid`, nothing may be read at `base` itself. */
 void move_scattered(struct move *move, LLVMValueRef base, bool is_base_valid, LLVMValueRef indices,
                     int64_t scale);
+
+/* For loads of three bytes, at indices from 0 up, where four can be read at `base`. */
+void move_scattered_triples(struct move *move, LLVMValueRef base, LLVMValueRef indices);
+
+/* In words.c. The spare byte of a word of three is unspecified. */
+bool is_word(const struct move *move);
+void word_split(struct move *move, LLVMValueRef word); /* into the parts */
+LLVMValueRef word_join(const struct move *move, const LLVMValueRef *parts);
+/* For a load of words that lie closer together than their size. */
+bool words_can_be_row(const struct move *move, int64_t stride);
+LLVMValueRef words_load_row(const struct move *move, LLVMValueRef start, int64_t stride);
+LLVMValueRef words_close_up(struct widener *w, LLVMValueRef words); /* to three bytes each */
 
 /* In permute.c. A window is what one shuffle can choose from, and serves as many lanes as it has
  * elements. */

@@ -8,7 +8,7 @@
  *
  * Whatever is left goes lane by lane, through the scalar code. */
 #include "compiler/target/cost.h"
-#include "compiler/vectorise/move.h"
+#include "compiler/vectorise/access/move.h"
 
 enum {
     MAX_OPTIONS = 16,      /* objects for one handle, each of which costs a blend or an access */

@@ -1,6 +1,6 @@
 /* Loads in which all the lanes lie close together, in an order that only the run can tell. One load
  * fetches the whole window that they lie in, and a shuffle gives each lane its element. */
-#include "compiler/vectorise/move.h"
+#include "compiler/vectorise/access/move.h"
 
 bool window_can_serve(const struct move *move)
 {
@@ -12,16 +12,6 @@ unsigned window_length(const struct move *move)
     const struct target *target = move->w->unit->target;
     return (move->bytes < 4 ? target->narrow_shuffle_bytes : 4 * target->lanes) /
            (unsigned)move->bytes;
-}
-
-/* `count` lanes from `first` on. Past the end they start again. */
-static LLVMValueRef slice(struct widener *w, LLVMValueRef vector, unsigned first, unsigned count)
-{
-    int indices[ABI_MAX_LANES];
-    unsigned length = LLVMGetVectorSize(LLVMTypeOf(vector));
-    for (unsigned i = 0; i < count; i++)
-        indices[i] = (int)((first + i) % length);
-    return wide_shuffle(w, vector, NULL, indices, count);
 }
 
 /* LLVM has no such operation, but makes one instruction of this if it cannot see into the operands.
@@ -49,7 +39,7 @@ static void join(struct move *move, const LLVMValueRef *pieces, unsigned count)
 {
     struct widener *w = move->w;
     move->parts[0] =
-        LLVMBuildBitCast(w->ir->builder, slice(w, wide_concat(w, pieces, count), 0, w->width),
+        LLVMBuildBitCast(w->ir->builder, wide_slice(w, wide_concat(w, pieces, count), 0, w->width),
                          wide_part_type(w, move->component), "");
 }
 
@@ -75,7 +65,7 @@ void move_windows(struct move *move, LLVMValueRef base, LLVMValueRef starts, int
         LLVMValueRef window =
             ir_load(ir, bits_type(move, length),
                     ir_offset(ir, base, ir_binary_int(ir, LLVMMul, start, scale)));
-        pieces[i] = permute(ir, window, slice(w, within, i * length, length));
+        pieces[i] = permute(ir, window, wide_slice(w, within, i * length, length));
     }
     join(move, pieces, count);
 }

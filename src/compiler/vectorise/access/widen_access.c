@@ -4,7 +4,8 @@
  * which goes lane by lane. So the test may be stricter than the truth. Lanes in a row are tested as
  * a range, with scalar instructions, active or not; scattered lanes are tested each, as a vector.
  */
-#include "compiler/vectorise/move.h"
+#include "compiler/vectorise/access/move.h"
+#include "compiler/vectorise/access/table.h"
 
 enum {
     MAX_USES_SEARCHED = 256, /* of a private object, so that the time stays linear */
@@ -34,11 +35,24 @@ static unsigned pass_offsets(struct move *move)
     return number;
 }
 
+/* The same mask, from which LLVM cannot work anything out ahead of the rare code that needs it. */
+static LLVMValueRef unhoisted(struct widener *w, LLVMValueRef mask)
+{
+    if (!mask || w->has_mask_registers)
+        return mask;
+    LLVMValueRef place = MEMORY_IN_FRAME(w->unit, data);
+    LLVMSetVolatile(ir_store(w->ir, mask, place), true);
+    mask = ir_load(w->ir, w->mask_type, place);
+    LLVMSetVolatile(mask, true);
+    return mask;
+}
+
 static void transfer(struct move *move)
 {
     struct widener *w = move->w;
     struct ir *ir = w->ir;
     LLVMValueRef data = MEMORY_IN_FRAME(w->unit, data), places[MAX_COMPONENTS];
+    LLVMValueRef lanes = mask_bits(w, unhoisted(w, w->mask));
     unsigned site = pass_offsets(move);
     for (unsigned c = 0; c < move->count; c++) {
         places[c] = ir_offset(ir, data, ir_int(ir->i64, move->component_bytes * c * w->width));
@@ -46,9 +60,7 @@ static void transfer(struct move *move)
             ir_store(ir, move->parts[c], places[c]);
     }
     op_build(w->unit, OP_TRANSFER, ir->none,
-             (LLVMValueRef[]){ir_i32(ir, site), wide_first(w, move->access.handle),
-                              mask_bits(w, w->mask)},
-             3);
+             (LLVMValueRef[]){ir_i32(ir, site), wide_first(w, move->access.handle), lanes}, 3);
     for (unsigned c = 0; !move->access.value && c < move->count; c++)
         move->parts[c] = ir_load(ir, wide_part_type(w, move->component), places[c]);
 }
@@ -78,14 +90,19 @@ static void add_second_way(struct move *move, struct ways ways, void (*build)(st
     if (!ways.second)
         return;
     struct move other = *move;
+    bool joins_words = !move->access.value && is_word(move);
+    LLVMValueRef word = joins_words ? word_join(move, move->parts) : NULL;
     LLVMBasicBlockRef first_end = ir_here(ir);
     LLVMBuildBr(ir->builder, ways.after);
     ir_at_end(ir, ways.second);
     build(&other);
+    LLVMValueRef other_word = joins_words ? word_join(&other, other.parts) : NULL;
     LLVMBasicBlockRef second_end = ir_here(ir);
     LLVMBuildBr(ir->builder, ways.after);
     ir_at_end(ir, ways.after);
-    for (unsigned c = 0; !move->access.value && c < move->count; c++)
+    if (joins_words)
+        word_split(move, ir_join(ir, word, first_end, other_word, second_end));
+    for (unsigned c = 0; !move->access.value && !joins_words && c < move->count; c++)
         move->parts[c] = ir_join(ir, move->parts[c], first_end, other.parts[c], second_end);
 }
 
@@ -99,20 +116,64 @@ static LLVMValueRef test_lanes(struct widener *w, LLVMValueRef passes)
     return LLVMBuildNot(ir->builder, mask_any(w, failing), "");
 }
 
+/* The whole object is the table. */
+static void look_up(struct move *move, struct scatter scatter)
+{
+    struct ir *ir = move->w->ir;
+    int64_t unit = MIN(scatter.scale, move->bytes);
+    unit = scatter.bias % unit ? 1 : unit;
+    LLVMValueRef steps = ir_binary_int(
+        ir, LLVMAdd, ir_binary_int(ir, LLVMMul, scatter.indices, scatter.scale / unit),
+        scatter.bias / unit);
+    move_from_table(
+        move, base_of(move), (unsigned)(move->object->size_bytes / (uint64_t)move->bytes),
+        ir_binary_int(ir, LLVMLShr, steps, ir_trailing_zeros((uint64_t)(move->bytes / unit))));
+}
+
 static void access_scattered(struct move *move)
 {
     struct widener *w = move->w;
     struct ir *ir = w->ir;
+    struct access access = in_vector_code(move);
     struct scatter scatter = scatter_of(move);
     LLVMValueRef test = ir_both(ir, scatter.holds, test_lanes(w, scatter.passes));
+    bool is_triple =
+        test && !move->access.value && move->bytes == 3 && scatter.scale == 1 && !is_private(move);
+    if (is_triple) {
+        LLVMValueRef limit = memory_limit(w->unit, &access, sizeof(uint32_t));
+        test = ir_both(ir, test, ir_compare_int(ir, LLVMIntUGT, limit, scatter.bias));
+    }
     struct ways ways = begin_first_way(ir, test, false);
     LLVMValueRef base = ir_offset(ir, base_of(move), ir_int(ir->i64, scatter.bias));
     /* A test passes only indices from 0 up, so if any lane passes, index 0 would too. */
     bool is_base_valid =
         test || (object_is_static(move->object) &&
                  (uint64_t)(scatter.bias + move->bytes) <= move->object->size_bytes);
-    move_scattered(move, base, is_base_valid, scatter.indices, scatter.scale);
+    if (array_is_small(move))
+        move_in_array(move, base, scatter.indices);
+    else if (table_fill_object(&w->shapes, &move->access) &&
+             LLVMGetElementType(LLVMTypeOf(scatter.indices)) == ir->i32)
+        look_up(move, scatter);
+    else if (is_triple)
+        move_scattered_triples(move, base, scatter.indices);
+    else
+        move_scattered(move, base, is_base_valid, scatter.indices, scatter.scale);
     add_second_way(move, ways, transfer);
+}
+
+/* One test of the whole table stands for those of the lanes. */
+static void access_table(struct move *move, const struct table *table)
+{
+    struct ir *ir = move->w->ir;
+    LLVMValueRef offset, test = table_test(move, table, &offset);
+    if (LLVMIsNull(test)) {
+        access_scattered(move);
+        return;
+    }
+    struct ways ways = begin_first_way(ir, LLVMIsAConstantInt(test) ? NULL : test, false);
+    move_from_table(move, ir_offset(ir, base_of(move), offset), table->count,
+                    table_indices(move, table));
+    add_second_way(move, ways, access_scattered);
 }
 
 /* A clamp leaves the lanes of a register within one window, which is moved to lie in the object. */
@@ -164,7 +225,7 @@ static bool is_row(const struct move *move, struct shape shape, struct row *row)
     row_extent(move, *row, &low, &span);
     /* Even without checks, a test is cheaper than keeping a load to what the active lanes name. */
     bool is_exact =
-        move->access.value || (!move->w->mask && (!row->is_dense || llabs(stride) == move->bytes));
+        move->access.value || (!move->w->mask && (!row->is_dense || llabs(stride) <= move->bytes));
     row->is_tested = is_checked(move) ||
                      (!is_exact && stride && !is_private(move) && !is_within_margin(move, span));
     row->is_readable =
@@ -240,8 +301,7 @@ static void access_row(struct move *move, struct row row, struct shape shape)
     struct ways ways = begin_first_way(w->ir, test, is_doubtful);
     LLVMValueRef address =
         ir_offset(w->ir, base_of(move), memory_spread(w->unit, move->object, offset));
-    if (!move->access.value)
-        prefetch_row(move, row, address);
+    prefetch_row(move, row, address);
     move_row(move, row, address);
     add_second_way(move, ways,
                    has_window    ? access_clamped
@@ -343,44 +403,19 @@ static bool is_dead_in_other_lanes(const struct move *move, LLVMValueRef inst)
     return true;
 }
 
-/* A vector such as uchar4 moves as one word, which shifts take apart for less than shuffles do. The
- * host must see the members of a pack. */
-static bool is_word(const struct move *move)
+/* Turns an access of a word into one of an int, unless it is a pack, whose members the host must
+ * see. */
+static bool make_int(struct move *move)
 {
-    return move->count > 1 && move->bytes == sizeof(uint32_t) && ir_int_bits(move->component) &&
-           !move->w->unit->has_whole_vectors &&
-           !move->w->unit->sites.items[move->access.site].first_member;
-}
-
-static void make_word(struct move *move)
-{
-    struct ir *ir = move->w->ir;
-    LLVMValueRef word = NULL;
-    for (unsigned c = 0; move->access.value && c < move->count; c++) {
-        /* A component that was never set must not spoil the others. */
-        LLVMValueRef part = ir_resize(ir, LLVMBuildFreeze(ir->builder, move->parts[c], ""),
-                                      wide_part_type(move->w, ir->i32));
-        part = ir_binary_int(ir, LLVMShl, part, 8 * move->component_bytes * c);
-        word = word ? ir_binary(ir, LLVMOr, word, part) : part;
-    }
-    move->parts[0] = word;
-    move->access.type = move->component = ir->i32;
+    if (!is_word(move) || move->bytes != sizeof(uint32_t) ||
+        move->w->unit->sites.items[move->access.site].first_member)
+        return false;
+    if (move->access.value)
+        move->parts[0] = word_join(move, move->parts);
+    move->access.type = move->component = move->w->ir->i32;
     move->component_bytes = move->bytes;
     move->count = 1;
-}
-
-static void define_result(const struct move *move, LLVMValueRef inst)
-{
-    struct widener *w = move->w;
-    LLVMTypeRef type = LLVMTypeOf(inst), component = ir_component_type(type, 0);
-    unsigned count = ir_component_count(type);
-    for (unsigned c = 0; c < count; c++)
-        wide_define(w, inst)->parts[c] =
-            count == move->count ? move->parts[c]
-                                 : ir_resize(w->ir,
-                                             ir_binary_int(w->ir, LLVMLShr, move->parts[0],
-                                                           c * ir_int_bits(component)),
-                                             wide_part_type(w, component));
+    return true;
 }
 
 struct move move_read(struct widener *w, LLVMValueRef inst)
@@ -405,18 +440,26 @@ void widen_access(struct widener *w, LLVMValueRef inst)
     }
     for (unsigned c = 0; move.access.value && c < move.count; c++)
         move.parts[c] = wide_part(w, move.access.value, c);
-    if (is_word(&move))
-        make_word(&move);
+    struct move given = move;
+    bool is_int = make_int(&move);
     struct shape shape = shape_of(&w->shapes, move.access.offset);
     struct row row;
+    struct table table;
     if (shape.kind == SHAPE_UNIFORM && move.access.value && !is_private(&move))
         store_last_lane(&move);
+    else if ((shape.kind == SHAPE_VARYING || shape.stray) &&
+             table_find(&w->shapes, &move.access, &table))
+        access_table(&move, &table);
     else if (is_row(&move, shape, &row))
         access_row(&move, row, shape);
     else if (may_be_alike(&move))
         access_if_alike(&move);
     else
         access_scattered(&move);
-    if (!move.access.value)
-        define_result(&move, inst);
+    if (move.access.value)
+        return;
+    if (is_int)
+        word_split(&given, move.parts[0]);
+    for (unsigned c = 0; c < given.count; c++)
+        wide_define(w, inst)->parts[c] = (is_int ? &given : &move)->parts[c];
 }

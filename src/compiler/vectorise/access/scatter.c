@@ -1,7 +1,7 @@
 /* Finds the indices of lanes that lie apart, and tests each. Both take 32 bits where they can, so
  * that a register holds twice as many. */
 #include "compiler/ir/address.h"
-#include "compiler/vectorise/move.h"
+#include "compiler/vectorise/access/move.h"
 
 enum { NEAR_STEPS = 1 << 30 }; /* two counts below this add up within 32 bits */
 
