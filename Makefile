@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 60
 JOBS ?= $(shell nproc)
 
-.PHONY: all demo test bench lint package install fuzz clean
+.PHONY: all demo test bench cliffs lint package install fuzz clean
 .NOTPARALLEL:
 
 all:
@@ -23,8 +23,11 @@ demo: packages-build all
 test: packages-build-test all
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
-bench: packages-build all
+bench: packages-build-programs all
 	@bench/run.sh $(BUILD)
+
+cliffs: packages-build all
+	@bench/cliffs.sh $(BUILD)
 
 lint: packages-build-lint all
 	@scripts/lint.sh $(BUILD)

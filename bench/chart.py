@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turn the output of compare.py, on standard input, into a bar chart in SVG."""
+"""Turn the output of apps.py, on standard input, into a bar chart in SVG."""
 
 import math
 import sys
@@ -10,10 +10,12 @@ LOWEST, HIGHEST = -1, 4  # powers of two
 
 
 def read_ratios(lines: list[str]) -> dict[str, float]:
-    starts = [i for i, line in enumerate(lines) if line.startswith("workload")]
-    if not starts or not lines[-1].startswith("PASS"):
+    """Each workload's steady ratio. Its name is on the first of its rows."""
+    if not lines or not lines[-1].startswith("PASS"):
         sys.exit("chart.py: the input is not that of a comparison that passed")
-    return {line.split()[0]: float(line.split()[-1]) for line in lines[starts[0] + 1 : -1]}
+    names = [line.split()[0] for line in lines if " cold s " in line]
+    ratios = [float(line.split()[-1]) for line in lines if " steady ms " in line]
+    return dict(zip(names, ratios, strict=True))
 
 
 def x_of(ratio: float) -> float:
@@ -33,7 +35,7 @@ def main() -> None:
         f'width="{WIDTH}" font-family="sans-serif" font-size="12">'
     )
     print('<rect width="100%" height="100%" fill="white"/>')
-    title = "Speed of Belay, checks on, over the fastest of PoCL 3.1, PoCL 7.1 and Intel's runtime"
+    title = "Speed of Belay, checks on, over the faster of PoCL 7.1 and Intel's runtime"
     print(text(WIDTH / 2, 20, title, "middle"))
     for power in range(LOWEST, HIGHEST + 1):
         x, colour = x_of(2.0**power), "#ddd" if power else "black"

@@ -1,5 +1,5 @@
 // One light operation on each element.
-//? T uchar ushort int long float double uchar4 uchar16 short8 int4 float2 float3 float4 float8 float16 double2 double4
+//? T uchar ushort int long float double uchar4 uchar16 short8 int4 float2 float4 float8 float16 double2 double4
 //! global 2097152/$T_BYTES
 //! in $T 2097152/$T_BYTES any
 //! in $T 2097152/$T_BYTES any
