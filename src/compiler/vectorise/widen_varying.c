@@ -197,7 +197,7 @@ static bool is_better_compared_wide(const struct widener *w, LLVMValueRef compar
     return true;
 }
 
-static LLVMValueRef build_lanewise(struct widener *w, LLVMValueRef inst, unsigned c)
+LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigned c)
 {
     struct ir *ir = w->ir;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(inst);
@@ -231,15 +231,6 @@ static LLVMValueRef build_lanewise(struct widener *w, LLVMValueRef inst, unsigne
         predicate = ir_signed_predicate(predicate);
     }
     return ir_compare(ir, predicate, left, right);
-}
-
-LLVMValueRef widen_lanewise(struct widener *w, LLVMValueRef inst, unsigned c)
-{
-    LLVMValueRef vector = build_lanewise(w, inst, c);
-    if (vector && LLVMIsAInstruction(vector) && LLVMCanValueUseFastMathFlags(vector) &&
-        LLVMCanValueUseFastMathFlags(inst))
-        LLVMSetFastMathFlags(vector, LLVMGetFastMathFlags(inst));
-    return vector;
 }
 
 static LLVMValueRef widen_component(struct widener *w, LLVMValueRef inst, unsigned c)
