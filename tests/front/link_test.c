@@ -60,10 +60,21 @@ static void keeps_what_kernels_reach_of_a_lone_object(void **state)
     (void)state;
     struct program *program =
         join(compile("int nowhere(int); int unused(int x) { return nowhere(x); }\n"
-                     "int f(int x) { return get_local_id(0); }\n"
+                     "inline int f(int x) { return get_local_id(0); }\n"
                      "kernel void k(global int *a) { *a = f(*a); }"),
              NULL, NULL, NULL);
     assert_true(program->kernels->sees_groups);
+    program_destroy(program);
+}
+
+static void links_objects_that_pass_images(void **state)
+{
+    (void)state;
+    static const char width[] = "int f(image2d_t image) { return get_image_width(image); }";
+    static const char user[] = "int f(image2d_t);\n"
+                               "kernel void k(global int *a, image2d_t image) { *a = f(image); }";
+    struct program *program = join(compile(user), compile(width), NULL, NULL);
+    assert_int_equal(program->kernels->args[1].arg_class, ARG_IMAGE);
     program_destroy(program);
 }
 
@@ -83,6 +94,7 @@ int main(void)
         SCRATCH_TEST(names_missing_and_doubled_functions),
         SCRATCH_TEST(names_a_call_that_does_not_match_its_definition),
         SCRATCH_TEST(keeps_what_kernels_reach_of_a_lone_object),
+        SCRATCH_TEST(links_objects_that_pass_images),
         SCRATCH_TEST(lets_objects_share_an_inline_function),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,14 +15,11 @@ struct draft {
     struct text body, sources;
 };
 
-static bool finish(struct job *job, LLVMModuleRef module, enum program_type type,
-                   struct draft *draft)
+static void start_body(struct job *job, struct text *bitcode, enum program_type type,
+                       struct draft *draft)
 {
-    struct text bitcode = {0}, *body = &draft->body;
-    if (type == PROGRAM_EXECUTABLE)
-        bitcode_drop_unreachable(module);
-    bitcode_write(module, &bitcode);
-    record_put_record(body, CONTAINER_BITCODE, &bitcode);
+    struct text *body = &draft->body;
+    record_put_record(body, CONTAINER_BITCODE, bitcode);
     record_put_number(body, CONTAINER_TYPE, type);
     record_put_number(body, CONTAINER_IS_UNOPTIMISED, (draft->flags & OPTION_UNOPTIMISED) != 0);
     record_put_number(body, CONTAINER_IS_FOR_DEBUGGING, (draft->flags & OPTION_DEBUG) != 0);
@@ -31,10 +28,34 @@ static bool finish(struct job *job, LLVMModuleRef module, enum program_type type
     struct digest key = digest_of(bytes_of_text(&draft->sources));
     record_put(body, CONTAINER_SOURCES_KEY, (struct bytes){(const char *)&key, sizeof key});
     record_put(&job->reply, REPLY_SOURCES, bytes_of_text(&draft->sources));
-    if (type == PROGRAM_EXECUTABLE && !describe_program(module, body, &job->log))
+}
+
+static bool finish(struct job *job, LLVMModuleRef module, enum program_type type,
+                   struct draft *draft)
+{
+    struct text bitcode = {0};
+    if (type == PROGRAM_EXECUTABLE)
+        bitcode_drop_unreachable(module);
+    bitcode_write(module, &bitcode);
+    start_body(job, &bitcode, type, draft);
+    if (type == PROGRAM_EXECUTABLE && !describe_program(module, &draft->body, &job->log))
         return false;
-    container_seal(bytes_of_text(body), &job->output);
+    container_seal(bytes_of_text(&draft->body), &job->output);
     return true;
+}
+
+/* An object is not even read until it is linked, which may take only a small part of it. */
+static bool finish_from_clang(struct job *job, struct text *bitcode, enum program_type type,
+                              struct draft *draft)
+{
+    if (type == PROGRAM_OBJECT) {
+        start_body(job, bitcode, type, draft);
+        container_seal(bytes_of_text(&draft->body), &job->output);
+        return true;
+    }
+    LLVMModuleRef module =
+        clang_adapt(bitcode_read(job->context, bitcode->bytes, bitcode->length), &job->log);
+    return module && finish(job, module, type, draft);
 }
 
 static bool read_options(struct job *job, enum option_step step, struct options *options)
@@ -54,12 +75,15 @@ bool job_build(struct job *job)
         options.flags |= OPTION_DEBUG | OPTION_UNOPTIMISED;
     draft.flags = options.flags;
     struct bytes spirv = record_get(job->request, REQUEST_SPIRV);
-    LLVMModuleRef module =
-        spirv.size ? translator_read(job, spirv) : clang_compile(job, &options, &draft.sources);
+    struct text bitcode = {0};
+    LLVMModuleRef module = spirv.size ? translator_read(job, spirv) : NULL;
+    if (spirv.size ? !module : !clang_compile(job, &options, &draft.sources, &bitcode))
+        return false;
     if (draft.shares_sources)
         text_append(&draft.body, draft.sources.bytes, draft.sources.length);
     enum program_type type = (enum program_type)record_get_number(job->request, REQUEST_TYPE);
-    return module && finish(job, module, type, &draft);
+    return module ? finish(job, module, type, &draft)
+                  : finish_from_clang(job, &bitcode, type, &draft);
 }
 
 /* An object or a library that is being linked. */
@@ -123,6 +147,7 @@ static LLVMModuleRef read_input(struct job *job, struct bytes body, struct bytes
     LLVMContextRef context = is_first ? job->context : bitcode_create_context(&job->log);
     LLVMModuleRef module = (is_whole_program ? bitcode_read_reachable
                                              : bitcode_read)(context, stored.data, stored.size);
+    module = clang_adapt(module, &job->log);
     if (!module)
         return NULL;
     struct input input = {.body = body};

@@ -26,6 +26,8 @@ static const char *const language_flags[] = {
     "-dwarf-version=4",
     /* At -O0 Clang would leave out inline functions and loop hints, and mark the rest optnone. */
     "-O2", "-disable-llvm-passes", "-disable-lifetime-markers",
+    /* Whatever reads the bitcode verifies it. */
+    "-disable-llvm-verifier",
     /* A faulty kernel must keep its fault until the checks have been added. */
     "-fno-finite-loops", "-fwrapv", "-fwrapv-pointer", "-relaxed-aliasing",
     "-fno-delete-null-pointer-checks", "-no-enable-noundef-analysis",
@@ -187,15 +189,6 @@ static bool add_sources(struct tool *clang, struct bytes prelude, struct bytes s
     return true;
 }
 
-/* In C an inline function without an extern declaration has no body of its own to call. Kernels are
- * written as if it had. */
-static void keep_inline_functions(LLVMModuleRef module)
-{
-    FOR_EACH_FUNCTION(fn, module)
-        if (LLVMGetLinkage(fn) == LLVMAvailableExternallyLinkage)
-            LLVMSetLinkage(fn, LLVMLinkOnceODRLinkage);
-}
-
 /* Clang names its other limits itself. */
 static void name_limit(struct text *log)
 {
@@ -289,12 +282,13 @@ static bool is_too_nested(struct job *job, const struct options *options)
            !nesting_is_within_limits(text_string(&attempt.output), &job->log);
 }
 
-LLVMModuleRef clang_compile(struct job *job, const struct options *options, struct text *sources)
+bool clang_compile(struct job *job, const struct options *options, struct text *sources,
+                   struct text *bitcode)
 {
     /* If the folder is out of reach, so are the headers in it. */
     bool is_repeatable = !chdir(record_get(job->request, REQUEST_FOLDER).data);
     if (is_too_nested(job, options))
-        return NULL;
+        return false;
     struct inclusion inclusion = {.options = options, .sources = sources, .reply = &job->reply};
     clock_gettime(CLOCK_REALTIME, &inclusion.start);
     struct attempt attempt = {.is_sealed = true, .adds_sub_groups = true};
@@ -306,14 +300,27 @@ LLVMModuleRef clang_compile(struct job *job, const struct options *options, stru
     text_append(&job->log, attempt.log.bytes, attempt.log.length);
     if (!is_compiled) {
         name_limit(&job->log);
-        return NULL;
+        return false;
     }
     is_repeatable &= includes_record(&inclusion, text_take(&attempt.included));
     record_put_number(&job->reply, REPLY_IS_VOLATILE, !is_repeatable || !attempt.is_sealed);
+    *bitcode = attempt.output;
+    return true;
+}
 
-    LLVMModuleRef module = bitcode_read(job->context, attempt.output.bytes, attempt.output.length);
+/* In C an inline function without an extern declaration has no body of its own to call. Kernels are
+ * written as if it had. */
+static void keep_inline_functions(LLVMModuleRef module)
+{
+    FOR_EACH_FUNCTION(fn, module)
+        if (LLVMGetLinkage(fn) == LLVMAvailableExternallyLinkage)
+            LLVMSetLinkage(fn, LLVMLinkOnceODRLinkage);
+}
+
+LLVMModuleRef clang_adapt(LLVMModuleRef module, struct text *log)
+{
     if (!module)
         return NULL;
     keep_inline_functions(module);
-    return bitcode_lower_opaque_types(module, &job->log);
+    return bitcode_lower_opaque_types(module, log);
 }

@@ -6,7 +6,12 @@
 #include "program/options.h"
 
 /* Compiles the job's source. Puts each file that went into it in the empty `sources`,
- * and what the result depends on in the job's reply. NULL on failure. */
-LLVMModuleRef clang_compile(struct job *job, const struct options *options, struct text *sources);
+ * and what the result depends on in the job's reply. False on failure. */
+bool clang_compile(struct job *job, const struct options *options, struct text *sources,
+                   struct text *bitcode);
+
+/* Takes a module that was read from such bitcode, and gives one in the form that the rest of the
+ * compiler expects. Any other module stays as it is. NULL on failure, or if `module` is. */
+LLVMModuleRef clang_adapt(LLVMModuleRef module, struct text *log);
 
 #endif
