@@ -83,7 +83,8 @@ static const struct stage {
              KERNEL(rebase_counters, FAST),             KERNEL(insert_polls, POLLS),
              KERNEL(join_components, FAST | NO_SHADOW), KERNEL(refuse_unknown_calls, NATIVE)),
     /* Cut at the barriers, and take out what checks can go. */
-    STAGE(1, KERNEL(plan_lanes, NATIVE),                KERNEL(interleave_arrays, NATIVE),
+    STAGE(1, KERNEL(plan_lanes, NATIVE),                KERNEL(find_columns, VECTOR),
+             KERNEL(interleave_arrays, NATIVE),
              KERNEL(split_regions, NATIVE),             KERNEL(keep_one_region, PORTABLE),
              REGION(extend_spin_loops, VECTOR | WAITS), REGION(prove_bounds, ALWAYS),
              REGION(hoist_checks, FAST | LOOPS)),

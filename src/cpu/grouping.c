@@ -48,8 +48,9 @@ void grouping_choose(struct launch_request *request)
     }
 }
 
-/* Without loops, long rows stream best. With them, work-items tend to share what they read with
- * their neighbours in every dimension, so the shape that the program asked for is kept. */
+/* Without loops, long rows stream best, unless the kernel also goes down columns. With them,
+ * work-items tend to share what they read with their neighbours in every dimension, so the shape
+ * that the program asked for is kept. */
 void grouping_replace(struct launch_request *request, const struct abi_kernel *code)
 {
     uint64_t *local = request->local_size;
@@ -60,9 +61,8 @@ void grouping_replace(struct launch_request *request, const struct abi_kernel *c
     }
     uint64_t wanted = items_per_group(request, code->has_loops ? CHOSEN_ITEMS : STRAIGHT_ITEMS,
                                       code->has_loops ? 1 : MAX_CHOSEN_ITEMS);
-    bool is_tiled = code->has_loops && global[1] * global[2] > 1;
-    uint64_t row =
-        is_tiled || code->lane_dim ? MAX(MIN(local[code->lane_dim], wanted), code->width) : wanted;
+    bool is_tiled = (code->has_loops || code->has_columns) && global[1] * global[2] > 1;
+    uint64_t row = is_tiled ? MAX(MIN(local[code->lane_dim], wanted), code->width) : wanted;
     local[code->lane_dim] = MIN(ROUND_UP(row, code->width), global[code->lane_dim]);
     wanted = MAX(wanted / local[code->lane_dim], 1);
     for (unsigned dim = 0; dim < 3; dim++)

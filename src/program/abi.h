@@ -215,7 +215,8 @@ struct abi_kernel {
     uint64_t has_loops;
     uint64_t is_regrouped; /* it may be run in groups of any size: see grouping_replace() */
     uint64_t
-        has_flat_groups; /* it runs each as one row: the frame's local_id[0] is the linear id */
+        has_flat_groups;  /* it runs each as one row: the frame's local_id[0] is the linear id */
+    uint64_t has_columns; /* see compiler/workgroup/find_columns.c */
 };
 
 #endif

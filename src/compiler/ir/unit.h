@@ -75,7 +75,8 @@ struct unit {
     unsigned progress;     /* counts the changes after which it pays to optimise again */
 
     unsigned width, lane_dim; /* a width of 1 is the scalar path */
-    bool has_whole_vectors;   /* see vectorise/packing.h */
+    bool has_columns;
+    bool has_whole_vectors; /* see vectorise/packing.h */
     bool has_loops, has_walking_loops, has_barriers;
     bool may_wait;          /* see analysis/waiting.h */
     bool has_sections;      /* see vectorise/sections.h */

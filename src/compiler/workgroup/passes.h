@@ -5,6 +5,7 @@
 
 #include "compiler/ir/unit.h"
 
+void pass_find_columns(struct unit *unit);
 void pass_interleave_arrays(struct unit *unit);
 void pass_split_regions(struct unit *unit);
 void pass_keep_one_region(struct unit *unit);
