@@ -211,6 +211,76 @@ static void a_shared_function_is_checked(void **state)
     json_decref(findings);
 }
 
+/* Functions that become routines. `stir` makes every access on every call, and so may be given any
+ * memory. `shift` has a switch with many results, and `absorb` calls both. */
+#define X4(s) s s s s
+#define ROUND                                                                                      \
+    a += b ^ keys[1];                                                                              \
+    b = (b << 5 | b >> 27) + a / (c | 1);                                                          \
+    c ^= a * 9;
+#define MOVE(i, by) w[i] = w[((i) + (by)) % 18] * 3 + w[i] % 7;
+#define MOVE3(i, by) MOVE(i, by) MOVE((i) + 1, by) MOVE((i) + 2, by)
+#define SHIFT(by)                                                                                  \
+    case by:                                                                                       \
+        MOVE3(0, by) MOVE3(3, by) MOVE3(6, by) MOVE3(9, by) MOVE3(12, by) MOVE3(15, by) break;
+#define SHIFT4(by) SHIFT(by) SHIFT((by) + 1) SHIFT((by) + 2) SHIFT((by) + 3)
+#define ROUTINES(constant)                                                                         \
+    static constant uint keys[] = {3, 77};                                                         \
+    static uint stir(uint *to, const uint *from)                                                   \
+    {                                                                                              \
+        uint a = from[0], b = from[1], c = to[0];                                                  \
+        X4(X4(X4(ROUND)))                                                                          \
+        to[0] = a;                                                                                 \
+        to[1] = b;                                                                                 \
+        return c;                                                                                  \
+    }                                                                                              \
+    static void shift(uint *w, uint by)                                                            \
+    {                                                                                              \
+        switch (by) {                                                                              \
+        default:                                                                                   \
+            break;                                                                                 \
+            SHIFT4(1) SHIFT4(5) SHIFT4(9)                                                          \
+        }                                                                                          \
+    }                                                                                              \
+    static void absorb(uint *w, uint *sum, uint by)                                                \
+    {                                                                                              \
+        for (uint i = 0; i < 18; i++)                                                              \
+            w[i] += (i ^ by) * (by + w[i] % 5);                                                    \
+        shift(w, by % 14);                                                                         \
+        if (by & 16)                                                                               \
+            *sum += stir(w + 2, w + 16);                                                           \
+        uint a = *sum, b = w[0], c = by;                                                           \
+        X4(X4(X4(ROUND)))                                                                          \
+        sum[0] = a ^ c;                                                                            \
+    }
+ROUTINES(const)
+
+/* With calls that only some work-items make, a constant that picks a case, and arguments that
+ * overlap. Where those are written under a condition, the call is inlined. */
+#define ROUTINE_CALLS                                                                              \
+    uint w[18] = {it->x, k, it->y}, sum = k;                                                       \
+    absorb(w, &sum, it->x);                                                                        \
+    if (sum & 1)                                                                                   \
+        absorb(w, &sum, it->y);                                                                    \
+    shift(w, k % 5 ? sum % 13 : 2);                                                                \
+    it->x += stir(w + 1, w);                                                                       \
+    if (k == 3)                                                                                    \
+        absorb(w, w + 2, sum);                                                                     \
+    it->y += sum + w[1] + w[2] + w[17];
+
+static bool step_routines(struct item *it, uint k)
+{
+    ROUTINE_CALLS
+    return true;
+}
+
+static void large_functions_become_routines(void **state)
+{
+    (void)state;
+    const char *head = EXPANDED(ROUTINES(constant));
+    expect_steps(build(head, EXPANDED(ROUTINE_CALLS), 16, ""), 16, step_routines);
+}
+
 /* The kernel must fail, with this as its last finding. */
 static void expect_finding(cl_kernel kernel, uint line, const char *words)
 {
@@ -235,6 +305,18 @@ static void a_large_builtin_faults_at_its_own_call(void **state)
                          "if (never()) sincos((double16)n, (global double16 *)out);", COUNT,
                          "if (!lid) sincos((double16)n, (global double16 *)out + 9999);"),
                    FIRST_LINE + COUNT, "of 'out'");
+}
+
+static void a_routines_accesses_are_checked(void **state)
+{
+    (void)state;
+    const char *head = EXPANDED(ROUTINES(constant));
+    expect_finding(build(head, "it->x += stir(&it->x, &it->x);", 64,
+                         "uint one[1] = {n}; it->y += stir(one, &it->x);"),
+                   1, "offset 4 of 'one'");
+    expect_finding(build(head, "uint w[18] = {k}; shift(w, it->x); it->y += w[0];", 32,
+                         "uint few[17] = {n}; shift(few, n); it->y += few[0];"),
+                   1, "offset 68 of 'few'");
 }
 
 static void an_added_barrier_is_not_blamed(void **state)
@@ -303,6 +385,8 @@ int main(void)
         cmocka_unit_test(loops_with_barriers_that_may_be_skipped),
         cmocka_unit_test(calls_share_a_large_function),
         cmocka_unit_test(a_shared_function_is_checked),
+        cmocka_unit_test(large_functions_become_routines),
+        cmocka_unit_test(a_routines_accesses_are_checked),
         cmocka_unit_test(a_large_builtin_faults_at_its_own_call),
         cmocka_unit_test(an_added_barrier_is_not_blamed),
         cmocka_unit_test(a_cycle_with_two_entries),

@@ -16,4 +16,7 @@ void clone_blocks(struct ir *ir, LLVMValueRef fn, const LLVMBasicBlockRef *block
 
 LLVMValueRef clone_of(const struct map *copies, LLVMValueRef value); /* or the value itself */
 
+/* The same for all the blocks of `from`. */
+void clone_function(struct ir *ir, LLVMValueRef fn, LLVMValueRef from, struct map *copies);
+
 #endif

@@ -32,17 +32,11 @@ static LLVMBasicBlockRef end_of_way(const struct unit *unit, LLVMBasicBlockRef b
     return LLVMGetSuccessor(branch, 0);
 }
 
-/* NULL unless all ways meet again at once. */
-static LLVMBasicBlockRef find_merge(const struct unit *unit, LLVMValueRef choice)
+/* The default is way 0. LLVM makes it unreachable where the cases cover every value. */
+static unsigned first_way(LLVMValueRef choice)
 {
-    unsigned cycles = 0, ways = LLVMGetNumSuccessors(choice);
-    LLVMBasicBlockRef merge = end_of_way(unit, LLVMGetSuccessor(choice, 0), &cycles);
-    for (unsigned i = 1; i < ways; i++)
-        if (ways > MAX_WAYS || end_of_way(unit, LLVMGetSuccessor(choice, i), &cycles) != merge)
-            return NULL;
-    FOR_EACH_PHI(phi, merge)
-        cycles += ways - 1;
-    return cycles <= MAX_CYCLES ? merge : NULL;
+    return LLVMGetNumSuccessors(choice) > 1 &&
+           LLVMIsAUnreachableInst(LLVMGetFirstInstruction(LLVMGetSwitchDefaultDest(choice)));
 }
 
 static LLVMBasicBlockRef last_block_of(LLVMValueRef choice, unsigned way, LLVMBasicBlockRef merge)
@@ -51,9 +45,33 @@ static LLVMBasicBlockRef last_block_of(LLVMValueRef choice, unsigned way, LLVMBa
     return block == merge ? LLVMGetInstructionParent(choice) : block;
 }
 
+/* The merge may be that of an outer switch too, with phis that this one does not decide. */
+static bool is_decided_by(LLVMValueRef phi, LLVMValueRef choice)
+{
+    LLVMBasicBlockRef merge = LLVMGetInstructionParent(phi);
+    LLVMValueRef value = ir_incoming(phi, last_block_of(choice, first_way(choice), merge));
+    for (unsigned way = first_way(choice) + 1; way < LLVMGetNumSuccessors(choice); way++)
+        if (ir_incoming(phi, last_block_of(choice, way, merge)) != value)
+            return true;
+    return false;
+}
+
+/* NULL unless all ways meet again at once. */
+static LLVMBasicBlockRef find_merge(const struct unit *unit, LLVMValueRef choice)
+{
+    unsigned cycles = 0, first = first_way(choice), ways = LLVMGetNumSuccessors(choice);
+    LLVMBasicBlockRef merge = end_of_way(unit, LLVMGetSuccessor(choice, first), &cycles);
+    for (unsigned i = first + 1; i < ways; i++)
+        if (ways > MAX_WAYS || end_of_way(unit, LLVMGetSuccessor(choice, i), &cycles) != merge)
+            return NULL;
+    FOR_EACH_PHI(phi, merge)
+        cycles += is_decided_by(phi, choice) ? ways - first - 1 : 0;
+    return cycles <= MAX_CYCLES ? merge : NULL;
+}
+
 static void give_every_way(LLVMValueRef phi, LLVMValueRef choice, LLVMValueRef value)
 {
-    for (unsigned way = 0; way < LLVMGetNumSuccessors(choice); way++) {
+    for (unsigned way = first_way(choice); way < LLVMGetNumSuccessors(choice); way++) {
         LLVMBasicBlockRef from = last_block_of(choice, way, LLVMGetInstructionParent(phi));
         for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
             if (LLVMGetIncomingBlock(phi, i) == from)
@@ -64,29 +82,33 @@ static void give_every_way(LLVMValueRef phi, LLVMValueRef choice, LLVMValueRef v
 /* The ways are left empty and alike, for LLVM to remove. */
 static void select_values(struct ir *ir, LLVMValueRef choice, LLVMBasicBlockRef merge)
 {
-    unsigned ways = LLVMGetNumSuccessors(choice);
+    unsigned first = first_way(choice), ways = LLVMGetNumSuccessors(choice);
     LLVMValueRef tested = LLVMGetOperand(choice, 0);
     ir_before(ir, choice);
-    for (unsigned way = 0; way < ways; way++)
+    for (unsigned way = first; way < ways; way++)
         if (LLVMGetSuccessor(choice, way) != merge)
             FOR_EACH_INST_IN(inst, LLVMGetSuccessor(choice, way))
                 if (!LLVMIsATerminatorInst(inst))
                     ir_move_here(ir, inst);
     FOR_EACH_PHI(phi, merge) {
-        LLVMValueRef value = ir_incoming(phi, last_block_of(choice, 0, merge));
-        for (unsigned way = 1; way < ways; way++)
+        if (!is_decided_by(phi, choice))
+            continue;
+        LLVMValueRef value = ir_incoming(phi, last_block_of(choice, first, merge));
+        for (unsigned way = first + 1; way < ways; way++)
             value = ir_select(
                 ir, ir_compare(ir, LLVMIntEQ, tested, LLVMGetSwitchCaseValue(choice, way)),
                 ir_incoming(phi, last_block_of(choice, way, merge)), value);
         give_every_way(phi, choice, value);
     }
-    LLVMSetOperand(choice, 0, LLVMConstNull(LLVMTypeOf(tested)));
+    LLVMSetOperand(choice, 0,
+                   first ? LLVMGetSwitchCaseValue(choice, first)
+                         : LLVMConstNull(LLVMTypeOf(tested)));
 }
 
-void pass_convert_switches(struct unit *unit)
+void convert_switches_in(struct unit *unit, LLVMValueRef fn)
 {
     value_list choices = {0};
-    FOR_EACH_BLOCK(block, unit->fn)
+    FOR_EACH_BLOCK(block, fn)
         if (LLVMIsASwitchInst(LLVMGetBasicBlockTerminator(block)))
             ARRAY_PUSH(&choices, LLVMGetBasicBlockTerminator(block));
     if (choices.count > FEW_SWITCHES) {
@@ -95,7 +117,12 @@ void pass_convert_switches(struct unit *unit)
             if (merge)
                 select_values(&unit->ir, *choice, merge);
         }
-        ir_run(&unit->ir, unit->fn, "simplifycfg");
+        ir_run(&unit->ir, fn, "simplifycfg");
     }
     ARRAY_FREE(&choices);
+}
+
+void pass_convert_switches(struct unit *unit)
+{
+    convert_switches_in(unit, unit->fn);
 }

@@ -9,6 +9,7 @@ void pass_promote_private_arrays(struct unit *unit);
 void pass_remove_dead_code(struct unit *unit);
 void pass_simplify(struct unit *unit);
 void pass_convert_switches(struct unit *unit);
+void convert_switches_in(struct unit *unit, LLVMValueRef fn); /* the same, for a routine */
 void pass_unroll_loops(struct unit *unit);
 void pass_reassociate(struct unit *unit);
 void pass_simplify_float_selects(struct unit *unit);

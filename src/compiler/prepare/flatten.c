@@ -11,6 +11,7 @@
 #include "compiler/ir/address.h"
 #include "compiler/ir/linkage.h"
 #include "compiler/ir/ops.h"
+#include "compiler/prepare/footprint.h"
 #include "compiler/prepare/inline.h"
 #include "compiler/prepare/passes.h"
 
@@ -23,8 +24,6 @@ static void end_names_with_dot(LLVMValueRef fn)
         if (param_by_value_type(param))
             ir_rename(param, "%s.", ir_name(param));
 }
-
-#define PINNED "belay.pinned"
 
 /* Of the library's functions, only vloadn and its kin read what the program chooses. */
 static bool has_programs_loads(const struct unit *unit, LLVMValueRef fn)
@@ -142,10 +141,7 @@ void pass_flatten(struct unit *unit)
     FOR_EACH_FUNCTION(fn, ir->module)
         if (!LLVMIsDeclaration(fn))
             define_undef_in(unit, fn);
-    /* Calls may not share one copy of a function if a debugger is to show which call it is in, if
-     * the lanes of a sub-group could meet in it, or if it may hold a vendor's barrier. */
-    inline_calls(ir, unit->fn,
-                 !unit->is_unoptimised && !unit->info->uses_sub_groups && !unit->is_portable);
+    inline_calls(unit);
     ir_run(ir, unit->fn, "lower-constant-intrinsics,unreachableblockelim");
     simplify(unit);
     unpin_loads(ir, unit->fn);

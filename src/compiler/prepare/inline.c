@@ -1,6 +1,6 @@
 /* A library's large function, called from a few places in functions that are themselves called from
- * a few places, can make millions of instructions. So the calls of such a function are merged
- * before it is inlined, and after its callers are.
+ * a few places, can make millions of instructions. So it becomes a routine if it can, and otherwise
+ * its calls are merged. Either happens before it is inlined, and after its callers are.
  *
  * One with a barrier is never shared: work-items that reach it by different calls have diverged.
  * Nor is a built-in that may fault, which is reported at the line of its call. */
@@ -13,18 +13,26 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "compiler/ir/ops.h"
+#include "compiler/prepare/promote_arguments.h"
 #include "compiler/prepare/share_calls.h"
 
 /* Sizes are in instructions, with every call inlined. */
 enum { MIN_SHARED_SIZE = 2000, MAX_REPEATED_SIZE = 100000 };
+/* A routine costs less at run time than a shared copy does, and so is made sooner. */
+enum { MIN_ROUTINE_SIZE = 300, MAX_ROUTINE_SIZE = 100000, MIN_SAVED_SIZE = 20000 };
+enum { SLOT_SIZE = 4 };           /* of what a call of a routine does for each */
+enum { MAX_ROUTINE_NESTING = 4 }; /* each level may take 128 KiB of stack */
 enum { DEPTH_STEP = 16 };
 
 struct node {
     LLVMValueRef fn;
     ARRAY(struct node *) callees; /* one for each call */
+    struct promotion *promotion;  /* or NULL */
     double size, copies;
-    unsigned depth; /* of the longest chain of calls from the kernel */
+    unsigned depth;   /* of the longest chain of calls from the kernel */
+    unsigned nesting; /* of the routines below it */
     bool has_barrier, is_inlined;
+    bool is_unfit;   /* it cannot be a routine, so its callers are not tried */
     bool needs_line; /* it is a built-in that may be given one of the program's pointers */
 };
 
@@ -49,7 +57,6 @@ static struct node *visit(struct graph *graph, LLVMValueRef fn)
             continue;
         struct node *callee = visit(graph, called);
         ARRAY_PUSH(&node->callees, callee);
-        node->size += callee->size;
         node->has_barrier |= callee->has_barrier;
     }
     ARRAY_PUSH(&graph->order, node);
@@ -83,17 +90,71 @@ static bool takes_pointer(LLVMValueRef fn)
     return false;
 }
 
-void inline_calls(struct ir *ir, LLVMValueRef kernel, bool may_share)
+static bool is_worth_routine(const struct node *node)
 {
+    return node->nesting < MAX_ROUTINE_NESTING && node->size >= (double)MIN_ROUTINE_SIZE &&
+           node->size <= (double)MAX_ROUTINE_SIZE &&
+           (node->copies - 1) * node->size >= (double)MIN_SAVED_SIZE;
+}
+
+/* Finishes the sizes. Routines are made from the bottom up, so that none holds a copy of another.
+ */
+static void make_routines(struct unit *unit, struct graph *graph)
+{
+    bool is_allowed = !unit->is_unoptimised && !unit->is_portable &&
+                      !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED);
+    struct map promotions = {0};
+    for (size_t i = graph->order.count; i-- > 0;)
+        ARRAY_FOR_EACH(callee, &graph->order.items[i]->callees)
+            (*callee)->copies += graph->order.items[i]->copies;
+    for (size_t i = 0; i < graph->order.count; i++) {
+        struct node *node = graph->order.items[i];
+        ARRAY_FOR_EACH(callee, &node->callees) {
+            const struct promotion *promotion = (*callee)->promotion;
+            node->size += promotion ? (double)(SLOT_SIZE * promotion->footprint.slots.count)
+                                    : (*callee)->size;
+            node->is_unfit |= (*callee)->is_unfit;
+            node->nesting = MAX(node->nesting, (*callee)->nesting + (promotion != NULL));
+        }
+        if (is_allowed && !node->is_unfit && !node->has_barrier && is_worth_routine(node)) {
+            node->promotion = promotion_create(unit, node->fn, &promotions);
+            node->is_unfit = !node->promotion;
+            map_put(&promotions, node->fn, node->promotion);
+        }
+        node->copies = node->fn == unit->fn;
+    }
+    map_free(&promotions);
+}
+
+/* A function that has lost its calls to its routine goes, so that nothing is inlined into it. */
+static void delete_if_unused(struct node *node)
+{
+    if (LLVMGetFirstUse(node->fn))
+        return;
+    LLVMDeleteFunction(node->fn);
+    node->is_inlined = true;
+}
+
+void inline_calls(struct unit *unit)
+{
+    struct ir *ir = &unit->ir;
+    /* Calls may not share one copy of a function if a debugger is to show which call it is in, if
+     * the lanes of a sub-group could meet in it, or if it may hold a vendor's barrier. */
+    bool may_share = !unit->is_unoptimised && !unit->info->uses_sub_groups && !unit->is_portable;
     struct graph graph = {0};
-    visit(&graph, kernel)->copies = 1;
+    visit(&graph, unit->fn)->copies = 1;
+    make_routines(unit, &graph);
     for (size_t i = graph.order.count; i-- > 0;) {
         struct node *node = graph.order.items[i];
+        if (node->promotion) {
+            inline_from(ir, &graph, i + 1);
+            node->copies = (double)promotion_apply(unit, node->promotion);
+        }
         size_t most_copies = 1 + (size_t)((double)MAX_REPEATED_SIZE / node->size);
         if (may_share && !node->has_barrier && node->size >= (double)MIN_SHARED_SIZE &&
             node->copies > (double)most_copies && !node->needs_line) {
             inline_from(ir, &graph, i + 1);
-            node->copies = (double)share_calls(ir, kernel, node->fn, most_copies);
+            node->copies = (double)share_calls(ir, unit->fn, node->fn, most_copies);
         }
         ARRAY_FOR_EACH(callee, &node->callees) {
             (*callee)->needs_line |= (node->needs_line || LLVMGetSubprogram(node->fn)) &&
@@ -101,6 +162,10 @@ void inline_calls(struct ir *ir, LLVMValueRef kernel, bool may_share)
                                      takes_pointer((*callee)->fn);
             (*callee)->copies += node->copies;
             (*callee)->depth = MAX((*callee)->depth, node->depth + 1);
+        }
+        if (node->promotion) {
+            promotion_destroy(node->promotion);
+            delete_if_unused(node);
         }
     }
     inline_from(ir, &graph, 0);

@@ -2,10 +2,10 @@
 #ifndef BELAY_COMPILER_PREPARE_INLINE_H
 #define BELAY_COMPILER_PREPARE_INLINE_H
 
-#include "compiler/ir/ir.h"
+#include "compiler/ir/unit.h"
 
-/* Inlines every call that `kernel` leads to. With `may_share`, the calls of a large function may
- * run one copy of it. The control flow may then be irreducible. */
-void inline_calls(struct ir *ir, LLVMValueRef kernel, bool may_share);
+/* Inlines every call that the kernel leads to. The calls of a large function may instead come to
+ * call a routine, or run one copy of it. The control flow may then be irreducible. */
+void inline_calls(struct unit *unit);
 
 #endif

@@ -2,38 +2,29 @@
 
 #include "compiler/analysis/cfg.h"
 #include "compiler/edit/ssa.h"
-#include "compiler/ir/address.h"
+#include "compiler/prepare/place.h"
 
 typedef ARRAY(value_list) group_list;
 
-/* A constant distance into a private variable. Through a phi, it would keep that in memory. */
-struct place {
-    LLVMValueRef alloca; /* NULL for any other value */
-    uint64_t offset;
-};
-
-static struct place place_of(struct ir *ir, LLVMValueRef value)
+/* A place in a private variable. Through a phi, it would keep that in memory. No base for any other
+ * value. */
+static struct place private_place(struct ir *ir, LLVMValueRef value)
 {
-    uint64_t offset = 0, step = 0;
-    while (LLVMIsAAddrSpaceCastInst(value) ||
-           (LLVMIsAGetElementPtrInst(value) && gep_is_constant(ir, value, &step))) {
-        offset += LLVMIsAGetElementPtrInst(value) ? step : 0;
-        value = LLVMGetOperand(value, 0);
-    }
-    return LLVMIsAAllocaInst(value) ? (struct place){value, offset} : (struct place){0};
+    struct place place = place_of(ir, value);
+    return LLVMIsAAllocaInst(place.base) ? place : (struct place){0};
 }
 
 static LLVMValueRef point_at(struct ir *ir, struct place place, LLVMTypeRef type)
 {
-    return LLVMBuildPointerCast(ir->builder, ir_offset(ir, place.alloca, ir_i64(ir, place.offset)),
+    return LLVMBuildPointerCast(ir->builder, ir_offset(ir, place.base, ir_i64(ir, place.offset)),
                                 type, "");
 }
 
 static bool is_same_place(struct ir *ir, LLVMValueRef call, LLVMValueRef other, unsigned arg)
 {
-    struct place one = place_of(ir, LLVMGetOperand(call, arg)),
-                 two = place_of(ir, LLVMGetOperand(other, arg));
-    return one.alloca == two.alloca && one.offset == two.offset;
+    struct place one = private_place(ir, LLVMGetOperand(call, arg)),
+                 two = private_place(ir, LLVMGetOperand(other, arg));
+    return one.base == two.base && one.offset == two.offset;
 }
 
 static bool has_same_places(struct ir *ir, LLVMValueRef call, LLVMValueRef other)
@@ -74,11 +65,11 @@ static LLVMValueRef merge_argument(struct ir *ir, const value_list *calls, const
                                    LLVMBasicBlockRef shared, unsigned arg)
 {
     LLVMValueRef first = LLVMGetOperand(calls->items[0], arg);
-    struct place place = place_of(ir, first);
+    struct place place = private_place(ir, first);
     ARRAY_FOR_EACH(call, calls)
-        place.alloca = is_same_place(ir, calls->items[0], *call, arg) ? place.alloca : NULL;
+        place.base = is_same_place(ir, calls->items[0], *call, arg) ? place.base : NULL;
     ir_at_end(ir, shared);
-    if (place.alloca)
+    if (place.base)
         return point_at(ir, place, LLVMTypeOf(first));
     ir_before(ir, LLVMGetFirstInstruction(shared));
     LLVMValueRef phi = LLVMBuildPhi(ir->builder, LLVMTypeOf(first), "");
@@ -161,13 +152,13 @@ static void restore_dominance(struct ir *ir, LLVMValueRef fn)
             int home = cfg_block_of(&cfg, value), block = cfg_block_of(&cfg, user);
             if (home == NO_BLOCK || block == NO_BLOCK || cfg_dominates(&cfg, home, block))
                 continue;
-            struct place place = place_of(ir, value);
-            if (!place.alloca && !map_get(&variables, value))
+            struct place place = private_place(ir, value);
+            if (!place.base && !map_get(&variables, value))
                 map_put(&variables, value, keep_in_variable(ir, value));
             ir_before(ir, user);
             LLVMSetOperand(inst, i,
-                           place.alloca ? point_at(ir, place, LLVMTypeOf(value))
-                                        : ir_get(ir, map_get(&variables, value)));
+                           place.base ? point_at(ir, place, LLVMTypeOf(value))
+                                      : ir_get(ir, map_get(&variables, value)));
         }
     map_free(&variables);
     cfg_free(&cfg);

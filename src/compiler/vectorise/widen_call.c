@@ -9,12 +9,12 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "base/alloc.h"
 #include "compiler/edit/clone.h"
 #include "compiler/ir/routine.h"
+#include "compiler/vectorise/packing.h"
 #include "compiler/vectorise/passes.h"
 #include "compiler/vectorise/widen.h"
-
-enum { MAX_PARAMETERS = 4, MAX_RESULT_PARTS = 2 };
 
 static LLVMValueRef build_parameter(struct unit *unit, LLVMTypeRef type, unsigned index)
 {
@@ -23,15 +23,16 @@ static LLVMValueRef build_parameter(struct unit *unit, LLVMTypeRef type, unsigne
 
 static LLVMTypeRef result_type(const struct widener *w, LLVMTypeRef scalar)
 {
-    LLVMTypeRef parts[MAX_RESULT_PARTS];
     unsigned count = ir_component_count(scalar);
-    assert(count <= COUNT(parts));
+    LLVMTypeRef *parts = alloc_array(count, sizeof(LLVMTypeRef));
     for (unsigned c = 0; c < count; c++)
         parts[c] = wide_part_type(w, ir_component_type(scalar, c));
-    return LLVMStructTypeInContext(w->ir->context, parts, count, false);
+    LLVMTypeRef type = LLVMStructTypeInContext(w->ir->context, parts, count, false);
+    free(parts);
+    return type;
 }
 
-/* The library's functions have one return. */
+/* A routine has one return. */
 static LLVMValueRef copy_as_region(struct unit *unit, LLVMValueRef routine)
 {
     struct ir *ir = &unit->ir;
@@ -46,10 +47,7 @@ static LLVMValueRef copy_as_region(struct unit *unit, LLVMValueRef routine)
     }
     LLVMValueRef is_active =
         ir_compare_int(ir, LLVMIntSLT, build_parameter(unit, ir->i32, count), 0);
-    block_list blocks = {0};
-    FOR_EACH_BLOCK(block, routine)
-        ARRAY_PUSH(&blocks, block);
-    clone_blocks(ir, fn, blocks.items, blocks.count, &copies);
+    clone_function(ir, fn, routine, &copies);
     LLVMBasicBlockRef end = LLVMAppendBasicBlockInContext(ir->context, fn, "end");
     ir_at_end(ir, start);
     LLVMBuildCondBr(ir->builder, is_active, map_get(&copies, LLVMGetEntryBasicBlock(routine)), end);
@@ -64,7 +62,6 @@ static LLVMValueRef copy_as_region(struct unit *unit, LLVMValueRef routine)
         }
     ir_at_end(ir, end);
     LLVMBuildRetVoid(ir->builder);
-    ARRAY_FREE(&blocks);
     map_free(&copies);
     return fn;
 }
@@ -96,7 +93,11 @@ static LLVMValueRef build_vector_form(struct widener *w, LLVMValueRef routine, c
     LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(ir->builder);
     struct region region = {
         .fn = copy_as_region(w->unit, routine), .width = w->width, .is_routine = true};
+    bool has_whole_vectors = w->unit->has_whole_vectors; /* the width suits only the kernel's */
+    w->unit->has_whole_vectors = false;
+    packing_split(ir, region.fn);
     pass_widen(w->unit, &region);
+    w->unit->has_whole_vectors = has_whole_vectors;
     LLVMValueRef fn = LLVMAddFunction(ir->module, name, type);
     ir_move_blocks(region.fn, fn);
     bind_to_function(ir, fn);
@@ -114,10 +115,10 @@ static LLVMValueRef build_vector_form(struct widener *w, LLVMValueRef routine, c
 static void call_vector_form(struct widener *w, LLVMValueRef call)
 {
     struct ir *ir = w->ir;
-    LLVMValueRef routine = LLVMGetCalledValue(call), args[MAX_PARAMETERS];
-    LLVMTypeRef types[MAX_PARAMETERS];
     unsigned count = ir_operand_count(call);
-    assert(count < COUNT(args));
+    LLVMValueRef routine = LLVMGetCalledValue(call),
+                 *args = alloc_array(count + 1, sizeof(LLVMValueRef));
+    LLVMTypeRef *types = alloc_array(count + 1, sizeof(LLVMTypeRef));
     for (unsigned i = 0; i < count; i++)
         args[i] = wide_part(w, LLVMGetOperand(call, i), 0);
     args[count++] =
@@ -132,6 +133,8 @@ static void call_vector_form(struct widener *w, LLVMValueRef call)
             LLVMFunctionType(result_type(w, LLVMTypeOf(call)), types, count, false));
     free(name);
     LLVMValueRef result = ir_call(ir, fn, args, count);
+    free(args);
+    free(types);
     for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(call)); c++)
         wide_define(w, call)->parts[c] = ir_component(ir, result, c);
 }

@@ -9,6 +9,7 @@
 #include "compiler/analysis/loop.h"
 #include "compiler/analysis/shape.h"
 #include "compiler/ir/ops.h"
+#include "compiler/ir/routine.h"
 #include "compiler/target/cost.h"
 
 /* Past this many instructions, wider code costs more to compile and to fetch than it saves. */
@@ -143,12 +144,14 @@ static struct overlap find_overlap(const struct shapes *shapes)
     return (struct overlap){(waits + longest) / (issue_cycles * vector), scalar / vector};
 }
 
-/* Roughly how many instructions a vector of one register takes. */
+/* Roughly how many instructions a vector of one register takes, with the largest routine. */
 static unsigned find_size(const struct shapes *shapes, LLVMValueRef fn)
 {
-    unsigned size = 0;
+    unsigned size = 0, called_size = 0;
     FOR_EACH_INST(inst, fn) {
         struct access access;
+        if (op_of(inst) == OP_CALL && !routine_is_rare(LLVMGetCalledValue(inst)))
+            called_size = MAX(called_size, routine_size(LLVMGetCalledValue(inst)));
         if (!access_read(inst, &access)) {
             size += shape_of(shapes, inst).kind == SHAPE_VARYING;
             continue;
@@ -158,7 +161,7 @@ static unsigned find_size(const struct shapes *shapes, LLVMValueRef fn)
             !shape_is_linear(offset) || offset.is_doubtful || llabs(offset.stride) > 16;
         size += cost_access_size(shapes->unit, &access, is_scattered ? SPACING_APART : SPACING_ROW);
     }
-    return size;
+    return size + called_size;
 }
 
 /* Whether a walk covers new memory each time that an enclosing loop repeats it. */

@@ -7,13 +7,15 @@
 #define X4(s) s s s s
 #define X64(s) X4(X4(X4(s)))
 
-uint large(uint x)
+// The index keeps it from being a routine.
+uint large(global uint *table, uint x)
 {
+    x = table[x];
     X64(X4(X4(x = x * 3 + 1;)))
     return x ^ 12345;
 }
 
 kernel void k(global uint *out)
 {
-    CALLS(*out = large(*out);)
+    CALLS(*out = large(out, *out);)
 }
