@@ -45,11 +45,13 @@ void machine_initialise(void)
 }
 
 /* The CPU's features, less those above the target. */
-static char *choose_features(const struct target *target)
+static char *choose_features(const struct unit *unit)
 {
+    const struct architecture *architecture = target_architecture();
     struct text features = {0};
     processor_spell_features(has_given_features ? given_features : processor_features(), &features);
-    text_printf(&features, "%s%s", target->removed_features, target_architecture()->added_features);
+    text_printf(&features, "%s%s", unit->target->removed_features,
+                unit->width > 1 ? architecture->vector_features : architecture->scalar_features);
     return text_take(&features);
 }
 
@@ -99,7 +101,7 @@ void machine_adopt(struct unit *unit)
     if (ir->machine)
         return;
     const struct architecture *architecture = target_architecture();
-    char *features = choose_features(unit->target);
+    char *features = choose_features(unit);
     ir->machine = LLVMCreateTargetMachine(
         LLVMGetTargetFromName(architecture->name), architecture->triple, architecture->base_cpu,
         features, unit->is_unoptimised ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,

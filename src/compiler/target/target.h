@@ -51,8 +51,9 @@ struct target {
 /* What the targets of one family of processors share. */
 struct architecture {
     const char *name, *triple, *linker_emulation;
-    const char *base_cpu, *added_features;
-    const char *const *llvm_options; /* ends with NULL */
+    const char *base_cpu;
+    const char *vector_features, *scalar_features; /* added to the CPU's, for each path */
+    const char *const *llvm_options;               /* ends with NULL */
     void (*initialise)(void);
     bool (*fuses)(const struct unit *unit); /* a product and a sum, in one instruction */
     /* For the function through which a kernel calls the host: see native/host.c. The first may

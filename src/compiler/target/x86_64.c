@@ -104,7 +104,9 @@ const struct architecture *target_architecture(void)
         .triple = "x86_64-pc-linux-gnu",
         .linker_emulation = "elf_x86_64",
         .base_cpu = "x86-64",
-        .added_features = ",+fast-gather", /* LLVM's alternative is a branch for each lane */
+        .vector_features = ",+fast-gather", /* LLVM's alternative is a branch for each lane */
+        /* LLVM would gather one work-item's look-ups, which then wait for each other. */
+        .scalar_features = ",+prefer-no-gather,+prefer-no-scatter",
         .llvm_options = llvm_options,
         .initialise = initialise,
         .fuses = has_avx2,
