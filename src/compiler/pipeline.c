@@ -87,7 +87,7 @@ static const struct stage {
              KERNEL(interleave_arrays, NATIVE),
              KERNEL(split_regions, NATIVE),             KERNEL(keep_one_region, PORTABLE),
              REGION(extend_spin_loops, VECTOR | WAITS), REGION(prove_bounds, ALWAYS),
-             REGION(hoist_checks, FAST | LOOPS)),
+             REGION(hoist_table_checks, FAST | LOOPS),  REGION(hoist_checks, FAST | LOOPS)),
     /* Vectorise across work-items. */
     STAGE(1, REGION(unroll_row_walks, VECTOR | LOOPS),  REGION(serialise_sections, SECTIONS),
              REGION(jam_rows, VECTOR),                  REGION(combine_accesses, VECTOR),

@@ -91,6 +91,24 @@ CASE(total_after_branch)
 
 /* Shuffles read a table whole, which must neither hide a fault nor invent one. */
 CASE(past_short_table) { seen[I] = in[60 + (I * I * in[I] % 3 + (I == 9) * 5 * bad & 7)]; } //! out-of-bounds zero in 9 1
+CASE(past_table_in_loop)
+{
+    int sum = 0;
+    for (int k = 0; k < in[0] + 1; k++)
+        sum += (in + bad)[I * I * k + 63 * (I == 9 && !k) & 63]; //! out-of-bounds error in 9 1
+    seen[I] = sum / 2;
+}
+
+CASE(halved_past_end) { seen[I] = in[32 + (I + bad) / 2]; } //! out-of-bounds zero in 63 1
+
+CASE(past_stored_row)
+{
+    global int *rows[20];
+    for (int k = 0; k < 20 * in[0]; k++)
+        rows[k] = (k & 1 ? out : seen) + bad;
+    rows[in[0]][I] = 2; //! out-of-bounds fails out 63 1
+}
+
 CASE(past_small_array) { int own[3] = {1, 1, 1}; own[I * I * in[I] % 3 + (I == 8) * 2 * bad] = 2; seen[I] = own[I % 3]; } //! out-of-bounds fails own 8 1
 
 CASE(guarded_row)

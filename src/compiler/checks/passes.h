@@ -11,6 +11,7 @@ void pass_insert_checks(struct unit *unit);
 void pass_lower_encoding(struct unit *unit);
 void pass_insert_polls(struct unit *unit);
 void pass_prove_bounds(struct unit *unit, struct region *region);
+void pass_hoist_table_checks(struct unit *unit, struct region *region);
 void pass_hoist_checks(struct unit *unit, struct region *region);
 
 #endif

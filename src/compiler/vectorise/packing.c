@@ -8,6 +8,7 @@
 #include "compiler/edit/clone.h"
 #include "compiler/edit/loops.h"
 #include "compiler/target/cost.h"
+#include "compiler/vectorise/access/table.h"
 #include "compiler/vectorise/width.h"
 
 /* Estimates are rough. Split vectors must lose by this factor, and a wider vector win by that. */
@@ -62,6 +63,11 @@ static double issue_cycles(const struct estimate *estimate, int loop, LLVMValueR
     if (shape_is_uniform(shapes, inst) && !access.value)
         return cost_of_vector_access(unit, &access, SPACING_ROW, alone);
     enum spacing spacing = spacing_of(shapes, &access);
+    unsigned entries =
+        spacing == SPACING_APART && lanes.width > 1 ? table_count_entries(shapes, &access) : 0;
+    if (entries)
+        return cost_permuting(unit, &access, entries) *
+               cost_registers(unit, unit->ir.i32, lanes.width);
     bool is_far = spacing == SPACING_ROW && goes_down_column(shapes, loop, &access);
     return cost_of_vector_access(unit, &access, spacing, lanes) +
            (is_far ? unit->target->costs->missed_line : 0);

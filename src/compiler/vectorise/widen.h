@@ -117,7 +117,7 @@ LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned c, LL
 /* access/widen_access.c: the lanes share their object, whose layout is known if it is private */
 void widen_access(struct widener *w, LLVMValueRef inst);
 /* access/widen_chosen.c: operations whose object may differ between lanes, or that find it */
-bool is_about_chosen_object(const struct widener *w, LLVMValueRef inst);
+bool is_about_chosen_object(struct widener *w, LLVMValueRef inst);
 void widen_chosen(struct widener *w, LLVMValueRef inst);
 /* widen_serial.c: if a block heads a loop that is to run lane by lane, the block after the
  * loop. Widening it gives that block's phis their parts. */

@@ -38,6 +38,33 @@ CASE(wraps_and_mirrors)
     PUT(7, in[x / 21 * 19 + x % 21]);
 }
 
+CASE(halved_indices)
+{
+    START;
+    PUT(0, in[x / 2]);
+    PUT(1, in[n - 1 - n / 3 + x / 3]);
+    PUT(2, in[clamp((x - 7) / 2, 0, n / 4)]);
+    PUT(3, in[x + 1 & ~1]);
+    PUT(4, few[x / 41]);
+    if (x % 3 && x > 4)
+        PUT(5, in[(x - 5u) / 2]);
+    PUT(6, in[x >> n % 3 + 1]);
+}
+
+CASE(arrays_of_pointers)
+{
+    START;
+    global const T *from[20];
+    global T *to[20];
+    for (int i = 0; i < n / 10; i++) {
+        from[i] = (i == 7 && x % 50 == 3 ? out + 7 * n : in) + (i < 9 ? x : i == 9 ? n - 1 - x : 0);
+        to[i] = out + i % 7 * n;
+    }
+    for (int i = 0; i < n % 7 + 7; i++)
+        if (i < 3 || x % 5)
+            to[i + 7][x] = *from[i + 4] + from[i + 10][x];
+}
+
 CASE(ragged_ends)
 {
     START;
@@ -134,6 +161,19 @@ CASE(long_tables)
     PUT(5, in[n - 1 - (hash & 31)]);
     PUT(6, in[min((int)(uchar)hash, n - 1)]);
     PUT(7, *(global const T *)((global const char *)in + hash % 33 * sizeof(T)));
+}
+
+CASE(tables_in_loops)
+{
+    START;
+    uint hash = x * 2654435761u >> 9;
+    T whole = 0, overhanging = 0;
+    for (int i = 0; i < n % 10 + 2; i++, hash = hash * 5 + 1)
+        whole += in[hash & 127] + (in + (n - 128))[hash >> 3 & 127];
+    for (int i = 0; i < n % 10 + 2; i++, hash = hash * 5 + 1)
+        overhanging += in[(uchar)(hash % n)];
+    PUT(0, whole);
+    PUT(1, overhanging);
 }
 
 CASE(small_arrays)

@@ -83,6 +83,8 @@ LLVMValueRef words_close_up(struct widener *w, LLVMValueRef words); /* to three 
 /* In permute.c. A window is what one shuffle can choose from, and serves as many lanes as it has
  * elements. */
 bool window_can_serve(const struct move *move);
+/* Whether the index grows by at most 1 from lane to lane, as `x / 2` does. */
+bool window_suits_index(const struct move *move);
 unsigned window_length(const struct move *move);
 /* For each lane, the index of the first lane of its window, or of the last. */
 LLVMValueRef window_starts(const struct move *move, LLVMValueRef indices, bool is_descending);

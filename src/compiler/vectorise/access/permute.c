@@ -2,9 +2,43 @@
  * fetches the whole window that they lie in, and a shuffle gives each lane its element. */
 #include "compiler/vectorise/access/move.h"
 
+enum { MAX_INDEX_STEPS = 6 }; /* instructions from a line to an index */
+
 bool window_can_serve(const struct move *move)
 {
     return !move->access.value && move->count == 1 && !(move->access.flags & ACCESS_VOLATILE);
+}
+
+/* Whether `inst` keeps its first operand's lanes in order, and moves them no further apart. */
+static bool is_flattening(LLVMValueRef inst)
+{
+    int64_t number;
+    LLVMOpcode opcode = ir_opcode(inst);
+    if (opcode == LLVMAnd)
+        return ir_is_constant_int(LLVMGetOperand(inst, 1), &number) && number < 0;
+    return opcode == LLVMLShr || opcode == LLVMAShr || opcode == LLVMUDiv || opcode == LLVMSDiv ||
+           opcode == LLVMSub;
+}
+
+static bool is_gradual(const struct shapes *shapes, LLVMValueRef value, unsigned depth)
+{
+    struct shape shape = shape_of(shapes, value);
+    if (shape_is_linear(shape))
+        return shape.stride == 1 && shape.stray != STRAY_ANYWHERE;
+    bool is_symmetric = ir_is_sum(value) || ir_is_intrinsic(value, "llvm.smin") ||
+                        ir_is_intrinsic(value, "llvm.smax") || ir_is_intrinsic(value, "llvm.umin");
+    if (!depth || (!is_symmetric && !is_flattening(value)))
+        return false;
+    unsigned own = is_symmetric && shape_is_uniform(shapes, LLVMGetOperand(value, 0));
+    return shape_is_uniform(shapes, LLVMGetOperand(value, !own)) &&
+           is_gradual(shapes, LLVMGetOperand(value, own), depth - 1);
+}
+
+bool window_suits_index(const struct move *move)
+{
+    struct indexed form = memory_index_of(move->w->ir, move->access.offset);
+    return window_can_serve(move) && !is_private(move) && form.index != move->access.offset &&
+           form.scale == move->bytes && is_gradual(&move->w->shapes, form.index, MAX_INDEX_STEPS);
 }
 
 unsigned window_length(const struct move *move)

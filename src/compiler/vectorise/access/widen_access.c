@@ -176,8 +176,8 @@ static void access_table(struct move *move, const struct table *table)
     add_second_way(move, ways, access_scattered);
 }
 
-/* A clamp leaves the lanes of a register within one window, which is moved to lie in the object. */
-static void access_clamped(struct move *move)
+/* For lanes that lie within one window for each register. It is moved to lie in the object. */
+static void access_windows(struct move *move, void (*otherwise)(struct move *))
 {
     struct widener *w = move->w;
     struct ir *ir = w->ir;
@@ -206,7 +206,12 @@ static void access_clamped(struct move *move)
     move_windows(move, ir_offset(ir, base_of(move), ir_int(ir->i64, scatter.bias)), starts,
                  scatter.scale,
                  ir_binary_int(ir, LLVMLShr, within, ir_trailing_zeros((uint64_t)step)));
-    add_second_way(move, ways, transfer);
+    add_second_way(move, ways, otherwise);
+}
+
+static void access_clamped(struct move *move)
+{
+    access_windows(move, transfer);
 }
 
 static bool is_within_margin(const struct move *move, int64_t span)
@@ -452,6 +457,8 @@ void widen_access(struct widener *w, LLVMValueRef inst)
         access_table(&move, &table);
     else if (is_row(&move, shape, &row))
         access_row(&move, row, shape);
+    else if (window_suits_index(&move))
+        access_windows(&move, access_scattered);
     else if (may_be_alike(&move))
         access_if_alike(&move);
     else

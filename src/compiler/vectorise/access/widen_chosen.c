@@ -6,13 +6,16 @@
  * | One of a known few   | Scattered   | Takes a vector of bases and a vector of limits.      |
  * | Only the run can say | Any         | Is a usual one if the lanes turn out to agree.       |
  *
- * Whatever is left goes lane by lane, through the scalar code. */
+ * Pointers that come from the same place in each lane's private array may turn out to make a row of
+ * one object, so that is tested first. Whatever is left goes lane by lane, through the scalar code.
+ */
 #include "compiler/target/cost.h"
 #include "compiler/vectorise/access/move.h"
 
 enum {
-    MAX_OPTIONS = 16,      /* objects for one handle, each of which costs a blend or an access */
-    MAX_SELECTS_SEEN = 32, /* behind one handle, which may share them many times over */
+    MAX_OPTIONS = 16,       /* objects for one handle, each of which costs a blend or an access */
+    MAX_DECODING_STEPS = 6, /* instructions from a stored pointer to an offset */
+    MAX_SELECTS_SEEN = 32,  /* behind one handle, which may share them many times over */
 };
 
 /* The objects that a handle may stand for. */
@@ -285,6 +288,68 @@ static void access_chosen(struct widener *w, LLVMValueRef inst)
         access_by_bases(w, inst, &options);
 }
 
+/* ---- Stored pointers ---- */
+
+/* Whether lanes differ only through a pointer that each has at the same place in its own memory. */
+static bool is_from_stored_pointer(const struct widener *w, LLVMValueRef offset, unsigned depth)
+{
+    struct access load;
+    if (access_read(offset, &load))
+        return load.space == SPACE_PRIVATE && shape_is_uniform(&w->shapes, load.offset);
+    if (!depth || LLVMTypeOf(offset) != w->ir->i64)
+        return false;
+    if (LLVMIsASelectInst(offset)) /* of op_decode(), for a pointer that was never set */
+        return LLVMIsAConstant(LLVMGetOperand(offset, 1)) &&
+               is_from_stored_pointer(w, LLVMGetOperand(offset, 2), depth - 1);
+    if (ir_is_sum(offset))
+        for (unsigned i = 0; i < 2; i++)
+            if (shape_is_linear(shape_of(&w->shapes, LLVMGetOperand(offset, i))))
+                return is_from_stored_pointer(w, LLVMGetOperand(offset, !i), depth - 1);
+    LLVMValueRef raised = ir_opcode(offset) == LLVMAShr ? LLVMGetOperand(offset, 0) : NULL;
+    return raised && ir_opcode(raised) == LLVMShl &&
+           is_from_stored_pointer(w, LLVMGetOperand(raised, 0), 0);
+}
+
+static bool may_be_stored_row(struct widener *w, LLVMValueRef inst)
+{
+    struct move move = move_read(w, inst);
+    return move_has_vector_form(&move) && !access_may_be_private(w->unit, &move.access) &&
+           row_can_be_dense(&move, move.bytes) && move.bytes % move.access.alignment == 0 &&
+           is_from_stored_pointer(w, move.access.offset, MAX_DECODING_STEPS);
+}
+
+/* Builds the first way of the fork, for lanes that make a row within one object. */
+static struct fork access_if_row(struct widener *w, LLVMValueRef inst)
+{
+    struct ir *ir = w->ir;
+    struct move move = move_read(w, inst);
+    struct access access = move.access;
+    LLVMValueRef lane = mask_first_lane(w, w->mask);
+    LLVMValueRef starts =
+        ir_binary(ir, LLVMSub, wide_part(w, access.offset, 0), wide_steps(w, ir->i64, move.bytes));
+    LLVMValueRef start = LLVMBuildExtractElement(ir->builder, starts, lane, "");
+    LLVMValueRef agree = ir_compare(ir, LLVMIntEQ, starts, wide_splat(w, start));
+    if (shape_is_uniform(&w->shapes, access.handle)) {
+        access.handle = wide_first(w, access.handle);
+    } else {
+        LLVMValueRef numbers = numbers_of(w, access.handle);
+        LLVMValueRef number = LLVMBuildExtractElement(ir->builder, numbers, lane, "");
+        agree = ir_both(ir, agree, ir_compare(ir, LLVMIntEQ, numbers, wide_splat(w, number)));
+        access.handle = LLVMBuildIntToPtr(ir->builder, number, ir->ptr, "");
+    }
+    LLVMValueRef limit = memory_limit(w->unit, &access, (uint64_t)move.bytes * w->width);
+    LLVMValueRef is_within = ir_both(ir, ir_compare(ir, LLVMIntULT, start, limit),
+                                     memory_is_aligned(w->unit, &access, start));
+    struct fork fork = begin_fork(ir, ir_both(ir, is_none_outside(w, agree), is_within), false);
+    for (unsigned c = 0; access.value && c < move.count; c++)
+        move.parts[c] = wide_part(w, access.value, c);
+    struct row row = {move.bytes, .is_dense = true, .is_tested = true, .is_readable = true};
+    move_row(&move, row, ir_offset(ir, memory_base(w->unit, &access), start));
+    for (unsigned c = 0; c < part_count(inst); c++)
+        wide_define(w, inst)->parts[c] = move.parts[c];
+    return fork;
+}
+
 /* ---- From objects to addresses, and back ---- */
 
 /* Where each lane has the object with this handle, which is a value of the vector code. */
@@ -379,13 +444,30 @@ static void widen_find(struct widener *w, LLVMValueRef inst)
     else_each_lane(w, inst, &fork);
 }
 
-bool is_about_chosen_object(const struct widener *w, LLVMValueRef inst)
+static bool has_chosen_object(const struct widener *w, LLVMValueRef inst)
 {
     struct access access;
-    if (!access_read(inst, &access))
-        return op_of(inst) == OP_ADDRESS || op_of(inst) == OP_FIND;
+    access_read(inst, &access);
     return !shape_is_uniform(&w->shapes, access.handle) ||
            (!access_object(w->unit, &access) && access_may_be_private(w->unit, &access));
+}
+
+bool is_about_chosen_object(struct widener *w, LLVMValueRef inst)
+{
+    if (!op_is_access(op_of(inst)))
+        return op_of(inst) == OP_ADDRESS || op_of(inst) == OP_FIND;
+    return has_chosen_object(w, inst) || may_be_stored_row(w, inst);
+}
+
+static void access_stored(struct widener *w, LLVMValueRef inst)
+{
+    struct fork fork = access_if_row(w, inst);
+    begin_other_way(w, inst, &fork);
+    if (has_chosen_object(w, inst))
+        access_chosen(w, inst);
+    else
+        widen_access(w, inst);
+    end_fork(w, inst, &fork);
 }
 
 void widen_chosen(struct widener *w, LLVMValueRef inst)
@@ -394,6 +476,8 @@ void widen_chosen(struct widener *w, LLVMValueRef inst)
         wide_define(w, inst)->parts[0] = widen_address(w, LLVMGetOperand(inst, 0));
     else if (op_of(inst) == OP_FIND)
         widen_find(w, inst);
+    else if (may_be_stored_row(w, inst))
+        access_stored(w, inst);
     else
         access_chosen(w, inst);
 }
