@@ -13,6 +13,7 @@ void pass_inline_routines(struct unit *unit);
 void pass_narrow_vector_stores(struct unit *unit);
 void pass_split_private(struct unit *unit);
 void pass_settle_rounding(struct unit *unit);
+void settle_rounding_in(struct unit *unit, LLVMValueRef fn); /* the same, for one function */
 void pass_bind_objects(struct unit *unit);
 void pass_lower_copies(struct unit *unit);
 

@@ -11,6 +11,7 @@
 #include "compiler/ir/ops.h"
 #include "compiler/ir/routine.h"
 #include "compiler/opt/passes.h"
+#include "compiler/prepare/passes.h"
 #include "compiler/prepare/place.h"
 
 enum { MAX_BLOCKS = 500 };    /* a routine is not cut into pieces, as a longer kernel is */
@@ -114,6 +115,7 @@ static void define(struct unit *unit, const struct promotion *promotion)
     map_free(&copies);
     run_with_constants(ir, fn, "simplifycfg<no-speculate-blocks>,sroa");
     define_undef_in(unit, fn);
+    settle_rounding_in(unit, fn);
     run_with_constants(ir, fn, "early-cse,sccp,simplifycfg");
     convert_switches_in(unit, fn);
     instcombine_run(unit, fn, "reassociate,adce");

@@ -106,7 +106,7 @@ static void use_reciprocals(struct ir *ir, LLVMValueRef fn)
     map_free(&divisions);
 }
 
-static void settle(struct unit *unit, LLVMValueRef fn)
+void settle_rounding_in(struct unit *unit, LLVMValueRef fn)
 {
     use_reciprocals(&unit->ir, fn);
     FOR_EACH_INST(inst, fn)
@@ -128,5 +128,5 @@ void pass_settle_rounding(struct unit *unit)
 {
     FOR_EACH_FUNCTION(fn, unit->ir.module)
         if (!LLVMIsDeclaration(fn))
-            settle(unit, fn);
+            settle_rounding_in(unit, fn);
 }

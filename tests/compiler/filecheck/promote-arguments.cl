@@ -96,3 +96,18 @@ kernel void cases(global uint *out)
     X64(shift(w, count++ == 9 ? 3 : w[0]);)
     out[get_global_id(0)] = w[1];
 }
+
+// A routine rounds as it would if it were inlined: fast maths reorders none of its sums.
+// RUN: SUMS kernel=sums until=flatten options=-cl-fast-relaxed-math
+// SUMS-LABEL: define {{.*}} @climb.routine(
+// SUMS-COUNT-512: fadd float %{{.*}}, 1.0
+float climb(float x)
+{
+    X64(X4(x += 1; x += 1;))
+    return x;
+}
+
+kernel void sums(global float *out)
+{
+    X64(*out = climb(*out);)
+}
