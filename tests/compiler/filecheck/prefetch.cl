@@ -31,3 +31,19 @@ kernel void k(global float *out, global float *in, global int *columns, int n)
         sum += in[AT];
     out[x] = sum;
 }
+
+// The loads of a large buffer also fetch ahead once their loop is unrolled, unless they are few.
+// RUN: UNROLLED kernel=unrolled until=widen fact=1,2 options=-DAT=16
+// UNROLLED-COUNT-16: call void @llvm.prefetch
+// RUN: FEW kernel=unrolled until=widen fact=1,2 options=-DAT=2
+// FEW-NOT: llvm.prefetch
+#ifndef RAGGED
+kernel void unrolled(global float *out, global float *in, int n, int i)
+{
+    int x = get_global_id(0);
+    float sum = 0;
+    for (int row = 0; row < AT; row++)
+        sum += in[row * n + x];
+    out[x] = sum;
+}
+#endif

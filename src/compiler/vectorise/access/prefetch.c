@@ -102,6 +102,20 @@ static LLVMValueRef build_tile_step(const struct move *move)
                : NULL;
 }
 
+/* Whether it is one of the many loads that are left when such a loop has been unrolled. Of those
+ * that lie side by side in one row, only the one that starts a line counts. */
+static bool is_one_of_many_rows(const struct move *move)
+{
+    if (move->access.value ||
+        linear_decompose(move->access.offset).constant % move->w->unit->target->line_bytes)
+        return false;
+    unsigned count = 0;
+    FOR_EACH_USE(use, move->object->handle)
+        if (++count == MIN_TILE_ROWS)
+            return true;
+    return false;
+}
+
 /* A swept buffer is too large for the nearer caches, so the row that the next vector of work-items
  * will want arrives sooner than one on another page. For any other buffer that row would push out
  * of the cache what later iterations need, so the prefetch follows the loop. */
@@ -114,9 +128,10 @@ void prefetch_row(const struct move *move, struct row row, LLVMValueRef address)
         return;
     LLVMValueRef step = move->access.value ? NULL : build_step_bytes(move->w, move->access.offset);
     bool is_swept = move->object && move->object->is_swept && row.stride > 0;
-    LLVMValueRef ahead = !step      ? build_tile_step(move)
-                         : is_swept ? ir_int(ir->i64, MAX(span, MIN_AHEAD_BYTES))
-                                    : ir_binary_int(ir, LLVMMul, step, ITERATIONS_AHEAD);
+    LLVMValueRef ahead = is_swept && (step || is_one_of_many_rows(move))
+                             ? ir_int(ir->i64, MAX(span, MIN_AHEAD_BYTES))
+                         : step ? ir_binary_int(ir, LLVMMul, step, ITERATIONS_AHEAD)
+                                : build_tile_step(move);
     if (!ahead)
         return;
     address = ir_offset(ir, address, ahead);
