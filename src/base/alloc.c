@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/macros.h"
+
 static atomic_long successes_left = -1;
 static void (*failure_handler)(void);
 
@@ -61,6 +63,13 @@ void *alloc_copy(const void *data, size_t size_bytes)
 char *alloc_string(const char *string)
 {
     return alloc_copy(string, strlen(string));
+}
+
+void free_owned(const void *variable)
+{
+    void *block;
+    memcpy((void *)&block, variable, sizeof block);
+    free(block);
 }
 
 void alloc_on_failure(void (*handler)(void))

@@ -11,20 +11,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 
-static void close_keeping_errno(int fd)
-{
-    int error = errno;
-    close(fd);
-    errno = error;
-}
-
 int fd_above_streams(int fd)
 {
     if (fd < 0 || fd > STDERR_FILENO)
         return fd;
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close_keeping_errno(fd);
-    return moved;
+    OWNED_FD int low = fd;
+    return fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
 bool fd_is_size_allowed(size_t size_bytes)
@@ -38,7 +30,7 @@ int fd_from_bytes(const char *name, const void *data, size_t size_bytes)
     int fd = fd_above_streams(memfd_create(name, MFD_CLOEXEC));
     if (fd < 0 || (file_write_fd(fd, data, size_bytes) && lseek(fd, 0, SEEK_SET) == 0))
         return fd;
-    close_keeping_errno(fd);
+    file_close_owned(&fd);
     return -1;
 }
 

@@ -7,6 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
+void file_close_owned(const int *fd)
+{
+    ERRNO_KEEP_IN_SCOPE();
+    if (*fd >= 0)
+        close(*fd);
+}
+
 bool file_read_fd(int fd, size_t limit_bytes, struct text *out)
 {
     enum { CHUNK_BYTES = 16384 };
@@ -28,25 +35,17 @@ bool file_read_fd(int fd, size_t limit_bytes, struct text *out)
 
 bool file_read(const char *path, size_t limit_bytes, struct text *out)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    bool is_read = file_read_fd(fd, limit_bytes, out);
-    int error = errno;
-    close(fd);
-    errno = error;
-    return is_read;
+    OWNED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && file_read_fd(fd, limit_bytes, out);
 }
 
 void file_read_start(const char *path, char *out, size_t capacity)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    OWNED_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     size_t length = 0;
     for (ssize_t got; fd >= 0 && (got = read(fd, out + length, capacity - 1 - length)) > 0;)
         length += (size_t)got;
     out[length] = '\0';
-    if (fd >= 0)
-        close(fd);
 }
 
 static bool write_all(int fd, const void *data, size_t size_bytes)
@@ -68,13 +67,12 @@ bool file_write_fd(int fd, const void *data, size_t size_bytes)
     sigaddset(&signals, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &signals, &old_mask);
     bool is_written = write_all(fd, data, size_bytes);
-    int error = errno;
-    if (!is_written && (error == EPIPE || error == EFBIG)) {
-        sigdelset(&signals, error == EPIPE ? SIGXFSZ : SIGPIPE);
+    ERRNO_KEEP_IN_SCOPE();
+    if (!is_written && (errno == EPIPE || errno == EFBIG)) {
+        sigdelset(&signals, errno == EPIPE ? SIGXFSZ : SIGPIPE);
         sigtimedwait(&signals, NULL, &(struct timespec){0});
     }
     pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
-    errno = error;
     return is_written;
 }
 

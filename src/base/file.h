@@ -4,6 +4,10 @@
 
 #include "base/text.h"
 
+/* Declares a descriptor, or -1, that is closed when its scope ends. That keeps errno. */
+#define OWNED_FD __attribute__((cleanup(file_close_owned)))
+void file_close_owned(const int *fd);
+
 /* Append everything up to the end of the file to `out`. Past `limit_bytes`, errno is EFBIG. */
 bool file_read(const char *path, size_t limit_bytes, struct text *out);
 bool file_read_fd(int fd, size_t limit_bytes, struct text *out);

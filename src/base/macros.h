@@ -1,6 +1,8 @@
 #ifndef BELAY_BASE_MACROS_H
 #define BELAY_BASE_MACROS_H
 
+#include <errno.h>
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #ifndef MIN
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -11,5 +13,19 @@
 #define PRINTF_LIKE(format_index, first_index)                                                     \
     __attribute__((format(printf, format_index, first_index)))
 #define EXPORTED __attribute__((visibility("default")))
+
+/* Declares a variable whose heap block is freed when its scope ends: a pointer, or a struct text, a
+ * struct map or an ARRAY, each of which begins with that pointer. It must have an initialiser. */
+#define OWNED __attribute__((cleanup(free_owned)))
+void free_owned(const void *variable);
+
+/* Gives errno its present value again at the end of the enclosing block. */
+#define ERRNO_KEEP_IN_SCOPE()                                                                      \
+    __attribute__((cleanup(errno_restore), unused)) const int kept_errno = errno
+
+static inline void errno_restore(const int *kept)
+{
+    errno = *kept;
+}
 
 #endif

@@ -175,11 +175,10 @@ static bool parse_string(const struct setting *setting, char *value, void *field
             return false;
         }
     struct text whole = {0};
-    char *folder = setting->type == SETTING_STRING || *value == '/' ? NULL : getcwd(NULL, 0);
+    OWNED char *folder = setting->type == SETTING_STRING || *value == '/' ? NULL : getcwd(NULL, 0);
     for (const char *next = folder; next && *next; next++)
         text_printf(&whole, is_pattern && *next == '%' ? "%%%c" : "%c", *next);
     text_printf(&whole, "%s%s", folder ? "/" : "", value);
-    free(folder);
     char *string = text_take(&whole);
     if (string)
         *(const char **)field = string;
@@ -220,13 +219,12 @@ const char *setting_read_variable(const struct setting *setting)
 static void settings_set_defaults(struct settings *settings)
 {
     *settings = (struct settings){.error_exitcode = -1};
-    struct text error = {0};
+    OWNED struct text error = {0};
     for (const struct setting *row = settings_table; row < settings_table + settings_count; row++)
         if (row->type == SETTING_STRING)
             *(const char **)((char *)settings + row->offset) = row->default_text;
         else if (row->default_text)
             setting_parse(row, row->default_text, settings, &error);
-    text_free(&error);
 }
 
 void settings_list_idle(const struct settings *settings, const char *prefix, struct text *out)
@@ -258,11 +256,10 @@ static void read_environment(void)
     settings_set_defaults(&current);
     current.is_under_run = secure_getenv(SETTINGS_RUN_VARIABLE);
     for (const struct setting *row = settings_table; row < settings_table + settings_count; row++) {
-        struct text error = {0};
+        OWNED struct text error = {0};
         const char *value = setting_read_variable(row);
         if (value && !setting_parse(row, value, &current, &error))
             file_complain("belay: warning: ignoring %s: %s\n", row->variable, text_string(&error));
-        text_free(&error);
     }
 }
 

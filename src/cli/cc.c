@@ -35,18 +35,18 @@ static bool explain_kernels(const struct program *program, struct text *log)
                               .simd = variant_resolve_simd(settings_get()->simd)};
     bool is_ok = true;
     for (unsigned i = 0; i < program->kernel_count; i++) {
-        struct text remarks = {0};
+        OWNED struct text remarks = {0};
         is_ok &= native_explain(program, &program->kernels[i], &variant, &remarks, log);
         fputs(text_string(&remarks), stdout);
-        text_free(&remarks);
     }
     if (!program->kernel_count)
         puts("The program has no kernels.");
     return is_ok;
 }
 
-static int build(const char *path, const struct text *source, const char *options)
+static int build(const char *path, const struct text *source, char **words)
 {
+    OWNED char *options = join_options(words);
     struct build_request request = {
         .type = PROGRAM_EXECUTABLE,
         .source = {path, text_string(source), source->length},
@@ -54,11 +54,10 @@ static int build(const char *path, const struct text *source, const char *option
         .options = options,
     };
     struct program *program = NULL;
-    struct text log = {0};
+    OWNED struct text log = {0};
     enum build_status status = options ? program_build(&request, &program, &log) : BUILD_NO_MEMORY;
     bool is_ok = status == BUILD_OK && explain_kernels(program, &log);
     fputs(status == BUILD_NO_MEMORY ? "belay cc: out of memory\n" : text_string(&log), stderr);
-    text_free(&log);
     program_destroy(program);
     if (status == BUILD_BAD_OPTIONS)
         return EXIT_USAGE;
@@ -76,18 +75,13 @@ int cli_cc(char **words)
         fputs(usage, stderr);
         return EXIT_USAGE;
     }
-    struct text source = {0};
-    int exit_status = EXIT_USAGE;
-    if (file_read(path, LIMIT_SOURCE_BYTES, &source)) {
-        char *options = join_options(words + 1);
-        exit_status = build(path, &source, options);
-        free(options);
-    } else if (source.length > LIMIT_SOURCE_BYTES) {
+    OWNED struct text source = {0};
+    if (file_read(path, LIMIT_SOURCE_BYTES, &source))
+        return build(path, &source, words + 1);
+    if (source.length > LIMIT_SOURCE_BYTES)
         fprintf(stderr, "belay cc: %s is past the limit of %d MiB\n", path,
                 LIMIT_SOURCE_BYTES >> 20);
-    } else {
+    else
         fprintf(stderr, "belay cc: cannot read %s: %m\n", path);
-    }
-    text_free(&source);
-    return exit_status;
+    return EXIT_USAGE;
 }

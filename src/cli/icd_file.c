@@ -27,7 +27,7 @@ static char *without_mark(const char *bytes, size_t size_bytes, unsigned *flaws)
 struct icd_text icd_file_parse(const char *bytes, size_t size_bytes)
 {
     struct icd_text icd = {0};
-    char *text = without_mark(bytes, size_bytes, &icd.flaws);
+    OWNED char *text = without_mark(bytes, size_bytes, &icd.flaws);
     const char *start = text;
     while (isspace((unsigned char)*start))
         start++;
@@ -44,6 +44,5 @@ struct icd_text icd_file_parse(const char *bytes, size_t size_bytes)
     if (line_end[*line_end == '\n'])
         icd.flaws |= ICD_MORE_LINES;
     icd.library = alloc_copy(start, (size_t)(end - start));
-    free(text);
     return icd;
 }

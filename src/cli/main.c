@@ -18,14 +18,13 @@ static const struct command {
 
 int cli_fail(int status, const char *format, ...)
 {
-    struct text message = {0};
+    OWNED struct text message = {0};
     render_prefix(&message, SEVERITY_ERROR, render_wants_colour(STDERR_FILENO));
     va_list args;
     va_start(args, format);
     text_vprintf(&message, format, args);
     va_end(args);
     fprintf(stderr, "%s\n", text_string(&message));
-    text_free(&message);
     return status;
 }
 

@@ -17,14 +17,13 @@ static const void *_Atomic first_caller;
 static void connect_real_loader(void)
 {
     static cl_icd_dispatch beneath;
-    struct text error = {0};
+    OWNED struct text error = {0};
     void *loader = real_loader_open(first_caller, &error);
-    if (!loader)
+    if (!loader) {
         file_complain("belay: error: --driver=%s needs an OpenCL loader: %s\n",
                       settings_get()->driver, text_string(&error));
-    text_free(&error);
-    if (!loader)
         return;
+    }
     for (const struct api_call *api = api_calls; api < api_calls + API_COUNT; api++) {
         void *function = api->slot == API_NO_SLOT ? NULL : dlsym(loader, api->name);
         if (function)

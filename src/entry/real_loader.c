@@ -36,7 +36,7 @@ static struct link_map *open_loaded(const char *name)
 /* In the order of loading. Nothing may be opened while the linker lists them. */
 static file_list open_all_loaded(void)
 {
-    name_list names = {0};
+    OWNED name_list names = {0};
     file_list files = {0};
     dl_iterate_phdr(note_name, &names);
     ARRAY_FOR_EACH(name, &names) {
@@ -45,7 +45,6 @@ static file_list open_all_loaded(void)
             dlclose(file);
         free(*name);
     }
-    ARRAY_FREE(&names);
     return files;
 }
 
@@ -127,29 +126,26 @@ static unsigned count_before_system(const Dl_serinfo *list)
 {
     struct link_map *self = loaded_file_at((const void *)count_before_system);
     char origin[PATH_MAX];
-    Dl_serinfo *own = dlinfo(self, RTLD_DI_ORIGIN, origin) ? NULL : list_folders(self);
+    OWNED Dl_serinfo *own = dlinfo(self, RTLD_DI_ORIGIN, origin) ? NULL : list_folders(self);
     unsigned count = list->dls_cnt;
     for (unsigned left = own ? own->dls_cnt : 0; left && count; left--, count--) {
         const char *folder = folder_at(own, left - 1);
         if (!strcmp(folder, origin) || strcmp(folder, folder_at(list, count - 1)) != 0)
             break;
     }
-    free(own);
     return count;
 }
 
 /* Along the RPATH, LD_LIBRARY_PATH and RUNPATH that apply to `asker`. */
 static void *search(struct link_map *asker, const char *name)
 {
-    Dl_serinfo *list = list_folders(asker);
+    OWNED Dl_serinfo *list = list_folders(asker);
     unsigned count = list ? count_before_system(list) : 0;
     void *loader = NULL;
     for (unsigned i = 0; !loader && i < count; i++) {
-        char *path = text_format("%s/%s", folder_at(list, i), name);
+        OWNED char *path = text_format("%s/%s", folder_at(list, i), name);
         loader = path ? open_if_loader(path) : NULL;
-        free(path);
     }
-    free(list);
     return loader;
 }
 
@@ -177,11 +173,10 @@ static void *open_own_loader(const file_list *files, struct link_map *caller)
 
 void *real_loader_open(const void *caller, struct text *error)
 {
-    file_list files = open_all_loaded();
+    OWNED file_list files = open_all_loaded();
     void *loader = files.count ? open_own_loader(&files, loaded_file_at(caller)) : NULL;
     ARRAY_FOR_EACH(file, &files)
         dlclose(*file);
-    ARRAY_FREE(&files);
     const char *path = secure_getenv(SETTINGS_LOADER_VARIABLE);
     dlerror(); /* the misses above are not the application's to find */
     if (!loader && !(path && (loader = open_if_loader(path)))) {

@@ -102,7 +102,7 @@ void drafts_publish(void)
 
 void note_write(const char *format, ...)
 {
-    struct text line = {0};
+    OWNED struct text line = {0};
     va_list args;
     va_start(args, format);
     text_puts(&line, "belay: note: ");
@@ -110,5 +110,4 @@ void note_write(const char *format, ...)
     text_puts(&line, "\n");
     va_end(args);
     finding_write_text(&line);
-    text_free(&line);
 }

@@ -70,7 +70,7 @@ static uintptr_t end_by_mappings(uintptr_t start, uintptr_t end, bool is_write)
 
 size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write)
 {
-    int callers_errno = errno;
+    ERRNO_KEEP_IN_SCOPE();
     uintptr_t end = saturating_add(start, size_bytes), reached = end;
     if (size_bytes <= MOST_FUTEX_BYTES)
         reached = end_by_pages(start, end, is_write);
@@ -78,7 +78,6 @@ size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write)
              madvise((void *)page_of(start), end - page_of(start),
                      is_write ? MADV_POPULATE_WRITE : MADV_POPULATE_READ))
         reached = end_by_mappings(start, end, is_write);
-    errno = callers_errno;
     return MIN(reached, end) - start;
 }
 
@@ -120,11 +119,8 @@ static bool has_userfaultfd(uintptr_t address)
 
 bool probe_may_open(uintptr_t start, size_t size_bytes)
 {
-    int callers_errno = errno;
+    ERRNO_KEEP_IN_SCOPE();
     size_t span_bytes = saturating_add(start, size_bytes) - page_of(start);
-    bool may_open = span_bytes < PTRDIFF_MAX &&
-                    !syscall(SYS_msync, page_of(start), span_bytes, MS_ASYNC) &&
-                    (has_page_handler() || has_userfaultfd(start));
-    errno = callers_errno;
-    return may_open;
+    return span_bytes < PTRDIFF_MAX && !syscall(SYS_msync, page_of(start), span_bytes, MS_ASYNC) &&
+           (has_page_handler() || has_userfaultfd(start));
 }

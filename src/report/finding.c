@@ -185,21 +185,19 @@ void finding_report(const struct finding *finding)
 {
     CANCEL_DEFER_IN_SCOPE(); /* free() reports too, and is no cancellation point */
     const struct settings *settings = settings_get();
-    int callers_errno = errno;
+    ERRNO_KEEP_IN_SCOPE();
     bool is_gap = finding->kind == KIND_UNCHECKED;
     if (is_gap && !settings_is_checking(KIND_UNCHECKED) && session_get())
         session_get()->has_unreported_gaps = true;
-    if (!settings_is_checking(finding->kind) || suppress(finding)) {
-        errno = callers_errno;
+    if (!settings_is_checking(finding->kind) || suppress(finding))
         return;
-    }
     pthread_mutex_lock(&lock);
     ledger.has_error |= finding->severity == SEVERITY_ERROR;
     bool is_absorbed = absorb(finding);
     pthread_mutex_unlock(&lock);
     if (!is_absorbed) {
         /* Unlocked: looking up symbols is slow, and takes the dynamic linker's lock. */
-        struct text text = {0}, json = {0};
+        OWNED struct text text = {0}, json = {0};
         render_text(&text, finding, !settings->log_path && render_wants_colour(STDERR_FILENO));
         if (settings->json_path)
             render_json(&json, finding);
@@ -207,8 +205,6 @@ void finding_report(const struct finding *finding)
         if (!absorb(finding))
             write_new(finding, &text, &json);
         pthread_mutex_unlock(&lock);
-        text_free(&text);
-        text_free(&json);
         if (settings->gdb && finding->severity != SEVERITY_NOTE && !finding->has_stopped && !is_gap)
             debugger_stop_in_caller();
     }
@@ -217,7 +213,6 @@ void finding_report(const struct finding *finding)
         session_note_abort();
         abort();
     }
-    errno = callers_errno;
 }
 
 void finding_set_last_check(void (*check)(void))
@@ -227,7 +222,7 @@ void finding_set_last_check(void (*check)(void))
 
 static void total_repeats(void)
 {
-    struct text text = {0};
+    OWNED struct text text = {0};
     pthread_mutex_lock(&lock);
     LIST_FOR_EACH(fold, &ledger.folds, struct fold, link) {
         save_count(fold);
@@ -240,7 +235,6 @@ static void total_repeats(void)
                     text_plural(ledger.suppressed));
     pthread_mutex_unlock(&lock);
     finding_write_text(&text);
-    text_free(&text);
 }
 
 static void close_ledger(int status, void *unused)

@@ -37,21 +37,17 @@ char *output_path(const char *pattern, pid_t pid)
 
 static int open_pattern(const char *pattern, pid_t pid, int flags)
 {
-    char *path = output_path(pattern, pid);
-    int fd = path ? open(path, flags | O_CLOEXEC | O_NOCTTY, 0666) : -1;
-    free(path);
-    return fd;
+    OWNED char *path = output_path(pattern, pid);
+    return path ? open(path, flags | O_CLOEXEC | O_NOCTTY, 0666) : -1;
 }
 
 bool output_append(const char *pattern, pid_t pid, const struct text *text, off_t *end)
 {
-    int fd = open_pattern(pattern, pid, O_WRONLY | O_APPEND | O_CREAT);
+    OWNED_FD int fd = open_pattern(pattern, pid, O_WRONLY | O_APPEND | O_CREAT);
     bool is_written = fd >= 0 && file_write_fd(fd, text->bytes, text->length);
     if (!is_written)
         file_complain("belay: warning: cannot write to %s: %s\n", pattern, strerror(errno));
     *end = is_written ? lseek(fd, 0, SEEK_CUR) : -1;
-    if (fd >= 0)
-        close(fd);
     return is_written;
 }
 
@@ -60,11 +56,8 @@ void output_replace(const char *pattern, pid_t pid, off_t offset, const char *be
 {
     char found[64];
     ssize_t length = (ssize_t)MIN(strlen(before), sizeof found);
-    int fd = open_pattern(pattern, pid, O_RDWR);
-    if (fd < 0)
-        return;
-    if (pread(fd, found, (size_t)length, offset) == length &&
+    OWNED_FD int fd = open_pattern(pattern, pid, O_RDWR);
+    if (fd >= 0 && pread(fd, found, (size_t)length, offset) == length &&
         !memcmp(found, before, (size_t)length) && lseek(fd, offset, SEEK_SET) == offset)
         file_write_fd(fd, after, (size_t)length);
-    close(fd);
 }

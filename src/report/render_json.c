@@ -15,11 +15,9 @@ enum { FORMAT_VERSION = 1, LONGEST_CHARACTER = 4 };
 static size_t character_length(const char *string)
 {
     for (size_t length = 1; length <= LONGEST_CHARACTER && string[length - 1]; length++) {
-        json_t *character = json_stringn(string, length);
-        if (character) {
-            json_decref(character);
+        json_auto_t *character = json_stringn(string, length);
+        if (character)
             return length;
-        }
     }
     return 0;
 }
@@ -29,7 +27,7 @@ json_t *render_json_string(const char *bytes)
     json_t *string = json_string(bytes);
     if (string || !bytes)
         return string;
-    struct text mended = {0};
+    OWNED struct text mended = {0};
     while (*bytes) {
         size_t length = character_length(bytes);
         if (length)
@@ -38,9 +36,7 @@ json_t *render_json_string(const char *bytes)
             text_puts(&mended, "\xef\xbf\xbd");
         bytes += length ? length : 1;
     }
-    string = json_string(text_string(&mended));
-    text_free(&mended);
-    return string;
+    return json_string(text_string(&mended));
 }
 
 static json_t *unless_zero(unsigned number)
@@ -92,21 +88,19 @@ static json_t *related_of(const struct finding *finding)
 
 void render_json(struct text *out, const struct finding *finding)
 {
-    char *message = finding->detail ? text_format("%s: %s", finding->title, finding->detail) : NULL;
-    json_t *object =
+    OWNED char *message =
+        finding->detail ? text_format("%s: %s", finding->title, finding->detail) : NULL;
+    json_auto_t *object =
         json_pack("{s:i, s:s, s:s, s:o, s:o, s:o*, s:o, s:o*, s:o, s:i}", "version", FORMAT_VERSION,
                   "kind", kind_name(finding->kind), "severity", severity_name(finding->severity),
                   "message", render_json_string(message ? message : finding->title), "stack",
                   stack_of(finding->site), "kernel", kernel_of(finding->kernel), "title",
                   render_json_string(finding->title), "hint", render_json_string(finding->hint),
                   "related", related_of(finding), "pid", finding->pid ? finding->pid : getpid());
-    char *members = json_dumps(object, JSON_EMBED);
+    OWNED char *members = json_dumps(object, JSON_EMBED);
     if (members)
         text_printf(out, "{%s, \"count\": %-*" PRIu64 "}\n", members, RENDER_COUNT_WIDTH,
                     MAX(finding->count, 1));
     else
         out->is_broken = true;
-    free(members);
-    json_decref(object);
-    free(message);
 }

@@ -44,12 +44,9 @@ static void join_session(void)
     if (session || !path || readlink(path, target, sizeof target) != sizeof target ||
         memcmp(target, expected, sizeof target) != 0)
         return;
-    int fd = open(path, O_RDWR | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    if (lseek(fd, 0, SEEK_END) == sizeof *session)
+    OWNED_FD int fd = open(path, O_RDWR | O_CLOEXEC);
+    if (fd >= 0 && lseek(fd, 0, SEEK_END) == sizeof *session)
         session = map_session(fd);
-    close(fd);
 }
 
 struct session *session_get(void)

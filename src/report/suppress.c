@@ -132,12 +132,11 @@ bool suppressions_read(struct suppressions *suppressions, const char *path, cons
     for (unsigned number = 1; rest && *rest; number++) {
         char *line = strip(take_line(&rest));
         struct suppression rule;
-        struct text error = {0};
+        OWNED struct text error = {0};
         if (*line && parse_rule(line, &rule, &error) && !ARRAY_PUSH(&suppressions->rules, rule))
             text_puts(&error, "out of memory");
         if (error.length && ++bad_lines <= MAX_SHOWN_ERRORS)
             text_printf(errors, "%s%s:%u: %s\n", prefix, path, number, text_string(&error));
-        text_free(&error);
     }
     if (bad_lines > MAX_SHOWN_ERRORS)
         text_printf(errors, "%s%s: %u more bad lines\n", prefix, path,
@@ -187,10 +186,9 @@ static struct suppressions in_force;
 
 static void read_setting(void)
 {
-    struct text errors = {0};
+    OWNED struct text errors = {0};
     if (!suppressions_read(&in_force, settings_get()->suppress_path, "belay: warning: ", &errors))
         finding_write_text(&errors);
-    text_free(&errors);
 }
 
 bool finding_is_suppressed(const struct finding *finding)

@@ -38,7 +38,7 @@ bool string_list_add(string_list *list, const char *string)
 const char *shell_word(const char *string)
 {
     bool is_plain = *string;
-    struct text quoted = {0};
+    OWNED struct text quoted = {0};
     for (const char *c = string; *c; c++) {
         is_plain &= isalnum((unsigned char)*c) || strchr("/._-+:,@", *c);
         if (*c == '\'')
@@ -46,7 +46,5 @@ const char *shell_word(const char *string)
         else
             text_append(&quoted, c, 1);
     }
-    const char *word = is_plain ? string : text_format("'%s'", text_string(&quoted));
-    text_free(&quoted);
-    return word;
+    return is_plain ? string : text_format("'%s'", text_string(&quoted));
 }

@@ -29,13 +29,12 @@ const char *path_folder(const char *path)
 
 bool path_mentions(const char *path, const char *string)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    OWNED_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;
     struct stat status;
     size_t size_bytes = !fstat(fd, &status) && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
     void *bytes = size_bytes ? mmap(NULL, size_bytes, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
-    close(fd);
     if (bytes == MAP_FAILED)
         return false;
     bool is_found = memmem(bytes, size_bytes, string, strlen(string) + 1);

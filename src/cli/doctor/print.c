@@ -83,9 +83,9 @@ void print_as_json(const struct diagnosis *diagnosis)
     json_t *drivers = json_array();
     ARRAY_FOR_EACH(driver, &diagnosis->drivers)
         json_array_append_new(drivers, json_of_driver(driver));
-    json_t *all = json_pack("{s:o?, s:o, s:o}", "loader", render_json_string(diagnosis->loader),
-                            "drivers", drivers, "problems", json_of_problems(&diagnosis->problems));
+    json_auto_t *all =
+        json_pack("{s:o?, s:o, s:o}", "loader", render_json_string(diagnosis->loader), "drivers",
+                  drivers, "problems", json_of_problems(&diagnosis->problems));
     json_dumpf(all, stdout, 0);
     putchar('\n');
-    json_decref(all);
 }

@@ -68,24 +68,22 @@ static bool put_excerpt(struct text *out, const struct report_style *style, cons
                         unsigned number, const char *expected)
 {
     struct stat about;
-    struct text source = {0};
+    OWNED struct text source = {0};
     unsigned first = number > CONTEXT_LINES ? number - CONTEXT_LINES : 1;
     const char *line = NULL;
     if (style->reads_sources && path && number && !stat(path, &about) && S_ISREG(about.st_mode) &&
         file_read(path, LARGEST_SOURCE_BYTES, &source))
         line = line_after(text_string(&source), first - 1);
     const char *wanted = line_after(line, number - first);
-    bool is_found = wanted && (!expected || !strncmp(wanted, expected, strcspn(expected, "\r\n")));
-    if (is_found) {
-        text_puts(out, "<pre>");
-        for (unsigned i = first; line && i <= number + CONTEXT_LINES; i++) {
-            put_source_line(out, i, line, i == number);
-            line = line_after(line, 1);
-        }
-        text_puts(out, "</pre>\n");
+    if (!wanted || (expected && strncmp(wanted, expected, strcspn(expected, "\r\n")) != 0))
+        return false;
+    text_puts(out, "<pre>");
+    for (unsigned i = first; line && i <= number + CONTEXT_LINES; i++) {
+        put_source_line(out, i, line, i == number);
+        line = line_after(line, 1);
     }
-    text_free(&source);
-    return is_found;
+    text_puts(out, "</pre>\n");
+    return true;
 }
 
 static void put_kernel(struct text *out, const struct report_style *style,

@@ -106,9 +106,9 @@ static const char *name_of(const char *path)
  */
 static char *key_of(const struct merged *finding)
 {
-    json_t *key = json_pack("[siss?s?is?]", finding->kind, finding->severity, finding->title,
-                            finding->kernel.name, name_of(finding->kernel.file),
-                            finding->kernel.line, finding->kernel.line_text);
+    json_auto_t *key = json_pack("[siss?s?is?]", finding->kind, finding->severity, finding->title,
+                                 finding->kernel.name, name_of(finding->kernel.file),
+                                 finding->kernel.line, finding->kernel.line_text);
     const struct stack *stack = &finding->stacks.items[0].stack;
     for (const struct frame *frame = stack->frames; frame < stack->frames + stack->count; frame++) {
         json_int_t place = frame->file     ? frame->line
@@ -117,9 +117,7 @@ static char *key_of(const struct merged *finding)
         json_array_append_new(key, json_pack("[s?s?s?I]", frame->function, name_of(frame->file),
                                              name_of(frame->module), place));
     }
-    char *text = json_dumps(key, JSON_COMPACT);
-    json_decref(key);
-    return text;
+    return json_dumps(key, JSON_COMPACT);
 }
 
 static void fold(struct merge *merge, struct merged *finding)
@@ -153,7 +151,7 @@ static size_t read_finding(struct merge *merge, const char *start, size_t size_b
 {
     const char *why = "it does not start with '{'";
     struct merged finding;
-    json_t *json = NULL;
+    json_auto_t *json = NULL;
     if (*start == '{') {
         json = json_loadb(start, MIN(size_bytes, MERGE_LARGEST_FINDING_BYTES),
                           JSON_DISABLE_EOF_CHECK, error);
@@ -165,7 +163,6 @@ static size_t read_finding(struct merge *merge, const char *start, size_t size_b
         snprintf(error->text, sizeof error->text, "%s", why);
     else
         fold(merge, &finding);
-    json_decref(json);
     return why ? 0 : (size_t)error->position;
 }
 

@@ -58,7 +58,7 @@ static bool is_read_already(struct request *request, const char *path)
 
 static bool read_file(struct merge *merge, const char *path)
 {
-    struct text content = {0}, problems = {0}, printable = {0};
+    OWNED struct text content = {0}, problems = {0};
     bool is_input = !strcmp(path, "-");
     if (is_input ? file_read_fd(STDIN_FILENO, LARGEST_FILE_BYTES, &content)
                  : file_read(path, LARGEST_FILE_BYTES, &content))
@@ -68,23 +68,20 @@ static bool read_file(struct merge *merge, const char *path)
         text_printf(&problems, "cannot read '%s': %s\n", path,
                     errno == EFBIG ? "it is larger than 1 GiB" : strerror(errno));
     for (const char *line = text_string(&problems); *line; line = strchr(line, '\n') + 1) {
+        OWNED struct text printable = {0};
         text_escape(&printable, ESCAPE_LINE, line, strcspn(line, "\n"));
         cli_fail(0, "%s", text_string(&printable));
-        text_free(&printable);
     }
-    bool is_whole = !problems.length;
-    text_free(&problems);
-    text_free(&content);
-    return is_whole;
+    return !problems.length;
 }
 
 static bool write_report(const struct request *request, const struct merge *merge)
 {
-    char *root = getcwd(NULL, 0);
+    OWNED char *root = getcwd(NULL, 0);
     struct report_style style = {.has_colour = render_wants_colour(STDOUT_FILENO),
                                  .root = root ? root : "/",
                                  .reads_sources = true};
-    struct text out = {0};
+    OWNED struct text out = {0};
     if (request->wants_sarif)
         report_as_sarif(&out, merge, &style);
     else if (request->wants_html)
@@ -94,8 +91,6 @@ static bool write_report(const struct request *request, const struct merge *merg
     bool is_written = file_write_fd(STDOUT_FILENO, out.bytes, out.length);
     if (!is_written)
         cli_fail(0, "cannot write the report: %s", strerror(errno));
-    text_free(&out);
-    free(root);
     return is_written;
 }
 

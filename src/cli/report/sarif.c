@@ -29,14 +29,13 @@ static json_t *uri_of(const char *path, const char *suffix)
 /* SARIF reads "[text](target)" as a link, even in a plain message, and "{0}" as a placeholder. */
 static json_t *message_of(const char *words, const char *hint)
 {
-    struct text plain = {0}, escaped = {0};
+    OWNED struct text plain = {0}, escaped = {0};
     text_printf(&plain, "%s%s%s", words, hint ? "\nhint: " : "", hint ? hint : "");
     for (const char *next = text_string(&plain); *next; next++) {
         text_puts(&escaped, *next == '[' || *next == ']' ? "\\" : "");
         text_append(&escaped, next, 1);
         text_append(&escaped, next, *next == '{' || *next == '}');
     }
-    text_free(&plain);
     return json_pack("{s:o}", "text", take_string(&escaped));
 }
 
@@ -167,7 +166,7 @@ static void add_places(json_t *result, const struct report_style *style,
 
 static json_t *result_of(const struct report_style *style, const struct merged *finding)
 {
-    struct text words = {0};
+    OWNED struct text words = {0};
     text_puts(&words, finding->message);
     if (finding->kernel.line && finding->kernel.line_text)
         text_printf(&words, "\nline %u: %s", finding->kernel.line,
@@ -179,7 +178,6 @@ static json_t *result_of(const struct report_style *style, const struct merged *
                                json_sprintf("%016" PRIx64, finding->identity), "properties",
                                "processes", (json_int_t)json_object_size(finding->processes),
                                "kernel", json_object_get(finding->json, "kernel"));
-    text_free(&words);
     add_places(result, style, finding);
     return result;
 }
@@ -203,14 +201,12 @@ void report_as_sarif(struct text *out, const struct merge *merge, const struct r
         append_unless_present(rules, rule_of(finding->kind));
         json_array_append_new(results, result_of(style, finding));
     }
-    json_t *log = json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:o}}, s:{s:{s:o}}, s:s, s:o}]}",
-                            "$schema", "https://json.schemastore.org/sarif-2.1.0.json", "version",
-                            "2.1.0", "runs", "tool", "driver", "name", "Belay", "version",
-                            BELAY_VERSION, "rules", rules, "originalUriBaseIds", ROOT_ID, "uri",
-                            uri_of(style->root, strcmp(style->root, "/") ? "/" : ""), "columnKind",
-                            "unicodeCodePoints", "results", results);
-    char *written = json_dumps(log, JSON_INDENT(2));
+    json_auto_t *log = json_pack(
+        "{s:s, s:s, s:[{s:{s:{s:s, s:s, s:o}}, s:{s:{s:o}}, s:s, s:o}]}", "$schema",
+        "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool",
+        "driver", "name", "Belay", "version", BELAY_VERSION, "rules", rules, "originalUriBaseIds",
+        ROOT_ID, "uri", uri_of(style->root, strcmp(style->root, "/") ? "/" : ""), "columnKind",
+        "unicodeCodePoints", "results", results);
+    OWNED char *written = json_dumps(log, JSON_INDENT(2));
     text_printf(out, "%s\n", written);
-    free(written);
-    json_decref(log);
 }

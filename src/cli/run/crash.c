@@ -134,13 +134,12 @@ static void put_last_calls(struct text *out)
         text_puts(out, "last calls, oldest first:\n");
     for (size_t i = 0; i < COUNT(current->recent_calls) && current->recent_calls[i].order; i++) {
         const struct blackbox_entry *entry = &current->recent_calls[i];
-        struct text remark = {0};
+        OWNED struct text remark = {0};
         if (entry->status)
             text_printf(&remark, " (error %d)", entry->status);
         if (entry->repeats > 1)
             text_printf(&remark, " (%" PRIu64 " times)", entry->repeats);
         put_entry(out, entry, text_string(&remark), 1);
-        text_free(&remark);
     }
 }
 
@@ -173,7 +172,7 @@ static const struct blackbox_entry *find_suspect(const struct death *death)
 
 static void report(int number, const struct death *death, enum severity severity)
 {
-    struct text detail = {0};
+    OWNED struct text detail = {0};
     if (death) {
         text_printf(&detail, "thread %d of process %d took the signal", death->thread,
                     current->pid);
@@ -191,11 +190,12 @@ static void report(int number, const struct death *death, enum severity severity
     put_last_calls(&detail);
     put_libraries(&detail);
     const struct blackbox_entry *suspect = find_suspect(death);
-    char *title = number ? text_format("the program died of SIG%s (%s) %s", sigabbrev_np(number),
-                                       strsignal(number),
-                                       severity == SEVERITY_ERROR ? "inside the driver"
-                                                                  : "while the driver was at work")
-                         : alloc_string("a process ended in the middle of a call to the driver");
+    OWNED char *title =
+        number
+            ? text_format(
+                  "the program died of SIG%s (%s) %s", sigabbrev_np(number), strsignal(number),
+                  severity == SEVERITY_ERROR ? "inside the driver" : "while the driver was at work")
+            : alloc_string("a process ended in the middle of a call to the driver");
     bool is_ambiguous = suspect == current->commands && current->commands[1].order;
     finding_report(&(struct finding){
         .kind = KIND_DRIVER_CRASH,
@@ -207,8 +207,6 @@ static void report(int number, const struct death *death, enum severity severity
         .site = suspect ? site_of(suspect) : NULL,
         .site_label = suspect == current->commands ? "oldest command enqueued" : "called",
         .pid = current->pid});
-    free(title);
-    text_free(&detail);
 }
 
 /* A driver's frame must be on the stack, perhaps under the host's own crash handler. One of
@@ -263,11 +261,10 @@ void crash_describe_interruption(void)
         if (current->state == BLACKBOX_CLOSED ||
             !(current->calls[0].order || current->commands[0].order))
             continue;
-        struct text note = {0};
+        OWNED struct text note = {0};
         render_prefix(&note, SEVERITY_NOTE, render_wants_colour(STDERR_FILENO));
         text_printf(&note, "interrupted while process %d was using the driver\n", current->pid);
         put_activity(&note);
         fputs(note.bytes, stderr);
-        text_free(&note);
     }
 }

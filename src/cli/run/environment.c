@@ -21,9 +21,8 @@ enum { LARGEST_ICD_BYTES = 4096 };
 static void prepend(const char *variable, const char *item)
 {
     const char *rest = getenv(variable);
-    char *list = rest && *rest ? text_format("%s:%s", item, rest) : alloc_string(item);
+    OWNED char *list = rest && *rest ? text_format("%s:%s", item, rest) : alloc_string(item);
     setenv(variable, list, true);
-    free(list);
 }
 
 /* ocl-icd takes a library in the first variable and ignores the second. Loaders derived from
@@ -36,43 +35,33 @@ static void choose_library(const char *library)
 
 static int choose_icd_file(const char *path)
 {
-    struct text content = {0};
-    bool is_text =
-        file_read(path, LARGEST_ICD_BYTES, &content) && !memchr(content.bytes, 0, content.length);
-    char *name = icd_file_parse(text_string(&content), content.length).library;
-    int status = 0;
-    if (!is_text)
-        status = cli_fail(EXIT_USAGE, "--driver: '%s' is not a readable .icd file", path);
-    else if (!*name)
-        status = cli_fail(EXIT_USAGE, "--driver: '%s' names no library", path);
-    else if (*name == '/' && access(name, R_OK))
-        status = cli_fail(EXIT_USAGE, "--driver: '%s' names '%s': %s", path, name, strerror(errno));
+    OWNED struct text content = {0};
+    if (!file_read(path, LARGEST_ICD_BYTES, &content) || memchr(content.bytes, 0, content.length))
+        return cli_fail(EXIT_USAGE, "--driver: '%s' is not a readable .icd file", path);
+    OWNED char *name = icd_file_parse(text_string(&content), content.length).library;
+    if (!*name)
+        return cli_fail(EXIT_USAGE, "--driver: '%s' names no library", path);
+    if (*name == '/' && access(name, R_OK))
+        return cli_fail(EXIT_USAGE, "--driver: '%s' names '%s': %s", path, name, strerror(errno));
     choose_library(name);
-    free(name);
-    text_free(&content);
-    return status;
+    return 0;
 }
 
 static int choose_path(const char *given)
 {
     struct stat about;
-    char *path = realpath(given, NULL);
-    int status = 0;
-    if (!path || stat(path, &about)) {
-        status = cli_fail(EXIT_USAGE,
-                          "--driver: '%s' is not belay, system, an .icd file or a folder: %s",
-                          given, strerror(errno));
-    } else if (S_ISDIR(about.st_mode)) {
-        /* The CUDA toolkit's loader joins the file's name on with no separator. */
-        char *folder = text_format("%s/", path);
-        setenv("OCL_ICD_VENDORS", folder, true);
-        free(folder);
-        unsetenv("OCL_ICD_FILENAMES");
-    } else {
-        status = choose_icd_file(path);
-    }
-    free(path);
-    return status;
+    OWNED char *path = realpath(given, NULL);
+    if (!path || stat(path, &about))
+        return cli_fail(EXIT_USAGE,
+                        "--driver: '%s' is not belay, system, an .icd file or a folder: %s", given,
+                        strerror(errno));
+    if (!S_ISDIR(about.st_mode))
+        return choose_icd_file(path);
+    /* The CUDA toolkit's loader joins the file's name on with no separator. */
+    OWNED char *folder = text_format("%s/", path);
+    setenv("OCL_ICD_VENDORS", folder, true);
+    unsetenv("OCL_ICD_FILENAMES");
+    return 0;
 }
 
 /* The system's loader, for a program that has none of its own. Once the stand-in has taken its
@@ -83,12 +72,11 @@ static void find_system_loader(void)
         return;
     struct link_map *loader;
     void *handle = dlopen("libOpenCL.so.1", RTLD_LAZY);
-    char *path = handle && !dlinfo(handle, RTLD_DI_LINKMAP, (void *)&loader)
-                     ? realpath(loader->l_name, NULL)
-                     : NULL;
+    OWNED char *path = handle && !dlinfo(handle, RTLD_DI_LINKMAP, (void *)&loader)
+                           ? realpath(loader->l_name, NULL)
+                           : NULL;
     if (path)
         setenv(SETTINGS_LOADER_VARIABLE, path, true);
-    free(path);
 }
 
 /* Library lists cannot quote, so a folder with a separator in its name goes by a descriptor. */
@@ -121,12 +109,12 @@ static int choose_driver(const char *driver, const char *library)
 
 int environment_prepare(const char *driver)
 {
-    char *folder = listable_folder();
+    OWNED char *folder = listable_folder();
     if (!folder)
         return cli_fail(EXIT_SETUP_FAILED, "cannot find lib/belay above this program's folder");
-    char *library = text_format("%s/libbelay.so", folder);
-    char *stand_ins = text_format("%s/loader", folder);
-    char *stand_in = text_format("%s/libOpenCL.so.1", stand_ins);
+    OWNED char *library = text_format("%s/libbelay.so", folder);
+    OWNED char *stand_ins = text_format("%s/loader", folder);
+    OWNED char *stand_in = text_format("%s/libOpenCL.so.1", stand_ins);
     const char *missing = access(library, R_OK) ? library : NULL;
     missing = missing || !access(stand_in, R_OK) ? missing : stand_in;
     int status = missing ? cli_fail(EXIT_SETUP_FAILED, "%s: %s", missing, strerror(errno))
@@ -138,9 +126,5 @@ int environment_prepare(const char *driver)
     /* PyOpenCL keeps a vendor's binaries for its next run, and only source can be checked. */
     if (strcmp(driver, "belay") != 0)
         setenv("PYOPENCL_NO_CACHE", "1", false);
-    free(stand_in);
-    free(stand_ins);
-    free(library);
-    free(folder);
     return status;
 }

@@ -52,7 +52,7 @@ static int prepare_output(const char *pattern)
 {
     if (!pattern)
         return 0;
-    char *path = output_path(pattern, getpid());
+    OWNED char *path = output_path(pattern, getpid());
     bool is_ready;
     if (is_per_process(pattern)) {
         strrchr(path, '/')[1] = '\0';
@@ -60,34 +60,27 @@ static int prepare_output(const char *pattern)
     } else {
         is_ready = start_file(path);
     }
-    int status =
-        is_ready ? 0 : cli_fail(EXIT_USAGE, "cannot write to '%s': %s", path, strerror(errno));
-    free(path);
-    return status;
+    return is_ready ? 0 : cli_fail(EXIT_USAGE, "cannot write to '%s': %s", path, strerror(errno));
 }
 
 /* A bad rule stops the run before it starts, and not at its first finding. */
 static int check_suppressions(const char *path)
 {
     struct suppressions suppressions = {0};
-    struct text prefix = {0}, errors = {0};
+    OWNED struct text prefix = {0}, errors = {0};
     render_prefix(&prefix, SEVERITY_ERROR, render_wants_colour(STDERR_FILENO));
     bool is_good = !path || suppressions_read(&suppressions, path, text_string(&prefix), &errors);
     fputs(text_string(&errors), stderr);
     suppressions_free(&suppressions);
-    text_free(&prefix);
-    text_free(&errors);
     return is_good ? 0 : EXIT_USAGE;
 }
 
 static void warn_of_idle_options(void)
 {
-    struct text prefix = {0}, warnings = {0};
+    OWNED struct text prefix = {0}, warnings = {0};
     render_prefix(&prefix, SEVERITY_WARNING, render_wants_colour(STDERR_FILENO));
     settings_list_idle(settings_get(), text_string(&prefix), &warnings);
     fputs(text_string(&warnings), stderr);
-    text_free(&prefix);
-    text_free(&warnings);
 }
 
 static unsigned sum_of(const atomic_uint counts[KIND_COUNT])
@@ -131,7 +124,7 @@ static void put_totals(struct text *out, const struct session *session)
 
 static void print_summary(const struct session *session, const char *program, int ending)
 {
-    struct text summary = {0};
+    OWNED struct text summary = {0};
     if (session->has_calls) {
         text_puts(&summary, "belay: ");
         put_totals(&summary, session);
@@ -150,7 +143,6 @@ static void print_summary(const struct session *session, const char *program, in
         finding_write_text(&summary);
     else
         fputs(summary.bytes, stderr);
-    text_free(&summary);
 }
 
 int cli_run(char **words)

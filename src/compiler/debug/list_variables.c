@@ -45,7 +45,7 @@ static void add_global(struct unit *unit, LLVMDIBuilderRef builder, LLVMValueRef
     const char *name = LLVMGetMDString(parts[GLOBAL_NAME], &length);
     LLVMMetadataRef scope = LLVMDIVariableGetScope(description);
     bool is_local = scope && LLVMGetMetadataKind(scope) == LLVMDISubprogramMetadataKind;
-    struct map by_call = {0};
+    OWNED struct map by_call = {0};
     find_scopes(unit, is_local ? scope : NULL, &by_call);
     MAP_FOR_EACH(entry, &by_call)
         add_variable(unit, global,
@@ -54,7 +54,6 @@ static void add_global(struct unit *unit, LLVMDIBuilderRef builder, LLVMValueRef
                          LLVMDIVariableGetFile(description), LLVMDIVariableGetLine(description),
                          LLVMValueAsMetadata(parts[GLOBAL_TYPE]), false, LLVMDIFlagZero, 0),
                      entry->value);
-    map_free(&by_call);
     /* Or the debugger would also show the global, with no value or a stale one. */
     LLVMReplaceMDNodeOperandWith(node, GLOBAL_NAME, NULL);
 }

@@ -91,7 +91,7 @@ static void name_as_in_source(struct ir *ir, LLVMValueRef fn)
 static void mark_function(struct ir *ir, LLVMValueRef fn)
 {
     name_as_in_source(ir, fn);
-    ARRAY(struct declaration) found = {0};
+    OWNED ARRAY(struct declaration) found = {0};
     FOR_EACH_INST(inst, fn)
         for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(inst); record;
              record = LLVMGetNextDbgRecord(record))
@@ -101,7 +101,6 @@ static void mark_function(struct ir *ir, LLVMValueRef fn)
         mark(ir, declaration->before, declaration->record);
     if (found.count)
         keep_returns(ir, fn);
-    ARRAY_FREE(&found);
 }
 
 static bool has_records(LLVMBasicBlockRef block)

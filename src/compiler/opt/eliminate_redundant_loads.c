@@ -36,14 +36,13 @@ static bool is_invariant(const struct unit *unit, const struct cfg *cfg, int hea
 /* Only loads in the header move: it runs whenever the preheader does, so no fault is invented. */
 static void hoist(struct unit *unit, const struct cfg *cfg, int header)
 {
-    value_list writes = dependence_list_writes(unit, cfg, header);
+    OWNED value_list writes = dependence_list_writes(unit, cfg, header);
     LLVMValueRef entry = LLVMGetBasicBlockTerminator(cfg_preheader(cfg, header));
     FOR_EACH_INST_IN(inst, cfg->blocks[header].ref)
         if (op_of(inst) == OP_LOAD && is_invariant(unit, cfg, header, inst, &writes)) {
             ir_before(&unit->ir, entry);
             ir_move_here(&unit->ir, inst);
         }
-    ARRAY_FREE(&writes);
 }
 
 /* Whether nothing may change the object on the way from `earlier` to `load`. Blocks that lie
@@ -66,8 +65,8 @@ static bool is_unchanged_since(const struct unit *unit, const struct cfg *cfg,
 
 static void merge_loads(struct unit *unit, const struct cfg *cfg)
 {
-    value_list writes = {0}, loads = {0};
-    struct map positions = {0}; /* how many writes precede each load and terminator */
+    OWNED value_list writes = {0}, loads = {0};
+    OWNED struct map positions = {0}; /* how many writes precede each load and terminator */
     for (int i = 0; i < cfg->count; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
             map_put(&positions, inst, (void *)(uintptr_t)writes.count);
@@ -87,9 +86,6 @@ static void merge_loads(struct unit *unit, const struct cfg *cfg)
                 break;
             }
         }
-    map_free(&positions);
-    ARRAY_FREE(&writes);
-    ARRAY_FREE(&loads);
 }
 
 void pass_eliminate_redundant_loads(struct unit *unit)

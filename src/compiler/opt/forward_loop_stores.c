@@ -66,8 +66,8 @@ static void forward(struct unit *unit, const struct cfg *cfg, int header, LLVMVa
 static void forward_in(struct unit *unit, const struct cfg *cfg, int header)
 {
     int latch = cfg->blocks[header].loop_end;
-    value_list writes = dependence_list_writes(unit, cfg, header);
-    struct map passed = {0};
+    OWNED value_list writes = dependence_list_writes(unit, cfg, header);
+    OWNED struct map passed = {0};
     FOR_EACH_INST_IN(inst, cfg->blocks[header].ref) {
         struct footprint load, store;
         map_add(&passed, inst);
@@ -81,8 +81,6 @@ static void forward_in(struct unit *unit, const struct cfg *cfg, int header)
             is_read_next_iteration(cfg, header, &store, &load))
             forward(unit, cfg, header, inst, write);
     }
-    map_free(&passed);
-    ARRAY_FREE(&writes);
 }
 
 void pass_forward_loop_stores(struct unit *unit)

@@ -24,7 +24,7 @@ void pass_rebase_counters(struct unit *unit)
 {
     struct shapes shapes;
     shapes_find(&shapes, unit, unit->fn, 1, ALL_DIMS);
-    ARRAY(struct counter) counters = {0};
+    OWNED ARRAY(struct counter) counters = {0};
     for (int i = 0; i < shapes.cfg.count; i++)
         FOR_EACH_PHI(phi, shapes.cfg.blocks[i].ref) {
             struct counter counter;
@@ -35,6 +35,5 @@ void pass_rebase_counters(struct unit *unit)
         }
     ARRAY_FOR_EACH(counter, &counters)
         rebase(&unit->ir, counter);
-    ARRAY_FREE(&counters);
     shapes_free(&shapes);
 }

@@ -34,7 +34,7 @@ void pass_simplify(struct unit *unit)
 /* LLVM's `reassociate` moves a whole sum to its end, so that all its terms are live at once. */
 static bool has_long_chain(LLVMValueRef fn)
 {
-    struct map terms = {0};
+    OWNED struct map terms = {0};
     uintptr_t most = 0;
     FOR_EACH_INST(inst, fn) {
         uintptr_t count = 0;
@@ -48,7 +48,6 @@ static bool has_long_chain(LLVMValueRef fn)
             map_put(&terms, inst, (void *)count);
         most = MAX(most, count);
     }
-    map_free(&terms);
     return most > MAX_REASSOCIATED_TERMS;
 }
 

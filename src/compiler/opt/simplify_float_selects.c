@@ -42,8 +42,8 @@ static bool is_number(LLVMValueRef value, value_list *assumed, int *budget)
 static void simplify_extremes(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
-    value_list assumed = {0};
-    struct map numbers = {0}; /* the operand that is one, by instruction */
+    OWNED value_list assumed = {0};
+    OWNED struct map numbers = {0}; /* the operand that is one, by instruction */
     FOR_EACH_INST(inst, unit->fn)
         for (unsigned i = 0; i < 2 && is_extreme(inst); i++) {
             int budget = MAX_STUDIED;
@@ -61,8 +61,6 @@ static void simplify_extremes(struct unit *unit)
         ir_replace(inst, ir_select(ir, LLVMBuildFCmp(ir->builder, wins, other, number, ""), other,
                                    number));
     }
-    map_free(&numbers);
-    ARRAY_FREE(&assumed);
 }
 
 /* LLVM turns a short branch into a select, unless its condition compares floating-point numbers, as

@@ -99,7 +99,7 @@ static uint64_t estimate_copies(const struct cfg *cfg, int header)
  * limit. Inner loops, which come later in the graph, have the first claim. */
 static void unroll_chosen_loops(struct ir *ir, const struct cfg *cfg, const bool *is_chosen)
 {
-    uint64_t *sizes = alloc_array((size_t)cfg->count, sizeof *sizes);
+    OWNED uint64_t *sizes = alloc_array((size_t)cfg->count, sizeof *sizes);
     for (int i = cfg->count - 1; i >= 0; i--) {
         const struct cfg_block *block = &cfg->blocks[i];
         FOR_EACH_INST_IN(inst, block->ref)
@@ -113,19 +113,17 @@ static void unroll_chosen_loops(struct ir *ir, const struct cfg *cfg, const bool
         if (around != NO_BLOCK)
             sizes[around] += sizes[i];
     }
-    free(sizes);
 }
 
 static void hint_loops(struct unit *unit)
 {
     struct cfg cfg;
     cfg_build(&cfg, unit->fn);
-    bool *is_chosen = alloc_array((size_t)cfg.count, sizeof *is_chosen);
+    OWNED bool *is_chosen = alloc_array((size_t)cfg.count, sizeof *is_chosen);
     ARRAY_FOR_EACH(object, &unit->objects)
         if (object->home == HOME_PRIVATE && object->size_bytes <= MAX_UNROLLED_OBJECT_BYTES)
             choose_loops_over(unit, &cfg, object, is_chosen);
     unroll_chosen_loops(&unit->ir, &cfg, is_chosen);
-    free(is_chosen);
     cfg_free(&cfg);
 }
 

@@ -280,7 +280,7 @@ struct candidates {
 static struct candidates find_candidates(const struct unit *unit, LLVMValueRef handle)
 {
     struct candidates found = {.has = alloc_array(unit->objects.count, sizeof(bool))};
-    value_list options = ir_list_options(handle);
+    OWNED value_list options = ir_list_options(handle);
     ARRAY_FOR_EACH(option, &options) {
         const struct object *object = unit_object(unit, *option);
         if (object)
@@ -288,7 +288,6 @@ static struct candidates find_candidates(const struct unit *unit, LLVMValueRef h
         else
             found.is_looked_up |= !LLVMIsUndef(*option);
     }
-    ARRAY_FREE(&options);
     return found;
 }
 

@@ -123,13 +123,12 @@ static uint64_t write_array(const struct writer *writer, unsigned number, struct
 static void write_constant(struct writer *writer, unsigned number, struct text *source)
 {
     uint64_t count = write_array(writer, number, source);
-    uint32_t *words = alloc_array(count, sizeof *words);
+    OWNED uint32_t *words = alloc_array(count, sizeof *words);
     store_constant(writer, LLVMGetInitializer(object_at(writer, number)->variable),
                    (uint8_t *)words);
     for (uint64_t i = 0; i < count; i++)
         text_printf(source, "%s%s%" PRIu32 "u", i ? "," : " = {", i % 16 ? "" : "\n", words[i]);
     text_puts(source, "};\n");
-    free(words);
 }
 
 /* A driver may align a local argument only as far as the type that it points to asks. */

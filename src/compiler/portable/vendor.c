@@ -58,10 +58,8 @@ bool vendor_read_call(LLVMValueRef inst, struct signature *signature)
     if (!text_has_prefix(name, PREFIX))
         return false;
     name += strlen(PREFIX);
-    char *symbol = text_format("%.*s", (int)strcspn(name, "."), name);
-    bool is_read = mangled_read(symbol, signature);
-    free(symbol);
-    return is_read;
+    OWNED char *symbol = text_format("%.*s", (int)strcspn(name, "."), name);
+    return mangled_read(symbol, signature);
 }
 
 bool vendor_is_atomic(const struct signature *signature)
@@ -107,7 +105,7 @@ static LLVMValueRef build_stand_in(struct ir *ir, const struct signature *signat
 static LLVMValueRef call_without_pointers(struct ir *ir, LLVMValueRef call, LLVMTypeRef result,
                                           LLVMValueRef *args, unsigned count)
 {
-    char *name = text_format("%s" WITHOUT_POINTERS, ir_callee_name(call));
+    OWNED char *name = text_format("%s" WITHOUT_POINTERS, ir_callee_name(call));
     LLVMValueRef fn = LLVMGetNamedFunction(ir->module, name);
     if (!fn) {
         LLVMTypeRef types[MANGLED_MAX_PARAMETERS];
@@ -118,7 +116,6 @@ static LLVMValueRef call_without_pointers(struct ir *ir, LLVMValueRef call, LLVM
         ir_add_attribute(ir, fn, "nomerge", 0);
         ir_add_attribute(ir, fn, "convergent", 0);
     }
-    free(name);
     return ir_call(ir, fn, args, count);
 }
 

@@ -89,14 +89,14 @@ static bool is_marker(LLVMValueRef inst, enum op op, enum call_kind kind)
 
 struct map calls_find(const struct unit *unit, enum call_kind kind)
 {
-    struct map found = {0}, leaves = {0};
+    struct map found = {0};
+    OWNED struct map leaves = {0};
     FOR_EACH_INST(inst, unit->fn)
         if (op_of(inst) == OP_LEAVE)
             map_add(&leaves, inst);
     FOR_EACH_INST(inst, unit->fn)
         if (is_marker(inst, OP_ENTER, kind))
             cfg_mark_reached(LLVMGetNextInstruction(inst), &leaves, &found, inst);
-    map_free(&leaves);
     return found;
 }
 

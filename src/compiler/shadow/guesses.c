@@ -61,7 +61,7 @@ static void add_users(LLVMValueRef value, struct map *seen, value_list *pending)
 static struct map find_dependants(const struct unit *unit, LLVMValueRef source)
 {
     struct map dependants = {0};
-    value_list pending = {0};
+    OWNED value_list pending = {0};
     map_add(&dependants, source);
     add_users(source, &dependants, &pending);
     while (pending.count) {
@@ -74,19 +74,17 @@ static struct map find_dependants(const struct unit *unit, LLVMValueRef source)
             add_users(access.handle, &dependants, &pending);
         }
     }
-    ARRAY_FREE(&pending);
     return dependants;
 }
 
 static bool is_heeded(const struct unit *unit, LLVMValueRef swap)
 {
-    struct map dependants = find_dependants(unit, swap);
-    bool has_effect = false;
+    OWNED struct map dependants = find_dependants(unit, swap);
     MAP_FOR_EACH(entry, &dependants)
-        has_effect |= LLVMIsATerminatorInst(entry->value) ||
-                      (entry->value != swap && is_shared_write(unit, entry->value));
-    map_free(&dependants);
-    return has_effect;
+        if (LLVMIsATerminatorInst(entry->value) ||
+            (entry->value != swap && is_shared_write(unit, entry->value)))
+            return true;
+    return false;
 }
 
 /* Whether a block that only `branch` leads to has a write among `unvalidated`. */
@@ -109,7 +107,7 @@ static bool guards_write(const struct unit *unit, LLVMValueRef branch,
 static bool is_acted_on_early(const struct unit *unit, LLVMValueRef load,
                               const struct map *dependants, const struct map *ends)
 {
-    struct map unvalidated = {0}, retried = {0};
+    OWNED struct map unvalidated = {0}, retried = {0};
     cfg_mark_reached(LLVMGetNextInstruction(load), ends, &unvalidated, load);
     bool has_branch = false, is_acted_on = false;
     MAP_FOR_EACH(entry, dependants)
@@ -124,15 +122,13 @@ static bool is_acted_on_early(const struct unit *unit, LLVMValueRef load,
         is_acted_on |= map_get(&unvalidated, entry->key) && LLVMIsATerminatorInst(entry->value) &&
                        !map_get(&retried, entry->value) &&
                        guards_write(unit, entry->value, &unvalidated);
-    map_free(&unvalidated);
-    map_free(&retried);
     return is_acted_on;
 }
 
 static bool is_guess(const struct unit *unit, LLVMValueRef load, const struct access *read,
                      const value_list *swaps)
 {
-    struct map dependants = {0}, ends = {0};
+    OWNED struct map dependants = {0}, ends = {0};
     ARRAY_FOR_EACH(swap, swaps) {
         struct access access;
         access_read(*swap, &access);
@@ -143,20 +139,16 @@ static bool is_guess(const struct unit *unit, LLVMValueRef load, const struct ac
         if (map_get(&dependants, access.expected))
             map_add(&ends, *swap);
     }
-    bool is_validated = ends.count > 0;
-    if (is_validated) {
-        map_add(&ends, load);
-        is_validated = !is_acted_on_early(unit, load, &dependants, &ends);
-    }
-    map_free(&dependants);
-    map_free(&ends);
-    return is_validated;
+    if (!ends.count)
+        return false;
+    map_add(&ends, load);
+    return !is_acted_on_early(unit, load, &dependants, &ends);
 }
 
 struct map guesses_find(const struct unit *unit)
 {
     struct map guesses = {0};
-    value_list swaps = {0};
+    OWNED value_list swaps = {0};
     struct access access;
     FOR_EACH_INST(inst, unit->fn)
         if (access_read(inst, &access) && access.op == OP_ATOMIC &&
@@ -166,6 +158,5 @@ struct map guesses_find(const struct unit *unit)
         if (swaps.count && access_read(inst, &access) && !access.value &&
             !(access.flags & ACCESS_ATOMIC) && is_guess(unit, inst, &access, &swaps))
             map_add(&guesses, inst);
-    ARRAY_FREE(&swaps);
     return guesses;
 }

@@ -32,8 +32,8 @@ static bool may_be_local(const struct unit *unit, const struct access *access)
 static void find_contested_from(struct watcher *pass, LLVMValueRef start,
                                 const struct map *barriers)
 {
-    struct map interval = {0}, written = {0};
-    value_list loads = {0};
+    OWNED struct map interval = {0}, written = {0};
+    OWNED value_list loads = {0};
     bool may_write_any = false;
     cfg_mark_reached(start, barriers, &interval, start);
     MAP_FOR_EACH(entry, &interval) {
@@ -53,9 +53,6 @@ static void find_contested_from(struct watcher *pass, LLVMValueRef start,
             (written.count && !unit_object(pass->unit, handle)))
             map_add(&pass->contested, *load);
     }
-    ARRAY_FREE(&loads);
-    map_free(&interval);
-    map_free(&written);
 }
 
 /* ---- Accesses ---- */
@@ -183,7 +180,7 @@ static void watch_fence(struct watcher *pass, LLVMValueRef fence)
 static void survey(struct watcher *pass)
 {
     LLVMValueRef fn = pass->unit->fn;
-    struct map barriers = {0};
+    OWNED struct map barriers = {0};
     FOR_EACH_INST(inst, fn) {
         struct access access;
         pass->has_fences |= LLVMIsAFenceInst(inst) != NULL;
@@ -195,7 +192,6 @@ static void survey(struct watcher *pass)
     find_contested_from(pass, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(fn)), &barriers);
     MAP_FOR_EACH(entry, &barriers)
         find_contested_from(pass, LLVMGetNextInstruction(entry->value), &barriers);
-    map_free(&barriers);
 }
 
 void pass_instrument_races(struct unit *unit)

@@ -315,7 +315,7 @@ void pass_instrument_uninitialized(struct unit *unit)
     struct shadows pass = {
         .unit = unit, .ir = &unit->ir, .spread = {.unit = unit, .ir = &unit->ir}};
     pass.calls = calls_find(unit, CALL_WRITE_IMAGE);
-    value_list original = cfg_list_instructions(unit->fn);
+    OWNED value_list original = cfg_list_instructions(unit->fn);
     size_t object_count = unit->objects.count;
     ARRAY_FOR_EACH(inst, &original)
         if (op_of(*inst) == OP_UNSET)
@@ -334,7 +334,6 @@ void pass_instrument_uninitialized(struct unit *unit)
             ir_replace(inst, LLVMGetOperand(inst, 0));
     calls_unmark(unit, CALL_WRITE_IMAGE);
     map_free(&pass.calls);
-    ARRAY_FREE(&original);
     map_free(&pass.handles);
     map_free(&pass.origins);
 }

@@ -35,7 +35,7 @@ static void refine(struct object *object, uint64_t granule_bytes)
  * through pointers in memory. */
 static void refine_behind(struct unit *unit, LLVMValueRef handle, uint64_t granule_bytes)
 {
-    value_list options = ir_list_options(handle);
+    OWNED value_list options = ir_list_options(handle);
     ARRAY_FOR_EACH(option, &options) {
         struct object *known = unit_object(unit, *option);
         if (known)
@@ -44,7 +44,6 @@ static void refine_behind(struct unit *unit, LLVMValueRef handle, uint64_t granu
             ARRAY_FOR_EACH(object, &unit->objects)
                 refine(object, granule_bytes);
     }
-    ARRAY_FREE(&options);
 }
 
 static void settle_watch(struct unit *unit, LLVMValueRef watch, uint64_t *count)

@@ -86,7 +86,7 @@ static bool is_computed_from_operands(LLVMValueRef inst)
 
 void spread_add_source(struct spread *spread, LLVMValueRef source)
 {
-    value_list work = {0};
+    OWNED value_list work = {0};
     map_add(&spread->suspects, source);
     map_add(&spread->bytewise, source);
     ARRAY_PUSH(&work, source);
@@ -106,7 +106,6 @@ void spread_add_source(struct spread *spread, LLVMValueRef source)
             map_add(&spread->suspects, user);
         }
     }
-    ARRAY_FREE(&work);
 }
 
 /* ---- The tags of operands ---- */
@@ -371,7 +370,7 @@ void spread_through(struct spread *spread, LLVMValueRef inst)
 
 static void complete_phi(struct spread *spread, LLVMValueRef phi)
 {
-    struct map by_block = {0}; /* a switch can lead here twice, and must bring one value */
+    OWNED struct map by_block = {0}; /* a switch can lead here twice, and must bring one value */
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
         ir_before(spread->ir, LLVMGetBasicBlockTerminator(from));
@@ -380,7 +379,6 @@ static void complete_phi(struct spread *spread, LLVMValueRef phi)
         map_put(&by_block, from, tags);
         ir_add_incoming(map_get(&spread->tags, phi), tags, from);
     }
-    map_free(&by_block);
 }
 
 void spread_finish(struct spread *spread)

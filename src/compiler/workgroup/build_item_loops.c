@@ -247,7 +247,7 @@ static LLVMValueRef choose_next(struct group *group, const struct region *region
 static void build_region(struct group *group, const struct region *region)
 {
     struct ir *ir = group->ir;
-    value_list written = {0};
+    OWNED value_list written = {0};
     ir_set(ir, group->lowest_exit, ir_int(ir->i32, -1));
     ir_set(ir, group->highest_exit, ir_i32(ir, 0));
     if (unit_has(group->unit,
@@ -257,7 +257,6 @@ static void build_region(struct group *group, const struct region *region)
     build_loops(group, region, &written);
     for (size_t i = 0; i < written.count; i += 2)
         ir_set(ir, written.items[i + 1], ir_get(ir, written.items[i]));
-    ARRAY_FREE(&written);
     LLVMValueRef next = choose_next(group, region);
     LLVMValueRef choice =
         LLVMBuildSwitch(ir->builder, next, group->next_group, (unsigned)region->successors.count);

@@ -98,7 +98,7 @@ static int_list blocks_that_use(struct search *search, LLVMValueRef inst)
 static void trace(struct search *search, LLVMValueRef inst, int home)
 {
     const struct cfg *cfg = &search->carried->shapes->cfg;
-    int_list work = blocks_that_use(search, inst);
+    OWNED int_list work = blocks_that_use(search, inst);
     while (work.count) {
         int block = work.items[--work.count];
         if (block == home || search->visitors[block] == inst)
@@ -114,7 +114,6 @@ static void trace(struct search *search, LLVMValueRef inst, int home)
                 need_operands(search, inst, block);
         }
     }
-    ARRAY_FREE(&work);
 }
 
 /* Users are traced before their operands, since recomputing a value makes its operands live. */

@@ -65,7 +65,7 @@ static void lay_out(struct unit *unit, struct object *object, const value_list *
 void pass_interleave_arrays(struct unit *unit)
 {
     struct object *objects = unit->objects.items;
-    value_list *accesses = alloc_array(unit->objects.count, sizeof *accesses);
+    OWNED value_list *accesses = alloc_array(unit->objects.count, sizeof *accesses);
     FOR_EACH_INST(inst, unit->fn) {
         struct access access;
         const struct object *object =
@@ -84,5 +84,4 @@ void pass_interleave_arrays(struct unit *unit)
         object->has_small_accesses = first->has_small_accesses;
         ARRAY_FREE(&accesses[object - objects]);
     }
-    free(accesses);
 }

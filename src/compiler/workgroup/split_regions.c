@@ -70,7 +70,7 @@ static void add_barriers(struct unit *unit, LLVMValueRef like)
     struct shapes shapes;
     shapes_find(&shapes, unit, unit->fn, 1, ALL_DIMS);
     const struct cfg *cfg = &shapes.cfg;
-    struct holders *holders = alloc_array((size_t)cfg->count, sizeof *holders);
+    OWNED struct holders *holders = alloc_array((size_t)cfg->count, sizeof *holders);
     add_holder(holders, 0);
     for (int i = 0; i < cfg->count; i++) {
         LLVMBasicBlockRef block = cfg->blocks[i].ref;
@@ -90,7 +90,6 @@ static void add_barriers(struct unit *unit, LLVMValueRef like)
             for (int k = 0; k < holders[i].count; k++)
                 add_holder(&holders[*succ], holders[i].starts[k]);
     }
-    free(holders);
     shapes_free(&shapes);
 }
 
@@ -209,7 +208,7 @@ static LLVMValueRef fetch(struct cutter *cutter, struct carried_value *carried)
 static void find_blocks(struct cutter *cutter, int first)
 {
     const struct cfg *cfg = &cutter->shapes.cfg;
-    struct map seen = {0};
+    OWNED struct map seen = {0};
     ARRAY_PUSH(&cutter->blocks, cfg->blocks[first].ref);
     for (size_t i = 0; i < cutter->blocks.count; i++) {
         if (barrier_ending(cutter->blocks.items[i]))
@@ -218,7 +217,6 @@ static void find_blocks(struct cutter *cutter, int first)
             if (map_add(&seen, &cfg->blocks[*succ]))
                 ARRAY_PUSH(&cutter->blocks, cfg->blocks[*succ].ref);
     }
-    map_free(&seen);
 }
 
 /* A carried value may come from this region or an earlier one, so it goes through a variable. */
@@ -343,10 +341,9 @@ static void cut_region(struct cutter *cutter, int first, unsigned number)
  * as one value for the group. */
 static void mark_racy_loads(struct unit *unit)
 {
-    value_list loads = racing_find_loads(unit);
+    OWNED value_list loads = racing_find_loads(unit);
     ARRAY_FOR_EACH(load, &loads)
         access_add_flags(unit, *load, ACCESS_RACY);
-    ARRAY_FREE(&loads);
 }
 
 static void cut_regions(struct unit *unit)

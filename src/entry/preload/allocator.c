@@ -97,10 +97,8 @@ static __attribute__((noinline)) void release_slowly(void *block, const char *ve
     bool is_doomed = false;
     if ((bits & TAG_STATE) == TAG_WATCHED) {
         struct host_release release = release_of(start, bits, verb);
-        int callers_errno = errno;
-        bool is_claimed = preload_offer(&release);
-        errno = callers_errno;
-        if (is_claimed)
+        ERRNO_KEEP_IN_SCOPE();
+        if (preload_offer(&release))
             return;
         is_doomed =
             atomic_compare_exchange_strong(&doomed[start % DOOMED_SLOTS], &(void *){block}, NULL);
@@ -311,9 +309,8 @@ bool allocator_confirm_freed(const struct host_block *block, uintptr_t address)
         return true;
     if (!heap.is_glibc)
         return false;
-    int callers_errno = errno;
+    ERRNO_KEEP_IN_SCOPE();
     bool is_free = glibc_is_free(block, address);
-    errno = callers_errno;
     /* Or a program that has the memory again would pay for the question at every call. */
     if (!is_free)
         blocks_forget(block);
@@ -340,8 +337,7 @@ enum block_proof allocator_confirm_size(const struct host_block *block, size_t *
 {
     if (!heap.is_glibc)
         return ask_other_allocator(block, usable_bytes);
-    int callers_errno = errno;
+    ERRNO_KEEP_IN_SCOPE();
     bool is_confirmed = glibc_confirm_size(block, usable_bytes);
-    errno = callers_errno;
     return !is_confirmed ? BLOCK_STALE : heap.is_partly_unseen ? BLOCK_MAY_HAVE_GROWN : BLOCK_EXACT;
 }

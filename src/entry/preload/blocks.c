@@ -28,7 +28,7 @@ static _Atomic size_t largest_bytes[COUNT(grain_bits)];
 /* By system call, to pass by the hooks on mmap() and those of any sanitizer. */
 static void add_leaf(uintptr_t address)
 {
-    int callers_errno = errno;
+    ERRNO_KEEP_IN_SCOPE();
     long leaf = syscall(SYS_mmap, NULL, sizeof(struct leaf), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     block_tag *none = NULL;
@@ -39,7 +39,6 @@ static void add_leaf(uintptr_t address)
                                             (block_tag *)leaf))
             syscall(SYS_munmap, leaf, sizeof(struct leaf));
     }
-    errno = callers_errno;
 }
 
 static struct listing *listing_at(uintptr_t address, unsigned table)

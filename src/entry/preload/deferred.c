@@ -69,7 +69,7 @@ void deferred_remove(uintptr_t start, uintptr_t end, bool should_unmap)
 {
     if (!range_count)
         return;
-    int callers_errno = errno;
+    ERRNO_KEEP_IN_SCOPE();
     lock_ranges();
     for (size_t i = range_count; i--;) {
         struct range range = ranges[i], part = {MAX(range.start, start), MIN(range.end, end)};
@@ -84,7 +84,6 @@ void deferred_remove(uintptr_t start, uintptr_t end, bool should_unmap)
         range_count--;
     }
     unlock_ranges();
-    errno = callers_errno;
 }
 
 bool deferred_has(uintptr_t address)

@@ -181,7 +181,7 @@ static struct host_release unmapping_of(struct span span)
  * give the hole to anyone. */
 static bool offer_unmapping(struct span span)
 {
-    int callers_errno = errno;
+    ERRNO_KEEP_IN_SCOPE();
     struct host_release release = unmapping_of(span);
     deferred_remove(span.start, span.end, false);
     if (preload_is_wanted(&release) &&
@@ -191,7 +191,6 @@ static bool offer_unmapping(struct span span)
     bool is_claimed = preload_offer(&release);
     if (release.finish && !is_claimed)
         deferred_remove(span.start, span.end, false);
-    errno = callers_errno;
     return is_claimed;
 }
 
@@ -207,7 +206,7 @@ EXPORTED int munmap(void *addr, size_t len)
 /* The pages have gone, but fresh ones in their place let a pending transfer end harmlessly. */
 static void offer_vacated(struct span span)
 {
-    int callers_errno = errno;
+    ERRNO_KEEP_IN_SCOPE();
     struct host_release release = unmapping_of(span);
     void *start = (void *)span.start;
     if (!preload_is_wanted(&release) ||
@@ -217,7 +216,6 @@ static void offer_vacated(struct span span)
         preload_offer(&release);
     else if (!offer_unmapping(span))
         NEXT(munmap)(start, release.size_bytes);
-    errno = callers_errno;
 }
 
 EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...)

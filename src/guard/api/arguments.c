@@ -29,16 +29,15 @@ static enum arg_sort ask_driver(const cl_icd_dispatch *driver, cl_kernel kernel,
         driver->clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space,
                                    &space, NULL))
         return ARG_SORT_UNKNOWN;
-    char *type = QUERY_STRING(driver->clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+    OWNED char *type =
+        QUERY_STRING(driver->clGetKernelArgInfo, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
     bool is_memory =
         space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
-    enum arg_sort sort = is_memory ? ARG_SORT_MEM : ARG_SORT_VALUE;
-    if (type && !strcmp(type, "sampler_t"))
-        sort = ARG_SORT_SAMPLER;
-    else if (!type || !strcmp(type, "queue_t"))
-        sort = ARG_SORT_VALUE;
-    free(type);
-    return sort;
+    if (!type || !strcmp(type, "queue_t"))
+        return ARG_SORT_VALUE;
+    if (!strcmp(type, "sampler_t"))
+        return ARG_SORT_SAMPLER;
+    return is_memory ? ARG_SORT_MEM : ARG_SORT_VALUE;
 }
 
 /* Only pointers may be set to NULL. Trying that on a spare kernel spares most programs that pass a

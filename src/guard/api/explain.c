@@ -132,14 +132,13 @@ static void explain_kernel_name(struct call *call, struct text *why)
 {
     if (!call_is(call, API_clCreateKernel))
         return;
-    char *names = NULL;
+    OWNED char *names = NULL;
     WITHOUT_LOCK(call)
         names = QUERY_STRING(call->route->driver->clGetProgramInfo, (cl_program)call->values[0],
                              CL_PROGRAM_KERNEL_NAMES);
     const char *wanted = (const char *)call_value(call, PARAM_kernel_name);
     if (names && wanted)
         text_printf(why, "the program has no kernel '%.200s'; it has '%.400s'", wanted, names);
-    free(names);
 }
 
 static void quote_log(const char *log, struct text *why)
@@ -158,19 +157,17 @@ static void explain_build(struct call *call, struct text *why)
     const struct record *program = call->created ? call->created : call_object(call, PARAM_program);
     if (!program)
         return;
-    cl_device_id *devices = NULL;
+    OWNED cl_device_id *devices = NULL;
     WITHOUT_LOCK(call) {
         devices = (cl_device_id *)QUERY_STRING(driver->clGetProgramInfo, program->handle,
                                                CL_PROGRAM_DEVICES);
         for (size_t i = 0; devices && devices[i] && !why->length; i++) {
-            char *log = QUERY_STRING(driver->clGetProgramBuildInfo, program->handle, devices[i],
-                                     CL_PROGRAM_BUILD_LOG);
+            OWNED char *log = QUERY_STRING(driver->clGetProgramBuildInfo, program->handle,
+                                           devices[i], CL_PROGRAM_BUILD_LOG);
             if (log)
                 quote_log(log, why);
-            free(log);
         }
     }
-    free((void *)devices);
 }
 
 static void explain_short_answer(struct call *call, struct text *why)
@@ -245,7 +242,7 @@ void explain_failure(struct call *call)
         return;
     const struct error_code *error = error_code_find(call->status);
     /* The guard's own questions may overwrite the driver's reason. */
-    struct text reason = {0}, why = {0};
+    OWNED struct text reason = {0}, why = {0};
     text_puts(&reason, call->reason ? call->reason : error ? error->meaning : "");
     for (size_t i = 0; i < COUNT(explainers) && !why.length && !call->is_untracked; i++)
         if (explainers[i].code == call->status &&
@@ -261,6 +258,4 @@ void explain_failure(struct call *call)
         draft_add(draft, "%s", text_string(why.length ? &why : &reason));
     if (call->status == CL_OUT_OF_RESOURCES && call->route->is_vendor && !guard.settings->sync)
         draft_hint(draft, "--sync finds the command that an error like this comes from");
-    text_free(&why);
-    text_free(&reason);
 }

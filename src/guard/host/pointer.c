@@ -493,12 +493,11 @@ void pointer_check_binaries(struct call *call, cl_program program, cl_program_in
         return;
     const cl_icd_dispatch *driver = call->route->driver;
     cl_uint count = 0;
-    size_t *sizes = NULL;
+    OWNED size_t *sizes = NULL;
     WITHOUT_LOCK(call) {
         driver->clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof count, &count, NULL);
         sizes = (size_t *)QUERY_STRING(driver->clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
     }
     if (count <= size_bytes / sizeof(void *))
         pointer_check_blocks(call, "param_value", count, value, sizes, POINTER_WRITE);
-    free(sizes);
 }

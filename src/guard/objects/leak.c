@@ -62,7 +62,7 @@ static void report_all(void)
 {
     if (is_forked_child || current_call)
         return;
-    ARRAY(struct record *) left = {0};
+    OWNED ARRAY(struct record *) left = { 0 };
     WITH_LOCK() {
         MAP_FOR_EACH(entry, record_map())
             if (is_left_over(entry->value))
@@ -76,7 +76,6 @@ static void report_all(void)
             report_group(left.items + first, end - first);
         }
     }
-    ARRAY_FREE(&left);
     session_count_unfinished(UNFINISHED_LEAK_CHECKS, -1);
 }
 

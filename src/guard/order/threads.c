@@ -39,10 +39,8 @@ static bool read_system_call(pid_t thread, uint64_t fields[FIELD_COUNT], struct 
 
 bool threads_is_asleep(pid_t thread)
 {
-    struct text content = {0};
-    bool is_asleep = strstr(read_about(thread, "status", &content), "State:\tS");
-    text_free(&content);
-    return is_asleep;
+    OWNED struct text content = {0};
+    return strstr(read_about(thread, "status", &content), "State:\tS");
 }
 
 /* No other process can wake a futex there. */
@@ -109,7 +107,7 @@ int threads_find_handled_signal(void)
 
 uint64_t threads_count_idle_switches(bool (*is_stuck)(pid_t thread))
 {
-    struct text content = {0};
+    OWNED struct text content = {0};
     DIR *threads = opendir("/proc/self/task");
     uint64_t switches = threads != NULL;
     for (const struct dirent *entry; switches && (entry = readdir(threads));) {
@@ -127,6 +125,5 @@ uint64_t threads_count_idle_switches(bool (*is_stuck)(pid_t thread))
     }
     if (threads)
         closedir(threads);
-    text_free(&content);
     return switches;
 }

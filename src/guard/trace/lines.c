@@ -24,12 +24,11 @@ static struct folder {
 
 static void write_line(const char *words, uint64_t duration_ns)
 {
-    struct text text = {0};
+    OWNED struct text text = {0};
     text_printf(&text, "belay: trace: %s [", words);
     words_put_duration(&text, duration_ns);
     text_puts(&text, "]\n");
     finding_write_text(&text);
-    text_free(&text);
 }
 
 static void write_call(struct line line)
@@ -42,14 +41,13 @@ static void write_call(struct line line)
 
 static void write_count(uint64_t rounds)
 {
-    struct text words = {0};
+    OWNED struct text words = {0};
     if (folder.period == 1)
         text_puts(&words, "... the last call");
     else
         text_printf(&words, "... the last %zu calls", folder.period);
     text_printf(&words, ", %" PRIu64 " more times", rounds);
     write_line(text_string(&words), folder.matched_ns);
-    text_free(&words);
 }
 
 void lines_flush(void)

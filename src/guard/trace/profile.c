@@ -30,21 +30,17 @@ void profile_add_call(const struct call *call, uint64_t ended_ns)
 
 static struct row *row_of(const struct guarded_command *command)
 {
-    struct text name = {0};
+    OWNED struct text name = {0};
     text_puts(&name, command->kernel ? "kernel " : "");
     timing_put_name(&name, command);
-    struct row added = {.name = text_take(&name)};
-    if (!added.name)
+    if (name.is_broken || !ARRAY_RESERVE(&profile.rows, profile.rows.count + 1))
         return NULL;
     ARRAY_FOR_EACH(row, &profile.rows)
-        if (!strcmp(row->name, added.name)) {
-            free(added.name);
+        if (!strcmp(row->name, text_string(&name)))
             return row;
-        }
-    if (ARRAY_PUSH(&profile.rows, added))
-        return &profile.rows.items[profile.rows.count - 1];
-    free(added.name);
-    return NULL;
+    struct row *added = &profile.rows.items[profile.rows.count++];
+    *added = (struct row){.name = text_take(&name)};
+    return added;
 }
 
 void profile_add_command(const struct timed_command *timed)
@@ -78,10 +74,9 @@ static void put_row(struct text *out, const struct row *row)
     text_printf(out, "  %3" PRIu64 ".%" PRIu64 "%% %8" PRIu64, permille / 10, permille % 10,
                 row->count);
     for (size_t i = 0; i < COUNT(durations_ns); i++) {
-        struct text cell = {0};
+        OWNED struct text cell = {0};
         words_put_duration(&cell, durations_ns[i]);
         text_printf(out, " %10s", text_string(&cell));
-        text_free(&cell);
     }
     if (row->size_bytes)
         text_printf(out, " %13" PRIu64 "  %s\n", row->size_bytes, row->name);
@@ -93,7 +88,7 @@ void profile_write(void)
 {
     if (!profile.rows.count && !profile.untimed_count && !profile.build_count)
         return;
-    struct text out = {0};
+    OWNED struct text out = {0};
     text_puts(&out, "belay: profile of ");
     text_escape(&out, ESCAPE_QUOTED, program_invocation_short_name,
                 strlen(program_invocation_short_name));
@@ -114,7 +109,6 @@ void profile_write(void)
         text_printf(&out, "  and %" PRIu64 " that failed, did not finish or had no times\n",
                     profile.untimed_count);
     finding_write_text(&out);
-    text_free(&out);
 }
 
 void profile_forget(void)

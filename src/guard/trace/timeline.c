@@ -41,10 +41,9 @@ static json_t *microseconds(uint64_t time_ns)
 static void add_event(json_t *event)
 {
     json_object_set_new(event, "pid", json_integer(getpid()));
-    char *written = json_dumps(event, JSON_COMPACT | JSON_REAL_PRECISION(16));
+    OWNED char *written = json_dumps(event, JSON_COMPACT | JSON_REAL_PRECISION(16));
     if (written)
         text_printf(&timeline.batch, ",\n%s", written);
-    free(written);
     json_decref(event);
 }
 
@@ -56,11 +55,10 @@ static void add_span(json_t *event, uint64_t start_ns, uint64_t end_ns)
     add_event(event);
 }
 
-static void add_name(const char *what, json_int_t track, struct text *name)
+static void add_name(const char *what, json_int_t track, const struct text *name)
 {
     add_event(json_pack("{s:s, s:s, s:I, s:{s:s}}", "ph", "M", "name", what, "tid", track, "args",
                         "name", text_string(name)));
-    text_free(name);
 }
 
 /* Until it is closed. `belay run` holds an flock() on the file throughout, which on NFS is in the
@@ -102,18 +100,15 @@ static void write_batch(void)
 {
     if (timeline.batch.length && !timeline.has_failed) {
         text_puts(&timeline.batch, ending);
-        char *path = output_path(guard.settings->timeline_path, getpid());
-        int fd = path && !timeline.batch.is_broken
-                     ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666)
-                     : -1;
+        OWNED char *path = output_path(guard.settings->timeline_path, getpid());
+        OWNED_FD int fd = path && !timeline.batch.is_broken
+                              ? open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666)
+                              : -1;
         timeline.has_failed = fd < 0 || !splice_batch(fd);
         if (timeline.has_failed)
             file_complain("belay: warning: cannot write the timeline to %s: %s\n",
                           path ? path : "its file",
                           errno == EBADMSG ? "the file holds something else" : strerror(errno));
-        if (fd >= 0)
-            close(fd);
-        free(path);
     }
     text_free(&timeline.batch);
 }
@@ -139,7 +134,7 @@ void timeline_add_call(const struct call *call, const char *arguments, const cha
                        uint64_t ended_ns)
 {
     if (!timeline.has_named_process) {
-        struct text name = {0};
+        OWNED struct text name = {0};
         text_escape(&name, ESCAPE_QUOTED, program_invocation_short_name,
                     strlen(program_invocation_short_name));
         add_name("process_name", getpid(), &name);
@@ -170,7 +165,7 @@ static json_int_t choose_track(struct guarded_queue *queue, uint64_t start_ns, u
     unsigned lane = 0;
     while (lane + 1 < QUEUE_MOST_LANES && ends_ns[lane] > start_ns)
         lane++;
-    struct text name = {0};
+    OWNED struct text name = {0};
     words_put_object(&name, &queue->object);
     json_int_t track =
         FIRST_QUEUE_TRACK + (json_int_t)queue->object.trace_number * QUEUE_MOST_LANES + lane;
@@ -178,7 +173,6 @@ static json_int_t choose_track(struct guarded_queue *queue, uint64_t start_ns, u
         text_printf(&name, " (%u)", lane + 1);
     if (!ends_ns[lane])
         add_name("thread_name", track, &name);
-    text_free(&name);
     ends_ns[lane] = MAX(ends_ns[lane], end_ns);
     return track;
 }
@@ -197,7 +191,7 @@ static void add_arrow(const struct timed_command *timed, json_int_t track)
 void timeline_add_command(const struct timed_command *timed)
 {
     const struct guarded_command *command = timed->command;
-    struct text name = {0}, status = {0}, queue = {0};
+    OWNED struct text name = {0}, status = {0}, queue = {0};
     timing_put_name(&name, command);
     constant_put(&status, CONSTANTS_OF_STATUS, (uint64_t)timed->status);
     words_put_object(&queue, &command->queue->object);
@@ -217,9 +211,6 @@ void timeline_add_command(const struct timed_command *timed)
         json_object_set_new(event, "ts", microseconds(timed->called_ns));
         add_event(event);
     }
-    text_free(&name);
-    text_free(&status);
-    text_free(&queue);
 }
 
 void timeline_forget(void)

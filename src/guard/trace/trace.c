@@ -44,15 +44,13 @@ void trace_note_call(struct call *call)
     if (!is_started)
         is_started = !atexit(finish);
     if (guard.settings->trace || guard.settings->timeline_path) {
-        struct text arguments = {0}, result = {0};
+        OWNED struct text arguments = {0}, result = {0};
         words_put_arguments(&arguments, call);
         words_put_result(&result, call);
         if (guard.settings->trace)
             add_line(call, text_string(&arguments), text_string(&result), ended_ns);
         if (guard.settings->timeline_path)
             timeline_add_call(call, text_string(&arguments), text_string(&result), ended_ns);
-        text_free(&arguments);
-        text_free(&result);
     }
     if (guard.settings->profile)
         profile_add_call(call, ended_ns);
