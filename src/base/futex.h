@@ -6,15 +6,15 @@
 #include <stdatomic.h>
 #include <stdint.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "base/clock.h"
 
 /* Sleeps if `word` holds `value`, until woken or, unless it is 0, until clock_now_ns() reaches
  * `deadline_ns`. It may also return for no reason. */
 static inline void futex_wait(atomic_uint *word, unsigned value, uint64_t deadline_ns)
 {
-    struct timespec deadline = {(time_t)(deadline_ns / 1000000000),
-                                (long)(deadline_ns % 1000000000)};
+    struct timespec deadline = clock_timespec(deadline_ns);
     syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value, deadline_ns ? &deadline : NULL, NULL,
             FUTEX_BITSET_MATCH_ANY);
 }

@@ -216,18 +216,7 @@ const char *setting_read_variable(const struct setting *setting)
     return value && value[strspn(value, " \t\r\n")] ? value : NULL;
 }
 
-static void settings_set_defaults(struct settings *settings)
-{
-    *settings = (struct settings){.error_exitcode = -1};
-    OWNED struct text error = {0};
-    for (const struct setting *row = settings_table; row < settings_table + settings_count; row++)
-        if (row->type == SETTING_STRING)
-            *(const char **)((char *)settings + row->offset) = row->default_text;
-        else if (row->default_text)
-            setting_parse(row, row->default_text, settings, &error);
-}
-
-void settings_list_idle(const struct settings *settings, const char *prefix, struct text *out)
+void settings_warn_of_idle(const struct settings *settings, const char *prefix)
 {
     bool is_own_device = !strcmp(settings->driver, "belay");
     bool checks_long_kernels = settings->checks & KIND_BIT(KIND_LONG_KERNEL);
@@ -245,18 +234,19 @@ void settings_list_idle(const struct settings *settings, const char *prefix, str
     };
     for (size_t i = 0; i < COUNT(rows); i++)
         if (rows[i].is_idle)
-            text_printf(out, "%s--%s does nothing without %s\n", prefix, rows[i].option,
-                        rows[i].need);
+            file_complain("%s--%s does nothing without %s\n", prefix, rows[i].option, rows[i].need);
 }
 
-static struct settings current;
+static struct settings current = {.driver = "belay", .error_exitcode = -1};
 
 static void read_environment(void)
 {
-    settings_set_defaults(&current);
     current.is_under_run = secure_getenv(SETTINGS_RUN_VARIABLE);
     for (const struct setting *row = settings_table; row < settings_table + settings_count; row++) {
         OWNED struct text error = {0};
+        /* A string would be copied, which can fail, so its default is in place already. */
+        if (row->default_text && row->type != SETTING_STRING)
+            setting_parse(row, row->default_text, &current, &error);
         const char *value = setting_read_variable(row);
         if (value && !setting_parse(row, value, &current, &error))
             file_complain("belay: warning: ignoring %s: %s\n", row->variable, text_string(&error));

@@ -74,9 +74,9 @@ extern const size_t settings_count;
 bool setting_parse(const struct setting *setting, const char *value, void *values,
                    struct text *error);
 
-/* Appends a line, after `prefix`, for each option of `belay run` that the others leave without
- * effect. */
-void settings_list_idle(const struct settings *settings, const char *prefix, struct text *out);
+/* Writes a line to stderr, after `prefix`, for each option of `belay run` that the others leave
+ * without effect. */
+void settings_warn_of_idle(const struct settings *settings, const char *prefix);
 
 /* The value of the setting's variable, or NULL if it is unset or blank. */
 const char *setting_read_variable(const struct setting *setting);

@@ -49,10 +49,7 @@ void text_vprintf(struct text *text, const char *format, va_list args)
 
 void text_printf(struct text *text, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    text_vprintf(text, format, args);
-    va_end(args);
+    TEXT_PRINT_ARGUMENTS(text, format);
 }
 
 void text_escape(struct text *text, enum escaping escaping, const char *bytes, size_t length)
@@ -98,10 +95,7 @@ void text_free(struct text *text)
 char *text_format(const char *format, ...)
 {
     struct text text = {0};
-    va_list args;
-    va_start(args, format);
-    text_vprintf(&text, format, args);
-    va_end(args);
+    TEXT_PRINT_ARGUMENTS(&text, format);
     return text_take(&text);
 }
 

@@ -26,6 +26,14 @@ void text_commit(struct text *text, size_t size_bytes);
 void text_puts(struct text *text, const char *string);
 void text_printf(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vprintf(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
+/* In a function whose last parameters are `format, ...`: appends what they make. */
+#define TEXT_PRINT_ARGUMENTS(text, format)                                                         \
+    do {                                                                                           \
+        va_list args_;                                                                             \
+        va_start(args_, format);                                                                   \
+        text_vprintf(text, format, args_);                                                         \
+        va_end(args_);                                                                             \
+    } while (0)
 
 /* Where text that came from an application is going. It must not be able to drive a terminal, or to
  * pass for markup. A control character becomes \xNN, with these exceptions and additions. */

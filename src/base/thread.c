@@ -51,35 +51,27 @@ bool thread_is_own(pid_t thread)
     return false;
 }
 
-static bool create_thread(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                          void *data)
+bool thread_start(const char *name, size_t stack_bytes, void *(*run)(void *), void *data)
 {
     struct thread_place *place = take_place();
     if (!place)
         return false;
     place->run = run;
     place->data = data;
-    if (!pthread_create(thread, attributes, run_in_place, place))
-        return true;
-    place->process = 0;
-    return false;
-}
-
-bool thread_start(const char *name, size_t stack_bytes, void *(*run)(void *), void *data)
-{
     pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes))
-        return false;
+    pthread_attr_init(&attributes);
     sigset_t all;
     signal_fill_mask(&all);
     pthread_t thread;
     bool is_started = !pthread_attr_setsigmask_np(&attributes, &all) &&
                       (!stack_bytes || !pthread_attr_setstacksize(&attributes, stack_bytes)) &&
-                      create_thread(&thread, &attributes, run, data);
+                      !pthread_create(&thread, &attributes, run_in_place, place);
     pthread_attr_destroy(&attributes);
     if (is_started) {
         pthread_setname_np(thread, name);
         pthread_detach(thread);
+    } else {
+        place->process = 0;
     }
     return is_started;
 }

@@ -19,12 +19,8 @@ static const struct command {
 int cli_fail(int status, const char *format, ...)
 {
     OWNED struct text message = {0};
-    render_prefix(&message, SEVERITY_ERROR, render_wants_colour(STDERR_FILENO));
-    va_list args;
-    va_start(args, format);
-    text_vprintf(&message, format, args);
-    va_end(args);
-    fprintf(stderr, "%s\n", text_string(&message));
+    TEXT_PRINT_ARGUMENTS(&message, format);
+    fprintf(stderr, "%s%s\n", render_prefix(SEVERITY_ERROR), text_string(&message));
     return status;
 }
 

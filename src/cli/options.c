@@ -62,7 +62,7 @@ static size_t read_option(const struct syntax *syntax, char **words, void *value
 static void exit_if_question(const struct syntax *syntax, const char *word)
 {
     if (!strcmp(word, "--help") || !strcmp(word, "-h"))
-        syntax->print_help();
+        fputs(syntax->help, stdout);
     else if (!strcmp(word, "--version"))
         puts("belay " BELAY_VERSION);
     else

@@ -9,8 +9,7 @@ typedef void option_handler(const struct setting *option, const char *source, co
                             void *values);
 
 struct syntax {
-    const char *command;
-    void (*print_help)(void);
+    const char *command, *help;
     const struct setting *options;
     size_t option_count;
     option_handler *handle;

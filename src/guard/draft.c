@@ -25,10 +25,7 @@ struct draft *draft_open(enum kind kind, enum severity severity, const struct ca
     if (!draft)
         return NULL;
     draft->finding = (struct finding){.kind = kind, .severity = severity, .site = site};
-    va_list args;
-    va_start(args, title);
-    text_vprintf(&draft->title, title, args);
-    va_end(args);
+    TEXT_PRINT_ARGUMENTS(&draft->title, title);
     struct draft **end = &drafts;
     while (*end)
         end = &(*end)->next;
@@ -37,20 +34,14 @@ struct draft *draft_open(enum kind kind, enum severity severity, const struct ca
 
 void draft_add(struct draft *draft, const char *detail, ...)
 {
-    va_list args;
-    va_start(args, detail);
     if (draft)
-        text_vprintf(&draft->detail, detail, args);
-    va_end(args);
+        TEXT_PRINT_ARGUMENTS(&draft->detail, detail);
 }
 
 void draft_hint(struct draft *draft, const char *hint, ...)
 {
-    va_list args;
-    va_start(args, hint);
     if (draft && !draft->hint.length)
-        text_vprintf(&draft->hint, hint, args);
-    va_end(args);
+        TEXT_PRINT_ARGUMENTS(&draft->hint, hint);
 }
 
 void draft_relate(struct draft *draft, const struct callsite *site, const char *label, ...)
@@ -98,16 +89,4 @@ void drafts_publish(void)
         text_free(&draft->hint);
         free(draft);
     }
-}
-
-void note_write(const char *format, ...)
-{
-    OWNED struct text line = {0};
-    va_list args;
-    va_start(args, format);
-    text_puts(&line, "belay: note: ");
-    text_vprintf(&line, format, args);
-    text_puts(&line, "\n");
-    va_end(args);
-    finding_write_text(&line);
 }

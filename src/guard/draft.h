@@ -23,7 +23,7 @@ void draft_count(struct draft *draft, uint64_t count);
 
 void drafts_publish(void);
 
-/* Writes a line "belay: note: ..." at once, where text findings go. */
-void note_write(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Writes a line at once, where text findings go. */
+#define note_write(format, ...) finding_print("belay: note: " format "\n", __VA_ARGS__)
 
 #endif

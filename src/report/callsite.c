@@ -4,14 +4,15 @@
 #include <link.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/alloc.h"
 #include "base/macros.h"
 #include "report/unwind.h"
 
-enum { BUCKET_BITS = 12, MOST_RECORDS = 200000, MOST_OWN_FRAMES = 8 };
+enum { BUCKET_COUNT = 4096, MOST_RECORDS = 200000, MOST_OWN_FRAMES = 8 };
 
-static _Atomic(const struct callsite *) buckets[1 << BUCKET_BITS];
+static _Atomic(const struct callsite *) buckets[BUCKET_COUNT];
 static atomic_uint record_count;
 static _Thread_local struct callsite_scope *current_scope;
 static uintptr_t own_start, own_bytes;
@@ -30,11 +31,8 @@ const struct callsite *callsite_intern(void *const *frames, size_t count)
 {
     count = MIN(count, CALLSITE_MAX_FRAMES);
     size_t frames_bytes = count * sizeof *frames;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++)
-        hash = hash * 33 + (uintptr_t)frames[i];
     _Atomic(const struct callsite *) *bucket =
-        &buckets[hash * 0x9e3779b97f4a7c15U >> (64 - BUCKET_BITS)];
+        &buckets[XXH3_64bits((const void *)frames, frames_bytes) % BUCKET_COUNT];
     const struct callsite *first = atomic_load(bucket);
     struct callsite *added = NULL;
     for (;;) {

@@ -32,72 +32,59 @@ enum {
 
 struct fold {
     struct link link; /* in the ledger */
-    struct fold *next_at_site;
     enum kind kind;
-    enum severity severity;
-    char *title;
-    uint64_t place; /* in a kernel */
     pid_t pid;
     bool is_suppressed;
     uint64_t reports, count, saved_count, saved_at_ns;
     off_t count_offset; /* in the JSON file; not positive if it cannot be rewritten */
+    char title[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct ledger {
-    struct map by_site;
+    struct map by_key;
     struct link folds; /* oldest first */
     size_t count, suppressed;
     bool has_error;
 } ledger = {.folds = LIST_EMPTY(ledger.folds)};
 static void (*last_check)(void);
 
-static const void *site_key(const struct finding *finding)
-{
-    return finding->site ? (const void *)finding->site : &ledger;
-}
-
 static uint64_t add_to_hash(uint64_t hash, const char *string)
 {
     return string ? XXH3_64bits_withSeed(string, strlen(string), hash) : hash;
 }
 
-/* The line's number is not enough. A kernel may include files, and generated programs give their
- * kernels one name and launch them from one place. */
-static uint64_t place_of(const struct finding *finding)
+/* A hash of all that tells two findings apart. A line's number is not enough: a kernel may include
+ * files, and generated programs give their kernels one name and launch them from one place. */
+static const void *key_of(const struct finding *finding)
 {
-    const struct kernel_place *place = finding->kernel;
-    return place ? add_to_hash(add_to_hash(place->line, place->file), place->line_text) : 0;
+    struct kernel_place place = finding->kernel ? *finding->kernel : (struct kernel_place){0};
+    const uint64_t numbers[] = {(uintptr_t)finding->site, finding->kind, finding->severity,
+                                (uint64_t)finding->pid, place.line};
+    uint64_t hash = add_to_hash(XXH3_64bits(numbers, sizeof numbers), finding->title);
+    return (const void *)(add_to_hash(add_to_hash(hash, place.file), place.line_text) | 1);
 }
 
 static struct fold *find_fold(const struct finding *finding)
 {
-    uint64_t place = place_of(finding);
-    struct fold *fold = map_get(&ledger.by_site, site_key(finding));
-    while (fold && (fold->kind != finding->kind || fold->severity != finding->severity ||
-                    fold->place != place || strcmp(fold->title, finding->title) != 0 ||
-                    (finding->pid && fold->pid != finding->pid)))
-        fold = fold->next_at_site;
-    return fold;
+    return map_get(&ledger.by_key, key_of(finding));
 }
 
-static struct fold *add_fold(const struct finding *finding, pid_t pid)
+static pid_t process_of(const struct finding *finding)
 {
-    struct fold *fold = alloc_zeroed(sizeof *fold);
-    char *title = alloc_string(finding->title);
-    struct fold *sibling = map_get(&ledger.by_site, site_key(finding));
-    if (!fold || !title || !map_put(&ledger.by_site, site_key(finding), fold)) {
+    return finding->pid ? finding->pid : getpid();
+}
+
+static struct fold *add_fold(const struct finding *finding)
+{
+    size_t title_bytes = strlen(finding->title) + 1;
+    struct fold *fold = alloc_zeroed(sizeof *fold + title_bytes);
+    if (!fold || !map_put(&ledger.by_key, key_of(finding), fold)) {
         free(fold);
-        free(title);
         return NULL;
     }
-    *fold = (struct fold){.next_at_site = sibling,
-                          .kind = finding->kind,
-                          .severity = finding->severity,
-                          .title = title,
-                          .place = place_of(finding),
-                          .pid = pid,
-                          .reports = 1};
+    *fold = (struct fold){.kind = finding->kind, .pid = process_of(finding), .reports = 1};
+    memcpy(fold->title, finding->title, title_bytes);
     fold->count = fold->saved_count = MAX(finding->count, 1);
     list_insert(&ledger.folds, &fold->link);
     return fold;
@@ -135,16 +122,18 @@ static void write_text(const struct text *text, pid_t pid)
         file_write_fd(STDERR_FILENO, text->bytes, text->length);
 }
 
-void finding_write_text(const struct text *text)
+void finding_print(const char *format, ...)
 {
     CANCEL_DEFER_IN_SCOPE();
-    write_text(text, getpid());
+    OWNED struct text text = {0};
+    TEXT_PRINT_ARGUMENTS(&text, format);
+    write_text(&text, getpid());
 }
 
 static void write_new(const struct finding *finding, struct text *text, const struct text *json)
 {
-    pid_t pid = finding->pid ? finding->pid : getpid();
-    struct fold *fold = add_fold(finding, pid);
+    pid_t pid = process_of(finding);
+    struct fold *fold = add_fold(finding);
     if (++ledger.count == MOST_FINDINGS)
         text_printf(text, "belay: note: that makes %d findings; no new ones will be written\n",
                     MOST_FINDINGS);
@@ -152,9 +141,8 @@ static void write_new(const struct finding *finding, struct text *text, const st
     off_t end;
     if (json->length && output_append(settings_get()->json_path, pid, json, &end) && fold)
         fold->count_offset = end - (off_t)strlen("}\n") - RENDER_COUNT_WIDTH;
-    struct session *session = session_get();
-    if (session)
-        session->findings[finding->severity][finding->kind]++;
+    if (session_get())
+        session_get()->findings[finding->severity][finding->kind]++;
 }
 
 /* The rules are asked once for each distinct finding, since they may need its symbols. */
@@ -170,11 +158,9 @@ static bool suppress(const struct finding *finding)
         return is_suppressed;
     pthread_mutex_lock(&lock);
     if (!find_fold(finding)) {
-        struct session *session = session_get();
-        if (session)
-            session->suppressed[finding->kind]++;
-        if (++ledger.suppressed <= MOST_FINDINGS &&
-            (fold = add_fold(finding, finding->pid ? finding->pid : getpid())))
+        if (session_get())
+            session_get()->suppressed[finding->kind]++;
+        if (++ledger.suppressed <= MOST_FINDINGS && (fold = add_fold(finding)))
             fold->is_suppressed = true;
     }
     pthread_mutex_unlock(&lock);
@@ -234,7 +220,7 @@ static void total_repeats(void)
         text_printf(&text, "belay: note: %zu finding%s suppressed\n", ledger.suppressed,
                     text_plural(ledger.suppressed));
     pthread_mutex_unlock(&lock);
-    finding_write_text(&text);
+    finding_print("%s", text_string(&text));
 }
 
 static void close_ledger(int status, void *unused)
@@ -272,11 +258,7 @@ static void unlock_ledger(void)
 /* A child neither totals nor rewrites what its parent found. */
 static void start_childs_ledger(void)
 {
-    LIST_FOR_EACH(fold, &ledger.folds, struct fold, link) {
-        free(fold->title);
-        free(fold);
-    }
-    map_free(&ledger.by_site);
+    map_free_with_values(&ledger.by_key);
     ledger = (struct ledger){.folds = LIST_EMPTY(ledger.folds)};
     unlock_ledger();
 }

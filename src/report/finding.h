@@ -55,8 +55,8 @@ struct finding {
  * --on-fault=abort an error does not return. Any thread may call it. */
 void finding_report(const struct finding *finding);
 
-/* Writes `text` where text findings go. */
-void finding_write_text(const struct text *text);
+/* Writes where text findings go. */
+void finding_print(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Names the one function that may still report at exit. It runs after the application's own exit
  * handlers and the destructors of all libraries. */

@@ -94,8 +94,7 @@ static struct module_identity identify(uintptr_t address, const char *path)
     if (!memmem(identity.head, sizeof identity.head, build_id_note, sizeof build_id_note) &&
         !stat(path, &status)) {
         identity.inode = status.st_ino;
-        identity.modified_ns =
-            (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+        identity.modified = status.st_mtim;
     }
     return identity;
 }
@@ -139,14 +138,10 @@ struct module *module_at(uintptr_t address)
         module = module->next;
     if (module)
         return module;
-    if (!(module = alloc_zeroed(sizeof *module)) || !(module->path = alloc_string(path))) {
-        free(module);
+    if (!(module = alloc_zeroed(sizeof *module + strlen(path) + 1)))
         return NULL;
-    }
-    module->bias = bias;
-    module->identity = identity;
-    module->symbols = open_symbols(path, bias, &identity);
-    module->next = modules;
+    *module = (struct module){modules, bias, open_symbols(path, bias, &identity), identity};
+    memcpy(module->path, path, strlen(path) + 1);
     return modules = module;
 }
 

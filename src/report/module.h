@@ -4,6 +4,7 @@
 
 #include <elfutils/libdwfl.h>
 #include <stdint.h>
+#include <time.h>
 
 #include "report/lazy.h"
 
@@ -57,15 +58,16 @@ bool module_load_libdw(void);
 struct module_identity {
     char head[1024]; /* as loaded: the headers, and usually the build ID */
     /* Only for a file with no build ID. */
-    uint64_t inode, modified_ns;
+    uint64_t inode;
+    struct timespec modified;
 };
 
 struct module {
     struct module *next;
-    char *path;
     uintptr_t bias;       /* added to the file's addresses when it was loaded */
     Dwfl_Module *symbols; /* NULL if the file cannot be read, or is not the one that was loaded */
     struct module_identity identity; /* zeroed unless it is a library of this process */
+    char path[];
 };
 
 /* Says which file holds an address. The path is borrowed. */

@@ -13,8 +13,8 @@ const char *severity_name(enum severity severity);
 /* Whether text for `fd` may have colour: on a terminal, and never under NO_COLOR. */
 bool render_wants_colour(int fd);
 
-/* Appends "belay: error: " or the like. */
-void render_prefix(struct text *out, enum severity severity, bool has_colour);
+/* "belay: error: " or the like, for standard error. */
+const char *render_prefix(enum severity severity);
 
 /* Appends "LABEL at FRAME" and a line for each caller, all indented by `indent` columns. */
 void render_stack(struct text *out, int indent, const char *label, const struct callsite *site,

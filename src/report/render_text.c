@@ -10,12 +10,13 @@
 
 enum { SHOWN_FRAMES = 12, SHOWN_RELATED_FRAMES = 4, LONGEST_SOURCE_LINE = 200 };
 
+#define SEVERITY(name, colour) {name, {"belay: " name ": ", "belay: " colour name ":\033[0m "}}
 static const struct {
-    const char *name, *colour;
+    const char *name, *prefixes[2]; /* without colour, and with it */
 } severities[] = {
-    [SEVERITY_ERROR] = {"error", "\033[1;31m"},
-    [SEVERITY_WARNING] = {"warning", "\033[1;35m"},
-    [SEVERITY_NOTE] = {"note", "\033[1;36m"},
+    [SEVERITY_ERROR] = SEVERITY("error", "\033[1;31m"),
+    [SEVERITY_WARNING] = SEVERITY("warning", "\033[1;35m"),
+    [SEVERITY_NOTE] = SEVERITY("note", "\033[1;36m"),
 };
 
 const char *severity_name(enum severity severity)
@@ -29,10 +30,9 @@ bool render_wants_colour(int fd)
     return !(no_colour && *no_colour) && !(terminal && !strcmp(terminal, "dumb")) && isatty(fd);
 }
 
-void render_prefix(struct text *out, enum severity severity, bool has_colour)
+const char *render_prefix(enum severity severity)
 {
-    text_printf(out, "belay: %s%s:%s ", has_colour ? severities[severity].colour : "",
-                severity_name(severity), has_colour ? "\033[0m" : "");
+    return severities[severity].prefixes[render_wants_colour(STDERR_FILENO)];
 }
 
 static void put_name(struct text *out, const char *name)
@@ -103,7 +103,7 @@ static void put_source(struct text *out, const struct kernel_place *place)
 void render_words(struct text *out, const struct finding *finding, const char *kind,
                   bool has_colour)
 {
-    render_prefix(out, finding->severity, has_colour);
+    text_puts(out, severities[finding->severity].prefixes[has_colour]);
     text_puts(out, has_colour ? "\033[1m" : "");
     put_name(out, finding->title);
     text_puts(out, has_colour ? "\033[0m [" : " [");

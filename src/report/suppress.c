@@ -188,14 +188,12 @@ static void read_setting(void)
 {
     OWNED struct text errors = {0};
     if (!suppressions_read(&in_force, settings_get()->suppress_path, "belay: warning: ", &errors))
-        finding_write_text(&errors);
+        finding_print("%s", text_string(&errors));
 }
 
 bool finding_is_suppressed(const struct finding *finding)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!settings_get()->suppress_path)
-        return false;
     pthread_once(&once, read_setting);
     struct stack stack;
     symbols_describe(finding->site, &stack);

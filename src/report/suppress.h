@@ -23,7 +23,7 @@ bool suppressions_read(struct suppressions *suppressions, const char *path, cons
                        struct text *errors);
 void suppressions_free(struct suppressions *suppressions);
 
-/* By the rules of --suppress, which are read at the first call. It may look up symbols. */
+/* Only under --suppress, whose rules are read at the first call. It may look up symbols. */
 bool finding_is_suppressed(const struct finding *finding);
 
 #endif

@@ -7,10 +7,7 @@ void problem_add(problem_list *problems, enum gravity gravity, const char *kind,
                  const char *format, ...)
 {
     struct text message = {0};
-    va_list args;
-    va_start(args, format);
-    text_vprintf(&message, format, args);
-    va_end(args);
+    TEXT_PRINT_ARGUMENTS(&message, format);
     ARRAY_PUSH(problems, (struct problem){kind, text_take(&message), fix, gravity == FATAL});
 }
 

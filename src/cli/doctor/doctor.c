@@ -32,11 +32,6 @@ static const struct setting options[] = {
     {"timeout", .type = SETTING_DURATION, offsetof(struct request, timeout_ns), "SECONDS"},
 };
 
-static void print_help(void)
-{
-    fputs(help, stdout);
-}
-
 static void die_of_exhaustion(void)
 {
     fputs("belay: error: out of memory\n", stderr);
@@ -64,8 +59,7 @@ int cli_doctor(char **words)
 {
     const uint64_t second_ns = 1000000000;
     alloc_on_failure(die_of_exhaustion);
-    const struct syntax syntax = {"doctor", print_help, options, COUNT(options),
-                                  .handle = option_store};
+    const struct syntax syntax = {"doctor", help, options, COUNT(options), .handle = option_store};
     struct request request = {.timeout_ns = DEFAULT_TIMEOUT_S * second_ns};
     char **operands = options_read(&syntax, words, &request);
     if (*operands)

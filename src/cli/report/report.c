@@ -38,11 +38,6 @@ static const struct setting options[] = {
      .maximum = 255},
 };
 
-static void print_help(void)
-{
-    fputs(help, stdout);
-}
-
 /* Patterns that overlap name a file twice, which must not double its counts. */
 static bool is_read_already(struct request *request, const char *path)
 {
@@ -98,8 +93,7 @@ int cli_report(char **words)
 {
     alloc_on_failure(cli_run_out_of_memory);
     json_set_alloc_funcs(alloc_zeroed, free);
-    const struct syntax syntax = {"report", print_help, options, COUNT(options),
-                                  .handle = option_store};
+    const struct syntax syntax = {"report", help, options, COUNT(options), .handle = option_store};
     struct request request = {0};
     char **paths = options_read(&syntax, words, &request);
     if (request.wants_sarif && request.wants_html)

@@ -9,21 +9,14 @@
 
 #define ROOT_ID "SRCROOT"
 
-static json_t *take_string(struct text *text)
-{
-    json_t *string = json_string(text_string(text));
-    text_free(text);
-    return string;
-}
-
 static json_t *uri_of(const char *path, const char *suffix)
 {
-    struct text uri = {0};
+    OWNED struct text uri = {0};
     text_puts(&uri, *path == '/' ? "file://" : "");
     for (const unsigned char *next = (const unsigned char *)path; *next; next++)
         text_printf(&uri, isalnum(*next) || strchr("/-._~", *next) ? "%c" : "%%%02X", *next);
     text_puts(&uri, suffix);
-    return take_string(&uri);
+    return json_string(text_string(&uri));
 }
 
 /* SARIF reads "[text](target)" as a link, even in a plain message, and "{0}" as a placeholder. */
@@ -36,7 +29,7 @@ static json_t *message_of(const char *words, const char *hint)
         text_append(&escaped, next, 1);
         text_append(&escaped, next, *next == '{' || *next == '}');
     }
-    return json_pack("{s:o}", "text", take_string(&escaped));
+    return json_pack("{s:s}", "text", text_string(&escaped));
 }
 
 /* Clang counts bytes, and the log declares code points. NULL without the line to count them in. */

@@ -262,8 +262,8 @@ void crash_describe_interruption(void)
             !(current->calls[0].order || current->commands[0].order))
             continue;
         OWNED struct text note = {0};
-        render_prefix(&note, SEVERITY_NOTE, render_wants_colour(STDERR_FILENO));
-        text_printf(&note, "interrupted while process %d was using the driver\n", current->pid);
+        text_printf(&note, "%sinterrupted while process %d was using the driver\n",
+                    render_prefix(SEVERITY_NOTE), current->pid);
         put_activity(&note);
         fputs(note.bytes, stderr);
     }

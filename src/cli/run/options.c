@@ -9,34 +9,39 @@
 
 enum { HELP_COLUMNS = 88 };
 
-static void print_kinds(void)
+static void put_kinds(struct text *out)
 {
-    int column = HELP_COLUMNS;
+    size_t line_start = 0;
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (column + (int)strlen(kind_name(kind)) >= HELP_COLUMNS)
-            column = printf("\n ");
-        column += printf(" %s%s", kind_name(kind), KINDS_COSTLY & KIND_BIT(kind) ? "*" : "");
+        if (!kind || out->length - line_start + strlen(kind_name(kind)) >= HELP_COLUMNS) {
+            line_start = out->length;
+            text_puts(out, "\n ");
+        }
+        text_printf(out, " %s%s", kind_name(kind), KINDS_COSTLY & KIND_BIT(kind) ? "*" : "");
     }
 }
 
-static void print_help(void)
+static void put_help(struct text *out)
 {
-    puts("Usage: belay run [OPTIONS] [--] PROGRAM [ARG...]\n"
-         "Run a program, and report its OpenCL mistakes with their source lines.\n\nOptions:");
+    text_puts(
+        out,
+        "Usage: belay run [OPTIONS] [--] PROGRAM [ARG...]\n"
+        "Run a program, and report its OpenCL mistakes with their source lines.\n\nOptions:\n");
     for (const struct setting *row = settings_table; row < settings_table + settings_count; row++) {
         bool has_value = row->type != SETTING_FLAG || strcmp(row->default_text, "no") != 0;
-        printf("  --%s%s%s", row->name, has_value ? "=" : "", has_value ? row->values : "");
+        text_printf(out, "  --%s%s%s", row->name, has_value ? "=" : "",
+                    has_value ? row->values : "");
         if (has_value && row->default_text)
-            printf("  (default: %s)", row->default_text);
-        printf("  [%s]\n      %s\n", row->variable, row->help);
+            text_printf(out, "  (default: %s)", row->default_text);
+        text_printf(out, "  [%s]\n      %s\n", row->variable, row->help);
     }
-    printf("\nKinds of check (* is costly, and off by default):");
-    print_kinds();
-    puts("\n\nExamples:\n"
-         "  belay run ./app\n"
-         "  belay run --checks=all,-leak --kernel-timeout=2s python3 train.py\n"
-         "  belay run --driver=system --sync ./app\n"
-         "  belay run --json=findings.%p.jsonl --error-exitcode=1 -- make test");
+    text_printf(out, "\nKinds of check (* is costly, and off by default):");
+    put_kinds(out);
+    text_puts(out, "\n\nExamples:\n"
+                   "  belay run ./app\n"
+                   "  belay run --checks=all,-leak --kernel-timeout=2s python3 train.py\n"
+                   "  belay run --driver=system --sync ./app\n"
+                   "  belay run --json=findings.%p.jsonl --error-exitcode=1 -- make test\n");
 }
 
 /* Checked and absolute values only, so that every process reads the same whatever its folder. */
@@ -56,7 +61,9 @@ static void export_value(const struct setting *row, const char *source, const ch
 
 char **options_export(char **words)
 {
-    const struct syntax syntax = {"run",          print_help,   settings_table,
+    OWNED struct text help = {0};
+    put_help(&help);
+    const struct syntax syntax = {"run",          help.bytes,   settings_table,
                                   settings_count, export_value, .ends_at_operand = true};
     char **program = options_read(&syntax, words, NULL);
     if (!*program)

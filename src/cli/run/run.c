@@ -67,20 +67,12 @@ static int prepare_output(const char *pattern)
 static int check_suppressions(const char *path)
 {
     struct suppressions suppressions = {0};
-    OWNED struct text prefix = {0}, errors = {0};
-    render_prefix(&prefix, SEVERITY_ERROR, render_wants_colour(STDERR_FILENO));
-    bool is_good = !path || suppressions_read(&suppressions, path, text_string(&prefix), &errors);
+    OWNED struct text errors = {0};
+    bool is_good =
+        !path || suppressions_read(&suppressions, path, render_prefix(SEVERITY_ERROR), &errors);
     fputs(text_string(&errors), stderr);
     suppressions_free(&suppressions);
     return is_good ? 0 : EXIT_USAGE;
-}
-
-static void warn_of_idle_options(void)
-{
-    OWNED struct text prefix = {0}, warnings = {0};
-    render_prefix(&prefix, SEVERITY_WARNING, render_wants_colour(STDERR_FILENO));
-    settings_list_idle(settings_get(), text_string(&prefix), &warnings);
-    fputs(text_string(&warnings), stderr);
 }
 
 static unsigned sum_of(const atomic_uint counts[KIND_COUNT])
@@ -130,9 +122,8 @@ static void print_summary(const struct session *session, const char *program, in
         put_totals(&summary, session);
         text_puts(&summary, session->has_unreported_gaps ? "; not everything was checked" : "");
     } else {
-        render_prefix(&summary, SEVERITY_WARNING, render_wants_colour(STDERR_FILENO));
-        text_printf(&summary, "'%s' made no OpenCL call through Belay, so nothing was checked",
-                    program);
+        text_printf(&summary, "%s'%s' made no OpenCL call through Belay, so nothing was checked",
+                    render_prefix(SEVERITY_WARNING), program);
     }
     if (WIFSIGNALED(ending))
         text_printf(&summary, "; the program was ended by signal %d (%s)", WTERMSIG(ending),
@@ -140,7 +131,7 @@ static void print_summary(const struct session *session, const char *program, in
     text_puts(&summary, "\n");
     const char *log = settings_get()->log_path;
     if (session->has_calls && log && !is_per_process(log))
-        finding_write_text(&summary);
+        finding_print("%s", text_string(&summary));
     else
         fputs(summary.bytes, stderr);
 }
@@ -159,7 +150,7 @@ int cli_run(char **words)
         (status = prepare_output(settings->log_path)) ||
         (status = prepare_output(settings->timeline_path)))
         return status;
-    warn_of_idle_options();
+    settings_warn_of_idle(settings, render_prefix(SEVERITY_WARNING));
     words = settings->gdb ? gdb_wrap(program) : program;
     if (!words)
         return cli_fail(EXIT_SETUP_FAILED, "cannot make gdb's script: %s", strerror(errno));

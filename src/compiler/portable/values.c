@@ -13,12 +13,9 @@ void writer_refuse(struct writer *writer, const char *reason)
 
 void writer_line(struct writer *writer, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
     text_puts(&writer->body, "    ");
-    text_vprintf(&writer->body, format, args);
+    TEXT_PRINT_ARGUMENTS(&writer->body, format);
     text_puts(&writer->body, "\n");
-    va_end(args);
 }
 
 unsigned leaf_count(LLVMTypeRef type)

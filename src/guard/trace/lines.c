@@ -24,11 +24,7 @@ static struct folder {
 
 static void write_line(const char *words, uint64_t duration_ns)
 {
-    OWNED struct text text = {0};
-    text_printf(&text, "belay: trace: %s [", words);
-    words_put_duration(&text, duration_ns);
-    text_puts(&text, "]\n");
-    finding_write_text(&text);
+    finding_print("belay: trace: %s [%s]\n", words, words_of_duration(duration_ns).text);
 }
 
 static void write_call(struct line line)

@@ -73,11 +73,8 @@ static void put_row(struct text *out, const struct row *row)
     uint64_t permille = (uint64_t)(1e3 * (double)row->total_ns / (double)MAX(profile.total_ns, 1));
     text_printf(out, "  %3" PRIu64 ".%" PRIu64 "%% %8" PRIu64, permille / 10, permille % 10,
                 row->count);
-    for (size_t i = 0; i < COUNT(durations_ns); i++) {
-        OWNED struct text cell = {0};
-        words_put_duration(&cell, durations_ns[i]);
-        text_printf(out, " %10s", text_string(&cell));
-    }
+    for (size_t i = 0; i < COUNT(durations_ns); i++)
+        text_printf(out, " %10s", words_of_duration(durations_ns[i]).text);
     if (row->size_bytes)
         text_printf(out, " %13" PRIu64 "  %s\n", row->size_bytes, row->name);
     else
@@ -92,12 +89,10 @@ void profile_write(void)
     text_puts(&out, "belay: profile of ");
     text_escape(&out, ESCAPE_QUOTED, program_invocation_short_name,
                 strlen(program_invocation_short_name));
-    text_printf(&out, " (process %d): ", getpid());
-    words_put_duration(&out, profile.total_ns);
-    text_puts(&out, " in commands, ");
-    words_put_duration(&out, profile.build_ns);
-    text_printf(&out, " in %" PRIu64 " build%s\n", profile.build_count,
-                text_plural(profile.build_count));
+    text_printf(&out, " (process %d): %s in commands, ", getpid(),
+                words_of_duration(profile.total_ns).text);
+    text_printf(&out, "%s in %" PRIu64 " build%s\n", words_of_duration(profile.build_ns).text,
+                profile.build_count, text_plural(profile.build_count));
     if (profile.rows.count) {
         qsort(profile.rows.items, profile.rows.count, sizeof *profile.rows.items, compare_totals);
         text_printf(&out, "  %6s %8s %10s %10s %10s %13s  command\n", "share", "count", "total",
@@ -108,7 +103,7 @@ void profile_write(void)
     if (profile.untimed_count)
         text_printf(&out, "  and %" PRIu64 " that failed, did not finish or had no times\n",
                     profile.untimed_count);
-    finding_write_text(&out);
+    finding_print("%s", text_string(&out));
 }
 
 void profile_forget(void)

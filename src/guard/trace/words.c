@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "guard/objects/kernel.h"
@@ -24,19 +25,19 @@ static const struct {
     [OBJECT_EVENT] = {"cl_event", "event"},
 };
 
-void words_put_duration(struct text *out, uint64_t duration_ns)
+struct duration_words words_of_duration(uint64_t duration_ns)
 {
     static const char *const units[] = {"us", "ms", "s"};
-    if (duration_ns < 1000) {
-        text_printf(out, "%" PRIu64 " ns", duration_ns);
-        return;
-    }
+    struct duration_words words;
     size_t unit = 0;
     for (; duration_ns >= 1000000 && unit + 1 < COUNT(units); unit++)
         duration_ns /= 1000;
-    /* Not %f: the application's locale may want a decimal comma. */
-    text_printf(out, "%" PRIu64 ".%02" PRIu64 " %s", duration_ns / 1000, duration_ns % 1000 / 10,
-                units[unit]);
+    if (duration_ns < 1000)
+        snprintf(words.text, sizeof words.text, "%" PRIu64 " ns", duration_ns);
+    else /* Not %f: the application's locale may want a decimal comma. */
+        snprintf(words.text, sizeof words.text, "%" PRIu64 ".%02" PRIu64 " %s", duration_ns / 1000,
+                 duration_ns % 1000 / 10, units[unit]);
+    return words;
 }
 
 void words_put_object(struct text *out, struct record *object)

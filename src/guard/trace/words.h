@@ -11,6 +11,9 @@ void words_put_result(struct text *out, const struct call *call);
 /* "queue1" or "kernel2:blur". Objects of each type are numbered in the order of first mention. */
 void words_put_object(struct text *out, struct record *object);
 /* "850 ns", "12.5 us" and so on. */
-void words_put_duration(struct text *out, uint64_t duration_ns);
+struct duration_words {
+    char text[32];
+};
+struct duration_words words_of_duration(uint64_t duration_ns);
 
 #endif
