@@ -19,11 +19,6 @@ QUERY(get_local_size, QUERY_LOCAL_SIZE, 1)
 QUERY(get_enqueued_local_size, QUERY_ENQUEUED_LOCAL_SIZE, 1)
 QUERY(get_num_groups, QUERY_GROUP_COUNT, 1)
 
-BUILTIN uint get_work_dim(void)
-{
-    return (uint)__belay_query(QUERY_WORK_DIM, 0);
-}
-
 BUILTIN size_t get_global_linear_id(void)
 {
     size_t x = get_global_id(0) - get_global_offset(0);
@@ -42,35 +37,18 @@ INLINE uint count_sub_groups(size_t item_count)
     return ((uint)item_count + lane_count() - 1) / lane_count();
 }
 
-BUILTIN uint get_sub_group_size(void)
-{
-    return sub_group_item_count();
-}
-
-BUILTIN uint get_max_sub_group_size(void)
-{
-    return widest_sub_group();
-}
-
-BUILTIN uint get_num_sub_groups(void)
-{
-    return count_sub_groups(group_item_count());
-}
-
-BUILTIN uint get_enqueued_num_sub_groups(void)
-{
-    return count_sub_groups(enqueued_item_count());
-}
-
-BUILTIN uint get_sub_group_id(void)
-{
-    return own_sub_group();
-}
-
-BUILTIN uint get_sub_group_local_id(void)
-{
-    return own_lane();
-}
+#define ANSWER(name, value)                                                                        \
+    BUILTIN uint name(void)                                                                        \
+    {                                                                                              \
+        return value;                                                                              \
+    }
+ANSWER(get_work_dim, (uint)__belay_query(QUERY_WORK_DIM, 0))
+ANSWER(get_sub_group_size, sub_group_item_count())
+ANSWER(get_max_sub_group_size, widest_sub_group())
+ANSWER(get_num_sub_groups, count_sub_groups(group_item_count()))
+ANSWER(get_enqueued_num_sub_groups, count_sub_groups(enqueued_item_count()))
+ANSWER(get_sub_group_id, own_sub_group())
+ANSWER(get_sub_group_local_id, own_lane())
 
 /* A work-group runs on one thread, so only wider scopes need the processor to keep order. */
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,

@@ -26,7 +26,7 @@ void write_place_in_launch(struct writer *writer)
                 "if (group1 >= groups1) { group2 += group1 / groups1; group1 %%= groups1; }");
 }
 
-const char *writer_query(const struct writer *writer, enum query what, unsigned dim)
+static const char *spell_query(const struct writer *writer, enum query what, unsigned dim)
 {
     static const struct {
         const char *function;
@@ -97,7 +97,7 @@ static bool write_operation(struct writer *writer, LLVMValueRef call)
     else if (op == OP_QUERY && op_constant(call, 0) <= QUERY_WORK_DIM)
         leaf_assign(
             writer, call, 0,
-            writer_query(writer, (enum query)op_constant(call, 0), (unsigned)op_constant(call, 1)));
+            spell_query(writer, (enum query)op_constant(call, 0), (unsigned)op_constant(call, 1)));
     else if (op == OP_BARRIER)
         writer_line(writer, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
     else if (macros[op])

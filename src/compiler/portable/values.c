@@ -87,7 +87,7 @@ const char *leaf_type_name(struct writer *writer, LLVMTypeRef leaf)
     }
 }
 
-const char *leaf_declare(struct writer *writer, LLVMTypeRef leaf)
+static const char *leaf_declare(struct writer *writer, LLVMTypeRef leaf)
 {
     const char *name = text_format("v%u", writer->variable_count++);
     text_printf(&writer->variables, "    %s %s;\n", leaf_type_name(writer, leaf), name);

@@ -42,7 +42,6 @@ unsigned leaf_count(LLVMTypeRef type);
 LLVMTypeRef leaf_type(LLVMTypeRef type, unsigned index);
 unsigned leaf_bits(const struct writer *writer, LLVMTypeRef leaf);
 const char *leaf_type_name(struct writer *writer, LLVMTypeRef leaf);
-const char *leaf_declare(struct writer *writer, LLVMTypeRef leaf); /* a new variable */
 
 /* The expression for one leaf of a constant, or of an instruction that has been written. */
 const char *leaf_of(struct writer *writer, LLVMValueRef value, unsigned index);
@@ -66,8 +65,7 @@ bool write_shuffle(struct writer *writer, LLVMValueRef inst);
 
 /* calls.c */
 void write_call(struct writer *writer, LLVMValueRef call);
-const char *writer_query(const struct writer *writer, enum query what, unsigned dim);
-/* Declares what writer_query() needs in a piece of a launch. */
+/* Declares what the work-item functions need in a piece of a launch. */
 void write_place_in_launch(struct writer *writer);
 const char *writer_linear_id(const struct writer *writer); /* see struct portable_place */
 

@@ -100,7 +100,8 @@ def read_calls() -> list[Call]:
         if group := re.fullmatch(r"([A-Z_]+) = (.*)", line):
             groups[group[1]] = read_parameters(group[2], groups)
         elif model := re.fullmatch(r" +like (\w+)", line):
-            calls[-1].rules = {call.name: call for call in calls}[model[1]].rules
+            earlier = {call.name: call for call in calls}[model[1]]
+            calls[-1].rules, calls[-1].absent = earlier.rules, earlier.absent
         elif model := re.fullmatch(r" +means (\w+)", line):
             meanings.append((calls[-1], model[1]))
         elif absent := re.fullmatch(r' +absent (CL_\w+ ".*")', line):

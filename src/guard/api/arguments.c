@@ -142,7 +142,7 @@ void arguments_check(struct call *call, struct guarded_kernel *kernel, unsigned 
         object =
             record_check(call, "*arg_value",
                          is_passable(object) && !object->is_dead ? object->type : type, handle);
-    call->argument = object ? record_hold(object) : NULL;
+    call->argument = record_hold(object);
     /* Even a handle that is neither known nor checked replaces the argument before it. */
     call->is_untracked = false;
 }
@@ -210,7 +210,7 @@ static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsig
 
 void arguments_note_launch(struct call *call, struct guarded_kernel *kernel)
 {
-    call->command->kernel = (struct guarded_kernel *)record_hold(&kernel->object);
+    call->command->kernel = record_hold(&kernel->object);
     unchecked_note_launch(call);
     if (guard.may_miss_arguments)
         return;

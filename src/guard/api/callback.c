@@ -29,7 +29,7 @@ static struct callback *wrap(struct call *call, any_function function, void **da
         return NULL;
     *callback = (struct callback){.function = function,
                                   .data = *data,
-                                  .subject = subject ? record_hold(subject) : NULL,
+                                  .subject = record_hold(subject),
                                   .command = command ? command_hold(command) : NULL};
     list_insert(&awaited, &callback->link);
     *data = callback;

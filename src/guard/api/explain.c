@@ -15,14 +15,9 @@
 
 enum { SHOWN_LOG_LINES = 8, LONGEST_LOG_LINE = 300 };
 
-static const struct guarded_kernel *kernel_of(const struct call *call)
-{
-    return call_object(call, PARAM_kernel);
-}
-
 static void explain_unset_args(struct call *call, struct text *why)
 {
-    const struct guarded_kernel *kernel = kernel_of(call);
+    const struct guarded_kernel *kernel = call_object(call, PARAM_kernel);
     char name[LONGEST_ARG_NAME];
     for (unsigned i = 0; kernel && i < kernel->arg_count; i++)
         if (!kernel->args[i].is_set) {
@@ -35,7 +30,7 @@ static void explain_unset_args(struct call *call, struct text *why)
 
 static void explain_arg_index(struct call *call, struct text *why)
 {
-    const struct guarded_kernel *kernel = kernel_of(call);
+    const struct guarded_kernel *kernel = call_object(call, PARAM_kernel);
     if (kernel && kernel->name)
         text_printf(why, "there is no argument %zu: kernel '%s' has %u, numbered from 0",
                     call_value(call, PARAM_arg_index), kernel->name, kernel->arg_count);
@@ -43,7 +38,7 @@ static void explain_arg_index(struct call *call, struct text *why)
 
 static void explain_arg_value(struct call *call, struct text *why)
 {
-    const struct guarded_kernel *kernel = kernel_of(call);
+    const struct guarded_kernel *kernel = call_object(call, PARAM_kernel);
     size_t index = call_value(call, PARAM_arg_index), given = call_value(call, PARAM_arg_size);
     const struct kernel_info *info =
         call_is(call, API_clSetKernelArg) && kernel && index < kernel->arg_count
@@ -67,14 +62,13 @@ static void explain_local_size(struct call *call, struct text *why)
     const size_t *local = (const size_t *)call_value(call, PARAM_local_work_size);
     size_t dimensions = call_value(call, PARAM_work_dim), total = 1, limit = SIZE_MAX,
            required[3] = {0};
-    if (!global || dimensions > 3 || !kernel_of(call))
+    cl_kernel kernel = (cl_kernel)call_value(call, PARAM_kernel);
+    if (!global || dimensions > 3 || !kernel)
         return;
     const cl_icd_dispatch *driver = call->route->driver;
-    cl_kernel kernel = kernel_of(call)->object.handle;
-    cl_device_id device = NULL;
     WITHOUT_LOCK(call) {
-        driver->clGetCommandQueueInfo((cl_command_queue)call->values[0], CL_QUEUE_DEVICE,
-                                      sizeof device, (void *)&device, NULL);
+        cl_device_id device = QUERY(cl_device_id, NULL, driver->clGetCommandQueueInfo,
+                                    (cl_command_queue)call->values[0], CL_QUEUE_DEVICE);
         driver->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit,
                                          &limit, NULL);
         driver->clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
@@ -157,10 +151,9 @@ static void explain_build(struct call *call, struct text *why)
     const struct record *program = call->created ? call->created : call_object(call, PARAM_program);
     if (!program)
         return;
-    OWNED cl_device_id *devices = NULL;
     WITHOUT_LOCK(call) {
-        devices = (cl_device_id *)QUERY_STRING(driver->clGetProgramInfo, program->handle,
-                                               CL_PROGRAM_DEVICES);
+        OWNED cl_device_id *devices = (cl_device_id *)QUERY_STRING(
+            driver->clGetProgramInfo, program->handle, CL_PROGRAM_DEVICES);
         for (size_t i = 0; devices && devices[i] && !why->length; i++) {
             OWNED char *log = QUERY_STRING(driver->clGetProgramBuildInfo, program->handle,
                                            devices[i], CL_PROGRAM_BUILD_LOG);

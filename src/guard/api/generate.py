@@ -17,9 +17,9 @@ def with_records(call: Call, text: str) -> str:
 
     def record(found: re.Match[str]) -> str:
         if found[1] == "result":
-            return f"(struct {HANDLES[call.result][1]} *)call->created"
+            return f"((struct {HANDLES[call.result][1]} *)call->created)"
         index = call.names.index(found[1])
-        return f"(struct {HANDLES[call.parameters[index].type][1]} *)call->objects[{index}]"
+        return f"((struct {HANDLES[call.parameters[index].type][1]} *)call->objects[{index}])"
 
     return re.sub(r"\$(\w+)", record, text)
 

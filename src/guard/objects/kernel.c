@@ -91,8 +91,7 @@ void kernel_describe_clone(struct call *call, struct guarded_kernel *kernel,
         *arg = original->args[i];
         arg->value = (struct kept_value){0};
         keep_value(call, &arg->value, value->size_bytes, value->bytes);
-        if (arg->object)
-            record_hold(arg->object);
+        record_hold(arg->object);
         if (arg->svm)
             arg->svm->holds++;
     }

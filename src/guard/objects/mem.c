@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "guard/objects/query.h"
+
 static const cl_mem_flags device_access = CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY;
 
 void mem_describe(struct guarded_mem *mem, cl_mem_flags flags, size_t size_bytes)
@@ -30,20 +32,16 @@ void mem_describe_shared(struct call *call, struct guarded_mem *mem, cl_mem_flag
     size_t size_bytes = 0;
     bool is_image = false;
     WITHOUT_LOCK(call) {
-        driver->clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size_bytes, &size_bytes, NULL);
-        driver->clGetMemObjectInfo(handle, CL_MEM_TYPE, sizeof shape.image_type, &shape.image_type,
-                                   NULL);
+        size_bytes = QUERY(size_t, 0, driver->clGetMemObjectInfo, handle, CL_MEM_SIZE);
+        shape.image_type = QUERY(cl_uint, 0, driver->clGetMemObjectInfo, handle, CL_MEM_TYPE);
         is_image = shape.image_type != CL_MEM_OBJECT_BUFFER &&
                    !driver->clGetImageInfo(handle, CL_IMAGE_FORMAT, sizeof format, &format, NULL);
         if (is_image) {
-            driver->clGetImageInfo(handle, CL_IMAGE_WIDTH, sizeof(size_t), &shape.image_width,
-                                   NULL);
-            driver->clGetImageInfo(handle, CL_IMAGE_HEIGHT, sizeof(size_t), &shape.image_height,
-                                   NULL);
-            driver->clGetImageInfo(handle, CL_IMAGE_DEPTH, sizeof(size_t), &shape.image_depth,
-                                   NULL);
-            driver->clGetImageInfo(handle, CL_IMAGE_ARRAY_SIZE, sizeof(size_t),
-                                   &shape.image_array_size, NULL);
+            shape.image_width = QUERY(size_t, 0, driver->clGetImageInfo, handle, CL_IMAGE_WIDTH);
+            shape.image_height = QUERY(size_t, 0, driver->clGetImageInfo, handle, CL_IMAGE_HEIGHT);
+            shape.image_depth = QUERY(size_t, 0, driver->clGetImageInfo, handle, CL_IMAGE_DEPTH);
+            shape.image_array_size =
+                QUERY(size_t, 0, driver->clGetImageInfo, handle, CL_IMAGE_ARRAY_SIZE);
         }
     }
     if (is_image)

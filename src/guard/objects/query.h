@@ -20,6 +20,14 @@
         answer_;                                                                                   \
     })
 
+/* The same for an answer of a fixed type, which is `fallback` if the driver does not give it. */
+#define QUERY(type, fallback, function, ...)                                                       \
+    __extension__({                                                                                \
+        type answer_ = (fallback);                                                                 \
+        (function)(__VA_ARGS__, sizeof(type), (void *)&answer_, NULL);                             \
+        answer_;                                                                                   \
+    })
+
 void query_note_objects(struct call *call, enum object_type type, const void *handles,
                         size_t count);
 void query_note_info(struct call *call, cl_uint name, const void *value, size_t size_bytes);

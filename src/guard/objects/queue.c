@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "guard/objects/query.h"
+
 void queue_add_profiling(struct call *call, cl_command_queue_properties *flags)
 {
     bool is_needed = guard_times_commands() || (call->route->is_vendor && guard_times_kernels());
@@ -44,9 +46,8 @@ void queue_describe(struct call *call, struct guarded_queue *queue)
     cl_command_queue_properties flags = 0;
     cl_device_id device = NULL;
     WITHOUT_LOCK(call) {
-        driver->clGetCommandQueueInfo(handle, CL_QUEUE_PROPERTIES, sizeof flags, &flags, NULL);
-        driver->clGetCommandQueueInfo(handle, CL_QUEUE_DEVICE, sizeof(cl_device_id),
-                                      (void *)&device, NULL);
+        flags = QUERY(cl_bitfield, 0, driver->clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES);
+        device = QUERY(cl_device_id, NULL, driver->clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE);
     }
     queue->device = device;
     queue->is_out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;

@@ -74,7 +74,7 @@ static struct record *add_record(enum object_type type, void *handle, struct rec
     }
     explicit_bzero(object, types[type].record_bytes);
     *object = (struct record){.handle = handle, .type = type, .holds = 1};
-    object->parent = parent ? record_hold(parent) : NULL;
+    object->parent = record_hold(parent);
     object->context = type == OBJECT_CONTEXT ? object : parent ? parent->context : NULL;
     if (type == OBJECT_QUEUE) {
         list_init(&((struct guarded_queue *)object)->commands);
@@ -370,9 +370,8 @@ struct record *record_check(struct call *call, const char *name, enum object_typ
 
 void record_check_parameter(struct call *call, unsigned index, enum object_type type)
 {
-    struct record *object =
-        record_check(call, call->api->parameters[index].name, type, (void *)call->values[index]);
-    call->objects[index] = object ? record_hold(object) : NULL;
+    const char *name = call->api->parameters[index].name;
+    call->objects[index] = record_hold(record_check(call, name, type, (void *)call->values[index]));
 }
 
 void record_check_list(struct call *call, const char *name, enum object_type type, size_t count,

@@ -44,9 +44,11 @@ const char *record_noun(enum object_type type);
 const struct map *record_map(void);
 struct record *record_find(const void *handle);
 
-static inline struct record *record_hold(struct record *object)
+/* Returns the record, which may be NULL. */
+static inline void *record_hold(struct record *object)
 {
-    object->holds++;
+    if (object)
+        object->holds++;
     return object;
 }
 

@@ -25,7 +25,7 @@ struct guarded_svm *svm_find(uintptr_t address)
 
 struct guarded_svm *svm_hold_at(uintptr_t address)
 {
-    struct guarded_svm *block = find_live(address, 1);
+    struct guarded_svm *block = svm_find(address);
     if (block)
         block->holds++;
     return block;

@@ -37,7 +37,7 @@ void access_note_use(struct call *call, struct guarded_mem *mem)
         }
         *use = (struct use){.next_of_command = call->command->uses,
                             .command = call->command,
-                            .mem = (struct guarded_mem *)record_hold(object)};
+                            .mem = record_hold(object)};
         list_insert(&use->mem->uses, &use->of_mem);
         use->mem->use_count++;
         call->command->uses = use;

@@ -38,7 +38,7 @@ void backlog_retire_if(bool (*is_over)(const struct guarded_command *command, co
         LIST_FOR_EACH(command, lists[i], struct guarded_command, in_state)
             if (is_over(command, subject))
                 walk_add(&walk, command);
-    command_retire_all(&walk);
+    command_retire_all(&walk, false);
 }
 
 static void forget_surplus(void)
@@ -46,7 +46,7 @@ static void forget_surplus(void)
     while (command_count > KEPT_COMMANDS && !list_is_empty(&finished)) {
         struct walk walk = walk_begin();
         walk_add(&walk, LIST_ITEM(finished.next, struct guarded_command, in_state));
-        command_retire_all(&walk);
+        command_retire_all(&walk, false);
     }
 }
 
@@ -83,8 +83,7 @@ static void add_marker(struct call *call, struct guarded_queue *queue)
     queue->marked_through =
         LIST_ITEM(queue->commands.previous, struct guarded_command, in_queue)->number;
     queue->unmarked_count = 0;
-    *marker =
-        (struct marker){(struct guarded_queue *)record_hold(&queue->object), queue->marked_through};
+    *marker = (struct marker){record_hold(&queue->object), queue->marked_through};
     const cl_icd_dispatch *driver = call->route->driver;
     cl_event event = NULL;
     bool is_awaited = false;

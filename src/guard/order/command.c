@@ -64,11 +64,10 @@ static struct guarded_command *create_command(const struct call *call, struct gu
     struct guarded_command *command = alloc_resize(NULL, 1, sizeof *command);
     if (!command)
         return NULL;
-    *command = (struct guarded_command){
-        .holds = 1,
-        .api = call->api,
-        .queue = queue ? (struct guarded_queue *)record_hold(&queue->object) : NULL,
-        .horizon = latest_number};
+    *command = (struct guarded_command){.holds = 1,
+                                        .api = call->api,
+                                        .queue = queue ? record_hold(&queue->object) : NULL,
+                                        .horizon = latest_number};
     return command;
 }
 
@@ -140,8 +139,7 @@ void command_make_barrier(struct call *call)
 
 static struct guarded_command *oldest_gated(const struct guarded_queue *queue)
 {
-    return list_item_after(&queue->gated, &queue->gated,
-                           offsetof(struct guarded_command, in_state));
+    return LIST_FIRST(&queue->gated, struct guarded_command, in_state);
 }
 
 struct guarded_command *command_find_gate(const struct guarded_command *command)
@@ -245,7 +243,7 @@ static void let_candidates_run(void)
     ARRAY_FREE(&candidates);
 }
 
-static void retire_with_ancestors(struct walk *walk, bool has_finished)
+void command_retire_all(struct walk *walk, bool has_finished)
 {
     for (const struct guarded_command *step = walk->first; step; step = step->next_to_visit)
         walk_add_awaited(walk, step);
@@ -256,22 +254,19 @@ static void retire_with_ancestors(struct walk *walk, bool has_finished)
     let_candidates_run();
 }
 
-void command_retire_all(struct walk *walk)
-{
-    retire_with_ancestors(walk, false);
-}
-
 void command_observe_start(struct guarded_command *command)
 {
     if (command->is_retired || command->is_user_event)
         return;
     struct walk walk = walk_begin();
     walk_add_awaited(&walk, command);
-    retire_with_ancestors(&walk, true);
+    command_retire_all(&walk, true);
 }
 
 void command_observe(struct guarded_command *command)
 {
+    if (!command)
+        return;
     command_observe_start(command);
     if (!command->is_retired && !command->is_user_event)
         retire(command, true);
@@ -294,7 +289,7 @@ void command_observe_users(struct record *object)
     LIST_FOR_EACH(use, &((struct guarded_mem *)object)->uses, struct use, of_mem)
         if (use->command->number)
             walk_add(&walk, use->command);
-    command_retire_all(&walk);
+    command_retire_all(&walk, false);
 }
 
 static bool uses_svm(const struct guarded_command *command, const void *block)
@@ -388,7 +383,7 @@ void command_create_user_event(struct call *call, struct guarded_event *event)
     guard.unset_user_events++;
 }
 
-static void settle_user_event(struct guarded_command *user, cl_int status)
+void command_set_user_event(struct guarded_command *user, cl_int status)
 {
     if (!user || !user->is_user_event || user->is_retired || status > CL_COMPLETE)
         return;
@@ -400,13 +395,8 @@ static void settle_user_event(struct guarded_command *user, cl_int status)
     guard_wake();
 }
 
-void command_set_user_event(struct guarded_event *event, cl_int status)
-{
-    settle_user_event(event->command, status);
-}
-
 void command_drop_of_event(struct guarded_command *command)
 {
-    settle_user_event(command, CL_INVALID_EVENT);
+    command_set_user_event(command, CL_INVALID_EVENT);
     command_drop(command);
 }

@@ -27,16 +27,16 @@ void command_admit(struct call *call);
 void command_submit(struct call *call);
 
 void command_create_user_event(struct call *call, struct guarded_event *event);
-/* Before the driver, which may run the commands and their callbacks within the call. */
 /* For an event whose record ends. Nothing can set it any more, so if it is an unset user event the
  * commands behind it, which hold it in turn, are given up. */
 void command_drop_of_event(struct guarded_command *command);
-void command_set_user_event(struct guarded_event *event, cl_int status);
+/* Before the driver, which may run the commands and their callbacks within the call. */
+void command_set_user_event(struct guarded_command *user, cl_int status);
 
 /* The gated command or user event that `command` waits for directly, or NULL. */
 struct guarded_command *command_find_gate(const struct guarded_command *command);
 
-/* The host now knows that `command`, and so all that it waits for, has finished. */
+/* The host now knows that `command`, and so all that it waits for, has finished. Accepts NULL. */
 void command_observe(struct guarded_command *command);
 /* Likewise that it has started. */
 void command_observe_start(struct guarded_command *command);
@@ -44,9 +44,10 @@ void command_observe_start(struct guarded_command *command);
 void command_observe_users(struct record *object);
 /* Likewise for those that use the SVM allocation at `pointer`. */
 void command_observe_svm_users(const void *pointer);
-/* Retires the commands of a walk, and all that they wait for, as having finished at some time. */
+/* Retires the commands of a walk, and all that they wait for. With `has_finished`, the host has
+ * just learnt that they are over; otherwise they ended at some time. */
 struct walk;
-void command_retire_all(struct walk *walk);
+void command_retire_all(struct walk *walk, bool has_finished);
 /* The program can now learn of progress in ways that the guard does not see. */
 void command_lose_sight(void);
 

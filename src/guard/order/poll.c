@@ -58,9 +58,3 @@ void poll_note_status(struct call *call, struct guarded_event *event, cl_event_i
     if (status <= CL_COMPLETE)
         command_observe(command);
 }
-
-void poll_note_profile(struct guarded_event *event)
-{
-    if (event->command)
-        command_observe(event->command);
-}

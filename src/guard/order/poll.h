@@ -6,7 +6,5 @@
 
 void poll_note_status(struct call *call, struct guarded_event *event, cl_event_info name,
                       void *value);
-/* Profiling information is there only once a command has finished. */
-void poll_note_profile(struct guarded_event *event);
 
 #endif

@@ -88,6 +88,9 @@ def own_work(call: Call) -> str:
         return "refuse_absent({}, {})".format(*call.absent.split(" ", 1))
     if verb := re.match("cl(Retain|Release)", call.name):
         return f"object_{verb[1].lower()}(&held_{call.names[0]}->object)"
+    if call.name.endswith("DestructorCallback"):
+        callback = "(destructor_callback)pfn_notify"
+        return f"object_add_destructor(&held_{call.names[0]}->object, {callback}, user_data)"
     return f"{function_name(call)}({', '.join(value for _, value in arguments(call))})"
 
 

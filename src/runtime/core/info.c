@@ -51,37 +51,21 @@ cl_int reply_reference_count(const void *object, struct reply reply)
     return reply_uint(reply, object_reference_count(object));
 }
 
-static const void *read_pointer(const void *subject, uint64_t offset)
-{
-    const void *pointer = NULL;
-    memcpy((void *)&pointer, (const char *)subject + offset, sizeof pointer);
-    return pointer;
-}
-
-static cl_int reply_handle(struct reply reply, const void *object)
-{
-    void *handle = object_handle(object);
-    return reply_bytes(reply, (const void *)&handle, sizeof handle);
-}
-
-static cl_int reply_properties(struct reply reply, const struct property_list *list)
-{
-    return reply_bytes(reply, list->words, list->word_count * sizeof list->words[0]);
-}
-
 static cl_int answer_row(const struct info_row *row, const void *subject, struct reply reply)
 {
+    const void *member = (const void *)((uintptr_t)subject + row->value);
+    const struct property_list *list = member;
     switch (row->source) {
     case INFO_CONSTANT:
         return reply_bytes(reply, &row->value, row->size_bytes);
     case INFO_FIELD:
-        return reply_bytes(reply, (const char *)subject + row->value, row->size_bytes);
+        return reply_bytes(reply, member, row->size_bytes);
     case INFO_HANDLE:
-        return reply_handle(reply, read_pointer(subject, row->value));
+        return reply_ulong(reply, (uintptr_t)object_handle(*(void *const *)member));
     case INFO_STRING_FIELD:
-        return reply_string(reply, read_pointer(subject, row->value));
+        return reply_string(reply, *(const char *const *)member);
     case INFO_PROPERTIES:
-        return reply_properties(reply, (const void *)((const char *)subject + row->value));
+        return reply_bytes(reply, list->words, list->word_count * sizeof list->words[0]);
     case INFO_FEATURES:
         return reply_bytes(reply, row->list().items, row->list().count * sizeof(cl_name_version));
     case INFO_REFUSAL:

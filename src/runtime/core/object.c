@@ -178,6 +178,7 @@ void *object_create_hidden(const struct object_type *type, size_t size_bytes)
 void object_init_static(struct object *object, const struct object_type *type)
 {
     /* This does not fail: static objects are made before any other, so the first chunk has room. */
+    object->is_static = true;
     if (give_handle(object, type))
         object_publish(object_hold(object));
 }
@@ -268,7 +269,8 @@ cl_int object_retain(struct object *object)
 {
     uint64_t state = object->slot->state;
     while (references_in(state) < MAX_REFERENCES)
-        if (atomic_compare_exchange_weak(&object->slot->state, &state, state + ONE_REFERENCE))
+        if (object->is_static ||
+            atomic_compare_exchange_weak(&object->slot->state, &state, state + ONE_REFERENCE))
             return CL_SUCCESS;
     return refuse(CL_OUT_OF_RESOURCES, "the %s has reached the limit of %d references",
                   object->type->noun, MAX_REFERENCES);
@@ -278,7 +280,8 @@ cl_int object_release(struct object *object)
 {
     uint64_t state = object->slot->state;
     while (references_in(state))
-        if (atomic_compare_exchange_weak(&object->slot->state, &state, state - ONE_REFERENCE))
+        if (object->is_static ||
+            atomic_compare_exchange_weak(&object->slot->state, &state, state - ONE_REFERENCE))
             return CL_SUCCESS;
     return refuse(object->type->invalid, "%s %p is released more often than it was retained",
                   object->type->noun, object_handle(object));

@@ -53,6 +53,7 @@ struct object {
     const struct object_type *type;
     struct slot *slot;
     uint64_t serial; /* tells it from the other objects that have had its handle */
+    bool is_static;  /* the application's references to it are not counted */
     struct destructor *destructors;
     struct slot own_slot; /* counts the holds of an object that has no handle */
 };

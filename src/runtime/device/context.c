@@ -121,12 +121,6 @@ cl_int api_create_context_from_type(const cl_context_properties *properties, cl_
     return err ? err : api_create_context(properties, 1, &device, callback, user_data, out);
 }
 
-cl_int api_set_context_destructor_callback(struct context *context, context_callback callback,
-                                           void *user_data)
-{
-    return object_add_destructor(&context->object, (destructor_callback)callback, user_data);
-}
-
 static cl_int reply_devices(const void *subject, struct reply reply)
 {
     const struct context *context = subject;

@@ -93,22 +93,6 @@ cl_int api_get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint 
     return err;
 }
 
-cl_int api_retain_device(cl_device_id handle)
-{
-    SCOPED struct device *device = device_acquire(handle);
-    if (!device)
-        return CL_INVALID_DEVICE;
-    return device->parent ? object_retain(&device->object) : CL_SUCCESS;
-}
-
-cl_int api_release_device(cl_device_id handle)
-{
-    SCOPED struct device *device = device_acquire(handle);
-    if (!device)
-        return CL_INVALID_DEVICE;
-    return device->parent ? object_release(&device->object) : CL_SUCCESS;
-}
-
 /* ---- Sub-devices ---- */
 
 struct partition {
@@ -192,7 +176,7 @@ static cl_int create_sub_devices(struct device *parent, const struct partition *
         struct device *device = create_sub_device(parent, plan, i);
         if (!device) {
             while (i--)
-                api_release_device(out[i]);
+                runtime_clReleaseDevice(out[i]);
             return refuse_no_memory();
         }
         out[i] = object_publish(device);

@@ -6,28 +6,26 @@
 #include "runtime/core/api.h"
 #include "runtime/memory/mem.h"
 
-static cl_int init_buffer(struct mem *buffer, size_t size_bytes, void *host_ptr)
+cl_int api_create_buffer_with_properties(struct context *context,
+                                         const cl_mem_properties *properties, cl_mem_flags flags,
+                                         size_t size_bytes, void *host_ptr, struct mem **out)
 {
+    cl_int err = mem_create(context, properties, flags, host_ptr, out);
+    if (err)
+        return err;
     if (!size_bytes)
         return refuse(CL_INVALID_BUFFER_SIZE, "the size is 0");
     if (!device_may_allocate(size_bytes))
         return refuse(CL_INVALID_BUFFER_SIZE,
                       "%zu bytes are more than CL_DEVICE_MAX_MEM_ALLOC_SIZE, %" PRIu64, size_bytes,
                       device_max_alloc_bytes());
+    struct mem *buffer = *out;
     buffer->type = CL_MEM_OBJECT_BUFFER;
     buffer->size_bytes = size_bytes;
-    cl_int err = mem_give_memory(buffer, host_ptr);
-    if (!err && (buffer->flags & CL_MEM_COPY_HOST_PTR))
+    err = mem_give_memory(buffer, host_ptr);
+    if (!err && (flags & CL_MEM_COPY_HOST_PTR))
         memcpy(buffer->data, host_ptr, size_bytes);
     return err;
-}
-
-cl_int api_create_buffer_with_properties(struct context *context,
-                                         const cl_mem_properties *properties, cl_mem_flags flags,
-                                         size_t size_bytes, void *host_ptr, struct mem **out)
-{
-    cl_int err = mem_create(context, properties, flags, host_ptr, out);
-    return err ? err : init_buffer(*out, size_bytes, host_ptr);
 }
 
 static cl_int check_region(const struct mem *parent, cl_buffer_create_type type,

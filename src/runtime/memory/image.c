@@ -62,15 +62,6 @@ cl_int image_locate(struct mem *image, const size_t *origin, const size_t *regio
 
 /* ---- Creation ---- */
 
-struct image_request {
-    struct context *context;
-    const cl_mem_properties *properties;
-    cl_mem_flags flags;
-    const cl_image_format *format;
-    const cl_image_desc *desc;
-    void *host_ptr;
-};
-
 static struct transfer_box whole_box(const struct image_layout *layout)
 {
     return (struct transfer_box){layout->extent[0] * layout->pixel_bytes, layout->extent[1],
@@ -116,15 +107,15 @@ static cl_int read_extent(const cl_image_desc *desc, struct image_layout *layout
 }
 
 /* The layout of the memory that the application supplies, or a packed one. */
-static cl_int read_layout(const struct image_request *request, struct image_layout *layout)
+static cl_int read_layout(const cl_image_format *format, const cl_image_desc *desc,
+                          struct image_layout *layout)
 {
-    const cl_image_desc *desc = request->desc;
-    cl_int err = image_format_check(request->format, desc->image_type, &layout->pixel_bytes);
+    cl_int err = image_format_check(format, desc->image_type, &layout->pixel_bytes);
     if (!err)
         err = read_extent(desc, layout);
     if (err)
         return err;
-    layout->format = *request->format;
+    layout->format = *format;
     bool has_slices = image_has_slices(image_shape_of(desc->image_type));
     struct place place = {NULL, desc->image_row_pitch, has_slices ? desc->image_slice_pitch : 0,
                           NULL};
@@ -148,21 +139,21 @@ static void set_layout(struct mem *image, cl_mem_object_type type, struct image_
     image->size_bytes = layout.slice_pitch * layout.extent[2];
 }
 
-static cl_int give_own_memory(struct mem *image, const struct image_request *request,
+static cl_int give_own_memory(struct mem *image, cl_mem_object_type type, void *host_ptr,
                               struct image_layout layout)
 {
     struct transfer_box box = whole_box(&layout);
-    struct place host = {request->host_ptr, layout.row_pitch, layout.slice_pitch, NULL};
+    struct place host = {host_ptr, layout.row_pitch, layout.slice_pitch, NULL};
     if (image->flags & CL_MEM_COPY_HOST_PTR) {
         layout.row_pitch = box.row_bytes;
         layout.slice_pitch = box.row_bytes * box.rows;
     }
-    set_layout(image, request->desc->image_type, layout);
+    set_layout(image, type, layout);
     if (!device_may_allocate(image->size_bytes))
         return refuse(CL_INVALID_IMAGE_SIZE,
                       "the image's %zu bytes are more than CL_DEVICE_MAX_MEM_ALLOC_SIZE, %" PRIu64,
                       image->size_bytes, device_max_alloc_bytes());
-    cl_int err = mem_give_memory(image, request->host_ptr);
+    cl_int err = mem_give_memory(image, host_ptr);
     struct place own = {image->data, layout.row_pitch, layout.slice_pitch, NULL};
     if (!err && (image->flags & CL_MEM_COPY_HOST_PTR))
         transfer_copy_now(box, own, host);
@@ -187,41 +178,21 @@ static cl_int check_original(const struct mem *original, const cl_image_desc *de
     return CL_SUCCESS;
 }
 
-static cl_int create_view(const struct image_request *request, struct image_layout layout,
-                          struct mem **out)
+static cl_int fit_view(struct mem *view, const cl_image_desc *desc, const void *host_ptr,
+                       struct image_layout layout)
 {
-    SCOPED struct mem *parent = NULL;
-    if (mem_acquire_in(request->context, request->desc->mem_object, MEM_ANY, &parent))
-        return CL_INVALID_IMAGE_DESCRIPTOR;
-    cl_int err = mem_create_view(parent, request->properties, request->flags, 0, out);
-    if (!err && request->host_ptr)
-        err = refuse(CL_INVALID_HOST_PTR, "host_ptr is given for an image of another's memory");
-    if (!err && parent->type != CL_MEM_OBJECT_BUFFER)
-        err = check_original(parent, request->desc, &layout);
+    const struct mem *parent = view->parent;
+    if (host_ptr)
+        return refuse(CL_INVALID_HOST_PTR, "host_ptr is given for an image of another's memory");
+    cl_int err =
+        parent->type == CL_MEM_OBJECT_BUFFER ? CL_SUCCESS : check_original(parent, desc, &layout);
     if (err)
         return err;
-    set_layout(*out, request->desc->image_type, layout);
-    if ((*out)->size_bytes > parent->size_bytes)
+    set_layout(view, desc->image_type, layout);
+    if (view->size_bytes > parent->size_bytes)
         return refuse(CL_INVALID_IMAGE_SIZE, "the image takes %zu bytes, but the buffer holds %zu",
-                      (*out)->size_bytes, parent->size_bytes);
+                      view->size_bytes, parent->size_bytes);
     return CL_SUCCESS;
-}
-
-static cl_int create_image(const struct image_request *request, struct mem **out)
-{
-    const cl_image_desc *desc = request->desc;
-    bool is_view = desc && desc->mem_object;
-    struct image_layout layout = {0};
-    cl_int err = is_view ? CL_SUCCESS
-                         : mem_create(request->context, request->properties, request->flags,
-                                      request->host_ptr, out);
-    if (!err)
-        err = check_description(desc, request->host_ptr);
-    if (!err)
-        err = read_layout(request, &layout);
-    if (err)
-        return err;
-    return is_view ? create_view(request, layout, out) : give_own_memory(*out, request, layout);
 }
 
 cl_int api_create_image_with_properties(struct context *context,
@@ -229,15 +200,32 @@ cl_int api_create_image_with_properties(struct context *context,
                                         const cl_image_format *format, const cl_image_desc *desc,
                                         void *host_ptr, struct mem **out)
 {
-    struct image_request request = {context, properties, flags, format, desc, host_ptr};
-    return create_image(&request, out);
+    bool is_view = desc && desc->mem_object;
+    struct image_layout layout = {0};
+    cl_int err = is_view ? CL_SUCCESS : mem_create(context, properties, flags, host_ptr, out);
+    if (!err)
+        err = check_description(desc, host_ptr);
+    if (!err)
+        err = read_layout(format, desc, &layout);
+    if (err)
+        return err;
+    if (!is_view)
+        return give_own_memory(*out, desc->image_type, host_ptr, layout);
+    SCOPED struct mem *parent = NULL;
+    if (mem_acquire_in(context, desc->mem_object, MEM_ANY, &parent))
+        return CL_INVALID_IMAGE_DESCRIPTOR;
+    err = mem_create_view(parent, properties, flags, 0, out);
+    return err ? err : fit_view(*out, desc, host_ptr, layout);
 }
 
 /* The calls of OpenCL 1.1 take no descriptor, so they report a bad one as a bad size. */
-static cl_int create_old_image(struct image_request request, struct mem **out)
+static cl_int create_old_image(struct context *context, cl_mem_flags flags,
+                               const cl_image_format *format, const cl_image_desc *desc,
+                               void *host_ptr, struct mem **out)
 {
-    cl_int err = create_image(&request, out);
-    if (!err && request.desc->image_depth == 1)
+    cl_int err =
+        api_create_image_with_properties(context, NULL, flags, format, desc, host_ptr, out);
+    if (!err && desc->image_depth == 1)
         err = refuse(CL_INVALID_IMAGE_SIZE, "clCreateImage3D needs a depth of more than 1");
     return err == CL_INVALID_IMAGE_DESCRIPTOR ? CL_INVALID_IMAGE_SIZE : err;
 }
@@ -250,8 +238,7 @@ cl_int api_create_image_2d(struct context *context, cl_mem_flags flags,
                           .image_width = width,
                           .image_height = height,
                           .image_row_pitch = row_pitch};
-    return create_old_image((struct image_request){context, NULL, flags, format, &desc, host_ptr},
-                            out);
+    return create_old_image(context, flags, format, &desc, host_ptr, out);
 }
 
 cl_int api_create_image_3d(struct context *context, cl_mem_flags flags,
@@ -264,8 +251,7 @@ cl_int api_create_image_3d(struct context *context, cl_mem_flags flags,
                           .image_depth = depth,
                           .image_row_pitch = row_pitch,
                           .image_slice_pitch = slice_pitch};
-    return create_old_image((struct image_request){context, NULL, flags, format, &desc, host_ptr},
-                            out);
+    return create_old_image(context, flags, format, &desc, host_ptr, out);
 }
 
 /* ---- Queries ---- */

@@ -188,13 +188,7 @@ const struct mem *mem_root(const struct mem *mem)
     return mem;
 }
 
-/* ---- The calls that take any memory object ---- */
-
-cl_int api_set_mem_object_destructor_callback(struct mem *mem, mem_callback callback,
-                                              void *user_data)
-{
-    return object_add_destructor(&mem->object, (destructor_callback)callback, user_data);
-}
+/* ---- Queries ---- */
 
 static cl_int reply_map_count(const void *mem, struct reply reply)
 {
