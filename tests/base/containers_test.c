@@ -1,7 +1,11 @@
 #include "support/check.h"
 
+#include <limits.h>
+#include <unistd.h>
+
 #include "base/alloc.h"
 #include "base/array.h"
+#include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -72,6 +76,31 @@ static void text_is_escaped_for_where_it_goes(void **state)
     }
 }
 
+static void a_scope_closes_its_descriptor_and_keeps_errno(void **state)
+{
+    (void)state;
+    int number;
+    {
+        OWNED_FD int fd = dup(STDERR_FILENO), stale = INT_MAX;
+        assert_int_not_equal(fd, stale);
+        number = fd;
+        errno = EFBIG;
+    }
+    assert_int_equal(errno, EFBIG);
+    assert_int_equal(close(number), -1);
+}
+
+static void each_owned_container_begins_with_its_block(void **state)
+{
+    (void)state;
+    OWNED ARRAY(int) array = { 0 };
+    OWNED struct text text = {0};
+    OWNED struct map map = {0};
+    assert_ptr_equal(&array, &array.items);
+    assert_ptr_equal(&text, &text.bytes);
+    assert_ptr_equal(&map, &map.entries);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -79,6 +108,8 @@ int main(void)
         cmocka_unit_test(array_survives_a_failed_push),
         cmocka_unit_test(text_remembers_a_failure),
         cmocka_unit_test(text_is_escaped_for_where_it_goes),
+        cmocka_unit_test(a_scope_closes_its_descriptor_and_keeps_errno),
+        cmocka_unit_test(each_owned_container_begins_with_its_block),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
