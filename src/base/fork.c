@@ -67,6 +67,11 @@ __attribute__((constructor(101))) static void prepare_for_fork(void)
     pthread_atfork(await_holders, resume_in_parent, resume_in_child);
 }
 
+unsigned fork_generation(void)
+{
+    return generation;
+}
+
 void long_lock_acquire(struct long_lock *lock)
 {
     unsigned taken = generation, awaited = generation | HAS_WAITERS;

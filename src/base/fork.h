@@ -10,6 +10,9 @@
 void fork_hold_off(void);
 void fork_allow(void);
 
+/* Never 0, and higher in each child than in its parent. */
+unsigned fork_generation(void);
+
 /* A lock for work that is too long for fork() to wait for. A child finds it free, so its holder may
  * change shared data only while it holds fork() off. A zeroed one is free. */
 struct long_lock {

@@ -237,15 +237,16 @@ void settings_warn_of_idle(const struct settings *settings, const char *prefix)
             file_complain("%s--%s does nothing without %s\n", prefix, rows[i].option, rows[i].need);
 }
 
-static struct settings current = {.driver = "belay", .error_exitcode = -1};
+static struct settings current = {.error_exitcode = -1};
 
 static void read_environment(void)
 {
     current.is_under_run = secure_getenv(SETTINGS_RUN_VARIABLE);
     for (const struct setting *row = settings_table; row < settings_table + settings_count; row++) {
         OWNED struct text error = {0};
-        /* A string would be copied, which can fail, so its default is in place already. */
-        if (row->default_text && row->type != SETTING_STRING)
+        if (row->type == SETTING_STRING)
+            *(const char **)((char *)&current + row->offset) = row->default_text;
+        else if (row->default_text)
             setting_parse(row, row->default_text, &current, &error);
         const char *value = setting_read_variable(row);
         if (value && !setting_parse(row, value, &current, &error))

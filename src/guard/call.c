@@ -44,16 +44,11 @@ void call_continue(struct interruption interruption)
         guard.hooks->set_in_driver(interruption.was_in_driver);
 }
 
-void call_exempt_thread(void)
-{
-    static struct call endless;
-    current_call = &endless;
-}
-
 struct interruption call_begin_own(void)
 {
+    static struct call endless;
     struct interruption interruption = call_interrupt();
-    call_exempt_thread();
+    current_call = &endless;
     return interruption;
 }
 

@@ -149,12 +149,9 @@ struct interruption {
 };
 struct interruption call_interrupt(void);
 void call_continue(struct interruption interruption);
-/* Starts, outside any call of the application's, calls of the guard's own. call_continue() ends
- * them. */
+/* Starts, outside any call of the application's, calls of the guard's own, which are not guarded.
+ * call_continue() ends them. */
 struct interruption call_begin_own(void);
-
-/* Makes this thread one of the guard's own, whose calls to a driver are not guarded. */
-void call_exempt_thread(void);
 
 void call_refuse(struct call *call, cl_int status);
 

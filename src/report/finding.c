@@ -2,7 +2,6 @@
  * count in the JSON file, and are totalled in the text at exit. */
 #include "report/finding.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>

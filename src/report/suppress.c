@@ -85,14 +85,11 @@ static bool parse_rule(char *line, struct suppression *rule, struct text *error)
 
 static char *strip(char *line)
 {
-    line += strspn(line, BLANKS);
     char *end = line;
     while (*end && !(*end == '#' && (end == line || strchr(BLANKS, end[-1]))))
         end++;
-    while (end > line && strchr(BLANKS, end[-1]))
-        end--;
     *end = '\0';
-    return line;
+    return text_trim(line);
 }
 
 /* Cuts the next line off, however it ends. */

@@ -1,6 +1,5 @@
 /* `belay report`. */
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -35,7 +35,7 @@ static void put_help(struct text *out)
             text_printf(out, "  (default: %s)", row->default_text);
         text_printf(out, "  [%s]\n      %s\n", row->variable, row->help);
     }
-    text_printf(out, "\nKinds of check (* is costly, and off by default):");
+    text_puts(out, "\nKinds of check (* is costly, and off by default):");
     put_kinds(out);
     text_puts(out, "\n\nExamples:\n"
                    "  belay run ./app\n"

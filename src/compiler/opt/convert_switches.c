@@ -1,7 +1,6 @@
 /* Turns a switch that only picks between a few cheap values into selects, in a kernel with many.
  * Each would otherwise become a dozen blocks with masks of their own, and LLVM does this only for
  * an `if`. Needs: checks. */
-#include "compiler/ir/ops.h"
 #include "compiler/opt/passes.h"
 #include "compiler/target/cost.h"
 

@@ -3,8 +3,6 @@
  * the library linked. Keeps: the control-flow graph. */
 #include <string.h>
 
-#include <llvm-c/DebugInfo.h>
-
 #include "base/alloc.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/ops.h"

@@ -1,7 +1,6 @@
 /* Builds the kernel's entry point: for each work-group, each region runs in a nest of loops over
  * the work-items, with the lanes' dimension innermost, and then says which region comes next.
  * Needs: lowered regions. Leaves: one function, whose only operations read the frame. */
-#include <llvm-c/DebugInfo.h>
 
 #include "base/alloc.h"
 #include "compiler/native/host.h"

@@ -1,6 +1,5 @@
 #include "entry/preload/blocks.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>

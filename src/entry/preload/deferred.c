@@ -1,7 +1,6 @@
 /* Pages that the program has unmapped while a command needed them. They are listed until they are
  * really unmapped, or until the program maps something else there, which must then be left alone.
  */
-#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,6 +1,5 @@
 /* mmap() and its kin. A mapping is listed only if it was placed by the kernel for plain use:
  * allocators and collectors that choose addresses, or reserve space, join mappings together. */
-#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>

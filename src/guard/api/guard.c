@@ -47,12 +47,10 @@ static void unlock_in_parent(void)
 static void unlock_in_child(void)
 {
     list_init(&guard.calls_in_driver);
-    fork_note_child();
     pins_note_child();
     deadlock_forget();
     recorder_forget();
     watchdog_forget();
-    leak_forget();
     launches_forget();
     trace_forget();
     pins_unlock();

@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/fork.h"
 #include "guard/draft.h"
 #include "guard/host/region.h"
 #include "guard/objects/svm.h"
@@ -26,7 +27,6 @@ struct claim {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic pthread_t holder;
 static atomic_bool is_holder_stopped;
-static unsigned generation; /* higher in each forked child */
 static struct intervals pins[PIN_OWNER_COUNT][PIN_USE_COUNT], claims[PIN_OWNER_COUNT], digested;
 static struct claim *_Atomic due_claims;
 static atomic_size_t claim_count, pin_count;
@@ -66,7 +66,6 @@ static bool try_locking(void)
 
 void pins_note_child(void)
 {
-    generation++;
     has_missed_release = false;
 }
 
@@ -78,7 +77,7 @@ bool pins_have_missed_release(void)
 /* A forked child has its own copy of the memory, and need never run its parent's commands. */
 static bool is_of_own_command(const struct pin *pin)
 {
-    return pin->use != PIN_BUFFER && pin->generation == generation;
+    return pin->use != PIN_BUFFER && pin->generation == fork_generation();
 }
 
 static void watch_block_at(uintptr_t address)
@@ -130,7 +129,7 @@ struct pin *pin_create(const struct call *call, struct box box, enum pin_use use
     *pin = (struct pin){.box = box,
                         .use = use,
                         .owner = owner,
-                        .generation = generation,
+                        .generation = fork_generation(),
                         .user = call->api->name,
                         .site = callsite_current(),
                         .digest = wants_digest ? digest_of(box) : 0};

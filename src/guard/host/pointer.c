@@ -433,14 +433,6 @@ static bool check_words(struct call *call, const char *name, const void *list, s
     return false;
 }
 
-/* Lists that are not checked for alignment may lack it. */
-static cl_ulong word_at(const void *list, size_t index)
-{
-    cl_ulong word;
-    memcpy(&word, (const char *)list + index * sizeof word, sizeof word);
-    return word;
-}
-
 void pointer_check_pairs(struct call *call, const char *name, const void *list)
 {
     size_t key = 0;

@@ -4,18 +4,14 @@
 #include "guard/objects/leak.h"
 
 #include "base/array.h"
+#include "base/fork.h"
 #include "guard/draft.h"
 #include "guard/objects/queue.h"
 #include "report/session.h"
 
 enum { PILE_OF_OBJECTS = 16 };
 
-static bool is_forked_child;
-
-void leak_forget(void)
-{
-    is_forked_child = true;
-}
+static unsigned own_generation; /* a forked child's objects are its parent's to release */
 
 static bool is_left_over(const struct record *object)
 {
@@ -60,7 +56,7 @@ static void report_group(struct record *const *objects, size_t count)
 
 static void report_all(void)
 {
-    if (is_forked_child || current_call)
+    if (own_generation != fork_generation() || current_call)
         return;
     OWNED ARRAY(struct record *) left = { 0 };
     WITH_LOCK() {
@@ -82,5 +78,6 @@ static void report_all(void)
 void leak_schedule(void)
 {
     session_count_unfinished(UNFINISHED_LEAK_CHECKS, 1);
+    own_generation = fork_generation();
     finding_set_last_check(report_all);
 }

@@ -5,7 +5,4 @@
 /* Has them reported at the end of the process. */
 void leak_schedule(void);
 
-/* In a forked child, whose objects are its parent's to release. */
-void leak_forget(void);
-
 #endif

@@ -1,24 +1,15 @@
 #include "guard/objects/query.h"
 
-#include <string.h>
-
 #include "guard/objects/kernel.h"
-
-static void *handle_at(const void *handles, size_t index)
-{
-    void *handle;
-    memcpy((void *)&handle, (const char *)handles + index * sizeof handle, sizeof handle);
-    return handle;
-}
 
 void query_note_objects(struct call *call, enum object_type type, const void *handles, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (call->api->verb != VERB_CREATE) {
-            record_lend(type, handle_at(handles, i));
+            record_lend(type, (void *)word_at(handles, i));
             continue;
         }
-        struct record *object = record_create(call, type, handle_at(handles, i));
+        struct record *object = record_create(call, type, (void *)word_at(handles, i));
         if (object && type == OBJECT_KERNEL)
             kernel_describe(call, (struct guarded_kernel *)object);
         record_drop(object);

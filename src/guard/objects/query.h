@@ -28,6 +28,14 @@
         answer_;                                                                                   \
     })
 
+/* A handle or a property in one of the application's lists, which may be misaligned. */
+static inline cl_ulong word_at(const void *list, size_t index)
+{
+    cl_ulong word;
+    memcpy(&word, (const char *)list + index * sizeof word, sizeof word);
+    return word;
+}
+
 void query_note_objects(struct call *call, enum object_type type, const void *handles,
                         size_t count);
 void query_note_info(struct call *call, cl_uint name, const void *value, size_t size_bytes);

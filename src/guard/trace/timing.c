@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "guard/trace/words.h"
 #include "guard/vendor/events.h"
 
 enum { FIRST_SWEEP_AT = 64 };

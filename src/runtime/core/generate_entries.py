@@ -10,6 +10,8 @@ declared here and written by hand. That returns an error code, and has the call'
 - The size, the place and the returned size of a query's answer are one struct reply, likewise.
 - What the call returns goes through a last pointer, in place of errcode_ret. An object that is left
   there is published on success, and dropped on failure.
+
+clEnqueueReadX and clEnqueueWriteX share api_enqueue_exchange_x(), which is first told if it reads.
 """
 
 import re
@@ -32,9 +34,8 @@ HEADERS = ["core/api", "memory/mem", "memory/sampler", "program/kernel", "queue/
 
 
 def function_name(call: Call) -> str:
-    return (
-        "api" + re.sub(r"IDs|NDRange|[A-Z]+(?![a-z])|[A-Z]|\dD", r"_\g<0>", call.name[2:]).lower()
-    )
+    name = re.sub("Read|Write", "Exchange", call.name[2:])
+    return "api" + re.sub(r"IDs|NDRange|[A-Z]+(?![a-z])|[A-Z]|\dD", r"_\g<0>", name).lower()
 
 
 def looked_up(call: Call) -> list[Parameter]:
@@ -74,12 +75,14 @@ def arguments(call: Call) -> list[tuple[str, str]]:
         rest, last = rest[:-3], [("struct reply", f"(struct reply){{{three}}}")]
     if made_type(call):
         last.append((f"{made_type(call)}*", "&made"))
-    return [
+    first = [("bool", str(int("Read" in call.name)))] if "exchange" in function_name(call) else []
+    middle = [
         (f"struct {STRUCTS[each.type]} *", f"held_{each.name}")
         if each in held
         else (each.type, each.name)
         for each in rest
-    ] + last
+    ]
+    return first + middle + last
 
 
 def own_work(call: Call) -> str:
@@ -122,7 +125,7 @@ def declaration(call: Call) -> str:
         return (
             f"{call.result} {function_name(call)}({', '.join(p.type for p in call.parameters)});\n"
         )
-    if call.means or not own_work(call).startswith("api_"):
+    if call.means or "Read" in call.name or not own_work(call).startswith("api_"):
         return ""
     types = ", ".join(kind for kind, _ in arguments(call))
     return f"cl_int {function_name(call)}({types or 'void'});\n"
@@ -136,7 +139,7 @@ def header(calls: list[Call]) -> str:
         if not call.has_slot or (call.name.endswith("KHR") and not call.absent)
     ]
     return (
-        f'{NOTICE}#include "program/callbacks.h"\n'
+        f'{NOTICE}#include <stdbool.h>\n#include "program/callbacks.h"\n'
         + "".join(f"struct {name};\n" for name in [*STRUCTS.values(), "sync", "reply"])
         + "".join(f"{head(call)};\n{declaration(call)}" for call in calls)
         + f"#define RUNTIME_SLOTS {' '.join(slots)}\n#define RUNTIME_FETCHED {' '.join(fetched)}\n"

@@ -148,31 +148,26 @@ static struct slot *find_slot(const void *handle)
 
 /* ---- Lifetime ---- */
 
-/* Not calloc(), which in glibc takes a lock where malloc() has a cache for each thread. */
-static struct object *allocate(size_t size_bytes)
-{
-    struct object *object = alloc_resize(NULL, size_bytes, 1);
-    return object ? memset(object, 0, size_bytes) : NULL;
-}
-
-void *object_create(const struct object_type *type, size_t size_bytes)
-{
-    struct object *object = allocate(size_bytes);
-    if (object && give_handle(object, type))
-        return object;
-    free(object);
-    return NULL;
-}
-
 void *object_create_hidden(const struct object_type *type, size_t size_bytes)
 {
-    struct object *object = allocate(size_bytes);
+    /* Not calloc(), which in glibc takes a lock where malloc() has a cache for each thread. */
+    struct object *object = alloc_resize(NULL, size_bytes, 1);
     if (!object)
         return NULL;
+    memset(object, 0, size_bytes);
     object->type = type;
     object->slot = &object->own_slot;
     atomic_init(&object->own_slot.state, 1);
     return object;
+}
+
+void *object_create(const struct object_type *type, size_t size_bytes)
+{
+    struct object *object = object_create_hidden(type, size_bytes);
+    if (object && give_handle(object, type))
+        return object;
+    free(object);
+    return NULL;
 }
 
 void object_init_static(struct object *object, const struct object_type *type)

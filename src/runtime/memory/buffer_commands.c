@@ -2,8 +2,9 @@
 #include "runtime/core/api.h"
 #include "runtime/memory/transfer.h"
 
-static cl_int exchange(struct queue *queue, struct mem *buffer, bool is_read, size_t offset,
-                       size_t size_bytes, const void *host, struct sync sync)
+cl_int api_enqueue_exchange_buffer(bool is_read, struct queue *queue, struct mem *buffer,
+                                   size_t offset, size_t size_bytes, const void *host,
+                                   struct sync sync)
 {
     cl_int err = mem_check_exchange(buffer, is_read, host);
     if (!err)
@@ -15,18 +16,6 @@ static cl_int exchange(struct queue *queue, struct mem *buffer, bool is_read, si
     return transfer_enqueue_copy(queue, is_read ? CL_COMMAND_READ_BUFFER : CL_COMMAND_WRITE_BUFFER,
                                  box_of_bytes(size_bytes), is_read ? outside : inside,
                                  is_read ? inside : outside, sync);
-}
-
-cl_int api_enqueue_read_buffer(struct queue *queue, struct mem *buffer, size_t offset,
-                               size_t size_bytes, void *host, struct sync sync)
-{
-    return exchange(queue, buffer, true, offset, size_bytes, host, sync);
-}
-
-cl_int api_enqueue_write_buffer(struct queue *queue, struct mem *buffer, size_t offset,
-                                size_t size_bytes, const void *host, struct sync sync)
-{
-    return exchange(queue, buffer, false, offset, size_bytes, host, sync);
 }
 
 cl_int api_enqueue_copy_buffer(struct queue *queue, struct mem *from, struct mem *to,
@@ -101,46 +90,28 @@ static cl_int place_rect(struct rect rect, struct transfer_box box, struct mem *
     return err;
 }
 
-static cl_int exchange_rect(struct queue *queue, struct mem *buffer, bool is_read,
-                            const struct rect sides[2], const size_t *region, const void *host,
-                            struct sync sync)
+cl_int api_enqueue_exchange_buffer_rect(bool is_read, struct queue *queue, struct mem *buffer,
+                                        const size_t *buffer_origin, const size_t *host_origin,
+                                        const size_t *region, size_t buffer_row_pitch,
+                                        size_t buffer_slice_pitch, size_t host_row_pitch,
+                                        size_t host_slice_pitch, const void *host, struct sync sync)
 {
+    struct rect buffer_rect = {"buffer", buffer_origin, buffer_row_pitch, buffer_slice_pitch};
+    struct rect host_rect = {"host array", host_origin, host_row_pitch, host_slice_pitch};
     struct transfer_box box = {0};
     struct place inside = {0}, outside = {0};
     cl_int err = mem_check_exchange(buffer, is_read, host);
     if (!err)
         err = read_region(region, &box);
     if (!err)
-        err = place_rect(sides[0], box, buffer, buffer->data, &inside);
+        err = place_rect(buffer_rect, box, buffer, buffer->data, &inside);
     if (!err)
-        err = place_rect(sides[1], box, NULL, host, &outside);
+        err = place_rect(host_rect, box, NULL, host, &outside);
     if (err)
         return err;
     return transfer_enqueue_copy(
         queue, is_read ? CL_COMMAND_READ_BUFFER_RECT : CL_COMMAND_WRITE_BUFFER_RECT, box,
         is_read ? outside : inside, is_read ? inside : outside, sync);
-}
-
-cl_int api_enqueue_read_buffer_rect(struct queue *queue, struct mem *buffer,
-                                    const size_t *buffer_origin, const size_t *host_origin,
-                                    const size_t *region, size_t buffer_row_pitch,
-                                    size_t buffer_slice_pitch, size_t host_row_pitch,
-                                    size_t host_slice_pitch, void *host, struct sync sync)
-{
-    struct rect sides[] = {{"buffer", buffer_origin, buffer_row_pitch, buffer_slice_pitch},
-                           {"host array", host_origin, host_row_pitch, host_slice_pitch}};
-    return exchange_rect(queue, buffer, true, sides, region, host, sync);
-}
-
-cl_int api_enqueue_write_buffer_rect(struct queue *queue, struct mem *buffer,
-                                     const size_t *buffer_origin, const size_t *host_origin,
-                                     const size_t *region, size_t buffer_row_pitch,
-                                     size_t buffer_slice_pitch, size_t host_row_pitch,
-                                     size_t host_slice_pitch, const void *host, struct sync sync)
-{
-    struct rect sides[] = {{"buffer", buffer_origin, buffer_row_pitch, buffer_slice_pitch},
-                           {"host array", host_origin, host_row_pitch, host_slice_pitch}};
-    return exchange_rect(queue, buffer, false, sides, region, host, sync);
 }
 
 cl_int api_enqueue_copy_buffer_rect(struct queue *queue, struct mem *from, struct mem *to,

@@ -5,9 +5,11 @@
 #include "runtime/core/api.h"
 #include "runtime/memory/image.h"
 
-static cl_int exchange(struct queue *queue, struct mem *image, bool is_read, const size_t *origin,
-                       const size_t *region, struct place host, struct sync sync)
+cl_int api_enqueue_exchange_image(bool is_read, struct queue *queue, struct mem *image,
+                                  const size_t *origin, const size_t *region, size_t row_pitch,
+                                  size_t slice_pitch, const void *array, struct sync sync)
 {
+    struct place host = {(char *)array, row_pitch, slice_pitch, NULL};
     struct transfer_box box = {0};
     struct place pixels = {0};
     cl_int err = mem_check_exchange(image, is_read, host.start);
@@ -22,22 +24,6 @@ static cl_int exchange(struct queue *queue, struct mem *image, bool is_read, con
         return err;
     return transfer_enqueue_copy(queue, is_read ? CL_COMMAND_READ_IMAGE : CL_COMMAND_WRITE_IMAGE,
                                  box, is_read ? host : pixels, is_read ? pixels : host, sync);
-}
-
-cl_int api_enqueue_read_image(struct queue *queue, struct mem *image, const size_t *origin,
-                              const size_t *region, size_t row_pitch, size_t slice_pitch,
-                              void *host, struct sync sync)
-{
-    return exchange(queue, image, true, origin, region,
-                    (struct place){host, row_pitch, slice_pitch, NULL}, sync);
-}
-
-cl_int api_enqueue_write_image(struct queue *queue, struct mem *image, const size_t *origin,
-                               const size_t *region, size_t row_pitch, size_t slice_pitch,
-                               const void *host, struct sync sync)
-{
-    return exchange(queue, image, false, origin, region,
-                    (struct place){(char *)host, row_pitch, slice_pitch, NULL}, sync);
 }
 
 cl_int api_enqueue_fill_image(struct queue *queue, struct mem *image, const void *colour,
