@@ -101,6 +101,16 @@ static const struct rule guarded[] = {
      "for (uint j = 0; j < trips; j++) MIX(p[j]); }",
      0},
     {1, 0, "{ long j = @agreed ? 255 : @distance; if (j == 255 && @condition) MIX(@span[j]); }", 0},
+    {2, 0,
+     "{ uint t = @any; for (uint j = 0; j < (@trips); j++) t = t * 3 + @span[t >> @small & 255]; "
+     "MIX(t); }",
+     0},
+    {2, 0,
+     "{ global const uint *many[14]; for (uint j = 0; j < 14; j++) many[j] = (j & 1 ? @span : "
+     "@span) + "
+     "j; many[(uint)@uniform % 14] = @span + (@choice & 63); MIX(many[(uint)@uniform % 14][id & "
+     "127]); }",
+     0},
     {1, 0, "{ uint mask = @any & @mask; if (mask) MIX(factors[__builtin_@zeros(mask)]); }", 0},
     {1, 0, "{ int by = @any & 3, of = @any; if (by) MIX(of @divide by); }", 0},
     {1, 0,
