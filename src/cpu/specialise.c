@@ -14,6 +14,11 @@ enum {
     STREAMING_CACHE_BYTES = 32 << 20
 };
 
+enum {
+    REGROUPED_FLAGS = VARIANT_WHOLE_ROWS | VARIANT_FEW_ITEMS | VARIANT_FEWER_ITEMS |
+                      VARIANT_TWO_EACH | VARIANT_FOUR_EACH | VARIANT_GLOBAL_SIZES
+};
+
 #define MEMORY_KINDS                                                                               \
     (KINDS_OF_MEMORY | KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ))
 
@@ -113,11 +118,23 @@ static uint32_t fact_of(const struct launch_request *request, unsigned index, en
     }
 }
 
+/* A work-item that has a group to itself shares nothing by using local variables. But the shadow
+ * checks keep their records of those by group, and a thread gains only if it gets several. */
+static bool has_lone_items(const struct launch_request *request)
+{
+    const uint64_t *local = request->local_size;
+    return request->args && request->kernel->only_shares_variables && request->kernel->may_loop &&
+           local[0] * local[1] * local[2] == 1 &&
+           launch_item_count(request) >= 2.0 * machine_get()->threads &&
+           !settings_is_checking(KIND_DATA_RACE) && !settings_is_checking(KIND_UNINITIALIZED_READ);
+}
+
 /* Groups too narrow to fill a vector are run side by side, if their work-items share nothing. */
 static bool is_worth_merging(const struct launch_request *request)
 {
     const uint64_t *local = request->local_size, *global = request->global_size;
-    return request->kernel->only_asks_about_groups && local[0] < MIN(NARROW_GROUP, global[0]) &&
+    return (request->kernel->only_asks_about_groups || has_lone_items(request)) &&
+           local[0] < MIN(NARROW_GROUP, global[0]) &&
            !(global[0] % local[0] || global[1] % local[1] || global[2] % local[2]);
 }
 
@@ -128,7 +145,10 @@ static uint32_t size_flags(const struct launch_request *request, enum simd simd)
     /* What the race check finds must not depend on the number of threads. */
     if (request->kernel->may_loop && share < variant_widest(simd) &&
         !settings_is_checking(KIND_DATA_RACE))
-        return share < variant_lanes(simd) ? VARIANT_FEWER_ITEMS : VARIANT_FEW_ITEMS;
+        return share < variant_lanes(simd)
+                   ? VARIANT_FEWER_ITEMS | (share >= 2 ? VARIANT_TWO_EACH : 0U) |
+                         (share >= 4 ? VARIANT_FOUR_EACH : 0U)
+                   : VARIANT_FEW_ITEMS;
     return has_whole_rows(request, simd) ? VARIANT_WHOLE_ROWS : 0;
 }
 
@@ -181,14 +201,27 @@ struct variant specialise(const struct launch_request *request)
     return variant;
 }
 
+/* Code for lone work-items takes long to make, and code for their groups runs them nearly as well.
+ */
+static void keep_lone_items_apart(const struct kernel_info *kernel, struct variant *variant)
+{
+    if (!kernel->only_shares_variables || !variant->pretended_size[0])
+        return;
+    variant->flags = (variant->flags & ~(uint32_t)REGROUPED_FLAGS) | VARIANT_EVEN_GROUPS;
+    for (unsigned dim = 0; dim < 3; dim++) {
+        variant->local_size[dim] = 1;
+        variant->pretended_size[dim] = 0;
+    }
+}
+
 /* Formats and samplers stay: without them an image read has the code for every one. So does the
  * size of merged groups, which would otherwise leave most lanes empty. */
 void specialise_less(const struct launch_request *request, struct variant *variant)
 {
     const struct kernel_info *kernel = request->kernel;
+    keep_lone_items_apart(kernel, variant);
     bool is_size_fixed = kernel->required_local_size[0] && !(variant->flags & VARIANT_GLOBAL_SIZES);
-    variant->flags &= ~(uint32_t)(VARIANT_WHOLE_ROWS | VARIANT_FEW_ITEMS | VARIANT_FEWER_ITEMS |
-                                  VARIANT_GLOBAL_SIZES | (is_size_fixed ? 0 : VARIANT_EVEN_GROUPS));
+    variant->flags &= ~(uint32_t)(REGROUPED_FLAGS | (is_size_fixed ? 0 : VARIANT_EVEN_GROUPS));
     for (unsigned dim = 0; dim < 3 && !is_size_fixed; dim++)
         variant->local_size[dim] = dim >= request->work_dim;
     for (unsigned i = 0; i < MIN(kernel->arg_count, VARIANT_MAX_ARGS); i++)
@@ -221,6 +254,11 @@ static bool are_implied(const uint32_t *stronger, const uint32_t *weaker, unsign
 bool specialise_implies(const struct kernel_info *kernel, const struct variant *stronger,
                         const struct variant *weaker)
 {
+    struct variant apart = *stronger;
+    if (!weaker->pretended_size[0]) {
+        keep_lone_items_apart(kernel, &apart);
+        stronger = &apart;
+    }
     return !(weaker->flags & ~stronger->flags) &&
            !memcmp(stronger->pretended_size, weaker->pretended_size,
                    sizeof weaker->pretended_size) &&

@@ -31,6 +31,7 @@ static const struct member kernel_members[] = {
     {12, MEMBER_FLAG, OF(kernel_info, sees_groups)},
     {13, MEMBER_FLAG, OF(kernel_info, only_asks_about_groups)},
     {14, MEMBER_FLAG, OF(kernel_info, may_loop)},
+    {15, MEMBER_FLAG, OF(kernel_info, only_shares_variables)},
 };
 
 static const struct member arg_members[] = {

@@ -36,6 +36,9 @@ struct kernel_info {
     /* True if it does no more than ask: it has no barrier, local memory, collective or sub-group
      * call. */
     bool only_asks_about_groups;
+    /* True if it has local variables, but no local argument, barrier, collective or sub-group call.
+     */
+    bool only_shares_variables;
     bool may_loop; /* a hint for speed only */
 };
 

@@ -22,6 +22,9 @@ enum variant_flag {
     VARIANT_FEWER_ITEMS = 1 << 10,  /* or even of one */
     VARIANT_GLOBAL_SIZES = 1 << 11, /* each local size that is given is the whole global size */
     VARIANT_FAST_GATHER = 1 << 12,  /* the CPU's gathers beat a load for each lane */
+    /* With VARIANT_FEWER_ITEMS: each thread can still get so many work-items. */
+    VARIANT_TWO_EACH = 1 << 13,
+    VARIANT_FOUR_EACH = 1 << 14,
 };
 
 enum { VARIANT_MAX_ARGS = 160, VARIANT_NARROW_LIMIT = 0x7ff00000 };
@@ -39,7 +42,7 @@ struct variant {
     /* For a kernel that is regrouped, a bound on the global size instead. */
     uint32_t local_size[3];
     /* A kernel is regrouped if it does not see its groups, or if it is only told that they have
-     * this size. */
+     * this size. Its local variables, if it has any, are then private: the size is 1. */
     uint32_t pretended_size[3];
     /* For a local argument its size, for an image its format, for a sampler its bits. For a
      * buffer FACT_STREAMED or FACT_SWEPT, and for a 32-bit value FACT_WHOLE_ROW. */

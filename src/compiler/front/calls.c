@@ -217,9 +217,11 @@ bool calls_describe(struct call_graph *graph, LLVMValueRef kernel, struct kernel
     info->private_bytes = add_saturating(summary->own_private_bytes, summary->callee_private_bytes);
     info->may_loop = summary->traits & LOOPS;
     info->uses_sub_groups = summary->traits & USES_SUB_GROUPS;
-    bool shares = (summary->traits & SHARES) || summary->local_variables.count;
+    bool shares = summary->traits & SHARES;
     for (unsigned i = 0; i < info->arg_count; i++)
         shares |= info->args[i].arg_class == ARG_LOCAL;
+    info->only_shares_variables = !shares && summary->local_variables.count;
+    shares |= info->only_shares_variables;
     info->sees_groups = shares || (summary->traits & SEES_GROUPS);
     info->only_asks_about_groups = info->sees_groups && !shares;
     return true;

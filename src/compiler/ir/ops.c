@@ -366,7 +366,8 @@ bool access_may_be_private(const struct unit *unit, const struct access *access)
     if (object)
         return object->home == HOME_PRIVATE;
     return unit->has_loose_private &&
-           (access->space == SPACE_PRIVATE || access->space == SPACE_GENERIC);
+           (access->space == SPACE_PRIVATE || access->space == SPACE_GENERIC ||
+            (access->space == SPACE_LOCAL && unit_has_private_locals(unit)));
 }
 
 unsigned access_add_site(struct unit *unit, const struct access *access)

@@ -78,8 +78,9 @@ struct unit {
     bool has_columns;
     bool has_whole_vectors; /* see vectorise/packing.h */
     bool has_loops, has_walking_loops, has_barriers;
-    bool may_wait;          /* see analysis/waiting.h */
-    bool has_sections;      /* see vectorise/sections.h */
+    bool may_wait;     /* see analysis/waiting.h */
+    bool has_sections; /* see vectorise/sections.h */
+    bool is_for_teams; /* its vectors serve only to run a section in teams: see vectorise/teams.h */
     bool has_loose_private; /* a handle that only the run can tell may be a private object's */
     /* Set where the compiler cannot see that all work-items meet at each barrier: the object in
      * which each notes the region that it waits for. */
@@ -112,6 +113,13 @@ static inline bool unit_may_copy_loop(struct unit *unit)
 static inline bool unit_is_regrouped(const struct unit *unit)
 {
     return !unit->info->sees_groups || unit->variant.pretended_size[0];
+}
+
+/* Where each work-item has a group to itself. A debugger looks for them in the arena, which serves
+ * as well on the scalar path. */
+static inline bool unit_has_private_locals(const struct unit *unit)
+{
+    return unit->variant.pretended_size[0] && !unit->is_unoptimised;
 }
 
 /* Whether a function is one of the built-ins', and not the program's. */

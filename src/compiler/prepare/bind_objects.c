@@ -100,10 +100,10 @@ static void bind_variable(struct unit *unit, LLVMValueRef variable, enum object_
     free(object.name);
 }
 
-static enum object_home home_of_global(LLVMValueRef global)
+static enum object_home home_of_global(const struct unit *unit, LLVMValueRef global)
 {
     if (ir_space(global) == SPACE_LOCAL)
-        return HOME_ARENA;
+        return unit_has_private_locals(unit) ? HOME_PRIVATE : HOME_ARENA;
     return LLVMGetLinkage(global) == LLVMExternalLinkage ? HOME_PROGRAM : HOME_CONSTANT;
 }
 
@@ -275,6 +275,6 @@ void pass_bind_objects(struct unit *unit)
         bind_argument(unit, i);
     FOR_EACH_GLOBAL(global, unit->ir.module)
         if (!LLVMIsDeclaration(global))
-            bind_variable(unit, global, home_of_global(global));
+            bind_variable(unit, global, home_of_global(unit, global));
     bind_instructions(unit);
 }

@@ -9,6 +9,7 @@
 struct costs {
     /* Until a result is ready. */
     unsigned simple_latency, multiply_latency, divide_latency, load_latency;
+    unsigned gather_latency; /* of a load whose lanes lie apart */
     unsigned vector_latency; /* the least, of any instruction on vectors */
     /* Between one instruction and the next, where neither waits for the other. */
     double simple, divide, load, store;

@@ -8,6 +8,7 @@ static const struct costs costs = {
     .multiply_latency = 4,
     .divide_latency = 12,
     .load_latency = 5,
+    .gather_latency = 20,
     .vector_latency = 2,
     .simple = 0.3,
     .divide = 4,

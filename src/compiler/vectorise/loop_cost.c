@@ -7,10 +7,11 @@
 #include "compiler/vectorise/access/table.h"
 
 enum {
-    MAX_LOOP_INSTRUCTIONS = 400, /* a longer loop is not worth a second version */
-    MAX_CHAIN_INSTRUCTIONS = 64, /* that are followed back from a value to its phi */
-    INNER_ITERATIONS = 4,        /* taken for an inner loop, whose length is not known */
-    ROW_STRIDE_BYTES = 16,       /* lanes no further apart move as one vector */
+    LONG_LOOP_INSTRUCTIONS = 400,
+    MAX_LOOP_INSTRUCTIONS = 4000,
+    MAX_CHAINS = 16,       /* phis whose chains are followed, so that the time stays linear */
+    INNER_ITERATIONS = 4,  /* taken for an inner loop, whose length is not known */
+    ROW_STRIDE_BYTES = 16, /* lanes no further apart move as one vector */
 };
 
 static void add_access(const struct shapes *shapes, int header, const struct access *access,
@@ -86,21 +87,33 @@ static bool add_instruction(const struct shapes *shapes, int header, LLVMValueRe
     return true;
 }
 
-/* How long `value` takes once the header's `phi` is known, or -INFINITY if it does not wait for it.
- */
-static double chain_cycles(const struct shapes *shapes, LLVMValueRef phi, LLVMValueRef value,
-                           int *budget)
+static unsigned latency_of(const struct shapes *shapes, LLVMValueRef inst, bool is_in_lanes)
+{
+    const struct costs *figures = shapes->unit->target->costs;
+    unsigned latency = cost_latency(shapes->unit, inst);
+    if (!is_in_lanes || !latency || shape_is_linear(shape_of(shapes, inst)))
+        return latency;
+    return op_is_access(op_of(inst)) ? figures->gather_latency
+                                     : MAX(latency, figures->vector_latency);
+}
+
+/* How long a phi's next value takes once the phi is known; 0 if it does not wait for that. */
+static double chain_cycles(const struct shapes *shapes, int header, LLVMValueRef phi,
+                           bool is_in_lanes)
 {
     const struct cfg *cfg = &shapes->cfg;
-    int header = cfg_block_of(cfg, phi), block = cfg_block_of(cfg, value);
-    if (value == phi)
-        return 0;
-    double longest = -INFINITY;
-    if (block < header || (block == header && LLVMIsAPHINode(value)) || --*budget < 0)
-        return longest;
-    for (unsigned i = 0; i < ir_operand_count(value); i++)
-        longest = fmax(longest, chain_cycles(shapes, phi, LLVMGetOperand(value, i), budget));
-    return longest + cost_latency(shapes->unit, value);
+    struct map ready = {0}; /* one more than the cycle, by instruction */
+    map_put(&ready, phi, (void *)1);
+    FOR_EACH_INST_IN_LOOP(inst, cfg, header) {
+        uintptr_t cycle = 0;
+        for (unsigned i = 0; i < ir_operand_count(inst); i++)
+            cycle = MAX(cycle, (uintptr_t)map_get(&ready, LLVMGetOperand(inst, i)));
+        if (cycle && !(LLVMIsAPHINode(inst) && cfg_block_of(cfg, inst) == header))
+            map_put(&ready, inst, (void *)(cycle + latency_of(shapes, inst, is_in_lanes)));
+    }
+    uintptr_t cycle = (uintptr_t)map_get(&ready, loop_next_value(cfg, phi));
+    map_free(&ready);
+    return cycle ? (double)(cycle - 1) : 0;
 }
 
 /* Whether the iterations may be combined in any order. */
@@ -125,15 +138,21 @@ static bool is_reduction(LLVMValueRef phi, LLVMValueRef next)
 static void add_chains(const struct shapes *shapes, int header, struct loop_cost *costs)
 {
     const struct cfg *cfg = &shapes->cfg;
-    double longest = 1;
+    double longest = 1, in_lanes = 0;
+    unsigned count = 0;
     FOR_EACH_PHI(phi, cfg->blocks[header].ref) {
-        int budget = MAX_CHAIN_INSTRUCTIONS;
         LLVMValueRef next = loop_next_value(cfg, phi);
-        longest = fmax(longest, chain_cycles(shapes, phi, next, &budget));
+        if (++count <= MAX_CHAINS) {
+            longest = fmax(longest, chain_cycles(shapes, header, phi, false));
+            in_lanes = fmax(in_lanes, chain_cycles(shapes, header, phi, true));
+        }
         int64_t stride;
         costs->is_lengthwise &=
             loop_find_stride(cfg, header, phi, &stride) || is_reduction(phi, next);
     }
+    costs->issue = costs->checked;
+    costs->chain = longest;
+    costs->vector = fmax(costs->vector, in_lanes / shapes->width);
     costs->checked = fmax(costs->checked, longest);
     costs->hoisted = costs->is_lengthwise ? 2 * costs->hoisted / shapes->unit->target->lanes
                                           : fmax(costs->hoisted, longest);
@@ -163,6 +182,7 @@ bool loop_cost_find(const struct shapes *shapes, int header, struct loop_cost *c
         costs->hoisted += iterations * (own.hoisted + missed);
         costs->is_lengthwise &= own.is_lengthwise;
     }
+    costs->is_long = size > LONG_LOOP_INSTRUCTIONS;
     add_chains(shapes, header, costs);
     return true;
 }

@@ -10,6 +10,7 @@
 #include "compiler/vectorise/packing.h"
 #include "compiler/vectorise/passes.h"
 #include "compiler/vectorise/sections.h"
+#include "compiler/vectorise/teams.h"
 #include "compiler/vectorise/width.h"
 
 enum {
@@ -85,8 +86,11 @@ static const char *find_drawback(struct unit *unit)
         drawback = "each work-item goes its own way through a large private array";
     if (unit->may_wait)
         drawback = "a loop may wait for another work-item, as a lock does";
-    unit->has_sections = drawback && !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) &&
-                         sections_leave_enough(unit, &shapes.cfg);
+    if (drawback && !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) &&
+        sections_can_be_made(&shapes.cfg)) {
+        unit->is_for_teams = !sections_leave_enough(unit, &shapes.cfg);
+        unit->has_sections = !unit->is_for_teams || teams_suit_kernel(&shapes);
+    }
     if (unit->has_sections)
         drawback = NULL;
     shapes_free(&shapes);
@@ -104,8 +108,6 @@ static const char *find_obstacle(struct unit *unit)
         return NULL;
     if (unit->is_unoptimised)
         return "it was built with -cl-opt-disable";
-    if (unit->has_loops && unit_has(unit, VARIANT_FEWER_ITEMS))
-        return "its few work-items are better spread over the threads";
     if (unit->private_item_bytes > MAX_VECTOR_PRIVATE_BYTES)
         return "each work-item has more than 256 KiB of private memory";
     return find_drawback(unit);
@@ -169,6 +171,18 @@ static bool choose_dimension(struct unit *unit)
     return count > 0;
 }
 
+/* With too few work-items for each thread to fill a register, only teams can gain. */
+static bool has_enough_items(const struct unit *unit)
+{
+    if (!unit->has_loops || !unit_has(unit, VARIANT_FEWER_ITEMS) || unit->info->uses_sub_groups)
+        return true;
+    struct shapes shapes;
+    shapes_find(&shapes, unit, unit->fn, 2, unit->lane_dim);
+    bool has_teams = unit_has(unit, VARIANT_TWO_EACH) && teams_suit_kernel(&shapes);
+    shapes_free(&shapes);
+    return has_teams;
+}
+
 void pass_plan_lanes(struct unit *unit)
 {
     struct cfg cfg;
@@ -180,6 +194,8 @@ void pass_plan_lanes(struct unit *unit)
     const char *obstacle = find_obstacle(unit);
     if (!obstacle && !unit->info->uses_sub_groups && !choose_dimension(unit))
         obstacle = "too few work-items lie side by side";
+    if (!obstacle && !has_enough_items(unit))
+        obstacle = "its few work-items are better spread over the threads";
     unsigned whole_width = obstacle || unit->info->uses_sub_groups ? 0 : packing_choose(unit);
     if (whole_width == 1)
         obstacle = "its own vector types fill the registers";

@@ -7,7 +7,8 @@
 #include "compiler/analysis/cfg.h"
 #include "compiler/ir/unit.h"
 
-/* Whether sections can be made of the kernel, and leave enough of it to be worth vectorising. */
+bool sections_can_be_made(const struct cfg *cfg);
+/* Whether they leave enough of the kernel to be worth vectorising. */
 bool sections_leave_enough(const struct unit *unit, const struct cfg *cfg);
 
 #endif

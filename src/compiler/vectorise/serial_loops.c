@@ -5,6 +5,7 @@
 #include "compiler/analysis/retry.h"
 #include "compiler/edit/loops.h"
 #include "compiler/vectorise/loop_cost.h"
+#include "compiler/vectorise/teams.h"
 
 /* How many times faster a serial loop must be estimated, since estimates are rough. */
 #define SERIAL_MARGIN 1.25
@@ -45,6 +46,10 @@ static struct serial_plan plan_loop(const struct shapes *shapes, int header)
     if (shapes->width == 1 || !(is_uneven || loop_is_innermost(&shapes->cfg, header)) ||
         !has_varying_results(shapes, header) || !loop_cost_find(shapes, header, &costs))
         return plan;
+    unsigned team = team_choose_size(shapes, header);
+    if (costs.is_long && team == 1)
+        return plan;
+    costs.checked = fmax(costs.issue, costs.chain / team);
     double vector = is_uneven ? 2 * costs.vector : costs.vector; /* half the lanes are idle */
     double gain = vector - SERIAL_MARGIN * costs.hoisted;
     double entry =

@@ -90,6 +90,14 @@ static bool is_endless(const struct cfg *cfg, int header)
     return true;
 }
 
+bool sections_can_be_made(const struct cfg *cfg)
+{
+    for (int i = 0; i < cfg->count; i++)
+        if (cfg_is_header(cfg, i) && is_endless(cfg, i))
+            return false;
+    return true;
+}
+
 bool sections_leave_enough(const struct unit *unit, const struct cfg *cfg)
 {
     struct span span = find_span(unit, cfg);
@@ -100,8 +108,6 @@ bool sections_leave_enough(const struct unit *unit, const struct cfg *cfg)
     last = cfg->blocks[last].depth ? cfg->blocks[last].loop_end : last;
     double outside = 0;
     for (int i = 0; i < cfg->count; i++) {
-        if (cfg_is_header(cfg, i) && is_endless(cfg, i))
-            return false;
         bool is_inside = i > first ? i <= last : i == first && cfg->blocks[i].depth;
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref) {
             is_inside |= inst == span.first;

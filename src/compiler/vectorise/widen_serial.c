@@ -1,8 +1,9 @@
-/* Runs a loop for one lane after another, inside vector code, where pass_hoist_checks has chosen
- * to. */
+/* Runs a loop for one lane after another, or one team after another, inside vector code, where
+ * pass_hoist_checks has chosen to. */
 #include "compiler/edit/clone.h"
 #include "compiler/edit/loops.h"
 #include "compiler/vectorise/loop_cost.h"
+#include "compiler/vectorise/teams.h"
 #include "compiler/vectorise/widen.h"
 
 enum {
@@ -67,21 +68,35 @@ static void add_inputs(const struct cfg *cfg, int header, LLVMValueRef user, val
     }
 }
 
-static void store_results(struct widener *w, LLVMBasicBlockRef exit, const struct map *copies,
-                          unsigned buffer, LLVMValueRef lane)
+/* One copy of a loop, which runs for a team or, if its size is 1, for a lane. */
+struct serial_copy {
+    int header, exit;
+    const value_list *inputs;
+    unsigned first_result; /* its buffer */
+    unsigned size;
+    struct map copies[MAX_TEAM];
+    LLVMValueRef lanes[MAX_TEAM];
+};
+
+static void store_results(struct widener *w, const struct serial_copy *copy)
 {
     struct ir *ir = w->ir;
-    value_list results = {0};
-    FOR_EACH_PHI(phi, exit) {
-        LLVMValueRef result = LLVMBuildPhi(ir->builder, LLVMTypeOf(phi), "");
-        for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
-            ir_add_incoming(result, clone_of(copies, LLVMGetIncomingValue(phi, i)),
-                            map_get(copies, LLVMGetIncomingBlock(phi, i)));
-        ARRAY_PUSH(&results, result);
+    value_list results[MAX_TEAM] = {0};
+    for (unsigned member = 0; member < copy->size; member++)
+        FOR_EACH_PHI(phi, w->shapes.cfg.blocks[copy->exit].ref) {
+            LLVMValueRef result = LLVMBuildPhi(ir->builder, LLVMTypeOf(phi), "");
+            for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+                ir_add_incoming(result,
+                                team_value(copy->copies, member, LLVMGetIncomingValue(phi, i)),
+                                map_get(&copy->copies[0], LLVMGetIncomingBlock(phi, i)));
+            ARRAY_PUSH(&results[member], result);
+        }
+    for (unsigned member = 0; member < copy->size; member++) {
+        unsigned buffer = copy->first_result;
+        ARRAY_FOR_EACH(result, &results[member])
+            lanes_store_value(w, *result, &buffer, copy->lanes[member]);
+        ARRAY_FREE(&results[member]);
     }
-    ARRAY_FOR_EACH(result, &results)
-        lanes_store_value(w, *result, &buffer, lane);
-    ARRAY_FREE(&results);
 }
 
 /* Short rows of unlike lengths mostly lie one after another, as in a sparse matrix. The CPU's own
@@ -106,45 +121,89 @@ static void prefetch_later_rows(struct widener *w, int header, const struct map 
             LLVMSetOperand(inst, i, clone_of(copies, LLVMGetOperand(inst, i)));
 }
 
-void widen_serial_loop(struct widener *w, int header, int exit)
+/* Builds the copy, and runs it from each active lane. */
+static void run_copy(struct widener *w, struct serial_copy copy)
 {
     struct ir *ir = w->ir;
     const struct cfg *cfg = &w->shapes.cfg;
-    block_list blocks = {0};
-    value_list inputs = {0};
-    struct map copies = {0};
-    for (int i = header; i < exit; i++) {
-        ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
-        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-            add_inputs(cfg, header, inst, &inputs, &copies);
-    }
-    FOR_EACH_PHI(phi, cfg->blocks[exit].ref)
-        add_inputs(cfg, header, phi, &inputs, &copies);
-    unsigned results = 0, buffer = 0;
-    ARRAY_FOR_EACH(input, &inputs)
-        lanes_spill_value(w, *input, &results);
-
+    struct map *first = &copy.copies[0];
     struct lane_loop loop = lanes_begin_counting(w);
-    ARRAY_FOR_EACH(input, &inputs)
-        map_put(&copies, *input, lanes_load_value(w, *input, &buffer, loop.lane));
-    prefetch_later_rows(w, header, &copies);
-    LLVMValueRef own_bit = ir_binary(ir, LLVMShl, ir_i64(ir, 1), loop.lane);
+    LLVMValueRef bits[MAX_TEAM];
+    for (unsigned member = 0; member < copy.size; member++) {
+        unsigned buffer = 0;
+        copy.lanes[member] = ir_binary_int(ir, LLVMAdd, loop.lane, member);
+        bits[member] = ir_binary(ir, LLVMShl, ir_i64(ir, 1), copy.lanes[member]);
+        ARRAY_FOR_EACH(input, copy.inputs)
+            map_put(&copy.copies[member], *input,
+                    lanes_load_value(w, *input, &buffer, copy.lanes[member]));
+    }
+    prefetch_later_rows(w, copy.header, first);
+    LLVMValueRef all_bits = ir_binary(ir, LLVMShl, ir_i64(ir, (1U << copy.size) - 1), loop.lane);
     LLVMBasicBlockRef start = ir_here(ir), done = ir_new_block(ir, "lane_done");
-    map_put(&copies, cfg_preheader(cfg, header), start);
-    map_put(&copies, cfg->blocks[exit].ref, done);
-    clone_blocks(ir, LLVMGetBasicBlockParent(start), blocks.items, blocks.count, &copies);
+    map_put(first, cfg_preheader(cfg, copy.header), start);
+    map_put(first, cfg->blocks[copy.exit].ref, done);
+    block_list blocks = {0};
+    for (int i = copy.header; i < copy.exit; i++)
+        ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
+    clone_blocks(ir, LLVMGetBasicBlockParent(start), blocks.items, blocks.count, first);
     ARRAY_FOR_EACH(block, &blocks)
-        FOR_EACH_INST_IN(copy, (LLVMBasicBlockRef)map_get(&copies, *block))
-            op_set_lanes(copy, own_bit);
+        FOR_EACH_INST_IN(inst, (LLVMBasicBlockRef)map_get(first, *block))
+            op_set_lanes(inst, all_bits);
+    if (copy.size > 1)
+        team_interleave(ir, &w->shapes, copy.header, copy.exit, copy.copies, bits, copy.size);
     ir_at_end(ir, start);
-    LLVMBuildBr(ir->builder, map_get(&copies, cfg->blocks[header].ref));
+    LLVMBuildBr(ir->builder, map_get(first, cfg->blocks[copy.header].ref));
     ir_at_end(ir, done);
-    store_results(w, cfg->blocks[exit].ref, &copies, results, loop.lane);
+    store_results(w, &copy);
     lanes_end(w, loop);
-    FOR_EACH_PHI(phi, cfg->blocks[exit].ref)
-        lanes_fill_value(w, phi, &results);
-
-    map_free(&copies);
-    ARRAY_FREE(&inputs);
+    for (unsigned member = 0; member < copy.size; member++)
+        map_free(&copy.copies[member]);
     ARRAY_FREE(&blocks);
+}
+
+/* Runs each team whose lanes are all active. Returns the mask of the lanes that are left. */
+static LLVMValueRef run_teams(struct widener *w, struct serial_copy copy)
+{
+    struct ir *ir = w->ir;
+    LLVMValueRef active = w->mask, whole = active ? active : ir_int(w->mask_type, -1);
+    int indices[ABI_MAX_LANES];
+    for (unsigned distance = 1; distance < copy.size; distance *= 2) {
+        for (unsigned i = 0; i < w->width; i++)
+            indices[i] = (int)(i ^ distance);
+        whole = ir_both(ir, whole, wide_shuffle(w, whole, NULL, indices, w->width));
+    }
+    LLVMValueRef places = ir_binary_int(ir, LLVMAnd, wide_steps(w, ir->i32, 1), copy.size - 1);
+    w->mask = ir_both(ir, whole, mask_of(w, ir_compare_int(ir, LLVMIntEQ, places, 0)));
+    run_copy(w, copy);
+    w->mask = active;
+    return active ? ir_binary(ir, LLVMXor, active, whole) : LLVMConstNull(w->mask_type);
+}
+
+void widen_serial_loop(struct widener *w, int header, int exit)
+{
+    const struct cfg *cfg = &w->shapes.cfg;
+    value_list inputs = {0};
+    struct map seen = {0};
+    for (int i = header; i < exit; i++)
+        FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
+            add_inputs(cfg, header, inst, &inputs, &seen);
+    FOR_EACH_PHI(phi, cfg->blocks[exit].ref)
+        add_inputs(cfg, header, phi, &inputs, &seen);
+    struct serial_copy copy = {.header = header,
+                               .exit = exit,
+                               .inputs = &inputs,
+                               .size = team_choose_size(&w->shapes, header)};
+    ARRAY_FOR_EACH(input, &inputs)
+        lanes_spill_value(w, *input, &copy.first_result);
+    LLVMValueRef active = w->mask;
+    if (copy.size > 1)
+        w->mask = run_teams(w, copy);
+    copy.size = 1;
+    if (!w->mask || !LLVMIsNull(w->mask))
+        run_copy(w, copy);
+    w->mask = active;
+    FOR_EACH_PHI(phi, cfg->blocks[exit].ref)
+        lanes_fill_value(w, phi, &copy.first_result);
+    map_free(&seen);
+    ARRAY_FREE(&inputs);
 }

@@ -11,6 +11,7 @@
 #include "compiler/ir/ops.h"
 #include "compiler/ir/routine.h"
 #include "compiler/target/cost.h"
+#include "compiler/vectorise/teams.h"
 
 /* Past this many instructions, wider code costs more to compile and to fetch than it saves. */
 enum { MAX_SIZE = 3000 };
@@ -241,6 +242,10 @@ static bool does_thrash(const struct shapes *shapes)
 unsigned width_limit(const struct shapes *shapes)
 {
     const struct unit *unit = shapes->unit;
+    if (unit->has_loops && unit_has(unit, VARIANT_FEWER_ITEMS))
+        return unit_has(unit, VARIANT_FOUR_EACH) ? 4 : 2;
+    if (unit->is_for_teams)
+        return MAX_TEAM;
     bool may_be_short = unit_is_regrouped(unit)
                             ? unit->has_loops && unit_has(unit, VARIANT_FEW_ITEMS)
                             : !unit->variant.local_size[unit->lane_dim];

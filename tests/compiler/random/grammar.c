@@ -14,7 +14,7 @@ static const struct rule kernel[] = {
      "uint n = get_global_size(0) * get_global_size(1) * get_global_size(2), u = a;\n"
      "@idtype id = @position;\n"
      "ulong h = id; @inttype v0 = x, v1 = AT(uint)[id]; @inttype v2 = id * 7; @inttype v3 = a;\n"
-     "@long_vectors@arrays@structs@pointers@vectors@reals@own@groups@locals"
+     "@hot_loop@arrays@structs@pointers@vectors@reals@own@groups@locals"
      "@queue@triples@pointer_holders@aliases@volatiles@aligned_variables"
      "@block@block@tally goto finale; tail: ; @tail"
      "MIX(v0); MIX(v1); MIX(v2); MIX(v3); MIX(u); @arrays_end@structs_end@vectors_end@reals_end"
@@ -118,9 +118,11 @@ static const struct rule real[] = {
     {0},
 };
 
-/* A loop so deep that it alone decides how the kernel is run: with its vectors whole. */
-static const struct rule long_vectors[] = {
+/* A loop so deep that it alone decides how the kernel is run: with its vectors whole or, if it has
+ * few work-items, in teams. */
+static const struct rule hot_loop[] = {
     {9, 0, "", 0},
+    {3, 0, "{ uint t = id; @hot_nest t = AT(uint)[(t * 7 + o) & 1023] * t + 1; MIX(t); }\n", 0},
     {2, 0,
      "{ uchar16 t = 1; @hot_nest t = t * (uchar)3 + AT(uchar16)[(int)id + 64 * (int)o]; "
      "MIX(DIGEST16(t)); }\n",
@@ -468,7 +470,7 @@ const struct symbol grammar_core[] = {
     {"integer", .rules = integer},
     {"real", .rules = real},
     {"vector", .rules = vector},
-    {"long_vectors", .rules = long_vectors},
+    {"hot_loop", .rules = hot_loop},
     {"hot_nest", .words = "FEW(i) FEW(j) FEW(k) FEW(l) FEW(m) FEW(o)"},
     {"uniform", .rules = uniform},
     {"condition", .rules = condition},
