@@ -30,7 +30,16 @@ static void ask(struct unit *unit, LLVMValueRef copy, size_t number)
     access_read(copy, &access);
     find_last_offset(unit, &access, &last);
     ir_before(ir, copy);
-    LLVMValueRef holds = ir_compare_int(ir, LLVMIntULE, access.offset, (int64_t)last);
+    /* LLVM adds a member's offset with an `or`, and then loses track of the range. An `or` is never
+     * more than the sum, so the question can be about the struct's offset. */
+    LLVMValueRef start = access.offset;
+    int64_t member;
+    if (ir_opcode(start) == LLVMOr && ir_is_sum(start) &&
+        ir_is_constant_int(LLVMGetOperand(start, 1), &member) && (uint64_t)member <= last) {
+        start = LLVMGetOperand(start, 0);
+        last -= (uint64_t)member;
+    }
+    LLVMValueRef holds = ir_compare_int(ir, LLVMIntULE, start, (int64_t)last);
     holds = ir_both(ir, holds, memory_is_aligned(unit, &access, access.offset));
     op_build(unit, OP_FACT, ir->none, (LLVMValueRef[]){ir_i64(ir, number), holds}, 2);
 }
