@@ -55,6 +55,8 @@ static _Noreturn void work(struct bytes request, int socket, int errors)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(errors, STDERR_FILENO);
     resources_limit();
+    struct bytes cores = record_get(request, REQUEST_CORES);
+    sched_setaffinity(0, cores.size, (const void *)cores.data);
     if (record_get_number(request, REQUEST_IS_IDLE))
         sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
     struct job job = {.request = request};

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/thread.h"
+#include "cpu/cores.h"
 #include "cpu/machine.h"
 #include "cpu/pool.h"
 
@@ -145,6 +146,7 @@ static void compile(struct compilation *compilation, bool is_guess)
 static void *run(void *data)
 {
     struct compilation *compilation = data;
+    cores_adopt();
     pool_lock(); /* for the thread that starts this one to finish doing so */
     bool is_guess = compilation->urgency == URGENCY_GUESS;
     pool_unlock();

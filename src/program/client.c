@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -219,6 +220,9 @@ enum build_status client_call(struct text *request, const atomic_bool *is_abando
     char *folder = getcwd(NULL, 0);
     record_put_string(request, REQUEST_FOLDER, folder ? folder : "/");
     free(folder);
+    cpu_set_t cores[8]; /* Linux takes up to 8,192 */
+    if (!sched_getaffinity(0, sizeof cores, cores))
+        record_put(request, REQUEST_CORES, (struct bytes){(const char *)cores, sizeof cores});
     record_put_number(request, REQUEST_TIME_LIMIT_MS, LIMIT_COMPILE_SECONDS * UINT64_C(1000));
     return request->is_broken ? BUILD_NO_MEMORY
                               : call(bytes_of_text(request), is_abandoned, reply, log);

@@ -10,10 +10,10 @@
 #include "program/program.h"
 #include "program/protocol.h"
 
-/* Sends `request`, after adding the working folder and the time limit to it, and fills the empty
- * `reply`. BUILD_OK only if that says REPLY_IS_OK. Appends the compiler's diagnostics, or the
- * reason why it gave none, to `log`. Any thread may call it. Unless `is_abandoned` is NULL,
- * another may set that to stop the compiler and make the call fail. */
+/* Sends `request`, after adding the working folder, this thread's cores and the time limit to it,
+ * and fills the empty `reply`. BUILD_OK only if that says REPLY_IS_OK. Appends the compiler's
+ * diagnostics, or the reason why it gave none, to `log`. Any thread may call it. Unless
+ * `is_abandoned` is NULL, another may set that to stop the compiler and make the call fail. */
 enum build_status client_call(struct text *request, const atomic_bool *is_abandoned,
                               struct text *reply, struct text *log);
 

@@ -30,6 +30,7 @@ enum request_tag {
     REQUEST_CPU_FEATURES,  /* native, explain: those of the application's processor */
     REQUEST_CPU_MODEL,     /* native: only so that the cache keeps code for each model apart */
     REQUEST_IS_IDLE,       /* it is to run only when nothing else wants to */
+    REQUEST_CORES, /* the calling thread's cpu_set_t: the server has that of the first caller */
 };
 
 enum reply_tag {

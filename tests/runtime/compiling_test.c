@@ -1,5 +1,8 @@
 /* Machine code is made in the background, while the application goes on. */
 #include <dirent.h>
+#include <pthread.h>
+#include <sched.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -85,6 +88,42 @@ static void a_child_compiles_what_its_parent_had_begun(void **state)
     }
 }
 
+static void CL_CALLBACK post(cl_event event, cl_int status, void *semaphore)
+{
+    (void)event;
+    (void)status;
+    sem_post(semaphore);
+}
+
+static int await_callback(cl_event go, cl_event launched)
+{
+    sem_t ended;
+    sem_init(&ended, 0, 0);
+    alarm(20);
+    return clSetEventCallback(launched, CL_COMPLETE, post, &ended) ||
+           clSetUserEventStatus(go, CL_COMPLETE) || sem_wait(&ended);
+}
+
+static void a_child_need_not_wait_or_poll_to_get_its_code(void **state)
+{
+    (void)state;
+    cl_mem buffer = opencl_buffer(NULL, ITEMS * sizeof(int));
+    cl_kernel kernel = create_adder(buffer, 7);
+    cl_event go = opencl_user_event(), launched = NULL;
+    assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){ITEMS}, NULL, 1, &go,
+                                     &launched));
+    assert_cl(clFlush(cl.queue));
+    pid_t child = fork();
+    if (!child)
+        _exit(await_callback(go, launched));
+    assert_cl(clSetUserEventStatus(go, CL_COMPLETE));
+    assert_exits_with(child, 0);
+    assert_cl(clReleaseEvent(launched));
+    assert_cl(clReleaseEvent(go));
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseMemObject(buffer));
+}
+
 static int exit_while_compiling(const char *pause_us)
 {
     opencl_set_up(NULL);
@@ -93,19 +132,75 @@ static int exit_while_compiling(const char *pause_us)
     return 42;
 }
 
+static pid_t start_again(const char *argument)
+{
+    pid_t child = fork();
+    if (!child) {
+        alarm(100);
+        execl("/proc/self/exe", "compiling_test", argument, NULL);
+        _exit(1);
+    }
+    return child;
+}
+
 static void the_application_can_exit_at_any_moment(void **state)
 {
     (void)state;
     static const char *const pauses_us[] = {"0", "10000", "30000", "50000"};
-    for (size_t i = 0; i < COUNT(pauses_us); i++) {
-        pid_t child = fork();
-        if (!child) {
-            alarm(100);
-            execl("/proc/self/exe", "compiling_test", pauses_us[i], NULL);
-            _exit(1);
-        }
-        assert_exits_with(child, 42);
+    for (size_t i = 0; i < COUNT(pauses_us); i++)
+        assert_exits_with(start_again(pauses_us[i]), 42);
+}
+
+static void *rest(void *unused)
+{
+    pause();
+    return unused;
+}
+
+static bool has_unpinned_process_in_session(void)
+{
+    bool has_one = false;
+    DIR *processes = opendir("/proc");
+    for (struct dirent *entry; processes && (entry = readdir(processes));) {
+        pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+        cpu_set_t cores;
+        has_one |= getsid(process) == getpid() &&
+                   !sched_getaffinity(process, sizeof cores, &cores) && CPU_COUNT(&cores) > 1;
     }
+    if (processes)
+        closedir(processes);
+    return has_one;
+}
+
+/* As OpenMP does, it pins the main thread and leaves the other cores to further threads. */
+static int compile_while_pinned(void)
+{
+    pthread_t other;
+    cpu_set_t cores = {0};
+    CPU_SET((size_t)sched_getcpu(), &cores);
+    if (setsid() < 0 || pthread_create(&other, NULL, rest, NULL) ||
+        sched_setaffinity(0, sizeof cores, &cores))
+        return 1;
+    opencl_set_up(NULL);
+    cl_mem buffer = opencl_buffer(NULL, ITEMS * sizeof(int));
+    for (int attempt = 0; attempt < 20; attempt++) {
+        cl_event launched = NULL;
+        assert_cl(clEnqueueTask(cl.queue, create_adder(buffer, 1), 0, NULL, &launched));
+        assert_cl(clFlush(cl.queue));
+        for (; opencl_status(launched) > CL_COMPLETE; usleep(1000))
+            if (has_unpinned_process_in_session())
+                return 0;
+    }
+    return 2;
+}
+
+static void compilers_are_not_confined_to_the_core_of_a_pinned_thread(void **state)
+{
+    (void)state;
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) || CPU_COUNT(&cores) < 2)
+        skip();
+    assert_exits_with(start_again("pinned"), 0);
 }
 
 static unsigned count_compiling_threads(void)
@@ -185,6 +280,37 @@ static void all_variants_round_alike(void **state)
     }
 }
 
+static const char pointing[] =
+    "constant int table[2] = {3, 4}, other[2] = {50, 60};\n"
+    "constant int *global from_start = table, *global stored;\n"
+    "constant char *global word = \"abc\", *global stored_word;\n"
+    "global int launches;\n"
+    "kernel void k(global int *out) {\n"
+    "    constant int inner[2] = {700, 800};\n"
+    "    static constant int *global stored_inner;\n"
+    "    if (get_global_id(0) + get_local_id(0))\n"
+    "        return;\n"
+    "    if (!launches++)\n"
+    "        stored = other, stored_word = \"xyz\", stored_inner = inner;\n"
+    "    *out = from_start[1] + stored[1] + stored_inner[1] + (word[1] == 'b') +\n"
+    "           (stored_word[1] == 'y') + (from_start == table) + (stored == other);\n"
+    "}";
+
+static void all_variants_share_variables_and_what_they_point_to(void **state)
+{
+    (void)state;
+    cl_kernel kernel = opencl_kernel(pointing, "-cl-std=CL3.0", "k");
+    cl_mem buffer = opencl_buffer(NULL, sizeof(int));
+    opencl_set_mem(kernel, 0, buffer);
+    for (size_t local = 8; local <= ITEMS; local *= 2) {
+        assert_cl(opencl_launch(kernel, ITEMS, local));
+        assert_cl(clFinish(cl.queue));
+        assert_int_equal(first_of(buffer), 868);
+    }
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 static void a_launch_fails_if_no_code_can_be_made(void **state)
 {
     (void)state;
@@ -208,7 +334,8 @@ static void a_launch_fails_if_no_code_can_be_made(void **state)
 int main(int argc, char **argv)
 {
     if (argc > 1)
-        return exit_while_compiling(argv[1]);
+        return strcmp(argv[1], "pinned") == 0 ? compile_while_pinned()
+                                              : exit_while_compiling(argv[1]);
     setenv("BELAY_THREADS", "3", 1);
     setenv("XDG_CACHE_HOME", "/dev/null", 1); /* so that everything is compiled */
     const struct CMUnitTest tests[] = {
@@ -216,8 +343,11 @@ int main(int argc, char **argv)
         cmocka_unit_test(launches_keep_their_arguments_and_order_and_outlive_their_kernels),
         cmocka_unit_test(a_kernel_can_be_released_at_any_moment),
         cmocka_unit_test(a_child_compiles_what_its_parent_had_begun),
+        cmocka_unit_test(a_child_need_not_wait_or_poll_to_get_its_code),
+        cmocka_unit_test(compilers_are_not_confined_to_the_core_of_a_pinned_thread),
         cmocka_unit_test(the_application_can_exit_at_any_moment),
         cmocka_unit_test(all_variants_round_alike),
+        cmocka_unit_test(all_variants_share_variables_and_what_they_point_to),
         cmocka_unit_test(a_launch_fails_if_no_code_can_be_made),
     };
     return cmocka_run_group_tests(tests, opencl_set_up, opencl_tear_down);

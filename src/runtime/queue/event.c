@@ -1,5 +1,6 @@
 #include "runtime/queue/event.h"
 
+#include "cpu/compilation.h"
 #include "cpu/pool.h"
 #include "runtime/core/api.h"
 #include "runtime/queue/schedule.h"
@@ -44,6 +45,7 @@ cl_int api_set_user_event_status(struct event *event, cl_int status)
     if (!was_set)
         schedule_end_event(event, status);
     pool_unlock();
+    schedule_resume();
     if (has_notices)
         notifier_settle();
     return was_set ? refuse(CL_INVALID_OPERATION, "the user event's status has been set before")
@@ -109,8 +111,10 @@ cl_int api_set_event_callback(struct event *event, cl_int status, event_callback
 static cl_int reply_status(const void *subject, struct reply reply)
 {
     const struct event *event = subject;
-    if (!event_has_ended(event))
-        schedule_poll();
+    if (!event_has_ended(event)) {
+        compilations_help();
+        schedule_resume();
+    }
     return reply_uint(reply, (cl_uint)event->status);
 }
 

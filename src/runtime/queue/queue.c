@@ -86,6 +86,7 @@ cl_int api_set_command_queue_property(struct queue *queue, cl_command_queue_prop
 cl_int api_flush(struct queue *queue)
 {
     (void)queue;
+    schedule_resume();
     return CL_SUCCESS;
 }
 

@@ -18,10 +18,10 @@ __attribute__((constructor)) static void prepare_for_fork(void)
     pthread_atfork(NULL, NULL, note_fork);
 }
 
-void schedule_poll(void)
+void schedule_resume(void)
 {
-    compilations_help();
     if (has_forked && atomic_exchange(&has_forked, false)) {
+        compilations_help();
         pool_lock();
         pool_unlock();
     }

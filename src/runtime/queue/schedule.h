@@ -11,9 +11,9 @@
 cl_int schedule_command(struct command *command, bool is_blocking);
 cl_int schedule_wait(struct event *event);
 cl_int schedule_finish(struct queue *queue);
-/* For a thread that polls instead of waiting. It helps compilations, and in the child of a fork
- * starts threads for the commands that it inherited. */
-void schedule_poll(void);
+/* In the child of a fork, starts threads for the commands and compilations that it inherited. It is
+ * for the calls after which those must go on although no thread waits. */
+void schedule_resume(void);
 
 /* These need the lock. */
 
