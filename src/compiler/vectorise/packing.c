@@ -161,8 +161,11 @@ static double estimate_split(struct unit *unit, const struct cfg *cfg)
     packing_split(&unit->ir, copy);
     struct shapes shapes;
     shapes_find(&shapes, unit, copy, unit->target->lanes, unit->lane_dim);
-    double cycles =
-        estimate_cycles(&shapes, (struct layout_of_lanes){width_choose(unit, copy), false});
+    /* Whole vectors get the width that the estimate likes best, so split ones must too. */
+    unsigned width = width_choose(unit, copy);
+    double cycles = estimate_cycles(&shapes, (struct layout_of_lanes){width, false});
+    while ((width /= 2) >= unit->target->lanes)
+        cycles = fmin(cycles, estimate_cycles(&shapes, (struct layout_of_lanes){width, false}));
     shapes_free(&shapes);
     LLVMDeleteFunction(copy);
     map_free(&copies);
