@@ -14,9 +14,11 @@
     __attribute__((format(printf, format_index, first_index)))
 #define EXPORTED __attribute__((visibility("default")))
 
+/* Declares a variable whose address goes to `destroy` when its scope ends. */
+#define OWNED_BY(destroy) __attribute__((cleanup(destroy)))
 /* Declares a variable whose heap block is freed when its scope ends: a pointer, or a struct text, a
  * struct map or an ARRAY, each of which begins with that pointer. It must have an initialiser. */
-#define OWNED __attribute__((cleanup(free_owned)))
+#define OWNED OWNED_BY(free_owned)
 void free_owned(const void *variable);
 
 /* Gives errno its present value again at the end of the enclosing block. */

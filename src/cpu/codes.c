@@ -47,7 +47,7 @@ struct kernel_code *codes_find_stand_in(const struct kernel_codes *codes,
 
 static uint64_t code_bytes_of(const struct native *native, const struct abi_kernel *kernel)
 {
-    uint64_t bytes = native_size_bytes(native);
+    uint64_t bytes = native->size_bytes;
     for (size_t i = 0; i < kernel->object_count; i++) {
         const struct abi_object *object = &kernel->objects[i];
         if (object->home == HOME_CONSTANT || object->home == HOME_PROGRAM)
@@ -78,7 +78,7 @@ static void open_gates(struct kernel_code *code)
 static bool adopt(struct kernel_code *code, struct native *native)
 {
     struct kernel_codes *codes = code->codes;
-    const struct abi_kernel *kernel = native ? native_descriptor(native) : NULL;
+    const struct abi_kernel *kernel = native ? native->descriptor : NULL;
     if (code->ready || !kernel || !variables_ensure(codes->variables, kernel))
         return false;
     code->native = native;
@@ -118,24 +118,14 @@ static struct kernel_code *insert(struct kernel_codes *codes, const struct varia
     return code;
 }
 
-static struct native *load_cached(const struct native_order *order)
-{
-    struct native_file file = {0};
-    struct text log = {0};
-    struct native *native = native_find(order, &file) ? native_load(order, &file, &log) : NULL;
-    text_free(&file.bytes);
-    text_free(&log);
-    return native;
-}
-
 struct kernel_code *codes_add(struct kernel_codes *codes, const struct variant *variant)
 {
     struct kernel_code *code = codes_find(codes, variant);
     if (code)
         return code;
+    OWNED_BY(native_order_close)
     struct native_order order = native_order_open(codes->program, codes->kernel, variant);
-    struct native *native = load_cached(&order);
-    native_order_close(&order);
+    struct native *native = native_load_cached(&order);
     pool_lock();
     code = codes_find(codes, variant);
     if (!code)
@@ -165,6 +155,7 @@ bool codes_order(struct kernel_code *code, enum urgency urgency)
     if (is_ordered)
         return true;
     const struct kernel_codes *codes = code->codes;
+    OWNED_BY(native_order_close)
     struct native_order order = native_order_open(codes->program, codes->kernel, &code->variant);
     client_keep_running(true);
     pool_lock();
@@ -173,7 +164,6 @@ bool codes_order(struct kernel_code *code, enum urgency urgency)
     code->was_ordered = true;
     is_ordered = code->compilation || code->ready;
     pool_unlock();
-    native_order_close(&order);
     return is_ordered;
 }
 
@@ -202,6 +192,7 @@ void codes_review_guess(struct kernel_codes *codes, const struct variant *varian
 
 void codes_guess(struct kernel_codes *codes, const struct variant *variant)
 {
+    OWNED_BY(native_order_close)
     struct native_order order = native_order_open(codes->program, codes->kernel, variant);
     pool_lock();
     bool is_needless = codes->count || review_guesses(codes, variant);
@@ -209,7 +200,6 @@ void codes_guess(struct kernel_codes *codes, const struct variant *variant)
     if (code)
         code->compilation = compilation_start(&order, URGENCY_GUESS, on_compiled, code);
     pool_unlock();
-    native_order_close(&order);
 }
 
 void codes_free(struct kernel_codes *codes)

@@ -114,16 +114,15 @@ static void end(struct compilation *compilation, struct native *native, const st
 
 static void load(struct compilation *compilation)
 {
-    struct text log = {0};
+    OWNED struct text log = {0};
     end(compilation, native_load(&compilation->order, &compilation->file, &log), &log);
-    text_free(&log);
 }
 
 /* Takes the hold that begin() gave. */
 static void compile(struct compilation *compilation, bool is_guess)
 {
     struct native_file file = {0};
-    struct text log = {0};
+    OWNED struct text log = {0};
     bool is_made =
         !compilation->is_abandoned &&
         native_compile(&compilation->order, is_guess, &compilation->is_abandoned, &file, &log);
@@ -140,7 +139,6 @@ static void compile(struct compilation *compilation, bool is_guess)
         load(compilation);
     else
         end(compilation, NULL, &log);
-    text_free(&log);
 }
 
 static void *run(void *data)

@@ -73,7 +73,7 @@ static void add_places(void *openmp, struct core_set *all)
  */
 static void add_openmp_places(struct core_set *all)
 {
-    char *path = NULL;
+    OWNED char *path = NULL;
     fork_hold_off();
     dl_iterate_phdr(find_libgomp, (void *)&path);
     void *openmp = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
@@ -84,7 +84,6 @@ static void add_openmp_places(struct core_set *all)
         dlclose(openmp);
     }
     fork_allow();
-    free(path);
 }
 
 static void measure(void)

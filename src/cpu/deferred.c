@@ -45,12 +45,14 @@ static struct deferred *copy_request(const struct launch_request *request)
     return deferred;
 }
 
-struct deferred *deferred_create(const struct launch_request *request, const struct choice *choice)
+struct deferred *deferred_create(const struct launch_request *request, const struct choice *choice,
+                                 struct gate **gate)
 {
     struct deferred *deferred = copy_request(request);
     if (!deferred)
         return NULL;
     deferred->wait.choice = *choice;
+    *gate = &deferred->wait.gate;
     pool_lock();
     executable_wait(&deferred->wait);
     pool_unlock();
@@ -68,11 +70,6 @@ void deferred_destroy(struct deferred *deferred)
     free(deferred);
 }
 
-struct gate *deferred_gate(struct deferred *deferred)
-{
-    return &deferred->wait.gate;
-}
-
 struct launch *deferred_start(struct deferred *deferred)
 {
     struct choice *choice = &deferred->wait.choice;
@@ -82,7 +79,7 @@ struct launch *deferred_start(struct deferred *deferred)
 
 void deferred_report_failure(const struct deferred *deferred, struct text *why)
 {
-    struct text title = {0}, cause = {0};
+    OWNED struct text title = {0}, cause = {0};
     struct text log = deferred->wait.log;
     text_printf(&title, "kernel '%s' cannot be launched", deferred->request.kernel->name);
     if (log.length)
@@ -96,6 +93,4 @@ void deferred_report_failure(const struct deferred *deferred, struct text *why)
                                      .site = deferred->request.enqueued,
                                      .site_label = "enqueued"});
     text_printf(why, "%s: %s", text_string(&title), text_string(&cause));
-    text_free(&title);
-    text_free(&cause);
 }

@@ -7,12 +7,11 @@
 
 struct deferred;
 
-/* Copies the request and its arguments. NULL when memory runs out. */
-struct deferred *deferred_create(const struct launch_request *request, const struct choice *choice);
+/* Copies the request and its arguments. It must not start before `*gate` is open. NULL when memory
+ * runs out. */
+struct deferred *deferred_create(const struct launch_request *request, const struct choice *choice,
+                                 struct gate **gate);
 void deferred_destroy(struct deferred *deferred);
-
-/* It must not start before this is open. */
-struct gate *deferred_gate(struct deferred *deferred);
 
 /* Needs the pool's lock. NULL on failure. */
 struct launch *deferred_start(struct deferred *deferred);

@@ -211,8 +211,10 @@ static void choose_without(const struct launch_request *request, struct kernel_c
         wish_for(request, choice, exact);
 }
 
-void executable_choose(const struct launch_request *request, struct choice *choice)
+void executable_choose(struct launch_request *request, struct choice *choice)
 {
+    if (request->kernel->sees_groups && !request->local_size[0])
+        grouping_choose(request);
     struct kernel_codes *codes = &state_of(request->executable, request->kernel)->codes;
     choice->variant = specialise(request);
     choice->coming = NULL;

@@ -15,9 +15,9 @@ struct choice {
     struct variant variant;        /* all that is true of the launch */
 };
 
-/* For a request whose local size has been chosen. It does not wait for the compiler. If it gives
- * neither code nor code to come, memory ran out. */
-void executable_choose(const struct launch_request *request, struct choice *choice);
+/* Chooses the request's local size if need be, and its code. It does not wait for the compiler. If
+ * it gives neither code nor code to come, memory ran out. */
+void executable_choose(struct launch_request *request, struct choice *choice);
 
 /* Tells it how long a launch took, summed over its threads. */
 void executable_note_time(const struct launch_request *request, uint64_t busy_ns);

@@ -100,13 +100,6 @@ static void count_groups(struct launch *launch)
     }
 }
 
-void launch_plan(struct launch_request *request, struct choice *choice)
-{
-    if (request->kernel->sees_groups && !request->local_size[0])
-        grouping_choose(request);
-    executable_choose(request, choice);
-}
-
 struct launch *launch_create(const struct launch_request *request, const struct abi_kernel *code)
 {
     struct launch_request own = *request;

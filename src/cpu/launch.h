@@ -58,13 +58,9 @@ static inline double launch_item_count(const struct launch_request *request)
 }
 
 struct launch;
-struct choice;
 
-/* Chooses the request's local size if need be, and its code: see executable_choose(). */
-void launch_plan(struct launch_request *request, struct choice *choice);
-
-/* Copies a request that has been planned, and has code. The memory must live until launch_finish().
- * NULL when memory runs out. */
+/* Copies a request for which executable_choose() has given code. The memory must live until
+ * launch_finish(). NULL when memory runs out. */
 struct launch *launch_create(const struct launch_request *request, const struct abi_kernel *code);
 
 /* How many threads can usefully work on it at once: 1 for a launch that is known to be tiny. */

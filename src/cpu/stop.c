@@ -42,9 +42,8 @@ void stop_at_fault(const struct launch *launch, const struct fault *fault)
     pthread_mutex_unlock(&lock);
     if (!is_first)
         return;
-    struct text words = {0};
+    OWNED struct text words = {0};
     fault_describe(launch, fault, &words);
     file_write_fd(STDERR_FILENO, words.bytes, words.length);
-    text_free(&words);
     debugger_stop_in_kernel((const void *)launch->code->run);
 }

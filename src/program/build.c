@@ -10,19 +10,6 @@
 #include "program/sources.h"
 #include "program/spirv.h"
 
-static enum build_status check_options(const char *string, enum option_step step, struct text *log)
-{
-    struct options options;
-    enum build_status status = options_parse(string, step, &options, log);
-    options_free(&options);
-    return status;
-}
-
-bool program_is_valid_options(const char *options, struct text *log)
-{
-    return check_options(options, STEP_COMPILE, log) != BUILD_BAD_OPTIONS;
-}
-
 static enum build_status read_reply(struct bytes reply, struct program **out, struct text *log)
 {
     struct bytes binary = record_get(reply, REPLY_OUTPUT);
@@ -41,8 +28,8 @@ static enum build_status read_reply(struct bytes reply, struct program **out, st
 /* Takes the request. */
 static enum build_status submit(struct text *request, struct program **out, struct text *log)
 {
-    struct cache_entry entry = client_cache_entry(request, NULL, "build");
-    struct text reply = {0};
+    OWNED struct cache_entry entry = client_cache_entry(request, NULL, "build");
+    OWNED struct text reply = {0};
     enum build_status status = BUILD_OK;
     if (cache_load(&entry, &reply) && dependencies_are_current(bytes_of_text(&reply))) {
         text_puts(log, record_get(bytes_of_text(&reply), REPLY_LOG).data);
@@ -54,9 +41,7 @@ static enum build_status submit(struct text *request, struct program **out, stru
     }
     if (status == BUILD_OK)
         status = read_reply(bytes_of_text(&reply), out, log);
-    text_free(&reply);
     text_free(request);
-    cache_entry_destroy(&entry);
     return status == BUILD_BAD_BINARY ? BUILD_FAILED : status;
 }
 
@@ -92,7 +77,7 @@ enum build_status program_build(const struct build_request *request, struct prog
                                 struct text *log)
 {
     *out = NULL;
-    enum build_status status = check_options(request->options, STEP_COMPILE, log);
+    enum build_status status = options_check(request->options, STEP_COMPILE, log);
     if (status != BUILD_OK)
         return status;
     if (!is_acceptable(request, log))
@@ -121,7 +106,7 @@ enum build_status program_link(const struct program *const *inputs, size_t count
                                const char *options, struct program **out, struct text *log)
 {
     *out = NULL;
-    enum build_status status = check_options(options, STEP_LINK, log);
+    enum build_status status = options_check(options, STEP_LINK, log);
     if (status != BUILD_OK)
         return status;
     struct text message = {0};

@@ -50,21 +50,14 @@ static bool is_private(const struct stat *status)
 struct cache_entry cache_entry_create(struct digest key, const char *suffix)
 {
     struct cache_entry entry = {.key = key, .limit_bytes = CACHE_LIMIT_BYTES};
-    char *folder = cache_folder();
+    OWNED char *folder = cache_folder();
     if (folder && access(folder, F_OK))
         make_folders(folder);
     struct stat status;
     if (folder && stat(folder, &status) == 0 && S_ISDIR(status.st_mode) && is_private(&status))
         entry.path =
             text_format("%s/%016" PRIx64 "%016" PRIx64 ".%s", folder, key.high, key.low, suffix);
-    free(folder);
     return entry;
-}
-
-void cache_entry_destroy(struct cache_entry *entry)
-{
-    free(entry->path);
-    entry->path = NULL;
 }
 
 static bool strip_checksum(struct digest key, struct text *contents)
@@ -81,7 +74,8 @@ static bool strip_checksum(struct digest key, struct text *contents)
 
 bool cache_load(const struct cache_entry *entry, struct text *contents)
 {
-    int fd = entry->path ? open(entry->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW) : -1;
+    OWNED_FD int fd =
+        entry->path ? open(entry->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW) : -1;
     if (fd < 0)
         return false;
     struct stat status;
@@ -90,7 +84,6 @@ bool cache_load(const struct cache_entry *entry, struct text *contents)
                      strip_checksum(entry->key, contents);
     if (is_loaded && time(NULL) - status.st_mtime > FRESH_SECONDS)
         futimens(fd, NULL);
-    close(fd);
     if (!is_loaded)
         text_free(contents);
     return is_loaded;
@@ -114,11 +107,11 @@ static int compare_newest_first(const void *left, const void *right)
 /* The size of the files in an entry that is a folder. */
 static uint64_t visit_inside(int folder, const char *name, bool should_remove)
 {
-    int inner = openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    OWNED_FD int inner = openat(folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (inner < 0)
         return 0;
     uint64_t total_bytes = 0;
-    struct dirent **names = NULL;
+    OWNED struct dirent **names = NULL;
     int count = scandirat(inner, ".", &names, NULL, NULL);
     for (int i = 0; i < count; i++) {
         struct stat status;
@@ -128,8 +121,6 @@ static uint64_t visit_inside(int folder, const char *name, bool should_remove)
             unlinkat(inner, names[i]->d_name, 0);
         free(names[i]);
     }
-    free((void *)names);
-    close(inner);
     return total_bytes;
 }
 
@@ -150,16 +141,15 @@ static bool describe_file(int folder, const char *name, struct stored_file *file
 
 static void trim(int folder, uint64_t keep_bytes)
 {
-    struct dirent **names = NULL;
+    OWNED struct dirent **names = NULL;
     int count = scandirat(folder, ".", &names, NULL, NULL);
-    ARRAY(struct stored_file) files = {0};
+    OWNED ARRAY(struct stored_file) files = {0};
     struct stored_file found;
     for (int i = 0; i < count; i++) {
         if (describe_file(folder, names[i]->d_name, &found))
             ARRAY_PUSH(&files, found);
         free(names[i]);
     }
-    free((void *)names);
     if (files.count)
         qsort(files.items, files.count, sizeof *files.items, compare_newest_first);
     uint64_t total_bytes = 0;
@@ -170,7 +160,6 @@ static void trim(int folder, uint64_t keep_bytes)
             unlinkat(folder, file->name, AT_REMOVEDIR);
         }
     }
-    ARRAY_FREE(&files);
 }
 
 /* Counts blocks in the length of a file, since appending needs no lock. */
@@ -191,13 +180,12 @@ static bool add_to_ledger(int ledger, size_t size_bytes, uint64_t *written_bytes
 /* Listing the folder for every entry would make a full cache slow. */
 static void account_for(const struct cache_entry *entry, size_t size_bytes)
 {
-    char *path = alloc_copy(entry->path, (size_t)(strrchr(entry->path, '/') - entry->path));
-    int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    free(path);
+    OWNED char *path = alloc_copy(entry->path, (size_t)(strrchr(entry->path, '/') - entry->path));
+    OWNED_FD int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (folder < 0)
         return;
     int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW;
-    int ledger = fd_above_streams(openat(folder, "ledger", flags, 0600));
+    OWNED_FD int ledger = fd_above_streams(openat(folder, "ledger", flags, 0600));
     uint64_t share_bytes = entry->limit_bytes / TRIM_SHARE;
     uint64_t written_bytes = 0;
     if (ledger < 0 || !add_to_ledger(ledger, size_bytes, &written_bytes) ||
@@ -205,24 +193,19 @@ static void account_for(const struct cache_entry *entry, size_t size_bytes)
         unlinkat(folder, "ledger", 0);
         trim(folder, entry->limit_bytes - share_bytes);
     }
-    if (ledger >= 0)
-        close(ledger);
-    close(folder);
 }
 
 static bool replace_file(const char *path, struct bytes contents, struct bytes ending)
 {
-    char *partial = text_format("%s.XXXXXX", path);
+    OWNED char *partial = text_format("%s.XXXXXX", path);
     int fd = partial ? fd_above_streams(mkostemp(partial, O_CLOEXEC)) : -1;
-    bool is_stored = false;
-    if (fd >= 0) {
-        is_stored = file_write_fd(fd, contents.data, contents.size) &&
-                    file_write_fd(fd, ending.data, ending.size);
-        is_stored = close(fd) == 0 && is_stored && rename(partial, path) == 0;
-        if (!is_stored)
-            unlink(partial);
-    }
-    free(partial);
+    if (fd < 0)
+        return false;
+    bool is_stored = file_write_fd(fd, contents.data, contents.size) &&
+                     file_write_fd(fd, ending.data, ending.size);
+    is_stored = close(fd) == 0 && is_stored && rename(partial, path) == 0;
+    if (!is_stored)
+        unlink(partial);
     return is_stored;
 }
 
@@ -240,11 +223,10 @@ bool cache_store(const struct cache_entry *entry, struct bytes contents)
 
 void cache_store_inside(const struct cache_entry *entry, const char *name, struct bytes contents)
 {
-    char *path = entry->path ? text_format("%s/%s", entry->path, name) : NULL;
+    OWNED char *path = entry->path ? text_format("%s/%s", entry->path, name) : NULL;
     if (path && access(path, F_OK)) {
         mkdir(entry->path, 0700);
         if (replace_file(path, contents, (struct bytes){"", 0}))
             account_for(entry, contents.size);
     }
-    free(path);
 }

@@ -7,6 +7,7 @@
 #include "program/digest.h"
 
 /* One entry, which need not exist. */
+/* It may be declared OWNED. */
 struct cache_entry {
     char *path; /* NULL if there is no usable cache */
     struct digest key;
@@ -18,7 +19,6 @@ char *cache_folder(void);
 
 /* Makes the folder if need be. One that others own or may write to is not usable. */
 struct cache_entry cache_entry_create(struct digest key, const char *suffix);
-void cache_entry_destroy(struct cache_entry *entry);
 
 /* Fills the empty `contents`, and marks the entry as recently used. */
 bool cache_load(const struct cache_entry *entry, struct text *contents);

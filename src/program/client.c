@@ -106,16 +106,13 @@ static int spawn_compiler(const char *path, int errors, pid_t *child, struct tex
  * error is ours, which is where the dynamic linker says what is missing. */
 static int start_compiler(const char *path, struct text *log)
 {
-    int errors = fd_from_bytes("belay-cc-errors", "", 0);
+    OWNED_FD int errors = fd_from_bytes("belay-cc-errors", "", 0);
     pid_t child;
     int socket = spawn_compiler(path, errors, &child, log);
     if (socket >= 0)
         spawn_wait(child);
-    if (errors >= 0) {
-        if (lseek(errors, 0, SEEK_SET) == 0)
-            file_read_fd(errors, 4096, log);
-        close(errors);
-    }
+    if (errors >= 0 && lseek(errors, 0, SEEK_SET) == 0)
+        file_read_fd(errors, 4096, log);
     return socket;
 }
 
@@ -129,12 +126,11 @@ static bool knock(int socket)
 static bool start_server(struct text *log)
 {
     hang_up(&server);
-    char *path = install_path("belay-cc");
+    OWNED char *path = install_path("belay-cc");
     if (!path)
         text_puts(log, "error: cannot run the compiler: lib/belay is missing, or the process is "
                        "out of memory\n");
     int socket = path ? start_compiler(path, log) : -1;
-    free(path);
     fork_hold_off();
     server = connection_of(socket);
     fork_allow();
@@ -157,11 +153,10 @@ static struct connection connect_to_server(struct text *log)
 
 bool client_keep_running(bool may_start)
 {
-    struct text log = {0};
+    OWNED struct text log = {0};
     long_lock_acquire(&server_lock);
     bool is_running = knock(-1) || (may_start && start_server(&log));
     long_lock_release(&server_lock);
-    text_free(&log);
     return is_running;
 }
 
@@ -217,9 +212,8 @@ static enum build_status call(struct bytes request, const atomic_bool *is_abando
 enum build_status client_call(struct text *request, const atomic_bool *is_abandoned,
                               struct text *reply, struct text *log)
 {
-    char *folder = getcwd(NULL, 0);
+    OWNED char *folder = getcwd(NULL, 0);
     record_put_string(request, REQUEST_FOLDER, folder ? folder : "/");
-    free(folder);
     cpu_set_t cores[8]; /* Linux takes up to 8,192 */
     if (!sched_getaffinity(0, sizeof cores, cores))
         record_put(request, REQUEST_CORES, (struct bytes){(const char *)cores, sizeof cores});
@@ -248,11 +242,10 @@ static bool identify_compiler(struct digest *identity)
     static const char *const own_files[] = {"belay-cc", "builtins/index"};
     *identity = digest_add((struct digest){0}, BELAY_VERSION, sizeof BELAY_VERSION);
     for (size_t i = 0; i < COUNT(own_files); i++) {
-        char *path = install_path(own_files[i]);
+        OWNED char *path = install_path(own_files[i]);
         if (!path)
             return false;
         add_file(identity, path);
-        free(path);
     }
     const char *tools[] = {BELAY_CLANG, BELAY_LLVM_LIBRARY, features_spirv_translator()};
     for (size_t i = 0; i < COUNT(tools); i++)

@@ -114,6 +114,14 @@ enum build_status program_from_binary(const void *binary, size_t size_bytes, str
     return status;
 }
 
+const struct kernel_info *program_find_kernel(const struct program *program, const char *name)
+{
+    for (unsigned i = 0; i < program->kernel_count; i++)
+        if (!strcmp(program->kernels[i].name, name))
+            return &program->kernels[i];
+    return NULL;
+}
+
 struct program *program_hold(const struct program *program)
 {
     struct program *held = (struct program *)program;

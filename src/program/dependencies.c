@@ -35,12 +35,11 @@ bool dependencies_are_current(struct bytes reply)
     for (struct bytes dependency;
          is_current && record_next(&reply, REPLY_DEPENDENCY, &dependency);) {
         struct bytes stored = record_get(dependency, TAG_DIGEST);
-        struct text contents = {0};
+        OWNED struct text contents = {0};
         if (read_regular_file(record_get(dependency, TAG_PATH).data, &contents))
             is_current = digest_is(digest_of(bytes_of_text(&contents)), stored);
         else
             is_current = !stored.size && !contents.is_broken;
-        text_free(&contents);
     }
     return is_current;
 }

@@ -139,7 +139,7 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
 {
     const struct abi_site *site = fault->site;
     const struct fault_object *object = &scene->object;
-    char *line_text =
+    OWNED char *line_text =
         program_source_line(scene->program, fault_file_of(site), (unsigned)site->line);
     struct kernel_place place = place_of(scene, site, fault->work_item), other;
     place.line_text = line_text;
@@ -150,7 +150,7 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
         other.has_work_item = fault->kind == KIND_DATA_RACE;
         place.other = &other;
     }
-    struct text created = {0};
+    OWNED struct text created = {0};
     fault_name_object(&created, object->name);
     text_puts(&created, " created");
     bool is_carried_out = !fault->is_fatal && (fault->kind == KIND_MISALIGNED_ACCESS ||
@@ -167,8 +167,6 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
         .count = fault->count - fault->reported_count,
         .has_stopped = scene->has_stopped,
     });
-    text_free(&created);
-    free(line_text);
 }
 
 void fault_publish(struct fault_words *words, const struct fault_scene *scene,

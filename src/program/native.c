@@ -17,13 +17,6 @@
  * kernels and needs its descriptors for itself. */
 enum { LAST_KEPT_DESCRIPTOR = 127 };
 
-struct native {
-    void *library;
-    const struct abi_kernel *descriptor;
-    int memory_file; /* or -1 */
-    size_t size_bytes;
-};
-
 /* gdb and perf read source only from files, so a program built with -g gets a folder of them. Those
  * with a slash in their names are on the disk already. */
 static struct cache_entry publish_sources(const struct program *program)
@@ -54,23 +47,19 @@ static bool call_compiler(struct text *request, const struct program *program,
                           const atomic_bool *is_abandoned, struct text *output, struct text *log)
 {
     record_put(request, REQUEST_BINARY, (struct bytes){program->binary, program->binary_bytes});
-    struct text reply = {0};
-    bool is_made = client_call(request, is_abandoned, &reply, log) == BUILD_OK;
-    if (is_made) {
-        struct bytes made = record_get(bytes_of_text(&reply), REPLY_OUTPUT);
-        text_append(output, made.data, made.size);
-    }
-    text_free(&reply);
-    return is_made && !output->is_broken;
+    OWNED struct text reply = {0};
+    if (client_call(request, is_abandoned, &reply, log) != BUILD_OK)
+        return false;
+    struct bytes made = record_get(bytes_of_text(&reply), REPLY_OUTPUT);
+    text_append(output, made.data, made.size);
+    return !output->is_broken;
 }
 
 bool native_explain(const struct program *program, const struct kernel_info *kernel,
                     const struct variant *variant, struct text *remarks, struct text *log)
 {
-    struct text request = request_for(COMMAND_EXPLAIN, kernel, variant);
-    bool is_made = call_compiler(&request, program, NULL, remarks, log);
-    text_free(&request);
-    return is_made;
+    OWNED struct text request = request_for(COMMAND_EXPLAIN, kernel, variant);
+    return call_compiler(&request, program, NULL, remarks, log);
 }
 
 /* The dynamic linker takes two objects with one name for the same, and descriptor numbers come
@@ -106,10 +95,9 @@ static void load_from_memory(struct native *native, struct bytes object, struct 
         text_printf(log, "error: cannot make a file in memory for the kernel: %m\n");
         return;
     }
-    char *path = unique_path_of(fd);
+    OWNED char *path = unique_path_of(fd);
     if (path && !(native->library = open_library(path)))
         text_printf(log, "error: cannot load the kernel: %s%s\n", dlerror(), ulimit_clause().text);
-    free(path);
     if (fd <= LAST_KEPT_DESCRIPTOR)
         native->memory_file = fd;
     else
@@ -130,20 +118,15 @@ struct native_order native_order_open(const struct program *program,
 void native_order_close(struct native_order *order)
 {
     text_free(&order->request);
-    cache_entry_destroy(&order->sources);
-    cache_entry_destroy(&order->entry);
+    free(order->sources.path);
+    free(order->entry.path);
     program_destroy(order->program);
-}
-
-bool native_find(const struct native_order *order, struct native_file *file)
-{
-    return file->is_cached = cache_load(&order->entry, &file->bytes);
 }
 
 bool native_compile(const struct native_order *order, bool is_idle, const atomic_bool *is_abandoned,
                     struct native_file *file, struct text *log)
 {
-    struct text request = {.is_broken = order->request.is_broken};
+    OWNED struct text request = {.is_broken = order->request.is_broken};
     text_append(&request, order->request.bytes, order->request.length);
     record_put_number(&request, REQUEST_IS_IDLE, is_idle);
     if (order->sources.path) {
@@ -151,7 +134,6 @@ bool native_compile(const struct native_order *order, bool is_idle, const atomic
         record_put(&request, REQUEST_SOURCES, sources_of(order->program));
     }
     bool is_made = call_compiler(&request, order->program, is_abandoned, &file->bytes, log);
-    text_free(&request);
     file->is_cached = is_made && cache_store(&order->entry, bytes_of_text(&file->bytes));
     return is_made;
 }
@@ -174,14 +156,12 @@ struct native *native_load(const struct native_order *order, const struct native
     return NULL;
 }
 
-const struct abi_kernel *native_descriptor(const struct native *native)
+struct native *native_load_cached(const struct native_order *order)
 {
-    return native->descriptor;
-}
-
-size_t native_size_bytes(const struct native *native)
-{
-    return native->size_bytes;
+    OWNED struct text bytes = {0}, log = {0};
+    if (!cache_load(&order->entry, &bytes))
+        return NULL;
+    return native_load(order, &(struct native_file){bytes, .is_cached = true}, &log);
 }
 
 void native_destroy(struct native *native)

@@ -28,21 +28,24 @@ struct native_file {
     bool is_cached;
 };
 
-/* Whether the cache has it. */
-bool native_find(const struct native_order *order, struct native_file *file);
 /* Has belay-cc make it, with `is_idle` only in time that no other process wants. `is_abandoned` is
  * as for client_call(). False on failure, with the cause in `log`. */
 bool native_compile(const struct native_order *order, bool is_idle, const atomic_bool *is_abandoned,
                     struct native_file *file, struct text *log);
 
 /* A loaded shared object. */
-struct native;
+struct native {
+    const struct abi_kernel *descriptor;
+    size_t size_bytes; /* of the file */
+    void *library;
+    int memory_file; /* or -1 */
+};
 
 /* Works with a missing, read-only or noexec cache. NULL on failure, with the cause in `log`. */
 struct native *native_load(const struct native_order *order, const struct native_file *file,
                            struct text *log);
-const struct abi_kernel *native_descriptor(const struct native *native);
-size_t native_size_bytes(const struct native *native); /* of the file */
+/* NULL if the cache does not have it. */
+struct native *native_load_cached(const struct native_order *order);
 void native_destroy(struct native *native);
 
 /* Appends lines to `remarks` that say which path the kernel takes and why. False on failure, with

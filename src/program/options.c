@@ -232,3 +232,9 @@ void options_free(struct options *options)
     free(options->words);
     options->words = NULL;
 }
+
+enum build_status options_check(const char *string, enum option_step step, struct text *log)
+{
+    OWNED_BY(options_free) struct options options = {0};
+    return options_parse(string, step, &options, log);
+}

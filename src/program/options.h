@@ -27,5 +27,7 @@ struct options {
 enum build_status options_parse(const char *string, enum option_step step, struct options *options,
                                 struct text *log);
 void options_free(struct options *options);
+/* The same, for a caller that needs only the verdict. */
+enum build_status options_check(const char *string, enum option_step step, struct text *log);
 
 #endif

@@ -43,8 +43,9 @@ struct portable *portable_create(const struct program *program, const struct ker
     struct portable *portable = alloc_zeroed(sizeof *portable);
     if (!portable)
         return NULL;
-    struct text request = client_kernel_request(COMMAND_PORTABLE, kernel, variant, sizeof *variant);
-    struct cache_entry entry = client_cache_entry(&request, program, "portable");
+    OWNED struct text request =
+        client_kernel_request(COMMAND_PORTABLE, kernel, variant, sizeof *variant);
+    OWNED struct cache_entry entry = client_cache_entry(&request, program, "portable");
     bool is_made = cache_load(&entry, &portable->storage);
     if (!is_made) {
         record_put(&request, REQUEST_BINARY,
@@ -53,8 +54,6 @@ struct portable *portable_create(const struct program *program, const struct ker
         if (is_made)
             cache_store(&entry, bytes_of_text(&portable->storage));
     }
-    text_free(&request);
-    cache_entry_destroy(&entry);
     if (is_made && read_answer(portable))
         return portable;
     portable_destroy(portable);

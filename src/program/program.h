@@ -66,12 +66,11 @@ enum build_status program_from_binary(const void *binary, size_t size_bytes, str
 /* After this it takes one more program_destroy() to free it. */
 struct program *program_hold(const struct program *program);
 void program_destroy(struct program *program);
+const struct kernel_info *program_find_kernel(const struct program *program, const char *name);
 
 /* The start of the first line of any compiler's log that has an error, or else of the log. */
 const char *build_log_find_error(const char *log);
 
-/* Whether clBuildProgram would accept the options. If not, `log` says why. */
-bool program_is_valid_options(const char *options, struct text *log);
 /* Whether the SPIR-V translator is installed. */
 bool program_has_spirv(void);
 /* Whether the bytes have the header and the instruction framing of a SPIR-V module. */

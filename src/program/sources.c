@@ -36,19 +36,16 @@ void program_save_sources(const struct program *program)
 {
     if (!program->sources.length)
         return;
-    struct cache_entry entry = entry_for(program);
-    struct text saved = {0};
+    OWNED struct cache_entry entry = entry_for(program);
+    OWNED struct text saved = {0};
     if (!cache_load(&entry, &saved))
         cache_store(&entry, bytes_of_text(&program->sources));
-    text_free(&saved);
-    cache_entry_destroy(&entry);
 }
 
 void program_recall_sources(struct program *program)
 {
-    struct cache_entry entry = entry_for(program);
+    OWNED struct cache_entry entry = entry_for(program);
     cache_load(&entry, &program->sources);
-    cache_entry_destroy(&entry);
 }
 
 char *program_source_line(const struct program *program, const char *file, unsigned line)

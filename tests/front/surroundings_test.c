@@ -25,8 +25,9 @@ static struct native *load(const struct program *program, uint32_t flags, struct
     struct variant variant = {.flags = flags, .simd = SIMD_OFF};
     struct native_order order = native_order_open(program, program->kernels, &variant);
     struct native_file file = {0};
-    bool is_made = native_find(&order, &file) || native_compile(&order, false, NULL, &file, log);
-    struct native *native = is_made ? native_load(&order, &file, log) : NULL;
+    struct native *native = native_load_cached(&order);
+    if (!native && native_compile(&order, false, NULL, &file, log))
+        native = native_load(&order, &file, log);
     text_free(&file.bytes);
     native_order_close(&order);
     return native;

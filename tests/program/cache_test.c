@@ -12,7 +12,7 @@ static bool store(uint64_t key, uint64_t limit_bytes)
     struct cache_entry entry = cache_entry_create((struct digest){key, 0}, "test");
     entry.limit_bytes = limit_bytes;
     bool is_stored = cache_store(&entry, (struct bytes){filler, sizeof filler});
-    cache_entry_destroy(&entry);
+    free(entry.path);
     return is_stored;
 }
 
@@ -23,7 +23,7 @@ static bool has(uint64_t key)
     bool is_loaded = cache_load(&entry, &contents);
     assert_int_equal(contents.length, is_loaded ? sizeof filler : 0);
     text_free(&contents);
-    cache_entry_destroy(&entry);
+    free(entry.path);
     return is_loaded;
 }
 
@@ -70,7 +70,7 @@ static void stays_within_its_limit_and_keeps_what_is_used(void **state)
     scratch_write(FIRST ".a1B2c3", "left by a writer that was killed");
     struct cache_entry folder = cache_entry_create((struct digest){1, 0}, "test.source");
     cache_store_inside(&folder, "a.cl", (struct bytes){filler, sizeof filler});
-    cache_entry_destroy(&folder);
+    free(folder.path);
     assert_int_equal(scratch_count(FIRST ".source/a.cl"), 1);
     const char *aged[] = {FIRST ".source", FIRST, SECOND, FIRST ".a1B2c3", "belay/notes.txt"};
     for (size_t i = 0; i < COUNT(aged); i++)

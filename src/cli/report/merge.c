@@ -122,7 +122,8 @@ static char *key_of(const struct merged *finding)
 
 static void fold(struct merge *merge, struct merged *finding)
 {
-    char *key = key_of(finding), process[64];
+    OWNED char *key = key_of(finding);
+    char process[64];
     const json_t *position = json_object_get(merge->positions, key);
     struct merged *kept;
     if (position) {
@@ -142,7 +143,6 @@ static void fold(struct merge *merge, struct merged *finding)
     /* Processes on two machines may have one id. */
     snprintf(process, sizeof process, "%zu %u", merge->file_count, number_in(finding->json, "pid"));
     json_object_set_new(kept->processes, process, json_null());
-    free(key);
 }
 
 /* Returns how many bytes the finding at `start` takes, or 0 with the reason in `error`. */

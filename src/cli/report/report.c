@@ -99,7 +99,7 @@ int cli_report(char **words)
         return cli_fail(EXIT_USAGE, "give only one of --sarif and --html");
     if (!*paths)
         return cli_fail(EXIT_USAGE, "no findings file to read; see 'belay report --help'");
-    struct merge merge = {0};
+    OWNED_BY(merge_free) struct merge merge = {0};
     bool is_whole = true;
     for (char **path = paths; *path; path++)
         is_whole &= is_read_already(&request, *path) || read_file(&merge, *path);
@@ -108,7 +108,6 @@ int cli_report(char **words)
     if (is_whole || merge.findings.count)
         is_whole &= write_report(&request, &merge);
     int status = merge.totals[SEVERITY_ERROR] ? request.error_exitcode : 0;
-    merge_free(&merge);
     ARRAY_FREE(&request.files_read);
     return is_whole ? status : EXIT_USAGE;
 }

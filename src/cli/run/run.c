@@ -66,12 +66,11 @@ static int prepare_output(const char *pattern)
 /* A bad rule stops the run before it starts, and not at its first finding. */
 static int check_suppressions(const char *path)
 {
-    struct suppressions suppressions = {0};
+    OWNED_BY(suppressions_free) struct suppressions suppressions = {0};
     OWNED struct text errors = {0};
     bool is_good =
         !path || suppressions_read(&suppressions, path, render_prefix(SEVERITY_ERROR), &errors);
     fputs(text_string(&errors), stderr);
-    suppressions_free(&suppressions);
     return is_good ? 0 : EXIT_USAGE;
 }
 

@@ -129,11 +129,6 @@ static void assign(const void *to, size_t size_bytes, struct block *source, cons
     }
 }
 
-void contents_write(const void *start, size_t size_bytes)
-{
-    contents_copy(start, NULL, size_bytes);
-}
-
 void contents_copy(const void *to, const void *from, size_t size_bytes)
 {
     if (!contents_are_followed())

@@ -15,7 +15,7 @@ bool contents_are_followed(void);
 void contents_add(const void *data, size_t size_bytes, bool is_initialised);
 void contents_remove(const void *data);
 
-void contents_write(const void *start, size_t size_bytes);
+/* With a NULL `from`, the bytes are written with values that are known. */
 void contents_copy(const void *to, const void *from, size_t size_bytes);
 /* For a block that may be written unseen: from now on it is always initialised. Returns whether any
  * of it may not have been. */

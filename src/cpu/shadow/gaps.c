@@ -29,7 +29,7 @@ static const struct {
 
 static void report(const struct launch *launch, const char *predicate, const struct text *detail)
 {
-    struct text title = {0};
+    OWNED struct text title = {0};
     text_printf(&title, "kernel '%s' %s", launch->request.kernel->name, predicate);
     finding_report(&(struct finding){
         .kind = KIND_UNCHECKED,
@@ -39,13 +39,12 @@ static void report(const struct launch *launch, const char *predicate, const str
         .site = launch->request.enqueued,
         .kernel = &(struct kernel_place){.name = launch->request.kernel->name},
     });
-    text_free(&title);
 }
 
 static void report_unfollowed(const struct launch *launch)
 {
     const struct abi_kernel *code = launch->code;
-    struct text detail = {0};
+    OWNED struct text detail = {0};
     for (size_t i = 0; i < code->object_count; i++)
         if (code->objects[i].is_unfollowed) {
             text_puts(&detail, detail.length ? ", "
@@ -56,7 +55,6 @@ static void report_unfollowed(const struct launch *launch)
     if (detail.length)
         report(launch, "is not checked for uninitialised values in some private variables",
                &detail);
-    text_free(&detail);
 }
 
 void shadow_report_gaps(const struct launch *launch)
@@ -64,18 +62,17 @@ void shadow_report_gaps(const struct launch *launch)
     for (enum gap gap = 0; gap < GAP_COUNT; gap++) {
         if (!shadow_has_gap(launch, gap))
             continue;
-        struct text detail = {0};
+        OWNED struct text detail = {0};
         text_printf(&detail, "%s%s", gaps[gap].cause,
                     gaps[gap].is_shortage ? ulimit_clause().text : "");
         report(launch, gaps[gap].title, &detail);
-        text_free(&detail);
     }
     report_unfollowed(launch);
 }
 
 void shadow_report_unfollowed(size_t size_bytes)
 {
-    struct text detail = {0};
+    OWNED struct text detail = {0};
     text_printf(&detail, "the system could not give %zu bytes of shadow memory%s", size_bytes,
                 ulimit_clause().text);
     finding_report(&(struct finding){
@@ -85,5 +82,4 @@ void shadow_report_unfollowed(size_t size_bytes)
         .detail = text_string(&detail),
         .site = callsite_current(),
     });
-    text_free(&detail);
 }

@@ -279,13 +279,12 @@ static bool allocate(struct races *races, uint64_t buffer_bytes)
 
 static bool lay_out(struct races *races)
 {
-    struct extent *extents = alloc_array(races->launch->object_count, sizeof *extents);
+    OWNED struct extent *extents = alloc_array(races->launch->object_count, sizeof *extents);
     if (!extents)
         return false;
     number_items(races);
     number_sites(races);
     uint64_t buffer_bytes = find_zones(races, extents);
-    free(extents);
     fit_budget(races, buffer_bytes);
     return allocate(races, buffer_bytes);
 }

@@ -125,9 +125,8 @@ static void replay(struct launch *launch, struct races **races)
     *races = races_create(launch, false);
     if (*races) {
         (*races)->max_visits = first->visits * PATIENCE_FACTOR + PATIENCE_VISITS;
-        struct faults replayed = run_again(launch);
+        OWNED struct faults replayed = run_again(launch);
         take_races(&launch->faults, &replayed);
-        ARRAY_FREE(&replayed);
     }
     races_destroy(first);
 }
@@ -138,12 +137,11 @@ void races_replay(struct launch *launch, struct races **races)
     if (!(*races)->has_race_between_groups || (*races)->watchers < 2 || settings_get()->gdb ||
         launch->is_cancelled || launch->object_count > launch->code->object_count)
         return;
-    struct original *originals = alloc_array(launch->object_count, sizeof *originals);
+    OWNED struct original *originals = alloc_array(launch->object_count, sizeof *originals);
     if (originals && save(launch, *races, originals)) {
         replay(launch, races);
         restore(launch, originals);
     }
     for (size_t i = 0; originals && i < launch->object_count; i++)
         free(originals[i].unset);
-    free(originals);
 }

@@ -27,10 +27,10 @@ static void quote_other_line(struct text *text, const struct fault_scene *scene,
     const struct abi_site *site = fault->other_site;
     if (is_same_line(site, fault->site))
         return;
-    char *line = program_source_line(scene->program, fault_file_of(site), (unsigned)site->line);
+    OWNED char *line =
+        program_source_line(scene->program, fault_file_of(site), (unsigned)site->line);
     if (line)
         text_printf(text, ": %s", line + strspn(line, " \t"));
-    free(line);
 }
 
 static void hint_at_race(struct text *hint, const struct fault_scene *scene,

@@ -37,7 +37,7 @@ static bool take_mapping(struct mem *mem, const void *pointer)
 static void note_written(void *payload)
 {
     const struct span *written = payload;
-    contents_write(written->start, written->size_bytes);
+    contents_copy(written->start, NULL, written->size_bytes);
 }
 
 static cl_int enqueue(struct queue *queue, struct mem *mem, cl_command_type type,

@@ -82,14 +82,6 @@ static cl_int attach(struct program_object *program, struct kernel **out)
     return is_built ? CL_SUCCESS : refuse_not_built();
 }
 
-static const struct kernel_info *find_named(const struct program *program, const char *name)
-{
-    for (unsigned i = 0; i < program->kernel_count; i++)
-        if (!strcmp(program->kernels[i].name, name))
-            return &program->kernels[i];
-    return NULL;
-}
-
 static bool has_same_arguments(const struct kernel_info *a, const struct kernel_info *b)
 {
     bool is_same = a->arg_count == b->arg_count;
@@ -107,7 +99,7 @@ static cl_int choose_function(struct kernel *kernel, const char *name)
         struct kernel_on_device *version = &kernel->versions[i];
         if (!version->code)
             continue;
-        version->info = find_named(version->code->program, name);
+        version->info = program_find_kernel(version->code->program, name);
         if (!kernel->info)
             kernel->info = version->info;
         is_alike = is_alike && version->info && has_same_arguments(version->info, kernel->info);
@@ -173,7 +165,7 @@ cl_int api_create_kernels_in_program(struct program_object *program, cl_uint cap
     if (err)
         return err;
     const struct program *built = kernel_any_version(pin)->code->program;
-    struct kernel **kernels =
+    OWNED struct kernel **kernels =
         (struct kernel **)alloc_array(built->kernel_count, sizeof(struct kernel *));
     if (!kernels)
         return refuse_no_memory();
@@ -188,7 +180,6 @@ cl_int api_create_kernels_in_program(struct program_object *program, cl_uint cap
         else
             object_drop(kernels[i]);
     }
-    free((void *)kernels);
     if (!err && count_out)
         *count_out = count;
     return err;

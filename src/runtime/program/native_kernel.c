@@ -64,7 +64,7 @@ static cl_int enqueue_call(struct queue *queue, struct native_call call,
                            const struct native_args *args, struct sync sync)
 {
     static const struct action action = {.work = call_function, .discard = discard_call};
-    void **buffers = (void **)alloc_array(args->mem_count, sizeof(void *));
+    OWNED void **buffers = (void **)alloc_array(args->mem_count, sizeof(void *));
     call.args = args->block ? alloc_copy(args->block, args->size_bytes) : NULL;
     cl_int err = buffers && (call.args || !args->block) ? CL_SUCCESS : refuse_no_memory();
     for (cl_uint i = 0; !err && i < args->mem_count; i++)
@@ -81,7 +81,6 @@ static cl_int enqueue_call(struct queue *queue, struct native_call call,
         err = command_enqueue(queue, &request, sync);
     for (cl_uint i = 0; buffers && i < args->mem_count; i++)
         object_drop(buffers[i]);
-    free((void *)buffers);
     return err;
 }
 

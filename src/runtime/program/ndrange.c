@@ -285,10 +285,11 @@ static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
     static const struct action action = {work, time_out, finish, discard, start};
     request->enqueued = callsite_current();
     struct choice choice;
-    launch_plan(request, &choice);
+    executable_choose(request, &choice);
     struct payload payload = {0};
+    struct gate *gate = NULL;
     if (choice.coming)
-        payload.deferred = deferred_create(request, &choice);
+        payload.deferred = deferred_create(request, &choice, &gate);
     else if (choice.code)
         payload.launch = launch_create(request, choice.code);
     if (!payload.launch && !payload.deferred)
@@ -301,7 +302,7 @@ static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
         .payload_bytes = sizeof payload,
         .uses = snapshot->held,
         .use_count = snapshot->held_count,
-        .gate = payload.deferred ? deferred_gate(payload.deferred) : NULL,
+        .gate = gate,
         .parallelism = payload.launch ? launch_parallelism(payload.launch) : UINT_MAX,
         .is_brief = payload.launch && launch_is_brief(payload.launch)};
     return command_enqueue(queue, &command, sync);

@@ -3,6 +3,7 @@
  * the cache makes every build after the first a quick one. */
 #include <string.h>
 
+#include "program/options.h"
 #include "runtime/core/api.h"
 #include "runtime/program/program_object.h"
 
@@ -30,7 +31,7 @@ static enum build_status compile_text(const struct task *task, cl_uint index, st
 static enum build_status finish_binary(const struct task *task, cl_uint index, struct program **out,
                                        struct text *log)
 {
-    if (task->options && !program_is_valid_options(task->options, log))
+    if (task->options && options_check(task->options, STEP_COMPILE, log) == BUILD_BAD_OPTIONS)
         return BUILD_BAD_OPTIONS;
     SCOPED struct code *code = program_object_hold_code(task->program, index);
     const struct program *loaded = code->program;
@@ -57,8 +58,9 @@ static struct code *hold_linkable(struct program_object *input, const struct dev
 static enum build_status link_inputs(const struct task *task, cl_uint index, struct program **out,
                                      struct text *log)
 {
-    struct code **codes = (struct code **)alloc_array(task->input_count, sizeof(struct code *));
-    const struct program **programs =
+    OWNED struct code **codes =
+        (struct code **)alloc_array(task->input_count, sizeof(struct code *));
+    OWNED const struct program **programs =
         (const struct program **)alloc_array(task->input_count, sizeof(struct program *));
     enum build_status status = codes && programs ? BUILD_OK : BUILD_NO_MEMORY;
     for (cl_uint i = 0; status == BUILD_OK && i < task->input_count; i++) {
@@ -74,8 +76,6 @@ static enum build_status link_inputs(const struct task *task, cl_uint index, str
         status = program_link(programs, task->input_count, task->options, out, log);
     for (cl_uint i = 0; codes && i < task->input_count; i++)
         object_drop(codes[i]);
-    free((void *)codes);
-    free((void *)programs);
     return status;
 }
 
@@ -267,24 +267,20 @@ static cl_int hold_programs(struct program_list *list, const struct context *con
 static cl_int compile(struct task *task, struct build_call call, const struct program_list *headers,
                       const char **names)
 {
-    struct source_file *files = alloc_array(headers->count, sizeof *files);
+    OWNED struct source_file *files = alloc_array(headers->count, sizeof *files);
     if (!files)
         return refuse_no_memory();
-    cl_int err = CL_SUCCESS;
-    for (cl_uint i = 0; !err && i < headers->count; i++) {
+    for (cl_uint i = 0; i < headers->count; i++) {
         const struct program_object *header = headers->items[i];
         files[i] = (struct source_file){names[i], text_string(&header->text), header->text.length};
         if (!names[i])
-            err = refuse(CL_INVALID_VALUE, "the name of header %u is NULL", i);
-        else if (header->origin != FROM_SOURCE)
-            err = refuse(CL_INVALID_OPERATION, "header %u is not a program made from source", i);
+            return refuse(CL_INVALID_VALUE, "the name of header %u is NULL", i);
+        if (header->origin != FROM_SOURCE)
+            return refuse(CL_INVALID_OPERATION, "header %u is not a program made from source", i);
     }
     task->request.headers = files;
     task->request.header_count = headers->count;
-    if (!err)
-        err = build(task, call);
-    free(files);
-    return err;
+    return build(task, call);
 }
 
 cl_int api_compile_program(struct program_object *program, cl_uint device_count,
@@ -307,13 +303,10 @@ cl_int api_compile_program(struct program_object *program, cl_uint device_count,
                         .bad_options = CL_INVALID_COMPILER_OPTIONS,
                         .make = compile_text,
                         .request = {.type = PROGRAM_OBJECT}};
-    struct program_list headers = {0};
+    OWNED_BY(drop_programs) struct program_list headers = {0};
     if (header_names && program->origin == FROM_SOURCE)
         err = hold_programs(&headers, program->context, header_count, header_handles);
-    if (!err)
-        err = compile(&task, call, &headers, header_names);
-    drop_programs(&headers);
-    return err;
+    return err ? err : compile(&task, call, &headers, header_names);
 }
 
 /* ---- Linking ---- */
@@ -355,7 +348,7 @@ static cl_int link_programs(struct program_object *program, const char *options,
 {
     if (!input_count || !input_handles)
         return refuse(CL_INVALID_VALUE, "the list of input programs is NULL or empty");
-    struct program_list inputs = {0};
+    OWNED_BY(drop_programs) struct program_list inputs = {0};
     cl_int err = hold_programs(&inputs, program->context, input_count, input_handles);
     struct task task = {.program = program,
                         .options = options,
@@ -364,10 +357,7 @@ static cl_int link_programs(struct program_object *program, const char *options,
                         .make = link_inputs,
                         .inputs = inputs.items,
                         .input_count = inputs.count};
-    if (!err)
-        err = link_all(&task);
-    drop_programs(&inputs);
-    return err;
+    return err ? err : link_all(&task);
 }
 
 cl_program api_link_program(cl_context context_handle, cl_uint device_count,

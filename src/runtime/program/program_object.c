@@ -140,20 +140,16 @@ static cl_int load_binary(const unsigned char *binary, size_t size_bytes, struct
     if (!binary || !size_bytes)
         return refuse(CL_INVALID_VALUE, "a binary is NULL or its length is 0");
     struct program *loaded = NULL;
-    struct text log = {0};
+    OWNED struct text log = {0};
     enum build_status status = program_from_binary(binary, size_bytes, &loaded, &log);
-    cl_int err = CL_SUCCESS;
     if (status == BUILD_OK) {
         program_recall_sources(loaded);
         *out = code_create(loaded);
     }
     if (status != BUILD_OK && status != BUILD_NO_MEMORY)
-        err = refuse(CL_INVALID_BINARY, "%.*s", (int)strcspn(text_string(&log), "\n"),
-                     text_string(&log));
-    else if (!*out)
-        err = refuse_no_memory();
-    text_free(&log);
-    return err;
+        return refuse(CL_INVALID_BINARY, "%.*s", (int)strcspn(text_string(&log), "\n"),
+                      text_string(&log));
+    return *out ? CL_SUCCESS : refuse_no_memory();
 }
 
 static cl_int load_binaries(struct program_object *program, const size_t *lengths,
