@@ -164,6 +164,50 @@ typedef struct {
 
 static void push(machine *m) { *m->top++ = *m->source++; }
 
+CASE(pointers_in_an_array_that_goes_on_past_its_struct)
+{
+    union {
+        struct {
+            long count;
+            global int *items[1];
+        } list;
+        long room[8];
+    } by_subscript, by_pointer;
+    global int **items = by_pointer.list.items;
+    for (int k = 0; k < 5 + spare[0]; k++)
+        by_subscript.list.items[k] = items[k] = k & 1 ? back + k : front + k;
+    int k = I % 5, expected = k & 1 ? 64 + k : k;
+    return *by_subscript.list.items[k] == expected && *items[k] == expected;
+}
+
+CASE(pointer_copied_through_an_array_that_goes_on_past_its_struct)
+{
+    union {
+        struct {
+            long size;
+            uchar bytes[1];
+        } packet;
+        global int *pointers[3];
+    } message;
+    global int *sent[2] = {front + I, back + I};
+    for (int k = 0; k < sizeof sent + spare[0]; k++)
+        message.packet.bytes[k] = ((uchar *)sent)[k];
+    return *message.pointers[2] == 64 + I;
+}
+
+CASE(struct_reached_by_a_step_back_from_its_array)
+{
+    struct {
+        global int *pointer;
+        long numbers[2];
+    } given = {back + I, {1, 2}}, copy = {0};
+    long *numbers = given.numbers;
+    uchar *from = (uchar *)(numbers - 1), *to = (uchar *)&copy;
+    for (int k = 0; k < sizeof given + spare[0]; k++)
+        to[k] = from[k];
+    return *copy.pointer == 64 + I;
+}
+
 CASE(pointers_in_a_copied_context)
 {
     machine first = {front + I / 2}, second;

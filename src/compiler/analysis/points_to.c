@@ -155,9 +155,10 @@ static void expose(struct points_to *analysis, struct call_frame *frame, LLVMVal
         contents_expose(&analysis->contents, pointee_in(analysis, frame, value));
 }
 
-static bool is_array_of_scalars(LLVMTypeRef type)
+/* An array that is declared with one element, or none, is meant to go on past its struct. */
+static bool is_bounded_array_of_scalars(LLVMTypeRef type)
 {
-    if (LLVMGetTypeKind(type) != LLVMArrayTypeKind)
+    if (LLVMGetTypeKind(type) != LLVMArrayTypeKind || LLVMGetArrayLength2(type) <= 1)
         return false;
     while (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
         type = LLVMGetElementType(type);
@@ -169,7 +170,7 @@ LLVMValueRef points_to_whole_array(const struct ir *ir, LLVMValueRef pointer, ui
     uint64_t offset;
     while (LLVMIsAGetElementPtrInst(pointer) && ir_operand_count(pointer) > 2 &&
            LLVMIsNull(LLVMGetOperand(pointer, 1)) &&
-           is_array_of_scalars(LLVMGetGEPSourceElementType(pointer)) &&
+           is_bounded_array_of_scalars(LLVMGetGEPSourceElementType(pointer)) &&
            !gep_is_constant(ir, pointer, &offset)) {
         *bytes = MAX(*bytes, ir_store_bytes(ir, LLVMGetGEPSourceElementType(pointer)));
         pointer = LLVMGetOperand(pointer, 0);
@@ -311,21 +312,26 @@ static bool is_arithmetic_on_pointers(LLVMValueRef inst)
             opcode == LLVMSelect || opcode == LLVMPHI);
 }
 
+static bool is_before(struct offsets one, struct offsets other)
+{
+    return !one.stride && !other.stride && one.base < other.base;
+}
+
 /* The array that a GEP's result points into, if its operand points as `from` does. It is a member
- * of a struct, and not the first, which may stand for the whole. A step back by more than one
- * element may be meant to reach the struct too. */
+ * of a struct, and not the first, which may stand for the whole. A step back from its start, or by
+ * more than one element, may be meant to reach the struct too. */
 static struct extent array_after(const struct ir *ir, LLVMValueRef gep, const struct pointee *from)
 {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    struct offsets place = offsets_add(from->offsets, step_of(ir, gep));
     int64_t index;
     if (LLVMGetTypeKind(type) == LLVMStructTypeKind && ir_operand_count(gep) == 3 &&
         ir_is_constant_int(LLVMGetOperand(gep, 2), &index) && index &&
-        is_array_of_scalars(ir_member_type(type, (unsigned)index)))
-        return (struct extent){offsets_add(from->offsets, step_of(ir, gep)),
-                               ir_store_bytes(ir, ir_member_type(type, (unsigned)index))};
+        is_bounded_array_of_scalars(ir_member_type(type, (unsigned)index)))
+        return (struct extent){place, ir_store_bytes(ir, ir_member_type(type, (unsigned)index))};
     bool steps_back = ir_operand_count(gep) > 1 &&
                       ir_is_constant_int(LLVMGetOperand(gep, 1), &index) && index < -1;
-    return steps_back ? (struct extent){0} : from->array;
+    return steps_back || is_before(place, from->array.start) ? (struct extent){0} : from->array;
 }
 
 static void visit_gep(struct points_to *analysis, struct call_frame *frame, LLVMValueRef gep)
