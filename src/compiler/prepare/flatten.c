@@ -6,6 +6,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "base/alloc.h"
 #include "compiler/edit/define_undef.h"
 #include "compiler/edit/ssa.h"
 #include "compiler/ir/address.h"
@@ -114,6 +115,26 @@ static void simplify(struct unit *unit)
         ir_run(ir, unit->fn, "instsimplify");
 }
 
+/* Clang writes a null pointer as a cast from another address space, through which LLVM cannot fold
+ * a load. Every `struct s = {0}` with a pointer in it is copied from such a constant. */
+static LLVMValueRef with_plain_nulls(LLVMValueRef constant)
+{
+    LLVMTypeRef type = LLVMTypeOf(constant);
+    if (ir_opcode(constant) == LLVMAddrSpaceCast && LLVMIsNull(LLVMGetOperand(constant, 0)))
+        return LLVMConstNull(type);
+    if (!LLVMIsAConstantStruct(constant) && !LLVMIsAConstantArray(constant))
+        return constant;
+    unsigned count = ir_operand_count(constant);
+    LLVMValueRef *members = alloc_array(count, sizeof *members);
+    for (unsigned i = 0; i < count; i++)
+        members[i] = with_plain_nulls(LLVMGetOperand(constant, i));
+    constant = LLVMIsAConstantStruct(constant)
+                   ? LLVMConstNamedStruct(type, members, count)
+                   : LLVMConstArray2(LLVMGetElementType(type), members, count);
+    free((void *)members);
+    return constant;
+}
+
 void pass_flatten(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
@@ -133,6 +154,8 @@ void pass_flatten(struct unit *unit)
     FOR_EACH_GLOBAL(global, ir->module)
         if (LLVMIsGlobalConstant(global)) {
             LLVMSetGlobalConstant(global, false);
+            if (!LLVMIsDeclaration(global))
+                LLVMSetInitializer(global, with_plain_nulls(LLVMGetInitializer(global)));
             ARRAY_PUSH(&constants, global);
         }
     FOR_EACH_FUNCTION(fn, ir->module)
