@@ -13,14 +13,6 @@
 #include "compiler/target/machine.h"
 #include "program/container.h"
 
-static const struct kernel_info *find_kernel(const struct program *program, const char *name)
-{
-    for (unsigned i = 0; i < program->kernel_count; i++)
-        if (strcmp(program->kernels[i].name, name) == 0)
-            return &program->kernels[i];
-    return NULL;
-}
-
 /* An application's stored binary has a right checksum, which says nothing of who wrote it. */
 static bool is_sound(LLVMModuleRef module, struct text *log)
 {
@@ -54,7 +46,7 @@ static bool open_kernel(struct job *job, size_t variant_bytes, struct kernel_req
     struct bytes bitcode = record_get(body, CONTAINER_BITCODE);
     *request = (struct kernel_request){
         .module = bitcode_read_part(job->context, bitcode.data, bitcode.size, name),
-        .info = find_kernel(program, name),
+        .info = program_find_kernel(program, name),
         .is_unoptimised = record_get_number(body, CONTAINER_IS_UNOPTIMISED),
     };
     if (!request->module)

@@ -98,11 +98,10 @@ static enum outcome supervise(int client, struct bytes request, int errors, stru
     setpgid(worker, worker);
     close(ends[1]);
     uint64_t limit_ms = record_get_number(request, REQUEST_TIME_LIMIT_MS);
-    struct text reply = {0};
+    OWNED struct text reply = {0};
     enum outcome outcome = await_worker(client, ends[0], limit_ms, &reply);
     if (outcome == OUTCOME_ANSWERED)
         protocol_send(client, bytes_of_text(&reply), ms_from_now(limit_ms));
-    text_free(&reply);
     close(ends[0]);
     /* A worker that has closed its socket by dying keeps the status that it died with. */
     kill(-worker, SIGKILL);

@@ -13,6 +13,15 @@ int cfg_block_of(const struct cfg *cfg, LLVMValueRef value)
     return LLVMIsAInstruction(value) ? cfg_number(cfg, LLVMGetInstructionParent(value)) : NO_BLOCK;
 }
 
+bool cfg_loop_has_exit(const struct cfg *cfg, int header)
+{
+    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
+        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
+            if (!cfg_is_in_loop(cfg, header, *succ))
+                return true;
+    return false;
+}
+
 unsigned cfg_deepest(const struct cfg *cfg)
 {
     unsigned deepest = 0;
@@ -35,9 +44,9 @@ static block_list reverse_postorder(LLVMValueRef fn)
         LLVMBasicBlockRef block;
         unsigned successors_done;
     };
-    ARRAY(struct visit) path = {0};
+    OWNED ARRAY(struct visit) path = {0};
     block_list order = {0};
-    struct map seen = {0};
+    OWNED struct map seen = {0};
     ARRAY_PUSH(&path, (struct visit){LLVMGetEntryBasicBlock(fn), 0});
     while (path.count) {
         struct visit *top = &path.items[path.count - 1];
@@ -58,8 +67,6 @@ static block_list reverse_postorder(LLVMValueRef fn)
         order.items[i] = order.items[j];
         order.items[j] = swapped;
     }
-    ARRAY_FREE(&path);
-    map_free(&seen);
     return order;
 }
 
@@ -86,14 +93,13 @@ static int common_dominator(const struct cfg *cfg, int block, int *visitors)
 static void find_dominators(struct cfg *cfg)
 {
     for (bool is_changed = true; is_changed;) {
-        int *visitors = alloc_array((size_t)cfg->count, sizeof *visitors);
+        OWNED int *visitors = alloc_array((size_t)cfg->count, sizeof *visitors);
         is_changed = false;
         for (int i = 1; i < cfg->count; i++) {
             int dominator = common_dominator(cfg, i, visitors);
             is_changed |= dominator != cfg->blocks[i].dominator;
             cfg->blocks[i].dominator = dominator;
         }
-        free(visitors);
     }
 }
 
@@ -101,7 +107,7 @@ static void find_dominators(struct cfg *cfg)
  */
 static void find_loop(struct cfg *cfg, int header)
 {
-    int_list work = {0};
+    OWNED int_list work = {0};
     ARRAY_FOR_EACH(pred, &cfg->blocks[header].preds)
         if (*pred >= header && cfg_dominates(cfg, header, *pred))
             ARRAY_PUSH(&work, *pred);
@@ -122,13 +128,13 @@ static void find_loop(struct cfg *cfg, int header)
         ARRAY_FOR_EACH(pred, &cfg->blocks[block].preds)
             ARRAY_PUSH(&work, *pred);
     }
-    ARRAY_FREE(&work);
 }
 
-static void analyse(struct cfg *cfg, const block_list *order)
+static struct cfg analyse(const block_list *order)
 {
-    *cfg = (struct cfg){.blocks = alloc_array(order->count, sizeof *cfg->blocks),
+    struct cfg graph = {.blocks = alloc_array(order->count, sizeof *graph.blocks),
                         .count = (int)order->count};
+    struct cfg *cfg = &graph;
     for (int i = 0; i < cfg->count; i++) {
         cfg->blocks[i] = (struct cfg_block){.ref = order->items[i],
                                             .dominator = NO_BLOCK,
@@ -153,6 +159,7 @@ static void analyse(struct cfg *cfg, const block_list *order)
             cfg->blocks[loop].loop_end = i;
             cfg->blocks[i].depth++;
         }
+    return graph;
 }
 
 /* Where a block hangs in the dominator tree once each loop counts as a single node. A loop's exits
@@ -174,7 +181,7 @@ static int tree_parent(const struct cfg *cfg, int block, bool *is_exit)
 static block_list compact_order(const struct cfg *cfg)
 {
     /* Two lists for each block, last child first: its exits, then its other children. */
-    int_list *children = alloc_array(2 * (size_t)cfg->count, sizeof *children), work = {0};
+    OWNED int_list *children = alloc_array(2 * (size_t)cfg->count, sizeof *children), work = {0};
     for (int i = cfg->count - 1; i > 0; i--) {
         bool is_exit;
         int parent = tree_parent(cfg, i, &is_exit);
@@ -191,20 +198,15 @@ static block_list compact_order(const struct cfg *cfg)
             ARRAY_FREE(&children[list]);
         }
     }
-    free(children);
-    ARRAY_FREE(&work);
     return order;
 }
 
-void cfg_build(struct cfg *cfg, LLVMValueRef fn)
+struct cfg cfg_build(LLVMValueRef fn)
 {
-    block_list first = reverse_postorder(fn);
-    analyse(cfg, &first);
-    block_list second = compact_order(cfg);
-    cfg_free(cfg);
-    analyse(cfg, &second);
-    ARRAY_FREE(&first);
-    ARRAY_FREE(&second);
+    OWNED block_list first = reverse_postorder(fn);
+    OWNED_CFG struct cfg draft = analyse(&first);
+    OWNED block_list second = compact_order(&draft);
+    return analyse(&second);
 }
 
 void cfg_free(struct cfg *cfg)
@@ -219,33 +221,28 @@ void cfg_free(struct cfg *cfg)
 
 bool cfg_is_reducible(LLVMValueRef fn)
 {
-    struct cfg cfg;
-    block_list order = reverse_postorder(fn);
-    analyse(&cfg, &order);
+    OWNED block_list order = reverse_postorder(fn);
+    OWNED_CFG struct cfg cfg = analyse(&order);
     bool is_each_a_loop = true;
     for (int i = 0; i < cfg.count; i++)
         ARRAY_FOR_EACH(succ, &cfg.blocks[i].succs)
             is_each_a_loop &= *succ > i || cfg_dominates(&cfg, *succ, i);
-    cfg_free(&cfg);
-    ARRAY_FREE(&order);
     return is_each_a_loop;
 }
 
 value_list cfg_list_instructions(LLVMValueRef fn)
 {
     value_list all = {0};
-    struct cfg cfg;
-    cfg_build(&cfg, fn);
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     for (int i = 0; i < cfg.count; i++)
         FOR_EACH_INST_IN(inst, cfg.blocks[i].ref)
             ARRAY_PUSH(&all, inst);
-    cfg_free(&cfg);
     return all;
 }
 
 void cfg_mark_reached(LLVMValueRef first, const struct map *ends, struct map *reached, void *mark)
 {
-    value_list pending = {0};
+    OWNED value_list pending = {0};
     ARRAY_PUSH(&pending, first);
     while (pending.count)
         for (LLVMValueRef inst = pending.items[--pending.count];
@@ -255,5 +252,4 @@ void cfg_mark_reached(LLVMValueRef first, const struct map *ends, struct map *re
             for (unsigned i = 0; LLVMIsATerminatorInst(inst) && i < LLVMGetNumSuccessors(inst); i++)
                 ARRAY_PUSH(&pending, LLVMGetFirstInstruction(LLVMGetSuccessor(inst, i)));
         }
-    ARRAY_FREE(&pending);
 }

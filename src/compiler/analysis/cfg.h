@@ -27,7 +27,8 @@ struct cfg {
     struct map numbers;
 };
 
-void cfg_build(struct cfg *cfg, LLVMValueRef fn);
+#define OWNED_CFG OWNED_BY(cfg_free)
+struct cfg cfg_build(LLVMValueRef fn);
 void cfg_free(struct cfg *cfg);
 
 bool cfg_is_reducible(LLVMValueRef fn);
@@ -46,6 +47,7 @@ void cfg_mark_reached(LLVMValueRef first, const struct map *ends, struct map *re
 int cfg_number(const struct cfg *cfg, LLVMBasicBlockRef block); /* NO_BLOCK if unreachable */
 int cfg_block_of(const struct cfg *cfg, LLVMValueRef value);    /* NO_BLOCK unless an instruction */
 unsigned cfg_deepest(const struct cfg *cfg);
+bool cfg_loop_has_exit(const struct cfg *cfg, int header);
 bool cfg_dominates(const struct cfg *cfg, int above, int below);
 
 static inline bool cfg_is_header(const struct cfg *cfg, int block)

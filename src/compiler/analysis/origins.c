@@ -46,11 +46,10 @@ static struct origin with_zeros(struct origin origin, unsigned zeros)
 
 static unsigned gep_zeros(const struct ir *ir, LLVMValueRef gep)
 {
-    struct gep_sum sum = gep_decompose(ir, gep);
+    OWNED struct gep_sum sum = gep_decompose(ir, gep);
     unsigned zeros = ir_trailing_zeros(sum.constant);
     ARRAY_FOR_EACH(term, &sum.terms)
         zeros = MIN(zeros, ir_trailing_zeros(term->stride_bytes) + known_zeros(term->index));
-    ARRAY_FREE(&sum.terms);
     return zeros;
 }
 
@@ -110,9 +109,4 @@ void origins_find(struct origins *origins, const struct unit *unit, const value_
         ARRAY_FOR_EACH(inst, instructions)
             is_changed |= ir_is_pointer(*inst) && update(origins, *inst);
     }
-}
-
-void origins_free(struct origins *origins)
-{
-    map_free_with_values(&origins->by_inst);
 }

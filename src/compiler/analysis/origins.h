@@ -15,11 +15,10 @@ struct origin {
 
 struct origins {
     const struct unit *unit;
-    struct map by_inst;
+    struct map by_inst; /* the caller frees it with its values */
 };
 
 void origins_find(struct origins *origins, const struct unit *unit, const value_list *instructions);
-void origins_free(struct origins *origins);
 struct origin origins_get(const struct origins *origins, LLVMValueRef pointer);
 
 /* For a cast from an integer: the one pointer from which the integer was computed, or NULL. */

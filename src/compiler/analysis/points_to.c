@@ -40,11 +40,10 @@ static size_t add_referent(struct points_to *analysis, LLVMValueRef value, bool 
 
 static struct offsets step_of(const struct ir *ir, LLVMValueRef gep)
 {
-    struct gep_sum sum = gep_decompose(ir, gep);
+    OWNED struct gep_sum sum = gep_decompose(ir, gep);
     struct offsets step = {.base = (int64_t)sum.constant};
     ARRAY_FOR_EACH(term, &sum.terms)
         step = offsets_add(step, (struct offsets){.stride = term->stride_bytes});
-    ARRAY_FREE(&sum.terms);
     return step;
 }
 

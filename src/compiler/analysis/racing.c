@@ -59,13 +59,11 @@ static bool meets_atomic(struct search *search, const struct unit *unit, const s
 value_list racing_find_loads(const struct unit *unit)
 {
     struct search search = {0};
-    struct cfg cfg;
-    cfg_build(&cfg, unit->fn);
+    OWNED_CFG struct cfg cfg = cfg_build(unit->fn);
     for (int i = 0; i < cfg.count; i++)
         ARRAY_PUSH(&search.leaders, i);
     for (int i = 0; i < cfg.count; i++)
         place_block(&search, &cfg, i);
-    cfg_free(&cfg);
     value_list racy = {0};
     ARRAY_FOR_EACH(load, &search.loads)
         if (meets_atomic(&search, unit, load))

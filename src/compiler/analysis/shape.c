@@ -62,24 +62,25 @@ static bool update_branch(struct shapes *shapes, int block)
     return true;
 }
 
-void shapes_find(struct shapes *shapes, const struct unit *unit, LLVMValueRef fn, unsigned width,
-                 unsigned lane_dim)
+struct shapes shapes_find(const struct unit *unit, LLVMValueRef fn, unsigned width,
+                          unsigned lane_dim)
 {
-    *shapes = (struct shapes){.unit = unit, .width = width, .lane_dim = lane_dim};
-    struct cfg *cfg = &shapes->cfg;
-    cfg_build(cfg, fn);
-    shapes->flow = alloc_array((size_t)cfg->count, sizeof *shapes->flow);
+    struct shapes shapes = {
+        .unit = unit, .width = width, .lane_dim = lane_dim, .cfg = cfg_build(fn)};
+    struct cfg *cfg = &shapes.cfg;
+    shapes.flow = alloc_array((size_t)cfg->count, sizeof *shapes.flow);
     for (bool is_flow_changed = true, is_changed = true; is_changed;) {
         if (is_flow_changed)
-            flow_find(shapes->flow, cfg);
+            flow_find(shapes.flow, cfg);
         is_changed = is_flow_changed = false;
         for (int i = 0; i < cfg->count; i++) {
             FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
-                is_changed |= !LLVMIsATerminatorInst(inst) && update(shapes, inst, i);
-            is_flow_changed |= update_branch(shapes, i);
+                is_changed |= !LLVMIsATerminatorInst(inst) && update(&shapes, inst, i);
+            is_flow_changed |= update_branch(&shapes, i);
         }
         is_changed |= is_flow_changed;
     }
+    return shapes;
 }
 
 void shapes_free(struct shapes *shapes)

@@ -53,9 +53,10 @@ struct shapes {
     struct map by_inst;
 };
 
+#define OWNED_SHAPES OWNED_BY(shapes_free)
 /* `fn` is in normal form. */
-void shapes_find(struct shapes *shapes, const struct unit *unit, LLVMValueRef fn, unsigned width,
-                 unsigned lane_dim);
+struct shapes shapes_find(const struct unit *unit, LLVMValueRef fn, unsigned width,
+                          unsigned lane_dim);
 void shapes_free(struct shapes *shapes);
 struct shape shape_of(const struct shapes *shapes, LLVMValueRef value);
 

@@ -167,12 +167,11 @@ static void close_search(struct search *search)
 
 bool waiting_is_possible(const struct unit *unit, const struct cfg *cfg)
 {
-    struct search search = open_search(unit, cfg);
+    OWNED_BY(close_search) struct search search = open_search(unit, cfg);
     bool may_wait = false;
     for (int i = 0; i < cfg->count && !may_wait; i++)
         may_wait = enter_loop(&search, i) && survey(&search, cfg->blocks[i].loop_end) &&
                    ends_by_poll(&search) && !retry_is_loop(unit, cfg, i);
-    close_search(&search);
     return may_wait;
 }
 
@@ -180,7 +179,7 @@ bool waiting_is_possible(const struct unit *unit, const struct cfg *cfg)
 value_list waiting_find_deciders(const struct unit *unit, const struct cfg *cfg)
 {
     value_list deciders = {0};
-    struct search search = open_search(unit, cfg);
+    OWNED_BY(close_search) struct search search = open_search(unit, cfg);
     search.has_fence = true;
     search.reads = &deciders;
     for (int header = 0; header < cfg->count; header++) {
@@ -190,6 +189,5 @@ value_list waiting_find_deciders(const struct unit *unit, const struct cfg *cfg)
             if (op_is_access(op_of(inst)))
                 ARRAY_PUSH(&deciders, inst);
     }
-    close_search(&search);
     return deciders;
 }

@@ -110,7 +110,7 @@ static void narrow_read(struct ir *ir, LLVMValueRef inst, LLVMValueRef index)
 
 static void check_function(struct ir *ir, LLVMValueRef fn, bool is_as_written)
 {
-    value_list subscripts = {0};
+    OWNED value_list subscripts = {0};
     FOR_EACH_INST(inst, fn)
         if (LLVMIsAExtractElementInst(inst) || LLVMIsAInsertElementInst(inst))
             ARRAY_PUSH(&subscripts, inst);
@@ -122,7 +122,6 @@ static void check_function(struct ir *ir, LLVMValueRef fn, bool is_as_written)
         if (is_as_written && LLVMIsAExtractElementInst(*inst) && !LLVMIsAConstant(index))
             narrow_read(ir, *inst, index);
     }
-    ARRAY_FREE(&subscripts);
 }
 
 void pass_check_subscripts(struct unit *unit)

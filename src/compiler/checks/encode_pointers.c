@@ -48,14 +48,13 @@ static LLVMValueRef encode_constant(struct encoder *encoder, LLVMValueRef consta
             (!LLVMIsAConstantStruct(constant) && !LLVMIsAConstantArray(constant)))
             return constant;
         unsigned count = ir_operand_count(constant);
-        LLVMValueRef *members = alloc_array(count, sizeof *members);
+        OWNED LLVMValueRef *members = alloc_array(count, sizeof *members);
         for (unsigned i = 0; i < count; i++)
             members[i] = encode_constant(encoder, LLVMGetOperand(constant, i));
         LLVMTypeRef type = LLVMTypeOf(constant);
         constant = LLVMIsAConstantStruct(constant)
                        ? LLVMConstNamedStruct(type, members, count)
                        : LLVMConstArray2(LLVMGetElementType(type), members, count);
-        free((void *)members);
         return constant;
     }
     uint64_t word = 0, step;
@@ -155,7 +154,7 @@ static void decode_load(struct encoder *encoder, LLVMValueRef load)
 
 static void encode_all(struct encoder *encoder)
 {
-    value_list loads = {0}, stores = {0};
+    OWNED value_list loads = {0}, stores = {0};
     FOR_EACH_INST(inst, encoder->unit->fn)
         if (LLVMIsALoadInst(inst) && ir_is_pointer(inst) &&
             is_encoded(encoder, LLVMGetOperand(inst, 0)))
@@ -174,8 +173,6 @@ static void encode_all(struct encoder *encoder)
             constant_names_variable(LLVMGetInitializer(referent->value)))
             LLVMSetInitializer(referent->value,
                                encode_constant(encoder, LLVMGetInitializer(referent->value)));
-    ARRAY_FREE(&loads);
-    ARRAY_FREE(&stores);
 }
 
 /* The objects whose addresses are still in initialisers may be looked up by them. */

@@ -201,15 +201,12 @@ static void carry_out(struct unit *unit, const struct cfg *cfg, struct serial_pl
 
 void pass_hoist_checks(struct unit *unit, struct region *region)
 {
-    struct shapes shapes;
     loops_normalise(&unit->ir, region->fn);
-    shapes_find(&shapes, unit, region->fn, unit->width,
-                unit->width > 1 ? unit->lane_dim : ALL_DIMS);
-    serial_plans plans = serial_plan_loops(&shapes);
+    OWNED_SHAPES struct shapes shapes =
+        shapes_find(unit, region->fn, unit->width, unit->width > 1 ? unit->lane_dim : ALL_DIMS);
+    OWNED serial_plans plans = serial_plan_loops(&shapes);
     for (size_t i = plans.count; i-- > 0;)
         carry_out(unit, &shapes.cfg, plans.items[i]);
     if (plans.count)
         ir_run(&unit->ir, region->fn, "unreachableblockelim");
-    ARRAY_FREE(&plans);
-    shapes_free(&shapes);
 }

@@ -82,20 +82,10 @@ static void copy_without_checks(struct unit *unit, const struct cfg *cfg, int he
         holds = ir_both(ir, holds, test_table(unit, look_up));
     LLVMBasicBlockRef way_in = ir_new_block(ir, "tables");
     ir_branch_usually(ir, holds, way_in, preheader);
-    struct map copies = {0};
+    OWNED struct map copies = {0};
     loop_copy(ir, cfg, header, way_in, &copies);
     ARRAY_FOR_EACH(look_up, look_ups)
         access_add_flags(unit, map_get(&copies, look_up->inst), ACCESS_UNCHECKED | ACCESS_ALIGNED);
-    map_free(&copies);
-}
-
-static bool has_exit(const struct cfg *cfg, int header)
-{
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
-            if (!cfg_is_in_loop(cfg, header, *succ))
-                return true;
-    return false;
 }
 
 /* Empty unless a copy of the loop is worth making. */
@@ -103,7 +93,7 @@ static look_up_list list_look_ups(const struct shapes *shapes, int header)
 {
     look_up_list look_ups = {0};
     size_t size = 0;
-    if (!loop_is_innermost(&shapes->cfg, header) || !has_exit(&shapes->cfg, header))
+    if (!loop_is_innermost(&shapes->cfg, header) || !cfg_loop_has_exit(&shapes->cfg, header))
         return look_ups;
     FOR_EACH_INST_IN_LOOP(inst, &shapes->cfg, header) {
         struct look_up look_up;
@@ -119,15 +109,12 @@ void pass_hoist_table_checks(struct unit *unit, struct region *region)
 {
     if (unit->may_wait || !unit_has(unit, VARIANT_CHECKS))
         return;
-    struct shapes shapes;
     loops_normalise(&unit->ir, region->fn);
-    shapes_find(&shapes, unit, region->fn, unit->width,
-                unit->width > 1 ? unit->lane_dim : ALL_DIMS);
+    OWNED_SHAPES struct shapes shapes =
+        shapes_find(unit, region->fn, unit->width, unit->width > 1 ? unit->lane_dim : ALL_DIMS);
     for (int i = shapes.cfg.count; i-- > 0;) {
-        look_up_list look_ups = list_look_ups(&shapes, i);
+        OWNED look_up_list look_ups = list_look_ups(&shapes, i);
         if (look_ups.count && unit_may_copy_loop(unit))
             copy_without_checks(unit, &shapes.cfg, i, &look_ups);
-        ARRAY_FREE(&look_ups);
     }
-    shapes_free(&shapes);
 }

@@ -57,7 +57,7 @@ static struct pointer split_gep(struct checker *pass, LLVMValueRef gep)
 {
     struct ir *ir = pass->ir;
     struct pointer pointer = split(pass, LLVMGetOperand(gep, 0));
-    struct gep_sum sum = gep_decompose(ir, gep);
+    OWNED struct gep_sum sum = gep_decompose(ir, gep);
     ARRAY_FOR_EACH(term, &sum.terms) {
         LLVMValueRef index =
             LLVMBuildIntCast2(ir->builder, rebuild_constant(pass, term->index), ir->i64, true, "");
@@ -65,7 +65,6 @@ static struct pointer split_gep(struct checker *pass, LLVMValueRef gep)
                                    ir_binary_int(ir, LLVMMul, index, (int64_t)term->stride_bytes));
     }
     pointer.offset = ir_binary(ir, LLVMAdd, pointer.offset, ir_i64(ir, sum.constant));
-    ARRAY_FREE(&sum.terms);
     return pointer;
 }
 
@@ -416,7 +415,7 @@ static void erase_dead(struct checker *pass)
 void pass_insert_checks(struct unit *unit)
 {
     struct checker pass = {.unit = unit, .ir = &unit->ir};
-    value_list original = cfg_list_instructions(unit->fn);
+    OWNED value_list original = cfg_list_instructions(unit->fn);
     origins_find(&pass.origins, unit, &original);
     ARRAY_FOR_EACH(inst, &original)
         rewrite(&pass, *inst);
@@ -427,9 +426,8 @@ void pass_insert_checks(struct unit *unit)
         object->is_exposed |= pass.exposes_any;
 
     map_free_with_values(&pass.pointers);
-    ARRAY_FREE(&original);
     ARRAY_FREE(&pass.phis);
     ARRAY_FREE(&pass.dead);
     ARRAY_FREE(&pass.casts);
-    origins_free(&pass.origins);
+    map_free_with_values(&pass.origins.by_inst);
 }

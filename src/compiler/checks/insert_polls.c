@@ -20,8 +20,7 @@ static LLVMValueRef nearest_with_line(LLVMValueRef branch, LLVMBasicBlockRef hea
 
 void pass_insert_polls(struct unit *unit)
 {
-    struct cfg cfg;
-    cfg_build(&cfg, unit->fn);
+    OWNED_CFG struct cfg cfg = cfg_build(unit->fn);
     for (int i = 0; i < cfg.count; i++)
         ARRAY_FOR_EACH(succ, &cfg.blocks[i].succs) {
             if (*succ > i)
@@ -34,5 +33,4 @@ void pass_insert_polls(struct unit *unit)
             op_build(unit, OP_POLL, unit->ir.none, (LLVMValueRef[]){site, ir_i64(&unit->ir, 1)}, 2);
             break;
         }
-    cfg_free(&cfg);
 }

@@ -46,12 +46,9 @@ static void ask(struct unit *unit, LLVMValueRef copy, size_t number)
 
 static void ask_llvm(struct unit *unit, LLVMValueRef fn, const value_list *open)
 {
-    block_list blocks = {0};
-    FOR_EACH_BLOCK(block, fn)
-        ARRAY_PUSH(&blocks, block);
-    struct map copies = {0};
+    OWNED struct map copies = {0};
     LLVMValueRef scratch = clone_new_function(&unit->ir, "");
-    clone_blocks(&unit->ir, scratch, blocks.items, blocks.count, &copies);
+    clone_function(&unit->ir, scratch, fn, &copies);
     for (size_t i = 0; i < open->count; i++)
         ask(unit, map_get(&copies, open->items[i]), i);
     instcombine_run(unit, scratch, "correlated-propagation");
@@ -62,14 +59,12 @@ static void ask_llvm(struct unit *unit, LLVMValueRef fn, const value_list *open)
             access_add_flags(unit, open->items[op_constant(inst, 0)],
                              ACCESS_UNCHECKED | ACCESS_ALIGNED);
     LLVMDeleteFunction(scratch);
-    map_free(&copies);
-    ARRAY_FREE(&blocks);
 }
 
 void pass_prove_bounds(struct unit *unit, struct region *region)
 {
     LLVMValueRef fn = region->fn;
-    value_list open = {0};
+    OWNED value_list open = {0};
     FOR_EACH_INST(inst, fn) {
         struct access access;
         uint64_t last;
@@ -82,5 +77,4 @@ void pass_prove_bounds(struct unit *unit, struct region *region)
     }
     if (open.count)
         ask_llvm(unit, fn, &open);
-    ARRAY_FREE(&open);
 }

@@ -46,9 +46,8 @@ void clone_blocks(struct ir *ir, LLVMValueRef fn, const LLVMBasicBlockRef *block
 
 void clone_function(struct ir *ir, LLVMValueRef fn, LLVMValueRef from, struct map *copies)
 {
-    block_list blocks = {0};
+    OWNED block_list blocks = {0};
     FOR_EACH_BLOCK(block, from)
         ARRAY_PUSH(&blocks, block);
     clone_blocks(ir, fn, blocks.items, blocks.count, copies);
-    ARRAY_FREE(&blocks);
 }

@@ -16,7 +16,7 @@ static void combine_blindly(struct unit *unit, LLVMValueRef fn, const value_list
 
 void instcombine_run(struct unit *unit, LLVMValueRef fn, const char *later_passes)
 {
-    value_list branches = {0};
+    OWNED value_list branches = {0};
     FOR_EACH_BLOCK(block, fn) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
         if (ir_is_conditional(branch))
@@ -25,8 +25,6 @@ void instcombine_run(struct unit *unit, LLVMValueRef fn, const char *later_passe
     bool is_large = branches.count > MAX_SEEN_BRANCHES;
     if (is_large)
         combine_blindly(unit, fn, &branches);
-    char *passes = text_format("%s%s", is_large ? "" : COMBINE ",", later_passes);
+    OWNED char *passes = text_format("%s%s", is_large ? "" : COMBINE ",", later_passes);
     ir_run(&unit->ir, fn, passes);
-    free(passes);
-    ARRAY_FREE(&branches);
 }

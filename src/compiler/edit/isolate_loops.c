@@ -42,7 +42,7 @@ static void add_exit(struct loan *loan, LLVMBasicBlockRef exit)
     LLVMValueRef start = ir_after_phis(exit);
     struct way_out way = {.to = ir_split_before(ir, start)};
     LLVMBasicBlockRef head = ir_here(ir);
-    value_list args = {0};
+    OWNED value_list args = {0};
     ARRAY_PUSH(&args, ir_i32(ir, loan->ways.count));
     ir_before(ir, start);
     FOR_EACH_PHI(phi, head) {
@@ -56,7 +56,6 @@ static void add_exit(struct loan *loan, LLVMBasicBlockRef exit)
     LLVMBuildRetVoid(ir->builder);
     add_block(loan, head);
     ARRAY_PUSH(&loan->ways, way);
-    ARRAY_FREE(&args);
 }
 
 static void gather(struct loan *loan, const struct cfg *cfg, int header)
@@ -92,9 +91,9 @@ static void find_needs(struct loan *loan, struct map *positions)
 static void lend(struct loan *loan)
 {
     struct ir *ir = loan->ir;
-    struct map positions = {0};
+    OWNED struct map positions = {0};
     find_needs(loan, &positions);
-    ARRAY(LLVMTypeRef) types = {0};
+    OWNED ARRAY(LLVMTypeRef) types = {0};
     ARRAY_FOR_EACH(value, &loan->needs)
         ARRAY_PUSH(&types, LLVMTypeOf(*value));
     loan->fn = LLVMAddFunction(
@@ -110,8 +109,6 @@ static void lend(struct loan *loan)
             if (position)
                 LLVMSetOperand(inst, i, LLVMGetParam(loan->fn, (unsigned)position - 1));
         }
-    ARRAY_FREE(&types);
-    map_free(&positions);
 }
 
 static void rejoin(struct loan *loan, LLVMValueRef call)
@@ -153,8 +150,7 @@ static void run_on_nests(struct ir *ir, LLVMValueRef fn, const char *loop_passes
         LLVMAddFunction(ir->module, "way_out", LLVMFunctionType(ir->none, &ir->i32, 1, true));
     ir_add_attribute(ir, marker, "noduplicate", 0);
     ir_run(ir, fn, "unreachableblockelim,loop-simplify,lcssa");
-    struct cfg cfg;
-    cfg_build(&cfg, fn);
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     for (int i = 0; i < cfg.count; i++) {
         if (!cfg_is_header(&cfg, i) || is_large(&cfg, i, cfg.blocks[i].loop_end))
             continue;
@@ -165,17 +161,14 @@ static void run_on_nests(struct ir *ir, LLVMValueRef fn, const char *loop_passes
         take_back(&loan);
         i = cfg.blocks[i].loop_end;
     }
-    cfg_free(&cfg);
     LLVMDeleteFunction(marker);
     ir_run(ir, fn, "unreachableblockelim");
 }
 
 void isolate_loops_run(struct ir *ir, LLVMValueRef fn, const char *loop_passes)
 {
-    struct cfg cfg;
-    cfg_build(&cfg, fn);
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     bool has_loops = cfg_deepest(&cfg) > 0, is_too_large = is_large(&cfg, 0, cfg.count - 1);
-    cfg_free(&cfg);
     if (has_loops && is_too_large)
         run_on_nests(ir, fn, loop_passes);
     else if (has_loops)

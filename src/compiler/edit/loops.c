@@ -51,8 +51,8 @@ LLVMBasicBlockRef loop_copy(struct ir *ir, const struct cfg *cfg, int header,
                             LLVMBasicBlockRef way_in, struct map *copies)
 {
     LLVMValueRef fn = LLVMGetBasicBlockParent(way_in);
-    block_list blocks = {0};
-    way_list ways = {0};
+    OWNED block_list blocks = {0};
+    OWNED way_list ways = {0};
     for (int i = header; i <= cfg->blocks[header].loop_end; i++)
         ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
     map_put(copies, cfg_preheader(cfg, header), way_in);
@@ -71,8 +71,6 @@ LLVMBasicBlockRef loop_copy(struct ir *ir, const struct cfg *cfg, int header,
         }
     }
     fan_out(ir, hub, &ways, copies);
-    ARRAY_FREE(&ways);
-    ARRAY_FREE(&blocks);
     return hub;
 }
 

@@ -91,7 +91,7 @@ static struct facts *facts_of(struct promoter *promoter, int block)
 
 static void find_merges(struct promoter *promoter)
 {
-    int_list work = {0};
+    OWNED int_list work = {0};
     MAP_FOR_EACH(entry, &promoter->variable->last_stores) {
         int block = cfg_block_of(&promoter->cfg, entry->value);
         if (block != NO_BLOCK) {
@@ -107,7 +107,6 @@ static void find_merges(struct promoter *promoter)
                 ARRAY_PUSH(&work, *block);
             }
     }
-    ARRAY_FREE(&work);
 }
 
 static LLVMValueRef add_phi(struct promoter *promoter, int block)
@@ -174,7 +173,7 @@ static LLVMValueRef only_value(LLVMValueRef phi)
 
 static void remove_idle_phis(value_list *work)
 {
-    struct map removed = {0};
+    OWNED struct map removed = {0};
     while (work->count) {
         LLVMValueRef phi = work->items[--work->count];
         LLVMValueRef only = map_get(&removed, phi) ? NULL : only_value(phi);
@@ -186,7 +185,6 @@ static void remove_idle_phis(value_list *work)
         map_put(&removed, phi, work);
         ir_replace(phi, only);
     }
-    map_free(&removed);
 }
 
 static void promote(struct promoter *promoter, struct variable *variable)
@@ -209,7 +207,7 @@ static void promote(struct promoter *promoter, struct variable *variable)
 static void promote_all(struct ir *ir, LLVMValueRef fn, struct variable *variables, size_t count)
 {
     struct promoter promoter = {.ir = ir};
-    cfg_build(&promoter.cfg, fn);
+    promoter.cfg = cfg_build(fn);
     promoter.frontiers = alloc_array((size_t)promoter.cfg.count, sizeof *promoter.frontiers);
     promoter.facts = alloc_array((size_t)promoter.cfg.count, sizeof *promoter.facts);
     find_frontiers(&promoter);
@@ -225,8 +223,8 @@ static void promote_all(struct ir *ir, LLVMValueRef fn, struct variable *variabl
 
 void ssa_promote(struct ir *ir, LLVMValueRef fn)
 {
-    struct map by_alloca = {0};
-    ARRAY(struct variable) variables = {0};
+    OWNED struct map by_alloca = {0};
+    OWNED ARRAY(struct variable) variables = {0};
     FOR_EACH_INST_IN(inst, LLVMGetEntryBasicBlock(fn))
         if (LLVMIsAAllocaInst(inst) && is_promotable(inst))
             ARRAY_PUSH(&variables, (struct variable){.alloca = inst});
@@ -235,8 +233,6 @@ void ssa_promote(struct ir *ir, LLVMValueRef fn)
     FOR_EACH_BLOCK(block, fn)
         resolve_within(&by_alloca, block);
     promote_all(ir, fn, variables.items, variables.count);
-    map_free(&by_alloca);
-    ARRAY_FREE(&variables);
 }
 
 void ssa_promote_if_large(struct ir *ir, LLVMValueRef fn)

@@ -10,12 +10,11 @@
 
 static char *metadata_string(LLVMValueRef kernel, const char *kind, unsigned index)
 {
-    LLVMValueRef *operands;
+    OWNED LLVMValueRef *operands = NULL;
     unsigned length = 0;
     const char *string = NULL;
     if (index < bitcode_get_metadata(kernel, kind, &operands))
         string = LLVMGetMDString(operands[index], &length);
-    free((void *)operands);
     return alloc_copy(string, length);
 }
 
@@ -113,9 +112,8 @@ void arguments_follow_through_memory(LLVMValueRef kernel, struct kernel_info *in
         has_doubt |= is_in_doubt(kernel, i, &info->args[i]);
     if (!has_doubt)
         return;
-    struct ir ir;
-    struct points_to analysis;
-    ir_open(&ir, LLVMGetGlobalParent(kernel));
+    OWNED_BY(ir_close) struct ir ir = ir_open(LLVMGetGlobalParent(kernel));
+    OWNED_BY(points_to_free) struct points_to analysis;
     bool is_known = points_to_find(&analysis, &ir, kernel);
     for (unsigned i = 0; i < info->arg_count; i++) {
         struct arg_info *arg = &info->args[i];
@@ -127,8 +125,6 @@ void arguments_follow_through_memory(LLVMValueRef kernel, struct kernel_info *in
         arg->may_be_written = !is_known || referent->is_written;
         arg->is_write_unsure = !is_known || !referent->is_surely_written;
     }
-    points_to_free(&analysis);
-    ir_close(&ir);
 }
 
 bool arguments_describe(LLVMValueRef kernel, struct kernel_info *info, struct text *log)

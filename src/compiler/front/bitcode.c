@@ -205,7 +205,7 @@ LLVMModuleRef bitcode_lower_opaque_types(LLVMModuleRef module, struct text *log)
         return module;
     LLVMContextRef context = LLVMGetModuleContext(module);
     char *printed = LLVMPrintModuleToString(module);
-    struct text ir = {0};
+    OWNED struct text ir = {0};
     replace_opaque_types(printed, &ir);
     LLVMDisposeMessage(printed);
     LLVMDisposeModule(module);
@@ -219,6 +219,5 @@ LLVMModuleRef bitcode_lower_opaque_types(LLVMModuleRef module, struct text *log)
         module = NULL;
     }
     LLVMDisposeMemoryBuffer(buffer);
-    text_free(&ir);
     return module;
 }

@@ -108,10 +108,9 @@ static void add_unknown_files(LLVMModuleRef module, struct text *sources)
     FOR_EACH_FUNCTION(fn, module) {
         unsigned length = 0;
         const char *file = LLVMGetDebugLocFilename(fn, &length);
-        char *name = length ? alloc_copy(file, length) : NULL;
+        OWNED char *name = length ? alloc_copy(file, length) : NULL;
         if (name && !container_find_file(bytes_of_text(sources), name).data)
             container_put_file(sources, CONTAINER_FILE, name, (struct bytes){"", 0});
-        free(name);
     }
 }
 
@@ -157,11 +156,10 @@ static LLVMModuleRef read_input(struct job *job, struct bytes body, struct bytes
     text_free(&input.sources);
     if (is_first)
         return module;
-    struct text bitcode = {0};
+    OWNED struct text bitcode = {0};
     bitcode_write(module, &bitcode);
     LLVMContextDispose(context);
     module = bitcode_read(job->context, bitcode.bytes, bitcode.length);
-    text_free(&bitcode);
     return module;
 }
 

@@ -166,7 +166,7 @@ static bool add_instruction(struct call_graph *graph, struct summary *summary, L
  */
 static bool has_loop(LLVMValueRef fn)
 {
-    struct map passed = {0};
+    OWNED struct map passed = {0};
     bool goes_back = false;
     FOR_EACH_BLOCK(block, fn) {
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
@@ -174,7 +174,6 @@ static bool has_loop(LLVMValueRef fn)
         for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
             goes_back |= map_get(&passed, LLVMGetSuccessor(terminator, i)) != NULL;
     }
-    map_free(&passed);
     return goes_back;
 }
 

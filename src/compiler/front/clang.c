@@ -262,14 +262,12 @@ static bool relent(struct attempt *attempt, bool is_compiled)
 
 static bool seems_too_nested(struct bytes request)
 {
-    struct text sources = {0}, ignored = {0};
+    OWNED struct text sources = {0}, ignored = {0};
     gather_sources(request, false, &sources);
     bool is_within = true;
     for (struct bytes rest = bytes_of_text(&sources), file;
          is_within && record_next(&rest, CONTAINER_FILE, &file);)
         is_within = nesting_is_within_limits(record_get(file, FILE_BYTES).data, &ignored);
-    text_free(&sources);
-    text_free(&ignored);
     return !is_within;
 }
 

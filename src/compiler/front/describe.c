@@ -114,15 +114,13 @@ static uint64_t global_variable_bytes(LLVMModuleRef module)
  * read or never written. LLVM infers that only where no other definition could take over. */
 static void analyse(LLVMModuleRef module)
 {
-    struct ir ir;
-    ir_open(&ir, module);
+    OWNED_BY(ir_close) struct ir ir = ir_open(module);
     FOR_EACH_FUNCTION(fn, module)
         if (!LLVMIsDeclaration(fn)) {
             LLVMSetLinkage(fn, LLVMExternalLinkage);
             ssa_promote_if_large(&ir, fn);
         }
     ir_run(&ir, NULL, "function(mem2reg),cgscc(function-attrs)");
-    ir_close(&ir);
 }
 
 bool describe_program(LLVMModuleRef module, struct text *body, struct text *log)

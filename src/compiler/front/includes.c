@@ -45,11 +45,10 @@ static bool has_changed_since(const char *path, struct timespec start)
 static bool keep_file(const struct inclusion *inclusion, const char *path)
 {
     bool is_kept = container_find_file(bytes_of_text(inclusion->sources), path).data;
-    struct text contents = {0};
+    OWNED struct text contents = {0};
     bool is_read = dependency_add(inclusion->reply, path, &contents);
     if (is_read && !is_kept)
         container_put_file(inclusion->sources, CONTAINER_FILE, path, bytes_of_text(&contents));
-    text_free(&contents);
     return is_read ? !has_changed_since(path, inclusion->start) : is_kept;
 }
 
@@ -83,10 +82,9 @@ static bool note_candidates(const struct inclusion *inclusion, string_set *paths
     ARRAY_FOR_EACH(folder, folders)
         ARRAY_FOR_EACH(spelling, spellings) {
             const char *path = text_format("%s/%s", *folder, *spelling);
-            struct text contents = {0};
+            OWNED struct text contents = {0};
             if (add_once(paths, path) && dependency_add(inclusion->reply, path, &contents))
                 is_settled &= !has_changed_since(path, inclusion->start);
-            text_free(&contents);
         }
     return is_settled;
 }

@@ -26,11 +26,6 @@ struct span {
     size_t length;
 };
 
-static bool has_prefix(const char *name, const char *prefix)
-{
-    return !strncmp(name, prefix, strlen(prefix));
-}
-
 static LLVMMemoryBufferRef read_file(const struct library *library, struct span file)
 {
     char path[PATH_MAX];
@@ -72,8 +67,8 @@ static struct span find_file(const struct library *library, const char *symbol)
 static bool is_wanted(LLVMValueRef function)
 {
     const char *name = ir_name(function);
-    return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && !has_prefix(name, "llvm.") &&
-           !has_prefix(name, "__belay_");
+    return LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
+           !text_has_prefix(name, "llvm.") && !text_has_prefix(name, "__belay_");
 }
 
 static bool link_file(const struct library *library, struct span file, LLVMModuleRef module)
@@ -121,14 +116,13 @@ static bool link_files(const struct library *library, LLVMModuleRef module)
         struct span file = next_file(library, module, &wanted);
         if (!file.start)
             return true;
-        char *symbol = alloc_string(ir_name(wanted));
+        OWNED char *symbol = alloc_string(ir_name(wanted));
         bool is_linked = link_file(library, file, module);
         if (is_linked && LLVMIsDeclaration(LLVMGetNamedFunction(module, symbol))) {
             text_printf(library->log, "error: the built-in library's index is wrong about %s\n",
                         symbol);
             is_linked = false;
         }
-        free(symbol);
         if (!is_linked)
             return false;
     }
@@ -140,7 +134,7 @@ static void set_overrides_aside(const struct library *library, LLVMModuleRef mod
 {
     FOR_EACH_FUNCTION(f, module)
         if (!LLVMIsDeclaration(f) && LLVMGetFunctionCallConv(f) != LLVMSPIRKERNELCallConv &&
-            (find_file(library, ir_name(f)).start || has_prefix(ir_name(f), "belay.")))
+            (find_file(library, ir_name(f)).start || text_has_prefix(ir_name(f), "belay.")))
             ir_rename(f, "program.%s", ir_name(f));
 }
 
@@ -148,7 +142,7 @@ static void set_overrides_aside(const struct library *library, LLVMModuleRef mod
 static struct span source_name(const char *symbol)
 {
     char *start = NULL;
-    size_t length = has_prefix(symbol, "_Z") ? strtoul(symbol + 2, &start, 10) : 0;
+    size_t length = text_has_prefix(symbol, "_Z") ? strtoul(symbol + 2, &start, 10) : 0;
     return length > 0 && length <= strlen(start) ? (struct span){start, length}
                                                  : (struct span){symbol, strlen(symbol)};
 }

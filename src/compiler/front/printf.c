@@ -105,8 +105,7 @@ void printf_lower(LLVMModuleRef module)
     LLVMValueRef declaration = LLVMGetNamedFunction(module, "printf");
     if (!declaration || !LLVMIsDeclaration(declaration))
         return;
-    struct ir ir;
-    ir_open(&ir, module);
+    OWNED_BY(ir_close) struct ir ir = ir_open(module);
     LLVMTypeRef parameters[] = {LLVMPointerTypeInContext(ir.context, SPACE_CONSTANT), ir.ptr,
                                 ir.i32};
     LLVMValueRef primitive = LLVMAddFunction(
@@ -118,7 +117,6 @@ void printf_lower(LLVMModuleRef module)
         if (is_proper_call(user, declaration))
             lower_call(&ir, user, primitive);
     }
-    ir_close(&ir);
     if (!LLVMGetFirstUse(declaration))
         LLVMDeleteFunction(declaration);
 }

@@ -82,7 +82,7 @@ void tool_start(struct tool *tool)
 
 void tool_explain_death(const char *name, int status, int errors, struct text *log)
 {
-    struct text said = {0};
+    OWNED struct text said = {0};
     read_up_to(errors, MOST_LOG_BYTES, &said);
     const char *words = text_string(&said);
     bool is_exhausted = strstr(words, "out of memory") || strstr(words, "std::bad_alloc") ||
@@ -97,7 +97,6 @@ void tool_explain_death(const char *name, int status, int errors, struct text *l
     const char *plea = strstr(words, "PLEASE submit");
     text_append(log, words, MIN(plea ? (size_t)(plea - words) : said.length, MOST_CRASH_BYTES));
     resources_explain(status, is_exhausted, log);
-    text_free(&said);
 }
 
 bool tool_finish(struct tool *tool, struct text *output, struct text *log)

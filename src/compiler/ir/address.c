@@ -27,11 +27,9 @@ struct gep_sum gep_decompose(const struct ir *ir, LLVMValueRef gep)
 
 bool gep_is_constant(const struct ir *ir, LLVMValueRef gep, uint64_t *offset)
 {
-    struct gep_sum sum = gep_decompose(ir, gep);
-    bool is_constant = sum.terms.count == 0;
+    OWNED struct gep_sum sum = gep_decompose(ir, gep);
     *offset = sum.constant;
-    ARRAY_FREE(&sum.terms);
-    return is_constant;
+    return sum.terms.count == 0;
 }
 
 static LLVMAttributeRef param_attribute(LLVMValueRef param, const char *name)

@@ -10,10 +10,10 @@ struct gep_term {
 };
 
 /* What a GEP, instruction or constant, adds to its pointer: `constant` plus each index times its
- * stride. The caller frees `terms`. */
+ * stride. The caller declares it OWNED. */
 struct gep_sum {
-    uint64_t constant;
     ARRAY(struct gep_term) terms;
+    uint64_t constant;
 };
 
 struct gep_sum gep_decompose(const struct ir *ir, LLVMValueRef gep);

@@ -9,10 +9,10 @@
 #include "base/map.h"
 #include "base/text.h"
 
-void ir_open(struct ir *ir, LLVMModuleRef module)
+struct ir ir_open(LLVMModuleRef module)
 {
     LLVMContextRef context = LLVMGetModuleContext(module);
-    *ir = (struct ir){
+    return (struct ir){
         .context = context,
         .module = module,
         .builder = LLVMCreateBuilderInContext(context),
@@ -138,10 +138,9 @@ static void add_options(LLVMValueRef value, struct map *seen, value_list *option
 
 value_list ir_list_options(LLVMValueRef value)
 {
-    struct map seen = {0};
+    OWNED struct map seen = {0};
     value_list options = {0};
     add_options(value, &seen, &options);
-    map_free(&seen);
     return options;
 }
 
@@ -288,6 +287,13 @@ LLVMBasicBlockRef ir_here(const struct ir *ir)
     return LLVMGetInsertBlock(ir->builder);
 }
 
+LLVMBasicBlockRef ir_jump(struct ir *ir, LLVMBasicBlockRef target, LLVMBasicBlockRef next)
+{
+    LLVMValueRef jump = LLVMBuildBr(ir->builder, target);
+    ir_at_end(ir, next);
+    return LLVMGetInstructionParent(jump);
+}
+
 LLVMBasicBlockRef ir_new_block(struct ir *ir, const char *name)
 {
     LLVMBasicBlockRef block = LLVMCreateBasicBlockInContext(ir->context, name);
@@ -412,6 +418,14 @@ LLVMValueRef ir_with_component(struct ir *ir, LLVMValueRef value, unsigned index
                : part;
 }
 
+LLVMValueRef ir_splat(struct ir *ir, LLVMTypeRef type, LLVMValueRef component)
+{
+    LLVMValueRef whole = LLVMConstNull(type);
+    for (unsigned i = 0; i < ir_component_count(type); i++)
+        whole = ir_with_component(ir, whole, i, component);
+    return whole;
+}
+
 void ir_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from)
 {
     LLVMAddIncoming(phi, &value, &from, 1);
@@ -506,13 +520,12 @@ void ir_move_here(struct ir *ir, LLVMValueRef inst)
 
 void ir_rename(LLVMValueRef value, const char *format, ...)
 {
-    struct text name = {0};
+    OWNED struct text name = {0};
     va_list args;
     va_start(args, format);
     text_vprintf(&name, format, args);
     va_end(args);
     LLVMSetValueName2(value, text_string(&name), name.length);
-    text_free(&name);
 }
 
 LLVMBasicBlockRef ir_split_before(struct ir *ir, LLVMValueRef inst)

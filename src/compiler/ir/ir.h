@@ -47,7 +47,7 @@ struct ir {
     LLVMTypeRef none, i1, i8, i32, i64, ptr;
 };
 
-void ir_open(struct ir *ir, LLVMModuleRef module);
+struct ir ir_open(LLVMModuleRef module);
 void ir_close(struct ir *ir);
 
 /* Runs LLVM's own passes, named as for `opt`, on one function or (NULL) on the module. */
@@ -102,6 +102,8 @@ void ir_at_end(struct ir *ir, LLVMBasicBlockRef block);
 /* The same, for code that belongs to no line of the source. */
 void ir_at_end_without_line(struct ir *ir, LLVMBasicBlockRef block);
 LLVMBasicBlockRef ir_here(const struct ir *ir);
+/* Ends the builder's block, which it returns, with a jump to `target`, and goes on in `next`. */
+LLVMBasicBlockRef ir_jump(struct ir *ir, LLVMBasicBlockRef target, LLVMBasicBlockRef next);
 LLVMBasicBlockRef ir_new_block(struct ir *ir, const char *name); /* after the builder's block */
 LLVMValueRef ir_variable(struct ir *ir, LLVMTypeRef type); /* an alloca in the builder's function */
 LLVMValueRef ir_get(struct ir *ir, LLVMValueRef variable);
@@ -126,6 +128,7 @@ LLVMValueRef ir_store(struct ir *ir, LLVMValueRef value, LLVMValueRef pointer);
 LLVMValueRef ir_component(struct ir *ir, LLVMValueRef value, unsigned index);
 LLVMValueRef ir_with_component(struct ir *ir, LLVMValueRef value, unsigned index,
                                LLVMValueRef part);
+LLVMValueRef ir_splat(struct ir *ir, LLVMTypeRef type, LLVMValueRef component);
 void ir_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from);
 LLVMValueRef ir_join(struct ir *ir, LLVMValueRef one, LLVMBasicBlockRef one_block,
                      LLVMValueRef other, LLVMBasicBlockRef other_block);

@@ -69,7 +69,7 @@ void linkage_choose(LLVMModuleRef module)
         LLVMSetUnnamedAddress(global, LLVMNoUnnamedAddr);
         spaces |= is_variable(global) ? spaces_within(LLVMGlobalGetValueType(global)) : 0;
     }
-    value_list work = {0};
+    OWNED value_list work = {0};
     FOR_EACH_GLOBAL(global, module)
         if (is_variable(global) ||
             (ir_space(global) <= SPACE_CONSTANT && spaces >> ir_space(global) & 1))
@@ -79,5 +79,4 @@ void linkage_choose(LLVMModuleRef module)
         add_named(LLVMGetInitializer(global), &work);
         add_namers(global, &work);
     }
-    ARRAY_FREE(&work);
 }

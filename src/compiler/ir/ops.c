@@ -149,7 +149,7 @@ LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMVal
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(args[i]);
     /* An operation is overloaded on its result or, without one, on its last operand. */
-    struct text name = {0};
+    OWNED struct text name = {0};
     text_printf(&name, PREFIX "%s", ops[op].name);
     append_type(&name, result == ir->none ? types[count - 1] : result);
     LLVMValueRef fn = LLVMGetNamedFunction(ir->module, name.bytes);
@@ -158,7 +158,6 @@ LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMVal
         LLVMSetFunctionCallConv(fn, op_convention(op));
         describe_effect(ir, fn, ops[op].effect);
     }
-    text_free(&name);
     LLVMValueRef call = ir_call(ir, fn, args, count);
     LLVMSetInstructionCallConv(call, op_convention(op));
     return call;

@@ -39,9 +39,8 @@ unsigned routine_size(LLVMValueRef fn)
 
 void routine_remember_size(LLVMValueRef fn)
 {
-    char *size = text_format("%u", routine_size(fn));
+    OWNED char *size = text_format("%u", routine_size(fn));
     ir_add_text_attribute(fn, KNOWN_SIZE, size);
-    free(size);
 }
 
 bool routine_is_worth_calling(LLVMValueRef fn, unsigned size)

@@ -15,7 +15,7 @@ void unit_open(struct unit *unit, LLVMModuleRef module, const struct kernel_info
                           .fn = LLVMGetNamedFunction(module, info->name),
                           .width = 1};
     unit->source_type = LLVMGlobalGetValueType(unit->fn);
-    ir_open(&unit->ir, module);
+    unit->ir = ir_open(module);
     ARRAY_PUSH(&unit->sites,
                (struct abi_site){.file = "", .line = info->line, .kind = SITE_BARRIER});
 }
@@ -65,9 +65,8 @@ unsigned unit_add_object(struct unit *unit, struct object object, bool may_alias
         LLVMValueRef offset = ir_i64(ir, number);
         object.handle = LLVMConstGEP2(ir->i8, unit->objects.items[OBJECT_NONE].handle, &offset, 1);
     } else {
-        char *name = text_format("object.%s", number == OBJECT_NONE ? "any" : object.name);
+        OWNED char *name = text_format("object.%s", number == OBJECT_NONE ? "any" : object.name);
         object.handle = LLVMAddGlobalInAddressSpace(ir->module, LLVMArrayType2(ir->i8, 0), name, 0);
-        free(name);
     }
     object.name = alloc_string(object.name);
     ARRAY_PUSH(&unit->objects, object);

@@ -48,7 +48,7 @@ static bool only_condition_waits(const struct ir *ir, const struct map *waiting,
 static void find_steering(const struct ir *ir, const struct cfg *cfg, int header,
                           value_list *selects)
 {
-    struct map waiting = find_waiting(cfg, header, NULL), chosen = {0}, steered = {0};
+    OWNED struct map waiting = find_waiting(cfg, header, NULL), chosen = {0}, steered = {0};
     FOR_EACH_INST_IN_LOOP(inst, cfg, header)
         if (only_condition_waits(ir, &waiting, inst))
             map_add(&chosen, inst);
@@ -57,15 +57,11 @@ static void find_steering(const struct ir *ir, const struct cfg *cfg, int header
         if (has_operand_in(&chosen, phi))
             map_add(&steered, phi);
     spread(cfg, header, &steered);
-    struct map searching = find_waiting(cfg, header, &steered);
+    OWNED struct map searching = find_waiting(cfg, header, &steered);
     FOR_EACH_INST_IN_LOOP(inst, cfg, header)
         if (only_condition_waits(ir, &waiting, inst) &&
             map_get(&searching, LLVMGetOperand(inst, 0)))
             ARRAY_PUSH(selects, inst);
-    map_free(&searching);
-    map_free(&steered);
-    map_free(&chosen);
-    map_free(&waiting);
 }
 
 /* Selects that follow one another on the same condition share a branch. Returns how many did. */
@@ -91,18 +87,15 @@ static size_t make_branch(struct ir *ir, const LLVMValueRef *selects, size_t cou
 
 void pass_branch_on_searches(struct unit *unit)
 {
-    value_list selects = {0};
+    OWNED value_list selects = {0};
     FOR_EACH_FUNCTION(fn, unit->ir.module) {
         if (LLVMIsDeclaration(fn))
             continue;
-        struct cfg cfg;
-        cfg_build(&cfg, fn);
+        OWNED_CFG struct cfg cfg = cfg_build(fn);
         for (int i = 0; i < cfg.count; i++)
             if (loop_is_innermost(&cfg, i))
                 find_steering(&unit->ir, &cfg, i, &selects);
-        cfg_free(&cfg);
     }
     for (size_t i = 0; i < selects.count;)
         i += make_branch(&unit->ir, selects.items + i, selects.count - i);
-    ARRAY_FREE(&selects);
 }

@@ -24,15 +24,13 @@ static LLVMValueRef lower_division(struct ir *ir, LLVMOpcode opcode, LLVMValueRe
 /* LLVM may vectorise only the loops whose offsets were built, and checked, as straight lines. */
 static void vectorise_walks(struct unit *unit, LLVMValueRef fn)
 {
-    struct cfg cfg;
-    cfg_build(&cfg, fn);
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     for (int i = 0; i < cfg.count; i++) {
         LLVMValueRef branch = cfg_terminator(&cfg, i);
         ARRAY_FOR_EACH(succ, &cfg.blocks[i].succs)
             if (*succ <= i && !ir_has_loop_hint(&unit->ir, branch, HINT_ONLY_WALKS))
                 llvm_forbid_vectorising(&unit->ir, branch);
     }
-    cfg_free(&cfg);
     machine_adopt(unit);
     ir_run(&unit->ir, fn, "loop-vectorize,instsimplify,early-cse," SIMPLIFY);
 }

@@ -29,14 +29,11 @@ static LLVMValueRef add_string(struct ir *ir, const char *string)
 static LLVMValueRef record(struct ir *ir, const LLVMValueRef *pointers, size_t pointer_count,
                            const uint64_t *numbers, size_t number_count)
 {
-    value_list members = {0};
+    OWNED value_list members = {0};
     for (size_t i = 0; i < pointer_count + number_count; i++)
         ARRAY_PUSH(&members,
                    i < pointer_count ? pointers[i] : ir_i64(ir, numbers[i - pointer_count]));
-    LLVMValueRef result =
-        LLVMConstStructInContext(ir->context, members.items, (unsigned)members.count, false);
-    ARRAY_FREE(&members);
-    return result;
+    return LLVMConstStructInContext(ir->context, members.items, (unsigned)members.count, false);
 }
 
 static LLVMValueRef add_table(struct ir *ir, value_list *rows)
@@ -103,7 +100,7 @@ void pass_emit_descriptor(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
     value_list sites = {0}, objects = {0};
-    struct map files = {0};
+    OWNED struct map files = {0};
     ARRAY_FOR_EACH(site, &unit->sites)
         ARRAY_PUSH(&sites, describe_site(ir, site, &files));
     ARRAY_FOR_EACH(object, &unit->objects)
@@ -111,7 +108,6 @@ void pass_emit_descriptor(struct unit *unit)
             add_spare_byte(ir, object);
     ARRAY_FOR_EACH(object, &unit->objects)
         ARRAY_PUSH(&objects, describe_object(ir, object));
-    map_free(&files);
     LLVMSetLinkage(unit->fn, LLVMInternalLinkage);
     LLVMValueRef run =
         unit->private_item_bytes > LIMIT_PRIVATE_BYTES ? LLVMConstNull(ir->ptr) : unit->fn;

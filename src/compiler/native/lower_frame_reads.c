@@ -103,7 +103,7 @@ void pass_lower_frame_reads(struct unit *unit)
         .bounds =
             read_invariant(ir, ir->ptr, frame, ir_i64(ir, offsetof(struct abi_frame, bounds))),
     };
-    struct map answers = {0};
+    OWNED struct map answers = {0};
     FOR_EACH_INST(inst, unit->fn) {
         enum op op = op_of(inst);
         if (op == OP_NONE || op == OP_DIVIDE)
@@ -120,6 +120,5 @@ void pass_lower_frame_reads(struct unit *unit)
         }
         ir_replace(inst, map_get(&answers, question));
     }
-    map_free(&answers);
     number_handles(unit);
 }

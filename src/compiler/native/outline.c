@@ -121,7 +121,7 @@ static uint64_t keep(struct outliner *outliner, LLVMValueRef value)
 static void fetch_operands(struct outliner *outliner, LLVMValueRef fn)
 {
     struct ir *ir = outliner->ir;
-    struct map loaded = {0};
+    OWNED struct map loaded = {0};
     FOR_EACH_INST(inst, fn)
         for (unsigned i = 0; i < ir_operand_count(inst); i++) {
             LLVMValueRef value = LLVMGetOperand(inst, i), owner = owner_of(value);
@@ -141,7 +141,6 @@ static void fetch_operands(struct outliner *outliner, LLVMValueRef fn)
             }
             LLVMSetOperand(inst, i, map_get(&loaded, value));
         }
-    map_free(&loaded);
 }
 
 static LLVMValueRef new_piece(struct outliner *outliner)
@@ -177,13 +176,13 @@ static LLVMBasicBlockRef trim(struct ir *ir, block_list *blocks, struct map *mem
 static LLVMValueRef extract(struct outliner *outliner, block_list *blocks)
 {
     struct ir *ir = outliner->ir;
-    struct map members = {0};
+    OWNED struct map members = {0};
     LLVMValueRef fn = new_piece(outliner);
     LLVMBasicBlockRef caller = trim(ir, blocks, &members),
                       entry = LLVMAppendBasicBlockInContext(ir->context, fn, "entry");
     ir_at_end(ir, entry);
     LLVMBuildBr(ir->builder, blocks->items[0]);
-    block_list ways_out = {0};
+    OWNED block_list ways_out = {0};
     ARRAY_FOR_EACH(block, blocks) {
         LLVMMoveBasicBlockAfter(*block, LLVMGetLastBasicBlock(fn));
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(*block);
@@ -206,8 +205,6 @@ static LLVMValueRef extract(struct outliner *outliner, block_list *blocks)
     } else {
         LLVMBuildRetVoid(ir->builder);
     }
-    ARRAY_FREE(&ways_out);
-    map_free(&members);
     return fn;
 }
 
@@ -253,10 +250,9 @@ static void describe_pieces(struct ir *ir, LLVMValueRef kernel, const value_list
 
 static value_list cut(struct outliner *outliner)
 {
-    struct cfg cfg;
     value_list pieces = {0};
-    cfg_build(&cfg, outliner->kernel);
-    unsigned *sizes = alloc_array((size_t)cfg.count, sizeof *sizes);
+    OWNED_CFG struct cfg cfg = cfg_build(outliner->kernel);
+    OWNED unsigned *sizes = alloc_array((size_t)cfg.count, sizeof *sizes);
     for (int i = 0; i < cfg.count; i++)
         sizes[i] = size_of(cfg.blocks[i].ref);
     for (int first = 1, end; first < cfg.count; first = end) {
@@ -265,14 +261,11 @@ static value_list cut(struct outliner *outliner)
             end = first + 1;
             continue;
         }
-        block_list blocks = {0};
+        OWNED block_list blocks = {0};
         for (int i = first; i < end; i++)
             ARRAY_PUSH(&blocks, cfg.blocks[i].ref);
         ARRAY_PUSH(&pieces, extract(outliner, &blocks));
-        ARRAY_FREE(&blocks);
     }
-    free(sizes);
-    cfg_free(&cfg);
     return pieces;
 }
 
@@ -286,7 +279,7 @@ static void outline(struct unit *unit)
     split_long_blocks(ir, unit->fn);
     ir_at_end(ir, LLVMGetEntryBasicBlock(unit->fn));
     struct outliner outliner = {.ir = ir, .kernel = unit->fn, .memory = ir_variable(ir, ir->i8)};
-    value_list pieces = cut(&outliner);
+    OWNED value_list pieces = cut(&outliner);
     ARRAY_FOR_EACH(piece, &pieces)
         fetch_operands(&outliner, *piece);
     fetch_operands(&outliner, unit->fn);
@@ -297,7 +290,6 @@ static void outline(struct unit *unit)
     LLVMSetAlignment(memory, SLOT_ALIGNMENT);
     ir_replace(outliner.memory, memory);
     map_free(&outliner.offsets);
-    ARRAY_FREE(&pieces);
 }
 
 static unsigned size_of_function(LLVMValueRef fn)

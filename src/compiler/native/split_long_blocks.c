@@ -7,7 +7,7 @@ enum { MAX_WHOLE_SIZE = 8000, STRETCH_SIZE = 2000, ACCESS_SIZE = 16 };
 
 static void split_block(struct ir *ir, LLVMValueRef fn, LLVMBasicBlockRef block)
 {
-    value_list starts = {0};
+    OWNED value_list starts = {0};
     unsigned size = 0;
     for (LLVMValueRef inst = LLVMGetLastInstruction(block);
          inst && !LLVMIsAPHINode(inst) && !LLVMIsAAllocaInst(inst);
@@ -21,7 +21,6 @@ static void split_block(struct ir *ir, LLVMValueRef fn, LLVMBasicBlockRef block)
         /* LLVM joins no block whose address is taken to the one before. */
         LLVMBlockAddress(fn, block);
     }
-    ARRAY_FREE(&starts);
 }
 
 void pass_split_long_blocks(struct unit *unit)

@@ -80,8 +80,7 @@ static LLVMValueRef move_valid_lanes(struct transfer *transfer)
     LLVMBasicBlockRef start = ir_here(ir), done = ir_new_block(ir, ""), next = ir_new_block(ir, ""),
                       refused = ir_new_block(ir, ""), valid = ir_new_block(ir, ""),
                       header = ir_new_block(ir, "");
-    LLVMBuildBr(ir->builder, header);
-    ir_at_end(ir, header);
+    ir_jump(ir, header, header);
     LLVMValueRef left = LLVMBuildPhi(ir->builder, ir->i64, ""),
                  others = LLVMBuildPhi(ir->builder, ir->i64, "");
     LLVMValueRef lane = ir_intrinsic(ir, "llvm.cttz", (LLVMValueRef[]){left, ir_int(ir->i1, 1)}, 2);
@@ -93,11 +92,9 @@ static LLVMValueRef move_valid_lanes(struct transfer *transfer)
                       valid, refused);
     ir_at_end(ir, valid);
     move_lane(transfer, lane, offset);
-    LLVMBuildBr(ir->builder, next);
-    ir_at_end(ir, refused);
+    ir_jump(ir, next, refused);
     LLVMValueRef more = ir_binary(ir, LLVMOr, others, ir_binary(ir, LLVMShl, ir_i64(ir, 1), lane));
-    LLVMBuildBr(ir->builder, next);
-    ir_at_end(ir, next);
+    ir_jump(ir, next, next);
     more = ir_join(ir, others, valid, more, refused);
     LLVMValueRef rest = ir_both(ir, left, ir_binary_int(ir, LLVMAdd, left, -1));
     LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntNE, rest, 0), header, done);
@@ -126,8 +123,7 @@ static LLVMValueRef define_transfer(struct unit *unit, const struct abi_site *si
     ir_at_end(ir, ask);
     host_call_with(unit, ir, HOST_TRANSFER,
                    (LLVMValueRef[]){params[FRAME], params[SITE], params[HANDLE], others});
-    LLVMBuildBr(ir->builder, end);
-    ir_at_end(ir, end);
+    ir_jump(ir, end, end);
     LLVMBuildRetVoid(ir->builder);
     LLVMDisposeBuilder(ir->builder);
     return fn;
@@ -137,7 +133,7 @@ void transfer_call(struct unit *unit, unsigned number, LLVMValueRef handle, LLVM
 {
     struct ir *ir = &unit->ir;
     const struct abi_site *site = &unit->sites.items[number];
-    char *name =
+    OWNED char *name =
         text_format("belay_%s_%ux%u.%u.%u.%u.%u.%d", site->kind == SITE_LOAD ? "load" : "store",
                     (unsigned)site->component_count, (unsigned)site->component_bytes,
                     (unsigned)site->width, (unsigned)site->alignment, (unsigned)site->index_kind,
@@ -151,5 +147,4 @@ void transfer_call(struct unit *unit, unsigned number, LLVMValueRef handle, LLVM
                                       site->index_stride ? ir_i64(ir, site->index_stride)
                                                          : LLVMGetPoison(ir->i64)};
     ir_call(ir, fn ? fn : define_transfer(unit, site, name), args, COUNT(args));
-    free(name);
 }

@@ -106,7 +106,7 @@ static void select_values(struct ir *ir, LLVMValueRef choice, LLVMBasicBlockRef 
 
 void convert_switches_in(struct unit *unit, LLVMValueRef fn)
 {
-    value_list choices = {0};
+    OWNED value_list choices = {0};
     FOR_EACH_BLOCK(block, fn)
         if (LLVMIsASwitchInst(LLVMGetBasicBlockTerminator(block)))
             ARRAY_PUSH(&choices, LLVMGetBasicBlockTerminator(block));
@@ -118,7 +118,6 @@ void convert_switches_in(struct unit *unit, LLVMValueRef fn)
         }
         ir_run(&unit->ir, fn, "simplifycfg");
     }
-    ARRAY_FREE(&choices);
 }
 
 void pass_convert_switches(struct unit *unit)

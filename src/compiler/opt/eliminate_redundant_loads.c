@@ -91,13 +91,11 @@ static void merge_loads(struct unit *unit, const struct cfg *cfg)
 void pass_eliminate_redundant_loads(struct unit *unit)
 {
     loops_normalise(&unit->ir, unit->fn);
-    struct cfg cfg;
-    cfg_build(&cfg, unit->fn);
+    OWNED_CFG struct cfg cfg = cfg_build(unit->fn);
     for (int i = cfg.count - 1; i > 0; i--)
         if (cfg_is_header(&cfg, i))
             hoist(unit, &cfg, i);
     merge_loads(unit, &cfg);
-    cfg_free(&cfg);
     ir_run(&unit->ir, unit->fn, "early-cse,simplifycfg");
     isolate_loops_run(&unit->ir, unit->fn, "loop-mssa(licm)");
 }

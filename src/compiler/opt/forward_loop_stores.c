@@ -86,10 +86,8 @@ static void forward_in(struct unit *unit, const struct cfg *cfg, int header)
 void pass_forward_loop_stores(struct unit *unit)
 {
     loops_normalise(&unit->ir, unit->fn);
-    struct cfg cfg;
-    cfg_build(&cfg, unit->fn);
+    OWNED_CFG struct cfg cfg = cfg_build(unit->fn);
     for (int i = 0; i < cfg.count; i++)
         if (loop_is_innermost(&cfg, i))
             forward_in(unit, &cfg, i);
-    cfg_free(&cfg);
 }

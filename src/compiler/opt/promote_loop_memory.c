@@ -182,12 +182,10 @@ static bool promote_in(struct unit *unit, const struct cfg *cfg, int header)
 void pass_promote_loop_memory(struct unit *unit)
 {
     loops_normalise(&unit->ir, unit->fn);
-    struct cfg cfg;
-    cfg_build(&cfg, unit->fn);
+    OWNED_CFG struct cfg cfg = cfg_build(unit->fn);
     bool has_any = false;
     for (int i = 0; i < cfg.count; i++)
         has_any |= loop_is_innermost(&cfg, i) && promote_in(unit, &cfg, i);
-    cfg_free(&cfg);
     if (has_any)
         ssa_promote(&unit->ir, unit->fn);
 }

@@ -22,8 +22,7 @@ static void rebase(struct ir *ir, const struct counter *counter)
 
 void pass_rebase_counters(struct unit *unit)
 {
-    struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, 1, ALL_DIMS);
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, unit->fn, 1, ALL_DIMS);
     OWNED ARRAY(struct counter) counters = {0};
     for (int i = 0; i < shapes.cfg.count; i++)
         FOR_EACH_PHI(phi, shapes.cfg.blocks[i].ref) {
@@ -35,5 +34,4 @@ void pass_rebase_counters(struct unit *unit)
         }
     ARRAY_FOR_EACH(counter, &counters)
         rebase(&unit->ir, counter);
-    shapes_free(&shapes);
 }

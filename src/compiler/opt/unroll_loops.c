@@ -117,14 +117,12 @@ static void unroll_chosen_loops(struct ir *ir, const struct cfg *cfg, const bool
 
 static void hint_loops(struct unit *unit)
 {
-    struct cfg cfg;
-    cfg_build(&cfg, unit->fn);
+    OWNED_CFG struct cfg cfg = cfg_build(unit->fn);
     OWNED bool *is_chosen = alloc_array((size_t)cfg.count, sizeof *is_chosen);
     ARRAY_FOR_EACH(object, &unit->objects)
         if (object->home == HOME_PRIVATE && object->size_bytes <= MAX_UNROLLED_OBJECT_BYTES)
             choose_loops_over(unit, &cfg, object, is_chosen);
     unroll_chosen_loops(&unit->ir, &cfg, is_chosen);
-    cfg_free(&cfg);
 }
 
 void pass_unroll_loops(struct unit *unit)

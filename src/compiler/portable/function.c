@@ -132,7 +132,7 @@ static void write_loop_twice(struct function *function, int header, const struct
 /* Writes a block, or the whole loop that it heads. Returns the last block written. */
 static int write_from(struct function *function, int first)
 {
-    struct quick_loop loop = {0};
+    OWNED_BY(quick_loop_free) struct quick_loop loop = {0};
     if (cfg_is_header(&function->cfg, first))
         quick_loop_find(function->writer, &function->cfg, first, &loop);
     bool is_copied = loop.walks.count && function->copied + loop.length <= MOST_COPIED_INSTRUCTIONS;
@@ -141,7 +141,6 @@ static int write_from(struct function *function, int first)
         write_loop_twice(function, first, &loop);
     else
         write_block(function, first, NULL);
-    quick_loop_free(&loop);
     return is_copied ? function->cfg.blocks[first].loop_end : first;
 }
 
@@ -169,7 +168,7 @@ void write_source(struct writer *writer, struct text *source)
 {
     struct function function = {.writer = writer, .header = NO_BLOCK};
     writer->alignments = alloc_array(writer->unit->objects.count, sizeof *writer->alignments);
-    cfg_build(&function.cfg, writer->unit->fn);
+    function.cfg = cfg_build(writer->unit->fn);
     text_puts(&writer->variables, "    uint span;\n");
     write_place_in_launch(writer);
     for (int i = 0; i < function.cfg.count && !writer->refusal; i++) {

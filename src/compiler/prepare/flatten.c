@@ -125,13 +125,12 @@ static LLVMValueRef with_plain_nulls(LLVMValueRef constant)
     if (!LLVMIsAConstantStruct(constant) && !LLVMIsAConstantArray(constant))
         return constant;
     unsigned count = ir_operand_count(constant);
-    LLVMValueRef *members = alloc_array(count, sizeof *members);
+    OWNED LLVMValueRef *members = alloc_array(count, sizeof *members);
     for (unsigned i = 0; i < count; i++)
         members[i] = with_plain_nulls(LLVMGetOperand(constant, i));
     constant = LLVMIsAConstantStruct(constant)
                    ? LLVMConstNamedStruct(type, members, count)
                    : LLVMConstArray2(LLVMGetElementType(type), members, count);
-    free((void *)members);
     return constant;
 }
 
@@ -150,7 +149,7 @@ void pass_flatten(struct unit *unit)
     ir_run(ir, NULL, "globaldce");
 
     /* The inliner folds a load from a constant, even one that is out of bounds. */
-    value_list constants = {0};
+    OWNED value_list constants = {0};
     FOR_EACH_GLOBAL(global, ir->module)
         if (LLVMIsGlobalConstant(global)) {
             LLVMSetGlobalConstant(global, false);
@@ -170,6 +169,5 @@ void pass_flatten(struct unit *unit)
     unpin_loads(ir, unit->fn);
     ARRAY_FOR_EACH(global, &constants)
         LLVMSetGlobalConstant(*global, true);
-    ARRAY_FREE(&constants);
     ir_run(ir, NULL, "globaldce");
 }

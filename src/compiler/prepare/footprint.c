@@ -59,8 +59,7 @@ static bool unroll(struct ir *ir, LLVMValueRef fn)
            "simplify");
     if (!cfg_is_reducible(fn))
         return false;
-    struct cfg cfg;
-    cfg_build(&cfg, fn);
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     double size = 0;
     for (int i = 0; i < cfg.count; i++) {
         double copies = 1;
@@ -77,14 +76,11 @@ static bool unroll(struct ir *ir, LLVMValueRef fn)
                          0);
     }
     bool has_loops = cfg_deepest(&cfg) > 0;
-    cfg_free(&cfg);
     if (!has_loops || size > (double)MAX_UNROLLED_SIZE)
         return !has_loops;
     ir_run(ir, fn, "loop(loop-unroll-full),instsimplify,simplifycfg<no-speculate-blocks>");
-    cfg_build(&cfg, fn);
-    has_loops = cfg_deepest(&cfg) > 0;
-    cfg_free(&cfg);
-    return !has_loops;
+    OWNED_CFG struct cfg unrolled = cfg_build(fn);
+    return cfg_deepest(&unrolled) == 0;
 }
 
 static bool is_pinned(const struct ir *ir, LLVMValueRef load)

@@ -103,7 +103,7 @@ static void make_routines(struct unit *unit, struct graph *graph)
 {
     bool is_allowed = !unit->is_unoptimised && !unit->is_portable &&
                       !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED);
-    struct map promotions = {0};
+    OWNED struct map promotions = {0};
     for (size_t i = graph->order.count; i-- > 0;)
         ARRAY_FOR_EACH(callee, &graph->order.items[i]->callees)
             (*callee)->copies += graph->order.items[i]->copies;
@@ -123,7 +123,6 @@ static void make_routines(struct unit *unit, struct graph *graph)
         }
         node->copies = node->fn == unit->fn;
     }
-    map_free(&promotions);
 }
 
 /* A function that has lost its calls to its routine goes, so that nothing is inlined into it. */

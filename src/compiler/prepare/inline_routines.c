@@ -70,20 +70,18 @@ static unsigned size_of(LLVMValueRef call)
 static unsigned choose_depth(struct unit *unit, const struct cfg *cfg)
 {
     unsigned depth = cfg_deepest(cfg) + 1;
-    uint64_t *sizes = alloc_array(depth, sizeof *sizes);
+    OWNED uint64_t *sizes = alloc_array(depth, sizeof *sizes);
     for (int i = 0; i < cfg->count; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
             sizes[cfg->blocks[i].depth] += op_of(inst) == OP_CALL ? size_of(inst) : 0;
     while (depth && unit->inlined_size + sizes[depth - 1] <= MAX_INLINED_SIZE)
         unit->inlined_size += (unsigned)sizes[--depth];
-    free(sizes);
     return depth;
 }
 
 static bool mark_calls(struct unit *unit)
 {
-    struct cfg cfg;
-    cfg_build(&cfg, unit->fn);
+    OWNED_CFG struct cfg cfg = cfg_build(unit->fn);
     unsigned depth = choose_depth(unit, &cfg);
     bool is_any = false;
     for (int i = 0; i < cfg.count; i++)
@@ -94,7 +92,6 @@ static bool mark_calls(struct unit *unit)
                 ir_add_attribute(&unit->ir, inst, "alwaysinline", 0);
                 is_any = true;
             }
-    cfg_free(&cfg);
     return is_any;
 }
 

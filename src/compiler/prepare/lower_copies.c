@@ -75,9 +75,7 @@ static void copy_piece(struct ir *ir, LLVMValueRef call, LLVMTypeRef type, LLVMV
         LLVMValueRef word = ir_resize(ir, source, LLVMIntTypeInContext(ir->context, 8 * alignment));
         word = LLVMBuildBitCast(ir->builder, ir_binary_int(ir, LLVMMul, word, 0x0101010101010101),
                                 ir_component_type(type, 0), "");
-        value = LLVMConstNull(type);
-        for (unsigned c = 0; c < ir_component_count(type); c++)
-            value = ir_with_component(ir, value, c, word);
+        value = ir_splat(ir, type, word);
     } else {
         value = ir_load(ir, type, LLVMBuildGEP2(ir->builder, type, source, &index, 1, ""));
         LLVMSetAlignment(value, alignment);
@@ -187,7 +185,7 @@ static LLVMValueRef choose_member(struct ir *ir, LLVMValueRef choice, unsigned m
                          LLVMBuildExtractValue(ir->builder, LLVMGetOperand(choice, 2), member, ""));
     }
     LLVMValueRef phi = LLVMBuildPhi(ir->builder, ir_member_type(LLVMTypeOf(choice), member), "");
-    struct map parts = {0}; /* a switch may lead here twice from one block */
+    OWNED struct map parts = {0}; /* a switch may lead here twice from one block */
     for (unsigned i = 0; i < LLVMCountIncoming(choice); i++) {
         LLVMBasicBlockRef from = LLVMGetIncomingBlock(choice, i);
         ir_before(ir, LLVMGetBasicBlockTerminator(from));
@@ -197,7 +195,6 @@ static LLVMValueRef choose_member(struct ir *ir, LLVMValueRef choice, unsigned m
                 LLVMBuildExtractValue(ir->builder, LLVMGetIncomingValue(choice, i), member, ""));
         ir_add_incoming(phi, map_get(&parts, from), from);
     }
-    map_free(&parts);
     return phi;
 }
 
@@ -206,7 +203,7 @@ static void split_choice(struct ir *ir, LLVMValueRef choice)
     unsigned count = member_count(LLVMTypeOf(choice));
     if (!count || !ir_is_choice(choice))
         return;
-    value_list members = {0};
+    OWNED value_list members = {0};
     for (unsigned i = 0; i < count; i++)
         ARRAY_PUSH(&members, choose_member(ir, choice, i));
     ir_before(ir, ir_point_after(choice));
@@ -216,7 +213,6 @@ static void split_choice(struct ir *ir, LLVMValueRef choice)
     ir_replace(choice, whole);
     ARRAY_FOR_EACH(member, &members)
         split_choice(ir, *member);
-    ARRAY_FREE(&members);
 }
 
 void pass_lower_copies(struct unit *unit)

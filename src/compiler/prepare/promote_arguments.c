@@ -27,7 +27,7 @@ static bool is_input(const struct footprint *footprint, const struct slot *slot)
 
 static LLVMValueRef declare(struct ir *ir, const struct promotion *promotion)
 {
-    type_list in = {0}, out = {0};
+    OWNED type_list in = {0}, out = {0};
     FOR_EACH_PARAM(param, promotion->fn)
         if (!ir_is_pointer(param))
             ARRAY_PUSH(&in, LLVMTypeOf(param));
@@ -44,8 +44,6 @@ static LLVMValueRef declare(struct ir *ir, const struct promotion *promotion)
     LLVMValueRef routine = LLVMAddFunction(
         ir->module, "", LLVMFunctionType(result, in.items, (unsigned)in.count, false));
     ir_rename(routine, "%s.routine", ir_name(promotion->fn));
-    ARRAY_FREE(&in);
-    ARRAY_FREE(&out);
     return routine;
 }
 
@@ -98,7 +96,7 @@ static void define(struct unit *unit, const struct promotion *promotion)
     struct ir *ir = &unit->ir;
     LLVMValueRef fn = promotion->routine, body = promotion->footprint.body;
     LLVMBasicBlockRef start = LLVMAppendBasicBlockInContext(ir->context, fn, "start");
-    struct map copies = {0};
+    OWNED struct map copies = {0};
     ir_at_end_without_line(ir, start);
     receive(ir, promotion, &copies);
     clone_function(ir, fn, body, &copies);
@@ -112,7 +110,6 @@ static void define(struct unit *unit, const struct promotion *promotion)
         if (LLVMIsAReturnInst(inst))
             give_back(ir, promotion, &copies, inst);
     }
-    map_free(&copies);
     run_with_constants(ir, fn, "simplifycfg<no-speculate-blocks>,sroa");
     define_undef_in(unit, fn);
     settle_rounding_in(unit, fn);
@@ -151,7 +148,7 @@ static struct place slot_place(const struct ir *ir, LLVMValueRef call, const str
 static bool has_private_slots(const struct ir *ir, const struct footprint *footprint,
                               LLVMValueRef call, bool are_params_private)
 {
-    struct place *places = alloc_array(footprint->slots.count, sizeof *places);
+    OWNED struct place *places = alloc_array(footprint->slots.count, sizeof *places);
     bool is_fit = true;
     for (size_t i = 0; is_fit && i < footprint->slots.count; i++) {
         const struct slot *slot = &footprint->slots.items[i];
@@ -167,7 +164,6 @@ static bool has_private_slots(const struct ir *ir, const struct footprint *footp
                      places[i].offset + slot->bytes <= places[k].offset;
         }
     }
-    free(places);
     return is_fit;
 }
 
@@ -194,7 +190,7 @@ static LLVMValueRef point_at(struct ir *ir, LLVMValueRef call, const struct slot
 
 static void replace_call(struct ir *ir, const struct promotion *promotion, LLVMValueRef call)
 {
-    value_list args = {0};
+    OWNED value_list args = {0};
     ir_before(ir, call);
     for (unsigned i = 0; i < ir_operand_count(call); i++)
         if (!ir_is_pointer(LLVMGetOperand(call, i)))
@@ -215,7 +211,6 @@ static void replace_call(struct ir *ir, const struct promotion *promotion, LLVMV
             LLVMSetOperand(copy_access(ir, slot->store, call, point_at(ir, call, slot)), 0, value);
         }
     ir_replace(call, own);
-    ARRAY_FREE(&args);
 }
 
 static bool can_replace(const struct ir *ir, const struct promotion *promotion, LLVMValueRef call,
@@ -276,12 +271,11 @@ static LLVMValueRef copy_flattened(struct unit *unit, LLVMValueRef fn, const str
     LLVMValueRef copy = LLVMAddFunction(ir->module, "", LLVMGlobalGetValueType(fn));
     ir_add_attribute(ir, copy, "null_pointer_is_valid", 0);
     ir_at_end_without_line(ir, LLVMAppendBasicBlockInContext(ir->context, copy, ""));
-    value_list args = {0};
+    OWNED value_list args = {0};
     FOR_EACH_PARAM(param, copy)
         ARRAY_PUSH(&args, param);
     LLVMValueRef call = ir_call(ir, fn, args.items, (unsigned)args.count);
     LLVMBuildRet(ir->builder, LLVMTypeOf(call) == ir->none ? NULL : call);
-    ARRAY_FREE(&args);
     for (unsigned depth = 0; depth < MAX_CALL_DEPTH && mark_calls(ir, copy, promotions); depth++)
         ir_run(ir, NULL, "always-inline");
     FOR_EACH_INST(inst, copy)

@@ -78,13 +78,13 @@ static bool is_moderate_constant(LLVMValueRef value)
 /* Later passes merge the copies of a reciprocal. */
 static void use_reciprocals(struct ir *ir, LLVMValueRef fn)
 {
-    struct map divisions = {0}; /* how many each divisor has */
+    OWNED struct map divisions = {0}; /* how many each divisor has */
     FOR_EACH_INST(inst, fn)
         if (is_loose_division(inst)) {
             LLVMValueRef divisor = LLVMGetOperand(inst, 1);
             map_put(&divisions, divisor, (void *)((uintptr_t)map_get(&divisions, divisor) + 1));
         }
-    value_list chosen = {0};
+    OWNED value_list chosen = {0};
     FOR_EACH_INST(inst, fn) {
         LLVMValueRef divisor = is_loose_division(inst) ? LLVMGetOperand(inst, 1) : NULL;
         if (divisor &&
@@ -102,8 +102,6 @@ static void use_reciprocals(struct ir *ir, LLVMValueRef fn)
             LLVMSetFastMathFlags(product, LLVMGetFastMathFlags(*division));
         ir_replace(*division, product);
     }
-    ARRAY_FREE(&chosen);
-    map_free(&divisions);
 }
 
 void settle_rounding_in(struct unit *unit, LLVMValueRef fn)

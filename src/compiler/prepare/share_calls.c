@@ -105,7 +105,7 @@ static void merge_calls(struct ir *ir, LLVMValueRef caller, const value_list *ca
     LLVMBasicBlockRef shared = LLVMAppendBasicBlockInContext(ir->context, caller, "shared");
     ir_at_end_without_line(ir, shared);
     LLVMValueRef number = LLVMBuildPhi(ir->builder, ir->i32, "call");
-    value_list jumps = {0};
+    OWNED value_list jumps = {0};
     ARRAY_FOR_EACH(call, calls) {
         ir_split_before(ir, *call);
         ir_add_incoming(number, ir_i32(ir, jumps.count), ir_here(ir));
@@ -116,7 +116,6 @@ static void merge_calls(struct ir *ir, LLVMValueRef caller, const value_list *ca
         LLVMSetOperand(merged, i, merge_argument(ir, calls, &jumps, shared, i));
     ir_at_end(ir, shared);
     lead_back(ir, calls, ir_insert(ir, merged), number);
-    ARRAY_FREE(&jumps);
 }
 
 /* Returns a variable that holds the value of `inst`. For a pointer it starts as the pointer's base,
@@ -140,9 +139,8 @@ static LLVMValueRef keep_in_variable(struct ir *ir, LLVMValueRef inst)
  * definition of a value that is used there. Such values go through variables. */
 static void restore_dominance(struct ir *ir, LLVMValueRef fn)
 {
-    struct cfg cfg;
-    struct map variables = {0};
-    cfg_build(&cfg, fn);
+    OWNED struct map variables = {0};
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     FOR_EACH_INST(inst, fn)
         for (unsigned i = 0; i < ir_operand_count(inst); i++) {
             LLVMValueRef value = LLVMGetOperand(inst, i),
@@ -160,8 +158,6 @@ static void restore_dominance(struct ir *ir, LLVMValueRef fn)
                            place.base ? point_at(ir, place, LLVMTypeOf(value))
                                       : ir_get(ir, map_get(&variables, value)));
         }
-    map_free(&variables);
-    cfg_free(&cfg);
     ssa_promote(ir, fn);
 }
 
@@ -169,12 +165,12 @@ size_t share_calls(struct ir *ir, LLVMValueRef caller, LLVMValueRef fn, size_t m
 {
     /* That leaves no two edges between the same blocks, and so no phi with two entries for one. */
     ir_run(ir, caller, "unreachableblockelim,break-crit-edges");
-    value_list calls = {0};
+    OWNED value_list calls = {0};
     FOR_EACH_INST(inst, caller)
         if (LLVMIsACallInst(inst) && LLVMGetCalledValue(inst) == fn &&
             LLVMGetCalledFunctionType(inst) == LLVMGlobalGetValueType(fn))
             ARRAY_PUSH(&calls, inst);
-    group_list groups = group_by_places(ir, &calls, most_calls);
+    OWNED_BY(free_groups) group_list groups = group_by_places(ir, &calls, most_calls);
     size_t count = groups.count ? groups.count : MIN(calls.count, 1);
     if (!groups.count && calls.count)
         merge_calls(ir, caller, &calls);
@@ -182,7 +178,5 @@ size_t share_calls(struct ir *ir, LLVMValueRef caller, LLVMValueRef fn, size_t m
         if (group->count > 1)
             merge_calls(ir, caller, group);
     restore_dominance(ir, caller);
-    free_groups(&groups);
-    ARRAY_FREE(&calls);
     return count;
 }

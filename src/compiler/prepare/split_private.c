@@ -148,11 +148,10 @@ static value_list list_allocas(LLVMValueRef fn)
 static bool forward_constant_copies(struct unit *unit)
 {
     bool is_changed = false;
-    value_list allocas = list_allocas(unit->fn);
+    OWNED value_list allocas = list_allocas(unit->fn);
     ARRAY_FOR_EACH(alloca, &allocas)
         if (!(hazards_of(&unit->ir, *alloca) & HAZARD_OVERRUN))
             is_changed |= forward_constant_copy(&unit->ir, *alloca);
-    ARRAY_FREE(&allocas);
     return is_changed;
 }
 
@@ -161,7 +160,7 @@ static bool forward_constant_copies(struct unit *unit)
  */
 static size_t split_once(struct unit *unit)
 {
-    value_list allocas = list_allocas(unit->fn);
+    OWNED value_list allocas = list_allocas(unit->fn);
     size_t count = 0;
     ARRAY_FOR_EACH(alloca, &allocas) {
         unsigned hazards = hazards_of(&unit->ir, *alloca);
@@ -171,7 +170,6 @@ static size_t split_once(struct unit *unit)
     }
     ir_run(&unit->ir, unit->fn, "sroa<preserve-cfg>");
     op_remove_opaque(unit->fn, unit->ir.i32);
-    ARRAY_FREE(&allocas);
     return count;
 }
 

@@ -36,14 +36,6 @@ LLVMTypeRef bytes_type(const struct ir *ir, LLVMTypeRef type)
     return shaped_like(type, LLVMIntTypeInContext(ir->context, component_bits(ir, type)));
 }
 
-static LLVMValueRef splat(struct ir *ir, LLVMTypeRef type, LLVMValueRef component)
-{
-    LLVMValueRef whole = LLVMConstNull(type);
-    for (unsigned i = 0; i < ir_component_count(type); i++)
-        whole = ir_with_component(ir, whole, i, component);
-    return whole;
-}
-
 /* Repeats the low `bits` of each component all through it. */
 static LLVMValueRef repeated(struct ir *ir, LLVMValueRef value, unsigned bits)
 {
@@ -55,7 +47,7 @@ static LLVMValueRef repeated(struct ir *ir, LLVMValueRef value, unsigned bits)
 LLVMValueRef bytes_filled(struct ir *ir, LLVMTypeRef type, LLVMValueRef tag)
 {
     LLVMValueRef component = ir_resize(ir, tag, ir_component_type(type, 0));
-    return splat(ir, type, repeated(ir, component, 8));
+    return ir_splat(ir, type, repeated(ir, component, 8));
 }
 
 LLVMValueRef bytes_of_taint(struct ir *ir, LLVMValueRef taint, LLVMTypeRef type)
@@ -137,5 +129,5 @@ LLVMValueRef taint_reshape(struct ir *ir, LLVMValueRef taint, LLVMTypeRef type)
     LLVMValueRef any = ir_i32(ir, 0);
     for (unsigned i = 0; i < ir_component_count(LLVMTypeOf(taint)); i++)
         any = taint_either(ir, any, ir_component(ir, taint, i));
-    return splat(ir, type, any);
+    return ir_splat(ir, type, any);
 }

@@ -15,7 +15,7 @@ static unsigned lane_bits(LLVMValueRef value)
 
 void llvm_hide_narrowed_products(struct ir *ir, LLVMBasicBlockRef block)
 {
-    struct map narrowed = {0};
+    OWNED struct map narrowed = {0};
     for (LLVMValueRef inst = LLVMGetLastInstruction(block); inst;
          inst = LLVMGetPreviousInstruction(inst)) {
         if (!lane_bits(inst) ||
@@ -29,5 +29,4 @@ void llvm_hide_narrowed_products(struct ir *ir, LLVMBasicBlockRef block)
             LLVMSetOperand(inst, 0, ir_fence(ir, LLVMGetOperand(inst, 0)));
         }
     }
-    map_free(&narrowed);
 }

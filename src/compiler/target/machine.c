@@ -59,7 +59,8 @@ static void prepare_functions(struct unit *unit, const char *features)
 {
     struct ir *ir = &unit->ir;
     char *tuning = LLVMGetHostCPUName(); /* which picks among instructions, and adds none */
-    char *keeping = text_format("%s%s", features, target_architecture()->keeps_registers_features);
+    OWNED char *keeping =
+        text_format("%s%s", features, target_architecture()->keeps_registers_features);
     const char *keeps = target_architecture()->keeps_registers_attribute;
     FOR_EACH_FUNCTION(fn, ir->module) {
         if (LLVMIsDeclaration(fn))
@@ -75,7 +76,6 @@ static void prepare_functions(struct unit *unit, const char *features)
             ir_add_text_attribute(fn, "target-features", keeping);
     }
     LLVMDisposeMessage(tuning);
-    free(keeping);
 }
 
 /* To save registers, LLVM's scheduler runs the independent chains of a wide vector one after
@@ -101,7 +101,7 @@ void machine_adopt(struct unit *unit)
     if (ir->machine)
         return;
     const struct architecture *architecture = target_architecture();
-    char *features = choose_features(unit);
+    OWNED char *features = choose_features(unit);
     ir->machine = LLVMCreateTargetMachine(
         LLVMGetTargetFromName(architecture->name), architecture->triple, architecture->base_cpu,
         features, unit->is_unoptimised ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
@@ -110,7 +110,6 @@ void machine_adopt(struct unit *unit)
     LLVMSetTarget(ir->module, architecture->triple);
     LLVMSetModuleDataLayout(ir->module, layout);
     prepare_functions(unit, features);
-    free(features);
     LLVMDisposeTargetData(layout);
 }
 

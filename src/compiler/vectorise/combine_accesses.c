@@ -180,11 +180,10 @@ static bool is_in_divergent_loop(const struct shapes *shapes, int block)
 void pass_combine_accesses(struct unit *unit, struct region *region)
 {
     LLVMValueRef fn = region->fn;
-    struct shapes shapes;
     loops_normalise(&unit->ir, fn);
-    shapes_find(&shapes, unit, fn, unit->width, unit->lane_dim);
-    ARRAY(struct pack) packs = {0};
-    member_list *lists = alloc_array((size_t)shapes.cfg.count, sizeof *lists);
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, fn, unit->width, unit->lane_dim);
+    OWNED ARRAY(struct pack) packs = {0};
+    OWNED member_list *lists = alloc_array((size_t)shapes.cfg.count, sizeof *lists);
     for (int i = 0; i < shapes.cfg.count; i++) {
         FOR_EACH_INST_IN(inst, shapes.cfg.blocks[i].ref)
             if (LLVMIsAFenceInst(inst) || (op_of(inst) != OP_NONE && !op_is_pure(op_of(inst))))
@@ -204,7 +203,4 @@ void pass_combine_accesses(struct unit *unit, struct region *region)
         build_pack(unit, pack->members, pack->count);
     for (int i = 0; i < shapes.cfg.count; i++)
         ARRAY_FREE(&lists[i]);
-    free(lists);
-    ARRAY_FREE(&packs);
-    shapes_free(&shapes);
 }

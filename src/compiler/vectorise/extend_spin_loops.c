@@ -58,7 +58,7 @@ static bool is_enclosed(const struct cfg *cfg, int header, int block, int *farth
 /* The first instruction after the last release that every way from the loop leads to, or NULL. */
 static LLVMValueRef find_end(const struct unit *unit, const struct cfg *cfg, int header)
 {
-    value_list polls = list_polls(cfg, header);
+    OWNED value_list polls = list_polls(cfg, header);
     LLVMValueRef end = NULL;
     bool has_released = false, may_go_on = true;
     for (int i = header, farthest = header; may_go_on && i < cfg->count; i++) {
@@ -77,7 +77,6 @@ static LLVMValueRef find_end(const struct unit *unit, const struct cfg *cfg, int
             may_go_on = !needs_all_lanes(inst);
         }
     }
-    ARRAY_FREE(&polls);
     return end;
 }
 
@@ -85,18 +84,15 @@ static LLVMValueRef find_end(const struct unit *unit, const struct cfg *cfg, int
 static void extend(struct unit *unit, LLVMValueRef fn, struct section section)
 {
     struct ir *ir = &unit->ir;
-    struct cfg cfg;
-    cfg_build(&cfg, fn);
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     int header = cfg_number(&cfg, section.header), last = header;
     ARRAY_FOR_EACH(pred, &cfg.blocks[header].preds)
         last = cfg_dominates(&cfg, header, *pred) ? *pred : last;
     LLVMValueRef latch = cfg_terminator(&cfg, last);
-    cfg_free(&cfg);
     ir_split_before(ir, LLVMGetFirstInstruction(section.after));
     LLVMBasicBlockRef done = ir_here(ir), join = ir_new_block(ir, "retry"),
                       failed = ir_new_block(ir, "");
-    LLVMBuildBr(ir->builder, join);
-    ir_at_end(ir, failed);
+    ir_jump(ir, join, failed);
     LLVMBuildBr(ir->builder, join);
     LLVMSetSuccessor(latch, LLVMGetSuccessor(latch, 0) != section.header, failed);
     ir_at_end(ir, join);
@@ -111,11 +107,10 @@ void pass_extend_spin_loops(struct unit *unit, struct region *region)
 {
     LLVMValueRef fn = region->fn;
     struct ir *ir = &unit->ir;
-    struct cfg cfg;
-    ARRAY(struct section) sections = {0};
-    value_list ends = {0};
+    OWNED ARRAY(struct section) sections = {0};
+    OWNED value_list ends = {0};
     loops_normalise(ir, fn);
-    cfg_build(&cfg, fn);
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     for (int i = cfg.count - 1; i > 0; i--) {
         struct loop_limit limit;
         LLVMValueRef end = cfg_is_header(&cfg, i) && !loop_find_limit(&cfg, i, &limit)
@@ -124,7 +119,6 @@ void pass_extend_spin_loops(struct unit *unit, struct region *region)
         if (end && ARRAY_PUSH(&ends, end))
             ARRAY_PUSH(&sections, (struct section){cfg.blocks[i].ref, NULL});
     }
-    cfg_free(&cfg);
     for (size_t i = 0; i < ends.count; i++)
         LLVMBuildBr(ir->builder, ir_split_before(ir, ends.items[i]));
     for (size_t i = 0; i < ends.count; i++)
@@ -135,6 +129,4 @@ void pass_extend_spin_loops(struct unit *unit, struct region *region)
             extend(unit, fn, *section);
         ir_run(ir, fn, "mem2reg,dce");
     }
-    ARRAY_FREE(&sections);
-    ARRAY_FREE(&ends);
 }

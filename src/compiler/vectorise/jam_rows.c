@@ -33,8 +33,7 @@ static bool can_jam(const struct unit *unit, LLVMValueRef inst)
 static unsigned choose_rows(const struct shapes *down, LLVMValueRef fn)
 {
     const struct unit *unit = down->unit;
-    struct shapes across;
-    shapes_find(&across, unit, fn, unit->width, unit->lane_dim);
+    OWNED_SHAPES struct shapes across = shapes_find(unit, fn, unit->width, unit->lane_dim);
     unsigned shared = 0, size = 0, totals = 0, results = 0; /* the last two in registers */
     bool is_possible = true;
     for (int i = 0; i < down->cfg.count; i++) {
@@ -52,7 +51,6 @@ static unsigned choose_rows(const struct shapes *down, LLVMValueRef fn)
                 shared += down->cfg.blocks[i].depth ? MIN_SHARED_LOADS : 1;
         }
     }
-    shapes_free(&across);
     /* The running totals must leave a quarter of the registers for what is added to them. */
     unsigned rows = is_possible && shared >= MIN_SHARED_LOADS ? down->width : 1;
     while (rows > 1 && MAX(4 * totals / 3, results) * rows > unit->target->registers)
@@ -74,7 +72,7 @@ static LLVMValueRef copy_for_row(struct unit *unit, LLVMValueRef inst, unsigned 
 static void jam(struct unit *unit, const struct shapes *down, unsigned rows)
 {
     struct map copies[MAX_ROWS] = {0};
-    value_list own = {0};
+    OWNED value_list own = {0};
     for (int i = 0; i < down->cfg.count; i++)
         FOR_EACH_INST_IN(inst, down->cfg.blocks[i].ref)
             if (!LLVMIsATerminatorInst(inst) && !shape_is_uniform(down, inst))
@@ -91,7 +89,6 @@ static void jam(struct unit *unit, const struct shapes *down, unsigned rows)
                                clone_of(&copies[row], LLVMGetOperand(*inst, i)));
         map_free(&copies[row]);
     }
-    ARRAY_FREE(&own);
 }
 
 void pass_jam_rows(struct unit *unit, struct region *region)
@@ -102,11 +99,9 @@ void pass_jam_rows(struct unit *unit, struct region *region)
     rows = MIN(rows, (unsigned)(extent & -extent));
     if (rows < 2 || !unit_extent(unit, unit->lane_dim) || unit->private_item_bytes)
         return;
-    struct shapes down;
     loops_normalise(&unit->ir, region->fn);
-    shapes_find(&down, unit, region->fn, rows, dim);
+    OWNED_SHAPES struct shapes down = shapes_find(unit, region->fn, rows, dim);
     rows = choose_rows(&down, region->fn);
     jam(unit, &down, rows);
     region->extra_rows = rows - 1;
-    shapes_free(&down);
 }

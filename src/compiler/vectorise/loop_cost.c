@@ -102,7 +102,7 @@ static double chain_cycles(const struct shapes *shapes, int header, LLVMValueRef
                            bool is_in_lanes)
 {
     const struct cfg *cfg = &shapes->cfg;
-    struct map ready = {0}; /* one more than the cycle, by instruction */
+    OWNED struct map ready = {0}; /* one more than the cycle, by instruction */
     map_put(&ready, phi, (void *)1);
     FOR_EACH_INST_IN_LOOP(inst, cfg, header) {
         uintptr_t cycle = 0;
@@ -112,7 +112,6 @@ static double chain_cycles(const struct shapes *shapes, int header, LLVMValueRef
             map_put(&ready, inst, (void *)(cycle + latency_of(shapes, inst, is_in_lanes)));
     }
     uintptr_t cycle = (uintptr_t)map_get(&ready, loop_next_value(cfg, phi));
-    map_free(&ready);
     return cycle ? (double)(cycle - 1) : 0;
 }
 

@@ -152,24 +152,21 @@ void packing_split(struct ir *ir, LLVMValueRef fn)
 /* Tried on a copy, since the components of a vector may prove to have simple shapes. */
 static double estimate_split(struct unit *unit, const struct cfg *cfg)
 {
-    block_list blocks = {0};
+    OWNED block_list blocks = {0};
     for (int i = 0; i < cfg->count; i++)
         ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
-    struct map copies = {0};
+    OWNED struct map copies = {0};
     LLVMValueRef copy = clone_new_function(&unit->ir, "");
     clone_blocks(&unit->ir, copy, blocks.items, blocks.count, &copies);
     packing_split(&unit->ir, copy);
-    struct shapes shapes;
-    shapes_find(&shapes, unit, copy, unit->target->lanes, unit->lane_dim);
+    OWNED_SHAPES struct shapes shapes =
+        shapes_find(unit, copy, unit->target->lanes, unit->lane_dim);
     /* Whole vectors get the width that the estimate likes best, so split ones must too. */
     unsigned width = width_choose(unit, copy);
     double cycles = estimate_cycles(&shapes, (struct layout_of_lanes){width, false});
     while ((width /= 2) >= unit->target->lanes)
         cycles = fmin(cycles, estimate_cycles(&shapes, (struct layout_of_lanes){width, false}));
-    shapes_free(&shapes);
     LLVMDeleteFunction(copy);
-    map_free(&copies);
-    ARRAY_FREE(&blocks);
     return cycles;
 }
 
@@ -196,8 +193,8 @@ static unsigned find_widest(const struct shapes *shapes)
 
 unsigned packing_choose(struct unit *unit)
 {
-    struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, unit->target->lanes, unit->lane_dim);
+    OWNED_SHAPES struct shapes shapes =
+        shapes_find(unit, unit->fn, unit->target->lanes, unit->lane_dim);
     unsigned widest = find_widest(&shapes), chosen = 0;
     double best = INFINITY;
     for (unsigned width = 1; width <= widest; width *= 2) {
@@ -209,6 +206,5 @@ unsigned packing_choose(struct unit *unit)
     }
     if (chosen && estimate_split(unit, &shapes.cfg) < SPLIT_MARGIN * best)
         chosen = 0;
-    shapes_free(&shapes);
     return chosen;
 }

@@ -37,13 +37,12 @@ static void survey(struct unit *unit, const struct cfg *cfg)
 
 static void mark_deciders(struct unit *unit, const struct cfg *cfg)
 {
-    value_list deciders = waiting_find_deciders(unit, cfg);
+    OWNED value_list deciders = waiting_find_deciders(unit, cfg);
     ARRAY_FOR_EACH(inst, &deciders) {
         struct access access;
         access_read(*inst, &access);
         unit->sites.items[access.site].may_end_loop = true;
     }
-    ARRAY_FREE(&deciders);
 }
 
 static bool has_lanes(const struct ir *ir, LLVMTypeRef type)
@@ -79,8 +78,7 @@ static bool mark_roamed_arrays(const struct shapes *shapes)
 /* Why the vector path would be the slower one, or NULL. The shadow checks need all lanes. */
 static const char *find_drawback(struct unit *unit)
 {
-    struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, unit->target->lanes, ALL_DIMS);
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, unit->fn, unit->target->lanes, ALL_DIMS);
     const char *drawback = NULL;
     if (mark_roamed_arrays(&shapes))
         drawback = "each work-item goes its own way through a large private array";
@@ -93,7 +91,6 @@ static const char *find_drawback(struct unit *unit)
     }
     if (unit->has_sections)
         drawback = NULL;
-    shapes_free(&shapes);
     return drawback;
 }
 
@@ -128,8 +125,7 @@ static double access_cost(const struct shapes *shapes, const struct access *acce
 static double dimension_cost(const struct unit *unit, unsigned dim)
 {
     unsigned width = unit->target->lanes;
-    struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, width, dim);
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, unit->fn, width, dim);
     double simple = unit->target->costs->simple * unit->target->costs->vector_factor / width,
            cost = simple;
     for (int i = 0; i < shapes.cfg.count; i++)
@@ -138,7 +134,6 @@ static double dimension_cost(const struct unit *unit, unsigned dim)
             cost += cfg_weight(&shapes.cfg, i) *
                     (access_read(inst, &access) ? access_cost(&shapes, &access) : simple);
         }
-    shapes_free(&shapes);
     uint64_t extent = unit_max_extent(unit, dim);
     uint64_t vectors = DIVIDE_UP(extent, width);
     return cost * (double)vectors / (double)extent;
@@ -176,21 +171,16 @@ static bool has_enough_items(const struct unit *unit)
 {
     if (!unit->has_loops || !unit_has(unit, VARIANT_FEWER_ITEMS) || unit->info->uses_sub_groups)
         return true;
-    struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, 2, unit->lane_dim);
-    bool has_teams = unit_has(unit, VARIANT_TWO_EACH) && teams_suit_kernel(&shapes);
-    shapes_free(&shapes);
-    return has_teams;
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, unit->fn, 2, unit->lane_dim);
+    return unit_has(unit, VARIANT_TWO_EACH) && teams_suit_kernel(&shapes);
 }
 
 void pass_plan_lanes(struct unit *unit)
 {
-    struct cfg cfg;
-    cfg_build(&cfg, unit->fn);
+    OWNED_CFG struct cfg cfg = cfg_build(unit->fn);
     survey(unit, &cfg);
     unit->may_wait = waiting_is_possible(unit, &cfg);
     mark_deciders(unit, &cfg);
-    cfg_free(&cfg);
     const char *obstacle = find_obstacle(unit);
     if (!obstacle && !unit->info->uses_sub_groups && !choose_dimension(unit))
         obstacle = "too few work-items lie side by side";

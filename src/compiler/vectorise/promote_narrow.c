@@ -232,11 +232,9 @@ void pass_promote_narrow(struct unit *unit, struct region *region)
 {
     struct ir *ir = &unit->ir;
     struct promoter promoter = {unit, ir, LLVMVectorType(ir->i32, region->width), {0}};
-    struct cfg cfg;
-    cfg_build(&cfg, region->fn);
-    value_list all = cfg_list_instructions(region->fn), replaced = {0};
+    OWNED_CFG struct cfg cfg = cfg_build(region->fn);
+    OWNED value_list all = cfg_list_instructions(region->fn), replaced = {0};
     find_webs(&promoter, &cfg, &all);
-    cfg_free(&cfg);
     ARRAY_FOR_EACH(inst, &all) {
         if (is_promoted(&promoter, *inst)) {
             promote(&promoter, *inst);
@@ -257,6 +255,4 @@ void pass_promote_narrow(struct unit *unit, struct region *region)
     if (replaced.count)
         ir_run(ir, region->fn, "adce");
     map_free_with_values(&promoter.members);
-    ARRAY_FREE(&replaced);
-    ARRAY_FREE(&all);
 }

@@ -80,27 +80,25 @@ static void join_operands(const struct map *by_inst, struct step *step)
 
 static void find_chains(const struct shapes *shapes, struct step *steps, size_t count)
 {
-    struct map by_inst = {0};
+    OWNED struct map by_inst = {0};
     for (size_t i = count; i-- > 0;) {
         map_put(&by_inst, steps[i].inst, &steps[i]);
         study_users(shapes, &by_inst, &steps[i]);
     }
     for (size_t i = 0; i < count; i++)
         join_operands(&by_inst, &steps[i]);
-    map_free(&by_inst);
 }
 
 /* The registers that are left once a few constants have theirs. */
 static unsigned free_registers(const struct unit *unit, const struct step *steps, size_t count)
 {
-    struct map constants = {0};
+    OWNED struct map constants = {0};
     for (const struct step *step = steps; step < steps + count; step++)
         for (unsigned i = 0;
              step->stage == STAGE_CHAIN && step->registers && i < ir_operand_count(step->inst); i++)
             if (LLVMIsAConstant(LLVMGetOperand(step->inst, i)))
                 map_put(&constants, LLVMGetOperand(step->inst, i), step->inst);
     size_t kept = MIN(constants.count, MAX_KEPT_CONSTANTS);
-    map_free(&constants);
     return unit->target->registers - (unsigned)kept;
 }
 
@@ -127,12 +125,12 @@ static unsigned share_out(struct step *steps, size_t count, unsigned registers)
 static void order_run(struct unit *unit, const struct shapes *shapes, const value_list *run,
                       LLVMValueRef end)
 {
-    struct step *steps = alloc_array(run->count, sizeof *steps);
+    OWNED struct step *steps = alloc_array(run->count, sizeof *steps);
     for (size_t i = 0; i < run->count; i++)
         steps[i] = (struct step){.inst = run->items[i], .leader = &steps[i], .length = 1};
     find_chains(shapes, steps, run->count);
     unsigned count = share_out(steps, run->count, free_registers(unit, steps, run->count));
-    value_list *batches = alloc_array(count + 2, sizeof *batches);
+    OWNED value_list *batches = alloc_array(count + 2, sizeof *batches);
     for (struct step *step = steps; count > 1 && step < steps + run->count; step++) {
         unsigned places[] = {[STAGE_CHAIN] = 1 + first_of(step)->batch, [STAGE_AFTER] = count + 1};
         ARRAY_PUSH(&batches[places[step->stage]], step->inst);
@@ -143,8 +141,6 @@ static void order_run(struct unit *unit, const struct shapes *shapes, const valu
             ir_move_here(&unit->ir, *inst);
         ARRAY_FREE(&batches[i]);
     }
-    free(batches);
-    free(steps);
 }
 
 static bool is_arithmetic(LLVMValueRef inst)
@@ -156,19 +152,17 @@ static bool is_arithmetic(LLVMValueRef inst)
 void pass_schedule_chains(struct unit *unit, struct region *region)
 {
     LLVMValueRef fn = region->fn;
-    struct shapes shapes = {0};
-    value_list run = {0};
+    OWNED_SHAPES struct shapes shapes = {0};
+    OWNED value_list run = {0};
     FOR_EACH_INST(inst, fn) {
         if (is_arithmetic(inst)) {
             ARRAY_PUSH(&run, inst);
             continue;
         }
         if (run.count >= MIN_RUN && !shapes.unit)
-            shapes_find(&shapes, unit, fn, unit->width, unit->lane_dim);
+            shapes = shapes_find(unit, fn, unit->width, unit->lane_dim);
         if (run.count >= MIN_RUN)
             order_run(unit, &shapes, &run, inst);
         run.count = 0;
     }
-    ARRAY_FREE(&run);
-    shapes_free(&shapes);
 }

@@ -103,7 +103,7 @@ void serial_mark(struct unit *unit, LLVMBasicBlockRef exit)
 void serial_hand_over(struct unit *unit, const struct cfg *cfg, int header, unsigned stragglers)
 {
     struct ir *ir = &unit->ir;
-    struct map copies = {0};
+    OWNED struct map copies = {0};
     LLVMBasicBlockRef head = cfg->blocks[header].ref,
                       way_in = LLVMInsertBasicBlockInContext(ir->context, head, "stragglers");
     serial_mark(unit, loop_copy(ir, cfg, header, way_in, &copies));
@@ -112,7 +112,6 @@ void serial_hand_over(struct unit *unit, const struct cfg *cfg, int header, unsi
         LLVMValueRef copy = map_get(&copies, first);
         LLVMSetOperand(copy, LLVMGetIncomingBlock(copy, 0) != way_in, first);
     }
-    map_free(&copies);
     ir_split_before(ir, first);
     if (stragglers == unit->width) {
         LLVMBuildBr(ir->builder, way_in);

@@ -29,7 +29,7 @@ static bool is_polling(LLVMValueRef inst)
 static value_list list_polls(LLVMValueRef fn)
 {
     value_list polls = {0};
-    struct map handles = {0};
+    OWNED struct map handles = {0};
     bool has_fence = false;
     FOR_EACH_INST(inst, fn)
         has_fence |= LLVMIsAFenceInst(inst) != NULL;
@@ -39,7 +39,6 @@ static value_list list_polls(LLVMValueRef fn)
             map_add(&handles, read.handle))
             ARRAY_PUSH(&polls, inst);
     }
-    map_free(&handles);
     return polls;
 }
 
@@ -61,7 +60,7 @@ static bool must_be_inside(const struct unit *unit, const value_list *polls, LLV
 static struct span find_span(const struct unit *unit, const struct cfg *cfg)
 {
     struct span span = {0};
-    value_list polls = {0};
+    OWNED value_list polls = {0};
     if (unit->may_wait)
         polls = list_polls(LLVMGetBasicBlockParent(cfg->blocks[0].ref));
     for (int i = 0; i < cfg->count; i++)
@@ -69,7 +68,6 @@ static struct span find_span(const struct unit *unit, const struct cfg *cfg)
             if (must_be_inside(unit, &polls, inst))
                 span = (struct span){span.first ? span.first : inst, inst,
                                      span.has_loop || cfg->blocks[i].depth};
-    ARRAY_FREE(&polls);
     return span;
 }
 
@@ -80,20 +78,11 @@ static int outermost(const struct cfg *cfg, int block)
     return block;
 }
 
-/* A loop with no way out would be a second way out of a section. */
-static bool is_endless(const struct cfg *cfg, int header)
-{
-    for (int i = header; i <= cfg->blocks[header].loop_end; i++)
-        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
-            if (!cfg_is_in_loop(cfg, header, *succ))
-                return false;
-    return true;
-}
-
 bool sections_can_be_made(const struct cfg *cfg)
 {
+    /* A loop with no way out would be a second way out of a section. */
     for (int i = 0; i < cfg->count; i++)
-        if (cfg_is_header(cfg, i) && is_endless(cfg, i))
+        if (cfg_is_header(cfg, i) && !cfg_loop_has_exit(cfg, i))
             return false;
     return true;
 }
@@ -177,8 +166,7 @@ static LLVMBasicBlockRef add_latch(struct ir *ir, const struct cfg *cfg, int sta
 static void wrap(struct unit *unit, LLVMValueRef fn, LLVMBasicBlockRef head, LLVMBasicBlockRef tail)
 {
     struct ir *ir = &unit->ir;
-    struct cfg cfg;
-    cfg_build(&cfg, fn);
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     int start = cfg_number(&cfg, head), after = NO_BLOCK;
     for (;; start = cfg.blocks[start].dominator)
         if (!cfg.blocks[start].depth &&
@@ -194,18 +182,15 @@ static void wrap(struct unit *unit, LLVMValueRef fn, LLVMBasicBlockRef head, LLV
     LLVMValueRef is_repeated = ir_int(ir->i1, 0);
     LLVMBuildCondBr(ir->builder, op_build(unit, OP_ALONE, ir->i1, &is_repeated, 1), header,
                     cfg.blocks[after].ref);
-    cfg_free(&cfg);
 }
 
 void pass_serialise_sections(struct unit *unit, struct region *region)
 {
     struct ir *ir = &unit->ir;
     LLVMValueRef fn = region->fn;
-    struct cfg cfg;
     loops_normalise(ir, fn);
-    cfg_build(&cfg, fn);
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
     struct span span = find_span(unit, &cfg);
-    cfg_free(&cfg);
     if (!span.has_loop)
         return;
     gather_ends(ir, fn);

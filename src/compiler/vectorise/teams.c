@@ -85,7 +85,7 @@ LLVMValueRef team_value(const struct map *copies, unsigned member, LLVMValueRef 
 void team_interleave(struct ir *ir, const struct shapes *shapes, int header, int end,
                      struct map *copies, const LLVMValueRef *lanes, unsigned size)
 {
-    value_list personal = {0};
+    OWNED value_list personal = {0};
     for (int i = header; i < end; i++)
         FOR_EACH_INST_IN(inst, shapes->cfg.blocks[i].ref)
             if (!LLVMIsATerminatorInst(inst) && !shape_is_uniform(shapes, inst))
@@ -103,5 +103,4 @@ void team_interleave(struct ir *ir, const struct shapes *shapes, int header, int
                 LLVMSetOperand(copy, i, team_value(copies, member, LLVMGetOperand(*inst, i)));
             op_set_lanes(copy, lanes[member]);
         }
-    ARRAY_FREE(&personal);
 }

@@ -63,9 +63,8 @@ static void make_countable(struct ir *ir, const struct cfg *cfg, int header)
 void pass_unroll_row_walks(struct unit *unit, struct region *region)
 {
     LLVMValueRef fn = region->fn;
-    struct shapes shapes;
     loops_normalise(&unit->ir, fn);
-    shapes_find(&shapes, unit, fn, unit->width, unit->lane_dim);
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, fn, unit->width, unit->lane_dim);
     bool has_any = false;
     for (int i = 0; i < shapes.cfg.count; i++)
         if (is_worth_unrolling(&shapes, i) && unit_may_copy_loop(unit)) {
@@ -74,7 +73,6 @@ void pass_unroll_row_walks(struct unit *unit, struct region *region)
             make_countable(&unit->ir, &shapes.cfg, i);
             has_any = true;
         }
-    shapes_free(&shapes);
     if (has_any)
         ir_run(&unit->ir, fn,
                "loop-unroll<no-partial;no-peeling;no-runtime;no-upperbound>,simplifycfg,early-cse");

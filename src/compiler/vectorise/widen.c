@@ -372,7 +372,7 @@ void pass_widen(struct unit *unit, struct region *region)
                         .ir = ir,
                         .width = region->width,
                         .has_mask_registers = unit->target->has_mask_registers};
-    shapes_find(&w.shapes, unit, region->fn, w.width, unit->lane_dim);
+    w.shapes = shapes_find(unit, region->fn, w.width, unit->lane_dim);
     unsigned mask_bits = w.has_mask_registers ? 1 : width_choose_mask(&w.shapes);
     w.mask_type = LLVMVectorType(LLVMIntTypeInContext(ir->context, mask_bits), w.width);
     struct layout layout = {.w = &w,

@@ -24,12 +24,10 @@ static LLVMValueRef build_parameter(struct unit *unit, LLVMTypeRef type, unsigne
 static LLVMTypeRef result_type(const struct widener *w, LLVMTypeRef scalar)
 {
     unsigned count = ir_component_count(scalar);
-    LLVMTypeRef *parts = alloc_array(count, sizeof(LLVMTypeRef));
+    OWNED LLVMTypeRef *parts = alloc_array(count, sizeof(LLVMTypeRef));
     for (unsigned c = 0; c < count; c++)
         parts[c] = wide_part_type(w, ir_component_type(scalar, c));
-    LLVMTypeRef type = LLVMStructTypeInContext(w->ir->context, parts, count, false);
-    free(parts);
-    return type;
+    return LLVMStructTypeInContext(w->ir->context, parts, count, false);
 }
 
 /* A routine has one return. */
@@ -38,7 +36,7 @@ static LLVMValueRef copy_as_region(struct unit *unit, LLVMValueRef routine)
     struct ir *ir = &unit->ir;
     LLVMValueRef fn = clone_new_function(ir, "routine");
     LLVMBasicBlockRef start = LLVMAppendBasicBlockInContext(ir->context, fn, "start");
-    struct map copies = {0};
+    OWNED struct map copies = {0};
     ir_at_end_without_line(ir, start);
     unsigned count = LLVMCountParams(routine);
     for (unsigned i = 0; i < count; i++) {
@@ -62,7 +60,6 @@ static LLVMValueRef copy_as_region(struct unit *unit, LLVMValueRef routine)
         }
     ir_at_end(ir, end);
     LLVMBuildRetVoid(ir->builder);
-    map_free(&copies);
     return fn;
 }
 
@@ -116,25 +113,22 @@ static void call_vector_form(struct widener *w, LLVMValueRef call)
 {
     struct ir *ir = w->ir;
     unsigned count = ir_operand_count(call);
-    LLVMValueRef routine = LLVMGetCalledValue(call),
-                 *args = alloc_array(count + 1, sizeof(LLVMValueRef));
-    LLVMTypeRef *types = alloc_array(count + 1, sizeof(LLVMTypeRef));
+    LLVMValueRef routine = LLVMGetCalledValue(call);
+    OWNED LLVMValueRef *args = alloc_array(count + 1, sizeof(LLVMValueRef));
+    OWNED LLVMTypeRef *types = alloc_array(count + 1, sizeof(LLVMTypeRef));
     for (unsigned i = 0; i < count; i++)
         args[i] = wide_part(w, LLVMGetOperand(call, i), 0);
     args[count++] =
         LLVMBuildSExt(ir->builder, mask_flags(w, w->mask), wide_part_type(w, ir->i32), "");
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(args[i]);
-    char *name = text_format("belay.vector%u.%s", w->width, ir_name(routine));
+    OWNED char *name = text_format("belay.vector%u.%s", w->width, ir_name(routine));
     LLVMValueRef fn = LLVMGetNamedFunction(ir->module, name);
     if (!fn)
         fn = build_vector_form(
             w, routine, name,
             LLVMFunctionType(result_type(w, LLVMTypeOf(call)), types, count, false));
-    free(name);
     LLVMValueRef result = ir_call(ir, fn, args, count);
-    free(args);
-    free(types);
     for (unsigned c = 0; c < ir_component_count(LLVMTypeOf(call)); c++)
         wide_define(w, call)->parts[c] = ir_component(ir, result, c);
 }

@@ -9,8 +9,7 @@ struct lane_loop lanes_begin(struct widener *w)
     struct ir *ir = w->ir;
     LLVMValueRef bits = mask_bits(w, w->mask);
     LLVMBasicBlockRef before = ir_here(ir), body = ir_new_block(ir, "lane");
-    LLVMBuildBr(ir->builder, body);
-    ir_at_end(ir, body);
+    ir_jump(ir, body, body);
     LLVMValueRef left = LLVMBuildPhi(ir->builder, ir->i64, "");
     ir_add_incoming(left, bits, before);
     return (struct lane_loop){
@@ -23,8 +22,7 @@ struct lane_loop lanes_begin_counting(struct widener *w)
     LLVMValueRef bits = mask_bits(w, w->mask), zero = ir_i64(ir, 0);
     LLVMBasicBlockRef before = ir_here(ir), next = ir_new_block(ir, "next_lane"),
                       body = ir_new_block(ir, ""), header = ir_new_block(ir, "lane");
-    LLVMBuildBr(ir->builder, header);
-    ir_at_end(ir, header);
+    ir_jump(ir, header, header);
     LLVMValueRef lane = LLVMBuildPhi(ir->builder, ir->i64, "");
     ir_add_incoming(lane, zero, before);
     LLVMValueRef is_active = ir_resize(ir, ir_binary(ir, LLVMLShr, bits, lane), ir->i1);
@@ -37,8 +35,7 @@ void lanes_end(struct widener *w, struct lane_loop loop)
 {
     struct ir *ir = w->ir;
     if (loop.next) {
-        LLVMBuildBr(ir->builder, loop.next);
-        ir_at_end(ir, loop.next);
+        ir_jump(ir, loop.next, loop.next);
     }
     LLVMValueRef phi = loop.next ? loop.lane : loop.left;
     LLVMValueRef rest = loop.next ? ir_binary_int(ir, LLVMAdd, phi, 1)

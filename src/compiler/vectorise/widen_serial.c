@@ -142,7 +142,7 @@ static void run_copy(struct widener *w, struct serial_copy copy)
     LLVMBasicBlockRef start = ir_here(ir), done = ir_new_block(ir, "lane_done");
     map_put(first, cfg_preheader(cfg, copy.header), start);
     map_put(first, cfg->blocks[copy.exit].ref, done);
-    block_list blocks = {0};
+    OWNED block_list blocks = {0};
     for (int i = copy.header; i < copy.exit; i++)
         ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
     clone_blocks(ir, LLVMGetBasicBlockParent(start), blocks.items, blocks.count, first);
@@ -152,13 +152,11 @@ static void run_copy(struct widener *w, struct serial_copy copy)
     if (copy.size > 1)
         team_interleave(ir, &w->shapes, copy.header, copy.exit, copy.copies, bits, copy.size);
     ir_at_end(ir, start);
-    LLVMBuildBr(ir->builder, map_get(first, cfg->blocks[copy.header].ref));
-    ir_at_end(ir, done);
+    ir_jump(ir, map_get(first, cfg->blocks[copy.header].ref), done);
     store_results(w, &copy);
     lanes_end(w, loop);
     for (unsigned member = 0; member < copy.size; member++)
         map_free(&copy.copies[member]);
-    ARRAY_FREE(&blocks);
 }
 
 /* Runs each team whose lanes are all active. Returns the mask of the lanes that are left. */
@@ -182,8 +180,8 @@ static LLVMValueRef run_teams(struct widener *w, struct serial_copy copy)
 void widen_serial_loop(struct widener *w, int header, int exit)
 {
     const struct cfg *cfg = &w->shapes.cfg;
-    value_list inputs = {0};
-    struct map seen = {0};
+    OWNED value_list inputs = {0};
+    OWNED struct map seen = {0};
     for (int i = header; i < exit; i++)
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
             add_inputs(cfg, header, inst, &inputs, &seen);
@@ -204,6 +202,4 @@ void widen_serial_loop(struct widener *w, int header, int exit)
     w->mask = active;
     FOR_EACH_PHI(phi, cfg->blocks[exit].ref)
         lanes_fill_value(w, phi, &copy.first_result);
-    map_free(&seen);
-    ARRAY_FREE(&inputs);
 }

@@ -44,8 +44,7 @@ static void widen_suspect(struct widener *w, LLVMValueRef inst)
     ARRAY_PUSH(&w->unit->sites, wide);
     host_call(w->unit, (struct host_request){HOST_SUSPECT, .site = ir_i32(ir, site),
                                              .lanes = mask_bits(w, tainted)});
-    LLVMBuildBr(ir->builder, after);
-    ir_at_end(ir, after);
+    ir_jump(ir, after, after);
 }
 
 bool widen_shadow(struct widener *w, LLVMValueRef inst)

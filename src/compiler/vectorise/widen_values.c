@@ -36,11 +36,10 @@ LLVMTypeRef wide_part_type(const struct widener *w, LLVMTypeRef component)
 LLVMValueRef wide_shuffle(struct widener *w, LLVMValueRef one, LLVMValueRef other,
                           const int *indices, unsigned count)
 {
-    LLVMValueRef *constants = alloc_array(count, sizeof *constants);
+    OWNED LLVMValueRef *constants = alloc_array(count, sizeof *constants);
     for (unsigned i = 0; i < count; i++)
         constants[i] = indices[i] < 0 ? LLVMGetPoison(w->ir->i32) : ir_int(w->ir->i32, indices[i]);
     LLVMValueRef order = LLVMConstVector(constants, count);
-    free((void *)constants);
     return LLVMBuildShuffleVector(w->ir->builder, one,
                                   other ? other : LLVMGetPoison(LLVMTypeOf(one)), order, "");
 }
@@ -62,18 +61,15 @@ LLVMValueRef wide_concat(struct widener *w, const LLVMValueRef *vectors, unsigne
     unsigned half = 1;
     while (2 * half < count)
         half *= 2;
-    LLVMValueRef *padded = alloc_array(half, sizeof *padded);
+    OWNED LLVMValueRef *padded = alloc_array(half, sizeof *padded);
     for (unsigned i = 0; i < half; i++)
         padded[i] = half + i < count ? vectors[half + i] : LLVMGetPoison(LLVMTypeOf(vectors[0]));
     LLVMValueRef low = wide_concat(w, vectors, half), high = wide_concat(w, padded, half);
     unsigned length = 2 * LLVMGetVectorSize(LLVMTypeOf(low));
-    int *indices = alloc_array(length, sizeof *indices);
+    OWNED int *indices = alloc_array(length, sizeof *indices);
     for (unsigned i = 0; i < length; i++)
         indices[i] = (int)i;
-    LLVMValueRef whole = wide_shuffle(w, low, high, indices, length);
-    free(indices);
-    free((void *)padded);
-    return whole;
+    return wide_shuffle(w, low, high, indices, length);
 }
 
 LLVMValueRef wide_splat(struct widener *w, LLVMValueRef scalar)

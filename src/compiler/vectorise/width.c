@@ -111,7 +111,7 @@ static struct overlap find_overlap(const struct shapes *shapes)
     double issue_cycles = shapes->unit->target->costs->chained_vector;
     const struct cfg *cfg = &shapes->cfg;
     unsigned deepest = cfg_deepest(cfg);
-    struct map ready = {0}; /* the cycle, by instruction */
+    OWNED struct map ready = {0}; /* the cycle, by instruction */
     double scalar = 0, vector = 1, longest = 0, waits = 0;
     for (int i = 0; i < cfg->count; i++) {
         if (cfg_is_header(cfg, i)) { /* one loop does not overlap with the next */
@@ -141,7 +141,6 @@ static struct overlap find_overlap(const struct shapes *shapes)
                           (is_access && ir_is_vector(type) ? 3 : 1);
         }
     }
-    map_free(&ready);
     return (struct overlap){(waits + longest) / (issue_cycles * vector), scalar / vector};
 }
 
@@ -256,14 +255,12 @@ unsigned width_limit(const struct shapes *shapes)
 unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
 {
     unsigned lanes = unit->target->lanes, registers = unit->target->registers;
-    struct shapes shapes;
-    shapes_find(&shapes, unit, fn, lanes, unit->lane_dim);
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, fn, lanes, unit->lane_dim);
     unsigned pressure = width_find_pressure(&shapes, lanes), size = find_size(&shapes, fn),
              width = lanes;
     struct overlap needs = find_overlap(&shapes);
     double overlap = MAX(needs.waits, needs.scalar);
     unsigned limit = width_limit(&shapes);
-    shapes_free(&shapes);
     if (2 * pressure <= 5 * registers)
         width *= (overlap > 2 ? 1 : 2) * pressure <= registers ? MAX_REGISTERS : 2;
     /* Spilling is only worth it while there are waits to fill or, if it is light, scalar work to

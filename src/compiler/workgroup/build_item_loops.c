@@ -169,8 +169,7 @@ static LLVMBasicBlockRef open_loop(struct group *group, unsigned dim, unsigned s
     if (unit_max_extent(group->unit, dim) <= step)
         return NULL;
     LLVMBasicBlockRef header = ir_new_block(ir, "items");
-    LLVMBuildBr(ir->builder, header);
-    ir_at_end(ir, header);
+    ir_jump(ir, header, header);
     ir_store(ir, ir_get(ir, group->local_id[dim]),
              in_frame(group, offsetof(struct abi_frame, local_id), dim));
     return header;
@@ -238,8 +237,7 @@ static LLVMValueRef choose_next(struct group *group, const struct region *region
     ir_branch_usually(ir, ir_compare(ir, LLVMIntEQ, lowest, highest), agreed, parted);
     ir_at_end(ir, parted);
     host_call(unit, (struct host_request){HOST_DIVERGED, .operands = {lowest, highest}});
-    LLVMBuildBr(ir->builder, group->next_group);
-    ir_at_end(ir, agreed);
+    ir_jump(ir, group->next_group, agreed);
     return highest;
 }
 
@@ -296,8 +294,7 @@ static void open_group(struct group *group)
     group->end = ir_new_block(ir, "end");
     group->next_group = ir_new_block(ir, "next_group");
     LLVMBasicBlockRef header = ir_new_block(ir, "group");
-    LLVMBuildBr(ir->builder, header);
-    ir_at_end(ir, group->end);
+    ir_jump(ir, header, group->end);
     LLVMBuildRetVoid(ir->builder);
     ir_at_end(ir, header);
     group->group_id = LLVMBuildPhi(ir->builder, ir->i64, "group_id");

@@ -15,8 +15,7 @@ static uint64_t stride_bytes_of(const struct shapes *shapes, const struct access
 
 static bool has_neighbours_along(const struct unit *unit, const value_list *accesses, unsigned dim)
 {
-    struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, unit->width, dim);
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, unit->fn, unit->width, dim);
     bool has_any = false;
     ARRAY_FOR_EACH(inst, accesses) {
         struct access access;
@@ -24,7 +23,6 @@ static bool has_neighbours_along(const struct unit *unit, const value_list *acce
         uint64_t stride_bytes = stride_bytes_of(&shapes, &access);
         has_any |= stride_bytes && stride_bytes < unit->target->line_bytes;
     }
-    shapes_free(&shapes);
     return has_any;
 }
 
@@ -33,16 +31,13 @@ void pass_find_columns(struct unit *unit)
     unsigned next_dim = unit->lane_dim == 0; /* the next loop around that over the lanes */
     if (!unit_is_regrouped(unit) || unit->has_loops || unit_max_extent(unit, next_dim) == 1)
         return;
-    value_list scattered = {0};
-    struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, unit->width, unit->lane_dim);
+    OWNED value_list scattered = {0};
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, unit->fn, unit->width, unit->lane_dim);
     FOR_EACH_INST(inst, unit->fn) {
         struct access access;
         if (access_read(inst, &access) &&
             stride_bytes_of(&shapes, &access) > unit->target->line_bytes)
             ARRAY_PUSH(&scattered, inst);
     }
-    shapes_free(&shapes);
     unit->has_columns = scattered.count && has_neighbours_along(unit, &scattered, next_dim);
-    ARRAY_FREE(&scattered);
 }

@@ -67,8 +67,7 @@ static void add_holder(struct holders *holders, int start)
 static void add_barriers(struct unit *unit, LLVMValueRef like)
 {
     LLVMValueRef site = ir_i32(&unit->ir, unit_add_site(unit, like, SITE_CUT));
-    struct shapes shapes;
-    shapes_find(&shapes, unit, unit->fn, 1, ALL_DIMS);
+    OWNED_SHAPES struct shapes shapes = shapes_find(unit, unit->fn, 1, ALL_DIMS);
     const struct cfg *cfg = &shapes.cfg;
     OWNED struct holders *holders = alloc_array((size_t)cfg->count, sizeof *holders);
     add_holder(holders, 0);
@@ -90,7 +89,6 @@ static void add_barriers(struct unit *unit, LLVMValueRef like)
             for (int k = 0; k < holders[i].count; k++)
                 add_holder(&holders[*succ], holders[i].starts[k]);
     }
-    shapes_free(&shapes);
 }
 
 /* The race check would take a further barrier for one of the program's. */
@@ -353,7 +351,7 @@ static void cut_regions(struct unit *unit)
     mark_racy_loads(unit);
     limit_copies(unit);
     end_blocks_at_barriers(unit);
-    shapes_find(&cutter.shapes, unit, unit->fn, 1, ALL_DIMS);
+    cutter.shapes = shapes_find(unit, unit->fn, 1, ALL_DIMS);
     carried_find(&cutter.carried, &cutter.shapes);
     for (int i = 0; i < cfg->count && !unit->waiting_object; i++)
         if (barrier_ending(cfg->blocks[i].ref) && cutter.shapes.flow[i].mask_source != 0)

@@ -265,36 +265,32 @@ static void load_each(struct move *move, struct places places)
                  (int)move->count);
 }
 
+struct ways begin_first_way(struct ir *ir, LLVMValueRef test, bool is_doubtful)
+{
+    if (!test)
+        return (struct ways){0};
+    LLVMBasicBlockRef after = ir_new_block(ir, ""), second = ir_new_block(ir, "slow"),
+                      first = ir_new_block(ir, "quick");
+    if (is_doubtful)
+        LLVMBuildCondBr(ir->builder, test, first, second);
+    else
+        ir_branch_usually(ir, test, first, second);
+    ir_at_end(ir, first);
+    return (struct ways){second, after};
+}
+
 /* Builds the two sides of `if (all lanes are active)`, or only the first if that is known. */
-struct by_mask {
-    LLVMBasicBlockRef some, after;
-};
-
-static struct by_mask begin_all_lanes(struct widener *w)
+static struct ways begin_all_lanes(struct widener *w)
 {
-    struct ir *ir = w->ir;
-    if (!w->mask)
-        return (struct by_mask){0};
-    LLVMBasicBlockRef after = ir_new_block(ir, ""), some = ir_new_block(ir, "some"),
-                      all = ir_new_block(ir, "all");
-    LLVMBuildCondBr(ir->builder, mask_all(w, w->mask), all, some);
-    ir_at_end(ir, all);
-    return (struct by_mask){some, after};
+    return begin_first_way(w->ir, w->mask ? mask_all(w, w->mask) : NULL, true);
 }
 
-static bool begin_some_lanes(struct ir *ir, struct by_mask blocks)
+static bool begin_some_lanes(struct ir *ir, struct ways blocks)
 {
-    if (!blocks.some)
+    if (!blocks.second)
         return false;
-    LLVMBuildBr(ir->builder, blocks.after);
-    ir_at_end(ir, blocks.some);
+    ir_jump(ir, blocks.after, blocks.second);
     return true;
-}
-
-static void end_some_lanes(struct ir *ir, struct by_mask blocks)
-{
-    LLVMBuildBr(ir->builder, blocks.after);
-    ir_at_end(ir, blocks.after);
 }
 
 /* The values wait in the frame one lane after another, so that each lane takes one load and one
@@ -336,12 +332,12 @@ static void store_each(struct move *move, struct places places)
 {
     struct widener *w = move->w;
     LLVMValueRef staged = stage_values(move);
-    struct by_mask blocks = begin_all_lanes(w);
+    struct ways blocks = begin_all_lanes(w);
     for (unsigned i = 0; i < w->width; i++)
         store_lane(move, places, staged, ir_i64(w->ir, i));
     if (begin_some_lanes(w->ir, blocks)) {
         store_active_lanes(move, places, staged);
-        end_some_lanes(w->ir, blocks);
+        ir_jump(w->ir, blocks.after, blocks.after);
     }
 }
 
@@ -364,14 +360,11 @@ static void store_whole(struct move *move, int factor, LLVMValueRef start)
         LLVMSetAlignment(store, line_bytes);
         LLVMMetadataRef one = LLVMValueAsMetadata(ir_i32(ir, 1));
         ir_set_metadata(ir, store, "nontemporal", LLVMMDNodeInContext2(ir->context, &one, 1));
-        LLVMBuildBr(ir->builder, after);
-        ir_at_end(ir, plain);
+        ir_jump(ir, after, plain);
     }
     marked(move, ir_store(ir, interleave(move, move->parts, factor, false), start));
-    if (after) {
-        LLVMBuildBr(ir->builder, after);
-        ir_at_end(ir, after);
-    }
+    if (after)
+        ir_jump(ir, after, after);
 }
 
 /* No other thread uses the arena, so a store to it may rewrite what lies between and beside the
@@ -395,7 +388,7 @@ static void store_dense(struct move *move, struct row row, LLVMValueRef start, s
     }
     bool is_always_masked = has_gaps || (w->mask && (w->has_mask_registers || can_blend) &&
                                          !(move->object && move->object->is_streamed));
-    struct by_mask blocks = {0};
+    struct ways blocks = {0};
     if (!is_always_masked) {
         blocks = begin_all_lanes(w);
         store_whole(move, factor, start);
@@ -414,8 +407,8 @@ static void store_dense(struct move *move, struct row row, LLVMValueRef start, s
                     (LLVMValueRef[]){whole, start, dense_flags(move, factor)}, 1);
     else
         store_active_lanes(move, places, stage_values(move));
-    if (blocks.some)
-        end_some_lanes(ir, blocks);
+    if (blocks.second)
+        ir_jump(ir, blocks.after, blocks.after);
 }
 
 void move_row(struct move *move, struct row row, LLVMValueRef address)

@@ -92,4 +92,14 @@ LLVMValueRef window_starts(const struct move *move, LLVMValueRef indices, bool i
 void move_windows(struct move *move, LLVMValueRef base, LLVMValueRef starts, int64_t scale,
                   LLVMValueRef within);
 
+/* Whether a vector of i1 is true in every active lane. NULL stands for true. */
+LLVMValueRef test_lanes(struct widener *w, LLVMValueRef passes);
+
+/* Two ways of making one access. Without a test there is only the first. */
+struct ways {
+    LLVMBasicBlockRef second, after;
+};
+
+struct ways begin_first_way(struct ir *ir, LLVMValueRef test, bool is_doubtful);
+
 #endif

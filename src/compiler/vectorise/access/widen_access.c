@@ -65,25 +65,6 @@ static void transfer(struct move *move)
         move->parts[c] = ir_load(ir, wide_part_type(w, move->component), places[c]);
 }
 
-/* Two ways of making one access. Without a test there is only the first. */
-struct ways {
-    LLVMBasicBlockRef second, after;
-};
-
-static struct ways begin_first_way(struct ir *ir, LLVMValueRef test, bool is_doubtful)
-{
-    if (!test)
-        return (struct ways){0};
-    LLVMBasicBlockRef after = ir_new_block(ir, ""), second = ir_new_block(ir, "slow"),
-                      first = ir_new_block(ir, "quick");
-    if (is_doubtful)
-        LLVMBuildCondBr(ir->builder, test, first, second);
-    else
-        ir_branch_usually(ir, test, first, second);
-    ir_at_end(ir, first);
-    return (struct ways){second, after};
-}
-
 static void add_second_way(struct move *move, struct ways ways, void (*build)(struct move *))
 {
     struct ir *ir = move->w->ir;
@@ -92,22 +73,17 @@ static void add_second_way(struct move *move, struct ways ways, void (*build)(st
     struct move other = *move;
     bool joins_words = !move->access.value && is_word(move);
     LLVMValueRef word = joins_words ? word_join(move, move->parts) : NULL;
-    LLVMBasicBlockRef first_end = ir_here(ir);
-    LLVMBuildBr(ir->builder, ways.after);
-    ir_at_end(ir, ways.second);
+    LLVMBasicBlockRef first_end = ir_jump(ir, ways.after, ways.second);
     build(&other);
     LLVMValueRef other_word = joins_words ? word_join(&other, other.parts) : NULL;
-    LLVMBasicBlockRef second_end = ir_here(ir);
-    LLVMBuildBr(ir->builder, ways.after);
-    ir_at_end(ir, ways.after);
+    LLVMBasicBlockRef second_end = ir_jump(ir, ways.after, ways.after);
     if (joins_words)
         word_split(move, ir_join(ir, word, first_end, other_word, second_end));
     for (unsigned c = 0; !move->access.value && !joins_words && c < move->count; c++)
         move->parts[c] = ir_join(ir, move->parts[c], first_end, other.parts[c], second_end);
 }
 
-/* Whether a vector of i1 is true in every active lane. NULL stands for true. */
-static LLVMValueRef test_lanes(struct widener *w, LLVMValueRef passes)
+LLVMValueRef test_lanes(struct widener *w, LLVMValueRef passes)
 {
     struct ir *ir = w->ir;
     if (!passes)

@@ -28,7 +28,7 @@ struct options {
 static struct options find_options(const struct unit *unit, LLVMValueRef handle)
 {
     struct options options = {0};
-    value_list list = ir_list_options(handle);
+    OWNED value_list list = ir_list_options(handle);
     bool is_known = list.count <= MAX_OPTIONS;
     for (size_t i = 0; is_known && i < list.count; i++) {
         const struct object *object = unit_object(unit, list.items[i]);
@@ -36,7 +36,6 @@ static struct options find_options(const struct unit *unit, LLVMValueRef handle)
         options.has_private |= object && object->home == HOME_PRIVATE;
         options.handles[options.count++] = list.items[i];
     }
-    ARRAY_FREE(&list);
     return is_known ? options : (struct options){0};
 }
 
@@ -78,7 +77,8 @@ static LLVMValueRef pick(struct widener *w, const struct options *options,
 /* ---- Two ways to one result ---- */
 
 struct fork {
-    LLVMBasicBlockRef other, after, first_end;
+    struct ways ways;
+    LLVMBasicBlockRef first_end;
     LLVMValueRef parts[MAX_COMPONENTS]; /* of the first way */
 };
 
@@ -87,33 +87,16 @@ static unsigned part_count(LLVMValueRef inst)
     return op_of(inst) == OP_STORE ? 0 : ir_component_count(LLVMTypeOf(inst));
 }
 
-static struct fork begin_fork(struct ir *ir, LLVMValueRef test, bool is_usual)
-{
-    struct fork fork = {.after = ir_new_block(ir, "")};
-    fork.other = ir_new_block(ir, "");
-    LLVMBasicBlockRef first = ir_new_block(ir, "");
-    if (is_usual)
-        ir_branch_usually(ir, test, first, fork.other);
-    else
-        LLVMBuildCondBr(ir->builder, test, first, fork.other);
-    ir_at_end(ir, first);
-    return fork;
-}
-
 static void begin_other_way(struct widener *w, LLVMValueRef inst, struct fork *fork)
 {
     for (unsigned c = 0; c < part_count(inst); c++)
         fork->parts[c] = wide_define(w, inst)->parts[c];
-    fork->first_end = ir_here(w->ir);
-    LLVMBuildBr(w->ir->builder, fork->after);
-    ir_at_end(w->ir, fork->other);
+    fork->first_end = ir_jump(w->ir, fork->ways.after, fork->ways.second);
 }
 
 static void end_fork(struct widener *w, LLVMValueRef inst, const struct fork *fork)
 {
-    LLVMBasicBlockRef other_end = ir_here(w->ir);
-    LLVMBuildBr(w->ir->builder, fork->after);
-    ir_at_end(w->ir, fork->after);
+    LLVMBasicBlockRef other_end = ir_jump(w->ir, fork->ways.after, fork->ways.after);
     LLVMValueRef *parts = wide_define(w, inst)->parts;
     for (unsigned c = 0; c < part_count(inst); c++)
         parts[c] = ir_join(w->ir, fork->parts[c], fork->first_end, parts[c], other_end);
@@ -124,13 +107,6 @@ static void else_each_lane(struct widener *w, LLVMValueRef inst, struct fork *fo
     begin_other_way(w, inst, fork);
     widen_each_lane(w, inst);
     end_fork(w, inst, fork);
-}
-
-static LLVMValueRef is_none_outside(struct widener *w, LLVMValueRef flags)
-{
-    struct ir *ir = w->ir;
-    LLVMValueRef others = LLVMBuildNot(ir->builder, mask_of(w, flags), "");
-    return LLVMBuildNot(ir->builder, mask_any(w, ir_both(ir, w->mask, others)), "");
 }
 
 /* ---- Accesses ---- */
@@ -157,8 +133,8 @@ static void access_each_object(struct widener *w, LLVMValueRef inst, const struc
             before[c] = parts[c];
         LLVMValueRef lanes = ir_both(ir, all, pick(w, options, is_it, LLVMGetOperand(inst, 0)));
         bool is_null = options->handles[i] == w->unit->objects.items[OBJECT_NONE].handle;
-        struct fork fork =
-            begin_fork(ir, LLVMBuildNot(ir->builder, mask_any(w, lanes), ""), is_null);
+        struct fork fork = {.ways = begin_first_way(
+                                ir, LLVMBuildNot(ir->builder, mask_any(w, lanes), ""), !is_null)};
         begin_other_way(w, inst, &fork);
         w->mask = lanes;
         access_through(w, inst, options->handles[i]);
@@ -224,7 +200,7 @@ static void access_by_bases(struct widener *w, LLVMValueRef inst, const struct o
     bool is_checked = !(move.access.flags & ACCESS_UNCHECKED);
     struct fork fork = {0};
     if (is_checked)
-        fork = begin_fork(ir, is_none_outside(w, test_limits(&move, options)), true);
+        fork.ways = begin_first_way(ir, test_lanes(w, test_limits(&move, options)), false);
     /* Object 0 starts at null, which LLVM must not know: it would take that to lead nowhere. */
     LLVMValueRef anchor = near_anchor(w->unit, options), ways[MAX_OPTIONS];
     LLVMValueRef base = base_of(w, anchor ? anchor : w->unit->objects.items[OBJECT_NONE].handle);
@@ -258,8 +234,9 @@ static void access_if_agreed(struct widener *w, LLVMValueRef inst)
     struct ir *ir = w->ir;
     LLVMValueRef numbers = numbers_of(w, LLVMGetOperand(inst, 0));
     LLVMValueRef number = in_first_lane(w, numbers, w->mask);
-    struct fork fork = begin_fork(
-        ir, is_none_outside(w, ir_compare(ir, LLVMIntEQ, numbers, wide_splat(w, number))), false);
+    struct fork fork = {
+        .ways = begin_first_way(
+            ir, test_lanes(w, ir_compare(ir, LLVMIntEQ, numbers, wide_splat(w, number))), true)};
     /* A constant is uniform, so this one can stand for the handle that the lanes share. */
     LLVMValueRef shared = LLVMGetPoison(ir->ptr);
     wide_define(w, shared)->first = LLVMBuildIntToPtr(ir->builder, number, ir->ptr, "");
@@ -340,7 +317,8 @@ static struct fork access_if_row(struct widener *w, LLVMValueRef inst)
     LLVMValueRef limit = memory_limit(w->unit, &access, (uint64_t)move.bytes * w->width);
     LLVMValueRef is_within = ir_both(ir, ir_compare(ir, LLVMIntULT, start, limit),
                                      memory_is_aligned(w->unit, &access, start));
-    struct fork fork = begin_fork(ir, ir_both(ir, is_none_outside(w, agree), is_within), false);
+    struct fork fork = {
+        .ways = begin_first_way(ir, ir_both(ir, test_lanes(w, agree), is_within), true)};
     for (unsigned c = 0; access.value && c < move.count; c++)
         move.parts[c] = wide_part(w, access.value, c);
     struct row row = {move.bytes, .is_dense = true, .is_tested = true, .is_readable = true};
@@ -373,8 +351,7 @@ struct sweep {
 static struct sweep begin_sweep(struct ir *ir, LLVMValueRef lanes, LLVMValueRef empty)
 {
     LLVMBasicBlockRef before = ir_here(ir), body = ir_new_block(ir, "sweep");
-    LLVMBuildBr(ir->builder, body);
-    ir_at_end(ir, body);
+    ir_jump(ir, body, body);
     struct sweep sweep = {.left = LLVMBuildPhi(ir->builder, LLVMTypeOf(lanes), "")};
     sweep.result = LLVMBuildPhi(ir->builder, LLVMTypeOf(empty), "");
     ir_add_incoming(sweep.left, lanes, before);
@@ -438,7 +415,8 @@ static void widen_find(struct widener *w, LLVMValueRef inst)
     LLVMValueRef number = wide_splat(w, ir_resize(ir, range.object, ir->i32));
     sweep = end_sweep(w, sweep, is_in, number,
                       ir_compare_int(ir, LLVMIntNE, following, ABI_RANGE_COUNT));
-    struct fork fork = begin_fork(ir, LLVMBuildNot(ir->builder, mask_any(w, sweep.left), ""), true);
+    struct fork fork = {
+        .ways = begin_first_way(ir, LLVMBuildNot(ir->builder, mask_any(w, sweep.left), ""), false)};
     wide_define(w, inst)->parts[0] =
         LLVMBuildIntToPtr(ir->builder, sweep.result, wide_part_type(w, ir->ptr), "");
     else_each_lane(w, inst, &fork);
