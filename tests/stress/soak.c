@@ -4,6 +4,7 @@
  *     soak [SECONDS [SEED]]
  *
  * Without a time it plays a fixed number of rounds. */
+#include <glob.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -185,6 +186,20 @@ static size_t descriptor_count(void)
     return scratch_count("/proc/self/fd/*");
 }
 
+static bool has_monitor(void)
+{
+    glob_t names;
+    bool is_found = false;
+    assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &names), 0);
+    for (size_t i = 0; i < names.gl_pathc; i++) {
+        OWNED struct text name = {0};
+        is_found |=
+            file_read(names.gl_pathv[i], 64, &name) && strstr(text_string(&name), "belay-monitor");
+    }
+    globfree(&names);
+    return is_found;
+}
+
 static size_t thread_count(void)
 {
     return scratch_count("/proc/self/task/*");
@@ -209,6 +224,14 @@ static const struct gauge {
     {"threads", thread_count, 0},
 };
 
+static void take_readings(size_t least[COUNT(gauges)])
+{
+    for (size_t i = 0; i < COUNT(gauges); i++) {
+        size_t reading = gauges[i].read();
+        least[i] = MIN(least[i], reading);
+    }
+}
+
 /* A period's figure is its least, since a leak raises the floor and a busy moment does not. */
 static unsigned play_period(size_t least[COUNT(gauges)])
 {
@@ -219,11 +242,12 @@ static unsigned play_period(size_t least[COUNT(gauges)])
     do {
         for (int i = 0; i < ROUNDS_PER_READING; i++, rounds++)
             play_next_round();
-        for (size_t i = 0; i < COUNT(gauges); i++) {
-            size_t reading = gauges[i].read();
-            least[i] = MIN(least[i], reading);
-        }
+        take_readings(least);
     } while (rounds < LEAST_ROUNDS_PER_PERIOD || clock_now_ns() < end_ns);
+    /* A fault starts a thread that stays for a quarter of a second, which may span all readings. */
+    for (int tries = 0; has_monitor() && tries < 1000; tries++)
+        usleep(10000);
+    take_readings(least);
     return rounds;
 }
 
@@ -246,8 +270,12 @@ static void nothing_grows(void **state)
 
 int main(int argc, char **argv)
 {
-    /* glibc counts the freed blocks in its threads' caches as in use, and they fill very slowly. */
-    if (!getenv("GLIBC_TUNABLES") && !setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 1))
+    /* glibc counts the freed blocks in its threads' caches as in use, and they fill very slowly.
+     * It also keeps a stack and an arena for the most threads that have ever run at once. */
+    if (!getenv("GLIBC_TUNABLES") && !setenv("GLIBC_TUNABLES",
+                                             "glibc.malloc.tcache_count=0:glibc.malloc.arena_max=1:"
+                                             "glibc.pthread.stack_cache_size=0",
+                                             1))
         execv("/proc/self/exe", argv);
     duration_s = argc > 1 ? strtoull(argv[1], NULL, 10) : duration_s;
     seed = argc > 2 ? strtoull(argv[2], NULL, 10) : seed;
