@@ -63,9 +63,19 @@ static void a_kernel_can_be_released_at_any_moment(void **state)
     }
 }
 
+/* GCC 12's AddressSanitizer does not take its allocator's locks around a fork. A child can then
+ * inherit one that a compilation's thread holds. */
+static void skip_unless_fork_is_safe(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip();
+#endif
+}
+
 static void a_child_compiles_what_its_parent_had_begun(void **state)
 {
     (void)state;
+    skip_unless_fork_is_safe();
     for (useconds_t pause_us = 0; pause_us < 50000; pause_us += 10000) {
         cl_mem buffer = opencl_buffer(NULL, ITEMS * sizeof(int));
         cl_kernel kernel = create_adder(buffer, 7);
@@ -107,6 +117,7 @@ static int await_callback(cl_event go, cl_event launched)
 static void a_child_need_not_wait_or_poll_to_get_its_code(void **state)
 {
     (void)state;
+    skip_unless_fork_is_safe();
     cl_mem buffer = opencl_buffer(NULL, ITEMS * sizeof(int));
     cl_kernel kernel = create_adder(buffer, 7);
     cl_event go = opencl_user_event(), launched = NULL;
