@@ -35,6 +35,8 @@
 #define FOR_EACH_USE(use, value)                                                                   \
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; (use) = LLVMGetNextUse(use))
 
+enum { MAX_COMPONENTS = 16 }; /* of OpenCL's longest vector */
+
 typedef ARRAY(LLVMValueRef) value_list;
 typedef ARRAY(LLVMBasicBlockRef) block_list;
 typedef ARRAY(int) int_list;

@@ -5,13 +5,12 @@
 #include "compiler/opt/passes.h"
 
 enum {
-    MAX_MEMBERS = 16,
-    MAX_DEPTH = 256, /* of the instructions that are followed back, for the sake of the stack */
-};
+    MAX_DEPTH = 256
+}; /* of the instructions that are followed back, for the sake of the stack */
 
 /* The values that are to become the components of one vector. */
 struct bundle {
-    LLVMValueRef members[MAX_MEMBERS];
+    LLVMValueRef members[MAX_COMPONENTS];
     unsigned count;
 };
 
@@ -123,7 +122,7 @@ static bool read_insertions(LLVMValueRef last, struct bundle *bundle)
         return false;
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMGetElementType(LLVMTypeOf(last)));
     *bundle = (struct bundle){.count = LLVMGetVectorSize(LLVMTypeOf(last))};
-    if ((kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind) || bundle->count > MAX_MEMBERS)
+    if ((kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind) || bundle->count > MAX_COMPONENTS)
         return false;
     for (unsigned done = 0; done < bundle->count; done++, last = LLVMGetOperand(last, 0)) {
         int64_t index;

@@ -119,7 +119,6 @@ static void watch(struct watcher *pass, LLVMValueRef inst, const struct access *
 
 static void watch_components(struct watcher *pass, LLVMValueRef inst, const struct access *whole)
 {
-    enum { MAX_COMPONENTS = 16 };
     struct ir *ir = pass->ir;
     unsigned count = ir_component_count(whole->type);
     uint32_t used = count > 1 && count <= MAX_COMPONENTS ? components_accessed(inst, whole) : 0;

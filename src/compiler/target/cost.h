@@ -8,6 +8,8 @@
 /* Until the result of any instruction is ready. */
 unsigned cost_latency(const struct unit *unit, LLVMValueRef inst);
 
+enum { ROW_STRIDE_BYTES = 16 }; /* lanes no further apart move as one vector */
+
 /* How the lanes of an access lie in memory. */
 enum spacing {
     SPACING_ROW,    /* so close that they move as one vector */

@@ -9,9 +9,8 @@
 enum {
     LONG_LOOP_INSTRUCTIONS = 400,
     MAX_LOOP_INSTRUCTIONS = 4000,
-    MAX_CHAINS = 16,       /* phis whose chains are followed, so that the time stays linear */
-    INNER_ITERATIONS = 4,  /* taken for an inner loop, whose length is not known */
-    ROW_STRIDE_BYTES = 16, /* lanes no further apart move as one vector */
+    MAX_CHAINS = 16,      /* phis whose chains are followed, so that the time stays linear */
+    INNER_ITERATIONS = 4, /* taken for an inner loop, whose length is not known */
 };
 
 static void add_access(const struct shapes *shapes, int header, const struct access *access,

@@ -18,7 +18,6 @@
 enum {
     MAX_VALUE_REGISTERS = 8, /* that one whole vector takes */
     ITEM_INSTRUCTIONS = 2,   /* of the loop over the work-items */
-    ROW_STRIDE_BYTES = 16,   /* scalars no further apart move as one vector */
 };
 
 struct estimate {
@@ -188,7 +187,8 @@ static unsigned find_widest(const struct shapes *shapes)
         return bytes != 0;
     uint64_t widest =
         MIN(MAX_VALUE_REGISTERS * 4 * unit->target->lanes / bytes, MAX_WHOLE_ELEMENTS / count);
-    return (unsigned)MAX(MIN(widest, width_limit(shapes)), 1);
+    unsigned limit = width_limit(shapes);
+    return (unsigned)MAX(MIN(widest, limit), 1);
 }
 
 unsigned packing_choose(struct unit *unit)

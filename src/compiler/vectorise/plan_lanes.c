@@ -171,8 +171,10 @@ static bool has_enough_items(const struct unit *unit)
 {
     if (!unit->has_loops || !unit_has(unit, VARIANT_FEWER_ITEMS) || unit->info->uses_sub_groups)
         return true;
+    if (!unit_has(unit, VARIANT_TWO_EACH))
+        return false;
     OWNED_SHAPES struct shapes shapes = shapes_find(unit, unit->fn, 2, unit->lane_dim);
-    return unit_has(unit, VARIANT_TWO_EACH) && teams_suit_kernel(&shapes);
+    return teams_suit_kernel(&shapes);
 }
 
 void pass_plan_lanes(struct unit *unit)

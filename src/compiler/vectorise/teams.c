@@ -1,7 +1,5 @@
 #include "compiler/vectorise/teams.h"
 
-#include <math.h>
-
 #include "compiler/analysis/loop.h"
 #include "compiler/edit/clone.h"
 #include "compiler/vectorise/loop_cost.h"

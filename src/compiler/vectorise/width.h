@@ -4,10 +4,7 @@
 
 #include "compiler/analysis/shape.h"
 
-enum {
-    MAX_COMPONENTS = 16,      /* of OpenCL's longest vector */
-    MAX_WHOLE_ELEMENTS = 256, /* in one long vector, past which LLVM compiles slowly */
-};
+enum { MAX_WHOLE_ELEMENTS = 256 }; /* in one long vector, past which LLVM compiles slowly */
 
 /* The most work-items that the launch and the cache allow a vector. */
 unsigned width_limit(const struct shapes *shapes);
