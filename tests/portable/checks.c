@@ -60,7 +60,7 @@ static void computes_what_the_drivers_own_build_does(void **state)
     cl_program program = opencl_program(mixture, NULL);
     run_mixture(program, checked);
     assert_string_equal(take_log(), "");
-    run_mixture(opencl_through_binary(program), own);
+    run_mixture(through_unknown_binary(program), own);
     assert_mentions(take_log(), "kernel 'mixture' runs unchecked");
     assert_memory_equal(checked, own, sizeof own);
     assert_int_not_equal(own[16], 0);
@@ -181,18 +181,18 @@ static void misaligned_and_read_only_writes_are_carried_out(void **state)
     assert_mentions(log, "warning: write to read-only memory");
 }
 
-static void a_binary_runs_untouched_and_is_said_to(void **state)
+static void an_unknown_binary_runs_untouched_and_is_said_to(void **state)
 {
     (void)state;
     cl_int results[6];
     cl_kernel kernel =
-        opencl_kernel_of(opencl_through_binary(opencl_program(shift, NULL)), "shift");
+        opencl_kernel_of(through_unknown_binary(opencl_program(shift, NULL)), "shift");
     cl_mem out = opencl_buffer(NULL, sizeof results);
     launch_shift(kernel, out, 0, 0);
     assert_cl(clFinish(cl.queue));
     assert_mentions(take_log(),
-                    "'shift' runs unchecked [unchecked]\n  its program was not built from source\n"
-                    "  hint: if the application keeps binaries");
+                    "'shift' runs unchecked [unchecked]\n  its program comes from a binary "
+                    "that Belay did not see being made\n  hint: have it built once under Belay");
     launch_shift(kernel, out, 0, 2);
     opencl_read(out, results, sizeof results);
     assert_string_equal(take_log(), "");
@@ -232,7 +232,7 @@ int main(void)
         cmocka_unit_test(a_dropped_write_fails_the_launch_once),
         cmocka_unit_test(a_null_buffer_is_named),
         cmocka_unit_test(misaligned_and_read_only_writes_are_carried_out),
-        cmocka_unit_test(a_binary_runs_untouched_and_is_said_to),
+        cmocka_unit_test(an_unknown_binary_runs_untouched_and_is_said_to),
         cmocka_unit_test(a_write_to_an_image_is_said_to_be_unchecked),
     };
     return cmocka_run_group_tests(tests, set_up_with_callback, opencl_tear_down);

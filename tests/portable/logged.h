@@ -2,6 +2,7 @@
 #ifndef BELAY_TESTS_PORTABLE_LOGGED_H
 #define BELAY_TESTS_PORTABLE_LOGGED_H
 
+#include <CL/cl_icd.h>
 #include <stdio.h>
 
 #include "support/opencl.h"
@@ -27,6 +28,14 @@ static inline void assert_mentions(const char *log, const char *part)
 {
     if (!strstr(log, part))
         fail_msg("\"%s\" is not in:\n%s", part, log);
+}
+
+/* As opencl_through_binary(), with a binary that is fetched from the driver behind Belay's back. */
+static inline cl_program through_unknown_binary(cl_program program)
+{
+    cl_program copy = opencl_load_binary(program, (*(cl_icd_dispatch **)program)->clGetProgramInfo);
+    assert_cl(clBuildProgram(copy, 0, NULL, NULL, NULL, NULL));
+    return copy;
 }
 
 #endif

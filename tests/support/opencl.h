@@ -89,19 +89,27 @@ static inline cl_program opencl_program(const char *source, const char *options)
     return program;
 }
 
-/* A built program from the binary of `program`, which is released. */
-static inline cl_program opencl_through_binary(cl_program program)
+typedef cl_int (*program_query)(cl_program, cl_program_info, size_t, void *, size_t *);
+
+/* A program from the binary that `get_info` gives for `program`, which is released. */
+static inline cl_program opencl_load_binary(cl_program program, program_query get_info)
 {
     size_t size_bytes = 0;
-    assert_cl(
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes, NULL));
+    assert_cl(get_info(program, CL_PROGRAM_BINARY_SIZES, sizeof size_bytes, &size_bytes, NULL));
     const unsigned char *binary = malloc(size_bytes);
-    assert_cl(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL));
+    assert_cl(get_info(program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL));
     cl_program copy =
         clCreateProgramWithBinary(cl.context, 1, &cl.device, &size_bytes, &binary, NULL, NULL);
     free((void *)binary);
-    assert_cl(clBuildProgram(copy, 0, NULL, NULL, NULL, NULL));
     assert_cl(clReleaseProgram(program));
+    return copy;
+}
+
+/* The same, built. */
+static inline cl_program opencl_through_binary(cl_program program)
+{
+    cl_program copy = opencl_load_binary(program, clGetProgramInfo);
+    assert_cl(clBuildProgram(copy, 0, NULL, NULL, NULL, NULL));
     return copy;
 }
 

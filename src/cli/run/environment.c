@@ -123,8 +123,5 @@ int environment_prepare(const char *driver)
     prepend("LD_PRELOAD", stand_in);
     /* AddressSanitizer wants to be the first library, but works behind hooks that forward to it. */
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
-    /* PyOpenCL keeps a vendor's binaries for its next run, and only source can be checked. */
-    if (strcmp(driver, "belay") != 0)
-        setenv("PYOPENCL_NO_CACHE", "1", false);
     return status;
 }

@@ -17,7 +17,7 @@
 #include "guard/order/command.h"
 #include "guard/order/mapping.h"
 #include "guard/order/poll.h"
-#include "guard/vendor/build.h"
+#include "guard/vendor/binaries.h"
 #include "guard/vendor/events.h"
 #include "guard/vendor/steps.h"
 

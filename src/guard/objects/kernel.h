@@ -4,11 +4,16 @@
 
 #include "base/array.h"
 #include "guard/objects/record.h"
+#include "program/program.h"
+
+/* What it was created from. A driver may give the source of a binary too, but not the options that
+ * made it. */
+enum program_form { FORM_UNKNOWN, FORM_SOURCE, FORM_IL, FORM_BINARY };
 
 struct guarded_program {
     struct record object;
-    /* A driver may give the source of a binary too, but not the options that made it. */
-    bool is_from_source;
+    enum program_form form;
+    ARRAY(struct spec_constant) constants;
 };
 
 /* What an argument takes. Eight bytes that equal a handle may be a number, so this is found out

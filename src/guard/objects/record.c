@@ -52,6 +52,8 @@ void record_drop(struct record *object)
         struct record *parent = object->parent;
         if (object->type == OBJECT_KERNEL)
             kernel_free_record((struct guarded_kernel *)object);
+        if (object->type == OBJECT_PROGRAM)
+            ARRAY_FREE(&((struct guarded_program *)object)->constants);
         if (object->type == OBJECT_EVENT)
             upcalls.drop_command(((struct guarded_event *)object)->command);
         resource_drop_later(object->resource);
