@@ -1,4 +1,4 @@
-belay_room(compiler USES belay_program LLVM m EXCEPT main.c)
+belay_room(compiler USES belay_program LLVM m EXCEPT main.c resident.c)
 
 # Machine code may call these: libm for what no instruction does, libgcc for half on older CPUs.
 find_library(BELAY_LIBM libm.so.6 REQUIRED)
@@ -11,3 +11,11 @@ target_compile_definitions(belay_compiler PRIVATE
 add_executable(belay-cc main.c)
 target_link_libraries(belay-cc PRIVATE belay_compiler)
 set_target_properties(belay-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BELAY_LIB_DIR})
+
+# It enters Clang and lld, which have no sanitizer.
+add_library(belay_resident MODULE resident.c)
+set_target_properties(belay_resident PROPERTIES PREFIX "" OUTPUT_NAME resident
+                      LIBRARY_OUTPUT_DIRECTORY ${BELAY_LIB_DIR})
+target_compile_options(belay_resident PRIVATE -fno-sanitize=all)
+target_link_options(belay_resident PRIVATE -fno-sanitize=all)
+add_dependencies(belay-cc belay_resident)

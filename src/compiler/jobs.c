@@ -1,10 +1,8 @@
 /* The jobs that start from a stored program, and make something of one of its kernels. */
-#include <fcntl.h>
-#include <unistd.h>
+#include <string.h>
 
 #include <llvm-c/Analysis.h>
 
-#include "base/file.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/front/job.h"
 #include "compiler/front/tool.h"
@@ -92,34 +90,16 @@ bool job_explain(struct job *job)
     return true;
 }
 
-/* lld takes longer to start than to link, so it starts first and waits for its last argument, which
- * comes through a pipe once the object is there. */
 bool job_native(struct job *job)
 {
-    int gate[2];
-    if (pipe2(gate, O_CLOEXEC)) {
-        text_printf(&job->log, "error: cannot make a pipe: %m\n");
-        return false;
-    }
-    int object_file = tool_create_file();
-    struct tool lld = {0};
-    /* Without -m, lld reads its arguments twice, and finds the pipe empty the second time. */
-    TOOL_ADD(&lld, BELAY_LLD, "-m", target_architecture()->linker_emulation, "-shared",
-             "-Bsymbolic", "--build-id", "--eh-frame-hdr", "--threads=1", "--hash-style=gnu", "-z",
-             "noexecstack", "-o", "-", "--as-needed", BELAY_LIBM, BELAY_LIBGCC);
-    TOOL_ADD(&lld, text_format("@%s", tool_share_fd(&lld, gate[0])));
-    const char *object_path = tool_share_fd(&lld, object_file);
-    tool_start(&lld);
-
     struct text object = {0};
     struct unit unit;
     if (!compile(job, &unit, NULL) || !machine_emit(&unit, &object))
         return false;
-    if (!file_write_fd(object_file, object.bytes, object.length) ||
-        !file_write_fd(gate[1], object_path, strlen(object_path))) {
-        text_printf(&job->log, "error: cannot hand the kernel to the linker: %m\n");
-        return false;
-    }
-    close(gate[1]);
-    return tool_finish(&lld, &job->output, &job->log);
+    struct tool lld = {0};
+    TOOL_ADD(&lld, BELAY_LLD, "-m", target_architecture()->linker_emulation, "-shared",
+             "-Bsymbolic", "--build-id", "--eh-frame-hdr", "--threads=1", "--hash-style=gnu", "-z",
+             "noexecstack", "-o", "-", "--as-needed", BELAY_LIBM, BELAY_LIBGCC);
+    TOOL_ADD(&lld, tool_share_bytes(&lld, bytes_of_text(&object)));
+    return tool_run(&lld, &job->output, &job->log);
 }

@@ -78,18 +78,41 @@ class CommandTest(unittest.TestCase):
     def test_each_process_of_the_compiler_killed(self):
         fifo = self.folder / "slow.h"
         os.mkfifo(fifo)
-        messages = ["clang died of a signal", "the compiler died of a signal", "without an answer"]
-        for generations, message in enumerate(messages):
+        # Clang is a resident's grandchild, in the process group of the worker that asked for it.
+        cases = [
+            (lambda clang: clang, "clang died of a signal"),
+            (parent_of, "clang died of a signal"),
+            (os.getpgid, "the compiler died of a signal"),
+            (lambda clang: parent_of(os.getpgid(clang)), "without an answer"),
+        ]
+        for choose, message in cases:
             process = self.start('#include "slow.h"')
             with fifo.open("w"):
-                victim = reader_of(fifo)
-                for _ in range(generations):
-                    victim = parent_of(victim)
+                victim = choose(reader_of(fifo))
                 self.assertIn(Path(f"/proc/{victim}/comm").read_text(), ("clang\n", "belay-cc\n"))
                 os.kill(victim, signal.SIGKILL)
                 self.expect(process, 1, message)
             fifo.unlink()
             os.mkfifo(fifo)
+        self.expect(self.start(KERNEL), 0, "NAME")
+
+    def test_goes_on_when_a_resident_dies(self):
+        fifo = self.folder / "slow.h"
+        os.mkfifo(fifo)
+        # With __TIME__ in the source, Clang runs twice.
+        process = self.start('#include "slow.h"\nconstant char t[] = __TIME__;\n' + KERNEL)
+        with fifo.open("w"):
+            os.kill(parent_of(parent_of(reader_of(fifo))), signal.SIGKILL)
+            fifo.unlink()
+            fifo.touch()
+        self.expect(process, 0, "NAME")
+
+    def test_works_without_residents(self):
+        (self.folder / "bin").mkdir()
+        (self.folder / "lib/belay").mkdir(parents=True)
+        self.belay = shutil.copy(self.belay, self.folder / "bin")
+        shutil.copy(BUILD / "lib/belay/belay-cc", self.folder / "lib/belay")
+        (self.folder / "lib/belay/builtins").symlink_to(BUILD / "lib/belay/builtins")
         self.expect(self.start(KERNEL), 0, "NAME")
 
 

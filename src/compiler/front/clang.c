@@ -228,8 +228,7 @@ static bool run_clang(const struct job *job, const struct options *options, stru
     int listing = tool_create_file();
     TOOL_ADD(&clang, "-sys-header-deps", "-fshow-skipped-includes", "-header-include-file",
              tool_share_fd(&clang, listing));
-    tool_start(&clang);
-    bool is_compiled = tool_finish(&clang, &attempt->output, &attempt->log);
+    bool is_compiled = tool_run(&clang, &attempt->output, &attempt->log);
     tool_read_file(listing, &attempt->included);
     for (size_t i = 1; i < clang.fds.count; i++)
         close(clang.fds.items[i]);

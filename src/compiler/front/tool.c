@@ -1,6 +1,5 @@
 #include "compiler/front/tool.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -9,10 +8,14 @@
 #include "base/fd.h"
 #include "base/file.h"
 #include "base/spawn.h"
+#include "compiler/front/residents.h"
 #include "compiler/front/resources.h"
 #include "program/limits.h"
 
 enum { MOST_LOG_BYTES = 1 << 20, MOST_CRASH_BYTES = 4096 };
+
+/* A symbolised trace of Clang's own frames takes seconds, and tells the user nothing. */
+static const char *const variables[] = {"LLVM_DISABLE_SYMBOLIZATION=1", NULL};
 
 static int create_file(struct bytes contents)
 {
@@ -67,17 +70,9 @@ const char *tool_share_bytes(struct tool *tool, struct bytes contents)
     return tool_share_fd(tool, create_file(contents));
 }
 
-void tool_start(struct tool *tool)
+void tool_prepare(const char *path)
 {
-    /* A symbolised trace of Clang's own frames takes seconds, and tells the user nothing. */
-    static const char *const variables[] = {"LLVM_DISABLE_SYMBOLIZATION=1", NULL};
-    add_streams(tool);
-    ARRAY_PUSH(&tool->argv, NULL);
-    tool->pid = spawn_start(&(struct spawn_request){.argv = tool->argv.items,
-                                                    .envp = variables,
-                                                    .fds = tool->fds.items,
-                                                    .fd_count = tool->fds.count});
-    tool->start_error = errno;
+    residents_start(path, variables);
 }
 
 void tool_explain_death(const char *name, int status, int errors, struct text *log)
@@ -99,14 +94,32 @@ void tool_explain_death(const char *name, int status, int errors, struct text *l
     resources_explain(status, is_exhausted, log);
 }
 
-bool tool_finish(struct tool *tool, struct text *output, struct text *log)
+/* False, with errno set, if it cannot be started. */
+static bool run_to_end(struct tool *tool, int *status)
+{
+    add_streams(tool);
+    ARRAY_PUSH(&tool->argv, NULL);
+    struct spawn_request request = {.argv = tool->argv.items,
+                                    .envp = variables,
+                                    .fds = tool->fds.items,
+                                    .fd_count = tool->fds.count};
+    tool_prepare(request.argv[0]);
+    if (residents_run(&request, status))
+        return true;
+    pid_t child = spawn_start(&request);
+    if (child >= 0)
+        *status = spawn_wait(child);
+    return child >= 0;
+}
+
+bool tool_run(struct tool *tool, struct text *output, struct text *log)
 {
     const char *path = tool->argv.items[0];
-    if (tool->pid < 0) {
-        text_printf(log, "error: cannot run %s: %s\n", path, strerror(tool->start_error));
+    int status;
+    if (!run_to_end(tool, &status)) {
+        text_printf(log, "error: cannot run %s: %m\n", path);
         return false;
     }
-    int status = spawn_wait(tool->pid);
     int errors = tool->fds.items[STDERR_FILENO];
     bool has_diagnosed = WIFEXITED(status) && WEXITSTATUS(status) == 1;
     if (status == 0 || has_diagnosed)

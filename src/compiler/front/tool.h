@@ -3,8 +3,6 @@
 #ifndef BELAY_COMPILER_FRONT_TOOL_H
 #define BELAY_COMPILER_FRONT_TOOL_H
 
-#include <sys/types.h>
-
 #include "base/array.h"
 #include "program/record.h"
 
@@ -12,8 +10,6 @@
 struct tool {
     ARRAY(const char *) argv;
     ARRAY(int) fds;
-    pid_t pid;
-    int start_error;
 };
 
 void tool_add_words(struct tool *tool, const char *const *words, size_t count);
@@ -29,9 +25,10 @@ const char *tool_share_bytes(struct tool *tool, struct bytes contents);
 int tool_create_file(void);
 void tool_read_file(int fd, struct text *out);
 
-void tool_start(struct tool *tool);
-/* Waits for it, and appends its standard output to `output` and its errors to `log`. */
-bool tool_finish(struct tool *tool, struct text *output, struct text *log);
+/* Lets Clang or lld load in the background, with the caller's limits and priority. */
+void tool_prepare(const char *path);
+/* Runs it, and appends its standard output to `output` and its errors to `log`. */
+bool tool_run(struct tool *tool, struct text *output, struct text *log);
 
 /* Says why a process failed, from its wait status and the file that took its standard error. */
 void tool_explain_death(const char *name, int status, int errors, struct text *log);

@@ -21,8 +21,7 @@ LLVMModuleRef translator_read(struct job *job, struct bytes spirv)
              "-o", "-");
     TOOL_ADD(&translator, tool_share_bytes(&translator, bytes_of_text(&mended)));
     struct text bitcode = {0};
-    tool_start(&translator);
-    if (!tool_finish(&translator, &bitcode, &job->log))
+    if (!tool_run(&translator, &bitcode, &job->log))
         return NULL;
     LLVMModuleRef module = bitcode_read(job->context, bitcode.bytes, bitcode.length);
     if (module && strncmp(LLVMGetTarget(module), "spir64", strlen("spir64")) != 0) {
