@@ -1,6 +1,7 @@
 /* What the guard adds to an enqueue. guard.py runs this with and without it.
- * Usage: guard_enqueue [THREADS]. Each thread has a queue, a kernel and a buffer of its own.
- * Prints the nanoseconds that each operation takes a thread, in the best of many short rounds. */
+ * Usage: guard_enqueue [THREADS [ROUNDS]]. Each thread has a queue, a kernel and a buffer of its
+ * own. Prints the nanoseconds that each operation takes a thread, in the best of many short rounds.
+ */
 #include <CL/cl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 #include "base/clock.h"
 #include "base/macros.h"
 
-enum { ROUNDS = 200, REPEATS = 1000, WRITE_BYTES = 256, MOST_THREADS = 64 };
+enum { REPEATS = 1000, WRITE_BYTES = 256, MOST_THREADS = 64 };
 
 static cl_device_id device;
 static cl_context context;
@@ -20,7 +21,7 @@ static _Thread_local cl_kernel kernel;
 static _Thread_local cl_mem buffer;
 static _Thread_local char *source, *mapped_source;
 
-static size_t thread_count = 1;
+static size_t thread_count = 1, round_count = 200;
 static pthread_barrier_t barrier;
 static _Thread_local size_t own_index;
 static uint64_t starts_ns[MOST_THREADS], ends_ns[MOST_THREADS];
@@ -51,6 +52,18 @@ static void launch_with_event(void)
     cl_event event;
     check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, &size, 0, NULL, &event));
     check(clReleaseEvent(event));
+}
+
+static void launch_after_event(void)
+{
+    static _Thread_local cl_event latest;
+    size_t size = 1;
+    cl_event event;
+    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, &size, latest != NULL,
+                                 latest ? &latest : NULL, &event));
+    if (latest)
+        check(clReleaseEvent(latest));
+    latest = event;
 }
 
 static void write_from_heap(void)
@@ -86,7 +99,7 @@ static uint64_t round_ns(void)
 static void measure(const char *name, void (*operation)(void))
 {
     uint64_t best_ns = UINT64_MAX;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (size_t round = 0; round < round_count; round++) {
         pthread_barrier_wait(&barrier);
         starts_ns[own_index] = clock_now_ns();
         for (int i = 0; i < REPEATS; i++)
@@ -112,6 +125,7 @@ static void *measure_all(void *index)
     measure("launch", launch);
     measure("launch and clFinish", launch_and_finish);
     measure("launch and release its event", launch_with_event);
+    measure("launch after an event", launch_after_event);
     measure("non-blocking write from the heap", write_from_heap);
     measure("non-blocking write from a mapping", write_from_mapping);
     return NULL;
@@ -120,6 +134,7 @@ static void *measure_all(void *index)
 int main(int argc, char **argv)
 {
     thread_count = argc > 1 ? strtoul(argv[1], NULL, 10) : 1;
+    round_count = argc > 2 ? strtoul(argv[2], NULL, 10) : round_count;
     if (thread_count < 1 || thread_count > MOST_THREADS) {
         fprintf(stderr, "THREADS must be from 1 to %d\n", MOST_THREADS);
         return EXIT_FAILURE;

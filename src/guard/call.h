@@ -50,9 +50,10 @@ struct call {
     struct guarded_command *command; /* what it enqueues or waits for */
     struct resource *launch; /* held: what it enqueues, on a vendor's device; see vendor/launch.h */
     uint64_t launch_horizon; /* the number of the latest launch before it went to the driver */
-    bool is_launch_unfollowed; /* it should have a launch, but none could be opened */
-    bool has_read_program;     /* see vendor/build.h */
-    bool has_added_profiling;  /* to the queue that it creates */
+    bool is_launch_unfollowed;    /* it should have a launch, but none could be opened */
+    bool has_read_program;        /* see vendor/build.h */
+    struct pending_read *reading; /* likewise */
+    bool has_added_profiling;     /* to the queue that it creates */
     struct callback *callback;
     void *listener_ticket;
     struct record *argument; /* the held object that clSetKernelArg is given */

@@ -17,6 +17,7 @@
 #include "guard/order/mapping.h"
 #include "guard/trace/outputs.h"
 #include "guard/trace/trace.h"
+#include "guard/vendor/background.h"
 #include "guard/vendor/driver.h"
 #include "guard/vendor/launch.h"
 #include "guard/vendor/steps.h"
@@ -34,6 +35,7 @@ const struct upcalls upcalls = {
 
 static void lock_for_fork(void)
 {
+    background_prepare_fork();
     guard_lock();
     pins_lock();
 }
@@ -52,6 +54,7 @@ static void unlock_in_child(void)
     recorder_forget();
     watchdog_forget();
     launches_forget();
+    launch_enqueues.has_lost_locks |= background_forget();
     trace_forget();
     pins_unlock();
     guard_unlock_after_fork(true);
@@ -235,6 +238,8 @@ void call_end(struct call *call)
     list_remove(&call->waiter.link);
     if (call->command)
         close_command(call);
+    if (call->reading)
+        build_close(call);
     if (call->callback)
         callback_close(call);
     if (call->listener_ticket)

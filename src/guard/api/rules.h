@@ -19,6 +19,7 @@
 #include "guard/order/poll.h"
 #include "guard/vendor/binaries.h"
 #include "guard/vendor/events.h"
+#include "guard/vendor/prebuild.h"
 #include "guard/vendor/steps.h"
 
 /* A number of dimensions that is out of range is the driver's to refuse, before it reads any. */
