@@ -1,19 +1,15 @@
-belay_room(compiler USES belay_program LLVM m EXCEPT main.c resident.c)
+belay_room(compiler USES belay_program LLVM m EXCEPT main.c resident_main.c)
 
-# Machine code may call these: libm for what no instruction does, libgcc for half on older CPUs.
-find_library(BELAY_LIBM libm.so.6 REQUIRED)
-find_library(BELAY_LIBGCC libgcc_s.so.1 REQUIRED)
 target_link_libraries(belay_compiler PRIVATE PkgConfig::JANSSON)
 target_compile_definitions(belay_compiler PRIVATE
-  BELAY_CLANG_HEADERS="${LLVM_LIBDIR}/clang/22/include" BELAY_LLD="${LLVM_BINDIR}/ld.lld"
-  BELAY_LIBM="${BELAY_LIBM}" BELAY_LIBGCC="${BELAY_LIBGCC}")
+  BELAY_CLANG_HEADERS="${LLVM_LIBDIR}/clang/22/include")
 
 add_executable(belay-cc main.c)
 target_link_libraries(belay-cc PRIVATE belay_compiler)
 set_target_properties(belay-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BELAY_LIB_DIR})
 
-# It enters Clang and lld, which have no sanitizer.
-add_library(belay_resident MODULE resident.c)
+# It enters Clang, which has no sanitizer.
+add_library(belay_resident MODULE resident_main.c)
 set_target_properties(belay_resident PROPERTIES PREFIX "" OUTPUT_NAME resident
                       LIBRARY_OUTPUT_DIRECTORY ${BELAY_LIB_DIR})
 target_compile_options(belay_resident PRIVATE -fno-sanitize=all)

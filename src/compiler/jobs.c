@@ -5,8 +5,8 @@
 
 #include "compiler/front/bitcode.h"
 #include "compiler/front/job.h"
-#include "compiler/front/tool.h"
 #include "compiler/kernel.h"
+#include "compiler/link/link.h"
 #include "compiler/portable/portable.h"
 #include "compiler/target/machine.h"
 #include "program/container.h"
@@ -94,12 +94,6 @@ bool job_native(struct job *job)
 {
     struct text object = {0};
     struct unit unit;
-    if (!compile(job, &unit, NULL) || !machine_emit(&unit, &object))
-        return false;
-    struct tool lld = {0};
-    TOOL_ADD(&lld, BELAY_LLD, "-m", target_architecture()->linker_emulation, "-shared",
-             "-Bsymbolic", "--build-id", "--eh-frame-hdr", "--threads=1", "--hash-style=gnu", "-z",
-             "noexecstack", "-o", "-", "--as-needed", BELAY_LIBM, BELAY_LIBGCC);
-    TOOL_ADD(&lld, tool_share_bytes(&lld, bytes_of_text(&object)));
-    return tool_run(&lld, &job->output, &job->log);
+    return compile(job, &unit, NULL) && machine_emit(&unit, &object) &&
+           link_objects(&object, 1, &job->output, &job->log);
 }

@@ -16,7 +16,7 @@
 #include "base/spawn.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/front/job.h"
-#include "compiler/front/residents.h"
+#include "compiler/front/resident.h"
 #include "compiler/front/resources.h"
 #include "compiler/front/tool.h"
 #include "program/limits.h"
@@ -58,9 +58,6 @@ static _Noreturn void work(struct bytes request, int socket, int errors)
     resources_limit();
     struct bytes cores = record_get(request, REQUEST_CORES);
     sched_setaffinity(0, cores.size, (const void *)cores.data);
-    /* It loads while the kernel compiles, and must not inherit a low priority. */
-    if (record_get_number(request, REQUEST_COMMAND) == COMMAND_NATIVE)
-        tool_prepare(BELAY_LLD);
     if (record_get_number(request, REQUEST_IS_IDLE))
         sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
     struct job job = {.request = request};
@@ -155,7 +152,7 @@ static bool has_children(void)
 void server_run(int socket)
 {
     alloc_on_failure(die_of_exhaustion);
-    residents_open();
+    resident_open();
     /* The first request is on its way, however busy the machine is. */
     for (uint64_t leave_ns = ms_from_now(PATIENCE_MS); clock_now_ns() < leave_ns;) {
         int client = -1;

@@ -107,7 +107,7 @@ class CommandTest(unittest.TestCase):
             fifo.touch()
         self.expect(process, 0, "NAME")
 
-    def test_works_without_residents(self):
+    def test_works_without_the_resident(self):
         (self.folder / "bin").mkdir()
         (self.folder / "lib/belay").mkdir(parents=True)
         self.belay = shutil.copy(self.belay, self.folder / "bin")

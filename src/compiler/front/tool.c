@@ -8,14 +8,11 @@
 #include "base/fd.h"
 #include "base/file.h"
 #include "base/spawn.h"
-#include "compiler/front/residents.h"
+#include "compiler/front/resident.h"
 #include "compiler/front/resources.h"
 #include "program/limits.h"
 
 enum { MOST_LOG_BYTES = 1 << 20, MOST_CRASH_BYTES = 4096 };
-
-/* A symbolised trace of Clang's own frames takes seconds, and tells the user nothing. */
-static const char *const variables[] = {"LLVM_DISABLE_SYMBOLIZATION=1", NULL};
 
 static int create_file(struct bytes contents)
 {
@@ -70,11 +67,6 @@ const char *tool_share_bytes(struct tool *tool, struct bytes contents)
     return tool_share_fd(tool, create_file(contents));
 }
 
-void tool_prepare(const char *path)
-{
-    residents_start(path, variables);
-}
-
 void tool_explain_death(const char *name, int status, int errors, struct text *log)
 {
     OWNED struct text said = {0};
@@ -97,14 +89,15 @@ void tool_explain_death(const char *name, int status, int errors, struct text *l
 /* False, with errno set, if it cannot be started. */
 static bool run_to_end(struct tool *tool, int *status)
 {
+    /* A symbolised trace of Clang's own frames takes seconds, and tells the user nothing. */
+    static const char *const variables[] = {"LLVM_DISABLE_SYMBOLIZATION=1", NULL};
     add_streams(tool);
     ARRAY_PUSH(&tool->argv, NULL);
     struct spawn_request request = {.argv = tool->argv.items,
                                     .envp = variables,
                                     .fds = tool->fds.items,
                                     .fd_count = tool->fds.count};
-    tool_prepare(request.argv[0]);
-    if (residents_run(&request, status))
+    if (!strcmp(request.argv[0], BELAY_CLANG) && resident_run(&request, status))
         return true;
     pid_t child = spawn_start(&request);
     if (child >= 0)

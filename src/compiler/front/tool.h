@@ -1,4 +1,4 @@
-/* Running Clang, lld and the SPIR-V translator. Their files are all in memory, so compiling needs
+/* Running Clang and the SPIR-V translator. Their files are all in memory, so compiling needs
  * no temporary folder and leaves nothing behind. */
 #ifndef BELAY_COMPILER_FRONT_TOOL_H
 #define BELAY_COMPILER_FRONT_TOOL_H
@@ -25,8 +25,6 @@ const char *tool_share_bytes(struct tool *tool, struct bytes contents);
 int tool_create_file(void);
 void tool_read_file(int fd, struct text *out);
 
-/* Lets Clang or lld load in the background, with the caller's limits and priority. */
-void tool_prepare(const char *path);
 /* Runs it, and appends its standard output to `output` and its errors to `log`. */
 bool tool_run(struct tool *tool, struct text *output, struct text *log);
 

@@ -49,9 +49,32 @@ struct target {
     const struct costs *costs;
 };
 
+/* What a type of ELF relocation refers to. */
+enum reference {
+    REFERENCE_UNKNOWN,
+    REFERENCE_DISTANCE, /* the symbol, from the place of the reference */
+    REFERENCE_CALL,     /* the same, or a stub that jumps to it */
+    REFERENCE_SLOT,     /* a slot of the GOT, which holds the symbol's address */
+    REFERENCE_POINTER,  /* the symbol's address */
+    REFERENCE_OFFSET,   /* the symbol, from the start of its section of debug information */
+};
+
+/* What link/ needs to know of a family of processors. */
+struct linking {
+    uint16_t machine;
+    unsigned page_bytes, stub_bytes;
+    uint32_t relative_type, import_type; /* of the relocations that the dynamic linker is left */
+    enum reference (*reference_of)(uint32_t type);
+    /* Makes the bytes that will be at `address` refer to `target`. False if it is out of reach. */
+    bool (*patch)(uint32_t type, char *bytes, uint64_t address, uint64_t target);
+    /* Writes code that jumps to the address in a slot. */
+    void (*write_stub)(char *bytes, uint64_t address, uint64_t slot);
+};
+
 /* What the targets of one family of processors share. */
 struct architecture {
-    const char *name, *triple, *linker_emulation;
+    const char *name, *triple;
+    const struct linking *linking;
     const char *base_cpu;
     const char *vector_features, *scalar_features; /* added to the CPU's, for each path */
     const char *const *llvm_options;               /* ends with NULL */

@@ -1,4 +1,6 @@
 /* x86-64, with SSE 4, AVX2 or AVX-512. */
+#include <elf.h>
+
 #include <llvm-c/Target.h>
 
 #include "compiler/target/target.h"
@@ -92,6 +94,51 @@ static void leave_vector_code(const struct unit *unit, LLVMBuilderRef builder)
     ir_call(&ir, ir_declare_intrinsic(&ir, "llvm.x86.avx.vzeroupper", NULL, 0), NULL, 0);
 }
 
+static enum reference reference_of(uint32_t type)
+{
+    static const enum reference references[] = {
+        [R_X86_64_PC32] = REFERENCE_DISTANCE,
+        [R_X86_64_PLT32] = REFERENCE_CALL,
+        [R_X86_64_GOTPCREL] = REFERENCE_SLOT,
+        [R_X86_64_GOTPCRELX] = REFERENCE_SLOT,
+        [R_X86_64_REX_GOTPCRELX] = REFERENCE_SLOT,
+        [43] = REFERENCE_SLOT, /* R_X86_64_CODE_4_GOTPCRELX, with APX's registers */
+        [R_X86_64_64] = REFERENCE_POINTER,
+        [R_X86_64_32] = REFERENCE_OFFSET,
+    };
+    return type < COUNT(references) ? references[type] : REFERENCE_UNKNOWN;
+}
+
+static bool patch(uint32_t type, char *bytes, uint64_t address, uint64_t target)
+{
+    if (type == R_X86_64_64) {
+        memcpy(bytes, &target, sizeof target);
+        return true;
+    }
+    int64_t value = (int64_t)(type == R_X86_64_32 ? target : target - address);
+    int32_t field = (int32_t)value;
+    memcpy(bytes, &field, sizeof field);
+    return field == value;
+}
+
+static void write_stub(char *bytes, uint64_t address, uint64_t slot)
+{
+    static const uint8_t jump[] = {0xff, 0x25}; /* jmp *distance(%rip) */
+    memcpy(bytes, jump, sizeof jump);
+    patch(R_X86_64_PC32, bytes + sizeof jump, address + sizeof jump, slot - sizeof(int32_t));
+}
+
+static const struct linking linking = {
+    .machine = EM_X86_64,
+    .page_bytes = 4096,
+    .stub_bytes = 8,
+    .relative_type = R_X86_64_RELATIVE,
+    .import_type = R_X86_64_64,
+    .reference_of = reference_of,
+    .patch = patch,
+    .write_stub = write_stub,
+};
+
 static const char *const llvm_options[] = {
     "-x86-cmov-converter=false", /* it makes branches that only sorted data would predict */
     "-disable-post-ra",          /* the CPU reorders for itself */
@@ -103,7 +150,7 @@ const struct architecture *target_architecture(void)
     static const struct architecture x86_64 = {
         .name = "x86-64",
         .triple = "x86_64-pc-linux-gnu",
-        .linker_emulation = "elf_x86_64",
+        .linking = &linking,
         .base_cpu = "x86-64",
         .vector_features = ",+fast-gather", /* LLVM's alternative is a branch for each lane */
         /* LLVM would gather one work-item's look-ups, which then wait for each other. */

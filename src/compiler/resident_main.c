@@ -1,5 +1,5 @@
-/* resident.so, which is preloaded into Clang and lld. It takes the place of their main(), and calls
- * that in a new process for each order. See front/residents.h. It uses only libc. */
+/* resident.so, which is preloaded into Clang. It takes the place of its main(), and calls
+ * that in a new process for each order. See front/resident.h. It uses only libc. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "compiler/front/residents.h"
+#include "compiler/front/resident.h"
 
 typedef int main_function(int argc, char **argv, char **envp);
 
@@ -23,7 +23,7 @@ struct order {
     bool is_whole;
 };
 
-static main_function *tool_main;
+static main_function *clang_main;
 
 /* False once the server and all its workers have gone. */
 static bool receive(struct order *order)
@@ -54,12 +54,10 @@ static bool follow_sender(const struct order *order)
     cpu_set_t cores[8]; /* Linux takes up to 8,192 */
     if (!sched_getaffinity(sender, sizeof cores, cores))
         sched_setaffinity(0, sizeof cores, cores);
-    if (sched_getscheduler(sender) == SCHED_IDLE)
-        sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
     return !setpgid(0, sender) && !fchdir(order->fds[ORDER_FD_FOLDER]);
 }
 
-/* Moves the descriptors out of the way of the numbers that the tool's are to have. */
+/* Moves the descriptors out of the way of the numbers that Clang's are to have. */
 static bool raise_descriptors(struct order *order)
 {
     for (int i = 0; i < order->fd_count; i++)
@@ -81,8 +79,8 @@ static _Noreturn void run(struct order *order)
     int count = 0;
     for (size_t at = sizeof(pid_t); at < order->size_bytes; at += strlen(order->bytes + at) + 1)
         words[count++] = order->bytes + at;
-    /* The tools have closed their files by then, and LLVM's destructors only cost time. */
-    _exit(tool_main(count, words, environ));
+    /* Clang has closed its files by then, and LLVM's destructors only cost time. */
+    _exit(clang_main(count, words, environ));
 }
 
 static _Noreturn void attend(struct order *order)
@@ -124,7 +122,7 @@ int __libc_start_main(main_function *main, int argc, char **argv, void *init, vo
                       void *loader_fini, void *stack_end)
 {
     start_function *start = (start_function *)dlsym(RTLD_NEXT, "__libc_start_main");
-    tool_main = main;
+    clang_main = main;
     return start(serve, argc, argv, init, fini, loader_fini, stack_end);
 }
 // NOLINTEND(bugprone-reserved-identifier,misc-use-internal-linkage)

@@ -1,4 +1,4 @@
-#include "compiler/front/residents.h"
+#include "compiler/front/resident.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,49 +13,30 @@
 #include "base/install.h"
 #include "program/protocol.h"
 
-static struct resident {
-    const char *path;
-    bool is_open;
-    int orders;
-    /* The other end of `orders` waits in this socket, so just one worker can take it. Whatever
-     * becomes of that worker or its resident, the end is then closed and no order is left waiting.
-     */
-    int unclaimed;
-} residents[] = {{.path = BELAY_CLANG}, {.path = BELAY_LLD}};
+static bool is_open;
+static int orders;
+/* The other end of `orders` waits in this socket, so just one worker can take it. Whatever becomes
+ * of that worker or its resident, the end is then closed and no order is left waiting. */
+static int unclaimed;
 
-static void open_resident(struct resident *resident)
+void resident_open(void)
 {
-    int orders[2], box[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, orders))
+    int ends[2], box[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return;
-    resident->orders = orders[0];
+    orders = ends[0];
     if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, box)) {
-        resident->is_open = protocol_knock(box[1], orders[1], UINT64_MAX);
-        resident->unclaimed = box[0];
+        is_open = protocol_knock(box[1], ends[1], UINT64_MAX);
+        unclaimed = box[0];
         close(box[1]);
     }
-    close(orders[1]);
+    close(ends[1]);
 }
 
-void residents_open(void)
+static void start_if_first(const char *path, const char *const *envp)
 {
-    for (size_t i = 0; i < COUNT(residents); i++)
-        open_resident(&residents[i]);
-}
-
-static const struct resident *find(const char *path)
-{
-    for (size_t i = 0; i < COUNT(residents); i++)
-        if (residents[i].is_open && !strcmp(residents[i].path, path))
-            return &residents[i];
-    return NULL;
-}
-
-void residents_start(const char *path, const char *const *envp)
-{
-    const struct resident *resident = find(path);
-    OWNED_FD int orders = -1;
-    if (!resident || !protocol_receive_knock(resident->unclaimed, &orders) || orders < 0)
+    OWNED_FD int its_end = -1;
+    if (!protocol_receive_knock(unclaimed, &its_end) || its_end < 0)
         return;
     /* By its descriptor, since LD_PRELOAD cannot hold a path with a space or a colon. */
     OWNED char *library_path = install_path("resident.so");
@@ -67,7 +48,7 @@ void residents_start(const char *path, const char *const *envp)
     do
         ARRAY_PUSH(&variables, *envp);
     while (*envp++);
-    int fds[] = {orders, -1, -1, library};
+    int fds[] = {its_end, -1, -1, library};
     spawn_start(&(struct spawn_request){.argv = (const char *[]){path, NULL},
                                         .envp = variables.items,
                                         .fds = fds,
@@ -75,7 +56,7 @@ void residents_start(const char *path, const char *const *envp)
                                         .has_own_group = true});
 }
 
-static bool send_order(int orders, const struct text *order, const int *fds, size_t fd_count)
+static bool send_order(const struct text *order, const int *fds, size_t fd_count)
 {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(ORDER_MAX_FDS * sizeof *fds)] = {0};
     struct msghdr message = {.msg_iov = &(struct iovec){order->bytes, order->length},
@@ -90,7 +71,7 @@ static bool send_order(int orders, const struct text *order, const int *fds, siz
     return TEMP_FAILURE_RETRY(sendmsg(orders, &message, MSG_NOSIGNAL)) >= 0;
 }
 
-static bool place_order(int orders, const struct spawn_request *request, int answer)
+static bool place_order(const struct spawn_request *request, int answer)
 {
     OWNED struct text order = {0};
     pid_t self = getpid();
@@ -105,17 +86,17 @@ static bool place_order(int orders, const struct spawn_request *request, int ans
     int fds[ORDER_MAX_FDS] = {[ORDER_FD_ANSWER] = answer, [ORDER_FD_FOLDER] = folder};
     for (size_t i = 0; i < request->fd_count; i++)
         fds[ORDER_FD_FIRST_OWN + i] = request->fds[i] < 0 ? nothing : request->fds[i];
-    return send_order(orders, &order, fds, fd_count);
+    return send_order(&order, fds, fd_count);
 }
 
-bool residents_run(const struct spawn_request *request, int *status)
+bool resident_run(const struct spawn_request *request, int *status)
 {
-    const struct resident *resident = find(request->argv[0]);
     int ends[2];
-    if (!resident || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+    if (!is_open || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return false;
     OWNED_FD int answer = ends[0];
-    bool is_placed = place_order(resident->orders, request, ends[1]);
+    start_if_first(request->argv[0], request->envp);
+    bool is_placed = place_order(request, ends[1]);
     close(ends[1]);
     /* A run that could not be set up sends only its status. */
     if (!is_placed || TEMP_FAILURE_RETRY(read(answer, status, sizeof *status)) != 1)
