@@ -3,10 +3,10 @@
 
 #include <llvm-c/Analysis.h>
 
+#include "compiler/emit.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/front/job.h"
 #include "compiler/kernel.h"
-#include "compiler/link/link.h"
 #include "compiler/portable/portable.h"
 #include "compiler/target/machine.h"
 #include "program/container.h"
@@ -90,10 +90,19 @@ bool job_explain(struct job *job)
     return true;
 }
 
+/* A guess leaves the other cores to what is wanted. */
+static unsigned usable_cores(struct bytes request)
+{
+    struct bytes cores = record_get(request, REQUEST_CORES);
+    unsigned count = 0;
+    for (size_t i = 0; i < cores.size; i++)
+        count += (unsigned)__builtin_popcount((uint8_t)cores.data[i]);
+    return record_get_number(request, REQUEST_IS_IDLE) ? 1 : count;
+}
+
 bool job_native(struct job *job)
 {
-    struct text object = {0};
     struct unit unit;
-    return compile(job, &unit, NULL) && machine_emit(&unit, &object) &&
-           link_objects(&object, 1, &job->output, &job->log);
+    return compile(job, &unit, NULL) &&
+           emit_shared_object(&unit, usable_cores(job->request), &job->output);
 }

@@ -19,12 +19,12 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "compiler/emit.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/ir/address.h"
 #include "compiler/kernel.h"
 #include "compiler/pipeline.h"
 #include "compiler/portable/portable.h"
-#include "compiler/target/machine.h"
 #include "program/container.h"
 
 static struct text errors;
@@ -178,7 +178,7 @@ static void write_object(struct unit *unit, const char *path)
     struct text object = {0};
     uint64_t start_ns = clock_now_ns();
     FILE *file = fopen(path, "wb");
-    if (!file || !machine_emit(unit, &object) ||
+    if (!file || !emit_shared_object(unit, 1, &object) ||
         !file_write_fd(fileno(file), object.bytes, object.length))
         give_up();
     note_time("code", start_ns);

@@ -113,12 +113,16 @@ void machine_adopt(struct unit *unit)
     LLVMDisposeTargetData(layout);
 }
 
+void machine_prepare(struct unit *unit)
+{
+    machine_adopt(unit);
+    choose_scheduler(unit);
+}
+
 bool machine_emit(struct unit *unit, struct text *object)
 {
     char *message = NULL;
     LLVMMemoryBufferRef code = NULL;
-    machine_adopt(unit);
-    choose_scheduler(unit);
     if (LLVMTargetMachineEmitToMemoryBuffer(unit->ir.machine, unit->ir.module, LLVMObjectFile,
                                             &message, &code)) {
         unit_fail(unit, "error: cannot generate code for kernel '%s': %s\n", unit->info->name,

@@ -17,6 +17,8 @@ void machine_set_features(uint64_t features);
 /* Gives the module its CPU, whose costs LLVM's passes then know. Later calls do nothing. */
 void machine_adopt(struct unit *unit);
 
+/* Makes the choices that depend on the whole of the finished module. Call it before the next. */
+void machine_prepare(struct unit *unit);
 /* Appends a relocatable object for the unit's instruction set. False, with the cause in its log, if
  * LLVM refuses. */
 bool machine_emit(struct unit *unit, struct text *object);
