@@ -17,7 +17,7 @@ static cl_device_id device;
 static cl_context context;
 static cl_program program;
 static _Thread_local cl_command_queue queue;
-static _Thread_local cl_kernel kernel;
+static _Thread_local cl_kernel kernel, indirect;
 static _Thread_local cl_mem buffer;
 static _Thread_local char *source, *mapped_source;
 
@@ -54,12 +54,25 @@ static void launch_with_event(void)
     check(clReleaseEvent(event));
 }
 
+/* Nothing can prove its store safe beforehand, so on a vendor's device it runs with checks. */
+static void launch_indirect(void)
+{
+    size_t size = 1;
+    check(clEnqueueNDRangeKernel(queue, indirect, 1, NULL, &size, &size, 0, NULL, NULL));
+}
+
+static void launch_indirect_and_finish(void)
+{
+    launch_indirect();
+    check(clFinish(queue));
+}
+
 static void launch_after_event(void)
 {
     static _Thread_local cl_event latest;
     size_t size = 1;
     cl_event event;
-    check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, &size, latest != NULL,
+    check(clEnqueueNDRangeKernel(queue, indirect, 1, NULL, &size, &size, latest != NULL,
                                  latest ? &latest : NULL, &event));
     if (latest)
         check(clReleaseEvent(latest));
@@ -125,7 +138,12 @@ static void *measure_all(void *index)
     measure("launch", launch);
     measure("launch and clFinish", launch_and_finish);
     measure("launch and release its event", launch_with_event);
-    measure("launch after an event", launch_after_event);
+    indirect = clCreateKernel(program, "indirect", NULL);
+    check(clSetKernelArg(indirect, 0, sizeof(cl_mem), (void *)&buffer));
+    check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, WRITE_BYTES, source, 0, NULL, NULL));
+    measure("indirect launch", launch_indirect);
+    measure("indirect launch and clFinish", launch_indirect_and_finish);
+    measure("indirect launch after an event", launch_after_event);
     measure("non-blocking write from the heap", write_from_heap);
     measure("non-blocking write from a mapping", write_from_mapping);
     return NULL;
@@ -139,7 +157,8 @@ int main(int argc, char **argv)
         fprintf(stderr, "THREADS must be from 1 to %d\n", MOST_THREADS);
         return EXIT_FAILURE;
     }
-    const char *text = "kernel void empty(global int *unused) {}";
+    const char *text = "kernel void empty(global int *unused) {}\n"
+                       "kernel void indirect(global int *data) { data[data[0] + 1] = 0; }\n";
     cl_platform_id platform;
     check(clGetPlatformIDs(1, &platform, NULL));
     check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
