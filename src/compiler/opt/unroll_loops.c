@@ -17,16 +17,20 @@ enum {
 struct search {
     const struct unit *unit;
     const struct cfg *cfg;
+    const struct object *object;
     struct map seen;
     int_list headers; /* of the loops whose counters have been met */
     bool has_data;    /* an index depends on data, which no unrolling makes constant */
 };
 
-static bool is_data(const struct unit *unit, LLVMValueRef op)
+static bool is_data(const struct search *search, LLVMValueRef op)
 {
     struct access access;
     const struct object *object =
-        access_read(op, &access) ? unit_object(unit, access.handle) : NULL;
+        access_read(op, &access) ? unit_object(search->unit, access.handle) : NULL;
+    /* A table that is indexed by what is looked up in it, as a cipher's is, holds data. */
+    if (object == search->object && !LLVMIsConstant(access.offset))
+        return true;
     return op_of(op) == OP_QUERY || op_of(op) == OP_ARG || op_of(op) == OP_ATOMIC ||
            (object && object->home != HOME_PRIVATE && object->home != HOME_CONSTANT);
 }
@@ -38,7 +42,7 @@ static void find_loops_behind(struct search *search, LLVMValueRef index, unsigne
     if (block == NO_BLOCK || !depth || !map_add(&search->seen, index))
         return;
     if (op_of(index) != OP_NONE) {
-        search->has_data |= is_data(search->unit, index);
+        search->has_data |= is_data(search, index);
         if (op_of(index) == OP_LOAD) /* a table may hold the index */
             find_loops_behind(search, LLVMGetOperand(index, 1), depth - 1);
         return;
@@ -77,7 +81,7 @@ static bool has_large_triangle(const struct cfg *cfg, const int_list *headers)
 static void choose_loops_over(const struct unit *unit, const struct cfg *cfg,
                               const struct object *object, bool *is_chosen)
 {
-    struct search search = {.unit = unit, .cfg = cfg};
+    struct search search = {.unit = unit, .cfg = cfg, .object = object};
     FOR_EACH_USE(use, object->handle)
         if (op_is_access(op_of(LLVMGetUser(use))))
             find_loops_behind(&search, LLVMGetOperand(LLVMGetUser(use), 1), MAX_INDEX_DEPTH);
