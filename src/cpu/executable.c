@@ -175,15 +175,15 @@ static void await(struct choice *choice, struct kernel_code *code)
         choice->coming = code;
 }
 
-/* A variant is compiled once other code has run in its place for as long as that takes. So a
- * program that sweeps through shapes at most doubles its processor time. */
+/* After the first few, a variant is compiled once other code has run in its place for as long as
+ * that takes. So a program that sweeps through shapes at most doubles its processor time. */
 static void wish_for(const struct launch_request *request, struct choice *choice,
                      struct kernel_code *exact)
 {
     const struct kernel_codes *codes = exact->codes;
     uint64_t wished_ns = exact->wished_ns += (uint64_t)MIN(expected_run_ns(request), 1e15);
-    if (!exact->was_ordered &&
-        (codes->count == 1 || (double)wished_ns >= expected_compile_ns(codes)))
+    bool is_early = codes->count <= (is_light(request) ? 1 : AWAITED_VARIANTS);
+    if (!exact->was_ordered && (is_early || (double)wished_ns >= expected_compile_ns(codes)))
         codes_order(exact, URGENCY_UPGRADE);
     if (exact->was_ordered && !choice->coming && !is_light(request))
         choice->coming = exact;
