@@ -1,4 +1,6 @@
 /* What becomes of commands that wait for a launch on a vendor's device. */
+#include <unistd.h>
+
 #include "portable/logged.h"
 
 enum { FAILED_IN_TURN = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, MARK = 7 };
@@ -43,7 +45,8 @@ static void a_fault_is_found_after_many_sound_launches(void **state)
     cl_mem out = opencl_buffer(NULL, sizeof(cl_int));
     cl_event latest = NULL;
     for (int i = 0; i < 1500; i++) {
-        latest = put(out, 0, 1000000, latest);
+        latest = put(out, 0, 0, latest);
+        usleep(1000); /* Belay tries the sharing out on another thread */
         if (i % 100 == 0)
             assert_cl(clFinish(cl.queue));
     }

@@ -119,6 +119,10 @@ struct actor {
 extern cl_device_id device;
 /* Programs steer clear of what PoCL gets wrong by itself. */
 extern bool is_on_belay;
+/* A device with memory of its own may keep copies of whole objects, and stage the host's memory in
+ * the enqueue call. Programs then do only what the specification leaves no doubt about. */
+extern bool has_own_memory;
+extern size_t part_alignment_bytes;
 extern struct program program;
 extern _Thread_local struct actor *actor;
 

@@ -14,7 +14,8 @@
 enum { MAX_ACTORS = 3 };
 
 cl_device_id device;
-bool is_on_belay;
+bool is_on_belay, has_own_memory;
+size_t part_alignment_bytes;
 struct program program;
 
 /* Most programs share these, since a vendor's driver takes long to build. */
@@ -101,6 +102,13 @@ int main(int argc, char **argv)
     char name[256] = "";
     CL(clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL));
     is_on_belay = !strcmp(name, "Belay");
+    cl_device_type type = 0;
+    cl_uint alignment_bits = 0;
+    CL(clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL));
+    CL(clGetDeviceInfo(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof alignment_bits,
+                       &alignment_bits, NULL));
+    has_own_memory = !(type & CL_DEVICE_TYPE_CPU);
+    part_alignment_bytes = alignment_bits / 8;
     common_context = create_context(false);
     common_code = code_build_plainly(common_context);
     for (uint64_t i = 0; i < count; i++)

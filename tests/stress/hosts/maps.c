@@ -84,8 +84,9 @@ void map_close(struct view *mapping)
     const struct view *parent = mapping->map.parent;
     struct access access = mapping->map.access;
     bool reads = mapping->map.flags != CL_MAP_WRITE_INVALIDATE_REGION;
-    bool is_visited = !reads || !one_in(4),
-         is_visited_late = is_visited && has_habit("unmap early", 0) && one_in(2);
+    bool is_visited = !reads || !one_in(4), is_visited_late = is_visited && !has_own_memory &&
+                                                              has_habit("unmap early", 0) &&
+                                                              one_in(2);
     mapping->kind = 0;
     access.writes = true;
     if (is_visited)

@@ -50,7 +50,7 @@ bool accesses_conflict(struct access first, struct access second)
 {
     if (!first.object || !second.object || !(first.writes || second.writes))
         return false;
-    if (first.object == second.object)
+    if (first.object == second.object && !has_own_memory)
         return first.start < second.end && second.start < first.end;
     return (uintptr_t)first.object_start < (uintptr_t)second.object_end &&
            (uintptr_t)second.object_start < (uintptr_t)first.object_end;
@@ -197,7 +197,7 @@ struct command *command_begin(struct access first, struct access second, bool ma
     }
     if (one_in(10))
         gate_add(command, one_in(2));
-    if (command->blocks)
+    if (command->blocks || (may_block && has_own_memory))
         gates_let_go();
     return command;
 }

@@ -1,7 +1,7 @@
 /* The life of buffers, images, SVM and host memory. Each is compared with its model at its end. */
 #include "host.h"
 
-enum { PART_ALIGNMENT_BYTES = 128, MIN_BYTES = 16 };
+enum { MIN_BYTES = 16 };
 
 struct view *view_claim(enum view_kind kind)
 {
@@ -148,7 +148,7 @@ void view_create_part(void)
     if (!view)
         return;
     size_t room = parent->size_bytes - MIN_BYTES;
-    cl_buffer_region region = {PART_ALIGNMENT_BYTES * below(room / PART_ALIGNMENT_BYTES + 1), 0};
+    cl_buffer_region region = {part_alignment_bytes * below(room / part_alignment_bytes + 1), 0};
     region.size = MIN_BYTES + 4 * below((room - region.origin) / 4 + 1);
     cl_int err = CL_SUCCESS;
     view->mem = clCreateSubBuffer(parent->mem, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &err);
