@@ -15,7 +15,6 @@ from statistics import geometric_mean
 from compare import Record, agree, print_row
 
 HERE = Path(__file__).resolve().parent
-HOST_ONLY = "--checks=default,-out-of-bounds,-null-access,-misaligned-access,-read-only-write"
 SIZES = {
     "blackscholes": "N=33554432",
     "boids": "N=135168",
@@ -33,6 +32,26 @@ SIZES = {
     "stencil2d": "W=8184 H=8192",
     "transpose": "W=8192 H=8192",
     "triad": "N=67108864",
+    # hard/
+    "block_match16": "BX=480 BY=544",
+    "delay_line": "N=8388608",
+    "keyed_boxes": "KEYS=4224 PASSES=4",
+    "lens_resample4": "W=4096 H=4096",
+    "mixture_lookup": "SAMPLES=2097152",
+    "pair_forces": "CELLS=8448",
+    "rare_float_add": "N=4194304",
+    "streaming_digest": "USERS=270336 ROUNDS=10",
+    "table_cipher": "KEYS=135168 BLOCKS=4",
+    "tile_relax": "N=8192",
+    "two_sources": "N=8388608",
+    "wide_hash8": "ITEMS=4224 TRIES=8",
+    # local/
+    "cheapest_paths": "GROUPS=16896",
+    "radix_split": "N=16777216",
+    "row_convolution": "W=8192 H=8192",
+    "small_lu": "MATRICES=33792",
+    "tridiagonal": "SYSTEMS=67584",
+    "wavefront": "PAIRS=33792",
 }
 LONG_SIZES = {
     "boids": "N=540672",
@@ -42,13 +61,18 @@ LONG_SIZES = {
 }
 
 
+def find_source(name: str) -> Path:
+    paths = (HERE / folder / f"{name}.cl" for folder in ("kernels", "hard", "local"))
+    return next(path for path in paths if path.exists())
+
+
 def run(
     build: Path, name: str, sizes: str, runs: int, options: list[str] | None
 ) -> tuple[Record, str]:
     """One workload's record, and what Belay said. Without options, Belay is not used."""
     belay = [] if options is None else [build / "bin/belay", "run", "--driver=system", *options]
     settings = [word for size in sizes.split() for word in ("--set", size)]
-    clbench = [build / "bench/clbench", "--runs", runs, *settings, HERE / f"kernels/{name}.cl"]
+    clbench = [build / "bench/clbench", "--runs", runs, *settings, find_source(name)]
     command = [str(word) for word in belay + clbench]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     if done.returncode or re.search("belay: error|runs un(checked|sliced)", done.stderr):
@@ -63,16 +87,13 @@ def slowdown(record: Record, plain: Record) -> float:
 
 
 def report_checks(build: Path, names: list[str]) -> None:
-    print_row("workload", ["plain ms", "checks", "host only"])
-    rows = []
+    print_row("workload", ["plain ms", "checks"])
+    ratios = []
     for name in names or SIZES:
-        plain, checked, host = (
-            run(build, name, SIZES[name], 30, options)[0] for options in (None, [], [HOST_ONLY])
-        )
-        rows.append([slowdown(checked, plain), slowdown(host, plain)])
-        print_row(name, [f"{cell:.3f}" for cell in (plain["min_ms"], *rows[-1])])
-    means = (geometric_mean(column) for column in zip(*rows, strict=True))
-    print_row("geometric mean", ["", *(f"{mean:.3f}" for mean in means)])
+        plain, checked = (run(build, name, SIZES[name], 30, options)[0] for options in (None, []))
+        ratios.append(slowdown(checked, plain))
+        print_row(name, [f"{plain['min_ms']:.3f}", f"{ratios[-1]:.3f}"])
+    print_row("geometric mean", ["", f"{geometric_mean(ratios):.3f}"])
 
 
 def report_slices(build: Path, names: list[str]) -> None:

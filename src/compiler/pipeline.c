@@ -57,7 +57,7 @@ static const struct stage {
              KERNEL(flatten, ALWAYS),                   KERNEL(inline_routines, FAST),
              KERNEL(remove_vendor_pointers, PORTABLE),  KERNEL(narrow_vector_stores, ALWAYS),
              KERNEL(split_private, ALWAYS),
-             KERNEL(promote_stored_pointers, FAST | NO_SHADOW),
+             KERNEL(promote_stored_pointers, OPTIMISED | NO_SHADOW),
              KERNEL(define_undef, ALWAYS),              KERNEL(settle_rounding, NATIVE),
              KERNEL(bind_objects, ALWAYS),              KERNEL(list_variables, UNOPTIMISED)),
     /* Check: each pointer becomes an object and an offset, and each access an operation. */

@@ -10,18 +10,37 @@ static void note_element(struct portable *portable, const struct portable_site *
     *shift = MAX(*shift, (uint8_t)__builtin_ctzll(bytes));
 }
 
+static void *copy_items(struct bytes stored, size_t item_bytes, size_t *count)
+{
+    *count = stored.size / item_bytes;
+    return alloc_copy(stored.data, stored.size);
+}
+
+#define READ_ARRAY(array, stored)                                                                  \
+    ((array)->items = copy_items(stored, sizeof *(array)->items, &(array)->count))
+
+bool portable_read_sketch(struct sketch *sketch, struct bytes answer)
+{
+    struct bytes counts = record_get(answer, PORTABLE_SKETCH_COUNTS);
+    if (counts.size != sizeof sketch->counts)
+        return false;
+    memcpy(&sketch->counts, counts.data, counts.size);
+    return READ_ARRAY(&sketch->blocks, record_get(answer, PORTABLE_SKETCH_BLOCKS)) &&
+           READ_ARRAY(&sketch->steps, record_get(answer, PORTABLE_SKETCH_STEPS)) &&
+           READ_ARRAY(&sketch->inputs, record_get(answer, PORTABLE_SKETCH_INPUTS));
+}
+
 static bool read_answer(struct portable *portable)
 {
     struct bytes rest = record_get(bytes_of_text(&portable->storage), REPLY_OUTPUT);
     portable->source = record_get(rest, PORTABLE_SOURCE).data;
     portable->gap = record_get(rest, PORTABLE_GAP).data;
-    struct bytes limits = record_get(rest, PORTABLE_LIMITS);
-    struct portable_limit limit;
-    for (size_t at = 0; at + sizeof limit <= limits.size; at += sizeof limit) {
-        memcpy(&limit, limits.data + at, sizeof limit);
-        if (!ARRAY_PUSH(&portable->limits, limit))
-            return false;
-    }
+    portable->obstacle = record_get(rest, PORTABLE_OBSTACLE).data;
+    portable->has_lasting_check = record_get_number(rest, PORTABLE_HAS_LASTING_CHECK);
+    portable->needs_allocations = record_get_number(rest, PORTABLE_NEEDS_ALLOCATIONS);
+    if (!READ_ARRAY(&portable->limits, record_get(rest, PORTABLE_LIMITS)) ||
+        !portable_read_sketch(&portable->sketch, rest))
+        return false;
     for (struct bytes stored; record_next(&rest, PORTABLE_SITE, &stored);) {
         struct portable_site site;
         if (stored.size != sizeof site)
@@ -66,6 +85,9 @@ void portable_destroy(struct portable *portable)
         return;
     ARRAY_FREE(&portable->sites);
     ARRAY_FREE(&portable->limits);
+    ARRAY_FREE(&portable->sketch.blocks);
+    ARRAY_FREE(&portable->sketch.steps);
+    ARRAY_FREE(&portable->sketch.inputs);
     text_free(&portable->storage);
     free(portable);
 }

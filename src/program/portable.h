@@ -1,27 +1,42 @@
 /* A kernel with its checks in it, as OpenCL C for another vendor's compiler.
  *
  * It has the original's parameters, and then two more: the fault record, which is a buffer
- * of zeros, and a struct of 64-bit words that says what only the launch knows. */
+ * of zeros, and a struct of 64-bit words that says what only the launch knows. One that
+ * follows pointers into SVM has a third, a buffer with the table of allocations.
+ *
+ * Most checks have a claim in the kernel's sketch. The macro PROVED(claim), if it is defined ahead
+ * of the source, says which of them to leave out. */
 #ifndef BELAY_PROGRAM_PORTABLE_H
 #define BELAY_PROGRAM_PORTABLE_H
 
 #include "base/array.h"
 #include "program/abi.h"
+#include "program/image_info.h"
 #include "program/program.h"
+#include "program/proof/sketch.h"
+#include "program/record.h"
 #include "program/variant.h"
 
 /* Keeps the name clear of those that the kernel itself is written with. */
 #define PORTABLE_NAME_PREFIX "checked_"
 
 enum portable_flag {
-    PORTABLE_SLICED = 1 << 0,  /* a launch is one piece of a larger one */
-    PORTABLE_ENTRIES = 1 << 1, /* an argument may point into the middle of its object */
-    PORTABLE_HAS_SVM = 1 << 2, /* an address in no argument may be valid */
-    PORTABLE_RAGGED = 1 << 3,  /* see portable_is_ragged() */
+    PORTABLE_SLICED = 1 << 0,     /* a launch is one piece of a larger one */
+    PORTABLE_ENTRIES = 1 << 1,    /* an argument may point into the middle of its object */
+    PORTABLE_HAS_SVM = 1 << 2,    /* the process has allocations of it */
+    PORTABLE_RAGGED = 1 << 3,     /* see portable_is_ragged() */
+    PORTABLE_SYSTEM_SVM = 1 << 4, /* any of the host's addresses may be valid */
 };
 
 /* The fact about a global argument whose buffer was created with CL_MEM_READ_ONLY. */
 enum { PORTABLE_FACT_READ_ONLY = 1 };
+
+/* Whether any coordinates are valid with a sampler. If not, the fact about it is its bits. */
+static inline bool portable_is_clamping(uint64_t sampler)
+{
+    return (sampler & SAMPLER_ADDRESS_MASK) == SAMPLER_ADDRESS_CLAMP ||
+           (sampler & SAMPLER_ADDRESS_MASK) == SAMPLER_ADDRESS_CLAMP_TO_EDGE;
+}
 
 struct portable_variant {
     struct variant common;
@@ -85,7 +100,14 @@ struct portable_record {
     struct portable_place places[PORTABLE_PLACES];
 };
 
-enum portable_verdict { VERDICT_OUTSIDE, VERDICT_MISALIGNED, VERDICT_READ_ONLY };
+/* The table is in the order of addresses. Its first row has only the number of rows, as its size.
+ */
+struct portable_allocation {
+    uint64_t start, size_bytes;
+};
+
+/* The last is no fault: the address is in the host's memory, whose bounds are not known. */
+enum portable_verdict { VERDICT_OUTSIDE, VERDICT_MISALIGNED, VERDICT_READ_ONLY, VERDICT_UNKNOWN };
 
 /* One way in which one access can go wrong. */
 struct portable_site {
@@ -97,11 +119,40 @@ struct portable_site {
     uint64_t needs_whole_elements; /* it is a load, written for an argument that holds only such */
     /* Unless it is 0, the record holds a 32-bit index, which times this is the offset. */
     uint64_t index_scale, is_index_signed;
+    /* For a pixel, a bit for each dimension that has a coordinate. The offset holds those, each in
+     * portable_coordinate_bits(). */
+    uint64_t dimensions;
 };
+
+static inline unsigned portable_coordinate_bits(const struct portable_site *site)
+{
+    return PORTABLE_OFFSET_BITS / (unsigned)__builtin_popcountll(site->dimensions);
+}
+
+/* In place of a size, an image's word has its last column, and above that its last row and its last
+ * layer. */
+static inline unsigned portable_extent_shift(unsigned dim)
+{
+    return dim ? 16 * (dim + 1) : 0;
+}
+
+static inline uint64_t portable_extent_mask(unsigned dim)
+{
+    return dim ? UINT16_MAX : UINT32_MAX;
+}
+
+static inline uint64_t portable_extent(uint64_t word, unsigned dim)
+{
+    return (word >> portable_extent_shift(dim) & portable_extent_mask(dim)) + 1;
+}
 
 struct portable {
     const char *source;
-    const char *gap; /* what it leaves unchecked; empty if nothing */
+    const char *gap;      /* what it leaves unchecked; empty if nothing */
+    const char *obstacle; /* why it must not run in place of the original; empty if it may */
+    struct sketch sketch;
+    bool has_lasting_check; /* one that no claim stands for */
+    bool needs_allocations;
     ARRAY(struct portable_site) sites;
     ARRAY(struct portable_limit) limits;      /* all on arguments */
     uint8_t element_shifts[VARIANT_MAX_ARGS]; /* by argument: see portable_is_ragged() */
@@ -125,11 +176,20 @@ enum {
     PORTABLE_SITE_OBJECT,
     PORTABLE_LIMITS,
     PORTABLE_GAP,
+    PORTABLE_OBSTACLE,
+    PORTABLE_HAS_LASTING_CHECK,
+    PORTABLE_NEEDS_ALLOCATIONS,
+    PORTABLE_SKETCH_COUNTS,
+    PORTABLE_SKETCH_BLOCKS,
+    PORTABLE_SKETCH_STEPS,
+    PORTABLE_SKETCH_INPUTS,
 };
 
 /* Asks belay-cc, or the cache. NULL on failure, with the cause in `log`. */
 struct portable *portable_create(const struct program *program, const struct kernel_info *kernel,
                                  const struct portable_variant *variant, struct text *log);
 void portable_destroy(struct portable *portable);
+/* From belay-cc's answer. The caller frees its arrays, even on failure. */
+bool portable_read_sketch(struct sketch *sketch, struct bytes answer);
 
 #endif

@@ -7,10 +7,13 @@
  *   simd=NAME     off, sse, avx2 or avx512       local=X,Y,Z the work-group size
  *   flags=N       enum variant_flag              fact=I,N    a fact about argument I
  *   portable=N    print a .cl file's kernel as OpenCL C instead, with this enum portable_flag
+ *   size=X,Y,Z    with portable=N: print which claims hold for a launch of this global size,
+ *                 in groups of group=X,Y,Z, whose arguments have the values or sizes args=N,...
  *   object=FILE   also write the machine code    times=1     print how long each pass takes
  *   options=TEXT  the build options              debug=1     build with -g -cl-opt-disable
  *
  * The arguments of a kernel in an .ll file are described by their types. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -26,6 +29,7 @@
 #include "compiler/pipeline.h"
 #include "compiler/portable/portable.h"
 #include "program/container.h"
+#include "program/proof/prove.h"
 
 static struct text errors;
 static char **settings;
@@ -186,16 +190,41 @@ static void write_object(struct unit *unit, const char *path)
     text_free(&object);
 }
 
+/* Each claim as 1 if it holds, and 0 if not. */
+static void print_proofs(struct bytes answer)
+{
+    uint32_t size[3] = {1, 1, 1}, group[3] = {1, 1, 1}, args[VARIANT_MAX_ARGS] = {0};
+    read_numbers(setting("size", ""), size, COUNT(size));
+    read_numbers(setting("group", "0,0,0"), group, COUNT(group));
+    read_numbers(setting("args", ""), args, COUNT(args));
+    struct sketch sketch = {0};
+    portable_read_sketch(&sketch, answer);
+    uint64_t *inputs = alloc_array(sketch.inputs.count + 1, sizeof *inputs);
+    bool *holds = alloc_array(sketch.counts.claims + 1, sizeof *holds);
+    for (size_t i = 0; i < sketch.inputs.count; i++)
+        inputs[i] = args[sketch.inputs.items[i].arg];
+    struct proof_range range = {.size = {size[0], size[1], size[2]},
+                                .local_size = {group[0], group[1], group[2]}};
+    uint64_t start_ns = clock_now_ns(), effort = proof_run(&sketch, &range, inputs, holds);
+    note_time("proof", start_ns);
+    fputs("claims: ", stdout);
+    for (size_t i = 0; i < sketch.counts.claims; i++)
+        putchar(holds[i] ? '1' : '0');
+    printf(", effort %" PRIu64 "\n", effort);
+}
+
 /* What the compiler allocates for a job is left to the end of its process. */
 static _Noreturn void print_portable(struct unit *unit)
 {
     uint32_t flags = 0;
     struct text answer = {0};
     read_numbers(setting("portable", ""), &flags, 1);
-    fputs(portable_write(unit, flags, &answer)
-              ? record_get(bytes_of_text(&answer), PORTABLE_SOURCE).data
-              : text_string(&errors),
-          stdout);
+    if (!portable_write(unit, flags, &answer))
+        fputs(text_string(&errors), stdout);
+    else if (setting("size", NULL))
+        print_proofs(bytes_of_text(&answer));
+    else
+        fputs(record_get(bytes_of_text(&answer), PORTABLE_SOURCE).data, stdout);
     _Exit(fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 

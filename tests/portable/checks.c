@@ -199,21 +199,6 @@ static void an_unknown_binary_runs_untouched_and_is_said_to(void **state)
     assert_memory_equal(results, ((cl_int[]){11, 21, 11, 21, 31, 41}), sizeof results);
 }
 
-static void a_write_to_an_image_is_said_to_be_unchecked(void **state)
-{
-    (void)state;
-    cl_kernel kernel = opencl_kernel("kernel void paint(write_only image2d_t picture)\n"
-                                     "{ write_imagei(picture, (int2)(0, 0), (int4)(1)); }\n",
-                                     NULL, "paint");
-    cl_image_desc shape = {
-        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 1, .image_height = 1};
-    opencl_set_mem(kernel, 0,
-                   clCreateImage(cl.context, 0, &(cl_image_format){CL_RGBA, CL_SIGNED_INT32},
-                                 &shape, NULL, NULL));
-    assert_cl(opencl_launch(kernel, 1, 1));
-    assert_mentions(take_log(), "'paint' is only partly checked [unchecked]\n  it writes an image");
-}
-
 static int set_up_with_callback(void **state)
 {
     opencl_set_up(state);
@@ -233,7 +218,6 @@ int main(void)
         cmocka_unit_test(a_null_buffer_is_named),
         cmocka_unit_test(misaligned_and_read_only_writes_are_carried_out),
         cmocka_unit_test(an_unknown_binary_runs_untouched_and_is_said_to),
-        cmocka_unit_test(a_write_to_an_image_is_said_to_be_unchecked),
     };
     return cmocka_run_group_tests(tests, set_up_with_callback, opencl_tear_down);
 }

@@ -1,8 +1,4 @@
-/* Accesses, with their checks.
- *
- * A failed check makes no call: the work-item notes the site and the offset in one of a few pairs
- * of variables, its slots, and hands them in when it ends. A slot for reads keeps its last fault,
- * which costs a loop less than keeping the first, as the others do. */
+/* Accesses, with their checks. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -15,65 +11,52 @@ struct task {
     LLVMValueRef inst;
     struct access access;
     const char *pointee, *statement; /* of an atomic function */
+    bool is_looked_up;
     /* For one of the objects that the handle may stand for. */
+    bool has_claims;
     unsigned object;
     const char *offset;
     struct reach reach;
     struct portable_site site;
 };
 
-static bool is_same_site(const struct portable_site *a, const struct portable_site *b)
-{
-    return a->place.line == b->place.line && a->place.column == b->place.column &&
-           memcmp(a, b, sizeof *a) == 0;
-}
-
-static unsigned choose_slot(struct writer *writer, const struct portable_site *site)
-{
-    bool is_read = site->verdict == VERDICT_OUTSIDE;
-    unsigned first = site->is_fatal ? FIRST_FATAL_SLOT : is_read ? 0 : READ_SLOTS;
-    unsigned count = site->is_fatal ? FATAL_SLOTS : is_read ? READ_SLOTS : WARNING_SLOTS;
-    unsigned best = first;
-    for (unsigned slot = first; slot < first + count; slot++)
-        best = writer->slot_uses[slot] < writer->slot_uses[best] ? slot : best;
-    writer->slot_uses[best]++;
-    return best;
-}
-
 static const char *spell_position(struct writer *writer, const struct task *task)
 {
     return task->site.index_scale ? leaf_of(writer, task->reach.position, 0) : "at";
 }
 
-static void write_note(struct writer *writer, const struct task *task, const char *condition,
-                       enum portable_verdict verdict, bool is_fatal)
+static void note(struct writer *writer, const struct task *task, const char *condition,
+                 enum portable_verdict verdict, bool is_fatal)
 {
     struct portable_site site = task->site;
     site.verdict = verdict;
     site.is_fatal = is_fatal;
-    size_t number = 0;
-    while (number < writer->sites.count && !is_same_site(&writer->sites.items[number], &site))
-        number++;
-    if (number == writer->sites.count) {
-        ARRAY_PUSH(&writer->sites, site);
-        ARRAY_PUSH(&writer->site_slots, choose_slot(writer, &site));
-    }
-    if (number >= PORTABLE_MAX_SITES)
-        writer_refuse(writer, "it has too many accesses");
-    unsigned slot = writer->site_slots.items[number];
-    if (slot >= READ_SLOTS)
-        condition = text_format("%s & (high%u == 0)", condition, slot);
-    writer_line(writer, "NOTE_%s(%u, %s, %zuu, %s);", site.index_scale ? "INDEX" : "OFFSET", slot,
-                condition, number + 1, spell_position(writer, task));
+    writer->has_lasting_check |= !task->has_claims || verdict == VERDICT_READ_ONLY;
+    write_note(writer, &site, condition, spell_position(writer, task));
+}
+
+/* For an address in none of the kernel's own objects. If it has been looked up, `object` stands for
+ * its allocation. */
+static const char *spell_shared_test(struct writer *writer, const struct task *task)
+{
+    const char *elsewhere = writer->flags & PORTABLE_SYSTEM_SVM ? "!IS_NEAR_NULL(at)" : "false";
+    if (!(writer->flags & PORTABLE_HAS_SVM) || !task->is_looked_up)
+        return elsewhere;
+    writer->needs_allocations = true;
+    return text_format("object > %zu ? at - ADDRESS(object) < STARTS(SIZE(object), %" PRIu64
+                       ") : %s",
+                       writer->unit->objects.count, task->reach.limit.bytes, elsewhere);
 }
 
 static const char *spell_bounds_test(struct writer *writer, const struct task *task)
 {
     if (task->object == OBJECT_NONE)
-        return "!IS_NEAR_NULL(at)";
+        return spell_shared_test(writer, task);
     if (task->access.flags & ACCESS_UNCHECKED)
         return "true";
-    return text_format("%s < %s", spell_position(writer, task), reach_limit(writer, &task->reach));
+    return text_format("%s || %s < %s",
+                       task->has_claims ? claim_inside(writer, task->inst, task->object) : "false",
+                       spell_position(writer, task), reach_limit(writer, &task->reach));
 }
 
 /* The IR's accesses keep to no aliasing rules, and may be less aligned than their types. */
@@ -184,8 +167,12 @@ static void write_allowed(struct writer *writer, const struct task *task)
 {
     const struct access *access = &task->access;
     if (may_be_misaligned(writer, task)) {
-        writer_line(writer, "if (ok && (at & %u)) {", access->alignment - 1);
-        write_note(writer, task, "true", VERDICT_MISALIGNED, task->statement != NULL);
+        struct claim aligned = {task->inst, access->offset, CLAIM_ALIGNED, task->object,
+                                .bytes = access->alignment};
+        writer_line(writer, "if (!%s && ok && (at & %u)) {",
+                    task->has_claims ? claim_spell(writer, aligned) : "false",
+                    access->alignment - 1);
+        note(writer, task, "true", VERDICT_MISALIGNED, task->statement != NULL);
         /* Unless it is volatile, NVIDIA's compiler merges it with the aligned access. */
         struct task bytewise = *task;
         bytewise.access.flags |= ACCESS_VOLATILE;
@@ -222,7 +209,7 @@ static bool can_be_reached(const struct writer *writer, const struct task *task)
     if (task->statement && strcmp(space, "global") != 0 && strcmp(space, "local") != 0)
         return false;
     return task->object != OBJECT_NONE ||
-           ((writer->flags & PORTABLE_HAS_SVM) &&
+           ((writer->flags & (PORTABLE_HAS_SVM | PORTABLE_SYSTEM_SVM)) &&
             (task->access.space == SPACE_GLOBAL || task->access.space == SPACE_GENERIC));
 }
 
@@ -230,19 +217,24 @@ static void write_checked(struct writer *writer, const struct task *task)
 {
     const char *space = object_space_name(writer, task->object);
     bool is_write = task->access.value, is_constant = !strcmp(space, "constant");
-    if (task->object == OBJECT_NONE)
-        writer->gap = "it follows pointers that are stored in memory, and may lead to any SVM";
     writer_line(writer, "bool ok = %s;", spell_bounds_test(writer, task));
     if (!(task->access.flags & ACCESS_UNCHECKED) || task->object == OBJECT_NONE)
-        write_note(writer, task, "!ok", VERDICT_OUTSIDE, is_write);
+        note(writer, task, "!ok", VERDICT_OUTSIDE, is_write);
+    if (task->object == OBJECT_NONE && (writer->flags & PORTABLE_SYSTEM_SVM))
+        note(writer, task,
+             task->is_looked_up ? text_format("ok & (object <= %zu)", writer->unit->objects.count)
+                                : "ok",
+             VERDICT_UNKNOWN, false);
     if (is_write && (is_constant || is_read_only_buffer(writer, task->object)))
-        write_note(writer, task, "ok", VERDICT_READ_ONLY, is_constant);
+        note(writer, task, "ok", VERDICT_READ_ONLY, is_constant);
     if (is_write && is_constant)
         return;
     const char *base = task->object ? text_format("o%u + (long)", task->object) : "";
-    const char *pointer = map_get(&writer->cleared, task->inst);
-    if (!pointer)
-        pointer = text_format("(%s uchar *)(%s%s)", space, base, task->offset);
+    const char *pointer = text_format("(%s uchar *)(%s%s)", space, base, task->offset);
+    const char *walk = map_get(&writer->cleared, task->inst);
+    if (walk)
+        pointer = text_format("%s ? %s : %s", claim_inside(writer, task->inst, task->object),
+                              pointer, walk);
     writer_line(writer, "%s uchar *bytes = %s;", space, pointer);
     write_allowed(writer, task);
 }
@@ -266,10 +258,11 @@ static void write_for_object(struct writer *writer, struct task task, unsigned n
     task.site.needs_whole_elements = needs_whole_elements(writer, &task);
     writer->alignments[number] = MAX(writer->alignments[number], task.access.alignment);
     writer_line(writer, "ulong at = %s;", object_offset(writer, number, task.offset));
+    task.has_claims = number != OBJECT_NONE && !task.is_looked_up && can_be_reached(writer, &task);
     if (can_be_reached(writer, &task))
         write_checked(writer, &task);
     else
-        write_note(writer, &task, "true", VERDICT_OUTSIDE, task.access.value != NULL);
+        note(writer, &task, "true", VERDICT_OUTSIDE, task.access.value != NULL);
 }
 
 struct candidates {
@@ -307,6 +300,8 @@ static void write_for_any_object(struct writer *writer, struct task task)
     writer_line(writer, "uint object = %s;", leaf_of(writer, task.access.handle, 0));
     writer_line(writer, "ulong offset = %s;", task.offset);
     task.offset = "offset";
+    found.is_looked_up |= access_is_looked_up(writer->unit, &task.access);
+    task.is_looked_up = found.is_looked_up;
     /* The object is a guess: the pointer may have been at its end, or outside it, when stored. */
     if (access_is_looked_up(writer->unit, &task.access)) {
         writer_line(writer, "ulong address = ADDRESS(object) + offset;");
@@ -334,7 +329,9 @@ static void write_task(struct writer *writer, struct task task)
     const struct object *object = unit_object(writer->unit, task.access.handle);
     task.offset = leaf_of(writer, task.access.offset, 0);
     writer_line(writer, "{");
-    if (object)
+    /* A constant address may be one in SVM. */
+    if (object &&
+        (unit_number(writer->unit, object) != OBJECT_NONE || !(writer->flags & PORTABLE_HAS_SVM)))
         write_for_object(writer, task, unit_number(writer->unit, object));
     else
         write_for_any_object(writer, task);

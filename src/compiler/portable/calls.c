@@ -141,9 +141,10 @@ static const char *spell_type(const struct parameter *parameter)
                                 : parameter->type;
 }
 
-/* Declares `second` on the way, if the function has a second result. */
+/* Declares `second` on the way, if the function has a second result. For `place` see
+ * write_image_check(). */
 static const char *spell_call(struct writer *writer, LLVMValueRef call,
-                              const struct signature *signature)
+                              const struct signature *signature, unsigned place)
 {
     struct text text = {0};
     text_printf(&text, "%s(", signature->name);
@@ -155,6 +156,8 @@ static const char *spell_call(struct writer *writer, LLVMValueRef call,
             writer_refuse(writer, text_format("it calls %s with a pointer", signature->name));
         } else if (i == 0 && vendor_is_atomic(signature)) {
             text_puts(&text, "p");
+        } else if (place && i == place) {
+            text_puts(&text, "place");
         } else if (parameter->is_pointer) {
             writer_line(writer, "%s second = %s;", spell_type(parameter),
                         whole_of(writer, operand, parameter->type));
@@ -190,12 +193,6 @@ static const char *atomic_pointee(const struct signature *signature)
     return text_format("%s%s", object->is_atomic ? "atomic_" : "", object->type);
 }
 
-static bool has_raw_coordinates(const struct signature *signature)
-{
-    return signature->count > 1 && signature->parameters[0].sort == SORT_IMAGE &&
-           signature->parameters[1].sort != SORT_SAMPLER;
-}
-
 static void write_builtin(struct writer *writer, LLVMValueRef call,
                           const struct signature *signature)
 {
@@ -204,11 +201,9 @@ static void write_builtin(struct writer *writer, LLVMValueRef call,
         second = LLVMStructGetTypeAtIndex(type, 1);
         type = LLVMStructGetTypeAtIndex(type, 0);
     }
-    if (has_raw_coordinates(signature))
-        writer->gap = "it writes an image, or reads one with no sampler, and the coordinates are "
-                      "left to the driver";
     writer_line(writer, "{");
-    const char *statement = spell_call(writer, call, signature);
+    unsigned place = write_image_check(writer, call, signature);
+    const char *statement = spell_call(writer, call, signature, place);
     if (leaf_count(type)) {
         writer_line(writer, "%s first = 0;", result_type_name(writer, type));
         statement = text_format("first = %s", as_leaves(writer, type, statement));
@@ -216,7 +211,7 @@ static void write_builtin(struct writer *writer, LLVMValueRef call,
     if (vendor_is_atomic(signature))
         write_atomic(writer, LLVMGetOperand(call, 0), atomic_pointee(signature), statement);
     else
-        writer_line(writer, "%s;", statement);
+        writer_line(writer, "%s%s;", place ? "if (ok) " : "", statement);
     whole_assign(writer, call, 0, type, "first");
     if (second)
         whole_assign(writer, call, leaf_count(type), second, as_leaves(writer, second, "second"));

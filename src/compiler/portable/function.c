@@ -116,7 +116,8 @@ static void write_loop_twice(struct function *function, int header, const struct
     function->header = header;
     function->copied += loop->length;
     writer_line(writer, "span = %s;", loop->span);
-    writer_line(writer, "if (__builtin_expect(%s, 1)) {", text_string(&loop->test));
+    writer_line(writer, "if ((%s) || __builtin_expect(%s, 1)) {", text_string(&loop->proofs),
+                text_string(&loop->test));
     writer_line(writer, "%s", text_string(&loop->start));
     ARRAY_FOR_EACH(walk, &loop->walks)
         map_put(&writer->cleared, walk->access, (void *)walk->pointer);

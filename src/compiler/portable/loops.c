@@ -56,32 +56,30 @@ static LLVMValueRef step_of(const struct search *search, LLVMValueRef phi)
                : NULL;
 }
 
-/* The orders of a counter to its bound in which a loop may go on. */
-enum { BELOW = 1, EQUAL = 2, ABOVE = 4 };
-
 struct ending {
     LLVMValueRef bound;
-    unsigned orders;
+    unsigned orders;         /* of the counter to its bound, in which the loop goes on */
     bool is_signed, is_late; /* late: the counter is compared before its step */
 };
 
-static unsigned mirror(unsigned orders)
+unsigned orders_of_predicate(LLVMIntPredicate predicate)
 {
-    return (orders & EQUAL) | (orders & BELOW ? ABOVE : 0U) | (orders & ABOVE ? BELOW : 0U);
+    static const unsigned orders[] = {
+        [LLVMIntEQ] = ORDER_EQUAL,  [LLVMIntNE] = ORDER_BELOW | ORDER_ABOVE,
+        [LLVMIntUGT] = ORDER_ABOVE, [LLVMIntUGE] = ORDER_ABOVE | ORDER_EQUAL,
+        [LLVMIntULT] = ORDER_BELOW, [LLVMIntULE] = ORDER_BELOW | ORDER_EQUAL,
+        [LLVMIntSGT] = ORDER_ABOVE, [LLVMIntSGE] = ORDER_ABOVE | ORDER_EQUAL,
+        [LLVMIntSLT] = ORDER_BELOW, [LLVMIntSLE] = ORDER_BELOW | ORDER_EQUAL};
+    return orders[predicate];
 }
 
 static bool find_counter(struct search *search, struct ending *ending)
 {
-    static const unsigned orders[] = {[LLVMIntEQ] = EQUAL,  [LLVMIntNE] = BELOW | ABOVE,
-                                      [LLVMIntUGT] = ABOVE, [LLVMIntUGE] = ABOVE | EQUAL,
-                                      [LLVMIntULT] = BELOW, [LLVMIntULE] = BELOW | EQUAL,
-                                      [LLVMIntSGT] = ABOVE, [LLVMIntSGE] = ABOVE | EQUAL,
-                                      [LLVMIntSLT] = BELOW, [LLVMIntSLE] = BELOW | EQUAL};
     struct loop_limit limit;
     if (!loop_read_limit(search->cfg, search->header, &limit))
         return false;
     *ending = (struct ending){.bound = limit.bound,
-                              .orders = orders[limit.predicate],
+                              .orders = orders_of_predicate(limit.predicate),
                               .is_signed = limit.predicate >= LLVMIntSGT};
     FOR_EACH_PHI(phi, search->cfg->blocks[search->header].ref)
         if (step_of(search, phi) &&
@@ -96,7 +94,7 @@ static bool find_counter(struct search *search, struct ending *ending)
 static void need_steady_count(struct search *search, const struct ending *ending, const char *low,
                               const char *high, bool is_down)
 {
-    bool is_wide = bits_of(ending->bound) > 32, is_strict = !(ending->orders & EQUAL);
+    bool is_wide = bits_of(ending->bound) > 32, is_strict = !(ending->orders & ORDER_EQUAL);
     const char *type = !ending->is_signed ? "" : is_wide ? "(long)" : "(int)";
     uint64_t flips = (ending->is_signed ? UINT64_C(1) << 63 : 0) ^ (is_down ? 0 : UINT64_MAX);
     const char *room = text_format("(%s ^ 0x%" PRIx64 "%s)", is_down ? low : high,
@@ -114,9 +112,10 @@ static bool find_span(struct search *search)
     LLVMValueRef step = step_of(search, search->counter);
     int64_t number = 0;
     bool is_fixed = ir_is_constant_int(step, &number), is_down = number < 0;
-    unsigned bits = bits_of(step), orders = is_down ? mirror(ending.orders) : ending.orders;
-    bool is_exact = orders == (BELOW | ABOVE) && (number == 1 || number == -1);
-    if ((is_fixed ? !number : ending.is_late) || (!is_exact && (orders | EQUAL) != (BELOW | EQUAL)))
+    unsigned bits = bits_of(step), orders = is_down ? orders_mirror(ending.orders) : ending.orders;
+    bool is_exact = orders == (ORDER_BELOW | ORDER_ABOVE) && (number == 1 || number == -1);
+    if ((is_fixed ? !number : ending.is_late) ||
+        (!is_exact && (orders | ORDER_EQUAL) != (ORDER_BELOW | ORDER_EQUAL)))
         return false;
     const char *start = phi_inbox(writer, search->counter, 0);
     const char *bound = leaf_of(writer, ending.bound, 0);
@@ -127,7 +126,7 @@ static bool find_span(struct search *search)
     text_puts(test, "true");
     if (!is_exact)
         need_steady_count(search, &ending, low, high, is_down);
-    const char *span = text_format("(%s - %s - %d) / %s + %d", high, low, !(orders & EQUAL),
+    const char *span = text_format("(%s - %s - %d) / %s + %d", high, low, !(orders & ORDER_EQUAL),
                                    is_fixed ? search->stride : "1", ending.is_late);
     if (bits > 32)
         text_printf(test, " & (%s <= UINT_MAX)", span);
@@ -239,8 +238,9 @@ static void add_walk(struct search *search, LLVMValueRef access, const struct re
     uint64_t scale = MAX(reach->limit.index_scale, 1);
     need_below(search, (struct course){object_offset(writer, number, course.first), course.slope},
                bits_of(reach->position), reach_limit(writer, reach));
-    if (!strstr(loop->test.bytes, search->needs.bytes))
-        text_printf(&loop->test, "\n       %s", search->needs.bytes);
+    const char *proof = claim_inside(writer, access, number);
+    text_printf(&loop->test, "\n        & (%s || (true%s))", proof, search->needs.bytes);
+    text_printf(&loop->proofs, "%s%s", loop->walks.count ? " && " : "", proof);
     const char *pointer = text_format("walk%u", writer->variable_count++);
     text_printf(&writer->variables, "    %s uchar *%s;\n", object_space_name(writer, number),
                 pointer);
@@ -307,6 +307,7 @@ void quick_loop_find(struct writer *writer, const struct cfg *cfg, int header,
 void quick_loop_free(struct quick_loop *loop)
 {
     text_free(&loop->test);
+    text_free(&loop->proofs);
     text_free(&loop->start);
     text_free(&loop->advance);
     ARRAY_FREE(&loop->walks);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "compiler/ir/address.h"
 #include "compiler/portable/writer.h"
 
 static const struct object *object_at(const struct writer *writer, unsigned number)
@@ -53,11 +54,16 @@ const char *object_offset(const struct writer *writer, unsigned number, const ch
 
 /* A driver's address spaces may overlap, and may start at 0, so only buffers keep their addresses.
  */
+static uint64_t made_up_address(unsigned number)
+{
+    return UINT64_C(1) << 61 | (uint64_t)number << 40;
+}
+
 static const char *spell_address(const struct writer *writer, unsigned number)
 {
     return is_buffer(arg_of(writer, number))
                ? text_format("(ulong)o%u", number)
-               : text_format("0x%" PRIx64 "ul", UINT64_C(1) << 61 | (uint64_t)number << 40);
+               : text_format("0x%" PRIx64 "ul", made_up_address(number));
 }
 
 static void write_look_ups(const struct writer *writer, struct text *source)
@@ -74,10 +80,38 @@ static void write_look_ups(const struct writer *writer, struct text *source)
                     "%s < %s ? %uu : ", object_offset(writer, i, text_format("(at) - %s", start)),
                     object_size(writer, i), i);
     }
+    size_t count = writer->unit->objects.count;
+    if (writer->needs_allocations) {
+        text_printf(&address, "(n) > %zu ? allocations[(n) - %zu].x : ", count, count);
+        text_printf(&size, "(n) > %zu ? allocations[(n) - %zu].y : ", count, count);
+    }
     text_printf(source, "#define ADDRESS(n) (%s0ul)\n", text_string(&address));
     text_printf(source, "#define SIZE(n) (%s0ul)\n", text_string(&size));
     text_printf(source, "#define SPACE(n) (%s%du)\n", text_string(&space), SPACE_GLOBAL);
-    text_printf(source, "#define FIND(at) (%s0u)\n", text_string(&find));
+    text_printf(source, "#define FIND(at) (%s%s)\n", text_string(&find),
+                writer->needs_allocations
+                    ? text_format("find_allocation(allocations, at, %zuu)", count)
+                    : "0u");
+}
+
+uint64_t constant_address(struct writer *writer, LLVMValueRef constant)
+{
+    const struct object *object = unit_object(writer->unit, constant);
+    if (object && object->variable == constant)
+        return made_up_address(unit_number(writer->unit, object));
+    if (LLVMIsAConstantInt(constant))
+        return LLVMConstIntGetZExtValue(constant);
+    LLVMOpcode opcode = ir_opcode(constant);
+    uint64_t step = 0;
+    if (opcode == LLVMAdd || opcode == LLVMSub)
+        return constant_address(writer, LLVMGetOperand(constant, 0)) +
+               (opcode == LLVMAdd ? 1 : UINT64_MAX) *
+                   constant_address(writer, LLVMGetOperand(constant, 1));
+    if (opcode == LLVMAddrSpaceCast || opcode == LLVMPtrToInt || opcode == LLVMIntToPtr ||
+        (opcode == LLVMGetElementPtr && gep_is_constant(&writer->unit->ir, constant, &step)))
+        return constant_address(writer, LLVMGetOperand(constant, 0)) + step;
+    writer_refuse(writer, "it has a constant that is worked out from an address");
+    return 0;
 }
 
 static void store_constant(struct writer *writer, LLVMValueRef constant, uint8_t *bytes)
@@ -94,6 +128,9 @@ static void store_constant(struct writer *writer, LLVMValueRef constant, uint8_t
                            bytes + (kind == LLVMStructTypeKind
                                         ? LLVMOffsetOfElement(layout, type, i)
                                         : i * LLVMABISizeOfType(layout, LLVMTypeOf(member))));
+    } else if (constant_names_variable(constant)) {
+        uint64_t address = constant_address(writer, constant);
+        memcpy(bytes, &address, MIN(LLVMStoreSizeOfType(layout, type), sizeof address));
     } else if (ir_opcode(constant) == LLVMIntToPtr) {
         store_constant(writer, LLVMGetOperand(constant, 0), bytes);
     } else if ((LLVMIsAConstantInt(constant) || LLVMIsAConstantFP(constant)) &&
@@ -102,7 +139,7 @@ static void store_constant(struct writer *writer, LLVMValueRef constant, uint8_t
         uint64_t number = LLVMConstIntGetZExtValue(LLVMConstBitCast(constant, bits));
         memcpy(bytes, &number, LLVMStoreSizeOfType(layout, type));
     } else {
-        writer_refuse(writer, "it has a constant that holds a pointer");
+        writer_refuse(writer, "it has a constant that cannot be taken apart");
     }
 }
 
@@ -189,8 +226,9 @@ static void write_signature(struct writer *writer, struct text *source)
                     required[0], required[1], required[2]);
     text_printf(source,
                 "kernel void " PORTABLE_NAME_PREFIX
-                "%s(%sglobal uint *record, struct launch launch)\n{\n",
-                info->name, text_string(&parameters));
+                "%s(%sglobal uint *record, struct launch launch%s)\n{\n",
+                info->name, text_string(&parameters),
+                writer->needs_allocations ? ", global const ulong2 *allocations" : "");
 }
 
 void write_declarations(struct writer *writer, struct text *source)
@@ -201,7 +239,10 @@ void write_declarations(struct writer *writer, struct text *source)
         if (!object_is_declared(writer, i))
             continue;
         if (object_at(writer, i)->home == HOME_PROGRAM)
-            writer_refuse(writer, "it uses a variable that outlives the launch");
+            writer->obstacle = text_format(
+                "only the driver's own build can reach the variable '%s', and some accesses cannot "
+                "be proved safe before the launch; pass it in a buffer, or run on Belay's device",
+                object_at(writer, i)->name);
         else if (object_at(writer, i)->home == HOME_CONSTANT)
             write_constant(writer, i, source);
     }

@@ -4,15 +4,34 @@
 #include "compiler/portable/writer.h"
 #include "program/record.h"
 
+#define PUT_ARRAY(answer, tag, array)                                                              \
+    record_put(                                                                                    \
+        answer, tag,                                                                               \
+        (struct bytes){(const char *)(array)->items, (array)->count * sizeof *(array)->items})
+
+static void put_sketch(const struct writer *writer, struct text *answer)
+{
+    struct sketch sketch = {0};
+    sketch_draw(writer, &sketch);
+    record_put(answer, PORTABLE_SKETCH_COUNTS,
+               (struct bytes){(const char *)&sketch.counts, sizeof sketch.counts});
+    PUT_ARRAY(answer, PORTABLE_SKETCH_BLOCKS, &sketch.blocks);
+    PUT_ARRAY(answer, PORTABLE_SKETCH_STEPS, &sketch.steps);
+    PUT_ARRAY(answer, PORTABLE_SKETCH_INPUTS, &sketch.inputs);
+    record_put_number(answer, PORTABLE_HAS_LASTING_CHECK, writer->has_lasting_check);
+}
+
 static void put_answer(const struct writer *writer, const struct text *source, struct text *answer)
 {
     record_put(answer, PORTABLE_SOURCE, bytes_of_text(source));
     if (writer->gap)
         record_put_string(answer, PORTABLE_GAP, writer->gap);
-    if (writer->limits.count)
-        record_put(answer, PORTABLE_LIMITS,
-                   (struct bytes){(const char *)writer->limits.items,
-                                  writer->limits.count * sizeof *writer->limits.items});
+    if (writer->obstacle)
+        record_put_string(answer, PORTABLE_OBSTACLE, writer->obstacle);
+    record_put_number(answer, PORTABLE_NEEDS_ALLOCATIONS, writer->needs_allocations);
+    PUT_ARRAY(answer, PORTABLE_LIMITS, &writer->limits);
+    if (!writer->refusal)
+        put_sketch(writer, answer);
     ARRAY_FOR_EACH(site, &writer->sites) {
         struct portable_site stored = *site;
         stored.place.file = stored.object_name = NULL;

@@ -37,6 +37,23 @@ static const struct {
          "#define NOTE_INDEX(slot, is_fault, site, index) NOTE(slot, is_fault, site << 16, index)\n"
          "#define NOTE_OFFSET(slot, is_fault, site, at) \\\n"
          "    NOTE(slot, is_fault, site << 16 | (uint)(at >> 32) & 0xffff, (uint)at)\n"},
+    /* PoCL 7.1 puts barriers into a loop that all work-items run alike, and if that is conditional
+     * it may then run a work-item twice. Other compilers see that this is zero. */
+    {"", "#define OWN_ZERO (uint)(get_local_id(0) >> 31)\n"},
+    {"PROVED(", "#ifndef PROVED\n#define PROVED(claim) false\n#endif\n"},
+    {"PACK(", "#define PACK(coordinate, bits) \\\n"
+              "    ((ulong)clamp((long)(coordinate), -(1l << bits - 1), (1l << bits - 1) - 1) \\\n"
+              "     & (1ul << bits) - 1)\n"},
+    /* The row that holds an address, plus `first`; or 0. */
+    {"FIND(", "uint find_allocation(global const ulong2 *table, ulong address, uint first)\n"
+              "{\n"
+              "    uint low = OWN_ZERO, high = table[0].y;\n"
+              "    while (high - low > 1) {\n"
+              "        uint middle = (low + high) / 2;\n"
+              "        if (table[middle].x <= address) low = middle; else high = middle;\n"
+              "    }\n"
+              "    return low && address - table[low].x < table[low].y ? first + low : 0;\n"
+              "}\n"},
     {"IS_SHORT(",
      "#define IS_SHORT(slope, span) \\\n"
      "    ((ulong)((slope) < 0 ? -(uint)(slope) : (uint)(slope)) * (span) <= INT_MAX)\n"},
@@ -44,7 +61,7 @@ static const struct {
     {"inside_", "#define INSIDE(name, space) \\\n"
                 "    ulong name(space uchar *bytes, ulong at, ulong size, uint count) { \\\n"
                 "        ulong bits = 0; \\\n"
-                "        _Pragma(\"unroll 1\") for (uint i = 0; i < count; i++) \\\n"
+                "        _Pragma(\"unroll 1\") for (uint i = OWN_ZERO; i < count; i++) \\\n"
                 "            if (at + i < size) bits |= (ulong)bytes[i] << 8 * i; \\\n"
                 "        return bits; }\n"
                 "INSIDE(inside_private, private)\nINSIDE(inside_global, global)\n"

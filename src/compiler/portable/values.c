@@ -105,8 +105,9 @@ static const char *spell_scalar(struct writer *writer, LLVMValueRef constant)
     if (object && ir_is_pointer(constant))
         return text_format("%tdu", object - writer->unit->objects.items);
     if (!LLVMIsAConstantInt(constant) && !LLVMIsAConstantFP(constant)) {
-        writer_refuse(writer, "it has a constant that depends on an address");
-        return "0";
+        if (bits != 64 || ir_is_pointer(constant))
+            writer_refuse(writer, "it has a constant that depends on an address");
+        return text_format("0x%" PRIx64 "ul", constant_address(writer, constant));
     }
     uint64_t number = LLVMConstIntGetZExtValue(
         LLVMConstBitCast(constant, LLVMIntTypeInContext(writer->unit->ir.context, bits)));

@@ -8,17 +8,29 @@
 
 #include "compiler/analysis/cfg.h"
 #include "compiler/ir/ops.h"
+#include "compiler/portable/mangled.h"
 #include "program/portable.h"
 
-/* The variables in which a work-item keeps its faults until it ends: see access.c. */
+/* The variables in which a work-item keeps its faults until it ends: see notes.c. */
 enum { READ_SLOTS = 4, WARNING_SLOTS = 1, FATAL_SLOTS = 2 };
 enum { FIRST_FATAL_SLOT = READ_SLOTS + WARNING_SLOTS, SLOT_COUNT = FIRST_FATAL_SLOT + FATAL_SLOTS };
+
+/* That a check passes, which the host may prove for a launch: see program/proof/sketch.h. */
+struct claim {
+    LLVMValueRef inst, position; /* the access, and its offset or its coordinates */
+    enum claim_kind { CLAIM_INSIDE, CLAIM_ALIGNED, CLAIM_COORDINATE } kind;
+    unsigned object;
+    unsigned bytes;                /* of the access, or of its alignment */
+    unsigned component, dimension; /* of the coordinates, and of the image */
+    size_t earlier;                /* the access's claim before this one, from 1; or 0 */
+};
 
 struct writer {
     struct unit *unit;
     uint32_t flags;               /* enum portable_flag */
     LLVMTypeRef *parameter_types; /* as they were before the checks */
     const char *refusal;          /* why the kernel cannot be written, if it cannot */
+    const char *obstacle;         /* why it must not run in place of the original, if so */
     const char *gap;              /* what the written kernel does not check, if anything */
 
     struct text types, variables, body;
@@ -31,6 +43,10 @@ struct writer {
     ARRAY(struct portable_limit) limits;
     ARRAY(unsigned) site_slots;
     unsigned slot_uses[SLOT_COUNT];
+    ARRAY(struct claim) claims;
+    struct map latest_claims; /* by access, counting from 1 */
+    bool needs_allocations;   /* their handles follow those of the objects */
+    bool has_lasting_check;   /* one that no claim stands for */
 };
 
 /* values.c */
@@ -82,6 +98,31 @@ struct reach reach_of(const struct writer *writer, const struct access *access, 
 bool reach_read(const struct writer *writer, LLVMValueRef inst, struct reach *reach);
 const char *reach_limit(struct writer *writer, const struct reach *reach);
 
+/* notes.c */
+
+/* Notes a fault if `condition` holds. `position` is a uint if the site has an index, else a ulong.
+ */
+void write_note(struct writer *writer, const struct portable_site *site, const char *condition,
+                const char *position);
+/* Each gives a constant expression, which is true in a build for which the claim is proved. */
+const char *claim_spell(struct writer *writer, struct claim claim);
+const char *claim_inside(struct writer *writer, LLVMValueRef inst, unsigned object);
+
+/* images.c */
+
+/* Checks the coordinates of a call that reads or writes a pixel. It declares `ok`, which says
+ * whether to make the call, and `place`, the coordinates for it. Returns the number of the
+ * parameter that has them, or 0 if there is nothing to check. */
+unsigned write_image_check(struct writer *writer, LLVMValueRef call,
+                           const struct signature *signature);
+/* Which of the width, the height and the depth a component of a call's result is. False unless the
+ * call asks for such. */
+bool image_read_extent_query(const struct signature *signature, unsigned component,
+                             unsigned *dimension);
+
+/* sketch.c. The sketch stays empty if the kernel is too tangled. */
+void sketch_draw(const struct writer *writer, struct sketch *sketch);
+
 /* access.c. An atomic function of the vendor's is `statement`, in which `p` points to a `pointee`.
  */
 void write_access(struct writer *writer, LLVMValueRef inst);
@@ -94,6 +135,8 @@ const char *object_space_name(const struct writer *writer, unsigned number);
 const char *object_size(const struct writer *writer, unsigned number);
 /* `offset`, counted from the object's start rather than from where its argument points. */
 const char *object_offset(const struct writer *writer, unsigned number, const char *offset);
+/* The value of a constant that is made from variables' addresses. */
+uint64_t constant_address(struct writer *writer, LLVMValueRef constant);
 /* All that precedes the kernel's own variables. */
 void write_declarations(struct writer *writer, struct text *source);
 
@@ -101,6 +144,8 @@ void write_declarations(struct writer *writer, struct text *source);
 void write_source(struct writer *writer, struct text *source);
 
 /* loops.c */
+
+unsigned orders_of_predicate(LLVMIntPredicate predicate); /* of enum sketch_order */
 
 struct walk {
     LLVMValueRef access;
@@ -112,6 +157,7 @@ struct quick_loop {
     unsigned length;  /* in instructions */
     const char *span; /* the value of the uint `span`, which the test uses */
     struct text test;
+    struct text proofs;         /* that no access needs the test */
     struct text start, advance; /* statements that set the pointers, and move them on */
     ARRAY(struct walk) walks;
 };

@@ -31,6 +31,13 @@ struct guarded_svm *svm_hold_at(uintptr_t address)
     return block;
 }
 
+const struct guarded_svm *svm_next(const struct guarded_svm *block)
+{
+    struct interval *node =
+        intervals_find(&live_blocks, 0, UINTPTR_MAX, block ? &block->place : NULL);
+    return node ? INTERVAL_ITEM(node, struct guarded_svm, place) : NULL;
+}
+
 void svm_drop(struct guarded_svm *block)
 {
     if (block && !--block->holds)

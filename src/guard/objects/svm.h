@@ -20,6 +20,8 @@ struct guarded_svm {
 /* The live allocation that `address` points into, or NULL. The second holds it for the caller. */
 struct guarded_svm *svm_find(uintptr_t address);
 struct guarded_svm *svm_hold_at(uintptr_t address);
+/* The live allocation that comes next in memory: the first, after NULL. */
+const struct guarded_svm *svm_next(const struct guarded_svm *block);
 void svm_drop(struct guarded_svm *block);
 /* The latest allocation at `start` that was freed, if it is still remembered; or NULL. */
 const struct guarded_svm *svm_find_freed(uintptr_t start);

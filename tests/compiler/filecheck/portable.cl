@@ -1,10 +1,10 @@
 // RUN: PLAIN portable=0 kernel=plain
 // PLAIN: struct launch { ulong word[5]; };
 // PLAIN: kernel void checked_plain({{.*}}, global uint *record, struct launch launch)
-// PLAIN: bool ok = [[INDEX:v[0-9]+]] < (uint)launch.word[3];
+// PLAIN: bool ok = PROVED(0) || [[INDEX:v[0-9]+]] < (uint)launch.word[3];
 // PLAIN-NEXT: NOTE_INDEX(0, !ok, 1u, [[INDEX]]);
 // PLAIN: first = sqrt(
-// PLAIN: bool ok = {{v[0-9]+}} < (uint)launch.word[4];
+// PLAIN: bool ok = PROVED(1) || {{v[0-9]+}} < (uint)launch.word[4];
 // PLAIN: hand_in(record,
 // PLAIN: hand_in(record + HALF_OF_PLACES
 //
@@ -24,7 +24,7 @@ kernel void plain(global float *out, global float *in, int shift)
 // AHEAD: span =
 // AHEAD: for (;;) {
 // AHEAD-NOT: NOTE_
-// AHEAD: bytes = [[WALK:walk[0-9]+]];
+// AHEAD: bytes = PROVED(0) ? {{.*}} : [[WALK:walk[0-9]+]];
 // AHEAD: NOTE_INDEX
 // AHEAD: [[WALK]] +=
 // AHEAD-NEXT: continue;
@@ -60,7 +60,7 @@ kernel void uneven(global int *data, int n)
 }
 
 // RUN: ODD portable=0 kernel=odd
-// ODD: if (ok && (at & 15)) {
+// ODD: if (!PROVED(1) && ok && (at & 15)) {
 // ODD: *(volatile global float4_at1 *)
 // ODD: *(global float4_at16 *)
 kernel void odd(global float4 *out, global char *in, int at)
