@@ -98,8 +98,10 @@ static const struct stage {
              KERNEL(lay_out_memory, NATIVE),            REGION(lower_shadow, SHADOW),
              REGION(lower_operations, NATIVE),          KERNEL(build_item_loops, NATIVE),
              KERNEL(lower_frame_reads, NATIVE),         KERNEL(emit_descriptor, NATIVE),
-             KERNEL(outline, NATIVE),                   KERNEL(verify, NATIVE),
+             KERNEL(outline, NATIVE),                   KERNEL(align_stack, FAST),
+             KERNEL(verify, NATIVE),
              KERNEL(clean_up, NATIVE),                  KERNEL(branch_on_searches, FAST | LOOPS),
+             KERNEL(fuse_bit_logic, FAST),
              KERNEL(split_long_blocks, FAST),           KERNEL(locate_variables, UNOPTIMISED),
              KERNEL(verify, ALWAYS)),
 };

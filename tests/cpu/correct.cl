@@ -491,3 +491,32 @@ CASE(components_one_by_one)
     int first = I / 4 * 4;
     return all(convert_int4(sums) == (int4)(7 * first - 3, 8 - 7 * first, 27 - 13 * (first + 3), 64 - 21 * (first + 2)));
 }
+
+/* Bit logic */
+
+/* With these inputs, each byte of a function of three is its truth table. */
+CASE(functions_of_three_words)
+{
+    uint a = 0xf0f0f0f0 + spare[I], b = 0xcccccccc + spare[I + 1], c = 0xaaaaaaaa + spare[I + 2];
+    ulong2 x = upsample(a, a), y = upsample(b, b), z = upsample(c, c);
+    return I + bitselect(a, b, a ^ c) == I + 0xe8e8e8e8 && (a ^ (~b & (c | a))) == 0xc2c2c2c2 &&
+           ~((a & b) | (b ^ c)) == 0x19191919 && all(((x | ~y) & (z ^ x ^ y)) == 0x9292929292929292);
+}
+
+/* Every lane leaves both loops at a time of its own, and a few stay long. */
+CASE(stragglers_in_a_nest)
+{
+    int rounds = front[I] % 13 ? front[I] % 3 : 40, sum = 0;
+    for (int round = 0; round < rounds; round++) {
+        long low = 0, high = 64;
+        while (high - low > 1) {
+            long middle = (low + high) / 2;
+            if (front[middle] > (I + round) % 64)
+                high = middle;
+            else
+                low = middle;
+        }
+        sum += low - (I + round) % 64 + 1;
+    }
+    return sum == (I % 13 ? I % 3 : 40);
+}

@@ -196,7 +196,7 @@ static void carry_out(struct unit *unit, const struct cfg *cfg, struct serial_pl
     if (exit && unit->width > 1)
         serial_mark(unit, exit);
     if (plan.stragglers == unit->width || (plan.stragglers && unit_may_copy_loop(unit)))
-        serial_hand_over(unit, cfg, plan.header, plan.stragglers);
+        serial_hand_over(unit, cfg, plan);
 }
 
 void pass_hoist_checks(struct unit *unit, struct region *region)

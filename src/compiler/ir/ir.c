@@ -440,15 +440,21 @@ LLVMValueRef ir_join(struct ir *ir, LLVMValueRef one, LLVMBasicBlockRef one_bloc
     return phi;
 }
 
-void ir_branch_usually(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef usual,
-                       LLVMBasicBlockRef rare)
+void ir_mark_usually_true(struct ir *ir, LLVMValueRef choice)
 {
     static const char label[] = "branch_weights";
     LLVMMetadataRef weights[] = {LLVMMDStringInContext2(ir->context, label, sizeof label - 1),
                                  LLVMValueAsMetadata(ir_i32(ir, 1 << 14)),
                                  LLVMValueAsMetadata(ir_i32(ir, 1))};
-    LLVMMetadataRef node = LLVMMDNodeInContext2(ir->context, weights, COUNT(weights));
-    ir_set_metadata(ir, LLVMBuildCondBr(ir->builder, condition, usual, rare), "prof", node);
+    if (LLVMIsAInstruction(choice))
+        ir_set_metadata(ir, choice, "prof",
+                        LLVMMDNodeInContext2(ir->context, weights, COUNT(weights)));
+}
+
+void ir_branch_usually(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef usual,
+                       LLVMBasicBlockRef rare)
+{
+    ir_mark_usually_true(ir, LLVMBuildCondBr(ir->builder, condition, usual, rare));
 }
 
 LLVMValueRef ir_call(struct ir *ir, LLVMValueRef fn, LLVMValueRef *args, unsigned count)

@@ -134,6 +134,8 @@ LLVMValueRef ir_splat(struct ir *ir, LLVMTypeRef type, LLVMValueRef component);
 void ir_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from);
 LLVMValueRef ir_join(struct ir *ir, LLVMValueRef one, LLVMBasicBlockRef one_block,
                      LLVMValueRef other, LLVMBasicBlockRef other_block);
+/* Of a branch or a select. A scalar select then becomes a branch, and its result need not wait. */
+void ir_mark_usually_true(struct ir *ir, LLVMValueRef choice);
 /* A conditional branch that nearly always goes to `usual`. */
 void ir_branch_usually(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef usual,
                        LLVMBasicBlockRef rare);

@@ -1,6 +1,7 @@
 /* Cleans up after the vectoriser and the loops around it. instcombine is left out: it would turn
  * masks back into vectors of i1, which cost conversions at every branch on CPUs without mask
- * registers. */
+ * registers. So is `sink`, which would move a whole sum past the checks between its terms, and
+ * leave them all to be spilled. */
 #include "compiler/edit/loops.h"
 #include "compiler/native/passes.h"
 #include "compiler/target/llvm_faults.h"
@@ -62,7 +63,7 @@ static void clean_up(struct unit *unit, LLVMValueRef fn)
                                             LLVMGetOperand(inst, 0), LLVMGetOperand(inst, 1)));
         }
     if (!unit->is_unoptimised)
-        ir_run(ir, fn, "early-cse,sink," SIMPLIFY);
+        ir_run(ir, fn, "early-cse," SIMPLIFY);
     if (unit->width == 1 && !unit->is_unoptimised)
         rejoin_built_ins(unit, fn);
     if (unit->has_walking_loops)

@@ -49,8 +49,11 @@ static void forward(struct unit *unit, const struct cfg *cfg, int header, LLVMVa
     access_read(write, &store);
     ir_before(ir, write);
     LLVMValueRef is_made = memory_is_made(unit, &store);
-    LLVMValueRef stored =
-        is_made ? ir_select(ir, is_made, store.value, LLVMConstNull(store.type)) : store.value;
+    LLVMValueRef stored = store.value;
+    if (is_made) {
+        stored = ir_select(ir, is_made, stored, LLVMConstNull(store.type));
+        ir_mark_usually_true(ir, stored);
+    }
     ir_before(ir, LLVMGetBasicBlockTerminator(cfg_preheader(cfg, header)));
     LLVMValueRef first = LLVMInstructionClone(load);
     LLVMSetOperand(first, 1,

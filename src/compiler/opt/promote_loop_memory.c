@@ -105,7 +105,11 @@ static void promote(struct promoter *promoter, LLVMValueRef first, LLVMValueRef 
         if (access.value)
             ir_set(ir, variable, access.value);
         LLVMValueRef loaded = access.value ? NULL : ir_get(ir, variable);
-        ir_replace(*inst, loaded && is_made ? ir_select(ir, is_made, loaded, start) : loaded);
+        if (loaded && is_made) {
+            loaded = ir_select(ir, is_made, loaded, start);
+            ir_mark_usually_true(ir, loaded);
+        }
+        ir_replace(*inst, loaded);
         *inst = NULL;
     }
 }

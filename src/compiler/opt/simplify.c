@@ -51,8 +51,28 @@ static bool has_long_chain(LLVMValueRef fn)
     return most > MAX_REASSOCIATED_TERMS;
 }
 
+static bool is_masked_by_variable(LLVMValueRef value)
+{
+    return ir_opcode(value) == LLVMAnd && !LLVMIsConstant(LLVMGetOperand(value, 1));
+}
+
+/* `reassociate` takes an or of disjoint bits for a sum, and would scatter the two halves of a
+ * bitselect among the terms around it. It leaves an xor together. */
+static void keep_bit_selects_whole(struct ir *ir, LLVMValueRef fn)
+{
+    FOR_EACH_INST(inst, fn) {
+        if (ir_opcode(inst) != LLVMOr || !ir_is_sum(inst))
+            continue;
+        LLVMValueRef one = LLVMGetOperand(inst, 0), other = LLVMGetOperand(inst, 1);
+        ir_before(ir, inst);
+        if (is_masked_by_variable(one) && is_masked_by_variable(other))
+            ir_replace(inst, ir_binary(ir, LLVMXor, one, other));
+    }
+}
+
 void pass_reassociate(struct unit *unit)
 {
+    keep_bit_selects_whole(&unit->ir, unit->fn);
     if (!has_long_chain(unit->fn))
         ir_run(&unit->ir, unit->fn, "reassociate");
     ir_run(&unit->ir, unit->fn, "correlated-propagation,adce");

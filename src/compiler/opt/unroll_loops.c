@@ -19,8 +19,9 @@ struct search {
     const struct cfg *cfg;
     const struct object *object;
     struct map seen;
-    int_list headers; /* of the loops whose counters have been met */
-    bool has_data;    /* an index depends on data, which no unrolling makes constant */
+    int_list headers;    /* of the loops whose counters have been met */
+    uint64_t most_bytes; /* of one access */
+    bool has_data;       /* an index depends on data, which no unrolling makes constant */
 };
 
 static bool is_data(const struct search *search, LLVMValueRef op)
@@ -33,6 +34,12 @@ static bool is_data(const struct search *search, LLVMValueRef op)
         return true;
     return op_of(op) == OP_QUERY || op_of(op) == OP_ARG || op_of(op) == OP_ATOMIC ||
            (object && object->home != HOME_PRIVATE && object->home != HOME_CONSTANT);
+}
+
+static void add_header(struct search *search, int header)
+{
+    if (map_add(&search->seen, search->cfg->blocks[header].ref))
+        ARRAY_PUSH(&search->headers, header);
 }
 
 static void find_loops_behind(struct search *search, LLVMValueRef index, unsigned depth)
@@ -48,7 +55,7 @@ static void find_loops_behind(struct search *search, LLVMValueRef index, unsigne
         return;
     }
     if (LLVMIsAPHINode(index) && cfg_is_header(cfg, block))
-        ARRAY_PUSH(&search->headers, block);
+        add_header(search, block);
     else if (LLVMIsAPHINode(index)) /* the branch that chooses */
         find_loops_behind(search, cfg_terminator(cfg, cfg->blocks[block].dominator), depth - 1);
     for (unsigned i = 0; i < ir_operand_count(index); i++)
@@ -77,26 +84,47 @@ static bool has_large_triangle(const struct cfg *cfg, const int_list *headers)
     return false;
 }
 
-/* An array stays in memory if any index depends on data, and then unrolling gains little. */
-static void choose_loops_over(const struct unit *unit, const struct cfg *cfg,
-                              const struct object *object, bool *is_chosen)
-{
-    struct search search = {.unit = unit, .cfg = cfg, .object = object};
-    FOR_EACH_USE(use, object->handle)
-        if (op_is_access(op_of(LLVMGetUser(use))))
-            find_loops_behind(&search, LLVMGetOperand(LLVMGetUser(use), 1), MAX_INDEX_DEPTH);
-    if (!search.has_data && !has_large_triangle(cfg, &search.headers))
-        ARRAY_FOR_EACH(header, &search.headers)
-            is_chosen[*header] = true;
-    ARRAY_FREE(&search.headers);
-    map_free(&search.seen);
-}
-
 /* 1 for a loop whose length is not known, or is more than LLVM unrolls. */
 static uint64_t estimate_copies(const struct cfg *cfg, int header)
 {
     uint64_t iterations = loop_estimate_iterations(cfg, header);
     return iterations && iterations <= MAX_UNROLLED_ITERATIONS ? iterations : 1;
+}
+
+/* An array that is far larger than the registers is spilled as a value too. That gains less than
+ * is lost once the code has outgrown what the CPU keeps decoded. */
+static bool is_too_costly(const struct search *search)
+{
+    const struct target *target = search->unit->target;
+    if (search->object->size_bytes <= search->most_bytes * 2 * target->registers)
+        return false;
+    uint64_t size = 0;
+    ARRAY_FOR_EACH(header, &search->headers) {
+        uint64_t copies = estimate_copies(search->cfg, *header);
+        FOR_EACH_INST_IN_LOOP(inst, search->cfg, *header)
+            if ((size += copies) > 2 * (uint64_t)target->costs->decoded_instructions)
+                return true;
+    }
+    return false;
+}
+
+/* An array stays in memory if any index depends on data, and then unrolling gains little. */
+static void choose_loops_over(const struct unit *unit, const struct cfg *cfg,
+                              const struct object *object, bool *is_chosen)
+{
+    struct search search = {.unit = unit, .cfg = cfg, .object = object};
+    FOR_EACH_USE(use, object->handle) {
+        struct access access;
+        if (!access_read(LLVMGetUser(use), &access))
+            continue;
+        search.most_bytes = MAX(search.most_bytes, ir_store_bytes(&unit->ir, access.type));
+        find_loops_behind(&search, access.offset, MAX_INDEX_DEPTH);
+    }
+    if (!search.has_data && !has_large_triangle(cfg, &search.headers) && !is_too_costly(&search))
+        ARRAY_FOR_EACH(header, &search.headers)
+            is_chosen[*header] = true;
+    ARRAY_FREE(&search.headers);
+    map_free(&search.seen);
 }
 
 /* LLVM obeys a request to unroll whatever the size, so a nest of short loops could grow without

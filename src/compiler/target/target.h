@@ -23,6 +23,7 @@ struct costs {
     double missed_line;    /* to fetch a cache line for one element */
     double missed_branch;  /* on average, for a branch that depends on data */
     double loop_entry_cycles, vector_loop_entry_cycles; /* to start and end a loop for one lane */
+    double hand_over_cycles; /* for a vector to leave a loop to its last lanes */
     /* For each lane of a vector whose lanes lie apart. */
     double gathered, scattered;
     double chosen;     /* added if each lane has chosen one of a few objects */
@@ -40,6 +41,8 @@ struct target {
      * the indices, and a second register if it chooses from two. */
     const char *permute;
     unsigned permuted_registers;
+    /* The intrinsic for any bitwise function of three vectors, less their size in bits; or NULL. */
+    const char *ternary_logic;
     unsigned narrow_shuffle_bytes; /* that a shuffle of chars or shorts by variable indices spans */
     bool converts_longs;           /* vectors of them, to doubles */
     bool lacks_unsigned_cast; /* from a vector of doubles, but can round one to whole numbers */

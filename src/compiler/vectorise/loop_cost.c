@@ -132,28 +132,45 @@ static bool is_reduction(LLVMValueRef phi, LLVMValueRef next)
            ir_is_intrinsic(next, "llvm.umin") || ir_is_intrinsic(next, "llvm.umax");
 }
 
-/* One work-item cannot go round faster than what each iteration needs from the one before. */
+/* The longest chains of instructions from one iteration to the next. */
+struct chains {
+    double alone, in_lanes;
+};
+
+static struct chains find_chains(const struct shapes *shapes, int header)
+{
+    struct chains longest = {.alone = 1};
+    unsigned count = 0;
+    FOR_EACH_PHI(phi, shapes->cfg.blocks[header].ref) {
+        if (++count > MAX_CHAINS)
+            break;
+        longest.alone = fmax(longest.alone, chain_cycles(shapes, header, phi, false));
+        longest.in_lanes = fmax(longest.in_lanes, chain_cycles(shapes, header, phi, true));
+    }
+    return longest;
+}
+
+static bool only_counts_and_reduces(const struct cfg *cfg, int header)
+{
+    int64_t stride;
+    FOR_EACH_PHI(phi, cfg->blocks[header].ref)
+        if (!loop_find_stride(cfg, header, phi, &stride) &&
+            !is_reduction(phi, loop_next_value(cfg, phi)))
+            return false;
+    return true;
+}
+
+/* No loop goes round faster than what each iteration needs from the one before. */
 static void add_chains(const struct shapes *shapes, int header, struct loop_cost *costs)
 {
-    const struct cfg *cfg = &shapes->cfg;
-    double longest = 1, in_lanes = 0;
-    unsigned count = 0;
-    FOR_EACH_PHI(phi, cfg->blocks[header].ref) {
-        LLVMValueRef next = loop_next_value(cfg, phi);
-        if (++count <= MAX_CHAINS) {
-            longest = fmax(longest, chain_cycles(shapes, header, phi, false));
-            in_lanes = fmax(in_lanes, chain_cycles(shapes, header, phi, true));
-        }
-        int64_t stride;
-        costs->is_lengthwise &=
-            loop_find_stride(cfg, header, phi, &stride) || is_reduction(phi, next);
-    }
+    struct chains chains = find_chains(shapes, header);
+    costs->is_lengthwise &= only_counts_and_reduces(&shapes->cfg, header);
     costs->issue = costs->checked;
-    costs->chain = longest;
-    costs->vector = fmax(costs->vector, in_lanes / shapes->width);
-    costs->checked = fmax(costs->checked, longest);
+    costs->chain = chains.alone;
+    costs->vector = fmax(costs->vector, chains.in_lanes / shapes->width);
+    costs->checked = fmax(costs->checked, chains.alone);
     costs->hoisted = costs->is_lengthwise ? 2 * costs->hoisted / shapes->unit->target->lanes
-                                          : fmax(costs->hoisted, longest);
+                                          : fmax(costs->hoisted, chains.alone);
 }
 
 bool loop_cost_find(const struct shapes *shapes, int header, struct loop_cost *costs)
@@ -168,6 +185,10 @@ bool loop_cost_find(const struct shapes *shapes, int header, struct loop_cost *c
             if (++size > MAX_LOOP_INSTRUCTIONS ||
                 !add_instruction(shapes, cfg->blocks[i].loop, inst, &own))
                 return false;
+        if (i != header && cfg_is_header(cfg, i) && cfg->blocks[i].loop_end == i) {
+            own.is_lengthwise = false;
+            add_chains(shapes, i, &own);
+        }
         /* A vector goes both ways, and a lone work-item one, which the CPU may not foresee. */
         double missed = i < end && shapes->flow[i].is_divergent
                             ? shapes->unit->target->costs->missed_branch

@@ -9,11 +9,15 @@
 
 /* How many times faster a serial loop must be estimated, since estimates are rough. */
 #define SERIAL_MARGIN 1.25
+#define STRAGGLER_MARGIN                                                                           \
+    1.6 /* more, since a lane alone misses branches that the vector does not                       \
+         */
+#define MIN_CROWD                                                                                  \
+    2.0 /* lanes that take as long alone as the vector; for fewer a copy gains nothing */
 
 enum {
     MIN_HOISTED_ITERATIONS = 6, /* for fewer, the tests before the loop cost more than they save */
     USUAL_ITERATIONS = 16,      /* of a loop whose length is not known */
-    MIN_STRAGGLERS = 3,         /* for fewer, counting the lanes costs more than it saves */
 };
 
 /* What comes out of a serial loop is varying, which must not spoil the code after it. */
@@ -31,6 +35,18 @@ static bool has_varying_results(const struct shapes *shapes, int header)
                     return false;
         }
     return exits == 1 || (exits && shape_is_uneven(shapes, header));
+}
+
+/* The last lanes may be about to leave too. So the vector goes on until it has lost as much time as
+ * handing them over takes, which at worst doubles that loss. */
+static void plan_stragglers(const struct shapes *shapes, const struct loop_cost *costs,
+                            struct serial_plan *plan)
+{
+    double iteration = shapes->width * costs->vector, crowd = iteration / costs->checked;
+    if (crowd < MIN_CROWD)
+        return;
+    plan->stragglers = MIN((unsigned)(crowd / STRAGGLER_MARGIN), shapes->width - 1);
+    plan->patience = (unsigned)(shapes->unit->target->costs->hand_over_cycles / iteration);
 }
 
 static struct serial_plan plan_loop(const struct shapes *shapes, int header)
@@ -61,16 +77,16 @@ static struct serial_plan plan_loop(const struct shapes *shapes, int header)
     if (can_hoist && gain > 0)
         plan.min_iterations = is_serial ? 1 : (int64_t)fmin(ceil(entry / gain), INT16_MAX);
     plan.is_mostly_hoisted = plan.min_iterations && SERIAL_MARGIN * costs.hoisted < costs.checked;
-    unsigned stragglers = (unsigned)(shapes->width * costs.vector / costs.checked / 2);
-    plan.stragglers = is_serial                                   ? shapes->width
-                      : is_uneven && stragglers >= MIN_STRAGGLERS ? stragglers
-                                                                  : 0;
+    if (is_serial)
+        plan.stragglers = shapes->width;
+    else if (is_uneven)
+        plan_stragglers(shapes, &costs, &plan);
     return plan;
 }
 
-/* In a nest, only one loop gets copies: the innermost, if that pays. An outer loop takes its place
- * if it runs wholly lane by lane and no loop inside it gains much by hoisting. The plans are in the
- * reverse order of their loops. */
+/* An innermost loop gets copies first. A loop around it runs wholly lane by lane in its place, or
+ * hands over its own stragglers as well, unless a loop inside gains much by hoisting. The plans are
+ * in the reverse order of their loops. */
 serial_plans serial_plan_loops(const struct shapes *shapes)
 {
     serial_plans plans = {0};
@@ -78,18 +94,21 @@ serial_plans serial_plan_loops(const struct shapes *shapes)
         if (!cfg_is_header(&shapes->cfg, i))
             continue;
         size_t outside = plans.count;
-        bool has_hoisted = false;
+        bool has_hoisted = false, has_nest = false;
         for (; outside && cfg_is_in_loop(&shapes->cfg, i, plans.items[outside - 1].header);
-             outside--)
+             outside--) {
             has_hoisted |= plans.items[outside - 1].is_mostly_hoisted;
+            has_nest |= !loop_is_innermost(&shapes->cfg, plans.items[outside - 1].header);
+        }
         if (has_hoisted)
             continue;
         struct serial_plan plan = plan_loop(shapes, i);
-        if (outside < plans.count ? plan.stragglers == shapes->width
-                                  : plan.min_iterations || plan.stragglers) {
+        if (plan.stragglers == shapes->width)
             plans.count = outside;
+        else if (has_nest) /* or each level would copy all those inside it */
+            continue;
+        if (plan.min_iterations || plan.stragglers)
             ARRAY_PUSH(&plans, plan);
-        }
     }
     return plans;
 }
@@ -100,9 +119,24 @@ void serial_mark(struct unit *unit, LLVMBasicBlockRef exit)
         op_wrap_condition(unit, OP_ALONE, LLVMGetUser(edge));
 }
 
-void serial_hand_over(struct unit *unit, const struct cfg *cfg, int header, unsigned stragglers)
+/* Builds, after the phis of the loop's header, whether the time has come to hand over. */
+static LLVMValueRef test_stragglers(struct unit *unit, const struct cfg *cfg,
+                                    struct serial_plan plan)
 {
     struct ir *ir = &unit->ir;
+    LLVMValueRef waited = LLVMBuildPhi(ir->builder, ir->i32, "waited"),
+                 most = ir_i32(ir, plan.stragglers);
+    LLVMValueRef are_few = op_build(unit, OP_FEW, ir->i1, &most, 1);
+    LLVMValueRef next = ir_binary(ir, LLVMAdd, waited, ir_resize(ir, are_few, ir->i32));
+    ir_add_incoming(waited, ir_i32(ir, 0), cfg_preheader(cfg, plan.header));
+    ir_add_incoming(waited, next, cfg_latch(cfg, plan.header));
+    return plan.patience ? ir_compare_int(ir, LLVMIntUGT, next, plan.patience) : are_few;
+}
+
+void serial_hand_over(struct unit *unit, const struct cfg *cfg, struct serial_plan plan)
+{
+    struct ir *ir = &unit->ir;
+    int header = plan.header;
     OWNED struct map copies = {0};
     LLVMBasicBlockRef head = cfg->blocks[header].ref,
                       way_in = LLVMInsertBasicBlockInContext(ir->context, head, "stragglers");
@@ -113,11 +147,8 @@ void serial_hand_over(struct unit *unit, const struct cfg *cfg, int header, unsi
         LLVMSetOperand(copy, LLVMGetIncomingBlock(copy, 0) != way_in, first);
     }
     ir_split_before(ir, first);
-    if (stragglers == unit->width) {
+    if (plan.stragglers == unit->width)
         LLVMBuildBr(ir->builder, way_in);
-        return;
-    }
-    LLVMValueRef most = ir_i32(ir, stragglers);
-    LLVMValueRef are_few = op_build(unit, OP_FEW, ir->i1, &most, 1);
-    LLVMBuildCondBr(ir->builder, are_few, way_in, head);
+    else
+        LLVMBuildCondBr(ir->builder, test_stragglers(unit, cfg, plan), way_in, head);
 }

@@ -12,6 +12,7 @@ struct serial_plan {
     int header;
     int64_t min_iterations; /* for a serial copy with hoisted checks; 0 if there is none */
     unsigned stragglers;    /* so many lanes or fewer go on in a serial copy; may be all */
+    unsigned patience;      /* iterations for which the vector goes on with so few */
     bool is_mostly_hoisted; /* or gains much when it is */
 };
 
@@ -22,7 +23,7 @@ serial_plans serial_plan_loops(const struct shapes *shapes); /* for the caller t
 /* Has the copy of a loop that leaves by `exit` run lane by lane, by putting an OP_ALONE there. */
 void serial_mark(struct unit *unit, LLVMBasicBlockRef exit);
 /* Adds a serial copy that takes over at the head of the loop, from wherever each work-item has got
- * to, once no more than `stragglers` lanes are left. */
-void serial_hand_over(struct unit *unit, const struct cfg *cfg, int header, unsigned stragglers);
+ * to, once only the plan's stragglers are left. */
+void serial_hand_over(struct unit *unit, const struct cfg *cfg, struct serial_plan plan);
 
 #endif
