@@ -80,6 +80,7 @@ struct unit {
     bool has_loops, has_walking_loops, has_barriers;
     bool may_wait;     /* see analysis/waiting.h */
     bool has_sections; /* see vectorise/sections.h */
+    bool has_teams;    /* some loop runs for several work-items as interleaved scalar code */
     bool is_for_teams; /* its vectors serve only to run a section in teams: see vectorise/teams.h */
     bool has_loose_private; /* a handle that only the run can tell may be a private object's */
     /* Set where the compiler cannot see that all work-items meet at each barrier: the object in

@@ -79,8 +79,9 @@ static void prepare_functions(struct unit *unit, const char *features)
 }
 
 /* To save registers, LLVM's scheduler runs the independent chains of a wide vector one after
- * another. That suits integers, but leaves the CPU waiting for each floating-point result. The
- * switch is for the whole process, which compiles one kernel. */
+ * another. That suits integers, but leaves the CPU waiting for each floating-point result, and
+ * undoes the interleaving of a team. The switch is for the whole process, which compiles one
+ * kernel. */
 static void choose_scheduler(const struct unit *unit)
 {
     int64_t balance = 0;
@@ -90,8 +91,8 @@ static void choose_scheduler(const struct unit *unit)
                 if (ir_is_vector(LLVMTypeOf(inst)) &&
                     (LLVMIsABinaryOperator(inst) || LLVMIsAIntrinsicInst(inst)))
                     balance += ir_int_bits(LLVMGetElementType(LLVMTypeOf(inst))) ? -1 : 2;
-    const char *options[] = {"belay-cc",
-                             balance > 0 ? "-enable-misched=false" : "-enable-misched=true"};
+    const char *options[] = {"belay-cc", balance > 0 || unit->has_teams ? "-enable-misched=false"
+                                                                        : "-enable-misched=true"};
     LLVMParseCommandLineOptions(COUNT(options), options, NULL);
 }
 

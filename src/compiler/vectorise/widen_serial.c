@@ -194,6 +194,7 @@ void widen_serial_loop(struct widener *w, int header, int exit)
     ARRAY_FOR_EACH(input, &inputs)
         lanes_spill_value(w, *input, &copy.first_result);
     LLVMValueRef active = w->mask;
+    w->unit->has_teams |= copy.size > 1;
     if (copy.size > 1)
         w->mask = run_teams(w, copy);
     copy.size = 1;
