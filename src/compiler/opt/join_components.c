@@ -40,8 +40,7 @@ static enum likeness compare(LLVMValueRef first, LLVMValueRef other, LLVMBasicBl
                    : UNLIKE;
     bool is_arithmetic = LLVMIsABinaryOperator(other) || ir_opcode(other) == LLVMFNeg ||
                          (intrinsic_of(other) && intrinsic_of(other) == intrinsic_of(first));
-    return is_arithmetic && ir_has_one_use(other) && LLVMGetInstructionParent(other) == block &&
-                   LLVMGetFastMathFlags(first) == LLVMGetFastMathFlags(other)
+    return is_arithmetic && ir_has_one_use(other) && LLVMGetInstructionParent(other) == block
                ? SAME_ARITHMETIC
                : UNLIKE;
 }
@@ -106,13 +105,10 @@ static LLVMValueRef join(struct ir *ir, struct bundle bundle)
     unsigned count = ir_operand_count(first);
     for (unsigned i = 0; i < count; i++)
         operands[i] = join(ir, operands_of(&bundle, i));
-    LLVMValueRef whole = intrinsic_of(first)
-                             ? ir_intrinsic(ir, intrinsic_of(first), operands, count)
-                         : count == 1 ? LLVMBuildFNeg(ir->builder, operands[0], "")
-                                      : ir_binary(ir, ir_opcode(first), operands[0], operands[1]);
-    if (LLVMIsAInstruction(whole))
-        LLVMSetFastMathFlags(whole, LLVMGetFastMathFlags(first));
-    return whole;
+    if (intrinsic_of(first))
+        return ir_intrinsic(ir, intrinsic_of(first), operands, count);
+    return count == 1 ? LLVMBuildFNeg(ir->builder, operands[0], "")
+                      : ir_binary(ir, ir_opcode(first), operands[0], operands[1]);
 }
 
 /* False unless `last` ends a run of insertions that sets every component of a vector of reals. */

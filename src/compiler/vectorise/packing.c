@@ -149,14 +149,11 @@ void packing_split(struct ir *ir, LLVMValueRef fn)
 }
 
 /* Tried on a copy, since the components of a vector may prove to have simple shapes. */
-static double estimate_split(struct unit *unit, const struct cfg *cfg)
+static double estimate_split(struct unit *unit)
 {
-    OWNED block_list blocks = {0};
-    for (int i = 0; i < cfg->count; i++)
-        ARRAY_PUSH(&blocks, cfg->blocks[i].ref);
     OWNED struct map copies = {0};
     LLVMValueRef copy = clone_new_function(&unit->ir, "");
-    clone_blocks(&unit->ir, copy, blocks.items, blocks.count, &copies);
+    clone_function(&unit->ir, copy, unit->fn, &copies);
     packing_split(&unit->ir, copy);
     OWNED_SHAPES struct shapes shapes =
         shapes_find(unit, copy, unit->target->lanes, unit->lane_dim);
@@ -204,7 +201,7 @@ unsigned packing_choose(struct unit *unit)
             chosen = width;
         }
     }
-    if (chosen && estimate_split(unit, &shapes.cfg) < SPLIT_MARGIN * best)
+    if (chosen && estimate_split(unit) < SPLIT_MARGIN * best)
         chosen = 0;
     return chosen;
 }
