@@ -65,8 +65,11 @@ void extension_wrap(struct call *call, const char *name, void **function)
 {
     if (!name || !*function)
         return;
-    if (text_has_prefix(name, "clSetKernel"))
-        guard.may_miss_values = true;
-    if (!extension_try_wrapping(call->route, name, function))
+    bool is_known = extension_try_wrapping(call->route, name, function);
+    if (!is_known)
         note_unknown(name);
+    /* A checked kernel can be given a pointer as the original was, but not a device's address. */
+    if (text_has_prefix(name, "clSetKernel") &&
+        (!is_known || !strcmp(name, "clSetKernelArgDevicePointerEXT")))
+        guard.may_miss_values = true;
 }

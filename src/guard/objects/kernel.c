@@ -57,13 +57,14 @@ void kernel_set_arg(struct call *call, struct guarded_kernel *kernel, unsigned i
 }
 
 void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
-                        const void *pointer)
+                        const void *pointer, svm_setter setter)
 {
     if (index >= kernel->arg_count)
         return;
     kernel_set_arg(call, kernel, index, 0, NULL);
     kernel->args[index].is_svm = guard.has_svm = true;
     kernel->args[index].svm_address = (uintptr_t)pointer;
+    kernel->args[index].set_svm = setter;
     kernel->args[index].svm = svm_hold_at((uintptr_t)pointer);
 }
 

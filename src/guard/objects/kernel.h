@@ -34,12 +34,16 @@ struct kept_value {
     void *bytes; /* NULL if the application gave none */
 };
 
+/* clSetKernelArgSVMPointer, or an extension's function like it. */
+typedef cl_int (*svm_setter)(cl_kernel kernel, cl_uint index, const void *pointer);
+
 struct guarded_arg {
     bool is_set, is_svm;
     enum arg_sort sort;
     struct record *object;   /* held: the one whose handle its bytes are */
     struct guarded_svm *svm; /* held */
     uintptr_t svm_address;
+    svm_setter set_svm; /* the driver's, with which that was set */
     struct kept_value value;
 };
 
@@ -62,7 +66,7 @@ const char *kernel_name_of(const struct guarded_kernel *kernel);
 void kernel_set_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
                     size_t size_bytes, const void *value);
 void kernel_set_svm_arg(struct call *call, struct guarded_kernel *kernel, unsigned index,
-                        const void *pointer);
+                        const void *pointer, svm_setter setter);
 void kernel_set_exec_info(struct call *call, struct guarded_kernel *kernel, cl_uint name,
                           size_t size_bytes, const void *value);
 
