@@ -219,10 +219,12 @@ static void round_numbers_come_out_exact(void **state)
     static const char source[] =
         "#define CHECK(T, last) { T n = min(i, last), power = 1, factorial = 1;"
         "    for (int k = 1; k <= n; k++) power *= 10, factorial *= k;"
-        "    wrong[i] = wrong[i] << 8 | pow((T)10, n) != power | (log10(power) != n) << 1 |"
+        "    wrong[i] = wrong[i] << 10 | pow((T)10, n) != power | (log10(power) != n) << 1 |"
         "        (log2(exp2(n)) != n) << 2 | (tgamma(n + 1) != factorial) << 3 |"
         "        (cbrt(n * n * n) != n) << 4 | (pown(n, 3) != n * n * n) << 5 |"
-        "        (rootn(n * n, 2) != n) << 6 | (cos(n * 0) != 1 || exp(n * 0) != 1) << 7; }\n"
+        "        (rootn(n * n, 2) != n) << 6 | (cos(n * 0) != 1 || exp(n * 0) != 1) << 7 |"
+        "        (fabs(sinpi(n + (T)0.5)) != 1 || fabs(cospi(n)) != 1) << 8 |"
+        "        (cospi(ldexp((T)1.37, -10 - i)) > 1 || rsqrt(exp2(2 * n)) != exp2(-n)) << 9; }\n"
         "kernel void test(global int *wrong) {\n"
         "    int i = get_global_id(0); CHECK(float, 10) CHECK(double, 22) }";
     int wrong[23] = {0};

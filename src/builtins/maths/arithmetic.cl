@@ -3,7 +3,6 @@
 
 DEFINE_1(fabs, ABS(x))
 DEFINE_1(sqrt, SQRT(x))
-DEFINE_1(rsqrt, 1 / SQRT(x))
 DEFINE_1(floor, FLOOR(x))
 DEFINE_1(ceil, __builtin_elementwise_ceil(x))
 DEFINE_1(trunc, TRUNC(x))
@@ -17,6 +16,22 @@ DEFINE_3(mad, (x * y + z))
 
 DEFINE_2(fmin, __builtin_elementwise_minnum(x, y))
 DEFINE_2(fmax, __builtin_elementwise_maxnum(x, y))
+
+#if BITS(T) == 32
+DEFINE_1(rsqrt, 1 / SQRT(x))
+#else
+/* A root and a quotient of floats take half as long, and their square is exact in a double. */
+BUILTIN T rsqrt(T x)
+{
+    T rough = 1 / SQRT((float)x);
+    T error = FMA(-x, rough * rough, 1);
+    T result = FMA(rough * error, FMA(error, 0.375, 0.5), rough);
+    if (UNLIKELY(AS(word, x) - AS(word, 0x1p-126) >= AS(word, 0x1p127) - AS(word, 0x1p-126)))
+        result = 1 / SQRT(x);
+    return result;
+}
+SPREAD_1(rsqrt)
+#endif
 
 /* A whole half would carry the number just below it up to 1. */
 BUILTIN T round(T x)

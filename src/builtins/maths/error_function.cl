@@ -13,7 +13,7 @@ INLINE T large_erfc(T x, T limit)
     T size = ABS(x) > limit ? limit : ABS(x);
     T inverse = 1 / (size + 3);
     struct exp_parts parts = exp_parts(-(size * size), FMA(-size, size, size * size));
-    T factor = POLYNOMIAL(erfc, (size - 3) * inverse) * inverse;
+    T factor = SPLIT_POLYNOMIAL(erfc, (size - 3) * inverse) * inverse;
     return scaled(FMA(factor, parts.excess, factor), integer_in(parts.rounded));
 }
 

@@ -1,7 +1,7 @@
 /* The inverse trigonometric functions. */
 #include "builtins/maths/real.h"
 
-/* count * pi/2 + small, where the count is 0, 1 or 2. */
+/* count * pi/2 + small, where the count is 0, 1/2, 1 or 2. */
 INLINE T past_right_angles(T count, T small)
 {
     return FMA(count, HALF_PI, FMA(count, HALF_PI_LOW, small));
@@ -29,11 +29,24 @@ BUILTIN ROUTINE T acos(T x)
     return past_right_angles(is_small ? 1 : x < 0 ? 2 : 0, is_small ? -folded : 2 * folded);
 }
 
+/* A double would need a long polynomial up to 1, so near that the angle is taken from pi/4. */
 BUILTIN ROUTINE T atan(T x)
 {
-    bool is_steep = ABS(x) > 1;
-    T slope = is_steep ? -1 / ABS(x) : ABS(x);
-    return COPYSIGN(past_right_angles(is_steep ? 1 : 0, ODD_POLYNOMIAL(atan, slope)), x);
+    T size = ABS(x);
+#if BITS(T) == 32
+    T slope = size > 1 ? -1 / size : size;
+    return COPYSIGN(past_right_angles(size > 1 ? 1 : 0, ODD_POLYNOMIAL(atan, slope)), x);
+#else
+    bool is_flat = size<M_SQRT2 - 1, is_steep = size> M_SQRT2 + 1;
+    T slope = (is_flat    ? size
+               : is_steep ? -1
+                          : size - 1) /
+              (is_flat    ? 1
+               : is_steep ? size
+                          : size + 1);
+    T right_angles = is_flat ? 0 : is_steep ? 1 : 0.5;
+    return COPYSIGN(past_right_angles(right_angles, ODD_POLYNOMIAL(short_atan, slope)), x);
+#endif
 }
 
 BUILTIN ROUTINE T atan2(T y, T x)

@@ -40,23 +40,24 @@ INLINE struct log_parts log_parts(T x)
 /* Good to about 64 bits. Where the logarithm is infinite, the low part is NaN. */
 INLINE struct pair log_as_pair(T x)
 {
+    /* log(2), cut short so that its product with an exponent is exact. */
+    const T short_ln2 = 0x1.62e42fefa38p-1, short_ln2_low = 0x1.ef35793c7673p-45;
+    const T twelfth = 0x1.5555555555555p-4, twelfth_low = 0x1.5555555555555p-58;
     struct log_parts parts = log_parts(x);
-    /* log(1 + f) = 2 atanh(s), with s = f / (2 + f). */
-    struct pair divisor = exact_sum(2, parts.excess);
-    T inverse = 1 / divisor.high;
-    T s = parts.excess * inverse;
-    T s_low = FMA(-s, divisor.low, FMA(-s, divisor.high, parts.excess)) * inverse;
+    /* log(1 + f) = 2 atanh(u / 2) = u + u^3 * factor, with u = f / (1 + f / 2). */
+    T f = parts.excess, inverse = 1 / (1 + f / 2), u = f * inverse;
+    T u_low = FMA(-u, f / 2, f - u) * inverse;
+    struct pair square = exact_product(u, u), cube = pair_times(square, u);
+    T beyond = SPLIT_POLYNOMIAL(long_atanh, square.high);
+    T factor = FMA(square.high, beyond, twelfth);
+    T factor_low = FMA(square.high, beyond, twelfth - factor) + twelfth_low;
 
-    struct pair square = exact_product(s, s);
-    struct pair cube = pair_times(square, s);
-    struct pair third_order = pair_times(cube, 0x1.5555555555555p-1);
-    T beyond = FMA(square.high, POLYNOMIAL(long_atanh, square.high), 0x1.5555555555555p-55);
-    third_order.low = FMA(cube.high, beyond, third_order.low);
-    struct pair first_order = {2 * s, 2 * FMA(s_low, square.high, s_low)};
-    struct pair series = pair_sum(first_order, third_order);
-
-    struct pair whole = pair_times((struct pair){LN2, LN2_LOW}, parts.exponent);
-    return pair_sum(whole, exact_sum(series.high, series.low));
+    T first = FMA(parts.exponent, short_ln2, u);
+    T high = FMA(cube.high, factor, first);
+    T low = FMA(parts.exponent, short_ln2_low, FMA(parts.exponent, short_ln2, -first) + u);
+    low = FMA(u_low, FMA(square.high, 0.25, 1), low);
+    low = FMA(cube.high, factor_low, FMA(cube.low, factor, low));
+    return (struct pair){high, FMA(cube.high, factor, first - high) + low};
 }
 
 #endif

@@ -27,14 +27,20 @@ BUILTIN T ldexp(T x, int shift)
 
 BUILTIN int ilogb(T x)
 {
-    int exponent;
-    fraction_of(x, &exponent);
-    return is_finite_nonzero(x) ? exponent - 1 : x == 0 ? FP_ILOGB0 : INT_MAX;
+    int exponent = (int)(AS(word, ABS(x)) >> FRACTION_BITS) - BIAS;
+    if (UNLIKELY(!is_finite_from(ABS(x), SMALLEST_NORMAL))) {
+        fraction_of(x, &exponent);
+        exponent = is_finite_nonzero(x) ? exponent - 1 : x == 0 ? FP_ILOGB0 : INT_MAX;
+    }
+    return exponent;
 }
 
 BUILTIN T logb(T x)
 {
-    return is_finite_nonzero(x) ? (T)ilogb(x) : x == 0 ? -INF : ABS(x);
+    T exponent = AS(T, AS(word, ABS(x)) >> FRACTION_BITS | AS(word, ROUNDER)) - (ROUNDER + BIAS);
+    if (UNLIKELY(!is_finite_from(ABS(x), SMALLEST_NORMAL)))
+        exponent = is_finite_nonzero(x) ? (T)ilogb(x) : x == 0 ? -INF : ABS(x);
+    return exponent;
 }
 
 BUILTIN T fract(T x, private T *whole)

@@ -21,8 +21,12 @@ INLINE T power(T x, double y, double y_low)
 {
     struct pair logarithm = log_as_pair(x);
     struct pair exponent = pair_times(logarithm, y);
-    exponent.low = FMA(logarithm.high, y_low, exponent.low);
-    return exp_of_pair(exponent);
+    /* As in exp_parts(), but the low part is ready late, and so comes in only at the end. */
+    T rounded = FMA(exponent.high, M_LOG2E, ROUNDER), n = rounded - ROUNDER;
+    T rest = FMA(n, -LN2, exponent.high);
+    T low = FMA(n, -LN2_LOW, FMA(logarithm.high, y_low, exponent.low));
+    T beyond = rest * rest * SPLIT_POLYNOMIAL(expm1, rest);
+    return with_exponent(1 + (rest + FMA(low, 1 + rest + beyond, beyond)), rounded);
 }
 #endif
 
@@ -49,10 +53,32 @@ BUILTIN ROUTINE T powr(T x, T y)
     return power(x, y, 0);
 }
 
+/* Each factor may add 1 ulp of a double to the error of a product. */
+#define MOST_FACTORS (BITS(T) == 32 ? 1 << 20 : 10)
+
 static BUILTIN ROUTINE T whole_power(T x, int n)
 {
-    T result = power(ABS(x), n, 0);
-    return n == 0 ? 1 : n & 1 ? COPYSIGN(result, x) : result;
+    uint count = n < 0 ? -(uint)n : n;
+    double product = count & 1 ? x : 1, square = x;
+#pragma unroll
+    for (uint bit = 2; bit <= 4; bit *= 2) {
+        square *= square;
+        product = count & bit ? product * square : product;
+    }
+    for (uint left = count > MOST_FACTORS ? 0 : count / 8; UNLIKELY(left); left /= 2) {
+        square *= square;
+        product = left & 1 ? product * square : product;
+    }
+    T result = (T)product;
+    if (n < 0)
+        result = (T)(1 / product);
+    /* A double that has left its range may have an inverse within it. */
+    if (UNLIKELY(count > MOST_FACTORS ||
+                 (BITS(T) == 64 && n < 0 && !is_finite_from(ABS(product), SMALLEST_NORMAL)))) {
+        result = power(ABS(x), n, 0);
+        result = n & 1 ? COPYSIGN(result, x) : result;
+    }
+    return result;
 }
 
 BUILTIN T pown(T x, int n)
@@ -67,23 +93,34 @@ BUILTIN ROUTINE T rootn(T x, int n)
     return n == 0 ? NOT_A_NUMBER : n & 1 ? COPYSIGN(result, x) : result;
 }
 
-INLINE T nearer_cube_root(T root, T cube)
+/* x^(-1/3) to within 4%. The bits of a number, read as an integer, are nearly its logarithm. */
+INLINE T rough_inverse_cube_root(T x)
 {
-    return root - FMA(root * root, root, -cube) / (3 * (root * root));
+    enum { DROPPED_BITS = BITS(T) == 32 ? 12 : 32 };
+    const T origin = (T)(4 * (BIAS - 0.0503) / 3 * (1 << (FRACTION_BITS - DROPPED_BITS)));
+    T logarithm = AS(T, AS(word, x) >> DROPPED_BITS | AS(word, ROUNDER)) - ROUNDER;
+    return AS(T, AS(word, FMA(logarithm, -1.0 / 3, ROUNDER + origin)) << DROPPED_BITS);
+}
+
+/* For a positive x that is far from the denormals. Working on the inverse needs no division. */
+INLINE T cube_root(T x)
+{
+    T inverse = rough_inverse_cube_root(x);
+    T error = FMA(-(x * inverse), inverse * inverse, 1);
+    /* The series of (1 - error)^(-1/3). */
+    inverse = FMA(inverse * error, FMA(FMA(error, 14.0 / 81, 2.0 / 9), error, 1.0 / 3), inverse);
+    if (BITS(T) == 64)
+        inverse = FMA(inverse * (T)(1.0 / 3), FMA(-(x * inverse), inverse * inverse, 1), inverse);
+    T slope = inverse * inverse, root = x * slope;
+    return FMA(FMA(-(root * root), root, x), slope * (T)(1.0 / 3), root);
 }
 
 BUILTIN ROUTINE T cbrt(T x)
 {
-    int exponent;
-    T fraction = ABS(fraction_of(x, &exponent));
-    int thirds = (int)((uint)(exponent + 3 * BIAS) / 3) - BIAS;
-    int rest = exponent - 3 * thirds;
-    T cube = fraction * power_of_two(rest);
-    T root = POLYNOMIAL(cbrt, fraction) * (rest == 0 ? 1 : rest == 1 ? (T)1.259921 : (T)1.587401);
-    root = nearer_cube_root(root, cube);
-    if (BITS(T) == 64)
-        root = nearer_cube_root(nearer_cube_root(root, cube), cube);
-    return is_finite_nonzero(x) ? COPYSIGN(root * power_of_two(thirds), x) : x;
+    T root = cube_root(ABS(x));
+    if (UNLIKELY(!is_finite_from(ABS(x), BY_TYPE(0x1p-90, 0x1p-900))))
+        root = is_finite_nonzero(x) ? cube_root(ABS(x) * (T)0x1p120) * (T)0x1p-40 : x;
+    return COPYSIGN(root, x);
 }
 
 SPREAD_2(pow)

@@ -39,20 +39,37 @@ typedef SIGNED(T) signed_word;
 #define TRUNC __builtin_elementwise_trunc
 #define RINT __builtin_elementwise_roundeven
 
+/* Each step of Horner's rule waits for the last. With `is_split`, the high terms are taken as two
+ * chains in x^2, and only the lowest, which decide the accuracy, one after another. That takes more
+ * registers, and pays only in a function that is one long chain. */
+enum { LAST_TERMS = 1 };
+
 #define DEFINE_HORNER(type)                                                                        \
-    INLINE BUILTIN type horner(type x, constant type *terms, int count)                            \
+    INLINE BUILTIN type horner(type x, constant type *terms, int count, bool is_split)             \
     {                                                                                              \
+        int split = is_split ? (count - LAST_TERMS) & ~1 : 1;                                      \
         type sum = terms[0];                                                                       \
-        _Pragma("unroll") for (int i = 1; i < count; i++) sum =                                    \
+        if (split > 1) {                                                                           \
+            type other = terms[1];                                                                 \
+            _Pragma("unroll") for (int i = 2; i < split; i += 2)                                   \
+            {                                                                                      \
+                sum = __builtin_elementwise_fma(sum, x * x, terms[i]);                             \
+                other = __builtin_elementwise_fma(other, x * x, terms[i + 1]);                     \
+            }                                                                                      \
+            sum = __builtin_elementwise_fma(sum, x, other);                                        \
+        }                                                                                          \
+        _Pragma("unroll") for (int i = split; i < count; i++) sum =                                \
             __builtin_elementwise_fma(sum, x, terms[i]);                                           \
         return sum;                                                                                \
     }
 DEFINE_HORNER(float)
 DEFINE_HORNER(double)
 
-#define HORNER(x, terms) horner(x, terms, sizeof(terms) / sizeof(terms[0]))
+#define HORNER(x, terms) horner(x, terms, sizeof(terms) / sizeof(terms[0]), false)
+#define SPLIT_HORNER(x, terms) horner(x, terms, sizeof(terms) / sizeof(terms[0]), true)
 /* The polynomial of that name in terms.h. */
 #define POLYNOMIAL(name, x) HORNER(x, PASTE(name##_, T))
+#define SPLIT_POLYNOMIAL(name, x) SPLIT_HORNER(x, PASTE(name##_, T))
 
 /* x + x^3 P(x^2). It loses the sign of a zero. */
 #define ODD_POLYNOMIAL(name, x) FMA((x) * (x) * (x), POLYNOMIAL(name, (x) * (x)), x)

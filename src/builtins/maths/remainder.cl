@@ -35,9 +35,13 @@ INLINE struct division divide(T x, T y)
     return result;
 }
 
+/* Here and in remainder(), a rest that is in range proves the quotient right, and is exact. */
 BUILTIN ROUTINE T fmod(T x, T y)
 {
-    return COPYSIGN(divide(x, y).rest, x);
+    T rest = FMA(-TRUNC(ABS(x) / ABS(y)), ABS(y), ABS(x));
+    if (UNLIKELY(!(rest >= 0 && rest < ABS(y))))
+        rest = divide(x, y).rest;
+    return COPYSIGN(rest, x);
 }
 
 INLINE T nearest_remainder(T x, T y, private int *quotient)
@@ -58,8 +62,11 @@ BUILTIN T remquo(T x, T y, private int *quotient)
 
 BUILTIN ROUTINE T remainder(T x, T y)
 {
+    T rest = FMA(-RINT(ABS(x) / ABS(y)), ABS(y), ABS(x)) * COPYSIGN(1, x);
     int quotient;
-    return nearest_remainder(x, y, &quotient);
+    if (UNLIKELY(!(2 * ABS(rest) < ABS(y))))
+        rest = nearest_remainder(x, y, &quotient);
+    return rest;
 }
 
 SPREAD_2(fmod)

@@ -34,10 +34,10 @@ static constant double exp10_double[] = {
     0x1.0470591de2c28p+1,  0x1.53524c73cea78p+1,  0x1.26bb1bbb55516p+1};
 
 /* exp2(x) = 1 + x P(x); P's argument is in [-0.5, 0.5]. */
-/* Error 4.7e-11 */
-static constant double short_exp2_double[] = {
-    0x1.fde50150614d3p-17, 0x1.445d30d51ad0fp-13, 0x1.5d8a8896ddd4dp-10, 0x1.3b29f2d6a1a81p-7,
-    0x1.c6b08abc4dc65p-5,  0x1.ebfbe07848fd0p-3,  0x1.62e42ff0e418bp-1};
+/* Error 2.0e-09 */
+static constant double short_exp2_double[] = {0x1.41fb286a75acdp-13, 0x1.5f3f308c02b41p-10,
+                                              0x1.3b2d4fa523de1p-7,  0x1.c6aee6e72f57fp-5,
+                                              0x1.ebfbdc3662af4p-3,  0x1.62e430b0445dap-1};
 
 /* expm1(x) = x + x^2 P(x); P's argument is in [-0.347, 0.347]. */
 /* Error 1.3e-08 */
@@ -61,17 +61,16 @@ static constant double atanh_double[] = {
     0x1.2f0610fa3e9ffp-3, 0x1.39a1aa536f0dep-3, 0x1.74663f82884c8p-3, 0x1.c71c5206993cap-3,
     0x1.24924941f4548p-2, 0x1.999999997fd82p-2, 0x1.5555555555592p-1};
 
-/* 2 atanh(x) = 2x + 2/3 x^3 + x^5 P(x^2); P's argument is in [0, 0.0294]. */
+/* 2 atanh(x/2) = x + x^3 / 12 + x^5 P(x^2); P's argument is in [0, 0.118]. */
 /* Error 1.1e-20 */
 static constant double long_atanh_double[] = {
-    0x1.0e42d82467dc7p-3, 0x1.0f7fe51cad7c7p-3, 0x1.3b1eec3a3939dp-3, 0x1.745ce9e25cfeap-3,
-    0x1.c71c722d69487p-3, 0x1.2492492457d39p-2, 0x1.9999999999b30p-2};
+    0x1.0e42d82467dc7p-20, 0x1.0f7fe51cad7c7p-18, 0x1.3b1eec3a3939dp-16, 0x1.745ce9e25cfeap-14,
+    0x1.c71c722d69487p-12, 0x1.2492492457d39p-9,  0x1.9999999999b30p-7};
 
 /* 2 atanh(x) / log(2) = x P(x^2); P's argument is in [0, 0.0294]. */
-/* Error 4.2e-12 */
-static constant double short_log2_double[] = {0x1.5ce842818bdc6p-2, 0x1.a58d89b4b0938p-2,
-                                              0x1.27777fe6b02b2p-1, 0x1.ec709d12d1afap-1,
-                                              0x1.71547652bedf1p+1};
+/* Error 6.9e-10 */
+static constant double short_log2_double[] = {0x1.ba19690bbd299p-2, 0x1.2747197f694f4p-1,
+                                              0x1.ec70e60ca9c3ep-1, 0x1.7154764e7254bp+1};
 
 /* sin(x) = x + x^3 P(x^2); P's argument is in [0, 0.632]. */
 /* Error 4.2e-09 */
@@ -89,6 +88,15 @@ static constant float cos_float[] = {0x1.98e9f8p-16f, -0x1.6c0732p-10f, 0x1.5555
 static constant double cos_double[] = {
     -0x1.8f5b0cf625a93p-37, 0x1.1ee9378d0b339p-29, -0x1.27e4f6d743469p-22, 0x1.a01a019aab101p-16,
     -0x1.6c16c16c1354bp-10, 0x1.5555555555534p-5,  -0x1.0000000000000p-1};
+
+/* sin(pi x) = x (2 + (1/4 - x^2) P(x^2)); P's argument is in [0, 0.25]. */
+/* Error 6.0e-09 */
+static constant float sinpi_float[] = {-0x1.3d4242p-4f, 0x1.285c76p-1f, -0x1.33e2b0p+1f,
+                                       0x1.243f6ap+2f};
+/* Error 2.7e-19 */
+static constant double sinpi_double[] = {
+    -0x1.9d01e1698f3dfp-21, 0x1.6c3eaf5b0b29fp-16, -0x1.e3425f228f4ebp-12, 0x1.db7a4451548a4p-8,
+    -0x1.490a4b73b8a3fp-4,  0x1.288a7a8a895afp-1,  -0x1.33e31eceb210dp+1,  0x1.243f6a8885a31p+2};
 
 /* asin(x) = x + x^3 P(x^2); P's argument is in [0, 0.25]. */
 /* Error 4.8e-09 */
@@ -113,6 +121,13 @@ static constant double atan_double[] = {
     -0x1.11089ca7173a4p-4,  0x1.3b12b2db6d789p-4,  -0x1.745d022f9f442p-4,  0x1.c71c709e00ea4p-4,
     -0x1.2492491fa1878p-3,  0x1.99999999840dbp-3,  -0x1.555555555544cp-2};
 
+/* atan(x) = x + x^3 P(x^2); P's argument is in [0, 0.172]. */
+/* Error 1.3e-18 */
+static constant double short_atan_double[] = {
+    -0x1.25413b013729ep-6, 0x1.37c27a1cbab55p-5, -0x1.9ccb020217568p-5, 0x1.df0d870ee1c27p-5,
+    -0x1.10eb9819db847p-4, 0x1.3b1116282670bp-4, -0x1.745cf8af98a45p-4, 0x1.c71c70e4640abp-4,
+    -0x1.24924922a8ad3p-3, 0x1.999999999578ep-3, -0x1.555555555553dp-2};
+
 /* sinh(x) = x + x^3 P(x^2); P's argument is in [0, 1]. */
 /* Error 2.4e-08 */
 static constant float sinh_float[] = {0x1.ab3c62p-13f, 0x1.10f77cp-7f, 0x1.555598p-3f};
@@ -120,14 +135,6 @@ static constant float sinh_float[] = {0x1.ab3c62p-13f, 0x1.10f77cp-7f, 0x1.55559
 static constant double sinh_double[] = {
     0x1.b4c75ad3611e4p-41, 0x1.611a561d516efp-33, 0x1.ae64671b18caap-26, 0x1.71de3a465b1fap-19,
     0x1.a01a01a02899dp-13, 0x1.11111111110a6p-7,  0x1.5555555555556p-3};
-
-/* cbrt(x) = P(x), roughly; P's argument is in [0.5, 1]. */
-/* Error 7.3e-05 */
-static constant float cbrt_float[] = {0x1.2c74e6p-3f, -0x1.08e82cp-1f, 0x1.dd2d3cp-1f,
-                                      0x1.c14e90p-2f};
-/* Error 7.3e-05 */
-static constant double cbrt_double[] = {0x1.2c74e62d5e3d7p-3, -0x1.08e82c94dbd60p-1,
-                                        0x1.dd2d3c2a51cb7p-1, 0x1.c14e90ea00f23p-2};
 
 /* erf(x) = x + x P(x^2); P's argument is in [0, 1]. */
 /* Error 1.2e-09 */

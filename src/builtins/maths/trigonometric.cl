@@ -85,15 +85,6 @@ INLINE struct angle angle_of(T x)
     return angle;
 }
 
-/* Of |x| * pi. */
-INLINE struct angle angle_of_half_turns(T x)
-{
-    T size = FMA(-2, RINT(ABS(x) / 2), ABS(x));
-    T rounded = FMA(size, 2, ROUNDER);
-    T rest = FMA(rounded - ROUNDER, -0.5, size);
-    return (struct angle){FMA(rest, 2 * HALF_PI, rest * (2 * HALF_PI_LOW)), AS(word, rounded)};
-}
-
 INLINE T flipped(T value, word sign)
 {
     return AS(T, AS(word, value) ^ (sign & SIGN_BIT));
@@ -149,15 +140,29 @@ BUILTIN ROUTINE T tan(T x)
     return flipped((is_odd ? along : across) / (is_odd ? -across : along), AS(word, x));
 }
 
-/* Adding zero makes every zero positive, from which the spec's signs follow. */
+/* |x|, less the nearest even number. */
+INLINE T half_turns_of(T x)
+{
+    return FMA(-2, RINT(ABS(x) / 2), ABS(x));
+}
+
+/* sin(pi x), for |x| up to one half. In this form it reaches exactly 1, and never more. */
+INLINE T small_sinpi(T x)
+{
+    return x * FMA(FMA(-x, x, 0.25), POLYNOMIAL(sinpi, x * x), 2);
+}
+
+/* A whole x gives a positive zero, from which the spec's signs follow. */
 BUILTIN ROUTINE T sinpi(T x)
 {
-    return flipped(sine(angle_of_half_turns(x), 0, 0) + 0, AS(word, x));
+    T turns = half_turns_of(x), above = 1 - turns, below = -1 - turns;
+    T folded = above < turns ? above : turns;
+    return flipped(small_sinpi(below > folded ? below : folded), AS(word, x));
 }
 
 BUILTIN ROUTINE T cospi(T x)
 {
-    return sine(angle_of_half_turns(x), 1, 0) + 0;
+    return small_sinpi((T)0.5 - ABS(half_turns_of(x)));
 }
 
 BUILTIN T tanpi(T x)
