@@ -41,7 +41,7 @@ endif()
 add_link_options(LINKER:--as-needed)
 include_directories(src)
 
-foreach(room base report program builtins compiler cpu runtime guard entry cli)
+foreach(room base report program launch builtins compiler cpu runtime guard entry replay cli)
   add_subdirectory(src/${room})
 endforeach()
 

@@ -32,7 +32,7 @@ set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 # Besides what is linked: the programs that belay-cc runs, and libraries loaded on first use.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-22, libgcc-s1, libdw1, libunwind8, ocl-icd-libopencl1 | libopencl1")
+    "clang-22, libgcc-s1, libdw1, libunwind8, zlib1g, ocl-icd-libopencl1 | libopencl1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS llvm-spirv-15)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clinfo, gdb")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -14,7 +14,7 @@ forbid() {
 
 # From the top down: each room is forbidden to those after it.
 above='\.\.'
-for room in cli entry guard runtime cpu compiler builtins program report base; do
+for room in cli replay entry guard runtime cpu compiler builtins launch program report base; do
     forbid "$room" "$above"
     [ "$room" = compiler ] || forbid "$room" 'compiler|llvm|llvm-c'
     above="$above|$room"
@@ -45,13 +45,13 @@ if grep -rnE '#\s*include\s*"compiler/[a-z_]+\.h"' compiler/*/; then
 fi
 
 # The files at the top of guard/ lie below all of its folders.
-order guard api trace vendor order host objects
+order guard api trace mirror vendor order host objects
 if grep -nE '#\s*include\s*"guard/[a-z_]+/' guard/*.[ch]; then
     status=1
 fi
 
 # These rooms are linked into one library, where a debugger could show either of two definitions.
-if grep -rhoE '^(static |extern )?(const )?struct \w+ \{' entry/*.[ch] guard runtime cpu program report base |
+if grep -rhoE '^(static |extern )?(const )?struct \w+ \{' entry/*.[ch] guard runtime cpu launch program report base |
     awk '{print $(NF - 1)}' | sort | uniq -d | sed 's/.*/struct & has two definitions/' | grep .; then
     status=1
 fi

@@ -71,6 +71,9 @@ static const struct kind_words table[KIND_COUNT] = {
     [KIND_UNCHECKED] = {"unchecked", "Something ran without a check",
                         "Belay could not check a part of the program and let it run untouched. "
                         "This accuses nobody."},
+    [KIND_RESULT_MISMATCH] = {"result-mismatch", "Two devices give different results",
+                              "Under --compare, a launch leaves other values on a vendor's device "
+                              "than on Belay's, by more than rounding can explain."},
 };
 
 const char *kind_name(enum kind kind)

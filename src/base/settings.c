@@ -10,6 +10,9 @@
 #include "base/file.h"
 #include "base/spelling.h"
 
+/* A day stands for no limit, and leaves room for the multiples that the mirror works with. */
+#define LONGEST_MIRROR_NS UINT64_C(86400000000000)
+
 #define FIELD(member) offsetof(struct settings, member)
 
 const struct setting settings_table[] = {
@@ -49,6 +52,17 @@ const struct setting settings_table[] = {
      .help = "The threshold of the long-kernel check; 30ms on a GPU and 250ms elsewhere"},
     {"slice", "BELAY_SLICE", SETTING_DURATION, FIELD(slice_ns), "TIME", "off",
      .help = "Run launches on a vendor's device in pieces of about this long, such as 10ms"},
+    {"compare", "BELAY_COMPARE", SETTING_FLAG, FIELD(compare), "no|yes", "no",
+     .help = "Run a vendor's launches on Belay's device too, and report results that differ"},
+    {"tolerance", "BELAY_TOLERANCE", SETTING_NUMBER, FIELD(tolerance_ulps), "ULPS", "64",
+     .help = "The error that --compare allows each floating-point operation; 0 allows none",
+     .maximum = 1 << 20},
+    {"mirror-time", "BELAY_MIRROR_TIME", SETTING_DURATION, FIELD(mirror_time_ns), "TIME", "2s",
+     .help = "How long Belay's device works on one launch of a vendor's; off has no limit"},
+    {"capture", "BELAY_CAPTURE", SETTING_INPUT, FIELD(capture_path), "DIR",
+     .help = "Write each launch that has a finding to a file in DIR, for 'belay replay'"},
+    {"capture-kernel", "BELAY_CAPTURE_KERNEL", SETTING_STRING, FIELD(capture_kernel), "PATTERN",
+     .help = "Also capture the launches of kernels whose names match, such as 'blur_*'"},
     {"threads", "BELAY_THREADS", SETTING_NUMBER, FIELD(threads), "N", "0",
      .help = "Threads of Belay's device; 0 is as many as the process may use", .maximum = 4096},
     {"simd", "BELAY_SIMD", SETTING_CHOICE, FIELD(simd), "auto|off|sse|avx2|avx512", "auto",
@@ -229,6 +243,9 @@ void settings_warn_of_idle(const struct settings *settings, const char *prefix)
         {settings->long_kernel_ns && !checks_long_kernels, "long-kernel", "--checks=long-kernel"},
         {settings->long_kernel_ns && checks_long_kernels && is_own_device, "long-kernel",
          "a vendor's driver, as with --driver=system"},
+        {settings->compare && is_own_device, "compare",
+         "a vendor's driver, as with --driver=system"},
+        {settings->capture_kernel && !settings->capture_path, "capture-kernel", "--capture=DIR"},
         {settings->slice_ns && is_own_device, "slice",
          "a vendor's driver, as with --driver=system"},
     };
@@ -252,6 +269,10 @@ static void read_environment(void)
         if (value && !setting_parse(row, value, &current, &error))
             file_complain("belay: warning: ignoring %s: %s\n", row->variable, text_string(&error));
     }
+    if (current.compare)
+        current.checks |= KIND_BIT(KIND_RESULT_MISMATCH);
+    if (!current.mirror_time_ns || current.mirror_time_ns > LONGEST_MIRROR_NS)
+        current.mirror_time_ns = LONGEST_MIRROR_NS;
 }
 
 const struct settings *settings_get(void)

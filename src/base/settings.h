@@ -29,6 +29,10 @@ struct settings {
     const char *timeline_path; /* NULL if not given */
     uint64_t long_kernel_ns;   /* 0: by the type of device */
     uint64_t slice_ns;         /* 0: off */
+    bool compare;
+    unsigned tolerance_ulps;
+    uint64_t mirror_time_ns;
+    const char *capture_path, *capture_kernel; /* NULL if not given */
 };
 
 /* This process's settings, read from the environment on first use. Any thread may call it. */

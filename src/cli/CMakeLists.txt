@@ -1,4 +1,4 @@
-belay_room(cli USES belay_program belay_report belay_base EXCEPT main.c)
+belay_room(cli USES belay_launch belay_program belay_report belay_base EXCEPT main.c)
 
 add_executable(belay main.c)
 set_target_properties(belay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${BELAY_BIN_DIR})

@@ -14,6 +14,7 @@ enum {
 };
 
 int cli_run(char **words);
+int cli_replay(char **words);
 int cli_cc(char **words);
 int cli_report(char **words);
 int cli_doctor(char **words);

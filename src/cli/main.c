@@ -11,6 +11,7 @@ static const struct command {
     int (*run)(char **words);
 } commands[] = {
     {"run", "Run a program on Belay's device or a vendor's, and report its mistakes", cli_run},
+    {"replay", "Run again a launch that 'belay run --capture' has written", cli_replay},
     {"cc", "Compile an OpenCL C file, and say how each kernel will run", cli_cc},
     {"report", "Merge findings files into one report: text, SARIF or HTML", cli_report},
     {"doctor", "Find out why OpenCL does not work on this machine", cli_doctor},

@@ -30,6 +30,7 @@ enum condition {
     NO_POLLS = 1 << 11, /* a loop that is stopped should leave what it has done */
     WAITS = 1 << 12,    /* a work-item may wait for another in its sub-group */
     SECTIONS = 1 << 13, /* see vectorise/sections.h */
+    JITTER = 1 << 14,
     FAST = NATIVE | OPTIMISED,
 };
 
@@ -51,7 +52,8 @@ static const struct stage {
     const struct pass *passes;
 } stages[] = {
     /* Prepare: one function, in which nothing is undefined. */
-    STAGE(1, KERNEL(mark_variables, NATIVE),            KERNEL(remove_poison, ALWAYS),
+    STAGE(1, KERNEL(jitter_rounding, JITTER),
+             KERNEL(mark_variables, NATIVE),            KERNEL(remove_poison, ALWAYS),
              KERNEL(mark_source, SHADOW),               KERNEL(guard_divisions, ALWAYS),
              KERNEL(check_subscripts, ALWAYS),          KERNEL(keep_routines, FAST | NO_SHADOW),
              KERNEL(flatten, ALWAYS),                   KERNEL(inline_routines, FAST),
@@ -69,7 +71,7 @@ static const struct stage {
              KERNEL(fold_operations, ALWAYS),           KERNEL(verify, ALWAYS),
              KERNEL(remove_dead_code, UNOPTIMISED),     KERNEL(simplify, OPTIMISED),
              KERNEL(convert_switches, OPTIMISED),       KERNEL(fold_operations, OPTIMISED),
-             KERNEL(promote_private_arrays, OPTIMISED)),
+             KERNEL(promote_private_arrays, OPTIMISED), KERNEL(note_atomic_use, NATIVE)),
     /* Unroll: offsets become constant, so that arrays and tables go, so that more is constant. */
     STAGE(4, KERNEL(unroll_loops, OPTIMISED),           KERNEL(fold_operations, OPTIMISED),
              KERNEL(promote_private_arrays, OPTIMISED), KERNEL(inline_routines, FAST)),
@@ -118,6 +120,7 @@ static unsigned conditions_of(const struct unit *unit)
            (unit_has(unit, VARIANT_RACES) ? RACES : 0) |
            (unit_has(unit, VARIANT_UNINITIALIZED) ? UNINITIALIZED : 0) |
            (unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) ? SHADOW : NO_SHADOW) |
+           (unit->variant.jitter_ulps ? JITTER : 0) |
            (unit_has(unit, VARIANT_POLLS) ? POLLS : NO_POLLS);
 }
 

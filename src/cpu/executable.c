@@ -6,6 +6,7 @@
 #include "cpu/machine.h"
 #include "cpu/specialise.h"
 #include "program/client.h"
+#include "program/container.h"
 
 enum {
     MAX_VARIANTS = 256, /* with those that are only wished for */
@@ -44,6 +45,7 @@ struct executable *executable_create(const struct program *program)
     if (!executable)
         return NULL;
     executable->program = program;
+    executable->variables.saved = container_body(program);
     for (unsigned i = 0; i < program->kernel_count; i++) {
         struct kernel_codes *codes = &executable->kernels[i].codes;
         codes->program = program;

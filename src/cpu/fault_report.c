@@ -135,6 +135,14 @@ void fault_describe(const struct launch *launch, const struct fault *fault, stru
     text_free(&words.hint);
 }
 
+static void publish(const struct launch *launch, struct fault_words *words,
+                    const struct fault_scene *scene, const struct fault *fault, struct text *why)
+{
+    struct finding_listener *before = finding_swap_listener(launch->request.listener);
+    fault_publish(words, scene, fault, why);
+    finding_swap_listener(before);
+}
+
 void faults_report_early(struct launch *launch)
 {
     ARRAY_FOR_EACH(fault, &launch->early_faults) {
@@ -145,7 +153,7 @@ void faults_report_early(struct launch *launch)
         struct fault_scene scene = scene_of(launch, &first);
         struct fault_words words = word(launch, &scene, &first);
         text_puts(&words.detail, "\nthe launch is still running");
-        fault_publish(&words, &scene, &first, NULL);
+        publish(launch, &words, &scene, &first, NULL);
     }
 }
 
@@ -161,7 +169,7 @@ bool faults_report(struct launch *launch, struct text *why)
             continue;
         struct fault_scene scene = scene_of(launch, fault);
         struct fault_words words = word(launch, &scene, fault);
-        fault_publish(&words, &scene, fault, is_failed ? NULL : why);
+        publish(launch, &words, &scene, fault, is_failed ? NULL : why);
         is_failed |= fault_fails_launch(fault);
     }
     return !is_failed;

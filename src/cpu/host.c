@@ -49,14 +49,19 @@ static void leave_if_stopped(struct worker *worker)
         _longjmp(worker->way_out, 1);
 }
 
+void host_place_lane(const struct worker *worker, unsigned lane, struct fault *fault)
+{
+    uint64_t local_id[3];
+    memcpy(local_id, worker->frame.local_id, sizeof local_id);
+    local_id[worker->launch->code->lane_dim] += lane;
+    place_work_item(worker, local_id, fault);
+}
+
 uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes)
 {
     if (worker->launch->objects[fault.object].is_shadow)
         return 0;
-    uint64_t local_id[3];
-    memcpy(local_id, worker->frame.local_id, sizeof local_id);
-    local_id[worker->launch->code->lane_dim] += first_lane(lanes);
-    place_work_item(worker, local_id, &fault);
+    host_place_lane(worker, first_lane(lanes), &fault);
     fault.count = (uint64_t)__builtin_popcountll(lanes);
     return host_add_fault(worker, &fault);
 }

@@ -11,6 +11,7 @@
 #include "cpu/monitor.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
+#include "cpu/variables.h"
 
 /* Of kernels without loops: what one thread does in about the time that it takes to wake another.
  */
@@ -124,6 +125,14 @@ struct launch *launch_create(const struct launch_request *request, const struct 
     bind_objects(launch, request);
     shadow_bind(launch);
     return launch;
+}
+
+void launch_save_variables(const struct launch *launch, struct text *record)
+{
+    for (size_t i = 0; i < launch->code->object_count; i++)
+        if (launch->code->objects[i].home == HOME_PROGRAM)
+            variables_save(record, launch->objects[i].memory.base,
+                           launch->objects[i].memory.size_bytes);
 }
 
 unsigned launch_parallelism(const struct launch *launch)

@@ -5,7 +5,7 @@
 
 #include "program/abi.h"
 #include "program/program.h"
-#include "report/callsite.h"
+#include "report/finding.h"
 
 /* A program's machine code, made on demand, and its program-scope variables. Thread-safe. It
  * borrows the program, and must outlive its launches. */
@@ -17,6 +17,10 @@ void executable_expect(struct executable *executable, const struct kernel_info *
 
 /* The size of a kernel's sub-groups. Only the last of a work-group may be smaller. */
 unsigned launch_sub_group_width(const struct kernel_info *kernel);
+
+/* Makes that another device's, in a process that has not launched anything yet. False if kernels
+ * cannot run with it. */
+bool launch_set_sub_group_width(unsigned width);
 
 /* Memory that a kernel may touch. */
 struct launch_memory {
@@ -49,6 +53,7 @@ struct launch_request {
     uint64_t global_offset[3], global_size[3]; /* no size is 0 */
     uint64_t local_size[3];                    /* all 0 to leave the choice to the device */
     const struct callsite *enqueued;
+    struct finding_listener *listener; /* for its findings; may be NULL */
 };
 
 static inline double launch_item_count(const struct launch_request *request)
@@ -62,6 +67,9 @@ struct launch;
 /* Copies a request for which executable_choose() has given code. The memory must live until
  * launch_finish(). NULL when memory runs out. */
 struct launch *launch_create(const struct launch_request *request, const struct abi_kernel *code);
+
+/* Appends what the program-scope variables hold now, as CONTAINER_VARIABLE fields. */
+void launch_save_variables(const struct launch *launch, struct text *record);
 
 /* How many threads can usefully work on it at once: 1 for a launch that is known to be tiny. */
 unsigned launch_parallelism(const struct launch *launch);

@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "cpu/launch.h"
+#include "cpu/study.h"
 #include "program/abi.h"
 #include "program/fault.h"
 
@@ -32,6 +33,7 @@ struct launch {
     uint64_t group_count[3], total_groups;
     uint64_t arena_bytes, arena_alignment;
     uint8_t *values;
+    struct study *study; /* only in the mirror */
 
     _Atomic uint64_t next_group;
     _Atomic uint64_t busy_ns; /* summed over its threads; 0 if it is brief */
@@ -94,5 +96,7 @@ extern abi_host_function *const host_functions[HOST_CALL_COUNT];
 /* Both answer as faults_add() does. The second first makes it a fault of the items in `lanes`. */
 uint64_t host_add_fault(struct worker *worker, const struct fault *fault);
 uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes);
+/* Makes a lane's work-item the fault's. */
+void host_place_lane(const struct worker *worker, unsigned lane, struct fault *fault);
 
 #endif

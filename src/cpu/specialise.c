@@ -22,15 +22,29 @@ enum {
 #define MEMORY_KINDS                                                                               \
     (KINDS_OF_MEMORY | KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ))
 
+static unsigned foreign_sub_group_width;
+
+/* A sub-group is never narrower than a register. */
 static enum simd chosen_simd(void)
 {
-    return variant_resolve_simd(settings_get()->simd);
+    enum simd simd = variant_resolve_simd(settings_get()->simd);
+    while (foreign_sub_group_width && variant_lanes(simd) > foreign_sub_group_width)
+        simd--;
+    return simd;
+}
+
+bool launch_set_sub_group_width(unsigned width)
+{
+    enum { BALLOT_BITS = 32 };
+    foreign_sub_group_width = width;
+    return !(width & (width - 1)) && width <= BALLOT_BITS &&
+           width <= (chosen_simd() == SIMD_OFF ? 1 : variant_widest(chosen_simd()));
 }
 
 unsigned launch_sub_group_width(const struct kernel_info *kernel)
 {
     (void)kernel;
-    return variant_lanes(chosen_simd());
+    return foreign_sub_group_width ? foreign_sub_group_width : variant_lanes(chosen_simd());
 }
 
 static bool is_memory(const struct arg_info *arg)
@@ -167,7 +181,8 @@ struct variant specialise(const struct launch_request *request)
     const struct kernel_info *kernel = request->kernel;
     bool is_merged = is_worth_merging(request), is_regrouped = is_merged || !kernel->sees_groups;
     struct variant variant = {.flags = VARIANT_NARROW_IDS | VARIANT_NO_OFFSET,
-                              .simd = chosen_simd()};
+                              .simd = chosen_simd(),
+                              .sub_group_width = foreign_sub_group_width};
     variant.flags |= (settings->checks & MEMORY_KINDS ? VARIANT_CHECKS : 0U) |
                      (settings_is_checking(KIND_DATA_RACE) ? VARIANT_RACES : 0U) |
                      (settings_is_checking(KIND_UNINITIALIZED_READ) ? VARIANT_UNINITIALIZED : 0U) |

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "program/container.h"
 
 void variables_free(struct variables *variables)
 {
@@ -33,6 +34,49 @@ static void relocate(const struct variables *variables, const struct abi_kernel 
     }
 }
 
+void variables_save(struct text *record, const void *variable, size_t size_bytes)
+{
+    struct text inner = {0};
+    record_put(&inner, VARIABLE_BYTES, (struct bytes){variable, size_bytes});
+    record_put_number(&inner, VARIABLE_ADDRESS, (uintptr_t)variable);
+    record_put_record(record, CONTAINER_VARIABLE, &inner);
+}
+
+/* A saved value that points at a variable, where that was then, must point at our copy of it. */
+static void relocate_saved(const struct variables *variables, uint8_t *word)
+{
+    uint64_t address;
+    memcpy(&address, word, sizeof address);
+    struct bytes rest = variables->saved, saved;
+    for (size_t i = 0;
+         i < variables->copies.count && record_next(&rest, CONTAINER_VARIABLE, &saved); i++) {
+        uint64_t offset = address - record_get_number(saved, VARIABLE_ADDRESS);
+        if (offset <= record_get(saved, VARIABLE_BYTES).size) {
+            uint8_t *moved = variables->copies.items[i] + offset;
+            memcpy(word, (void *)&moved, sizeof moved);
+        }
+    }
+}
+
+/* One whose size has changed, as in an edited source, keeps its initial value. */
+static void restore(const struct variables *variables, const struct abi_kernel *kernel)
+{
+    struct bytes rest = variables->saved, saved;
+    for (size_t i = 0, index = 0; i < kernel->object_count; i++) {
+        if (kernel->objects[i].home != HOME_PROGRAM)
+            continue;
+        if (!record_next(&rest, CONTAINER_VARIABLE, &saved))
+            return;
+        uint8_t *copy = variables->copies.items[index++];
+        struct bytes bytes = record_get(saved, VARIABLE_BYTES);
+        if (bytes.size != kernel->objects[i].size_bytes)
+            continue;
+        memcpy(copy, bytes.data, bytes.size);
+        for (size_t at = 0; at + sizeof(void *) <= bytes.size; at += sizeof(void *))
+            relocate_saved(variables, copy + at);
+    }
+}
+
 static bool create_variables(struct variables *variables, const struct abi_kernel *kernel)
 {
     const struct abi_object *end = kernel->objects + kernel->object_count;
@@ -55,6 +99,7 @@ static bool create_variables(struct variables *variables, const struct abi_kerne
             relocate(variables, kernel, variables->copies.items[index] + at);
         index++;
     }
+    restore(variables, kernel);
     return true;
 }
 

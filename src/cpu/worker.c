@@ -168,9 +168,12 @@ static void take_runs(void *data)
                  count = threads > 1 ? MAX(left / ((uint64_t)RUNS_PER_THREAD * threads), 1) : left;
         if (settings_get()->kernel_timeout_ns && !atomic_load(&launch->is_cancelled))
             count = MIN(count, MAX_RUN_UNDER_TIMEOUT);
+        if (launch->study)
+            count = MIN(left, launch->study->run_groups);
         if (atomic_compare_exchange_weak_explicit(&launch->next_group, &first, first + count,
                                                   memory_order_relaxed, memory_order_relaxed)) {
-            run_groups(worker, first, count);
+            if (!launch->study || launch->study->admits(launch->study, first, count))
+                run_groups(worker, first, count);
             first += count;
         }
     }

@@ -18,6 +18,6 @@ add_custom_command(
   DEPENDS trace/constants.py ${OPENCL_HEADER} ${generated}/api_calls.h
   COMMENT "Generating the names of OpenCL's constants")
 
-belay_room(guard USES belay_api belay_program belay_report belay_base PkgConfig::XXHASH)
+belay_room(guard USES belay_api belay_launch belay_program belay_report belay_base PkgConfig::XXHASH)
 target_sources(belay_guard PRIVATE ${generated}/api_calls.c ${generated}/wrappers.c
                ${generated}/constant_names.c)

@@ -2,6 +2,7 @@
 
 struct guard guard = {.calls_in_driver = LIST_EMPTY(guard.calls_in_driver)};
 _Thread_local struct call *current_call;
+_Thread_local unsigned callback_depth;
 
 void call_leave(struct call *call)
 {

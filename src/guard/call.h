@@ -83,6 +83,7 @@ extern struct guard {
     /* Likewise for the values of arguments, without which a kernel cannot be given checks. */
     atomic_bool may_miss_values;
     bool has_svm; /* so a pointer that a kernel loads may lead outside its arguments */
+    bool has_several_queues;
     atomic_uint unset_user_events; /* read without the lock */
     struct link calls_in_driver;
 } guard;
@@ -92,15 +93,26 @@ static inline bool guard_is_checking(enum kind kind)
     return guard.settings->checks & KIND_BIT(kind);
 }
 
-/* These three are about kernels on a vendor's device. */
+/* These five are about kernels on a vendor's device. */
 static inline bool guard_checks_kernels(void)
 {
     return guard.settings->checks & KINDS_OF_MEMORY;
 }
 
+static inline bool guard_mirrors_launches(void)
+{
+    return guard.settings->checks & KINDS_OF_KERNELS & KINDS_COSTLY || guard.settings->compare;
+}
+
+static inline bool guard_copies_launches(void)
+{
+    return guard_mirrors_launches() || guard.settings->capture_path;
+}
+
+/* Or at least reads their programs and keeps their arguments, as if it were to. */
 static inline bool guard_replaces_kernels(void)
 {
-    return guard_checks_kernels() || guard.settings->slice_ns;
+    return guard_checks_kernels() || guard.settings->slice_ns || guard_copies_launches();
 }
 
 static inline bool guard_times_kernels(void)
@@ -133,6 +145,8 @@ extern const struct upcalls {
 /* The call that this thread is in, or NULL. A further one is the guard's own, or the same call on
  * its way through a second route, and is not guarded. */
 extern _Thread_local struct call *current_call;
+/* How many of the application's callbacks this thread is in. */
+extern _Thread_local unsigned callback_depth;
 
 /* Drops the lock for one statement, which may use the driver and must not be left by a jump.
  * `call` is NULL unless the statement uses the driver on behalf of one of the application's calls.

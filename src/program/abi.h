@@ -199,6 +199,9 @@ static inline unsigned abi_dimension(uint64_t lane_dim, unsigned rank)
     return rank == 0 ? (unsigned)lane_dim : rank <= lane_dim ? rank - 1 : rank;
 }
 
+/* Whether a kernel has atomic operations, and whether their order can change its results. */
+enum atomic_use { ATOMIC_USE_NONE, ATOMIC_USE_COMMUTING, ATOMIC_USE_ORDERED };
+
 struct abi_kernel {
     /* Runs `count` work-groups, from frame->group_id on along dimension 0. NULL if the kernel needs
      * more private memory than the limit. */
@@ -217,6 +220,7 @@ struct abi_kernel {
     uint64_t
         has_flat_groups;  /* it runs each as one row: the frame's local_id[0] is the linear id */
     uint64_t has_columns; /* see compiler/workgroup/find_columns.c */
+    uint64_t atomic_use;
 };
 
 #endif

@@ -7,6 +7,7 @@
 #include "program/dependencies.h"
 #include "program/limits.h"
 #include "program/options.h"
+#include "program/recipe.h"
 #include "program/sources.h"
 #include "program/spirv.h"
 
@@ -99,7 +100,10 @@ enum build_status program_build(const struct build_request *request, struct prog
         for (size_t i = 0; i < request->header_count; i++)
             put_file(&message, REQUEST_HEADER, &request->headers[i]);
     }
-    return submit(&message, out, log);
+    status = submit(&message, out, log);
+    if (status == BUILD_OK)
+        recipe_note_build(*out, request);
+    return status;
 }
 
 enum build_status program_link(const struct program *const *inputs, size_t count,
@@ -117,7 +121,10 @@ enum build_status program_link(const struct program *const *inputs, size_t count
                    (struct bytes){inputs[i]->binary, inputs[i]->binary_bytes});
         record_put(&message, REQUEST_SOURCES, sources_of(inputs[i]));
     }
-    return submit(&message, out, log);
+    status = submit(&message, out, log);
+    if (status == BUILD_OK)
+        recipe_note_link(*out, inputs, count, options);
+    return status;
 }
 
 const char *build_log_find_error(const char *log)

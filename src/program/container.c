@@ -138,6 +138,7 @@ void program_destroy(struct program *program)
     free(program->kernels);
     free((void *)program->binary);
     text_free(&program->sources);
+    text_free(&program->recipe);
     free(program);
 }
 

@@ -18,7 +18,12 @@ enum container_tag {
     CONTAINER_HAS_ARG_INFO = 8,
     CONTAINER_IS_FOR_DEBUGGING = 9, /* -g */
     CONTAINER_SOURCES_KEY = 10,     /* the digest of the program's sources: see sources.h */
+    /* Repeated, and only in a binary that `belay replay` makes for itself: what the program-scope
+     * variables start with, in their order. */
+    CONTAINER_VARIABLE = 11,
 };
+
+enum variable_tag { VARIABLE_BYTES = 1, VARIABLE_ADDRESS = 2 /* that it had then */ };
 
 enum file_tag { FILE_NAME = 1, FILE_BYTES = 2 };
 

@@ -8,6 +8,12 @@
 
 enum { MAX_PIXEL_BYTES = 16 };
 
+/* The format that an image's IMAGE_FORMAT field stands for: see image_info.h. */
+static inline cl_image_format image_format_of_field(cl_ulong field)
+{
+    return (cl_image_format){(cl_uint)(field >> 16), (cl_uint)(field & 0xffff)};
+}
+
 /* On any device; 0 if the format is unknown. Drivers differ on whether padding, as in CL_Rx, takes
  * room, so this is the least that it can be. */
 size_t image_format_pixel_bytes(cl_image_format format);

@@ -29,6 +29,7 @@ struct program {
     const void *binary;             /* the container: what CL_PROGRAM_BINARIES gives */
     size_t binary_bytes;
     struct text sources; /* see sources.h */
+    struct text recipe;  /* see recipe.h */
     atomic_uint extra_holds;
 };
 

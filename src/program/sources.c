@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "program/cache.h"
 #include "program/container.h"
+#include "program/recipe.h"
 
 struct bytes sources_of(const struct program *program)
 {
@@ -34,6 +35,7 @@ static struct cache_entry entry_for(const struct program *program)
 
 void program_save_sources(const struct program *program)
 {
+    recipe_save(program);
     if (!program->sources.length)
         return;
     OWNED struct cache_entry entry = entry_for(program);
@@ -46,6 +48,7 @@ void program_recall_sources(struct program *program)
 {
     OWNED struct cache_entry entry = entry_for(program);
     cache_load(&entry, &program->sources);
+    recipe_recall(program);
 }
 
 char *program_source_line(const struct program *program, const char *file, unsigned line)

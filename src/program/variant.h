@@ -25,6 +25,7 @@ enum variant_flag {
     /* With VARIANT_FEWER_ITEMS: each thread can still get so many work-items. */
     VARIANT_TWO_EACH = 1 << 13,
     VARIANT_FOUR_EACH = 1 << 14,
+    VARIANT_OPPOSITE_JITTER = 1 << 15, /* each error of `jitter_ulps` has the other sign */
 };
 
 enum { VARIANT_MAX_ARGS = 160, VARIANT_NARROW_LIMIT = 0x7ff00000 };
@@ -47,15 +48,23 @@ struct variant {
     /* For a local argument its size, for an image its format, for a sampler its bits. For a
      * buffer FACT_STREAMED or FACT_SWEPT, and for a 32-bit value FACT_WHOLE_ROW. */
     uint32_t arg_facts[VARIANT_MAX_ARGS];
+    /* Only for mirroring a vendor's launch. */
+    uint32_t sub_group_width; /* if not that of a register */
+    uint32_t jitter_ulps;     /* see compiler/prepare/jitter_rounding.c */
 };
 
 /* `wanted`, which is usually the setting, narrowed to what this CPU has. Never SIMD_AUTO. */
 enum simd variant_resolve_simd(enum simd wanted);
 
-/* How many 32-bit lanes a register has. That is also the width of a sub-group. */
+/* How many 32-bit lanes a register has. */
 static inline unsigned variant_lanes(enum simd simd)
 {
     return simd == SIMD_OFF ? 1 : 4U << (simd - SIMD_SSE);
+}
+
+static inline unsigned variant_sub_group_width(const struct variant *variant)
+{
+    return variant->sub_group_width ? variant->sub_group_width : variant_lanes(variant->simd);
 }
 
 /* The most work-items that a vector holds. */

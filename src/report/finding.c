@@ -47,6 +47,7 @@ static struct ledger {
     bool has_error;
 } ledger = {.folds = LIST_EMPTY(ledger.folds)};
 static void (*last_check)(void);
+static _Thread_local struct finding_listener *current_listener;
 
 static uint64_t add_to_hash(uint64_t hash, const char *string)
 {
@@ -193,11 +194,20 @@ void finding_report(const struct finding *finding)
         if (settings->gdb && finding->severity != SEVERITY_NOTE && !finding->has_stopped && !is_gap)
             debugger_stop_in_caller();
     }
+    if (current_listener)
+        current_listener->hear(current_listener, finding, is_absorbed);
     if (finding->severity == SEVERITY_ERROR && settings->on_fault == ON_FAULT_ABORT &&
         !finding->pid) {
         session_note_abort();
         abort();
     }
+}
+
+struct finding_listener *finding_swap_listener(struct finding_listener *listener)
+{
+    struct finding_listener *before = current_listener;
+    current_listener = listener;
+    return before;
 }
 
 void finding_set_last_check(void (*check)(void))

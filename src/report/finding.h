@@ -55,6 +55,14 @@ struct finding {
  * --on-fault=abort an error does not return. Any thread may call it. */
 void finding_report(const struct finding *finding);
 
+/* Hears of each finding that its thread reports, once that is written and before any abort. */
+struct finding_listener {
+    void (*hear)(struct finding_listener *listener, const struct finding *finding, bool is_repeat);
+};
+
+/* Makes `listener`, which may be NULL, this thread's, and returns the one before. */
+struct finding_listener *finding_swap_listener(struct finding_listener *listener);
+
 /* Writes where text findings go. */
 void finding_print(const char *format, ...) PRINTF_LIKE(1, 2);
 

@@ -62,6 +62,12 @@ void session_count_unfinished(enum unfinished what, int change)
         session->unfinished[what] += change;
 }
 
+void session_count_coverage(enum coverage what)
+{
+    if (session_get())
+        session->coverage[what]++;
+}
+
 void session_note_abort(void)
 {
     for (size_t i = 0; session_get() && i < COUNT(session->boxes); i++)

@@ -7,6 +7,6 @@ add_custom_command(
   DEPENDS ${table_folder}/api.table ${table_folder}/api_table.py core/generate_entries.py
   COMMENT "Generating the runtime's entry points")
 
-belay_room(runtime USES belay_cpu belay_program belay_report)
+belay_room(runtime USES belay_cpu belay_launch belay_program belay_report)
 target_sources(belay_runtime PRIVATE ${generated}/entries.c)
 target_include_directories(belay_runtime SYSTEM PRIVATE ${CMAKE_BINARY_DIR}/generated)

@@ -23,10 +23,16 @@ block()
              --skip fork-after-init)
   fault_test(pocl-kernel --args --driver=/etc/OpenCL/vendors/pocl.icd
              --kinds out-of-bounds,null-access,misaligned-access,read-only-write)
+  set(mirrored --args --driver=/etc/OpenCL/vendors/pocl.icd
+      --kinds data-race,uninitialized-read,barrier-divergence)
+  fault_test(pocl-mirror ${mirrored})
+  fault_test(pocl-mirror-replay --replay ${mirrored})
 endblock()
 
 set(kernel_kinds out-of-bounds,null-access,misaligned-access,read-only-write,barrier-divergence)
-fault_test(kernel --kinds ${kernel_kinds},stack-overflow,kernel-timeout,data-race,uninitialized-read)
+string(APPEND kernel_kinds ,stack-overflow,kernel-timeout,data-race,uninitialized-read)
+fault_test(kernel --kinds ${kernel_kinds})
+fault_test(kernel-replay --replay --kinds ${kernel_kinds})
 
 # folder_tests(FOLDER RUNNER_OPTION...): each case of FOLDER, with every check and with the defaults.
 function(folder_tests folder)

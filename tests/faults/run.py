@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,9 @@ class Case:
     @property
     def name(self) -> str:
         return self.source.stem
+
+
+Judge = Callable[[Case, Path, str, list[str]], str | None]
 
 
 @dataclass
@@ -121,7 +125,7 @@ def points_at_fault(finding: Finding, case: Case) -> bool:
     )
 
 
-def judge(case: Case, work: Path, belay: str, extra: list[str]) -> str | None:
+def judge_run(case: Case, work: Path, belay: str, extra: list[str]) -> str | None:
     """Say why the case fails under Belay, or None if it passes."""
     report = work / "findings.jsonl"
     prefix = [belay, "run", f"--json={report}", *extra, *case.options, "--"]
@@ -151,7 +155,31 @@ def judge(case: Case, work: Path, belay: str, extra: list[str]) -> str | None:
     return f"correct run: false alarm ({kinds(alarms)})" if alarms else None
 
 
-def run_belay(cases: list[Case], work: Path, belay: str, extra: list[str]) -> int:
+def judge_replay(case: Case, work: Path, belay: str, extra: list[str]) -> str | None:
+    """Say why the case's captures do not give its finding again, or None if they do."""
+    report, folder = work / "findings.jsonl", work / f"{case.name}.captures"
+
+    def places() -> set[str]:
+        findings = [json.loads(line) for line in report.read_text().splitlines()]
+        return {
+            json.dumps([finding[key] for key in ("severity", "title", "kernel")])
+            for finding in findings
+            if finding["kind"] == case.kind
+        }
+
+    prefix = [belay, "run", f"--json={report}", f"--capture={folder}", *extra, *case.options, "--"]
+    execute(case, work, prefix, False, BELAY_TIMEOUT)
+    (work / case.name).unlink()
+    wanted, found = places(), set()
+    drivers = [word for word in extra if word.startswith("--driver=")]
+    for path in folder.iterdir():
+        command = [belay, "replay", f"--json={report}", *drivers, str(path)]
+        subprocess.run(command, cwd=folder, capture_output=True, timeout=BELAY_TIMEOUT, check=False)
+        found |= places()
+    return None if wanted and found == wanted else f"the run gave {wanted}, and the replay {found}"
+
+
+def run_belay(cases: list[Case], work: Path, belay: str, extra: list[str], judge: Judge) -> int:
     failed = 0
     for case in cases:
         build(case, work)
@@ -219,6 +247,9 @@ def main() -> int:
     parser.add_argument(
         "--sanitized", action="store_true", help="leave out the cases that a sanitizer would upset"
     )
+    parser.add_argument(
+        "--replay", action="store_true", help="capture each fault, and expect it from the replay"
+    )
     parser.add_argument("--prefix", default="", help="with --plain: command to run each case under")
     parser.add_argument("--logs", type=Path, help="with --plain: keep each run's output here")
     parser.add_argument("--kinds", default="", help="only these kinds, comma-separated")
@@ -252,7 +283,8 @@ def main() -> int:
             return run_plain(cases, Path(work), shlex.split(options.prefix), options.logs)
         belay = os.path.abspath(options.belay) if os.sep in options.belay else options.belay
         thorough = [] if options.defaults else ["--checks=all", "--kernel-timeout=2s"]
-        return run_belay(cases, Path(work), belay, [*thorough, *shlex.split(options.args)])
+        judge = judge_replay if options.replay else judge_run
+        return run_belay(cases, Path(work), belay, [*thorough, *shlex.split(options.args)], judge)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,11 @@ for source in "$here"/*_fuzz.c; do
     mkdir -p "corpus/$name"
     [ "$name" != findings_fuzz ] || cp "$here"/../tools/fixtures/*.jsonl "corpus/$name"
     [ "$name" != suppressions_fuzz ] || echo "leak function:main # why" >"corpus/$name/rule"
+    if [ "$name" = launch_fuzz ]; then
+        cp "$here"/../replay/fixtures/format-1.launch "corpus/$name/file"
+        python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.decompress(sys.stdin.buffer.read()[40:]))' \
+            <"corpus/$name/file" >"corpus/$name/record"
+    fi
     if ! "./$name" -seed=1 -max_total_time="$2" -timeout=10 "corpus/$name" >"$name.log" 2>&1; then
         tail -n 60 "$name.log"
         exit 1

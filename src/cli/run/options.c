@@ -45,8 +45,8 @@ static void put_help(struct text *out)
 }
 
 /* Checked and absolute values only, so that every process reads the same whatever its folder. */
-static void export_value(const struct setting *row, const char *source, const char *value,
-                         void *unused)
+void options_export_value(const struct setting *row, const char *source, const char *value,
+                          void *unused)
 {
     (void)unused;
     struct settings parsed = {0};
@@ -59,19 +59,24 @@ static void export_value(const struct setting *row, const char *source, const ch
         free(*string);
 }
 
+void options_export_variables(void)
+{
+    for (const struct setting *row = settings_table; row < settings_table + settings_count; row++) {
+        const char *value = setting_read_variable(row);
+        if (value)
+            options_export_value(row, row->variable, value, NULL);
+    }
+}
+
 char **options_export(char **words)
 {
     OWNED struct text help = {0};
     put_help(&help);
-    const struct syntax syntax = {"run",          help.bytes,   settings_table,
-                                  settings_count, export_value, .ends_at_operand = true};
+    const struct syntax syntax = {"run",          help.bytes,           settings_table,
+                                  settings_count, options_export_value, .ends_at_operand = true};
     char **program = options_read(&syntax, words, NULL);
     if (!*program)
         exit(cli_fail(EXIT_USAGE, "no program to run; see 'belay run --help'"));
-    for (const struct setting *row = settings_table; row < settings_table + settings_count; row++) {
-        const char *value = setting_read_variable(row);
-        if (value)
-            export_value(row, row->variable, value, NULL);
-    }
+    options_export_variables();
     return program;
 }

@@ -63,6 +63,14 @@ static int prepare_output(const char *pattern)
     return is_ready ? 0 : cli_fail(EXIT_USAGE, "cannot write to '%s': %s", path, strerror(errno));
 }
 
+static int prepare_captures(const char *folder)
+{
+    OWNED char *inside = folder ? text_format("%s/.", folder) : NULL;
+    if (!folder || ((!mkdir(folder, 0700) || errno == EEXIST) && !access(inside, W_OK)))
+        return 0;
+    return cli_fail(EXIT_USAGE, "--capture: cannot write in '%s': %s", folder, strerror(errno));
+}
+
 /* A bad rule stops the run before it starts, and not at its first finding. */
 static int check_suppressions(const char *path)
 {
@@ -113,13 +121,35 @@ static void put_totals(struct text *out, const struct session *session)
     }
 }
 
+static void put_coverage(struct text *out, const atomic_ulong counts[COVERED_COUNT])
+{
+    static const char *const words[COVERED_COUNT] = {
+        [COVERED_SKIPPED] = "left out of its checks, as being like earlier ones",
+        [COVERED_SAMPLED] = "run only in part",
+        [COVERED_COMPARED] = "compared",
+        [COVERED_ROUNDED] = "different by rounding",
+        [COVERED_EXCUSED] = "different for a reason noted above",
+    };
+    unsigned long launches = counts[COVERED_LAUNCHED];
+    if (!launches)
+        return;
+    text_printf(out, "belay: note: mirrored %lu of %lu launch%s on Belay's device",
+                counts[COVERED_MIRRORED], launches, launches == 1 ? "" : "es");
+    for (enum coverage what = 0; what < COVERED_COUNT; what++)
+        if (words[what] && counts[what])
+            text_printf(out, "; %lu %s", counts[what], words[what]);
+    text_puts(out, "\n");
+}
+
 static void print_summary(const struct session *session, const char *program, int ending)
 {
     OWNED struct text summary = {0};
     if (session->has_calls) {
+        bool has_gaps = session->has_unreported_gaps || session->coverage[COVERED_SKIPPED];
+        put_coverage(&summary, session->coverage);
         text_puts(&summary, "belay: ");
         put_totals(&summary, session);
-        text_puts(&summary, session->has_unreported_gaps ? "; not everything was checked" : "");
+        text_puts(&summary, has_gaps ? "; not everything was checked" : "");
     } else {
         text_printf(&summary, "%s'%s' made no OpenCL call through Belay, so nothing was checked",
                     render_prefix(SEVERITY_WARNING), program);
@@ -135,11 +165,9 @@ static void print_summary(const struct session *session, const char *program, in
         fputs(summary.bytes, stderr);
 }
 
-int cli_run(char **words)
+int run_program(char **program)
 {
-    alloc_on_failure(cli_run_out_of_memory);
     int status, ending;
-    char **program = options_export(words);
     const struct settings *settings = settings_get();
     if (!session_create())
         return cli_fail(EXIT_SETUP_FAILED, "cannot make shared memory: %s", strerror(errno));
@@ -147,10 +175,11 @@ int cli_run(char **words)
         (status = environment_prepare(settings->driver)) ||
         (status = prepare_output(settings->json_path)) ||
         (status = prepare_output(settings->log_path)) ||
-        (status = prepare_output(settings->timeline_path)))
+        (status = prepare_output(settings->timeline_path)) ||
+        (status = prepare_captures(settings->capture_path)))
         return status;
     settings_warn_of_idle(settings, render_prefix(SEVERITY_WARNING));
-    words = settings->gdb ? gdb_wrap(program) : program;
+    char **words = settings->gdb ? gdb_wrap(program) : program;
     if (!words)
         return cli_fail(EXIT_SETUP_FAILED, "cannot make gdb's script: %s", strerror(errno));
     if ((status = supervise_program(words, &ending)))
@@ -160,4 +189,10 @@ int cli_run(char **words)
     if (settings->error_exitcode >= 0 && sum_of(session_get()->findings[SEVERITY_ERROR]))
         return settings->error_exitcode;
     return supervise_imitate(ending);
+}
+
+int cli_run(char **words)
+{
+    alloc_on_failure(cli_run_out_of_memory);
+    return run_program(options_export(words));
 }

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
+#include "cli/options.h"
 #include "report/blackbox.h"
 #include "report/callsite.h"
 
@@ -13,6 +14,12 @@
  * where settings_get() and the program find them. Returns the program's words. A mistake ends the
  * process. */
 char **options_export(char **words);
+/* Its two halves, for another command that takes the same options. */
+option_handler options_export_value;
+void options_export_variables(void);
+
+/* All the steps that follow, for the program with these words. Returns the exit status. */
+int run_program(char **program);
 
 /* Sets the variables that put Belay between this process's children and their drivers. Returns 0,
  * or says why not and returns an exit status. */

@@ -75,6 +75,7 @@ struct unit {
     unsigned progress;     /* counts the changes after which it pays to optimise again */
 
     unsigned width, lane_dim; /* a width of 1 is the scalar path */
+    enum atomic_use atomic_use;
     bool has_columns;
     bool has_whole_vectors; /* see vectorise/packing.h */
     bool has_loops, has_walking_loops, has_barriers;

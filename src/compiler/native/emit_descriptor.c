@@ -8,7 +8,7 @@
 
 _Static_assert(sizeof(struct abi_object) == 14 * sizeof(uint64_t),
                "describe_object() lists each member");
-_Static_assert(sizeof(struct abi_kernel) == 16 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_kernel) == 17 * sizeof(uint64_t),
                "pass_emit_descriptor() lists each member");
 
 static LLVMValueRef add_constant(struct ir *ir, const char *name, LLVMValueRef value)
@@ -117,7 +117,7 @@ void pass_emit_descriptor(struct unit *unit)
         unit->lane_dim,           unit->values_bytes,        unit->arena_bytes,
         unit->private_item_bytes, unit->private_block_bytes, unit->has_barriers,
         unit->has_loops,          unit_is_regrouped(unit),   unit_has_flat_groups(unit),
-        unit->has_columns};
+        unit->has_columns,        unit->atomic_use};
     add_constant(ir, ABI_KERNEL_SYMBOL,
                  record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers)));
 }

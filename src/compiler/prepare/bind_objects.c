@@ -123,7 +123,7 @@ static bool is_constant_query(const struct unit *unit, unsigned what, unsigned d
     case QUERY_ENQUEUED_LOCAL_SIZE:
         return (*value = unit->variant.local_size[dim]) != 0;
     case QUERY_SUB_GROUP_WIDTH:
-        *value = variant_lanes(unit->variant.simd);
+        *value = variant_sub_group_width(&unit->variant);
         return true;
     default:
         return false;
@@ -140,7 +140,7 @@ static LLVMValueRef build_query(struct unit *unit, unsigned what, unsigned dim)
         return ir_i64(ir, value);
     if (what == QUERY_LANE)
         return ir_binary_int(ir, LLVMAnd, build_query(unit, QUERY_LOCAL_ID, 0),
-                             variant_lanes(unit->variant.simd) - 1);
+                             variant_sub_group_width(&unit->variant) - 1);
     bool is_size = what == QUERY_LOCAL_SIZE || what == QUERY_ENQUEUED_LOCAL_SIZE;
     bool is_local = is_size || what == QUERY_LOCAL_ID;
     if (!is_local && !unit_has(unit, VARIANT_NARROW_IDS))
@@ -199,7 +199,7 @@ static LLVMValueRef unflatten_id(struct unit *unit, unsigned what, unsigned dim)
 static LLVMValueRef build_sub_group_id(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
-    unsigned shift = ir_trailing_zeros(variant_lanes(unit->variant.simd));
+    unsigned shift = ir_trailing_zeros(variant_sub_group_width(&unit->variant));
     LLVMValueRef plane = build_query(unit, QUERY_LOCAL_ID, 2);
     LLVMValueRef row = ir_binary(ir, LLVMMul, plane, build_query(unit, QUERY_LOCAL_SIZE, 1));
     row = ir_binary(ir, LLVMAdd, row, build_query(unit, QUERY_LOCAL_ID, 1));

@@ -226,7 +226,8 @@ static LLVMValueRef through_shuffle(struct spread *spread, LLVMValueRef inst)
     LLVMValueRef tags = op_build(unit, OP_SHUFFLE, LLVMTypeOf(args[0]), args, COUNT(args));
     LLVMValueRef active =
         op_build(unit, OP_BALLOT, ir->i32, (LLVMValueRef[]){ir_int(ir->i1, 1)}, 1);
-    LLVMValueRef lane = ir_binary_int(ir, LLVMAnd, args[1], variant_lanes(unit->variant.simd) - 1);
+    LLVMValueRef lane =
+        ir_binary_int(ir, LLVMAnd, args[1], variant_sub_group_width(&unit->variant) - 1);
     LLVMValueRef is_active = ir_resize(ir, ir_binary(ir, LLVMLShr, active, lane), ir->i1);
     return chosen_by(spread, inst, 1,
                      ir_select(ir, is_active, tags, LLVMConstNull(LLVMTypeOf(tags))));

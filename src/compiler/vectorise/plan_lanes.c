@@ -206,7 +206,7 @@ void pass_plan_lanes(struct unit *unit)
     if (!whole_width)
         packing_split(&unit->ir, unit->fn);
     unit->width = whole_width                   ? whole_width
-                  : unit->info->uses_sub_groups ? unit->target->lanes
+                  : unit->info->uses_sub_groups ? variant_sub_group_width(&unit->variant)
                                                 : width_choose(unit, unit->fn);
     text_printf(&unit->remarks, "%s: vector path, %u work-items at a time along dimension %u%s\n",
                 unit->info->name, unit->width, unit->lane_dim,

@@ -377,6 +377,8 @@ void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t n
     const struct abi_site *site = &worker->launch->code->sites[site_number];
     if (++watcher->visits > watcher->races->max_visits)
         launch_time_out(worker->launch);
+    if (worker->launch->study)
+        study_note_access(worker_of(frame), site, number, lanes);
     if (!zone->cells || !lanes)
         return;
     const struct launch_object *object = &worker->launch->objects[number];

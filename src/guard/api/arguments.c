@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "guard/api/unchecked.h"
 #include "guard/draft.h"
 #include "guard/host/transfer.h"
 #include "guard/objects/query.h"
@@ -211,7 +210,6 @@ static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsig
 void arguments_note_launch(struct call *call, struct guarded_kernel *kernel)
 {
     call->command->kernel = record_hold(&kernel->object);
-    unchecked_note_launch(call);
     if (guard.may_miss_arguments)
         return;
     for (unsigned i = 0; i < kernel->arg_count && !call->is_refused; i++) {

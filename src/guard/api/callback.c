@@ -52,6 +52,7 @@ static struct interruption arrive(void)
     struct interruption interruption = call_interrupt();
     guard_lock();
     running_count++;
+    callback_depth++;
     return interruption;
 }
 
@@ -59,6 +60,7 @@ static void depart(struct callback *callback, struct interruption interruption)
 {
     WITH_LOCK() {
         running_count--;
+        callback_depth--;
         if (callback)
             destroy_callback(callback);
     }

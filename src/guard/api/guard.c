@@ -98,7 +98,9 @@ struct route guard_make_route(const cl_icd_dispatch *front, const cl_icd_dispatc
     if (session)
         session->has_calls = true;
     bool is_tracing = settings->trace || settings->timeline_path || settings->profile;
-    bool has_kernel_work = is_vendor && (settings->checks & KINDS_OF_KERNELS || settings->slice_ns);
+    bool has_kernel_work =
+        is_vendor && (settings->checks & KINDS_OF_KERNELS || settings->slice_ns ||
+                      settings->compare || settings->capture_path);
     bool has_host_work = settings->checks & KINDS_OF_GUARD || settings->sync;
     if (is_vendor)
         driver_connect(driver);

@@ -9,6 +9,7 @@
 #include "guard/host/backing.h"
 #include "guard/host/pointer.h"
 #include "guard/host/transfer.h"
+#include "guard/mirror/rules.h"
 #include "guard/objects/mem.h"
 #include "guard/objects/query.h"
 #include "guard/objects/svm.h"

@@ -105,16 +105,3 @@ void unchecked_note_call(const struct call *call)
         note_unfollowed_launch(call);
     note_lost_sight(call);
 }
-
-void unchecked_note_launch(const struct call *call)
-{
-    static bool is_reported;
-    uint32_t lost = guard.settings->checks & KINDS_OF_KERNELS & KINDS_COSTLY;
-    if (!lost || !call->route->is_vendor || is_reported)
-        return;
-    is_reported = true;
-    struct draft *draft = draft_open(KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(),
-                                     "some checks cannot be made on a vendor's device");
-    list_kinds(draft, lost);
-    draft_hint(draft, "--driver=belay has them");
-}

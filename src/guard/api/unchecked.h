@@ -11,7 +11,4 @@ void unchecked_note_start(void);
  * flags, a hook that gave up, or this call's being untracked. */
 void unchecked_note_call(const struct call *call);
 
-/* Reports the kinds that were asked for, and that only Belay's own device has. At a launch. */
-void unchecked_note_launch(const struct call *call);
-
 #endif

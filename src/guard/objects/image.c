@@ -56,6 +56,7 @@ void image_describe(struct guarded_mem *image, cl_mem_flags flags, const cl_imag
     struct record *beneath = record_find(description->mem_object), *context = image->object.parent;
     if (!beneath || beneath->type != OBJECT_MEM)
         return;
+    mem_note_write((struct guarded_mem *)beneath, box_of_range(0, SIZE_MAX));
     record_keep(image->object.parent = record_hold(beneath));
     record_unkeep(context);
     record_drop(context);

@@ -23,6 +23,17 @@ void mem_describe_part(struct guarded_mem *mem, struct guarded_mem *whole, cl_me
     mem->offset = whole->offset + part.origin;
 }
 
+void mem_note_write(struct guarded_mem *mem, struct box box)
+{
+    struct stretches *unset = &mem->root->unset;
+    if (!unset->count)
+        return;
+    size_t end = MIN(saturating_add(box.offset, box_extent(box)), mem->size_bytes);
+    stretches_remove(unset, saturating_add(mem->offset, box.offset), mem->offset + end);
+    if (unset->count > MEM_MOST_UNSET_STRETCHES)
+        unset->count = 0;
+}
+
 void mem_describe_shared(struct call *call, struct guarded_mem *mem, cl_mem_flags flags)
 {
     const cl_icd_dispatch *driver = call->route->driver;

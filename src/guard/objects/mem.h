@@ -5,6 +5,7 @@
 #include "base/box.h"
 #include "guard/intervals.h"
 #include "guard/objects/record.h"
+#include "launch/stretches.h"
 
 enum access_use { ACCESS_READ, ACCESS_WRITE, ACCESS_USE_COUNT };
 
@@ -31,11 +32,17 @@ struct guarded_mem {
     size_t host_bytes;    /* its extent */
     bool is_host_read_only;
     struct intervals accesses[ACCESS_USE_COUNT], mapped[ACCESS_USE_COUNT]; /* by offset */
+    struct stretches unset;                                                /* see mirror/unset.c */
 };
 
 void mem_describe(struct guarded_mem *mem, cl_mem_flags flags, size_t size_bytes);
 void mem_describe_part(struct guarded_mem *mem, struct guarded_mem *whole, cl_mem_flags flags,
                        const void *region);
+/* A buffer whose unset bytes come to lie in more stretches counts as all written. */
+enum { MEM_MOST_UNSET_STRETCHES = 4096 };
+/* Those bytes of `mem`, and any between its rows, may now have a value. */
+void mem_note_write(struct guarded_mem *mem, struct box box);
+
 /* For objects of another API, which only the driver can describe. */
 void mem_describe_shared(struct call *call, struct guarded_mem *mem, cl_mem_flags flags);
 

@@ -49,6 +49,9 @@ void queue_describe(struct call *call, struct guarded_queue *queue)
         flags = QUERY(cl_bitfield, 0, driver->clGetCommandQueueInfo, handle, CL_QUEUE_PROPERTIES);
         device = QUERY(cl_device_id, NULL, driver->clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE);
     }
+    static bool has_queue;
+    guard.has_several_queues |= has_queue;
+    has_queue = true;
     queue->device = device;
     queue->is_out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     queue->is_profiling_hidden |= call->has_added_profiling;

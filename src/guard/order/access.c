@@ -64,6 +64,8 @@ static void add_access(struct call *call, struct access access)
 void access_note(struct call *call, struct guarded_mem *mem, struct box box, enum access_use use)
 {
     access_note_use(call, mem);
+    if (use == ACCESS_WRITE)
+        mem_note_write(mem, box);
     if (access_is_of_interest(mem))
         add_access(call, (struct access){.mem = mem, .box = box, .use = use, .argument = -1});
 }
@@ -81,6 +83,8 @@ void access_note_mapping(struct call *call, struct guarded_mem *mem, struct box 
                          enum access_use use)
 {
     access_note_use(call, mem);
+    if (use == ACCESS_WRITE)
+        mem_note_write(mem, box);
     add_access(call, (struct access){
                          .mem = mem, .box = box, .use = use, .argument = -1, .is_mapping = true});
 }

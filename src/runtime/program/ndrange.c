@@ -10,6 +10,7 @@
 #include "runtime/memory/mem.h"
 #include "runtime/memory/svm.h"
 #include "runtime/program/kernel.h"
+#include "runtime/program/launch_capture.h"
 #include "runtime/queue/command.h"
 
 /* ---- The range ---- */
@@ -237,6 +238,7 @@ static cl_int bind_all(struct snapshot *snapshot, const struct kernel *kernel,
 struct payload {
     struct launch *launch;
     struct deferred *deferred;
+    struct launch_capture *capture; /* may be NULL */
 };
 
 static unsigned start(void *data)
@@ -251,8 +253,10 @@ static unsigned start(void *data)
 static void work(void *data)
 {
     const struct payload *payload = data;
-    if (payload->launch)
-        launch_work(payload->launch);
+    if (!payload->launch)
+        return;
+    launch_capture_take_inputs(payload->capture, payload->launch);
+    launch_work(payload->launch);
 }
 
 static void time_out(void *data)
@@ -275,6 +279,7 @@ static void discard(void *data)
     const struct payload *payload = data;
     launch_destroy(payload->launch);
     deferred_destroy(payload->deferred);
+    launch_capture_destroy(payload->capture);
     session_count_unfinished(UNFINISHED_LAUNCHES, -1);
 }
 
@@ -286,14 +291,16 @@ static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
     request->enqueued = callsite_current();
     struct choice choice;
     executable_choose(request, &choice);
-    struct payload payload = {0};
+    struct payload payload = {.capture = launch_capture_create(request, snapshot->arguments)};
     struct gate *gate = NULL;
     if (choice.coming)
         payload.deferred = deferred_create(request, &choice, &gate);
     else if (choice.code)
         payload.launch = launch_create(request, choice.code);
-    if (!payload.launch && !payload.deferred)
+    if (!payload.launch && !payload.deferred) {
+        launch_capture_destroy(payload.capture);
         return refuse_no_memory();
+    }
     session_count_unfinished(UNFINISHED_LAUNCHES, 1);
     struct command_request command = {
         .type = type,
@@ -304,7 +311,7 @@ static cl_int enqueue_launch(struct queue *queue, cl_command_type type,
         .use_count = snapshot->held_count,
         .gate = gate,
         .parallelism = payload.launch ? launch_parallelism(payload.launch) : UINT_MAX,
-        .is_brief = payload.launch && launch_is_brief(payload.launch)};
+        .is_brief = payload.launch && !payload.capture && launch_is_brief(payload.launch)};
     return command_enqueue(queue, &command, sync);
 }
 

@@ -38,8 +38,10 @@ static enum build_status finish_binary(const struct task *task, cl_uint index, s
     if (loaded->type != PROGRAM_EXECUTABLE)
         return program_link(&loaded, 1, NULL, out, log);
     enum build_status status = program_from_binary(loaded->binary, loaded->binary_bytes, out, log);
-    if (status == BUILD_OK)
+    if (status == BUILD_OK) {
         text_append(&(*out)->sources, loaded->sources.bytes, loaded->sources.length);
+        text_append(&(*out)->recipe, loaded->recipe.bytes, loaded->recipe.length);
+    }
     return status;
 }
 
