@@ -85,7 +85,7 @@ def report_launches(belay: list[str], program: Path) -> bool:
     print_row("microseconds", ["plain", "checks", "added"])
     with tempfile.TemporaryDirectory() as folder:
         outputs = [
-            run([*prefix, str(program), "1", "20"], Path(folder))[0] for prefix in ([], belay)
+            run([*prefix, str(program), "1", "60"], Path(folder))[0] for prefix in ([], belay)
         ]
     plain, checked = (dict(line.split(": ") for line in each.splitlines()) for each in outputs)
     for name in (name for name in plain if "launch" in name):
