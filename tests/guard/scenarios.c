@@ -180,8 +180,8 @@ static void launch_three(void)
 
 static void launch_for_ever(void)
 {
-    const char *source =
-        "kernel void spin(volatile global int *flag) { *flag = 1; while (*flag); }";
+    const char *source = "kernel void spin(volatile global int *flag) { *flag = 0; flag[*flag] = "
+                         "1; while (*flag); }";
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
     clBuildProgram(program, 1, &device, "", NULL, NULL);
     cl_kernel kernel = clCreateKernel(program, "spin", NULL);
