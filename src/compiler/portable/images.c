@@ -96,9 +96,9 @@ static void write_check(struct writer *writer, const struct pixel *pixel)
     for (unsigned i = 0; i < pixel->count; i++)
         if (pixel->is_write || !pixel->has_layers || i + 1 < pixel->count)
             writer_line(writer, "ok &= %s;", spell_test(writer, pixel, i));
-        else if (!pixel->is_real)
-            writer_line(writer, "place.s%u = clamp(place.s%u, 0, (int)%s);", i, i,
-                        spell_last(pixel, i));
+        else if (!pixel->sampler) /* NVIDIA's driver would read zeros */
+            writer_line(writer, "if (!%s) place.s%u = clamp(place.s%u, 0, (int)%s);",
+                        spell_test(writer, pixel, i), i, i, spell_last(pixel, i));
     note_pixel(writer, pixel);
 }
 

@@ -8,7 +8,7 @@
 
 /* The host would give up on a larger kernel anyway. */
 enum { MOST_BLOCKS = 4000, MOST_CLAIMS = 20000 };
-/* Of the `and`s and `or`s in a loop's test. */
+/* Of the `and`s and `or`s in a loop's test, and of the sums around its counter. */
 enum { MAX_TEST_DEPTH = 4 };
 
 static uint32_t number_in_sketch(int block)
@@ -81,18 +81,25 @@ static void add_limit(struct sketcher *sketcher, int header, LLVMValueRef value,
     limit.is_counter_signed = LLVMIsASExtInst(value) != NULL;
     if (LLVMIsASExtInst(value) || LLVMIsAZExtInst(value))
         value = LLVMGetOperand(value, 0);
-    LLVMValueRef lead = LLVMConstNull(LLVMTypeOf(value));
-    if (ir_is_sum(value)) {
+    LLVMValueRef leads[MAX_TEST_DEPTH];
+    unsigned count = 0, bits = ir_int_bits(LLVMTypeOf(value));
+    while (count < COUNT(leads) && ir_is_sum(value)) {
         unsigned side = is_invariant(cfg, header, LLVMGetOperand(value, 0));
-        lead = LLVMGetOperand(value, !side);
+        if (!is_invariant(cfg, header, LLVMGetOperand(value, !side)))
+            return;
+        leads[count++] = LLVMGetOperand(value, !side);
         value = LLVMGetOperand(value, side);
     }
-    if (!step_of(cfg, header, value) || !is_invariant(cfg, header, lead) ||
-        !is_invariant(cfg, header, bound) || ir_int_bits(LLVMTypeOf(bound)) > 64)
+    if (!step_of(cfg, header, value) || !is_invariant(cfg, header, bound) ||
+        ir_int_bits(LLVMTypeOf(bound)) > 64)
         return;
     limit.a = sketcher_slot(sketcher, value, 0);
     limit.b = sketcher_slot(sketcher, bound, 0);
-    limit.c = sketcher_slot(sketcher, lead, 0);
+    limit.c = sketcher_constant(sketcher, bits, 0);
+    LLVMValueRef before = cfg_terminator(cfg, cfg->blocks[header].dominator);
+    for (unsigned i = 0; i < count; i++)
+        limit.c = sketcher_combine(sketcher, before, SKETCH_ADD, bits, limit.c,
+                                   sketcher_slot(sketcher, leads[i], 0));
     sketcher_add_step(sketcher, LLVMBasicBlockAsValue(cfg->blocks[header].ref), limit);
 }
 

@@ -351,6 +351,12 @@ static void bound_bitwise(struct values *values, const struct sketch_step *step)
         result.span = (struct form_span){0, MIN(ones, a.span.high + b.span.high)};
     }
     values_set_outline(values, step->result, result);
+    /* LLVM turns `a + b > 0` into `(a | b) != 0`. */
+    struct form sum, other;
+    if (step->op != SKETCH_AND && step->bits > 1 && a.span.low >= 0 && b.span.low >= 0 &&
+        values_read(values, step->a, false, &sum) && values_read(values, step->b, false, &other) &&
+        form_add(&sum, &other, 1))
+        facts_assume_order(&values->facts, &values->slots[step->result].form, 0, &sum);
 }
 
 static void compute_bitwise(struct values *values, const struct sketch_step *step)

@@ -75,3 +75,20 @@ kernel void loaded(global int *indices, global int *table)
 // RUN: KEPT portable=0 kernel=loaded
 // KEPT: #ifndef PROVED
 // KEPT-NEXT: #define PROVED(claim) false
+
+// RUN: ALL portable=0 kernel=padded size=64 group=8 args=252
+// RUN: SOME portable=0 kernel=padded size=64 group=8 args=248
+kernel void padded(global int *data)
+{
+    int group = get_group_id(0), lane = get_local_id(0);
+    if (group + lane > 0)
+        data[8 * group + lane - 1]++;
+}
+
+// RUN: ALL portable=0 kernel=fours size=8 args=3984,1000
+// RUN: SOME portable=0 kernel=fours size=8 args=3980,1000
+kernel void fours(global float *out, long n)
+{
+    for (ulong at = 4 * get_global_id(0); at + 4 < n; at += 4 * get_global_size(0))
+        vstore4((float4)1, 0, out + at);
+}
