@@ -35,12 +35,17 @@ static bool read_answer(struct portable *portable)
     struct bytes rest = record_get(bytes_of_text(&portable->storage), REPLY_OUTPUT);
     portable->source = record_get(rest, PORTABLE_SOURCE).data;
     portable->gap = record_get(rest, PORTABLE_GAP).data;
-    portable->obstacle = record_get(rest, PORTABLE_OBSTACLE).data;
+    portable->uses_addresses = record_get_number(rest, PORTABLE_USES_ADDRESSES);
     portable->has_lasting_check = record_get_number(rest, PORTABLE_HAS_LASTING_CHECK);
     portable->needs_allocations = record_get_number(rest, PORTABLE_NEEDS_ALLOCATIONS);
     if (!READ_ARRAY(&portable->limits, record_get(rest, PORTABLE_LIMITS)) ||
         !portable_read_sketch(&portable->sketch, rest))
         return false;
+    for (struct bytes later = rest, name; record_next(&later, PORTABLE_VARIABLE, &name);)
+        if (!ARRAY_PUSH(&portable->variables,
+                        (struct portable_variable){
+                            name.data, record_get_number(later, PORTABLE_VARIABLE_BYTES)}))
+            return false;
     for (struct bytes stored; record_next(&rest, PORTABLE_SITE, &stored);) {
         struct portable_site site;
         if (stored.size != sizeof site)
@@ -85,6 +90,7 @@ void portable_destroy(struct portable *portable)
         return;
     ARRAY_FREE(&portable->sites);
     ARRAY_FREE(&portable->limits);
+    ARRAY_FREE(&portable->variables);
     ARRAY_FREE(&portable->sketch.blocks);
     ARRAY_FREE(&portable->sketch.steps);
     ARRAY_FREE(&portable->sketch.inputs);

@@ -44,7 +44,8 @@ struct portable_variant {
 };
 
 /* The words are each argument's size, then with PORTABLE_ENTRIES how far into its object each
- * points, then with PORTABLE_SLICED these, for each of three dimensions, and then the limits.
+ * points, then with PORTABLE_SLICED these, for each of three dimensions, then the limits, and last
+ * the address of each variable.
  *
  * A piece is launched as one row of work-groups, which stand for those from the first on, counting
  * along dimension 0 first. */
@@ -56,7 +57,7 @@ static inline unsigned portable_range_word(unsigned arg_count, uint32_t flags,
     return arg_count * (flags & PORTABLE_ENTRIES ? 2 : 1) + 3 * what + dim;
 }
 
-/* Without the limits. */
+/* Without the limits and the variables. */
 static inline unsigned portable_word_count(unsigned arg_count, uint32_t flags)
 {
     return MAX(portable_range_word(arg_count, flags, flags & PORTABLE_SLICED ? RANGE_COUNT : 0, 0),
@@ -146,10 +147,20 @@ static inline uint64_t portable_extent(uint64_t word, unsigned dim)
     return (word >> portable_extent_shift(dim) & portable_extent_mask(dim)) + 1;
 }
 
+/* A program-scope variable that is not constant. It stays in the driver's own build of the program.
+ */
+struct portable_variable {
+    const char *name;
+    uint64_t size_bytes;
+};
+
 struct portable {
     const char *source;
-    const char *gap;      /* what it leaves unchecked; empty if nothing */
-    const char *obstacle; /* why it must not run in place of the original; empty if it may */
+    const char *gap; /* what it leaves unchecked; empty if nothing */
+    ARRAY(struct portable_variable) variables;
+    /* It turns pointers into numbers or back. Only those of buffers and SVM are the driver's own.
+     */
+    bool uses_addresses;
     struct sketch sketch;
     bool has_lasting_check; /* one that no claim stands for */
     bool needs_allocations;
@@ -168,7 +179,8 @@ static inline bool portable_is_ragged(const struct portable *portable, unsigned 
     return arg < VARIANT_MAX_ARGS && size_bytes % (UINT64_C(1) << portable->element_shifts[arg]);
 }
 
-/* The tags of what belay-cc answers. A site is followed by its two strings. */
+/* The tags of what belay-cc answers. A site is followed by its two strings, and a variable by its
+ * size. */
 enum {
     PORTABLE_SOURCE = 1,
     PORTABLE_SITE,
@@ -176,7 +188,9 @@ enum {
     PORTABLE_SITE_OBJECT,
     PORTABLE_LIMITS,
     PORTABLE_GAP,
-    PORTABLE_OBSTACLE,
+    PORTABLE_VARIABLE,
+    PORTABLE_VARIABLE_BYTES,
+    PORTABLE_USES_ADDRESSES,
     PORTABLE_HAS_LASTING_CHECK,
     PORTABLE_NEEDS_ALLOCATIONS,
     PORTABLE_SKETCH_COUNTS,

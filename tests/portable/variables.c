@@ -23,13 +23,32 @@ static void kernels_share_their_variables(void **state)
                                        "kernel void add(global int *out, int index)\n"
                                        "{ *out = totals[index] += 10; }\n"
                                        "kernel void fetch(global int *out, int index)\n"
-                                       "{ *out = totals[*out + index]; }\n");
-    if (!most_bytes || clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL))
+                                       "{ *out = totals[*out + index]++; }\n"
+                                       "kernel void count(global int *out, int index)\n"
+                                       "{ static global int calls[2]; *out = ++calls[*out]; }\n");
+    if (!most_bytes || (clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL) &&
+                        clBuildProgram(program, 0, NULL, "-cl-std=CL3.0", NULL, NULL)))
         skip();
-    assert_int_equal(run(opencl_kernel_of(program, "add"), 2), 13);
+    take_log();
+    cl_kernel add = opencl_kernel_of(program, "add"), fetch = opencl_kernel_of(program, "fetch");
+    assert_int_equal(run(add, 2), 13);
     assert_string_equal(take_log(), "");
-    assert_int_equal(run(opencl_kernel_of(program, "fetch"), 2), 13);
-    assert_mentions(take_log(), "only the driver's own build can reach the variable 'totals'");
+    assert_int_equal(run(fetch, 2), 13);
+    assert_int_equal(run(add, 2), 24);
+    /* Only some drivers say where their variables are, and none where a static one is. */
+    if (!*take_log()) {
+        assert_cl(clSetKernelArg(fetch, 1, sizeof(cl_int), &(cl_int){4}));
+        opencl_set_mem(fetch, 0, opencl_buffer(NULL, sizeof(cl_int)));
+        assert_cl(opencl_launch(fetch, 1, 1));
+        assert_int_equal(clFinish(cl.queue), CL_OUT_OF_RESOURCES);
+        assert_mentions(take_log(), "at offset 16 of 'totals', which holds 16 bytes");
+    }
+    cl_kernel count = opencl_kernel_of(program, "count");
+    assert_cl(clReleaseProgram(program));
+    assert_int_equal(run(count, 0), 1);
+    assert_int_equal(run(count, 0), 2);
+    assert_mentions(take_log(),
+                    "only the driver's own build can reach its program-scope variables");
 }
 
 int main(void)

@@ -302,6 +302,7 @@ static void write_for_any_object(struct writer *writer, struct task task)
     task.offset = "offset";
     found.is_looked_up |= access_is_looked_up(writer->unit, &task.access);
     task.is_looked_up = found.is_looked_up;
+    writer->uses_addresses |= found.is_looked_up;
     /* The object is a guess: the pointer may have been at its end, or outside it, when stored. */
     if (access_is_looked_up(writer->unit, &task.access)) {
         writer_line(writer, "ulong address = ADDRESS(object) + offset;");

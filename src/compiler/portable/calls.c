@@ -90,6 +90,7 @@ static bool write_operation(struct writer *writer, LLVMValueRef call)
     static const char *const macros[OP_COUNT] = {
         [OP_ADDRESS] = "ADDRESS", [OP_FIND] = "FIND", [OP_SPACE] = "SPACE"};
     enum op op = op_of(call);
+    writer->uses_addresses |= op == OP_ADDRESS || op == OP_FIND;
     if (op_is_access(op))
         write_access(writer, call);
     else if (op == OP_ARG)

@@ -97,6 +97,7 @@ static void write_look_ups(const struct writer *writer, struct text *source)
 uint64_t constant_address(struct writer *writer, LLVMValueRef constant)
 {
     const struct object *object = unit_object(writer->unit, constant);
+    writer->uses_addresses = true;
     if (object && object->variable == constant)
         return made_up_address(unit_number(writer->unit, object));
     if (LLVMIsAConstantInt(constant))
@@ -218,7 +219,8 @@ static void write_signature(struct writer *writer, struct text *source)
     for (unsigned i = OBJECT_FIRST_ARG; i <= info->arg_count; i++)
         text_printf(&parameters, "%s a%u, ", spell_parameter_type(writer, i, source), i);
     text_printf(source, "struct launch { ulong word[%zu]; };\n",
-                portable_word_count(info->arg_count, writer->flags) + writer->limits.count);
+                portable_word_count(info->arg_count, writer->flags) + writer->limits.count +
+                    writer->kept_objects.count);
     if (required[0])
         text_printf(source,
                     "__attribute__((reqd_work_group_size(%" PRIu64 ", %" PRIu64 ", %" PRIu64
@@ -239,19 +241,20 @@ void write_declarations(struct writer *writer, struct text *source)
         if (!object_is_declared(writer, i))
             continue;
         if (object_at(writer, i)->home == HOME_PROGRAM)
-            writer->obstacle = text_format(
-                "only the driver's own build can reach the variable '%s', and some accesses cannot "
-                "be proved safe before the launch; pass it in a buffer, or run on Belay's device",
-                object_at(writer, i)->name);
+            ARRAY_PUSH(&writer->kept_objects, i);
         else if (object_at(writer, i)->home == HOME_CONSTANT)
             write_constant(writer, i, source);
     }
     write_signature(writer, source);
+    size_t word =
+        portable_word_count(writer->unit->info->arg_count, writer->flags) + writer->limits.count;
     for (unsigned i = 0; i < count; i++) {
         if (!object_is_declared(writer, i))
             continue;
         enum object_home home = object_at(writer, i)->home;
-        if (!arg_of(writer, i) && home != HOME_CONSTANT) {
+        if (home == HOME_PROGRAM) {
+            text_printf(source, "    ulong a%u = launch.word[%zu];\n", i, word++);
+        } else if (!arg_of(writer, i) && home != HOME_CONSTANT) {
             write_array(writer, i, source);
             text_puts(source, ";\n");
         }

@@ -26,8 +26,12 @@ static void put_answer(const struct writer *writer, const struct text *source, s
     record_put(answer, PORTABLE_SOURCE, bytes_of_text(source));
     if (writer->gap)
         record_put_string(answer, PORTABLE_GAP, writer->gap);
-    if (writer->obstacle)
-        record_put_string(answer, PORTABLE_OBSTACLE, writer->obstacle);
+    ARRAY_FOR_EACH(number, &writer->kept_objects) {
+        const struct object *object = &writer->unit->objects.items[*number];
+        record_put_string(answer, PORTABLE_VARIABLE, ir_name(object->variable));
+        record_put_number(answer, PORTABLE_VARIABLE_BYTES, object->size_bytes);
+    }
+    record_put_number(answer, PORTABLE_USES_ADDRESSES, writer->uses_addresses);
     record_put_number(answer, PORTABLE_NEEDS_ALLOCATIONS, writer->needs_allocations);
     PUT_ARRAY(answer, PORTABLE_LIMITS, &writer->limits);
     if (!writer->refusal)

@@ -30,8 +30,9 @@ struct writer {
     uint32_t flags;               /* enum portable_flag */
     LLVMTypeRef *parameter_types; /* as they were before the checks */
     const char *refusal;          /* why the kernel cannot be written, if it cannot */
-    const char *obstacle;         /* why it must not run in place of the original, if so */
-    const char *gap;              /* what the written kernel does not check, if anything */
+    ARRAY(unsigned) kept_objects; /* program-scope variables, whose addresses the launch gives */
+    bool uses_addresses;
+    const char *gap; /* what the written kernel does not check, if anything */
 
     struct text types, variables, body;
     struct map leaves;  /* by value: an array of expressions */
