@@ -21,6 +21,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -178,7 +179,12 @@ def judge(results: list[list[Sample]], tolerance: float) -> list[tuple[float, ..
             return "UNCHECKED"
         if not all(agree(truth, sample, tolerance) for sample in samples):
             return "WRONG"
-        return samples[0].first_s, samples[1].first_s, samples[1].steady_ms
+        cold, warm = samples[::2], samples[1::2]
+        return (
+            min(sample.first_s for sample in cold),
+            min(sample.first_s for sample in warm),
+            min(sample.steady_ms for sample in warm),
+        )
 
     return [verdict(samples) for samples in results]
 
@@ -188,10 +194,16 @@ def print_row(name: str, label: str, cells: list[Any]) -> None:
     print(f"{name:<18}{label:<10}" + "".join(f"{text:>11}" for text in texts), flush=True)
 
 
-def compare(name: str, runtimes: list[Runtime]) -> list[float]:
+def sample_rounds(name: str, runtimes: list[Runtime], rounds: int) -> list[list[Sample]]:
+    """For each runtime, cold and warm samples in turn, or none if any fails. Whichever runs first
+    pays for reading the program's files and, in a virtual machine, for the host's page faults."""
+    table = [[sample_twice(name, WORKLOADS[name], r) for r in runtimes] for _ in range(rounds)]
+    return [list(chain(*pairs)) if all(pairs) else [] for pairs in zip(*table, strict=True)]
+
+
+def compare(name: str, runtimes: list[Runtime], rounds: int) -> list[float]:
     """Prints a workload's rows; returns its cold, warm and steady ratios, if it has them."""
-    workload = WORKLOADS[name]
-    verdicts = judge([sample_twice(name, workload, r) for r in runtimes], workload.tolerance)
+    verdicts = judge(sample_rounds(name, runtimes, rounds), WORKLOADS[name].tolerance)
     ratios: list[float] = []
     for i, label in enumerate(["cold s", "warm s", "steady ms"]):
         cells = [v if isinstance(v, str) else v[i] for v in verdicts]
@@ -214,6 +226,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=layout)
     parser.add_argument("--subject", type=parse_runtime, required=True, metavar=pair)
     parser.add_argument("--peer", type=parse_runtime, required=True, action="append", metavar=pair)
+    parser.add_argument("--rounds", type=int, default=1, help="each time is the least of these")
     parser.add_argument("--min-geomean", type=float, default=0.0, help="of the steady ratios")
     parser.add_argument("--min-each", type=float, default=0.0, help="of the steady ratios")
     parser.add_argument("--min-cold-geomean", type=float, default=0.0, help="of the cold ratios")
@@ -227,7 +240,7 @@ def main() -> int:
     runtimes = [args.subject, *args.peer]
 
     print_row("workload", "", [runtime.name for runtime in runtimes] + ["ratio"])
-    rows = [compare(name, runtimes) for name in WORKLOADS if name.startswith(prefixes)]
+    rows = [compare(name, runtimes, args.rounds) for name in WORKLOADS if name.startswith(prefixes)]
     if not all(rows):
         print(f"FAIL: no verified time for {rows.count([])} workload(s)")
         return 1

@@ -8,7 +8,7 @@ peers=$("$bench/peers.sh")
 set -- --subject "belay=$build/icd" --peer "pocl7=$peers/pocl7" --peer "intel=$peers/intel"
 
 echo 'Real programs.'
-"$bench/apps.py" "$@" | tee "$build/bench-apps.txt"
+"$bench/apps.py" --rounds 2 "$@" | tee "$build/bench-apps.txt"
 "$bench/chart.py" <"$build/bench-apps.txt" >"$build/bench.svg"
 
 printf '\nCommon kinds of kernel.\n'
