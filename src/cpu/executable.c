@@ -38,6 +38,22 @@ struct executable {
     struct kernel_state kernels[];
 };
 
+/* Sub-groups need the vector path. Whether wide integers are left once the kernel has been
+ * simplified, only the compiler can tell. */
+bool executable_is_possible(const struct program *program, struct text *log)
+{
+    for (unsigned i = 0; i < program->kernel_count; i++) {
+        const struct kernel_info *kernel = &program->kernels[i];
+        if (!kernel->uses_sub_groups || !kernel->has_wide_integers)
+            continue;
+        struct variant variant = specialise_unlaunched(kernel);
+        OWNED struct text remarks = {0};
+        if (!native_explain(program, kernel, &variant, &remarks, log))
+            return false;
+    }
+    return true;
+}
+
 struct executable *executable_create(const struct program *program)
 {
     struct executable *executable =

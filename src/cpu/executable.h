@@ -39,4 +39,8 @@ uint8_t *executable_variable(const struct executable *executable, size_t index);
 
 const struct program *executable_program(const struct executable *executable);
 
+/* False, with the cause in `log`, if it can be known at the build that some kernel can get no code.
+ */
+bool executable_is_possible(const struct program *program, struct text *log);
+
 #endif

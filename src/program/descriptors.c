@@ -32,6 +32,7 @@ static const struct member kernel_members[] = {
     {13, MEMBER_FLAG, OF(kernel_info, only_asks_about_groups)},
     {14, MEMBER_FLAG, OF(kernel_info, may_loop)},
     {15, MEMBER_FLAG, OF(kernel_info, only_shares_variables)},
+    {16, MEMBER_FLAG, OF(kernel_info, has_wide_integers)},
 };
 
 static const struct member arg_members[] = {

@@ -39,7 +39,8 @@ struct kernel_info {
     /* True if it has local variables, but no local argument, barrier, collective or sub-group call.
      */
     bool only_shares_variables;
-    bool may_loop; /* a hint for speed only */
+    bool has_wide_integers; /* of over 128 bits, which have no vector form */
+    bool may_loop;          /* a hint for speed only */
 };
 
 #endif

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -322,24 +323,63 @@ static void all_variants_share_variables_and_what_they_point_to(void **state)
     assert_cl(clReleaseKernel(kernel));
 }
 
-static void a_launch_fails_if_no_code_can_be_made(void **state)
+static cl_int build_with_sub_groups(const char *statements)
 {
-    (void)state;
-    cl_kernel kernel = opencl_kernel(
+    char source[512];
+    snprintf(
+        source, sizeof source,
         "kernel void k(global int *a) {\n"
         "    unsigned _BitInt(128) left = (unsigned _BitInt(128))a[get_global_id(0)] << 100, sum;\n"
         "    _BitInt(128) right = (_BitInt(128))a[64] << 101;\n"
-        "    a[0] = sub_group_any(__builtin_add_overflow(left, right, &sum));\n"
+        "    %s\n"
         "}",
-        NULL, "k");
+        statements);
+    cl_program program =
+        clCreateProgramWithSource(cl.context, 1, (const char *[]){source}, NULL, NULL);
+    cl_int err = clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
+    char log[1024] = "";
+    assert_cl(
+        clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    assert_int_equal(strstr(log, "uses sub-groups, but computes with a type") != NULL, err != 0);
+    assert_cl(clReleaseProgram(program));
+    return err;
+}
+
+static void a_build_fails_if_sub_groups_cannot_run_in_lanes(void **state)
+{
+    (void)state;
+    assert_int_equal(
+        build_with_sub_groups("a[0] = sub_group_any(__builtin_add_overflow(left, right, &sum));"),
+        CL_BUILD_PROGRAM_FAILURE);
+    assert_cl(build_with_sub_groups(
+        "__builtin_add_overflow(left, right, &sum); a[0] = sub_group_any(left > 5);"));
+}
+
+/* With no descriptors to spare, neither the cache nor the compiler can be reached. */
+static void a_launch_fails_if_no_code_can_be_made(void **state)
+{
+    (void)state;
+    cl_program program =
+        clCreateProgramWithSource(cl.context, 1, (const char *[]){adding}, NULL, NULL);
+    assert_cl(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     cl_mem buffer = opencl_buffer(NULL, 4096);
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max}), 0);
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
     opencl_set_mem(kernel, 0, buffer);
-    for (int attempt = 0; attempt < 2; attempt++) {
+    assert_cl(clSetKernelArg(kernel, 1, sizeof(int), &(int){1}));
+    cl_int outcomes[2];
+    for (size_t attempt = 0; attempt < COUNT(outcomes); attempt++) {
         assert_cl(opencl_launch(kernel, ITEMS, ITEMS));
-        assert_int_equal(clFinish(cl.queue), CL_OUT_OF_RESOURCES);
+        outcomes[attempt] = clFinish(cl.queue);
     }
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
+    for (size_t attempt = 0; attempt < COUNT(outcomes); attempt++)
+        assert_int_equal(outcomes[attempt], CL_OUT_OF_RESOURCES);
     assert_cl(clReleaseMemObject(buffer));
     assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseProgram(program));
 }
 
 int main(int argc, char **argv)
@@ -359,6 +399,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_application_can_exit_at_any_moment),
         cmocka_unit_test(all_variants_round_alike),
         cmocka_unit_test(all_variants_share_variables_and_what_they_point_to),
+        cmocka_unit_test(a_build_fails_if_sub_groups_cannot_run_in_lanes),
         cmocka_unit_test(a_launch_fails_if_no_code_can_be_made),
     };
     return cmocka_run_group_tests(tests, opencl_set_up, opencl_tear_down);

@@ -15,6 +15,7 @@ enum trait {
     SHARES = 2,
     USES_SUB_GROUPS = 4,
     LOOPS = 8,
+    WIDE_INTEGERS = 16,
     SUB_GROUPS = SHARES | USES_SUB_GROUPS
 };
 
@@ -146,10 +147,17 @@ static bool add_variables(struct call_graph *graph, struct summary *summary, LLV
     return true;
 }
 
+static bool is_wide_integer(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) > 128;
+}
+
 static bool add_instruction(struct call_graph *graph, struct summary *summary, LLVMValueRef inst,
                             LLVMTargetDataRef layout)
 {
     summary->instructions = add_saturating(summary->instructions, 1);
+    if (is_wide_integer(LLVMTypeOf(inst)))
+        summary->traits |= WIDE_INTEGERS;
     if (LLVMIsAAllocaInst(inst)) {
         LLVMValueRef count = LLVMGetOperand(inst, 0);
         if (!LLVMIsAConstantInt(count))
@@ -216,6 +224,7 @@ bool calls_describe(struct call_graph *graph, LLVMValueRef kernel, struct kernel
     info->private_bytes = add_saturating(summary->own_private_bytes, summary->callee_private_bytes);
     info->may_loop = summary->traits & LOOPS;
     info->uses_sub_groups = summary->traits & USES_SUB_GROUPS;
+    info->has_wide_integers = summary->traits & WIDE_INTEGERS;
     bool shares = summary->traits & SHARES;
     for (unsigned i = 0; i < info->arg_count; i++)
         shares |= info->args[i].arg_class == ARG_LOCAL;

@@ -3,6 +3,7 @@
  * the cache makes every build after the first a quick one. */
 #include <string.h>
 
+#include "cpu/executable.h"
 #include "program/options.h"
 #include "runtime/core/api.h"
 #include "runtime/program/program_object.h"
@@ -129,6 +130,10 @@ static cl_int run_for_device(const struct task *task, cl_uint index)
     struct text log = {0};
     enum build_status status =
         build.options ? task->make(task, index, &made, &log) : BUILD_NO_MEMORY;
+    if (status == BUILD_OK && !executable_is_possible(made, &log)) {
+        program_destroy(made);
+        status = BUILD_FAILED;
+    }
     if (status == BUILD_OK) {
         build.code = code_create(made);
         status = build.code ? BUILD_OK : BUILD_NO_MEMORY;
