@@ -520,3 +520,34 @@ CASE(stragglers_in_a_nest)
     }
     return sum == (I % 13 ? I % 3 : 40);
 }
+
+/* Loops over a work-item's own stretch */
+
+CASE(stretch_with_chosen_operations)
+{
+    bool holds = true;
+    for (int operation = spare[255]; operation < 4; operation++) {
+        for (int i = 3 * get_global_id(0); i < 3 * (get_global_id(0) + 1); i++)
+            spare[i] = operation == 0   ? i
+                       : operation == 1 ? spare[i] * 3
+                       : operation == 2 ? (spare[i] & 1 ? -spare[i] : spare[i] / front[2])
+                                        : spare[i] / front[3];
+        for (int i = 3 * I; i < 3 * I + 3; i++) {
+            int third = i % 2 ? -3 * i : 3 * i / 2;
+            holds &= spare[i] == (operation == 0   ? i
+                                  : operation == 1 ? 3 * i
+                                  : operation == 2 ? third
+                                                   : third / 3);
+        }
+    }
+    return holds;
+}
+
+/* Longs are divided as ints while all of a vector's are small. Only the last work-items' are not. */
+CASE(longs_by_divisors_of_their_own)
+{
+    long divisor = front[I] + 1, quotient = I < 60 ? 0x1ffffff - I : (I & 1 ? 1L : -1L) << 40;
+    long rest = quotient < 0 ? -I : I, dividend = (quotient + spare[I]) * divisor + rest;
+    return dividend / divisor == quotient && dividend % divisor == rest &&
+           (ulong)INT_MAX / (ulong)divisor == INT_MAX / (I + 1);
+}

@@ -19,6 +19,7 @@ void pass_eliminate_redundant_loads(struct unit *unit);
 void pass_promote_loop_memory(struct unit *unit);
 void pass_forward_loop_stores(struct unit *unit);
 void pass_normalise_loops(struct unit *unit);
+void pass_unswitch_loops(struct unit *unit);
 void pass_rebase_counters(struct unit *unit);
 
 #endif

@@ -20,8 +20,49 @@ static void rebase(struct ir *ir, const struct counter *counter)
     LLVMSetOperand(phi, !counter->entry, shared_next);
 }
 
+/* Whether `wide` is `narrow`, extended as `opcode` does. */
+static bool is_extension(LLVMValueRef wide, LLVMOpcode opcode, LLVMValueRef narrow)
+{
+    if (LLVMIsAConstantInt(wide) && LLVMIsAConstantInt(narrow))
+        return opcode == LLVMSExt
+                   ? LLVMConstIntGetSExtValue(wide) == LLVMConstIntGetSExtValue(narrow)
+                   : LLVMConstIntGetZExtValue(wide) == LLVMConstIntGetZExtValue(narrow);
+    return (LLVMIsASExtInst(wide) || LLVMIsAZExtInst(wide)) && LLVMGetOperand(wide, 0) == narrow &&
+           (ir_opcode(wide) == opcode || (LLVMIsAZExtInst(wide) && LLVMGetNNeg(wide)));
+}
+
+/* Where an `int` counter is compared with a `size_t`, LLVM carries its extension round the loop as
+ * a phi of its own, in which no analysis would see the counter. */
+static void restore_extension(struct ir *ir, const struct cfg *cfg, int header, LLVMValueRef phi)
+{
+    LLVMValueRef next = loop_next_value(cfg, phi);
+    if ((!LLVMIsASExtInst(next) && !LLVMIsAZExtInst(next)) || LLVMTypeOf(phi) != ir->i64)
+        return;
+    LLVMValueRef start = ir_incoming(phi, cfg_preheader(cfg, header));
+    FOR_EACH_USE(use, LLVMGetOperand(next, 0)) {
+        struct counter counter;
+        if (!loop_find_counter(cfg, LLVMGetUser(use), &counter) || counter.header != header ||
+            counter.next != LLVMGetOperand(next, 0) ||
+            !is_extension(start, ir_opcode(next), counter.start))
+            continue;
+        ir_before(ir, ir_point_after(phi));
+        ir_replace(phi, LLVMBuildCast(ir->builder, ir_opcode(next), counter.phi, ir->i64, ""));
+        return;
+    }
+}
+
+static void restore_extensions(struct ir *ir, LLVMValueRef fn)
+{
+    OWNED_CFG struct cfg cfg = cfg_build(fn);
+    for (int i = 0; i < cfg.count; i++)
+        FOR_EACH_INST_IN(inst, cfg.blocks[i].ref)
+            if (cfg_is_header(&cfg, i) && LLVMIsAPHINode(inst))
+                restore_extension(ir, &cfg, i, inst);
+}
+
 void pass_rebase_counters(struct unit *unit)
 {
+    restore_extensions(&unit->ir, unit->fn);
     OWNED_SHAPES struct shapes shapes = shapes_find(unit, unit->fn, 1, ALL_DIMS);
     OWNED ARRAY(struct counter) counters = {0};
     for (int i = 0; i < shapes.cfg.count; i++)

@@ -102,7 +102,7 @@ static bool is_too_costly(const struct search *search)
     ARRAY_FOR_EACH(header, &search->headers) {
         uint64_t copies = estimate_copies(search->cfg, *header);
         FOR_EACH_INST_IN_LOOP(inst, search->cfg, *header)
-            if ((size += copies) > 2 * (uint64_t)target->costs->decoded_instructions)
+            if ((size += copies) > 3 * (uint64_t)target->costs->decoded_instructions)
                 return true;
     }
     return false;
@@ -115,6 +115,7 @@ static void choose_loops_over(const struct unit *unit, const struct cfg *cfg,
     struct search search = {.unit = unit, .cfg = cfg, .object = object};
     FOR_EACH_USE(use, object->handle) {
         struct access access;
+        search.has_data |= op_of(LLVMGetUser(use)) == OP_ADDRESS; /* pointers to it are data */
         if (!access_read(LLVMGetUser(use), &access))
             continue;
         search.most_bytes = MAX(search.most_bytes, ir_store_bytes(&unit->ir, access.type));

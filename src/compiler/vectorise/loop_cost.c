@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/alloc.h"
 #include "compiler/analysis/loop.h"
 #include "compiler/vectorise/access/table.h"
 
@@ -173,12 +174,48 @@ static void add_chains(const struct shapes *shapes, int header, struct loop_cost
                                           : fmax(costs->hoisted, chains.alone);
 }
 
+/* For each block of the loop, the share of its iterations in which one work-item gets there, if
+ * each way of a branch is as likely as the other. The caller frees the array. */
+static double *find_shares(const struct cfg *cfg, int header)
+{
+    int end = cfg->blocks[header].loop_end;
+    double *shares = alloc_array((size_t)(end - header) + 1, sizeof *shares);
+    shares[0] = 1;
+    for (int i = header; i <= end; i++) {
+        unsigned ways = 0;
+        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
+            ways += *succ > i && *succ <= end;
+        ARRAY_FOR_EACH(succ, &cfg->blocks[i].succs)
+            if (*succ > i && *succ <= end)
+                shares[*succ - header] += shares[i - header] / ways;
+    }
+    return shares;
+}
+
+/* Whether LLVM can run a block for several iterations at once, of which only some may reach it. */
+static bool can_be_masked(const struct shapes *shapes, int header, int block)
+{
+    const struct cfg *cfg = &shapes->cfg;
+    int latch = cfg->blocks[header].loop_end;
+    ARRAY_FOR_EACH(succ, &cfg->blocks[block].succs)
+        if (block < latch && *succ > latch)
+            return false;
+    unsigned least_bytes = shapes->unit->target->min_masked_bytes;
+    struct access access;
+    FOR_EACH_INST_IN(inst, cfg->blocks[block].ref)
+        if (access_read(inst, &access) && !cfg_dominates(cfg, block, latch) &&
+            (!least_bytes || ir_store_bytes(&shapes->unit->ir, access.type) < least_bytes))
+            return false;
+    return true;
+}
+
 bool loop_cost_find(const struct shapes *shapes, int header, struct loop_cost *costs)
 {
     const struct cfg *cfg = &shapes->cfg;
     int end = cfg->blocks[header].loop_end;
     unsigned size = 0;
-    *costs = (struct loop_cost){.is_lengthwise = end == header};
+    *costs = (struct loop_cost){.is_lengthwise = loop_is_innermost(cfg, header)};
+    OWNED double *shares = find_shares(cfg, header);
     for (int i = header; i <= end; i++) {
         struct loop_cost own = {.is_lengthwise = true};
         FOR_EACH_INST_IN(inst, cfg->blocks[i].ref)
@@ -197,9 +234,10 @@ bool loop_cost_find(const struct shapes *shapes, int header, struct loop_cost *c
         double idle =
             cfg->blocks[i].loop != header && shape_is_uneven(shapes, cfg->blocks[i].loop) ? 2 : 1;
         costs->vector += idle * iterations * (own.vector + missed / shapes->width);
-        costs->checked += iterations * (own.checked + missed);
-        costs->hoisted += iterations * (own.hoisted + missed);
-        costs->is_lengthwise &= own.is_lengthwise;
+        double share = shares[i - header];
+        costs->checked += share * iterations * (own.checked + missed);
+        costs->hoisted += share * iterations * (own.hoisted + missed);
+        costs->is_lengthwise &= own.is_lengthwise && can_be_masked(shapes, header, i);
     }
     costs->is_long = size > LONG_LOOP_INSTRUCTIONS;
     add_chains(shapes, header, costs);

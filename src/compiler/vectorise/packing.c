@@ -101,7 +101,7 @@ static double block_cycles(const struct estimate *estimate, int block, double is
     double unanimous = pow(0.5, estimate->lanes.width);
     int source = shapes->flow[block].mask_source;
     if (shapes->flow[block].is_divergent)
-        issue += 2 * unanimous * shapes->unit->target->costs->missed_branch;
+        issue += unanimous * shapes->unit->target->costs->missed_branch;
     if (source && !cfg_is_header(cfg, source))
         issue *= 1 - unanimous;
     for (int loop = cfg->blocks[block].loop; loop != NO_BLOCK; loop = cfg->blocks[loop].outer_loop)

@@ -9,11 +9,12 @@
 
 /* How many times faster a serial loop must be estimated, since estimates are rough. */
 #define SERIAL_MARGIN 1.25
-#define STRAGGLER_MARGIN                                                                           \
-    1.6 /* more, since a lane alone misses branches that the vector does not                       \
-         */
-#define MIN_CROWD                                                                                  \
-    2.0 /* lanes that take as long alone as the vector; for fewer a copy gains nothing */
+/* More for stragglers, since a lane alone misses branches that the vector does not. */
+#define STRAGGLER_MARGIN 1.6
+/* A serial copy slows the vector loop down, above all at each entry. So an iteration of the vector
+ * must take as long as this many of a lone lane; fewer, for a loop that is entered once. */
+#define MIN_CROWD 4.0
+#define MIN_CROWD_ENTERED_ONCE 2.0
 
 enum {
     MIN_HOISTED_ITERATIONS = 6, /* for fewer, the tests before the loop cost more than they save */
@@ -37,13 +38,23 @@ static bool has_varying_results(const struct shapes *shapes, int header)
     return exits == 1 || (exits && shape_is_uneven(shapes, header));
 }
 
+/* Whether it is an outermost loop to which each work-item comes with a count of its own. */
+static bool has_own_count(const struct shapes *shapes, int header)
+{
+    struct loop_limit limit;
+    return shapes->cfg.blocks[header].depth == 1 && loop_find_limit(&shapes->cfg, header, &limit) &&
+           shapes->cfg.blocks[header].loop_end == header &&
+           !(shape_is_linear(shape_of(shapes, limit.value)) &&
+             shape_is_linear(shape_of(shapes, limit.bound)));
+}
+
 /* The last lanes may be about to leave too. So the vector goes on until it has lost as much time as
  * handing them over takes, which at worst doubles that loss. */
 static void plan_stragglers(const struct shapes *shapes, const struct loop_cost *costs,
                             struct serial_plan *plan)
 {
     double iteration = shapes->width * costs->vector, crowd = iteration / costs->checked;
-    if (crowd < MIN_CROWD)
+    if (crowd < (has_own_count(shapes, plan->header) ? MIN_CROWD_ENTERED_ONCE : MIN_CROWD))
         return;
     plan->stragglers = MIN((unsigned)(crowd / STRAGGLER_MARGIN), shapes->width - 1);
     plan->patience = (unsigned)(shapes->unit->target->costs->hand_over_cycles / iteration);

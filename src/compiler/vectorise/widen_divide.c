@@ -98,6 +98,37 @@ static LLVMValueRef divide_longs(struct widener *w, LLVMOpcode opcode, LLVMValue
                         sign ? ir_binary(ir, LLVMXor, sign, wide_splat(w, shared_sign)) : NULL);
 }
 
+static LLVMValueRef divide_each(struct widener *w, LLVMOpcode opcode, LLVMValueRef dividend,
+                                LLVMValueRef divisor)
+{
+    return op_build(w->unit, OP_DIVIDE, LLVMTypeOf(dividend),
+                    (LLVMValueRef[]){dividend, divisor, ir_i32(w->ir, opcode)}, 3);
+}
+
+/* Most longs that are divided are indices, which an int would hold. */
+static LLVMValueRef divide_any_longs(struct widener *w, LLVMOpcode opcode, LLVMValueRef dividend,
+                                     LLVMValueRef divisor)
+{
+    struct ir *ir = w->ir;
+    LLVMValueRef both = LLVMBuildFreeze(ir->builder, ir_binary(ir, LLVMOr, dividend, divisor), "");
+    LLVMValueRef are_long = mask_of(w, ir_compare_int(ir, LLVMIntUGT, both, INT32_MAX));
+    LLVMValueRef harmless =
+        ir_intrinsic(ir, "llvm.umax", (LLVMValueRef[]){divisor, ir_int(LLVMTypeOf(divisor), 1)}, 2);
+    LLVMBasicBlockRef after = ir_new_block(ir, ""), slow = ir_new_block(ir, "longs"),
+                      quick = ir_new_block(ir, "ints");
+    LLVMBuildCondBr(ir->builder, mask_any(w, ir_both(ir, w->mask, are_long)), slow, quick);
+    ir_at_end(ir, quick);
+    LLVMTypeRef ints = wide_part_type(w, ir->i32);
+    LLVMValueRef result =
+        divide(w, opcode == LLVMUDiv || opcode == LLVMSDiv ? LLVMSDiv : LLVMSRem,
+               ir_resize(ir, dividend, ints), ir_resize(ir, harmless, ints), NULL);
+    result = ir_resize(ir, result, LLVMTypeOf(dividend));
+    ir_jump(ir, after, slow);
+    LLVMValueRef exact = divide_each(w, opcode, dividend, divisor);
+    ir_jump(ir, after, after);
+    return ir_join(ir, result, quick, exact, slow);
+}
+
 /* A dividend from 0 to `most` by a constant, with one 32-bit product, or NULL if none is exact. */
 static LLVMValueRef divide_small(struct widener *w, LLVMOpcode opcode, LLVMValueRef dividend,
                                  int64_t most, int64_t divisor)
@@ -142,6 +173,6 @@ LLVMValueRef widen_division(struct widener *w, LLVMValueRef inst, unsigned c, LL
         return ir_binary(w->ir, opcode, dividend, divisor);
     if (bits <= 32)
         return divide(w, opcode, dividend, divisor, shared);
-    return op_build(w->unit, OP_DIVIDE, LLVMTypeOf(dividend),
-                    (LLVMValueRef[]){dividend, divisor, ir_i32(w->ir, opcode)}, 3);
+    return bits == 64 ? divide_any_longs(w, opcode, dividend, divisor)
+                      : divide_each(w, opcode, dividend, divisor);
 }

@@ -9,7 +9,7 @@ kernel void k(global uint *out)
 {
     uint kept[40][WORDS], x = out[get_global_id(0)];
     for (uint i = 0; i < 40; i++) {
-        STIR8 STIR8 STIR8 STIR8 STIR8 STIR8
+        STIR8 STIR8 STIR8 STIR8 STIR8 STIR8 STIR8 STIR8 STIR8
         kept[i][0] = x;
     }
     out[get_global_id(0)] = kept[3][0] + kept[39][0];
