@@ -11,7 +11,7 @@ struct proof_range {
 
 /* Sets each of `holds`, by claim, to whether the claim is true of every work-item, whatever is in
  * memory. `inputs` are as the sketch lists them. If memory or patience runs out, none is true.
- * Returns the effort that it took, in units of some tens of nanoseconds. */
+ * Returns the effort that it took, in units of about 50 nanoseconds. */
 uint64_t proof_run(const struct sketch *sketch, const struct proof_range *range,
                    const uint64_t *inputs, bool *holds);
 
