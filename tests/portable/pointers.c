@@ -64,11 +64,31 @@ static void a_loaded_pointer_keeps_to_its_allocation(void **state)
     assert_mentions(take_log(), "through a null pointer");
 }
 
+/* NVIDIA's driver holds the freed allocation against a kernel object that is used again. */
+static void a_buffer_may_follow_freed_svm(void **state)
+{
+    (void)state;
+    cl_program program =
+        opencl_program("kernel void pick(global int *out, int index, global int *in)\n"
+                       "{ *out = in[*out + index]; }\n",
+                       NULL);
+    cl_kernel kernel = opencl_kernel_of(program, "pick");
+    void *block = allocate_shared((cl_int[]){1, 2}, 2 * sizeof(cl_int));
+    assert_cl(clSetKernelArgSVMPointer(kernel, 2, block));
+    assert_int_equal(run(kernel, 1), 2);
+    clSVMFree(cl.context, block);
+    kernel = opencl_kernel_of(program, "pick");
+    opencl_set_mem(kernel, 2, opencl_buffer((cl_int[]){3, 4}, 2 * sizeof(cl_int)));
+    assert_int_equal(run(kernel, 1), 4);
+    assert_string_equal(take_log(), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_constant_may_hold_addresses),
         cmocka_unit_test(a_loaded_pointer_keeps_to_its_allocation),
+        cmocka_unit_test(a_buffer_may_follow_freed_svm),
     };
     take_log();
     return cmocka_run_group_tests(tests, opencl_set_up, opencl_tear_down);
