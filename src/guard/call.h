@@ -191,6 +191,11 @@ static inline bool call_is(const struct call *call, enum api_id id)
     return call->api == &api_calls[id];
 }
 
+static inline bool call_finishes_queue(const struct call *call)
+{
+    return call->is_syncing || call_is(call, API_clFinish);
+}
+
 static inline bool call_has(const struct call *call, enum api_parameter_id id)
 {
     return call->api->positions[id];

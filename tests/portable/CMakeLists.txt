@@ -16,6 +16,7 @@ target_compile_definitions(portable_spirv PRIVATE MODULES="${PROJECT_BINARY_DIR}
 set_tests_properties(portable/spirv PROPERTIES FIXTURES_REQUIRED spirv)
 vendor_test(prebuilt)
 vendor_test(awaited)
+vendor_test(light)
 vendor_test(ahead)
 vendor_test(kinds)
 vendor_test(images)

@@ -1,6 +1,4 @@
 /* What becomes of commands that wait for a launch on a vendor's device. */
-#include <unistd.h>
-
 #include "portable/logged.h"
 
 enum { FAILED_IN_TURN = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, MARK = 7 };
@@ -36,27 +34,6 @@ static cl_int value_of(cl_mem buffer)
     cl_int value = -1;
     opencl_read(buffer, &value, sizeof value);
     return value;
-}
-
-/* This comes before any fault, since that ends the sharing of records with the host. */
-static void a_fault_is_found_after_many_sound_launches(void **state)
-{
-    (void)state;
-    cl_mem out = opencl_buffer(NULL, sizeof(cl_int));
-    cl_event latest = NULL;
-    for (int i = 0; i < 1500; i++) {
-        latest = put(out, 0, 0, latest);
-        usleep(1000); /* Belay tries the sharing out on another thread */
-        if (i % 100 == 0)
-            assert_cl(clFinish(cl.queue));
-    }
-    assert_int_equal(value_of(out), MARK);
-    assert_string_equal(take_log(), "");
-    put(out, 3, 0, NULL);
-    assert_int_equal(clFinish(cl.queue), CL_OUT_OF_RESOURCES);
-    assert_mentions(take_log(), "writes 4 bytes at offset 12 of 'out'");
-    put(out, 0, 0, NULL);
-    assert_cl(clFinish(cl.queue));
 }
 
 static void they_do_not_run_and_fail_in_turn(void **state)
@@ -127,7 +104,6 @@ static void no_enqueue_waits_for_a_user_event(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_fault_is_found_after_many_sound_launches),
         cmocka_unit_test(they_do_not_run_and_fail_in_turn),
         cmocka_unit_test(blocking_ones_fail_and_leave_nothing_behind),
         cmocka_unit_test(after_a_sound_launch_they_run),

@@ -126,7 +126,7 @@ static void take_inputs(struct launch_copy *copy, struct vendor_launch *launch)
     bool is_early = copy->may_wait && (is_mirrored(copy) || is_named || reads_are_piling_up()) &&
                     reads_await(copy, launch);
     if (is_early)
-        launches_collect(NULL, 0);
+        launches_collect(NULL, 0, false);
     /* Behind a user event, a write that is enqueued later may come first. */
     if (is_early || (copy->may_wait && !is_mirrored(copy)))
         unset_recall(copy);

@@ -24,7 +24,8 @@ struct guarded_queue {
     unsigned gpu_generation;  /* see vendor/fork.c; 0 unless it is on a vendor's GPU */
     uint64_t flushed_through; /* the latest command number that the program has flushed */
     uint64_t busy_in_look;    /* for walks over all commands */
-    bool has_failed_launch;   /* on a vendor's device, and no blocking call has said so yet */
+    unsigned unmarked_launch_count; /* see vendor/unmarked.c */
+    bool has_failed_launch;         /* on a vendor's device, and no blocking call has said so yet */
 
     /* If the guard has added profiling: the list of properties that the application gave. */
     bool is_profiling_hidden;
