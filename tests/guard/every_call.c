@@ -251,14 +251,23 @@ static void spoil_pointer(const struct api_call *api, unsigned index)
     char *no_bytes = malloc(0); // NOLINT(clang-analyzer-optin.portability.UnixAPI)
     assert_non_null(one_byte);
     *one_byte = 'x';
-    attempt(api, index, no_access, "host-inaccessible");
-    /* The mock's answers are empty, so they fit in any room at all. */
-    attempt(api, index, parameter->role == ROLE_ANSWER ? no_bytes : one_byte, "host-out-of-bounds");
-    if (parameter->role == ROLE_OUT || parameter->role == ROLE_ANSWER)
-        attempt(api, index, read_only, "host-inaccessible");
-    if (!has(parameter->type, "void *") && parameter->role != ROLE_STRING)
-        attempt(api, index, (char *)good_memory(parameter) + 1, "host-misaligned");
-    attempt(api, index, freed, "host-use-after-free");
+    bool is_written = parameter->role == ROLE_OUT || parameter->role == ROLE_ANSWER;
+    bool is_typed = !has(parameter->type, "void *") && parameter->role != ROLE_STRING;
+    const struct {
+        const void *pointer;
+        const char *kind; /* NULL if it does not apply */
+    } ways[] = {
+        {no_access, "host-inaccessible"},
+        /* The mock's answers are empty, so they fit in any room at all. */
+        {parameter->role == ROLE_ANSWER ? no_bytes : one_byte, "host-out-of-bounds"},
+        {read_only, is_written ? "host-inaccessible" : NULL},
+        {(char *)good_memory(parameter) + 1, is_typed ? "host-misaligned" : NULL},
+        {freed, "host-use-after-free"},
+    };
+    /* All from one place: to note a new stack the guard allocates, and may get the freed block. */
+    for (volatile size_t i = 0; i < COUNT(ways); i++)
+        if (ways[i].kind)
+            attempt(api, index, ways[i].pointer, ways[i].kind);
     free(no_bytes);
     free(one_byte);
 }
