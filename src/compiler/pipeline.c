@@ -104,7 +104,7 @@ static const struct stage {
              KERNEL(outline, NATIVE),                   KERNEL(align_stack, FAST),
              KERNEL(verify, NATIVE),
              KERNEL(clean_up, NATIVE),                  KERNEL(branch_on_searches, FAST | LOOPS),
-             KERNEL(fuse_bit_logic, FAST),
+             KERNEL(sink_into_branches, FAST),          KERNEL(fuse_bit_logic, FAST),
              KERNEL(split_long_blocks, FAST),           KERNEL(locate_variables, UNOPTIMISED),
              KERNEL(verify, ALWAYS)),
 };

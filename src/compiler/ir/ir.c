@@ -440,23 +440,6 @@ LLVMValueRef ir_join(struct ir *ir, LLVMValueRef one, LLVMBasicBlockRef one_bloc
     return phi;
 }
 
-void ir_mark_usually_true(struct ir *ir, LLVMValueRef choice)
-{
-    static const char label[] = "branch_weights";
-    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(ir->context, label, sizeof label - 1),
-                                 LLVMValueAsMetadata(ir_i32(ir, 1 << 14)),
-                                 LLVMValueAsMetadata(ir_i32(ir, 1))};
-    if (LLVMIsAInstruction(choice))
-        ir_set_metadata(ir, choice, "prof",
-                        LLVMMDNodeInContext2(ir->context, weights, COUNT(weights)));
-}
-
-void ir_branch_usually(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef usual,
-                       LLVMBasicBlockRef rare)
-{
-    ir_mark_usually_true(ir, LLVMBuildCondBr(ir->builder, condition, usual, rare));
-}
-
 LLVMValueRef ir_call(struct ir *ir, LLVMValueRef fn, LLVMValueRef *args, unsigned count)
 {
     return LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(fn), fn, args, count, "");
@@ -479,28 +462,6 @@ LLVMValueRef ir_intrinsic(struct ir *ir, const char *name, LLVMValueRef *args, u
 void ir_set_metadata(struct ir *ir, LLVMValueRef inst, const char *kind, LLVMMetadataRef node)
 {
     LLVMSetMetadata(inst, ir_metadata_kind(ir, kind), LLVMMetadataAsValue(ir->context, node));
-}
-
-void ir_hint_loop(struct ir *ir, LLVMValueRef latch_branch, const char *hint, unsigned number)
-{
-    LLVMMetadataRef entry[] = {LLVMMDStringInContext2(ir->context, hint, strlen(hint)),
-                               LLVMValueAsMetadata(ir_i32(ir, number))};
-    LLVMMetadataRef self = LLVMTemporaryMDNode(ir->context, NULL, 0);
-    LLVMMetadataRef operands[] = {self, LLVMMDNodeInContext2(ir->context, entry, number ? 2 : 1)};
-    LLVMMetadataRef loop = LLVMMDNodeInContext2(ir->context, operands, COUNT(operands));
-    LLVMMetadataReplaceAllUsesWith(self, loop);
-    ir_set_metadata(ir, latch_branch, "llvm.loop", loop);
-}
-
-bool ir_has_loop_hint(const struct ir *ir, LLVMValueRef latch_branch, const char *hint)
-{
-    LLVMValueRef operands[2],
-        loop = LLVMGetMetadata(latch_branch, ir_metadata_kind(ir, "llvm.loop"));
-    if (!loop || LLVMGetMDNodeNumOperands(loop) != COUNT(operands))
-        return false;
-    LLVMGetMDNodeOperands(loop, operands);
-    LLVMMetadataRef name = LLVMMDStringInContext2(ir->context, hint, strlen(hint));
-    return LLVMValueAsMetadata(operands[1]) == LLVMMDNodeInContext2(ir->context, &name, 1);
 }
 
 void ir_replace(LLVMValueRef inst, LLVMValueRef value)

@@ -136,6 +136,8 @@ LLVMValueRef ir_join(struct ir *ir, LLVMValueRef one, LLVMBasicBlockRef one_bloc
                      LLVMValueRef other, LLVMBasicBlockRef other_block);
 /* Of a branch or a select. A scalar select then becomes a branch, and its result need not wait. */
 void ir_mark_usually_true(struct ir *ir, LLVMValueRef choice);
+/* The way that a branch seldom takes, by its weights; NULL if it has none such. */
+LLVMBasicBlockRef ir_rare_successor(const struct ir *ir, LLVMValueRef terminator);
 /* A conditional branch that nearly always goes to `usual`. */
 void ir_branch_usually(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef usual,
                        LLVMBasicBlockRef rare);

@@ -1,7 +1,6 @@
 /* Cleans up after the vectoriser and the loops around it. instcombine is left out: it would turn
  * masks back into vectors of i1, which cost conversions at every branch on CPUs without mask
- * registers. So is `sink`, which would move a whole sum past the checks between its terms, and
- * leave them all to be spilled. */
+ * registers. */
 #include "compiler/edit/loops.h"
 #include "compiler/native/passes.h"
 #include "compiler/target/llvm_faults.h"

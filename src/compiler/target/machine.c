@@ -29,6 +29,7 @@ void machine_initialise(void)
         "-two-entry-phi-node-folding-threshold=12",
         "-phi-node-folding-threshold=6",
         "-bonus-inst-threshold=4",
+        "-disable-machine-sink",  /* see native/sink_into_branches.c */
         "-force-loop-cold-block", /* or the quick way jumps over each call to the host */
         "-experimental-debug-variable-locations=false", /* slow, and variables are in memory */
         "-pragma-unroll-threshold=65536",
