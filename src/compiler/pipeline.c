@@ -30,7 +30,8 @@ enum condition {
     NO_POLLS = 1 << 11, /* a loop that is stopped should leave what it has done */
     WAITS = 1 << 12,    /* a work-item may wait for another in its sub-group */
     SECTIONS = 1 << 13, /* see vectorise/sections.h */
-    JITTER = 1 << 14,
+    JITTER = 1 << 14,   /* this and the next are for --compare */
+    VARIED = 1 << 15,
     FAST = NATIVE | OPTIMISED,
 };
 
@@ -52,7 +53,7 @@ static const struct stage {
     const struct pass *passes;
 } stages[] = {
     /* Prepare: one function, in which nothing is undefined. */
-    STAGE(1, KERNEL(jitter_rounding, JITTER),
+    STAGE(1, KERNEL(jitter_rounding, JITTER),           KERNEL(vary_unspecified, VARIED),
              KERNEL(mark_variables, NATIVE),            KERNEL(remove_poison, ALWAYS),
              KERNEL(mark_source, SHADOW),               KERNEL(guard_divisions, ALWAYS),
              KERNEL(check_subscripts, ALWAYS),          KERNEL(keep_routines, FAST | NO_SHADOW),
@@ -122,6 +123,7 @@ static unsigned conditions_of(const struct unit *unit)
            (unit_has(unit, VARIANT_UNINITIALIZED) ? UNINITIALIZED : 0) |
            (unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) ? SHADOW : NO_SHADOW) |
            (unit->variant.jitter_ulps ? JITTER : 0) |
+           (unit_has(unit, VARIANT_VARY_UNSPECIFIED) ? VARIED : 0) |
            (unit_has(unit, VARIANT_POLLS) ? POLLS : NO_POLLS);
 }
 

@@ -84,6 +84,7 @@ extern struct guard {
     atomic_bool may_miss_values;
     bool has_svm; /* so a pointer that a kernel loads may lead outside its arguments */
     bool has_several_queues;
+    bool is_forked;                /* since its first call, so a driver may have lost its threads */
     atomic_uint unset_user_events; /* read without the lock */
     struct link calls_in_driver;
 } guard;

@@ -21,7 +21,8 @@ struct mirror_plan {
     uint64_t most_share; /* only so many of the first work-groups are wanted */
     uint64_t probed_block, probed_offset; /* see cpu/study.h; block 0 is none */
     uint32_t sub_group_width;             /* 0 if the kernel does not ask */
-    uint32_t jitter_ulps, is_opposite;    /* see compiler/prepare/jitter_rounding.c */
+    uint32_t jitter_ulps;                 /* see compiler/prepare/jitter_rounding.c */
+    uint32_t variant_flags;               /* besides the usual ones */
     uint32_t wants_bytes;
     uint32_t ignores_unset; /* all of the inputs count as written */
     uint32_t unused;

@@ -25,7 +25,8 @@ enum variant_flag {
     /* With VARIANT_FEWER_ITEMS: each thread can still get so many work-items. */
     VARIANT_TWO_EACH = 1 << 13,
     VARIANT_FOUR_EACH = 1 << 14,
-    VARIANT_OPPOSITE_JITTER = 1 << 15, /* each error of `jitter_ulps` has the other sign */
+    VARIANT_OPPOSITE_JITTER = 1 << 15,  /* each error of `jitter_ulps` has the other sign */
+    VARIANT_VARY_UNSPECIFIED = 1 << 16, /* see compiler/prepare/vary_unspecified.c */
 };
 
 enum { VARIANT_MAX_ARGS = 160, VARIANT_NARROW_LIMIT = 0x7ff00000 };

@@ -9,6 +9,7 @@
  *   portable=N    print a .cl file's kernel as OpenCL C instead, with this enum portable_flag
  *   size=X,Y,Z    with portable=N: print which claims hold for a launch of this global size,
  *                 in groups of group=X,Y,Z, whose arguments have the values or sizes args=N,...
+ *   jitter=ULPS   make rounding worse
  *   object=FILE   also write the machine code    times=1     print how long each pass takes
  *   options=TEXT  the build options              debug=1     build with -g -cl-opt-disable
  *
@@ -69,6 +70,7 @@ static struct variant read_variant(void)
     read_numbers(setting("local", ""), variant.local_size, 3);
     variant.flags |= variant.local_size[0] ? VARIANT_EVEN_GROUPS : 0U;
     read_numbers(setting("flags", ""), &variant.flags, 1);
+    read_numbers(setting("jitter", ""), &variant.jitter_ulps, 1);
     for (char **word = settings; *word; word++) {
         uint32_t fact[2] = {0};
         if (!strncmp(*word, "fact=", 5))

@@ -132,6 +132,11 @@ class Innocent(Comparing):
         body = "a[atomic_inc(a) + 1] = PICK(I, 63 - I);"
         self.expect("the order of its atomic", "global int *a", body, "buffer 65 launch 64 8")
 
+    def test_values_that_are_left_to_the_device(self):
+        for value in "7 / a[0]", "(int)(a[1] * 1e20f)", "convert_int(a[1] * -1e20f)":
+            body = f"a[2] = PICK({value}, 12345);"
+            self.expect("a real that does not fit", "global int *a", body, "buffer 3 launch 1 1")
+
     def test_a_race(self):
         self.expect(
             "a data race", "global int *a", "a[0] = I + PICK(0, 99);", "buffer 1 launch 64 8"

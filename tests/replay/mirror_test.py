@@ -42,7 +42,9 @@ class Mirror(ScriptedTest):
         }"""
         done = self.play(source, "buffer 1 launch 0x1000000 64 finish", ALL, self.vendor())
         self.assertEqual(done.kinds, ["data-race"])
-        self.assertRegex(done.gaps[0]["message"], r"only partly mirrored[\s\S]* [56]\.?\d?% of the work")
+        self.assertRegex(
+            done.gaps[0]["message"], r"only partly mirrored[\s\S]* [56]\.?\d?% of the work"
+        )
 
     def test_a_kernel_that_outlasts_the_mirror_still_runs(self):
         source = """kernel void k(global uint *a) {
@@ -70,6 +72,19 @@ class Mirror(ScriptedTest):
         self.assertIn(
             "kernel 'k' is not mirrored on Belay's device", [g["title"] for g in done.gaps]
         )
+
+
+class SubGroups(ScriptedTest):
+    def test_the_vendors_width(self):
+        """On PoCL from version 4 on, a sub-group is a row of its work-group."""
+        source = "kernel void k(global int *a) { a[get_global_id(0)] = sub_group_reduce_add(1); }"
+        for width in 4, 32:
+            script = f"buffer 64 launch 64 {width} finish"
+            options = ["--compare", self.vendor()]
+            done = self.play(source, script, *options, build="-cl-std=CL3.0", status=None)
+            if done.returncode:
+                self.skipTest("this driver has no sub-groups")
+            self.assertEqual(done.findings + done.gaps, [])
 
 
 class Unset(ScriptedTest):

@@ -6,6 +6,7 @@
 #include "compiler/ir/unit.h"
 
 void pass_jitter_rounding(struct unit *unit);
+void pass_vary_unspecified(struct unit *unit);
 void pass_remove_poison(struct unit *unit);
 void pass_guard_divisions(struct unit *unit);
 void pass_keep_routines(struct unit *unit);

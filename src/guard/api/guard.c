@@ -49,6 +49,7 @@ static void unlock_in_parent(void)
 static void unlock_in_child(void)
 {
     list_init(&guard.calls_in_driver);
+    guard.is_forked = true;
     pins_note_child();
     deadlock_forget();
     recorder_forget();

@@ -1,6 +1,6 @@
 /* --compare. Results that differ are put to further runs on Belay's device, the cheapest first,
- * until one explains them: with worse rounding, and then under the checks for races and for values
- * that were never set. The last also finds the store. */
+ * until one explains them: with worse rounding; under the checks for races and for values that were
+ * never set, which also finds the store; and with other unspecified values. */
 #include <inttypes.h>
 
 #include "guard/draft.h"
@@ -68,7 +68,7 @@ static const char *try_rounding(struct inquiry *inquiry)
     plan.jitter_ulps = guard.settings->tolerance_ulps;
     for (uint32_t run = 0; plan.jitter_ulps && run < JITTERED_RUNS && inquiry->difference.count;
          run++) {
-        plan.is_opposite = run;
+        plan.variant_flags = run ? VARIANT_OPPOSITE_JITTER : 0;
         inquiry->jittered[run] = reflect(inquiry->copy, plan, 0);
         if (!has_come_as_far(&inquiry->jittered[run], inquiry->copy))
             return "rounding: with that made worse, the kernel did not end";
@@ -104,6 +104,22 @@ static const char *try_shadow_checks(struct inquiry *inquiry)
     return NULL;
 }
 
+static const char *try_unspecified_values(const struct inquiry *inquiry)
+{
+    const struct launch_copy *copy = inquiry->copy;
+    struct mirror_plan plan = plan_like_reference(copy, JITTERED_TIME_FACTOR);
+    plan.wants_bytes = true;
+    plan.variant_flags = VARIANT_VARY_UNSPECIFIED;
+    OWNED struct reflection varied = reflect(copy, plan, 0);
+    uint64_t block = copy->value->args[inquiry->elements.index].block;
+    bool is_changed =
+        has_come_as_far(&varied, copy) &&
+        element_distance(&inquiry->elements, reflection_bytes(&copy->reference, block),
+                         reflection_bytes(&varied, block), inquiry->difference.first);
+    return is_changed ? "an integer division by zero, or a real that does not fit an integer"
+                      : NULL;
+}
+
 /* Leaves no difference if there is an innocent cause. */
 static const char *find_excuse(struct inquiry *inquiry)
 {
@@ -116,7 +132,8 @@ static const char *find_excuse(struct inquiry *inquiry)
         return excuse;
     /* If that byte was a copy of padding, another is now the one to show. */
     bool is_same = inquiry->elements.index == index && inquiry->difference.offset == offset;
-    return is_same ? NULL : try_shadow_checks(inquiry);
+    excuse = is_same ? NULL : try_shadow_checks(inquiry);
+    return excuse ? excuse : try_unspecified_values(inquiry);
 }
 
 static void describe_values(const struct inquiry *inquiry, struct text *out)

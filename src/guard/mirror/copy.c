@@ -16,6 +16,13 @@ enum { MOST_CHECKED_ITEMS = 1 << 20 };
 /* The kinds that only the mirror can find. */
 #define KINDS_OF_MIRROR ((KINDS_OF_KERNELS & KINDS_COSTLY) | KIND_BIT(KIND_BARRIER_DIVERGENCE))
 
+/* A write to a read-only buffer is only a warning, and every device carries it out. */
+static bool is_faulty(const struct reflection *reflection)
+{
+    return reflection->error_kinds & (KINDS_OF_MEMORY | KIND_BIT(KIND_BARRIER_DIVERGENCE)) ||
+           reflection->kinds & KIND_BIT(KIND_MISALIGNED_ACCESS);
+}
+
 static bool is_mirrored(const struct launch_copy *copy)
 {
     return copy->is_checked || copy->is_compared;
@@ -85,14 +92,14 @@ static uint32_t run_mirror(struct launch_copy *copy, const struct vendor_launch 
         return 0;
     }
     report_coverage(copy, launch);
-    uint32_t kinds = copy->reference.kinds;
     /* The results of a faulty kernel are undefined. Its checked kernel can make it safe. */
-    if (kinds & (KINDS_OF_MEMORY | KIND_BIT(KIND_BARRIER_DIVERGENCE)))
+    if (is_faulty(&copy->reference))
         copy->is_compared = false;
+    bool is_plain = copy->runs_plain || copy->is_compared;
     struct finding_listener *before = listen(copy);
-    kinds = findings_publish(copy, launch,
-                             KINDS_OF_MIRROR | KIND_BIT(KIND_UNCHECKED) |
-                                 (copy->runs_plain ? KINDS_OF_MEMORY : 0));
+    uint32_t kinds = findings_publish(copy, launch,
+                                      KINDS_OF_MIRROR | KIND_BIT(KIND_UNCHECKED) |
+                                          (is_plain ? KINDS_OF_MEMORY : 0));
     finding_swap_listener(before);
     if (kinds & KIND_BIT(KIND_BARRIER_DIVERGENCE))
         history_mark(copy->history, MARK_DIVERGED);
@@ -257,7 +264,7 @@ static void choose_work(struct launch_copy *copy, const struct call *call)
     copy->is_checked = wants_checks && (copy->obstacle || history_admit(copy->history, copy->value,
                                                                         unset_may_be_read(copy)));
     copy->is_compared = guard.settings->compare;
-    copy->may_wait = !callback_depth && !command_find_gate(call->command);
+    copy->may_wait = !callback_depth && !guard.is_forked && !command_find_gate(call->command);
     copy->is_shared = is_shared(call->command->queue) || (!copy->obstacle && has_mapping(copy));
     if (wants_checks && !copy->is_checked)
         session_count_coverage(COVERED_SKIPPED);

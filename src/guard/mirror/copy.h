@@ -20,7 +20,7 @@ struct reflection {
     struct text record;
     const char *obstacle; /* why it has not run the launch, or NULL */
     struct mirror_facts facts;
-    uint32_t kinds; /* of its findings */
+    uint32_t kinds, error_kinds; /* of its findings */
 };
 
 struct launch_copy {

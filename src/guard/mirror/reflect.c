@@ -101,8 +101,12 @@ struct reflection reflect(const struct launch_copy *copy, struct mirror_plan pla
     if (reflection.obstacle)
         return reflection;
     memcpy(&reflection.facts, facts.data, sizeof reflection.facts);
-    while (record_next(&reply, MIRROR_FINDING, &found))
-        reflection.kinds |= KIND_BIT(record_get_number(found, FOUND_KIND) % KIND_COUNT);
+    while (record_next(&reply, MIRROR_FINDING, &found)) {
+        uint32_t kind = KIND_BIT(record_get_number(found, FOUND_KIND) % KIND_COUNT);
+        reflection.kinds |= kind;
+        reflection.error_kinds |=
+            record_get_number(found, FOUND_SEVERITY) == SEVERITY_ERROR ? kind : 0;
+    }
     return reflection;
 }
 

@@ -89,6 +89,8 @@ static const char *find_obstacle(const struct launch_value *value)
 const char *bind_launch(struct launch_value *value, const struct mirror_plan *plan,
                         struct bound_launch *bound)
 {
+    if (!value->kernel->sees_groups)
+        memset(value->local_size, 0, sizeof value->local_size);
     const char *obstacle = find_obstacle(value);
     if (obstacle)
         return obstacle;

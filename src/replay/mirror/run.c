@@ -105,7 +105,7 @@ static const struct abi_kernel *compile(struct launch_request *request,
     struct variant variant = specialise(request);
     specialise_less(request, &variant);
     variant.jitter_ulps = plan->jitter_ulps;
-    variant.flags |= plan->is_opposite ? VARIANT_OPPOSITE_JITTER : 0;
+    variant.flags |= plan->variant_flags;
     OWNED_BY(native_order_close)
     struct native_order order =
         native_order_open(executable_program(request->executable), request->kernel, &variant);

@@ -1,0 +1,71 @@
+/* Changes the values that OpenCL leaves to the device, for --compare: those of an integer division
+ * by zero or that overflows, and of a real that is converted to an integer too small for it. A
+ * result that changes with them may differ between devices. Needs: IR whose divisions and
+ * conversions have not been made total yet. Keeps: the control-flow graph. */
+#include <math.h>
+#include <string.h>
+
+#include "compiler/prepare/passes.h"
+
+static unsigned bits_of(LLVMTypeRef type)
+{
+    return ir_int_bits(ir_is_vector(type) ? LLVMGetElementType(type) : type);
+}
+
+static LLVMValueRef is_bad_division(struct ir *ir, LLVMValueRef inst)
+{
+    LLVMValueRef dividend = LLVMGetOperand(inst, 0), divisor = LLVMGetOperand(inst, 1);
+    LLVMValueRef is_by_zero = ir_compare_int(ir, LLVMIntEQ, divisor, 0);
+    if (ir_opcode(inst) == LLVMUDiv || ir_opcode(inst) == LLVMURem)
+        return is_by_zero;
+    int64_t least = INT64_MIN >> (-bits_of(LLVMTypeOf(inst)) & 63);
+    return ir_binary(ir, LLVMOr, is_by_zero,
+                     ir_binary(ir, LLVMAnd, ir_compare_int(ir, LLVMIntEQ, dividend, least),
+                               ir_compare_int(ir, LLVMIntEQ, divisor, -1)));
+}
+
+static LLVMValueRef compare_real(struct ir *ir, LLVMRealPredicate predicate, LLVMValueRef real,
+                                 double number)
+{
+    LLVMTypeRef type = LLVMTypeOf(real);
+    LLVMValueRef constant =
+        ir_is_vector(type) ? ir_splat(ir, type, LLVMConstReal(LLVMGetElementType(type), number))
+                           : LLVMConstReal(type, number);
+    return LLVMBuildFCmp(ir->builder, predicate, real, constant, "");
+}
+
+/* True for a NaN too. */
+static LLVMValueRef is_bad_conversion(struct ir *ir, LLVMValueRef inst)
+{
+    LLVMValueRef real = LLVMGetOperand(inst, 0);
+    bool is_signed = ir_opcode(inst) == LLVMFPToSI;
+    double limit = ldexp(1, (int)bits_of(LLVMTypeOf(inst)) - is_signed);
+    return ir_binary(ir, LLVMOr, compare_real(ir, LLVMRealUGE, real, limit),
+                     is_signed ? compare_real(ir, LLVMRealOLT, real, -limit)
+                               : compare_real(ir, LLVMRealOLE, real, -1));
+}
+
+static void vary(struct ir *ir, LLVMValueRef inst)
+{
+    enum { CHANGED_BITS = 0x55 };
+    LLVMOpcode opcode = ir_opcode(inst);
+    bool is_conversion = opcode == LLVMFPToSI || opcode == LLVMFPToUI;
+    if (!is_conversion &&
+        (!ir_is_division(opcode) || ir_is_harmless_divisor(LLVMGetOperand(inst, 1))))
+        return;
+    ir_before(ir, inst);
+    LLVMValueRef is_bad = is_conversion ? is_bad_conversion(ir, inst) : is_bad_division(ir, inst);
+    LLVMValueRef usual = ir_insert(ir, LLVMInstructionClone(inst));
+    ir_replace(inst, ir_select(ir, is_bad, ir_binary_int(ir, LLVMXor, usual, CHANGED_BITS), usual));
+}
+
+void pass_vary_unspecified(struct unit *unit)
+{
+    FOR_EACH_FUNCTION(fn, unit->ir.module) {
+        const char *name = ir_name(fn);
+        bool is_plain_conversion = strstr(name, "convert_") && !strstr(name, "_sat");
+        if (!LLVMIsDeclaration(fn) && (!unit_is_library(unit, fn) || is_plain_conversion))
+            FOR_EACH_INST(inst, fn)
+                vary(&unit->ir, inst);
+    }
+}
