@@ -1,3 +1,5 @@
+belay_cmocka_tests(belay_compiler)
+
 add_executable(passes passes.c)
 target_link_libraries(passes PRIVATE belay_compiler)
 

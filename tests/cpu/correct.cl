@@ -551,3 +551,25 @@ CASE(longs_by_divisors_of_their_own)
     return dividend / divisor == quotient && dividend % divisor == rest &&
            (ulong)INT_MAX / (ulong)divisor == INT_MAX / (I + 1);
 }
+
+/* A pointer to either link of a node, beside keys that are read as data. */
+CASE(tree_in_a_private_pool)
+{
+    struct node {
+        struct node *less, *more;
+        int key;
+    } pool[16], *root = 0;
+    for (int i = 0; i < 16; i++) {
+        pool[i] = (struct node){0, 0, (front[i] * 7 + I) % 16};
+        struct node **link = &root;
+        while (*link)
+            link = pool[i].key < (*link)->key ? &(*link)->less : &(*link)->more;
+        *link = pool + i;
+    }
+    struct node *first = root, *last = root;
+    while (first->less)
+        first = first->less;
+    while (last->more)
+        last = last->more;
+    return root->key == I % 16 && first->key == 0 && last->key == 15;
+}

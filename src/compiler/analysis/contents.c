@@ -154,8 +154,7 @@ void contents_store_data(struct contents *contents, const struct pointee *to, ui
 static void copy_cell(struct contents *contents, const struct pointee *to,
                       const struct pointee *from, const struct cell *cell)
 {
-    struct offsets way =
-        offsets_add(to->offsets, (struct offsets){-from->offsets.base, from->offsets.stride});
+    struct offsets way = offsets_subtract(to->offsets, from->offsets);
     store(contents, to, (struct extent){offsets_add(cell->extent.start, way), cell->extent.bytes},
           &cell->held);
     if (pointee_has_object(&cell->held) &&

@@ -11,9 +11,13 @@
 struct offsets {
     int64_t base;
     uint64_t stride;
+    /* Unless `period` is 0, only those whose remainder by it has a bit in `remainders`. That tells
+     * some members of each struct in an array, such as the two links of a node, from the others. */
+    uint64_t period, remainders;
 };
 
 struct offsets offsets_add(struct offsets one, struct offsets other);
+struct offsets offsets_subtract(struct offsets one, struct offsets other);
 struct offsets offsets_join(struct offsets one, struct offsets other); /* covers both */
 
 enum { POINTER_BYTES = 8 };

@@ -70,7 +70,7 @@ static bool is_clearing(LLVMValueRef inst)
 
 static bool is_reached(struct extent extent, int64_t offset)
 {
-    return extents_overlap(extent, (struct extent){{offset, 0}, POINTER_BYTES});
+    return extents_overlap(extent, (struct extent){{.base = offset}, POINTER_BYTES});
 }
 
 static bool is_exact(const struct touch *touch)
