@@ -91,6 +91,7 @@ KINDS: dict[str, Callable[[int], str]] = {
     "gathers": lines("x += o[(x + @) & 1023] ^ $;"),
     "branches": lines("if (x & @) { x = x * 3 + y; y ^= $; o[g] = x; } else { y += x >> 2; }"),
     "returns": lines("if (x == @) return; x = x * 5 + $;"),
+    "thresholds": lines("if (x > $) o[g + @] = y += x * @;"),
     "else_ifs": lines("if (x * x == $) y += o[g + @]; else", after="y++;"),
     "nested_ifs": lines("if (o[g + @] > x)", after="y++;"),
     "switch": lines("case $: y += o[g + @] * @; break;", "switch (x) {", "}"),

@@ -12,11 +12,8 @@
 #include "compiler/edit/clone.h"
 #include "compiler/edit/loops.h"
 #include "compiler/edit/ssa.h"
-#include "compiler/target/cost.h"
 
 enum { MANY_RESULTS = 3 };
-enum { MANY_WAYS = 8 };         /* into one block */
-enum { MAX_PHI_MEMORY = 1024 }; /* in registers. Unlike spills, such variables share no stack. */
 
 struct wide_block {
     LLVMBasicBlockRef guard, body; /* the guard is for when it may have no lanes */
@@ -30,7 +27,6 @@ struct layout {
     const struct flow_block *flow;
     struct wide_block *blocks;
     struct map phi_variables; /* by phi */
-    unsigned phi_memory;      /* in registers */
     LLVMBasicBlockRef end;
 };
 
@@ -44,28 +40,11 @@ enum form { FORM_FIRST, FORM_WHOLE, FORM_PARTS };
 
 struct phi_variables {
     enum form form;
-    bool stays_in_memory;
     unsigned count;
     LLVMValueRef items[];
 };
 
-/* Where lanes come to a block by many ways, with more values than fit the registers, its phis stay
- * in memory. In SSA form they would be copied about the stack for each way that is skipped. */
-static bool reserve_phi_memory(struct layout *layout, int block)
-{
-    const struct unit *unit = layout->w->unit;
-    if (!layout->flow[block].is_join || layout->cfg->blocks[block].preds.count < MANY_WAYS)
-        return false;
-    unsigned registers = 0;
-    FOR_EACH_PHI(phi, layout->cfg->blocks[block].ref)
-        registers += cost_registers(unit, LLVMTypeOf(phi), layout->w->width);
-    if (registers < unit->target->registers || layout->phi_memory + registers > MAX_PHI_MEMORY)
-        return false;
-    layout->phi_memory += registers;
-    return true;
-}
-
-static void declare_phi(struct layout *layout, LLVMValueRef phi, bool stays_in_memory)
+static void declare_phi(struct layout *layout, LLVMValueRef phi)
 {
     struct widener *w = layout->w;
     LLVMTypeRef type = LLVMTypeOf(phi);
@@ -76,7 +55,6 @@ static void declare_phi(struct layout *layout, LLVMValueRef phi, bool stays_in_m
     struct phi_variables *variables =
         alloc_zeroed(sizeof *variables + count * sizeof(LLVMValueRef));
     variables->form = form;
-    variables->stays_in_memory = stays_in_memory;
     variables->count = count;
     for (unsigned c = 0; c < count; c++)
         variables->items[c] = ir_variable(
@@ -93,10 +71,8 @@ static void get_phi(struct layout *layout, LLVMValueRef phi)
     LLVMValueRef *own = variables->form == FORM_FIRST   ? &wide->first
                         : variables->form == FORM_WHOLE ? &wide->whole
                                                         : wide->parts;
-    for (unsigned c = 0; c < variables->count; c++) {
+    for (unsigned c = 0; c < variables->count; c++)
         own[c] = ir_get(layout->w->ir, variables->items[c]);
-        LLVMSetVolatile(own[c], variables->stays_in_memory);
-    }
 }
 
 /* In the lanes of `mask`, or in all if that is NULL. */
@@ -132,9 +108,8 @@ static void declare_blocks(struct layout *layout, LLVMValueRef fn)
         own->body = LLVMAppendBasicBlockInContext(
             ir->context, fn, LLVMGetBasicBlockName(layout->cfg->blocks[i].ref));
         own->guard = has_own_mask ? own->guard : own->body;
-        bool stays_in_memory = reserve_phi_memory(layout, i);
         FOR_EACH_PHI(phi, layout->cfg->blocks[i].ref)
-            declare_phi(layout, phi, stays_in_memory);
+            declare_phi(layout, phi);
     }
     layout->end = LLVMAppendBasicBlockInContext(ir->context, fn, "end");
 }
@@ -146,7 +121,7 @@ static void clear_variables(struct layout *layout, int block)
         ir_set(w->ir, layout->blocks[block].waiting, LLVMConstNull(w->mask_type));
     FOR_EACH_PHI(phi, layout->cfg->blocks[block].ref) {
         const struct phi_variables *variables = map_get(&layout->phi_variables, phi);
-        for (unsigned c = 0; c < variables->count && !variables->stays_in_memory; c++)
+        for (unsigned c = 0; c < variables->count; c++)
             ir_set(w->ir, variables->items[c],
                    LLVMGetUndef(LLVMGetAllocatedType(variables->items[c])));
     }
