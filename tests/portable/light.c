@@ -1,5 +1,6 @@
 /* After many sound launches a context's fault records need no read, and its launches no events.
  * However the application then learns that a launch has ended, its fault has been reported. */
+#include <semaphore.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,6 +87,28 @@ static void by_polling_its_own_event(void **state)
     assert_reported();
 }
 
+static void post(cl_context context, void *semaphore)
+{
+    (void)context;
+    sem_post(semaphore);
+}
+
+static void by_the_end_of_its_context(void **state)
+{
+    (void)state;
+    static sem_t ended;
+    sem_init(&ended, 0, 0);
+    put(3, NULL);
+    assert_cl(clSetContextDestructorCallback(cl.context, post, &ended));
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseMemObject(out));
+    assert_cl(clReleaseCommandQueue(cl.queue));
+    assert_cl(clReleaseContext(cl.context));
+    while (sem_wait(&ended))
+        continue;
+    assert_reported();
+}
+
 /* The program runs itself for this, and the two share the log. */
 static void or_not_before_it_exits(void **state)
 {
@@ -115,6 +138,7 @@ int main(int argc, char **argv)
         cmocka_unit_test_setup(by_the_event_of_a_later_command, set_up),
         cmocka_unit_test_setup(by_a_blocking_write, set_up),
         cmocka_unit_test_setup(by_polling_its_own_event, set_up),
+        cmocka_unit_test_setup(by_the_end_of_its_context, set_up),
         cmocka_unit_test(or_not_before_it_exits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
