@@ -131,6 +131,15 @@ class Replay(ScriptedTest):
         self.check_everywhere(path, "21\n")
         self.assertIn("21\n", self.run_extracted(path))
 
+    def test_spirv(self):
+        module = HERE.parent / "front/fixtures/specialised.spvasm"
+        self.call("spirv-as", "--target-env", "spv1.0", module, "-o", "k.spv")
+        self.play(None, "build k.spv -w kernel stored buffer 2 launch 2 1", "--capture=captures")
+        self.assertEqual(self.belay("replay", *self.captures(), status=1).kinds, ["out-of-bounds"])
+        self.call(BELAY, "replay", "--extract=out", *self.captures())
+        self.call("cc", "out/replay.c", "-o", "out/replay", "-lOpenCL")
+        self.call("spirv-val", "out/program.spv")
+
     def test_the_vendors_macros_come_along(self):
         source = """kernel void k(global int *a) {
             #ifdef POCL_DEVICE_ADDRESS_BITS

@@ -131,6 +131,11 @@ class Harmless(ScriptedTest):
             done = self.play(ADD, script, *options)
             self.assertEqual((done.stdout, done.findings + done.gaps), ("finished\n11\n", []))
 
+    def test_threads(self):
+        for options in self.each_way():
+            done = self.play(ADD, "threads 8", *options)
+            self.assertEqual((done.stdout, done.findings + done.gaps), ("6\n" * 3, []))
+
     def test_a_launch_behind_a_user_event_is_mirrored_late(self):
         done = self.play(RACE, "buffer 1 gate launch 8 8 open finish", ALL, self.vendor())
         self.assertEqual(done.kinds, ["data-race"])

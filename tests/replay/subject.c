@@ -5,6 +5,7 @@
  * Buffers, images and SVM are numbered from 0 as they are made, and start as ints that count up
  * from 0. The words are in the table at the bottom; each is followed by its operands. */
 #include <CL/cl.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -289,34 +290,66 @@ static void launch_in_callback(void)
     clReleaseEvent(done);
 }
 
+/* Launches a kernel of one argument again and again, on a queue and a buffer of its own. */
+static void *launch_alone(void *count)
+{
+    enum { LAUNCHES = 6 };
+    size_t size = *(size_t *)count;
+    int *values = count_up(size);
+    cl_command_queue own_queue = clCreateCommandQueue(context, device, 0, NULL);
+    cl_kernel own_kernel = clCreateKernel(program, "k", NULL);
+    cl_mem own = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size * sizeof(int), values, NULL);
+    CHECK(clSetKernelArg(own_kernel, 0, sizeof(cl_mem), (void *)&own));
+    for (int i = 0; i < LAUNCHES; i++)
+        CHECK(clEnqueueNDRangeKernel(own_queue, own_kernel, 1, NULL, &size, &size, 0, NULL, NULL));
+    CHECK(clEnqueueReadBuffer(own_queue, own, CL_TRUE, 0, sizeof(int), values, 0, NULL, NULL));
+    printf("%d\n", *values);
+    clReleaseMemObject(own);
+    clReleaseKernel(own_kernel);
+    clReleaseCommandQueue(own_queue);
+    free(values);
+    return NULL;
+}
+
+static void launch_on_threads(void)
+{
+    pthread_t threads[3];
+    size_t count = number();
+    for (size_t i = 0; i < sizeof threads / sizeof *threads; i++)
+        CHECK(pthread_create(&threads[i], NULL, launch_alone, &count));
+    for (size_t i = 0; i < sizeof threads / sizeof *threads; i++)
+        pthread_join(threads[i], NULL);
+}
+
 static const struct {
     const char *word;
     void (*act)(void);
 } actions[] = {
-    {"build", build},             /* FILE OPTIONS */
-    {"compile", compile},         /* FILE OPTIONS */
-    {"link", link_objects},       /* all that were compiled */
-    {"binary", reload_binary},    /* goes on with a program from this one's binary */
-    {"kernel", create_kernel},    /* NAME */
-    {"buffer", buffer},           /* INTS */
-    {"hidden", hidden_buffer},    /* INTS, which the host may not read */
-    {"fresh", fresh_buffer},      /* INTS, which have no value */
-    {"part", sub_buffer},         /* BUFFER START INTS */
-    {"again", again},             /* BUFFER */
-    {"image", image},             /* SIDE */
-    {"sampler", linear_sampler},  /* */
-    {"svm", svm_pointer},         /* INTS */
-    {"int", integer},             /* VALUE */
-    {"local", local_memory},      /* INTS */
-    {"null", null_buffer},        /* */
-    {"launch", launch},           /* GLOBAL LOCAL */
-    {"call", launch_in_callback}, /* GLOBAL LOCAL */
-    {"write", write_ints},        /* BUFFER START INTS */
-    {"print", print_int},         /* BUFFER INDEX */
-    {"finish", finish},           /* */
-    {"gate", close_gate},         /* a user event, which the next launch waits for */
-    {"open", open_gate},          /* */
-    {"queue", change_queue},      /* */
+    {"build", build},               /* FILE OPTIONS */
+    {"compile", compile},           /* FILE OPTIONS */
+    {"link", link_objects},         /* all that were compiled */
+    {"binary", reload_binary},      /* goes on with a program from this one's binary */
+    {"kernel", create_kernel},      /* NAME */
+    {"buffer", buffer},             /* INTS */
+    {"hidden", hidden_buffer},      /* INTS, which the host may not read */
+    {"fresh", fresh_buffer},        /* INTS, which have no value */
+    {"part", sub_buffer},           /* BUFFER START INTS */
+    {"again", again},               /* BUFFER */
+    {"image", image},               /* SIDE */
+    {"sampler", linear_sampler},    /* */
+    {"svm", svm_pointer},           /* INTS */
+    {"int", integer},               /* VALUE */
+    {"local", local_memory},        /* INTS */
+    {"null", null_buffer},          /* */
+    {"launch", launch},             /* GLOBAL LOCAL */
+    {"call", launch_in_callback},   /* GLOBAL LOCAL */
+    {"threads", launch_on_threads}, /* INTS */
+    {"write", write_ints},          /* BUFFER START INTS */
+    {"print", print_int},           /* BUFFER INDEX */
+    {"finish", finish},             /* */
+    {"gate", close_gate},           /* a user event, which the next launch waits for */
+    {"open", open_gate},            /* */
+    {"queue", change_queue},        /* */
 };
 
 static void release_all(void)

@@ -178,6 +178,9 @@ static void end(struct companion *companion, struct vendor_launch *launch)
             unset_note_unseen(launch->kernel, NULL);
         return;
     }
+    /* A checked kernel counts itself. */
+    copy->is_unfinished = !launch->checked && is_mirrored(copy);
+    session_count_unfinished(UNFINISHED_LAUNCHES, copy->is_unfinished);
     if (unset_note_launch(copy) | copy->is_compared)
         copy->has_outputs = reads_add_outputs(copy, launch);
     if (copy->is_compared && !copy->has_outputs)
@@ -235,6 +238,7 @@ static void destroy(struct companion *companion)
     struct launch_copy *copy = (struct launch_copy *)companion;
     WITH_LOCK()
         drop_records(copy);
+    session_count_unfinished(UNFINISHED_LAUNCHES, -copy->is_unfinished);
     if (reads_have_ended(copy))
         free_copy(copy);
     else
@@ -264,7 +268,8 @@ static void choose_work(struct launch_copy *copy, const struct call *call)
     copy->is_checked = wants_checks && (copy->obstacle || history_admit(copy->history, copy->value,
                                                                         unset_may_be_read(copy)));
     copy->is_compared = guard.settings->compare;
-    copy->may_wait = !callback_depth && !guard.is_forked && !command_find_gate(call->command);
+    copy->is_gated = command_find_gate(call->command);
+    copy->may_wait = !callback_depth && !guard.is_forked && !copy->is_gated;
     copy->is_shared = is_shared(call->command->queue) || (!copy->obstacle && has_mapping(copy));
     if (wants_checks && !copy->is_checked)
         session_count_coverage(COVERED_SKIPPED);

@@ -23,6 +23,15 @@ struct reflection {
     uint32_t kinds, error_kinds; /* of its findings */
 };
 
+/* Host memory that the driver has pinned. NVIDIA's makes a read into any other memory wait, even
+ * one that is enqueued as non-blocking, which must not happen behind a user event. */
+struct pinned_memory {
+    cl_command_queue queue;
+    cl_mem buffer;
+    char *mapped;
+    size_t used_bytes;
+};
+
 struct launch_copy {
     struct companion companion;
     struct launch_value *value;
@@ -32,10 +41,13 @@ struct launch_copy {
     uint64_t counted_bytes;    /* towards the limit on all copies */
     cl_event last_read;        /* retained, or NULL. The memory must last until it has ended. */
 
+    struct pinned_memory pinned; /* which has the inputs and outputs, if it is mapped */
+
     bool is_checked, is_compared; /* what the mirror is wanted for */
     bool may_wait;                /* for its inputs */
+    bool is_gated;                /* it waits for a user event that has not been set */
     bool is_shared;               /* other commands may write parts of its buffers meanwhile */
-    bool has_inputs, has_run, is_refused, runs_plain;
+    bool has_inputs, has_run, is_refused, runs_plain, is_unfinished;
     uint32_t sub_group_width;
     char **outputs; /* for each block that the kernel may write, if they are read */
     bool has_outputs;

@@ -176,6 +176,14 @@ void describe_from_driver(struct launch_copy *copy, const struct vendor_launch *
         copy->sub_group_width = find_sub_group_width(value, launch);
 }
 
+/* Before OpenCL 3.0 there is no such query, and the language's version decides. */
+static bool allows_uneven_groups(const struct vendor_launch *launch, const struct kernel_info *info)
+{
+    return info->allows_non_uniform_groups &&
+           QUERY(cl_bool, CL_TRUE, vendor->clGetDeviceInfo, launch->device,
+                 CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT);
+}
+
 bool describe_is_valid(const struct vendor_launch *launch, const struct kernel_info *info)
 {
     const struct work_range *range = &launch->range;
@@ -184,7 +192,7 @@ bool describe_is_valid(const struct vendor_launch *launch, const struct kernel_i
         uint64_t required = info->required_local_size[dim];
         items *= range->local_size[dim];
         if ((required && required != range->local_size[dim]) ||
-            (range->size[dim] % range->local_size[dim] && !info->allows_non_uniform_groups))
+            (range->size[dim] % range->local_size[dim] && !allows_uneven_groups(launch, info)))
             return false;
     }
     return items <= QUERY(size_t, SIZE_MAX, vendor->clGetDeviceInfo, launch->device,

@@ -84,19 +84,76 @@ static cl_int read_argument(struct launch_copy *copy, struct vendor_launch *laun
     return extend(copy, launch, status, &event);
 }
 
-/* ---- A launch ---- */
+/* ---- Memory to read into ---- */
 
-static bool count_bytes(struct launch_copy *copy, uint64_t size_bytes)
+enum { PINNED_ALIGNMENT = 64 };
+
+static bool needs_pinning(const struct launch_copy *copy, const struct vendor_launch *launch)
 {
-    copy->counted_bytes += size_bytes;
-    return (pending_bytes += size_bytes) <= MOST_PENDING_BYTES;
+    return copy->is_gated ||
+           ((!copy->may_wait || guard.unset_user_events || guard.may_miss_user_events) &&
+            driver_is_gpu(launch->device));
 }
+
+/* Enough for the inputs and the outputs. It is mapped on a queue that has nothing to wait for. */
+static bool pin(struct launch_copy *copy, const struct vendor_launch *launch)
+{
+    const struct launch_value *value = copy->value;
+    struct pinned_memory *pinned = &copy->pinned;
+    size_t size_bytes = 0;
+    for (size_t i = 0; i < value->blocks.count; i++)
+        size_bytes += ROUND_UP(value->blocks.items[i].size_bytes, PINNED_ALIGNMENT) *
+                      (value_may_write_block(value, i + 1) ? 2 : 1);
+    if (!size_bytes)
+        return true;
+    cl_context context =
+        QUERY(cl_context, NULL, vendor->clGetCommandQueueInfo, launch->queue, CL_QUEUE_CONTEXT);
+    pinned->queue = vendor->clCreateCommandQueue(context, launch->device, 0, NULL);
+    pinned->buffer = vendor->clCreateBuffer(context, CL_MEM_ALLOC_HOST_PTR, size_bytes, NULL, NULL);
+    if (pinned->queue && pinned->buffer)
+        pinned->mapped = vendor->clEnqueueMapBuffer(pinned->queue, pinned->buffer, CL_TRUE,
+                                                    CL_MAP_READ | CL_MAP_WRITE, 0, size_bytes, 0,
+                                                    NULL, NULL, NULL);
+    return pinned->mapped;
+}
+
+static void unpin(struct launch_copy *copy)
+{
+    struct pinned_memory *pinned = &copy->pinned;
+    if (pinned->mapped) {
+        ARRAY_FOR_EACH(block, &copy->value->blocks)
+            block->bytes = NULL;
+        vendor->clEnqueueUnmapMemObject(pinned->queue, pinned->buffer, pinned->mapped, 0, NULL,
+                                        NULL);
+    }
+    DRIVER_RELEASE(MemObject, pinned->buffer);
+    DRIVER_RELEASE(CommandQueue, pinned->queue);
+}
+
+/* NULL past the limit on all copies, or if memory runs out. */
+static char *allocate(struct launch_copy *copy, uint64_t size_bytes)
+{
+    struct pinned_memory *pinned = &copy->pinned;
+    copy->counted_bytes += size_bytes;
+    if ((pending_bytes += size_bytes) > MOST_PENDING_BYTES)
+        return NULL;
+    if (!pinned->mapped)
+        return alloc_zeroed(size_bytes);
+    char *bytes = pinned->mapped + pinned->used_bytes;
+    pinned->used_bytes += ROUND_UP(size_bytes, PINNED_ALIGNMENT);
+    return bytes;
+}
+
+/* ---- A launch ---- */
 
 bool reads_add_inputs(struct launch_copy *copy, struct vendor_launch *launch)
 {
     struct launch_value *value = copy->value;
-    if (!count_bytes(copy, value_total_bytes(value)) || !value_allocate(value))
+    if (pending_bytes > MOST_PENDING_BYTES || (needs_pinning(copy, launch) && !pin(copy, launch)))
         return false;
+    ARRAY_FOR_EACH(block, &value->blocks)
+        if (!(block->bytes = allocate(copy, block->size_bytes)))
+            return false;
     for (size_t i = 0; i < value->arg_count; i++)
         if (value->args[i].block && value_first_alias(value, i) == i &&
             read_argument(copy, launch, i, value_block_of(value, &value->args[i])->bytes))
@@ -115,8 +172,8 @@ bool reads_add_outputs(struct launch_copy *copy, struct vendor_launch *launch)
             continue;
         char **output = &copy->outputs[block - 1];
         uint64_t size_bytes = value->blocks.items[block - 1].size_bytes;
-        if (!*output && count_bytes(copy, size_bytes))
-            *output = alloc_zeroed(size_bytes);
+        if (!*output)
+            *output = allocate(copy, size_bytes);
         if (!*output || read_argument(copy, launch, i, *output))
             return false;
     }
@@ -159,8 +216,9 @@ bool reads_are_piling_up(void)
 
 void reads_free(struct launch_copy *copy)
 {
-    for (size_t i = 0; copy->outputs && i < copy->value->blocks.count; i++)
+    for (size_t i = 0; copy->outputs && !copy->pinned.mapped && i < copy->value->blocks.count; i++)
         free(copy->outputs[i]);
+    unpin(copy);
     free((void *)copy->outputs);
     pending_bytes -= copy->counted_bytes;
     DRIVER_RELEASE(Event, copy->last_read);
