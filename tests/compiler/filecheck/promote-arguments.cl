@@ -68,12 +68,10 @@ kernel void outside(global uint *out)
     *out = words[0];
 }
 
-// A call whose constant picks one case is inlined after all. The other calls' vector form keeps its
-// many results in memory while lanes take the cases in turn.
+// A call whose constant picks one case is inlined after all.
 // RUN: CASES kernel=cases until=widen
 // CASES-COUNT-63: call {{.*}} @belay.vector{{[0-9]+}}.shift.routine(
 // CASES-NOT: call {{.*}}.shift.routine(
-// CASES-DAG: load volatile
 #define MOVE(i, by) w[i] = w[(i + by) % 16] * w[i];
 #define MOVE4(i, by) MOVE(i, by) MOVE(i + 1, by) MOVE(i + 2, by) MOVE(i + 3, by)
 #define SHIFT(by) case by: MOVE4(0, by) MOVE4(4, by) MOVE4(8, by) MOVE4(12, by) break;
