@@ -10,6 +10,7 @@
 #include "compiler/front/tool.h"
 #include "compiler/link/link.h"
 #include "compiler/target/machine.h"
+#include "program/abi.h"
 
 enum {
     MAX_PARTS = 8,
@@ -74,6 +75,16 @@ static bool share_out(struct division *division)
         division->sizes[function->part] += function->size;
     }
     return division->count == 1 || division->sizes[smallest_part(division)] >= MIN_PART_SIZE;
+}
+
+/* Machine code calls memset(), fmaf() and others by name, and a program may have a kernel or a
+ * variable of the same name. */
+static void set_name_apart(LLVMValueRef global)
+{
+    const char *name = ir_name(global);
+    if (!LLVMIsDeclaration(global) && *name && !text_has_prefix(name, "llvm.") &&
+        strcmp(name, ABI_KERNEL_SYMBOL) != 0)
+        ir_rename(global, LINK_OWN_PREFIX "%s", name);
 }
 
 /* The parts refer to each other by name. */
@@ -152,6 +163,10 @@ bool emit_shared_object(struct unit *unit, unsigned max_processes, struct text *
 {
     struct division division = {0};
     machine_prepare(unit);
+    FOR_EACH_FUNCTION(fn, unit->ir.module)
+        set_name_apart(fn);
+    FOR_EACH_GLOBAL(global, unit->ir.module)
+        set_name_apart(global);
     divide(unit, max_processes, &division);
     for (unsigned part = 1; part < division.count; part++)
         start_part(unit, &division, part);

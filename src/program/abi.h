@@ -9,7 +9,7 @@
 
 #include "program/image_info.h"
 
-#define ABI_KERNEL_SYMBOL "belay_kernel"
+#define ABI_KERNEL_SYMBOL "belay.kernel" /* with a dot, so that no program has that name */
 
 enum {
     ABI_MAX_LANES = 64,

@@ -7,6 +7,9 @@
 
 #include "program/record.h"
 
+/* A symbol whose name starts with this is listed without it, for debuggers and profilers. */
+#define LINK_OWN_PREFIX "belay.own."
+
 /* The objects are ELF files from LLVM, aligned in memory. The result exports ABI_KERNEL_SYMBOL, and
  * imports what no object defines. False, with the cause in `log`, if they cannot be linked. */
 bool link_objects(const struct text *objects, size_t count, struct text *output, struct text *log);

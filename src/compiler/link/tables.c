@@ -1,6 +1,7 @@
 /* The sections that tell the dynamic linker, unwinders and debuggers what the image holds. Their
  * sizes do not depend on any address. */
 #include "compiler/link/image.h"
+#include "compiler/link/link.h"
 
 static uint32_t add_string(struct text *strings, const char *string)
 {
@@ -18,7 +19,8 @@ static void add_word(struct text *table, uint64_t value)
 static Elf64_Sym entry_of(const struct image *image, const struct symbol *symbol,
                           unsigned char binding, struct text *names)
 {
-    return (Elf64_Sym){.st_name = add_string(names, symbol->name),
+    size_t skipped = text_has_prefix(symbol->name, LINK_OWN_PREFIX) ? strlen(LINK_OWN_PREFIX) : 0;
+    return (Elf64_Sym){.st_name = add_string(names, symbol->name + skipped),
                        .st_info = (unsigned char)ELF64_ST_INFO(binding, symbol->type),
                        .st_shndx = (Elf64_Section)symbol->place.section,
                        .st_value = image_address(image, symbol->place),
