@@ -9,7 +9,7 @@
 
 #include "program/image_info.h"
 
-#define ABI_KERNEL_SYMBOL "belay.kernel" /* with a dot, so that no program has that name */
+#define ABI_KERNEL_SYMBOL "belay-kernel" /* with a hyphen, so that no program has that name */
 
 enum {
     ABI_MAX_LANES = 64,

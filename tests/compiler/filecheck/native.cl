@@ -3,9 +3,9 @@
 // RUN: LAYOUT until=emit_descriptor local=64,1,1
 // LAYOUT-DAG: c"tile\00"
 // LAYOUT-DAG: i64 3, i64 3, i64 252,
-// LAYOUT-DAG: @belay.kernel = {{.*}} { ptr @k,
+// LAYOUT-DAG: @belay-kernel = {{.*}} { ptr @k,
 // RUN: REFUSED until=emit_descriptor kernel=huge
-// REFUSED: @belay.kernel = {{.*}} { ptr null,
+// REFUSED: @belay-kernel = {{.*}} { ptr null,
 
 // lower: a checked access asks the host when its test fails. An unchecked one does not.
 // RUN: LOWER until=lower_operations simd=off
