@@ -278,7 +278,7 @@ class Unchecked(Case):
 
     def test_kinds_that_a_vendors_device_lacks(self):
         self.belay(MOCK, "--checks=data-race", SCENARIOS, "launch_three")
-        self.assertIn("these may miss faults: data-race\n", self.err)
+        self.assertIn("kernel 'good' is not mirrored on Belay's device", self.gaps())
         self.assertIn("a kernel runs unchecked", self.gaps())
 
     @plain_only
