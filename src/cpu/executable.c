@@ -14,8 +14,9 @@ enum {
     /* Programs time a kernel from its second launch on, so the first few shapes wait for their own
      * code if that comes quickly. A program with more of them is likely to sweep through many. */
     AWAITED_VARIANTS = 3,
-    /* A self-test is often followed by the real work, so the second is compiled without delay. */
-    EARLY_VARIANTS = 2,
+    /* A self-test is often followed by the real work, so the second is compiled this many times
+     * sooner. Not at once: the kernel that takes most of the time should come first. */
+    SECOND_VARIANT_HASTE = 16,
 };
 static const double quick_compile_ns = 150e6;
 
@@ -195,15 +196,16 @@ static void await(struct choice *choice, struct kernel_code *code)
         choice->coming = code;
 }
 
-/* After the early ones, a variant is compiled once other code has run in its place for as long as
+/* After the first ones, a variant is compiled once other code has run in its place for as long as
  * that takes. So a program that sweeps through shapes at most doubles its processor time. */
 static void wish_for(const struct launch_request *request, struct choice *choice,
                      struct kernel_code *exact)
 {
     const struct kernel_codes *codes = exact->codes;
     uint64_t wished_ns = exact->wished_ns += (uint64_t)MIN(expected_run_ns(request), 1e15);
-    bool is_early = codes->count <= (is_light(request) ? 1 : EARLY_VARIANTS);
-    if (!exact->was_ordered && (is_early || (double)wished_ns >= expected_compile_ns(codes)))
+    wished_ns *= codes->count == 2 ? SECOND_VARIANT_HASTE : 1;
+    if (!exact->was_ordered &&
+        (codes->count == 1 || (double)wished_ns >= expected_compile_ns(codes)))
         codes_order(exact, URGENCY_UPGRADE);
     if (exact->was_ordered && !choice->coming && !is_light(request))
         choice->coming = exact;
