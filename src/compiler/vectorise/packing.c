@@ -13,7 +13,7 @@
 
 /* Estimates are rough. Split vectors must lose by this factor, and a wider vector win by that. */
 #define SPLIT_MARGIN 1.1
-#define WIDER_MARGIN 1.08
+#define WIDER_MARGIN 1.05
 
 enum {
     MAX_VALUE_REGISTERS = 8, /* that one whole vector takes */
