@@ -11,9 +11,11 @@
 #include "compiler/vectorise/access/table.h"
 #include "compiler/vectorise/width.h"
 
-/* Estimates are rough. Split vectors must lose by this factor, and a wider vector win by that. */
+/* Estimates are rough. Split vectors must lose by this factor, and a wider vector win by that. It
+ * must win by more without a loop, whose time then goes on memory that no estimate sees. */
 #define SPLIT_MARGIN 1.1
 #define WIDER_MARGIN 1.05
+#define WIDER_MARGIN_WITHOUT_LOOP 1.08
 
 enum {
     MAX_VALUE_REGISTERS = 8, /* that one whole vector takes */
@@ -193,10 +195,10 @@ unsigned packing_choose(struct unit *unit)
     OWNED_SHAPES struct shapes shapes =
         shapes_find(unit, unit->fn, unit->target->lanes, unit->lane_dim);
     unsigned widest = find_widest(&shapes), chosen = 0;
-    double best = INFINITY;
+    double best = INFINITY, margin = unit->has_loops ? WIDER_MARGIN : WIDER_MARGIN_WITHOUT_LOOP;
     for (unsigned width = 1; width <= widest; width *= 2) {
         double cycles = estimate_cycles(&shapes, (struct layout_of_lanes){width, true});
-        if (WIDER_MARGIN * cycles < best) {
+        if (margin * cycles < best) {
             best = cycles;
             chosen = width;
         }
