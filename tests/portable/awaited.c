@@ -1,4 +1,7 @@
 /* What becomes of commands that wait for a launch on a vendor's device. */
+#include <sched.h>
+#include <stdatomic.h>
+
 #include "portable/logged.h"
 
 enum { FAILED_IN_TURN = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, MARK = 7 };
@@ -101,6 +104,41 @@ static void no_enqueue_waits_for_a_user_event(void **state)
     assert_int_equal(value_of(out), MARK);
 }
 
+static atomic_bool has_called_back;
+
+static void await_callback(void *unused)
+{
+    (void)unused;
+    while (!has_called_back)
+        sched_yield();
+}
+
+static void enqueue_two(cl_event event, cl_int status, void *out)
+{
+    (void)event;
+    (void)status;
+    put(out, 0, 0, put(out, 0, 0, NULL));
+    has_called_back = true;
+}
+
+/* The native kernel holds the queue up, as Intel's runtime does by itself. A wait would use up the
+ * time that the kernel is allowed, and the last command would then run. */
+static void no_enqueue_waits_in_a_callback(void **state)
+{
+    (void)state;
+    cl_mem out = opencl_buffer(NULL, sizeof(cl_int)), late = opencl_buffer(NULL, sizeof(cl_int));
+    cl_event trigger = opencl_user_event();
+    assert_cl(
+        clEnqueueNativeKernel(cl.queue, await_callback, NULL, 0, 0, NULL, NULL, 0, NULL, NULL));
+    assert_cl(clSetEventCallback(trigger, CL_COMPLETE, enqueue_two, out));
+    assert_cl(clSetUserEventStatus(trigger, CL_COMPLETE));
+    await_callback(NULL);
+    assert_int_equal(value_of(out), MARK);
+    put(late, 0, 0, put_slowly(1));
+    assert_int_equal(clFinish(cl.queue), CL_OUT_OF_RESOURCES);
+    assert_int_equal(value_of(late), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -108,6 +146,7 @@ int main(void)
         cmocka_unit_test(blocking_ones_fail_and_leave_nothing_behind),
         cmocka_unit_test(after_a_sound_launch_they_run),
         cmocka_unit_test(no_enqueue_waits_for_a_user_event),
+        cmocka_unit_test(no_enqueue_waits_in_a_callback),
     };
     return cmocka_run_group_tests(tests, opencl_set_up, opencl_tear_down);
 }
