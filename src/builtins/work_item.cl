@@ -1,13 +1,16 @@
 /* Work-item functions, barriers and fences: what nearly every kernel needs. */
 #include "builtins/work_item.h"
 
+/* All three are asked first. PoCL 7 miscompiles a checked kernel that asks each in its own branch.
+ */
 #define QUERY(name, what, otherwise)                                                               \
     BUILTIN size_t name(uint dim)                                                                  \
     {                                                                                              \
-        return dim == 0   ? __belay_query(what, 0)                                                 \
-               : dim == 1 ? __belay_query(what, 1)                                                 \
-               : dim == 2 ? __belay_query(what, 2)                                                 \
-                          : otherwise;                                                             \
+        size_t x = __belay_query(what, 0), y = __belay_query(what, 1);                             \
+        size_t z = __belay_query(what, 2), answer = otherwise;                                     \
+        answer = dim == 0 ? x : answer;                                                            \
+        answer = dim == 1 ? y : answer;                                                            \
+        return dim == 2 ? z : answer;                                                              \
     }
 
 QUERY(get_global_id, QUERY_GLOBAL_ID, 0)

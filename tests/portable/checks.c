@@ -26,6 +26,7 @@ static const char mixture[] =
     "    switch (in[i] & 7) { case 0: row[7] = 1; case 5: row[7] += 2; break; case 2: return; }\n"
     "    vstore_half(i / 4.0f, 0, (global half *)(row + 8));\n"
     "    row[9] = 4 * vload_half(0, (global half *)(row + 8)) + (char)in[i] % 5;\n"
+    "    row[11] = get_global_size(given.tag + 6);\n"
     "    atomic_max(out + 15, in[i]);\n"
     "#if defined(__x86_64__) || defined(__NV_CL_C_VERSION)\n"
     "    row[10] = __OPENCL_C_VERSION__;\n"
