@@ -67,11 +67,37 @@ static void a_check_that_was_left_out_comes_back(void **state)
     assert_string_equal(take_log(), "");
 }
 
+/* PoCL's own build leaves out the test, and gives every work-item its index. */
+static void nothing_is_proved_of_an_unset_variable(void **state)
+{
+    (void)state;
+    cl_kernel kernel = opencl_kernel("kernel void put(global int *out, int count) {\n"
+                                     "    int i = get_global_id(0);\n"
+                                     "    int2 place;\n"
+                                     "    place.x = 1;\n"
+                                     "    if (i < count)\n"
+                                     "        place.y = i;\n"
+                                     "    out[place.y] = 1;\n"
+                                     "}\n",
+                                     NULL, "put");
+    cl_int values[2 * LENGTH];
+    cl_mem whole = opencl_buffer(NULL, sizeof values);
+    opencl_set_mem(kernel, 0,
+                   clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                     &(cl_buffer_region){0, LENGTH * sizeof(cl_int)}, NULL));
+    assert_cl(clSetKernelArg(kernel, 1, sizeof(cl_int), &(cl_int){LENGTH}));
+    assert_cl(opencl_launch(kernel, COUNT(values), COUNT(values)));
+    opencl_read(whole, values, sizeof values);
+    assert_int_equal(values[LENGTH - 1], 1);
+    assert_int_equal(values[LENGTH], 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_number_of_a_launch_counts),
         cmocka_unit_test(a_check_that_was_left_out_comes_back),
+        cmocka_unit_test(nothing_is_proved_of_an_unset_variable),
     };
     take_log();
     return cmocka_run_group_tests(tests, opencl_set_up, opencl_tear_down);

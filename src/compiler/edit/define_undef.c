@@ -1,5 +1,7 @@
 #include "compiler/edit/define_undef.h"
 
+#include "compiler/ir/ops.h"
+
 /* Poison in a vector that is being put together is filling, which an unset variable never is. */
 static bool is_filling(LLVMValueRef inst, unsigned index)
 {
@@ -7,12 +9,23 @@ static bool is_filling(LLVMValueRef inst, unsigned index)
            LLVMIsPoison(LLVMGetOperand(inst, index));
 }
 
-static void define_operands(LLVMValueRef inst)
+/* A launch that is proved safe runs the vendor's own build, in which an unset variable may hold
+ * anything. So no proof may know that an unset integer is zero. */
+static LLVMValueRef build_zero(struct unit *unit, LLVMValueRef fn, LLVMTypeRef type)
+{
+    struct ir *ir = &unit->ir;
+    if (!unit->is_portable || !ir_int_bits(ir_is_vector(type) ? LLVMGetElementType(type) : type))
+        return LLVMConstNull(type);
+    ir_before(ir, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(fn)));
+    return op_build(unit, OP_UNSET, type, (LLVMValueRef[]){ir_i32(ir, 0)}, 1);
+}
+
+static void define_operands(struct unit *unit, LLVMValueRef fn, LLVMValueRef inst)
 {
     for (unsigned i = 0; i < ir_operand_count(inst); i++) {
         LLVMValueRef operand = LLVMGetOperand(inst, i);
         if (LLVMIsUndef(operand) && !is_filling(inst, i))
-            LLVMSetOperand(inst, i, LLVMConstNull(LLVMTypeOf(operand)));
+            LLVMSetOperand(inst, i, build_zero(unit, fn, LLVMTypeOf(operand)));
     }
 }
 
@@ -39,7 +52,7 @@ void define_undef_in(struct unit *unit, LLVMValueRef fn)
 {
     struct ir *ir = &unit->ir;
     FOR_EACH_INST(inst, fn) {
-        define_operands(inst);
+        define_operands(unit, fn, inst);
         if (LLVMIsAFPToSIInst(inst) || LLVMIsAFPToUIInst(inst)) {
             freeze(ir, inst);
         } else if (is_cast_of_padding(inst)) {

@@ -39,7 +39,7 @@ enum op {
     OP_DECODE_OFFSET,     /* (i64) */
     OP_DECODE_SET_OFFSET, /* (i64): the same, but ABI_UNSET_OFFSET if the number is 0 */
     OP_NUMBERED,          /* (number): the start of that object */
-    /* Of shadow/. */
+    /* Of shadow/. The first is also in a vendor's kernels, where it is zero. */
     OP_UNSET,   /* (variable): what it holds before it is given a value */
     OP_ENTER,   /* (call_kind, value): this and the next two are of shadow/calls.h */
     OP_LEAVE,   /* (call_kind) */

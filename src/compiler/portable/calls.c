@@ -99,6 +99,9 @@ static bool write_operation(struct writer *writer, LLVMValueRef call)
         leaf_assign(
             writer, call, 0,
             spell_query(writer, (enum query)op_constant(call, 0), (unsigned)op_constant(call, 1)));
+    else if (op == OP_UNSET)
+        for (unsigned i = 0; i < leaf_count(LLVMTypeOf(call)); i++)
+            leaf_assign(writer, call, i, "0");
     else if (op == OP_BARRIER)
         writer_line(writer, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
     else if (macros[op])
