@@ -90,7 +90,8 @@ def report_checks(build: Path, names: list[str]) -> None:
     print_row("workload", ["plain ms", "checks"])
     ratios = []
     for name in names or SIZES:
-        plain, checked = (run(build, name, SIZES[name], 30, options)[0] for options in (None, []))
+        plain, _ = run(build, name, SIZES[name], 30, None)
+        checked, _ = run(build, name, SIZES[name], 30, [])
         ratios.append(slowdown(checked, plain))
         print_row(name, [f"{plain['min_ms']:.3f}", f"{ratios[-1]:.3f}"])
     print_row("geometric mean", ["", f"{geometric_mean(ratios):.3f}"])

@@ -53,7 +53,7 @@ static cl_kernel load_binary(const char *path, const char *name)
     if (!file || fseek(file, 0, SEEK_END)) fail("cannot open the binary");
     size_t size = (size_t)ftell(file);
     unsigned char *binary = malloc(size);
-    rewind(file);
+    if (fseek(file, 0, SEEK_SET)) fail("cannot read the binary");
     if (fread(binary, 1, size, file) != size) fail("cannot read the binary");
     fclose(file);
     cl_program program =

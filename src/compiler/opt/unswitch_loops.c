@@ -52,7 +52,8 @@ static void unswitch(struct ir *ir, const struct cfg *cfg, int header, LLVMValue
     LLVMBasicBlockRef preheader = cfg_preheader(cfg, header);
     ir_split_before(ir, LLVMGetBasicBlockTerminator(preheader));
     LLVMBasicBlockRef way_in = ir_new_block(ir, "unswitched");
-    LLVMBuildCondBr(ir->builder, condition, way_in, preheader);
+    /* The loop may never get to its branch, so the condition may be poison. */
+    LLVMBuildCondBr(ir->builder, LLVMBuildFreeze(ir->builder, condition, ""), way_in, preheader);
     loop_copy(ir, cfg, header, way_in, &copies);
     FOR_EACH_INST_IN_LOOP(inst, cfg, header)
         for (unsigned i = 0; i < ir_operand_count(inst); i++)
