@@ -173,6 +173,18 @@ class Replay(ScriptedTest):
             done = self.belay("replay", driver, "--source=edited.cl", path, status=2)
             self.assertIn("undeclared identifier 'nothing'", done.stderr)
 
+    def test_an_edited_part_of_a_linked_program(self):
+        parts = {
+            "a.cl": 'int k_part(void); kernel void k() { printf("%d\\n", k_part() + 1); }',
+            "b.cl": "int k_part(void) { return 10; }",
+        }
+        for name, source in parts.items():
+            (self.folder / name).write_text(source)
+        path = self.capture(None, "compile a.cl -w compile b.cl -w link kernel k launch 1 1")
+        for source, output in zip(parts.values(), ["12\n", "21\n"]):
+            (self.folder / "edited.cl").write_text(source.replace("1", "2"))
+            self.assertEqual(self.belay("replay", "--source=edited.cl", path).stdout, output)
+
     def test_an_edit_that_changes_only_the_time(self):
         path = self.capture(SHOW, "buffer 8 launch 1 1")
         (self.folder / "edited.cl").write_text("// quicker\n" + SHOW)

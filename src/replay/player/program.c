@@ -16,15 +16,32 @@
 
 /* ---- An edited source ---- */
 
-/* The file record that is to be replaced: a header with that name, or else the source that names
- * the kernel. */
-static const char *find_edited(struct bytes recipe, const char *path, const char *kernel_name)
+/* The total length of the words of `one` that `other` has too. */
+static size_t count_common_bytes(const char *one, const char *other)
+{
+    size_t count = 0, other_bytes = strlen(other);
+    for (size_t length; *(one += strspn(one, " \t\r\n")); one += length) {
+        length = strcspn(one, " \t\r\n");
+        count += memmem(other, other_bytes, one, length) ? length : 0;
+    }
+    return count;
+}
+
+/* The file record that is to be replaced: a header with that name, or else the source that is most
+ * like the edited one. Sources have no names, and any part of a linked program may be edited. */
+static const char *find_edited(struct bytes recipe, const char *path, const char *contents)
 {
     const char *source = NULL;
+    size_t most_bytes = 0;
+    bool has_choice = record_count(recipe, RECIPE_UNIT) > 1;
     for (struct bytes unit; record_next(&recipe, RECIPE_UNIT, &unit);) {
         struct bytes first = record_get(unit, UNIT_FILE);
-        if (first.size && (!source || strstr(record_get(first, FILE_BYTES).data, kernel_name)))
+        size_t common_bytes =
+            has_choice ? count_common_bytes(contents, record_get(first, FILE_BYTES).data) : 0;
+        if (first.size && (!source || common_bytes > most_bytes)) {
             source = first.data;
+            most_bytes = common_bytes;
+        }
         for (struct bytes file; record_next(&unit, UNIT_FILE, &file);)
             if (file.data != first.data &&
                 !strcmp(basename(record_get(file, FILE_NAME).data), basename(path)))
@@ -46,7 +63,7 @@ void player_edit_source(struct player *player, const char *path)
     if (!file_read(path, LIMIT_SOURCE_BYTES, &contents))
         player_fail(PLAYER_BAD_INPUT, "--source: cannot read '%s': %m", path);
     struct bytes recipe = bytes_of_text(&player->value->program->recipe);
-    const char *edited = find_edited(recipe, path, player->value->kernel->name);
+    const char *edited = find_edited(recipe, path, text_string(&contents));
     if (!edited)
         player_fail(PLAYER_BAD_INPUT, "--source: the launch's program was not built from source");
     copy_field(&player->recipe, recipe, RECIPE_LINK_OPTIONS);
