@@ -124,6 +124,7 @@ static unsigned conditions_of(const struct unit *unit)
            (unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) ? SHADOW : NO_SHADOW) |
            (unit->variant.jitter_ulps ? JITTER : 0) |
            (unit_has(unit, VARIANT_VARY_UNSPECIFIED) ? VARIED : 0) |
+           (unit_has(unit, VARIANT_VARY_PADDING) ? VARIED : 0) |
            (unit_has(unit, VARIANT_POLLS) ? POLLS : NO_POLLS);
 }
 

@@ -22,6 +22,35 @@ struct view {
     const struct comparison *comparison;
 };
 
+/* Whether the `size_bytes` around a byte are a NaN both in `copy` and in the reference. A struct or
+ * a buffer of bytes does not say where its reals are, and a small negative integer looks like a
+ * NaN, so one of the two must be the very NaN that arithmetic makes. */
+static bool is_nan_in_both(const struct view *view, const char *copy, uint64_t at,
+                           unsigned size_bytes)
+{
+    const struct value_arg *arg = &view->elements.value->args[view->elements.index];
+    uint64_t start = at - at % size_bytes, one = 0, other = 0;
+    if (start + size_bytes > arg->offset + arg->size_bytes)
+        return false;
+    memcpy(&one, copy + start, size_bytes);
+    memcpy(&other, view->comparison->reference + start, size_bytes);
+    bool is_double = size_bytes == sizeof(double);
+    uint64_t without_sign = is_double ? INT64_MAX : INT32_MAX,
+             usual_nan = is_double ? UINT64_C(0x7ff8000000000000) : 0x7fc00000;
+    /* The other quiet NaNs are the larger numbers. */
+    return MIN(one & without_sign, other & without_sign) == usual_nan;
+}
+
+static bool may_have_any_value(const struct view *view, const char *copy, uint64_t at)
+{
+    const struct comparison *comparison = view->comparison;
+    return (comparison->is_partial && comparison->reference[at] == comparison->input[at]) ||
+           (comparison->padded && comparison->padded[at] != comparison->reference[at]) ||
+           (comparison->unset && stretches_overlap(comparison->unset, at, at + 1)) ||
+           is_nan_in_both(view, copy, at, sizeof(float)) ||
+           is_nan_in_both(view, copy, at, sizeof(double));
+}
+
 /* The offset of a byte of the element in which `copy` is known to be unlike the reference, or
  * UINT64_MAX. */
 static uint64_t find_telling_byte(const struct view *view, const char *copy, uint64_t element)
@@ -29,9 +58,7 @@ static uint64_t find_telling_byte(const struct view *view, const char *copy, uin
     const struct comparison *comparison = view->comparison;
     uint64_t start = element_offset(&view->elements, element);
     for (uint64_t at = start; at < start + view->elements.element_bytes; at++)
-        if (copy[at] != comparison->reference[at] &&
-            !(comparison->is_partial && comparison->reference[at] == comparison->input[at]) &&
-            !(comparison->unset && stretches_overlap(comparison->unset, at, at + 1)))
+        if (copy[at] != comparison->reference[at] && !may_have_any_value(view, copy, at))
             return at;
     return UINT64_MAX;
 }

@@ -17,6 +17,8 @@ enum { JITTERED_RUNS = 2 };
 struct comparison {
     const char *input, *reference, *other;
     const char *jittered[JITTERED_RUNS]; /* NULL until they have been run */
+    const char *
+        padded; /* of a run with other padding; any value is right where it differs. May be NULL. */
     const struct stretches *unset; /* of the reference, where any value is right; may be NULL */
     /* Bytes that the reference has left as they were may have been written by something else. */
     bool is_partial;

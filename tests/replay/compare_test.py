@@ -150,6 +150,24 @@ class Innocent(Comparing):
         body = "((global float4 *)a)[I] = (float4)(1, 2, 3, PICK(0, 9));"
         self.expect("1 compared", "global float3 *a", body, "buffer 16 launch 4 4")
 
+    def test_vectors_of_three_that_the_type_does_not_show(self):
+        body = """typedef struct { float3 place, speed; } Body;
+            global Body *body = (global Body *)a + I;
+            body->place = (float3)(I, 2, 3);
+            body->speed = (float3)(4, 5, PICK(6, {}));
+            if (PICK(0, 1)) ((global int *)body)[3] = ((global int *)body)[7] = 99;"""
+        case = "global void *a", body.replace("{}", "6"), "buffer 32 launch 4 4"
+        self.expect("1 compared", *case)
+        finding = self.mismatch(case[0], body.replace("{}", "7"), case[2])
+        self.assertIn("the word at byte 24 ", finding["message"])
+
+    def test_nans_that_the_type_does_not_show(self):
+        body = """((global uint *)a)[0] = PICK(0xffc00000, 0x7fffffff);
+            ((global ulong *)a)[1] = PICK(0x7ff8000000000000, 0xfff8000000000001);"""
+        for element in "void", "uchar":
+            self.expect("1 compared", f"global {element} *a", body, "buffer 4 launch 1 1")
+        self.mismatch("global void *a", "*(global int *)a = PICK(-1, -2);", "buffer 1 launch 1 1")
+
     def test_the_devices_choice_of_groups(self):
         body = "a[I] = get_local_size(0) + PICK(0, 9999);"
         self.expect("the size of its work-groups", "global int *a", body, "buffer 64 launch 64 0")

@@ -1,6 +1,6 @@
 /* --compare. Results that differ are put to further runs on Belay's device, the cheapest first,
  * until one explains them: with worse rounding; under the checks for races and for values that were
- * never set, which also finds the store; and with other unspecified values. */
+ * never set, which also finds the store; with other padding; and with other unspecified values. */
 #include <inttypes.h>
 
 #include "guard/draft.h"
@@ -13,7 +13,7 @@ enum { JITTERED_TIME_FACTOR = 8, SHADOWED_TIME_FACTOR = 16 };
 
 struct inquiry {
     struct launch_copy *copy;
-    struct reflection jittered[JITTERED_RUNS], shadowed;
+    struct reflection jittered[JITTERED_RUNS], shadowed, padded;
     /* The first argument that still differs. */
     struct elements elements;
     struct difference difference;
@@ -32,6 +32,7 @@ static bool still_differs(struct inquiry *inquiry)
             .input = value->blocks.items[block - 1].bytes,
             .reference = reflection_bytes(&copy->reference, block),
             .other = copy->outputs[block - 1],
+            .padded = reflection_bytes(&inquiry->padded, block),
             .unset = &unset,
             .is_partial = copy->is_shared || !reflection_is_whole(&copy->reference),
             .tolerance_ulps = guard.settings->tolerance_ulps,
@@ -120,6 +121,18 @@ static const char *try_unspecified_values(const struct inquiry *inquiry)
                       : NULL;
 }
 
+/* An argument's type does not show the vectors of three in a struct, or behind a cast. */
+static bool differs_beyond_padding(struct inquiry *inquiry)
+{
+    struct mirror_plan plan = plan_like_reference(inquiry->copy, JITTERED_TIME_FACTOR);
+    plan.wants_bytes = true;
+    plan.variant_flags = VARIANT_VARY_PADDING;
+    inquiry->padded = reflect(inquiry->copy, plan, 0);
+    if (!has_come_as_far(&inquiry->padded, inquiry->copy))
+        text_free(&inquiry->padded.record);
+    return still_differs(inquiry);
+}
+
 /* Leaves no difference if there is an innocent cause. */
 static const char *find_excuse(struct inquiry *inquiry)
 {
@@ -128,7 +141,8 @@ static const char *find_excuse(struct inquiry *inquiry)
         return excuse;
     size_t index = inquiry->elements.index;
     uint64_t offset = inquiry->difference.offset;
-    if ((excuse = try_shadow_checks(inquiry)) || !still_differs(inquiry))
+    if ((excuse = try_shadow_checks(inquiry)) || !still_differs(inquiry) ||
+        !differs_beyond_padding(inquiry))
         return excuse;
     /* If that byte was a copy of padding, another is now the one to show. */
     bool is_same = inquiry->elements.index == index && inquiry->difference.offset == offset;
@@ -229,4 +243,5 @@ void compare_results(struct launch_copy *copy, const struct vendor_launch *launc
     for (size_t run = 0; run < JITTERED_RUNS; run++)
         text_free(&inquiry.jittered[run].record);
     text_free(&inquiry.shadowed.record);
+    text_free(&inquiry.padded.record);
 }

@@ -15,3 +15,15 @@ kernel void defined(global uint *out, uint a)
 {
     *out = a / 3;
 }
+
+// RUN: PADDED kernel=padded only=vary_unspecified flags=0x20001
+// PADDED-LABEL: define {{.*}} @padded(
+// PADDED: [[FILLED:%.*]] = insertelement <4 x i32> {{.*}}, i32 -1, i{{32|64}} 3
+// PADDED: store <4 x i32> [[FILLED]]
+// PADDED-NOT: insertelement
+// PADDED: ret void
+kernel void padded(global int3 *three, global int4 *four)
+{
+    three[0] = three[1];
+    four[0] = three[1].xyzz;
+}
