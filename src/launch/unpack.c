@@ -31,23 +31,42 @@ static size_t climb_of(const char *path)
     return (size_t)-lowest;
 }
 
-static bool starts_a_header(struct bytes unit, const char *path, size_t length)
+/* Each of these two is asked about a slash that is not the first character of its text. */
+typedef bool path_test(struct bytes unit, const char *slash);
+
+/* In a source, only the whole name of a header counts: any other string is the program's data. */
+static bool is_included_path(struct bytes unit, const char *slash)
 {
     for (struct bytes rest = headers_of(unit), file;
+         (slash[-1] == '"' || slash[-1] == '<') && record_next(&rest, UNIT_FILE, &file);) {
+        const char *name = record_get(file, FILE_NAME).data;
+        size_t length = strlen(name);
+        if (!strncmp(slash, name, length) && slash[length] && strchr("\">\\", slash[length]))
+            return true;
+    }
+    return false;
+}
+
+/* An option may name a folder that leads towards a header. */
+static bool is_option_path(struct bytes unit, const char *slash)
+{
+    if (!strchr(" \"'=I", slash[-1]))
+        return false;
+    size_t length = strcspn(slash, " \t\r\n\"'>\\");
+    for (struct bytes rest = headers_of(unit), file;
          length > 1 && record_next(&rest, UNIT_FILE, &file);)
-        if (!strncmp(record_get(file, FILE_NAME).data, path, length))
+        if (!strncmp(record_get(file, FILE_NAME).data, slash, length))
             return true;
     return false;
 }
 
-/* Changes each absolute path that follows one of `openers`, and leads towards a header. */
-static void append_rerooted(struct bytes unit, struct bytes text, const char *openers,
+/* Makes the absolute paths that pass the test lead to the unpacked headers. */
+static void append_rerooted(struct bytes unit, struct bytes text, path_test *is_wanted,
                             struct text *out)
 {
     size_t done = 0;
     for (size_t i = 1; i < text.size; i++)
-        if (text.data[i] == '/' && strchr(openers, text.data[i - 1]) &&
-            starts_a_header(unit, text.data + i, strcspn(text.data + i, " \t\r\n\"'>\\"))) {
+        if (text.data[i] == '/' && is_wanted(unit, text.data + i)) {
             text_append(out, text.data + done, i - done);
             text_puts(out, ABSOLUTE_FOLDER);
             done = i;
@@ -76,7 +95,7 @@ static bool write_headers(struct bytes unit, const char *folder, struct text *pr
         const char *name = record_get(file, FILE_NAME).data;
         OWNED struct text path = {0}, contents = {0};
         text_printf(&path, "%s/%s%s", folder, *name == '/' ? ABSOLUTE_FOLDER : "", name);
-        append_rerooted(unit, record_get(file, FILE_BYTES), "\"<", &contents);
+        append_rerooted(unit, record_get(file, FILE_BYTES), is_included_path, &contents);
         if (!unpack_write_file(text_string(&path), bytes_of_text(&contents), problem))
             return false;
     }
@@ -101,9 +120,9 @@ static struct unpacked_unit unpack_unit(struct bytes unit)
     if (out.is_spirv)
         text_append(&out.source, module.data, module.size);
     else
-        append_rerooted(unit, record_get(record_get(unit, UNIT_FILE), FILE_BYTES), "\"<",
+        append_rerooted(unit, record_get(record_get(unit, UNIT_FILE), FILE_BYTES), is_included_path,
                         &out.source);
-    append_rerooted(unit, record_get(unit, UNIT_OPTIONS), " \"'=I", &out.options);
+    append_rerooted(unit, record_get(unit, UNIT_OPTIONS), is_option_path, &out.options);
     if (record_count(unit, UNIT_FILE) > 1)
         text_puts(&out.options, " -I .");
     return out;

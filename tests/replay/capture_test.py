@@ -121,6 +121,12 @@ class Replay(ScriptedTest):
             self.check_everywhere(path, "4321\n")
             self.assertIn("4321\n", self.run_extracted(path))
 
+    def test_a_string_that_looks_like_the_headers_folder(self):
+        (self.folder / "near.h").write_text("#define NEAR 1\n")
+        source = f'#include "near.h"\nkernel void k() {{ printf("%s\\n", "{self.folder}"); }}'
+        path = self.capture(source, "launch 1 1", build=f"-I{self.folder}")
+        self.check_everywhere(path, f"{self.folder}\n")
+
     def test_linked_programs_and_binaries(self):
         script = "compile a.cl -DA=1 compile b.cl -DA=20 link binary kernel k launch 1 1"
         (self.folder / "a.cl").write_text(
