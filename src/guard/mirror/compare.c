@@ -99,7 +99,8 @@ static const char *try_shadow_checks(struct inquiry *inquiry)
     inquiry->shadowed =
         reflect(inquiry->copy, plan, KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ));
     if (inquiry->shadowed.kinds & KIND_BIT(KIND_DATA_RACE))
-        return "a data race, which --checks=data-race shows";
+        return guard_is_checking(KIND_DATA_RACE) ? "a data race"
+                                                 : "a data race, which --checks=data-race shows";
     if (inquiry->shadowed.kinds & KIND_BIT(KIND_UNINITIALIZED_READ))
         return "a value that was never set, which --checks=uninitialized-read shows";
     return NULL;
