@@ -187,7 +187,7 @@ class Replay(ScriptedTest):
         for name, source in parts.items():
             (self.folder / name).write_text(source)
         path = self.capture(None, "compile a.cl -w compile b.cl -w link kernel k launch 1 1")
-        for source, output in zip(parts.values(), ["12\n", "21\n"]):
+        for source, output in zip(parts.values(), ["12\n", "21\n"], strict=True):
             (self.folder / "edited.cl").write_text(source.replace("1", "2"))
             self.assertEqual(self.belay("replay", "--source=edited.cl", path).stdout, output)
 
