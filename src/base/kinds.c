@@ -29,6 +29,24 @@ static const struct kind_words table[KIND_COUNT] = {
          "Two work-items access the same memory, at least one writes, and nothing orders them."},
     [KIND_UNINITIALIZED_READ] = {"uninitialized-read", "A kernel uses an uninitialised value",
                                  "What a kernel does depends on memory that nothing has written."},
+    [KIND_IMAGE_MISUSE] = {"image-misuse", "A kernel uses an image in an undefined way",
+                           "A kernel's read or write function does not suit the image's format or "
+                           "the sampler, or one image is both read and written."},
+    [KIND_WRITE_ONLY_READ] = {"write-only-read", "A kernel reads write-only memory",
+                              "A kernel reads a buffer that was made with CL_MEM_WRITE_ONLY."},
+    [KIND_UNWAITED_COPY] = {"unwaited-copy", "An asynchronous copy is not waited for",
+                            "A kernel uses the target of an asynchronous copy, or ends, before it "
+                            "has waited for the copy."},
+    [KIND_MEMBER_OVERRUN] = {"member-overrun", "An index leaves its array",
+                             "An index leaves an array inside a struct, or its row of an array, "
+                             "and lands in a neighbour."},
+    [KIND_NAN_ORIGIN] = {"nan-origin", "A kernel makes a NaN or an infinity",
+                         "An operation on finite numbers makes a NaN or an infinity, which the "
+                         "kernel then stores."},
+    [KIND_UNDEFINED_ARITHMETIC] =
+        {"undefined-arithmetic", "A result is up to the device",
+         "A signed integer overflows or is divided by zero, or an operand is outside the range for "
+         "which OpenCL defines the result."},
     [KIND_HOST_OUT_OF_BOUNDS] =
         {"host-out-of-bounds", "Host memory given to a call is too small",
          "An OpenCL call would read or write past the end of the host memory that it was given."},
@@ -61,6 +79,18 @@ static const struct kind_words table[KIND_COUNT] = {
                         "The program changes host memory while a command that uses it is pending."},
     [KIND_LEAK] = {"leak", "An OpenCL object is never released",
                    "An OpenCL object still has references when the program ends."},
+    [KIND_UNMAPPED_ACCESS] = {"unmapped-access", "The host uses memory that the device owns",
+                              "The program reads or writes the memory of a buffer or of "
+                              "coarse-grained SVM without a mapping that allows it."},
+    [KIND_TYPE_MISMATCH] = {"type-mismatch", "Host and kernel disagree about a type",
+                            "The host gives an argument or a buffer's data as one type, and the "
+                            "kernel takes it as another."},
+    [KIND_ARGUMENT_RACE] = {"argument-race", "Threads race for a kernel's argument",
+                            "Another thread replaces an argument between this thread's setting it "
+                            "and launching the kernel."},
+    [KIND_PORTABILITY] = {"portability", "A program would fail on common GPUs",
+                          "The program works on this device, but relies on a limit or a behaviour "
+                          "that common GPUs lack."},
     [KIND_DRIVER_CRASH] = {"driver-crash", "The driver crashes",
                            "The process dies of a signal inside a vendor's OpenCL driver."},
     [KIND_DRIVER_HANG] = {"driver-hang", "The driver hangs",

@@ -15,6 +15,12 @@ enum kind {
     KIND_KERNEL_TIMEOUT,
     KIND_DATA_RACE,
     KIND_UNINITIALIZED_READ,
+    KIND_IMAGE_MISUSE,
+    KIND_WRITE_ONLY_READ,
+    KIND_UNWAITED_COPY,
+    KIND_MEMBER_OVERRUN,
+    KIND_NAN_ORIGIN,
+    KIND_UNDEFINED_ARITHMETIC,
     KIND_HOST_OUT_OF_BOUNDS,
     KIND_HOST_USE_AFTER_FREE,
     KIND_HOST_MISALIGNED,
@@ -27,6 +33,10 @@ enum kind {
     KIND_QUEUE_RACE,
     KIND_HOST_RACE,
     KIND_LEAK,
+    KIND_UNMAPPED_ACCESS,
+    KIND_TYPE_MISMATCH,
+    KIND_ARGUMENT_RACE,
+    KIND_PORTABILITY,
     KIND_DRIVER_CRASH,
     KIND_DRIVER_HANG,
     KIND_LONG_KERNEL,
@@ -35,13 +45,21 @@ enum kind {
     KIND_COUNT
 };
 
-/* A set of kinds is a uint32_t of these bits. */
-#define KIND_BIT(kind) (UINT32_C(1) << (kind))
-#define KINDS_ALL (KIND_BIT(KIND_COUNT) - 1)
+typedef uint64_t kind_set;
+
+#define KIND_BIT(kind) (UINT64_C(1) << (kind))
+#define KINDS_KNOWN (KIND_BIT(KIND_COUNT) - 1)
 #define KINDS_COSTLY                                                                               \
-    (KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ) | KIND_BIT(KIND_QUEUE_RACE) |    \
-     KIND_BIT(KIND_HOST_RACE) | KIND_BIT(KIND_LEAK) | KIND_BIT(KIND_LONG_KERNEL))
-#define KINDS_DEFAULT (KINDS_ALL & ~KINDS_COSTLY)
+    (KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ) |                                \
+     KIND_BIT(KIND_MEMBER_OVERRUN) | KIND_BIT(KIND_QUEUE_RACE) | KIND_BIT(KIND_HOST_RACE) |        \
+     KIND_BIT(KIND_LEAK) | KIND_BIT(KIND_UNMAPPED_ACCESS) | KIND_BIT(KIND_TYPE_MISMATCH) |         \
+     KIND_BIT(KIND_LONG_KERNEL))
+/* Correct programs can have these, so `all` leaves them out. */
+#define KINDS_SUSPECT                                                                              \
+    (KIND_BIT(KIND_NAN_ORIGIN) | KIND_BIT(KIND_UNDEFINED_ARITHMETIC) | KIND_BIT(KIND_PORTABILITY))
+#define KINDS_OPTIONAL (KINDS_COSTLY | KINDS_SUSPECT)
+#define KINDS_ALL (KINDS_KNOWN & ~KINDS_SUSPECT)
+#define KINDS_DEFAULT (KINDS_KNOWN & ~KINDS_OPTIONAL)
 /* Those that the checks on a kernel's accesses find. */
 #define KINDS_OF_MEMORY                                                                            \
     (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \

@@ -20,8 +20,9 @@ const struct setting settings_table[] = {
      .help = "Belay's own device, the installed drivers, or those of one .icd file or folder"},
     {"device-type", "BELAY_DEVICE_TYPE", SETTING_CHOICE, FIELD(device_type), "cpu|gpu", "cpu",
      .help = "What Belay's device calls itself, for programs that filter on that"},
-    {"checks", "BELAY_CHECKS", SETTING_KINDS, FIELD(checks), "default|all|none|KIND,-KIND...",
-     "default", .help = "The kinds of finding to look for"},
+    {"checks", "BELAY_CHECKS", SETTING_KINDS, FIELD(checks),
+     "default|all|suspect|none|KIND,-KIND...", "default",
+     .help = "The kinds of finding to look for"},
     {"same-value-races", "BELAY_SAME_VALUE_RACES", SETTING_FLAG, FIELD(same_value_races), "no|yes",
      "no", .help = "Count unordered writes of one value as a data race too"},
     {"suppress", "BELAY_SUPPRESS", SETTING_INPUT, FIELD(suppress_path), "FILE",
@@ -137,11 +138,12 @@ static bool parse_duration(const struct setting *setting, char *value, void *fie
     return true;
 }
 
-static bool find_kinds(const char *name, uint32_t *kinds, struct text *error)
+static bool find_kinds(const char *name, kind_set *kinds, struct text *error)
 {
-    int set = find_choice("default|all|none", name);
-    if (set >= 0) {
-        *kinds = set == 0 ? KINDS_DEFAULT : set == 1 ? KINDS_ALL : 0;
+    static const kind_set groups[] = {KINDS_DEFAULT, KINDS_ALL, KINDS_SUSPECT, 0};
+    int group = find_choice("default|all|suspect|none", name);
+    if (group >= 0) {
+        *kinds = groups[group];
         return true;
     }
     enum kind kind;
@@ -151,6 +153,7 @@ static bool find_kinds(const char *name, uint32_t *kinds, struct text *error)
     }
     struct spelling spelling = {.typed = name};
     spelling_offer(&spelling, "default");
+    spelling_offer(&spelling, "suspect");
     for (kind = 0; kind < KIND_COUNT; kind++)
         spelling_offer(&spelling, kind_name(kind));
     text_printf(error, "'%s' is not a kind of check", name);
@@ -162,7 +165,7 @@ static bool find_kinds(const char *name, uint32_t *kinds, struct text *error)
 static bool parse_kinds(const struct setting *setting, char *value, void *field, struct text *error)
 {
     (void)setting;
-    uint32_t checks = KINDS_DEFAULT, kinds;
+    kind_set checks = KINDS_DEFAULT, kinds;
     for (char *item; (item = strsep(&value, ","));) {
         item = text_trim(item);
         if (!*item)
@@ -174,7 +177,7 @@ static bool parse_kinds(const struct setting *setting, char *value, void *field,
         else
             checks = kinds ? checks | kinds : 0;
     }
-    *(uint32_t *)field = checks;
+    *(kind_set *)field = checks;
     return true;
 }
 

@@ -14,7 +14,7 @@ struct settings {
     bool is_under_run; /* started by `belay run` */
     const char *driver;
     enum device_type device_type;
-    uint32_t checks; /* a set of kinds */
+    kind_set checks;
     bool same_value_races;
     const char *suppress_path; /* NULL if not given */
     enum on_fault on_fault;

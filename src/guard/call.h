@@ -102,7 +102,7 @@ static inline bool guard_checks_kernels(void)
 
 static inline bool guard_mirrors_launches(void)
 {
-    return guard.settings->checks & KINDS_OF_KERNELS & KINDS_COSTLY || guard.settings->compare;
+    return guard.settings->checks & KINDS_OF_KERNELS & KINDS_OPTIONAL || guard.settings->compare;
 }
 
 static inline bool guard_copies_launches(void)

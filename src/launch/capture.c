@@ -148,7 +148,7 @@ void capture_open(struct capture *capture, const char *kernel_name)
 bool capture_admit(struct capture *capture, struct launch_value *value)
 {
     const struct settings *settings = settings_get();
-    value->costly_checks = settings->checks & KINDS_COSTLY & KINDS_OF_KERNELS;
+    value->optional_checks = settings->checks & KINDS_OPTIONAL & KINDS_OF_KERNELS;
     value->kernel_timeout_ns = settings->kernel_timeout_ns;
     value->same_value_races = settings->same_value_races;
     capture->is_too_large = value_total_bytes(value) > VALUE_MOST_BYTES;

@@ -57,7 +57,7 @@ void value_encode(const struct launch_value *value, struct text *record)
         encode_arg(&value->args[i], record);
     record_put(record, LAUNCH_VARIABLES, bytes_of_text(&value->variables));
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        if (value->costly_checks & KIND_BIT(kind))
+        if (value->optional_checks & KIND_BIT(kind))
             record_put_string(record, LAUNCH_CHECK, kind_name(kind));
     record_put_number(record, LAUNCH_KERNEL_TIMEOUT_NS, value->kernel_timeout_ns);
     record_put_number(record, LAUNCH_SAME_VALUE_RACES, value->same_value_races);
@@ -217,7 +217,7 @@ static void decode_settings(struct bytes record, struct launch_value *value)
     enum kind kind;
     for (struct bytes rest = record, name; record_next(&rest, LAUNCH_CHECK, &name);)
         if (kind_from_name(name.data, &kind))
-            value->costly_checks |= KIND_BIT(kind) & KINDS_COSTLY;
+            value->optional_checks |= KIND_BIT(kind) & KINDS_OPTIONAL;
     value->kernel_timeout_ns = record_get_number(record, LAUNCH_KERNEL_TIMEOUT_NS);
     value->same_value_races = record_get_number(record, LAUNCH_SAME_VALUE_RACES);
 }

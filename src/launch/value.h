@@ -4,6 +4,7 @@
 #define BELAY_LAUNCH_VALUE_H
 
 #include "base/array.h"
+#include "base/kinds.h"
 #include "launch/stretches.h"
 #include "program/image_info.h"
 #include "program/program.h"
@@ -52,7 +53,7 @@ struct launch_value {
     struct text variables; /* a record of CONTAINER_VARIABLE fields, if they are known */
 
     /* The settings without which its finding would not come again. */
-    uint32_t costly_checks;
+    kind_set optional_checks;
     uint64_t kernel_timeout_ns;
     bool same_value_races;
 };

@@ -24,12 +24,12 @@ static const struct {
 
 /* ---- Reading ---- */
 
-static bool parse_kind(const char *word, uint32_t *kinds, struct text *error)
+static bool parse_kind(const char *word, kind_set *kinds, struct text *error)
 {
     enum kind kind;
     bool is_all = !strcmp(word, "*") || !strcmp(word, "all");
     if (is_all || kind_from_name(word, &kind)) {
-        *kinds = is_all ? KINDS_ALL : KIND_BIT(kind);
+        *kinds = is_all ? KINDS_KNOWN : KIND_BIT(kind);
         return true;
     }
     struct spelling spelling = {.typed = word};

@@ -6,7 +6,7 @@
 #include "report/finding.h"
 
 struct suppression {
-    uint32_t kinds;
+    kind_set kinds;
     unsigned scopes; /* what the pattern is tried on */
     const char *pattern;
 };

@@ -50,3 +50,10 @@ block()
   belay_skip_if_sanitized("PoCL leaks, and is slow under the sanitizers")
   folder_tests(sound-vendor --args --driver=/etc/OpenCL/vendors/pocl.icd)
 endblock()
+
+# Mistakes that a CPU device hides. A case names the options that it needs.
+file(GLOB cases CONFIGURE_DEPENDS kinds/*.c)
+foreach(case ${cases})
+  get_filename_component(name ${case} NAME_WE)
+  fault_test(kinds/${name} --dir ${CMAKE_CURRENT_SOURCE_DIR}/kinds ${name})
+endforeach()

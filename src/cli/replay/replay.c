@@ -62,7 +62,7 @@ static void export_captured_settings(const struct launch_value *value)
 {
     OWNED struct text checks = {0};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        if (value->costly_checks & KIND_BIT(kind))
+        if (value->optional_checks & KIND_BIT(kind))
             text_printf(&checks, "%s,", kind_name(kind));
     OWNED char *timeout = text_format("%" PRIu64 "us", DIVIDE_UP(value->kernel_timeout_ns, 1000));
     if (checks.length && !getenv("BELAY_CHECKS") && !setenv("BELAY_CHECKS", checks.bytes, false) &&

@@ -17,7 +17,10 @@ static void put_kinds(struct text *out)
             line_start = out->length;
             text_puts(out, "\n ");
         }
-        text_printf(out, " %s%s", kind_name(kind), KINDS_COSTLY & KIND_BIT(kind) ? "*" : "");
+        text_printf(out, " %s%s", kind_name(kind),
+                    KINDS_COSTLY & KIND_BIT(kind)    ? "*"
+                    : KINDS_SUSPECT & KIND_BIT(kind) ? "?"
+                                                     : "");
     }
 }
 
@@ -35,7 +38,7 @@ static void put_help(struct text *out)
             text_printf(out, "  (default: %s)", row->default_text);
         text_printf(out, "  [%s]\n      %s\n", row->variable, row->help);
     }
-    text_puts(out, "\nKinds of check (* is costly, and off by default):");
+    text_puts(out, "\nKinds of check (* is costly, and needs 'all'; ? needs 'suspect'):");
     put_kinds(out);
     text_puts(out, "\n\nExamples:\n"
                    "  belay run ./app\n"

@@ -3,18 +3,18 @@
 #include "guard/draft.h"
 #include "guard/host/pins.h"
 
-enum {
-    RESTING_ON_ORDER = KIND_BIT(KIND_HOST_USE_AFTER_FREE) | KIND_BIT(KIND_UNFLUSHED_POLL) |
-                       KIND_BIT(KIND_DEADLOCK) | KIND_BIT(KIND_QUEUE_RACE) |
-                       KIND_BIT(KIND_HOST_RACE),
-    RESTING_ON_OBJECTS =
-        KIND_BIT(KIND_HOST_INACCESSIBLE) | KIND_BIT(KIND_INVALID_HANDLE) | KIND_BIT(KIND_LEAK),
-    RESTING_ON_ARGUMENTS = KIND_BIT(KIND_INVALID_HANDLE) | KIND_BIT(KIND_HOST_USE_AFTER_FREE) |
-                           KIND_BIT(KIND_MAPPED_USE) | KIND_BIT(KIND_QUEUE_RACE),
-    RESTING_ON_HEAP = KIND_BIT(KIND_HOST_OUT_OF_BOUNDS) | KIND_BIT(KIND_HOST_USE_AFTER_FREE),
-};
+static const kind_set resting_on_order = KIND_BIT(KIND_HOST_USE_AFTER_FREE) |
+                                         KIND_BIT(KIND_UNFLUSHED_POLL) | KIND_BIT(KIND_DEADLOCK) |
+                                         KIND_BIT(KIND_QUEUE_RACE) | KIND_BIT(KIND_HOST_RACE);
+static const kind_set resting_on_objects =
+    KIND_BIT(KIND_HOST_INACCESSIBLE) | KIND_BIT(KIND_INVALID_HANDLE) | KIND_BIT(KIND_LEAK);
+static const kind_set resting_on_arguments = KIND_BIT(KIND_INVALID_HANDLE) |
+                                             KIND_BIT(KIND_HOST_USE_AFTER_FREE) |
+                                             KIND_BIT(KIND_MAPPED_USE) | KIND_BIT(KIND_QUEUE_RACE);
+static const kind_set resting_on_heap =
+    KIND_BIT(KIND_HOST_OUT_OF_BOUNDS) | KIND_BIT(KIND_HOST_USE_AFTER_FREE);
 
-static void list_kinds(struct draft *draft, uint32_t kinds)
+static void list_kinds(struct draft *draft, kind_set kinds)
 {
     const char *separator = "these may miss faults: ";
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
@@ -26,7 +26,7 @@ static void list_kinds(struct draft *draft, uint32_t kinds)
 
 void unchecked_note_start(void)
 {
-    uint32_t lost = guard.settings->checks & RESTING_ON_HEAP;
+    kind_set lost = guard.settings->checks & resting_on_heap;
     if (!lost || !guard.settings->is_under_run || guard.is_heap_tracked)
         return;
     struct draft *draft = draft_open(KIND_UNCHECKED, SEVERITY_WARNING, NULL,
@@ -80,10 +80,10 @@ static void note_unfollowed_launch(const struct call *call)
 
 static void note_lost_sight(const struct call *call)
 {
-    static uint32_t reported;
-    uint32_t lost = (guard.may_miss_order ? RESTING_ON_ORDER : 0) |
-                    (guard.may_miss_objects ? RESTING_ON_OBJECTS : 0) |
-                    (guard.may_miss_arguments ? RESTING_ON_ARGUMENTS : 0) |
+    static kind_set reported;
+    kind_set lost = (guard.may_miss_order ? resting_on_order : 0) |
+                    (guard.may_miss_objects ? resting_on_objects : 0) |
+                    (guard.may_miss_arguments ? resting_on_arguments : 0) |
                     (guard.may_miss_user_events ? KIND_BIT(KIND_DEADLOCK) : 0);
     lost &= guard.settings->checks & ~reported;
     if (!lost)

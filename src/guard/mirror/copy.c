@@ -14,7 +14,7 @@
 enum { MOST_CHECKED_ITEMS = 1 << 20 };
 
 /* The kinds that only the mirror can find. */
-#define KINDS_OF_MIRROR ((KINDS_OF_KERNELS & KINDS_COSTLY) | KIND_BIT(KIND_BARRIER_DIVERGENCE))
+#define KINDS_OF_MIRROR ((KINDS_OF_KERNELS & KINDS_OPTIONAL) | KIND_BIT(KIND_BARRIER_DIVERGENCE))
 
 /* A write to a read-only buffer is only a warning, and every device carries it out. */
 static bool is_faulty(const struct reflection *reflection)
@@ -97,7 +97,7 @@ static uint32_t run_mirror(struct launch_copy *copy, const struct vendor_launch 
         copy->is_compared = false;
     bool is_plain = copy->runs_plain || copy->is_compared;
     struct finding_listener *before = listen(copy);
-    uint32_t kinds = findings_publish(copy, launch,
+    kind_set kinds = findings_publish(copy, launch,
                                       KINDS_OF_MIRROR | KIND_BIT(KIND_UNCHECKED) |
                                           (is_plain ? KINDS_OF_MEMORY : 0));
     finding_swap_listener(before);
@@ -142,7 +142,7 @@ static void take_inputs(struct launch_copy *copy, struct vendor_launch *launch)
 }
 
 /* With a local size of Belay's own choosing, it need not be the device's barrier that diverges. */
-static bool is_dangerous(const struct launch_copy *copy, uint32_t reported_kinds)
+static bool is_dangerous(const struct launch_copy *copy, kind_set reported_kinds)
 {
     return reported_kinds & KIND_BIT(KIND_BARRIER_DIVERGENCE) && copy->value->local_size[0] &&
            guard.settings->on_fault != ON_FAULT_CONTINUE;
@@ -264,7 +264,7 @@ static bool has_mapping(const struct launch_copy *copy)
 
 static void choose_work(struct launch_copy *copy, const struct call *call)
 {
-    bool wants_checks = guard.settings->checks & KINDS_OF_KERNELS & KINDS_COSTLY;
+    bool wants_checks = guard.settings->checks & KINDS_OF_KERNELS & KINDS_OPTIONAL;
     copy->is_checked = wants_checks && (copy->obstacle || history_admit(copy->history, copy->value,
                                                                         unset_may_be_read(copy)));
     copy->is_compared = guard.settings->compare;

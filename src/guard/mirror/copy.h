@@ -20,7 +20,7 @@ struct reflection {
     struct text record;
     const char *obstacle; /* why it has not run the launch, or NULL */
     struct mirror_facts facts;
-    uint32_t kinds, error_kinds; /* of its findings */
+    kind_set kinds, error_kinds; /* of its findings */
 };
 
 /* Host memory that the driver has pinned. NVIDIA's makes a read into any other memory wait, even
@@ -112,7 +112,7 @@ const struct callsite *history_first_gap(struct history *history, const struct c
 /* ---- reflect.c ---- */
 
 /* Runs the launch on Belay's device, with these kinds on besides those of memory. */
-struct reflection reflect(const struct launch_copy *copy, struct mirror_plan plan, uint32_t checks);
+struct reflection reflect(const struct launch_copy *copy, struct mirror_plan plan, kind_set checks);
 /* What a block holds after the run, or NULL; and which of its bytes are unset. Both are borrowed.
  */
 const char *reflection_bytes(const struct reflection *reflection, uint64_t block);
@@ -129,8 +129,8 @@ static inline bool reflection_is_whole(const struct reflection *reflection)
 bool findings_are_doubtful(const struct launch_copy *copy);
 /* Reports those of the reference that have these kinds. Returns the kinds that were not suppressed.
  */
-uint32_t findings_publish(struct launch_copy *copy, const struct vendor_launch *launch,
-                          uint32_t kinds);
+kind_set findings_publish(struct launch_copy *copy, const struct vendor_launch *launch,
+                          kind_set kinds);
 /* Reports "kernel 'NAME' PREDICATE" as `unchecked`. */
 void findings_report_gap(struct history *history, const struct vendor_launch *launch,
                          const char *predicate, const char *cause);

@@ -71,7 +71,7 @@ static void publish(const struct launch_copy *copy, const struct vendor_launch *
 struct tally {
     struct finding_listener listener;
     struct finding_listener *next;
-    uint32_t kinds;
+    kind_set kinds;
 };
 
 static void count(struct finding_listener *listener, const struct finding *finding, bool is_repeat)
@@ -82,8 +82,8 @@ static void count(struct finding_listener *listener, const struct finding *findi
         tally->next->hear(tally->next, finding, is_repeat);
 }
 
-uint32_t findings_publish(struct launch_copy *copy, const struct vendor_launch *launch,
-                          uint32_t kinds)
+kind_set findings_publish(struct launch_copy *copy, const struct vendor_launch *launch,
+                          kind_set kinds)
 {
     struct tally tally = {.listener = {count}};
     tally.next = finding_swap_listener(&tally.listener);

@@ -29,7 +29,7 @@ static bool is_passed_on(const char *entry)
            !text_has_prefix(entry, SETTINGS_RUN_VARIABLE "=");
 }
 
-static bool spawn_mirror(int socket, const struct mirror_plan *plan, uint32_t checks)
+static bool spawn_mirror(int socket, const struct mirror_plan *plan, kind_set checks)
 {
     OWNED struct text kinds = {0};
     text_puts(&kinds, "BELAY_CHECKS=default");
@@ -55,7 +55,7 @@ static bool spawn_mirror(int socket, const struct mirror_plan *plan, uint32_t ch
 }
 
 /* Our end of its socket, or -1. A child of the application's must not inherit the other end. */
-static int start_mirror(const struct mirror_plan *plan, uint32_t checks)
+static int start_mirror(const struct mirror_plan *plan, kind_set checks)
 {
     int ends[2] = {-1, -1};
     fork_hold_off();
@@ -70,7 +70,7 @@ static int start_mirror(const struct mirror_plan *plan, uint32_t checks)
 }
 
 static const char *exchange(const struct launch_copy *copy, const struct mirror_plan *plan,
-                            uint32_t checks, struct text *reply)
+                            kind_set checks, struct text *reply)
 {
     OWNED_FD int socket = start_mirror(plan, checks);
     if (socket < 0)
@@ -89,7 +89,7 @@ static const char *exchange(const struct launch_copy *copy, const struct mirror_
     return is_answered ? NULL : "the program " MIRROR_PROGRAM " gave no answer";
 }
 
-struct reflection reflect(const struct launch_copy *copy, struct mirror_plan plan, uint32_t checks)
+struct reflection reflect(const struct launch_copy *copy, struct mirror_plan plan, kind_set checks)
 {
     struct reflection reflection = {0};
     plan.sub_group_width = copy->sub_group_width;
@@ -102,7 +102,7 @@ struct reflection reflect(const struct launch_copy *copy, struct mirror_plan pla
         return reflection;
     memcpy(&reflection.facts, facts.data, sizeof reflection.facts);
     while (record_next(&reply, MIRROR_FINDING, &found)) {
-        uint32_t kind = KIND_BIT(record_get_number(found, FOUND_KIND) % KIND_COUNT);
+        kind_set kind = KIND_BIT(record_get_number(found, FOUND_KIND) % KIND_COUNT);
         reflection.kinds |= kind;
         reflection.error_kinds |=
             record_get_number(found, FOUND_SEVERITY) == SEVERITY_ERROR ? kind : 0;
