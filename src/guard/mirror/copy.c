@@ -76,7 +76,7 @@ static void report_coverage(struct launch_copy *copy, const struct vendor_launch
 }
 
 /* Returns the kinds that it has reported. */
-static uint32_t run_mirror(struct launch_copy *copy, const struct vendor_launch *launch)
+static kind_set run_mirror(struct launch_copy *copy, const struct vendor_launch *launch)
 {
     struct mirror_plan plan = {.time_ns = guard.settings->mirror_time_ns,
                                .most_items = copy->is_compared ? 0 : MOST_CHECKED_ITEMS,
