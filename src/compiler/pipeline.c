@@ -84,7 +84,7 @@ static const struct stage {
              KERNEL(promote_loop_memory, FAST | NO_SHADOW | NO_POLLS),
              KERNEL(forward_loop_stores, FAST),         KERNEL(normalise_loops, NATIVE),
              KERNEL(rebase_counters, FAST),             KERNEL(unswitch_loops, FAST | NO_SHADOW),
-             KERNEL(insert_polls, POLLS),
+             KERNEL(count_spins, NATIVE),               KERNEL(insert_polls, POLLS),
              KERNEL(join_components, FAST | NO_SHADOW), KERNEL(refuse_unknown_calls, NATIVE)),
     /* Cut at the barriers, and take out what checks can go. */
     STAGE(1, KERNEL(plan_lanes, NATIVE),                KERNEL(find_columns, VECTOR),

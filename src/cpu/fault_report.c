@@ -7,6 +7,7 @@
 #include "cpu/monitor.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
+#include "cpu/stall.h"
 #include "cpu/stop.h"
 #include "program/fault_words.h"
 #include "program/limits.h"
@@ -36,7 +37,8 @@ static void word_divergence(struct fault_words *words, const struct fault *fault
                             "often: put the condition around the work, not around the barrier");
 }
 
-static void word_timeout(struct fault_words *words, const struct fault *fault)
+static void word_timeout(struct fault_words *words, const struct launch *launch,
+                         const struct fault *fault)
 {
     text_puts(&words->title, "timeout");
     text_printf(&words->detail, "the launch was stopped after %g s",
@@ -46,7 +48,11 @@ static void word_timeout(struct fault_words *words, const struct fault *fault)
         fault_name_work_item(&words->detail, fault);
         text_puts(&words->detail, " in this loop");
     }
-    text_puts(&words->hint, "if the kernel is only slow, raise --kernel-timeout");
+    if (stall_is_likely(launch))
+        stall_word(words, launch);
+    else
+        text_printf(&words->hint, "%sif the kernel is only slow, raise --kernel-timeout",
+                    fault->has_work_item ? "check that the loop can end for any data; " : "");
 }
 
 static void word_runaway(struct fault_words *words, const struct fault *fault)
@@ -95,7 +101,7 @@ static struct fault_words word(const struct launch *launch, const struct fault_s
     else if (fault->kind == KIND_KERNEL_TIMEOUT && launch->has_runaway)
         word_runaway(&words, fault);
     else if (fault->kind == KIND_KERNEL_TIMEOUT)
-        word_timeout(&words, fault);
+        word_timeout(&words, launch, fault);
     else if (fault->kind == KIND_STACK_OVERFLOW && launch->code->run)
         word_shortage(&words, launch);
     else if (fault->kind == KIND_STACK_OVERFLOW)
@@ -109,9 +115,20 @@ static struct fault_words word(const struct launch *launch, const struct fault_s
     return words;
 }
 
+static uint64_t value_of(const void *launch, unsigned index)
+{
+    const struct launch_memory *memory =
+        &((const struct launch *)launch)->objects[OBJECT_FIRST_ARG + index].memory;
+    uint64_t value = 0;
+    if (memory->base)
+        memcpy(&value, memory->base, MIN(memory->size_bytes, sizeof value));
+    return value;
+}
+
 static struct fault_scene scene_of(const struct launch *launch, const struct fault *fault)
 {
     const struct launch_object *object = &launch->objects[fault->object];
+    const uint64_t *local_size = launch->request.local_size;
     return (struct fault_scene){
         .program = executable_program(launch->request.executable),
         .kernel = launch->request.kernel,
@@ -119,6 +136,9 @@ static struct fault_scene scene_of(const struct launch *launch, const struct fau
         .enqueued = launch->request.enqueued,
         .object = {object->name, object->space, object->memory.size_bytes, object->image,
                    object->memory.created},
+        .group_items = local_size[0] * local_size[1] * local_size[2],
+        .value_of = value_of,
+        .launch = launch,
         .has_stopped = stop_is_made(launch, fault),
     };
 }
@@ -155,6 +175,18 @@ void faults_report_early(struct launch *launch)
         text_puts(&words.detail, "\nthe launch is still running");
         publish(launch, &words, &scene, &first, NULL);
     }
+}
+
+void faults_report_stall(const struct launch *launch, const struct fault *fault)
+{
+    struct fault_scene scene = scene_of(launch, fault);
+    struct fault_words words = {0};
+    text_puts(&words.title, "endless wait");
+    fault_name_work_item(&words.detail, fault);
+    text_printf(&words.detail, " has been in this loop for %d s, and the launch is still running",
+                STALL_SECONDS);
+    stall_word(&words, launch);
+    publish(launch, &words, &scene, fault, NULL);
 }
 
 bool faults_report(struct launch *launch, struct text *why)

@@ -8,6 +8,7 @@
 #include "cpu/printf.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
+#include "cpu/stall.h"
 #include "cpu/stop.h"
 #include "program/limits.h"
 
@@ -360,6 +361,7 @@ abi_host_function *const host_functions[HOST_CALL_COUNT] = {
     [HOST_IMAGE_FAULT] = host_image_fault,
     [HOST_PRINT] = host_print,
     [HOST_CANCELLED] = host_cancelled,
+    [HOST_SPIN] = stall_host_spin,
     [HOST_DIVERGED] = host_diverged,
     [HOST_CHOOSE] = host_choose,
     [HOST_FIND] = host_find,

@@ -28,6 +28,7 @@ struct launch_memory {
     uint64_t size_bytes;
     bool is_read_only;
     const struct callsite *created; /* may be NULL */
+    bool is_fine_grained;           /* so the host may write it while a kernel runs */
 };
 
 /* Which members count follows from the argument's class. */

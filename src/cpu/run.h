@@ -26,6 +26,19 @@ struct launch_object {
     uint64_t image[IMAGE_FIELD_COUNT];
 };
 
+enum { STALL_SECONDS = 3 }; /* after which one is reported */
+
+/* See stall.h. */
+struct stall {
+    atomic_uint joined_count, left_count; /* of threads, if the kernel has loops */
+    unsigned known_count;                 /* of those that had joined when the stall began */
+    unsigned arrived_count;               /* in this round */
+    uint64_t round, round_start_ns, queued_groups;
+    uint64_t whole_rounds, duration_ns, unstarted_groups;
+    enum wait_cause cause;
+    bool is_reported;
+};
+
 struct launch {
     /* Without its arguments, and with the local size that the groups really have. */
     struct launch_request request;
@@ -48,7 +61,8 @@ struct launch {
     atomic_bool has_runaway;    /* it was cancelled because a work-item kept faulting */
     struct faults early_faults; /* each worker's first at each place */
 
-    pthread_mutex_t lock; /* for the three below */
+    pthread_mutex_t lock; /* for the four below */
+    struct stall stall;
     struct launch_shadow *shadow;
     struct faults faults;
     struct text output;
@@ -76,6 +90,8 @@ struct worker {
     bool has_diverged;       /* in the work-group that it is running */
     unsigned found_ranges;   /* in this launch. The frame has the latest. */
     struct suspect suspect;
+    uint64_t run_end;     /* the number of the group after those that it has taken */
+    uint64_t stall_round; /* in which it last reported a wait */
     bool must_stop; /* the host's function in hand is to leave the kernel, through `way_out` */
     jmp_buf way_out;
     uint8_t spare[ABI_MAX_ACCESS_BYTES + ABI_SPARE_SLACK_BYTES]; /* for a refused access */
@@ -85,6 +101,8 @@ struct worker {
 bool faults_report(struct launch *launch, struct text *why);
 /* Makes findings of what is new among the early faults of a launch that is still running. */
 void faults_report_early(struct launch *launch);
+/* Warns that a launch, which goes on running, waits for ever at `fault`. Needs its lock. */
+void faults_report_stall(const struct launch *launch, const struct fault *fault);
 
 static inline struct worker *worker_of(struct abi_frame *frame)
 {

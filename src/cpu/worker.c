@@ -110,6 +110,7 @@ static bool join(struct worker *worker, struct launch *launch)
     worker->has_diverged = worker->must_stop = false;
     worker->suspect = (struct suspect){0};
     worker->found_ranges = 0;
+    worker->stall_round = 0;
     memset(frame->ranges, 0, sizeof frame->ranges);
     frame->private_offset = 0;
     frame->values = launch->values;
@@ -137,6 +138,7 @@ static void run_groups(struct worker *worker, uint64_t first, uint64_t count)
 {
     const struct launch *launch = worker->launch;
     struct abi_frame *frame = &worker->frame;
+    worker->run_end = first + count;
     while (count && !atomic_load_explicit(&launch->is_cancelled, memory_order_relaxed)) {
         uint64_t rest = first;
         for (unsigned dim = 0; dim < 3; dim++) {
@@ -182,11 +184,15 @@ static void take_runs(void *data)
 static bool work(struct worker *worker)
 {
     uint64_t state = processor_enter_kernel();
-    bool has_run = true;
+    bool has_run = true, may_stall = worker->launch->code->has_loops;
+    if (may_stall)
+        worker->launch->stall.joined_count++;
     if (stack_has_room(KERNEL_STACK_BYTES))
         take_runs(worker);
     else
         has_run = stack_call_with_room(NEW_STACK_BYTES, take_runs, worker);
+    if (may_stall)
+        worker->launch->stall.left_count++;
     processor_leave_kernel(state);
     shadow_leave(worker);
     return has_run;

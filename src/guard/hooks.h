@@ -65,6 +65,8 @@ struct host_hooks {
     /* Says whether a vendor's code now runs on this thread; returns what was said before. */
     bool (*set_in_driver)(bool is_in_driver);
     bool (*is_driver_thread)(pid_t thread);
+
+    unsigned (*count_joins)(void); /* that this thread has made of others */
 };
 
 #define HOST_HOOKS_SYMBOL "belay_host_hooks"

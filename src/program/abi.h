@@ -19,7 +19,8 @@ enum {
      * this far in the others. */
     ABI_ARENA_MARGIN = 16384,
     ABI_OBJECT_ALIGNMENT = 128,
-    ABI_RANGE_COUNT = 8, /* that a frame remembers, and that a look-up tries one by one */
+    ABI_SPINS_PER_CALL = 1 << 14, /* under a millisecond of waiting: see HOST_SPIN */
+    ABI_RANGE_COUNT = 8,          /* that a frame remembers, and that a look-up tries one by one */
 };
 
 /* Clang's numbers for spir64. */
@@ -60,6 +61,7 @@ enum host_call {
     HOST_IMAGE_FAULT, /* operands: x, y, z */
     HOST_PRINT,       /* operands: the format's address, the arguments' address and size */
     HOST_CANCELLED,
+    HOST_SPIN,     /* an idle loop has gone round another ABI_SPINS_PER_CALL times */
     HOST_DIVERGED, /* a region had two exits: its operands */
     HOST_CHOOSE,   /* the object holds the region that each work-item waits for; answers the next */
     HOST_FIND,     /* answers the object at the operand's address, and adds to `ranges` */
@@ -94,6 +96,7 @@ struct abi_frame {
     const atomic_int *is_cancelled;
     abi_host_function *host[HOST_CALL_COUNT];
     struct abi_range ranges[ABI_RANGE_COUNT];
+    uint64_t spin_count; /* of the iterations since an idle loop was last entered */
 };
 
 enum site_kind {
@@ -111,6 +114,9 @@ enum site_kind {
 enum fence { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4, FENCE_ALL = 7 }; /* OpenCL's */
 enum watch_flag { WATCH_WRITES = 1, WATCH_ATOMIC = 2 };
 enum sink { SINK_STORE, SINK_BRANCH, SINK_ADDRESS };
+
+/* The `detail` of an idle loop's site: what it waits for. See compiler/analysis/idle.h. */
+enum wait_cause { WAIT_NONE, WAIT_NOTHING, WAIT_OWN_GROUP, WAIT_ANY_GROUP, WAIT_LOCK };
 
 enum sync_event {
     SYNC_SUB_GROUP = 1 << 3, /* a sub-group barrier, whose enum fence is in the bits below */

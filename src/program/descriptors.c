@@ -48,6 +48,7 @@ static const struct member arg_members[] = {
     {10, MEMBER_FLAG, OF(arg_info, may_be_written)},
     {11, MEMBER_NUMBER, OF(arg_info, size_bytes)},
     {12, MEMBER_FLAG, OF(arg_info, is_write_unsure)},
+    {20, MEMBER_STRING, OF(arg_info, layout)},
 };
 
 static void write_members(const struct member *members, size_t count, const void *object,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/overrun_hint.h"
 #include "report/finding.h"
 
 void fault_name_work_item(struct text *text, const struct fault *fault)
@@ -27,30 +28,6 @@ void fault_count_others(struct text *text, const struct fault *fault, const char
     if (fault->count > 1)
         text_printf(text, "; %" PRIu64 " more %s too", fault->count - 1,
                     fault->count == 2 ? one : several);
-}
-
-static void hint_at_overrun(struct text *hint, const struct fault_scene *scene,
-                            const struct fault *fault, uint64_t bytes)
-{
-    const struct fault_object *object = &scene->object;
-    const uint64_t *size = scene->global_size;
-    uint64_t elements = object->size_bytes / bytes;
-    bool is_argument = fault->object <= scene->kernel->arg_count;
-    if (object->space == SPACE_LOCAL && is_argument)
-        text_printf(hint,
-                    "clSetKernelArg takes the size of local memory in bytes, and these are enough "
-                    "for %" PRIu64 " element%s",
-                    elements, text_plural(elements));
-    else if (is_argument && size[1] * size[2] == 1 && size[0] > elements &&
-             (uint64_t)fault->offset == fault->work_item[0] * bytes)
-        text_printf(
-            hint, "the global size, %" PRIu64 ", is larger than the buffer's %" PRIu64 " element%s",
-            size[0], elements, text_plural(elements));
-    else if (fault->offset % (int64_t)bytes == 0 && object->size_bytes % bytes == 0 && elements)
-        text_printf(hint,
-                    "counting in elements of that size, the index is %" PRId64
-                    " and the valid ones are 0 to %" PRIu64,
-                    fault->offset / (int64_t)bytes, elements - 1);
 }
 
 static void describe_pixel(struct text *detail, const struct fault_object *image,
@@ -90,10 +67,14 @@ static void describe_bytes(struct fault_words *words, const struct fault_scene *
     } else if (fault->kind == KIND_READ_ONLY_WRITE) {
         text_puts(&words->detail, fault->is_fatal ? ", which is constant"
                                                   : ", which was created with CL_MEM_READ_ONLY");
+        if (!fault->is_fatal)
+            text_puts(&words->hint,
+                      "if the kernel is meant to write this buffer, create it with "
+                      "CL_MEM_READ_WRITE; otherwise check the order of the arguments");
     } else {
         text_printf(&words->detail, ", which holds %" PRIu64 " byte%s", object->size_bytes,
                     text_plural(object->size_bytes));
-        hint_at_overrun(&words->hint, scene, fault, bytes);
+        overrun_hint(&words->hint, scene, fault, bytes);
     }
 }
 
@@ -154,7 +135,8 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
     fault_name_object(&created, object->name);
     text_puts(&created, " created");
     bool is_carried_out = !fault->is_fatal && (fault->kind == KIND_MISALIGNED_ACCESS ||
-                                               fault->kind == KIND_READ_ONLY_WRITE);
+                                               fault->kind == KIND_READ_ONLY_WRITE ||
+                                               fault->kind == KIND_KERNEL_TIMEOUT);
     finding_report(&(struct finding){
         .kind = fault->kind,
         .severity = is_carried_out ? SEVERITY_WARNING : SEVERITY_ERROR,

@@ -19,8 +19,13 @@ struct fault_scene {
     const struct program *program;
     const struct kernel_info *kernel;
     const uint64_t *global_size; /* in three dimensions */
+    uint64_t group_items;        /* 0 if it is not known */
     const struct callsite *enqueued;
     struct fault_object object;
+    /* Gives an argument that is a value of up to eight bytes, extended with zeros. It may be NULL.
+     */
+    uint64_t (*value_of)(const void *launch, unsigned index);
+    const void *launch;
     bool has_stopped;       /* as in struct finding */
     bool counts_work_items; /* a fault's count is of those that commit it, not of its occurrences */
 };

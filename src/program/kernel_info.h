@@ -17,6 +17,7 @@ struct arg_info {
     bool may_be_read, may_be_written; /* memory arguments; false only where that is certain */
     bool is_write_unsure; /* each write that may reach it may as well be to something else */
     uint64_t size_bytes;  /* of an ARG_VALUE */
+    char *layout;         /* of its value or its elements, for layout_decode(); may be empty */
 };
 
 struct kernel_info {

@@ -51,6 +51,11 @@ block()
   folder_tests(sound-vendor --args --driver=/etc/OpenCL/vendors/pocl.icd)
 endblock()
 
+block()
+  belay_skip_if_sanitized("its program is not linked with the sanitizer")
+  belay_unittests(faults/waiting waiting_test.py)
+endblock()
+
 # Mistakes that a CPU device hides. A case names the options that it needs.
 file(GLOB cases CONFIGURE_DEPENDS kinds/*.c)
 foreach(case ${cases})

@@ -1,5 +1,6 @@
 // The global size is rounded up to whole work-groups, and the kernel has no guard for the extra items.
 // expect: out-of-bounds
+// says: the global size, 1024, is larger than the buffer's 1000 elements
 #include "case.h"
 
 int main(int argc, char **argv)

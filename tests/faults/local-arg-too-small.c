@@ -1,5 +1,6 @@
 // The size of a __local argument is given in elements instead of bytes.
 // expect: out-of-bounds
+// says: the size of local memory in bytes
 #include "case.h"
 
 int main(int argc, char **argv)

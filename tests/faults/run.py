@@ -37,6 +37,7 @@ class Case:
     cflags: list[str]
     options: list[str]
     allows_sanitizer: bool
+    words: str
 
     @property
     def name(self) -> str:
@@ -64,12 +65,13 @@ class Run:
 
 
 def load(source: Path) -> Case:
-    pattern = r"^// (expect|cflags|options|sanitizer): (.+)$"
+    pattern = r"^// (expect|says|cflags|options|sanitizer): (.+)$"
     header = dict(re.findall(pattern, source.read_text(), re.MULTILINE))
     if "expect" not in header:
         sys.exit(f"{source}: no '// expect:' line")
     cflags, options = (shlex.split(header.get(key, "")) for key in ("cflags", "options"))
-    return Case(source, header["expect"], cflags, options, header.get("sanitizer") != "no")
+    allows_sanitizer = header.get("sanitizer") != "no"
+    return Case(source, header["expect"], cflags, options, allows_sanitizer, header.get("says", ""))
 
 
 def fault_lines(path: Path) -> set[int]:
@@ -148,6 +150,9 @@ def judge_run(case: Case, work: Path, belay: str, extra: list[str]) -> str | Non
             return f"expected {case.kind}, found {kinds(findings)}"
         if not any(points_at_fault(finding, case) for finding in matching):
             return f"{case.kind} found, but not at a FAULT line"
+        said = [f"{finding['message']}\n{finding.get('hint', '')}" for finding in matching]
+        if not any(case.words in words for words in said):
+            return f"{case.kind} found, but it says {said}"
     run, findings = attempt(fixed=case.kind != "none")
     if why := run.lacks("ok"):
         return f"correct run: {why}"

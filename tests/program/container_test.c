@@ -5,7 +5,8 @@
 
 static struct text make_body(void)
 {
-    struct arg_info arg = {"a", "real*", "float*", ARG_GLOBAL, .may_be_written = true};
+    struct arg_info arg = {"a",         "real*", "float*", ARG_GLOBAL, .may_be_written = true,
+                           .layout = ""};
     struct kernel_info kernel = {"k", "", 3, 1, &arg, {4, 2, 1}, .local_bytes = 1ULL << 40};
     struct text body = {0};
     struct text descriptor = {0};

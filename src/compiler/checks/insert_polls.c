@@ -18,6 +18,12 @@ static LLVMValueRef nearest_with_line(LLVMValueRef branch, LLVMBasicBlockRef hea
     return branch;
 }
 
+unsigned polls_add_loop_site(struct unit *unit, LLVMBasicBlockRef latch, LLVMBasicBlockRef header)
+{
+    return unit_add_site(unit, nearest_with_line(LLVMGetBasicBlockTerminator(latch), header),
+                         SITE_LOOP);
+}
+
 void pass_insert_polls(struct unit *unit)
 {
     OWNED_CFG struct cfg cfg = cfg_build(unit->fn);
@@ -27,8 +33,7 @@ void pass_insert_polls(struct unit *unit)
                 continue;
             LLVMValueRef branch = cfg_terminator(&cfg, i);
             LLVMValueRef site = ir_i32(
-                &unit->ir,
-                unit_add_site(unit, nearest_with_line(branch, cfg.blocks[*succ].ref), SITE_LOOP));
+                &unit->ir, polls_add_loop_site(unit, cfg.blocks[i].ref, cfg.blocks[*succ].ref));
             ir_before(&unit->ir, branch);
             op_build(unit, OP_POLL, unit->ir.none, (LLVMValueRef[]){site, ir_i64(&unit->ir, 1)}, 2);
             break;

@@ -11,8 +11,12 @@ void pass_insert_checks(struct unit *unit);
 void pass_note_atomic_use(struct unit *unit);
 void pass_lower_encoding(struct unit *unit);
 void pass_insert_polls(struct unit *unit);
+void pass_count_spins(struct unit *unit);
 void pass_prove_bounds(struct unit *unit, struct region *region);
 void pass_hoist_table_checks(struct unit *unit, struct region *region);
 void pass_hoist_checks(struct unit *unit, struct region *region);
+
+/* In insert_polls.c: returns the number of a new site at the line of a loop. */
+unsigned polls_add_loop_site(struct unit *unit, LLVMBasicBlockRef latch, LLVMBasicBlockRef header);
 
 #endif

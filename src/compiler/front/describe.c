@@ -10,6 +10,7 @@
 #include "compiler/front/arguments.h"
 #include "compiler/front/bitcode.h"
 #include "compiler/front/calls.h"
+#include "compiler/front/layouts.h"
 #include "compiler/front/library.h"
 #include "program/container.h"
 #include "program/descriptors.h"
@@ -94,6 +95,7 @@ static bool describe_kernel(struct call_graph *graph, LLVMValueRef kernel, struc
     if (!arguments_describe(kernel, &info, graph->log) || !calls_describe(graph, kernel, &info))
         return false;
     arguments_follow_through_memory(kernel, &info);
+    layouts_describe(kernel, &info);
     struct text record = {0};
     descriptor_write(&info, &record);
     record_put_record(body, CONTAINER_KERNEL, &record);

@@ -44,6 +44,7 @@ static const struct {
     [OP_BALLOT] = {"ballot", EFFECT_MEETS, -1},
     [OP_SHUFFLE] = {"shuffle", EFFECT_MEETS, -1},
     [OP_POLL] = {"poll", EFFECT_HIDDEN, 1},
+    [OP_SPIN] = {"spin", EFFECT_HIDDEN, 1},
     [OP_FACT] = {"fact", EFFECT_HIDDEN, -1},
     [OP_FEW] = {"few", EFFECT_MEETS, -1},
     [OP_ALONE] = {"alone", EFFECT_HIDDEN, -1},

@@ -30,6 +30,7 @@ enum op {
     OP_BALLOT,       /* (i1) */
     OP_SHUFFLE,      /* (value, lane) */
     OP_POLL,         /* (site, lanes) */
+    OP_SPIN,         /* (site, lanes): an iteration of an idle loop; with site 0, its start */
     OP_FACT,         /* (number, value): a question for an analysis */
     OP_FEW,          /* (count): whether no more lanes than that are active */
     OP_ALONE,        /* (i1): the value, which ends a loop run lane by lane */

@@ -209,6 +209,24 @@ static LLVMValueRef lower_find(struct unit *unit, LLVMValueRef inst, LLVMValueRe
     return LLVMBuildIntToPtr(ir->builder, number, ir->ptr, "");
 }
 
+static void lower_spin(struct unit *unit, LLVMValueRef inst, LLVMValueRef site, LLVMValueRef lanes)
+{
+    struct ir *ir = &unit->ir;
+    LLVMValueRef place = MEMORY_IN_FRAME(unit, spin_count);
+    if (LLVMIsNull(site)) {
+        ir_store(ir, ir_i64(ir, 0), place);
+        return;
+    }
+    LLVMValueRef count = ir_binary_int(ir, LLVMAdd, ir_load(ir, ir->i64, place), 1);
+    ir_store(ir, count, place);
+    LLVMBasicBlockRef after = ir_split_before(ir, inst), tell = ir_new_block(ir, "tell");
+    LLVMValueRef since_call = ir_binary_int(ir, LLVMURem, count, ABI_SPINS_PER_CALL);
+    ir_branch_usually(ir, ir_compare_int(ir, LLVMIntNE, since_call, 0), after, tell);
+    ir_at_end(ir, tell);
+    host_call(unit, (struct host_request){HOST_SPIN, site, .lanes = lanes});
+    LLVMBuildBr(ir->builder, after);
+}
+
 static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
 {
     struct ir *ir = &unit->ir;
@@ -247,6 +265,9 @@ static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
             host_call(unit,
                       (struct host_request){HOST_PRINT, in[0], NULL, in[1], {in[2], in[3], in[4]}}),
             ir->i32);
+        break;
+    case OP_SPIN:
+        lower_spin(unit, inst, in[0], in[1]);
         break;
     case OP_TRANSFER:
         transfer_call(unit, (unsigned)op_constant(inst, 0), in[1], in[2]);

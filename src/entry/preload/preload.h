@@ -42,6 +42,8 @@ bool deferred_add(uintptr_t start, uintptr_t end);
 void deferred_remove(uintptr_t start, uintptr_t end, bool should_unmap);
 bool deferred_has(uintptr_t address);
 
+unsigned joins_count(void);
+
 bool shield_set_in_driver(bool is_in_driver);
 bool shield_is_driver_thread(pid_t thread);
 

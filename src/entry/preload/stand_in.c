@@ -41,6 +41,7 @@ EXPORTED const struct host_hooks belay_host_hooks = {
     .quarantine_block = allocator_quarantine_block,
     .set_in_driver = shield_set_in_driver,
     .is_driver_thread = shield_is_driver_thread,
+    .count_joins = joins_count,
 };
 
 static __attribute__((noinline)) const cl_icd_dispatch *open_guard(const void *caller)

@@ -2,6 +2,7 @@
 #ifndef BELAY_GUARD_API_RULES_H
 #define BELAY_GUARD_API_RULES_H
 
+#include "guard/api/argument_race.h"
 #include "guard/api/arguments.h"
 #include "guard/api/callback.h"
 #include "guard/api/extension.h"

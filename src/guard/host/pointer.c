@@ -178,8 +178,8 @@ static void describe_overrun(struct draft *draft, const struct host_range *range
                        : 0;
     if (ratio == 2 || ratio == 4 || ratio == 8 || ratio == 16)
         draft_hint(draft,
-                   "that is exactly %zu times too much: check element sizes, and counts "
-                   "taken for bytes",
+                   "that is exactly %zu times its size: check the call and the allocation for "
+                   "element sizes, and for counts taken for bytes",
                    ratio);
 }
 

@@ -110,6 +110,7 @@ void kernel_free_record(struct guarded_kernel *kernel)
     ARRAY_FOR_EACH(info, &kernel->exec_info)
         free(info->bytes);
     ARRAY_FREE(&kernel->exec_info);
+    free(kernel->history);
     free(kernel->args);
     free(kernel->name);
 }

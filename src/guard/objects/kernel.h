@@ -53,6 +53,7 @@ struct guarded_kernel {
     unsigned arg_count;
     struct guarded_arg *args;
     ARRAY(struct kept_value) exec_info;
+    struct kernel_history *history; /* one block, of api/argument_race.c; or NULL */
     _Atomic(const struct callsite *) first_unchecked; /* of its launches */
 };
 

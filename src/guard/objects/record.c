@@ -262,7 +262,9 @@ static struct draft *refuse_handle(struct call *call, const char *name, enum obj
 static void refuse_released(struct call *call, const char *name, const struct record *object)
 {
     struct draft *draft = refuse_handle(call, name, object->type, "has been released");
-    draft_hint(draft, "each copy of a handle that is released needs a retain of its own");
+    draft_hint(draft, call->api->verb == VERB_RELEASE
+                          ? "each copy of a handle that is released needs a retain of its own"
+                          : "release it after its last use, or retain it for each owner");
     relate_life(draft, object);
 }
 

@@ -158,7 +158,7 @@ static bool bind_svm(struct snapshot *snapshot, struct context *context, const v
         return false;
     snapshot->held[snapshot->held_count++] = block;
     *out = (struct launch_memory){block->storage.data, block->size_bytes, block->is_read_only,
-                                  block->created};
+                                  block->created, .is_fine_grained = block->is_fine_grained};
     return true;
 }
 
@@ -170,7 +170,7 @@ static bool bind_mem(struct snapshot *snapshot, const struct argument *argument,
     if (!mem || mem->object.serial != argument->number)
         return false;
     out->memory = (struct launch_memory){mem->data, mem->size_bytes, mem->flags & CL_MEM_READ_ONLY,
-                                         mem->created};
+                                         .created = mem->created};
     const struct image_layout *layout = &mem->image;
     out->image[IMAGE_FORMAT] =
         layout->format.image_channel_order << 16 | layout->format.image_channel_data_type;
