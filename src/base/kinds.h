@@ -64,6 +64,10 @@ typedef uint64_t kind_set;
 #define KINDS_OF_MEMORY                                                                            \
     (KIND_BIT(KIND_OUT_OF_BOUNDS) | KIND_BIT(KIND_NULL_ACCESS) |                                   \
      KIND_BIT(KIND_MISALIGNED_ACCESS) | KIND_BIT(KIND_READ_ONLY_WRITE))
+/* Those of program/misuse.h. */
+#define KINDS_OF_MISUSE                                                                            \
+    (KIND_BIT(KIND_IMAGE_MISUSE) | KIND_BIT(KIND_WRITE_ONLY_READ) | KIND_BIT(KIND_UNWAITED_COPY) | \
+     KIND_BIT(KIND_MEMBER_OVERRUN))
 #define KINDS_OF_KERNELS (KIND_BIT(KIND_HOST_OUT_OF_BOUNDS) - 1)
 /* The host and driver kinds. */
 #define KINDS_OF_GUARD (KIND_BIT(KIND_UNCHECKED) - KIND_BIT(KIND_HOST_OUT_OF_BOUNDS))

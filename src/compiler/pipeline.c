@@ -6,6 +6,7 @@
 #include "compiler/debug/passes.h"
 #include "compiler/edit/define_undef.h"
 #include "compiler/ir/ops.h"
+#include "compiler/misuse/passes.h"
 #include "compiler/native/passes.h"
 #include "compiler/opt/passes.h"
 #include "compiler/portable/vendor.h"
@@ -32,6 +33,8 @@ enum condition {
     SECTIONS = 1 << 13, /* see vectorise/sections.h */
     JITTER = 1 << 14,   /* this and the next are for --compare */
     VARIED = 1 << 15,
+    MARKS = 1 << 24, /* this and the next: the kernel has such operations */
+    MISUSES = 1 << 25,
     FAST = NATIVE | OPTIMISED,
 };
 
@@ -56,21 +59,25 @@ static const struct stage {
     STAGE(1, KERNEL(jitter_rounding, JITTER),           KERNEL(vary_unspecified, VARIED),
              KERNEL(mark_variables, NATIVE),            KERNEL(remove_poison, ALWAYS),
              KERNEL(mark_source, SHADOW),               KERNEL(guard_divisions, ALWAYS),
+             KERNEL(instrument_subscripts, ALWAYS),     KERNEL(mark_calls, ALWAYS),
              KERNEL(check_subscripts, ALWAYS),          KERNEL(keep_routines, FAST | NO_SHADOW),
              KERNEL(flatten, ALWAYS),                   KERNEL(inline_routines, FAST),
              KERNEL(remove_vendor_pointers, PORTABLE),  KERNEL(narrow_vector_stores, ALWAYS),
-             KERNEL(split_private, ALWAYS),
+             KERNEL(number_events, MARKS),              KERNEL(split_private, ALWAYS),
              KERNEL(promote_stored_pointers, OPTIMISED | NO_SHADOW),
              KERNEL(define_undef, ALWAYS),              KERNEL(settle_rounding, NATIVE),
              KERNEL(bind_objects, ALWAYS),              KERNEL(list_variables, UNOPTIMISED)),
     /* Check: each pointer becomes an object and an offset, and each access an operation. */
     STAGE(1, KERNEL(encode_pointers, ALWAYS),           KERNEL(lower_copies, ALWAYS),
-             KERNEL(insert_checks, ALWAYS),             KERNEL(instrument_races, RACES),
+             KERNEL(insert_checks, ALWAYS),             KERNEL(instrument_buffers, ALWAYS),
+             KERNEL(instrument_images, MARKS),          KERNEL(instrument_copies, MARKS),
+             KERNEL(instrument_races, RACES),
              KERNEL(instrument_uninitialized, UNINITIALIZED)),
     /* Simplify. */
     STAGE(1, KERNEL(fold_operations, ALWAYS),           KERNEL(promote_private_arrays, ALWAYS),
              KERNEL(fold_operations, ALWAYS),           KERNEL(verify, ALWAYS),
              KERNEL(remove_dead_code, UNOPTIMISED),     KERNEL(simplify, OPTIMISED),
+             KERNEL(prune_misuses, MISUSES),
              KERNEL(convert_switches, OPTIMISED),       KERNEL(fold_operations, OPTIMISED),
              KERNEL(promote_private_arrays, OPTIMISED), KERNEL(note_atomic_use, NATIVE)),
     /* Unroll: offsets become constant, so that arrays and tables go, so that more is constant. */
@@ -78,11 +85,13 @@ static const struct stage {
              KERNEL(promote_private_arrays, OPTIMISED), KERNEL(inline_routines, FAST)),
     /* Optimise. A vendor's compiler does most of this itself. */
     STAGE(1, KERNEL(reassociate, OPTIMISED),            KERNEL(lower_encoding, ALWAYS),
+             KERNEL(prune_misuses, MISUSES),
              KERNEL(settle_shadow, SHADOW),             KERNEL(simplify_float_selects, FAST),
              KERNEL(group_alike_arrays, FAST | NO_SHADOW),
              KERNEL(eliminate_redundant_loads, FAST),
              KERNEL(promote_loop_memory, FAST | NO_SHADOW | NO_POLLS),
              KERNEL(forward_loop_stores, FAST),         KERNEL(normalise_loops, NATIVE),
+             KERNEL(hoist_misuses, FAST | MISUSES),
              KERNEL(rebase_counters, FAST),             KERNEL(unswitch_loops, FAST | NO_SHADOW),
              KERNEL(count_spins, NATIVE),               KERNEL(insert_polls, POLLS),
              KERNEL(join_components, FAST | NO_SHADOW), KERNEL(refuse_unknown_calls, NATIVE)),
@@ -115,7 +124,8 @@ static unsigned conditions_of(const struct unit *unit)
 {
     return (unit->is_portable ? PORTABLE : NATIVE) |
            (unit->is_unoptimised ? UNOPTIMISED : OPTIMISED) | (unit->width > 1 ? VECTOR : 0) |
-           (unit->has_loops ? LOOPS : 0) |
+           (unit->has_loops ? LOOPS : 0) | (unit->has_marks ? MARKS : 0) |
+           (unit->has_misuses ? MISUSES : 0) |
            (unit->has_sections ? SECTIONS
             : unit->may_wait   ? WAITS
                                : 0) |

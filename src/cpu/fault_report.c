@@ -11,6 +11,7 @@
 #include "cpu/stop.h"
 #include "program/fault_words.h"
 #include "program/limits.h"
+#include "program/misuse.h"
 
 static void word_divergence(struct fault_words *words, const struct fault *fault)
 {
@@ -106,6 +107,8 @@ static struct fault_words word(const struct launch *launch, const struct fault_s
         word_shortage(&words, launch);
     else if (fault->kind == KIND_STACK_OVERFLOW)
         word_overflow(&words, launch);
+    else if (fault->site->kind == SITE_MISUSE)
+        misuse_word(&words, scene, fault);
     else if (fault->kind == KIND_DATA_RACE)
         shadow_word_race(&words, scene, fault);
     else if (fault->kind == KIND_UNINITIALIZED_READ)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cpu/lookup.h"
+#include "cpu/misuses.h"
 #include "cpu/monitor.h"
 #include "cpu/printf.h"
 #include "cpu/run.h"
@@ -359,6 +360,7 @@ abi_host_function *const host_functions[HOST_CALL_COUNT] = {
     [HOST_JUDGE] = host_judge,
     [HOST_TRANSFER] = host_transfer,
     [HOST_IMAGE_FAULT] = host_image_fault,
+    [HOST_MISUSE] = misuses_host_report,
     [HOST_PRINT] = host_print,
     [HOST_CANCELLED] = host_cancelled,
     [HOST_SPIN] = stall_host_spin,

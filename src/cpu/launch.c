@@ -8,6 +8,7 @@
 #include "cpu/executable.h"
 #include "cpu/grouping.h"
 #include "cpu/machine.h"
+#include "cpu/misuses.h"
 #include "cpu/monitor.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
@@ -161,6 +162,7 @@ bool launch_finish(struct launch *launch, struct text *why)
     if (launch->busy_ns)
         executable_note_time(&launch->request, launch->busy_ns);
     shadow_finish(launch);
+    misuses_finish(launch);
     monitor_forget(launch);
     if (launch->output.length) {
         /* Through the application's own stream, so that the two outputs keep their order. */

@@ -29,6 +29,7 @@ struct launch_memory {
     bool is_read_only;
     const struct callsite *created; /* may be NULL */
     bool is_fine_grained;           /* so the host may write it while a kernel runs */
+    bool is_write_only;
 };
 
 /* Which members count follows from the argument's class. */

@@ -89,6 +89,7 @@ struct worker {
     struct watcher *watcher; /* while it looks for data races */
     bool has_diverged;       /* in the work-group that it is running */
     unsigned found_ranges;   /* in this launch. The frame has the latest. */
+    bool has_reported;       /* the frame's `reported` is not empty */
     struct suspect suspect;
     uint64_t run_end;     /* the number of the group after those that it has taken */
     uint64_t stall_round; /* in which it last reported a wait */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cpu/machine.h"
+#include "cpu/misuses.h"
 
 enum {
     SHORT_EXTENT = 2,
@@ -207,6 +208,7 @@ struct variant specialise(const struct launch_request *request)
         if (size % request->local_size[dim])
             variant.flags &= ~(uint32_t)VARIANT_EVEN_GROUPS;
     }
+    variant.misuses = misuses_foresee(request, variant.flags & VARIANT_DISJOINT);
     if (!request->args)
         return variant;
     bool is_streamed = (variant.flags & (VARIANT_DISJOINT | VARIANT_RACES)) == VARIANT_DISJOINT &&
@@ -275,6 +277,7 @@ bool specialise_implies(const struct kernel_info *kernel, const struct variant *
         stronger = &apart;
     }
     return !(weaker->flags & ~stronger->flags) &&
+           !memcmp(&stronger->misuses, &weaker->misuses, sizeof weaker->misuses) &&
            !memcmp(stronger->pretended_size, weaker->pretended_size,
                    sizeof weaker->pretended_size) &&
            are_implied(stronger->local_size, weaker->local_size, 3) &&

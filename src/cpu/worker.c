@@ -112,6 +112,9 @@ static bool join(struct worker *worker, struct launch *launch)
     worker->found_ranges = 0;
     worker->stall_round = 0;
     memset(frame->ranges, 0, sizeof frame->ranges);
+    if (worker->has_reported)
+        memset(frame->reported, 0, sizeof frame->reported);
+    worker->has_reported = false;
     frame->private_offset = 0;
     frame->values = launch->values;
     frame->arena = worker->mapping + ABI_ARENA_MARGIN;

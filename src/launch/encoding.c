@@ -21,6 +21,7 @@ static void encode_arg(const struct value_arg *arg, struct text *record)
     record_put_number(&inner, LAUNCH_ARG_SAMPLER, arg->sampler);
     PUT_NUMBERS(&inner, LAUNCH_ARG_IMAGE, arg->image);
     record_put_number(&inner, LAUNCH_ARG_IS_READ_ONLY, arg->is_read_only);
+    record_put_number(&inner, LAUNCH_ARG_IS_WRITE_ONLY, arg->is_write_only);
     record_put_number(&inner, LAUNCH_ARG_IS_SVM, arg->is_svm);
     record_put_number(&inner, LAUNCH_ARG_ENTRY, arg->entry_bytes);
     record_put_number(&inner, LAUNCH_ARG_BLOCK, arg->block);
@@ -150,6 +151,7 @@ static bool decode_arg(struct bytes record, struct launch_value *value, size_t i
     if (value_is_memory(value, index)) {
         GET_NUMBERS(record, LAUNCH_ARG_IMAGE, arg->image);
         arg->is_read_only = record_get_number(record, LAUNCH_ARG_IS_READ_ONLY);
+        arg->is_write_only = record_get_number(record, LAUNCH_ARG_IS_WRITE_ONLY);
         arg->is_svm = record_get_number(record, LAUNCH_ARG_IS_SVM);
         arg->entry_bytes = record_get_number(record, LAUNCH_ARG_ENTRY);
         arg->block = record_get_number(record, LAUNCH_ARG_BLOCK);

@@ -33,6 +33,7 @@ enum launch_arg_tag {
     LAUNCH_ARG_ENTRY = 7,
     LAUNCH_ARG_BLOCK = 8,
     LAUNCH_ARG_OFFSET = 9,
+    LAUNCH_ARG_IS_WRITE_ONLY = 10,
 };
 
 enum launch_block_tag {

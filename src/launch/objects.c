@@ -95,6 +95,13 @@ uint32_t value_sampler_bits(struct value_sampler sampler)
     return bits;
 }
 
+cl_mem_flags value_access_of(const struct value_arg *arg)
+{
+    return arg->is_read_only    ? CL_MEM_READ_ONLY
+           : arg->is_write_only ? CL_MEM_WRITE_ONLY
+                                : CL_MEM_READ_WRITE;
+}
+
 static bool is_image(const struct launch_value *value, size_t index)
 {
     return index < value->kernel->arg_count && value->kernel->args[index].arg_class == ARG_IMAGE;
@@ -107,7 +114,7 @@ size_t value_first_alias(const struct launch_value *value, size_t index)
         const struct value_arg *other = &value->args[i];
         if (other->block == arg->block && other->offset == arg->offset &&
             other->size_bytes == arg->size_bytes && other->is_svm == arg->is_svm &&
-            other->is_read_only == arg->is_read_only &&
+            value_access_of(other) == value_access_of(arg) &&
             is_image(value, i) == is_image(value, index) &&
             !memcmp(other->image, arg->image, sizeof arg->image))
             return i;

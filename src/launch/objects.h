@@ -31,6 +31,9 @@ struct value_sampler {
 struct value_sampler value_sampler_of(uint32_t bits);
 uint32_t value_sampler_bits(struct value_sampler sampler);
 
+/* CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY or CL_MEM_READ_WRITE. */
+cl_mem_flags value_access_of(const struct value_arg *arg);
+
 /* The first argument that is the same memory object as this one, which may be itself. */
 size_t value_first_alias(const struct launch_value *value, size_t index);
 

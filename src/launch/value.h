@@ -27,7 +27,7 @@ struct value_arg {
     char *bytes;         /* of a value */
     uint32_t sampler;    /* enum sampler_bits */
     uint64_t image[IMAGE_FIELD_COUNT];
-    bool is_read_only, is_svm;
+    bool is_read_only, is_write_only, is_svm;
     uint64_t entry_bytes; /* how far into its allocation an SVM pointer is */
 
     /* Where the memory is in the application: an offset in `owner`, which is any number that stands

@@ -21,6 +21,7 @@ enum {
     ABI_OBJECT_ALIGNMENT = 128,
     ABI_SPINS_PER_CALL = 1 << 14, /* under a millisecond of waiting: see HOST_SPIN */
     ABI_RANGE_COUNT = 8,          /* that a frame remembers, and that a look-up tries one by one */
+    ABI_REPORTED_COUNT = 256,
 };
 
 /* Clang's numbers for spir64. */
@@ -59,6 +60,7 @@ enum host_call {
     HOST_JUDGE,
     HOST_TRANSFER,    /* judges and makes a load or a store at each lane's offset, with `data` */
     HOST_IMAGE_FAULT, /* operands: x, y, z */
+    HOST_MISUSE,      /* operand: see enum misuse. It adds the site to `reported`. */
     HOST_PRINT,       /* operands: the format's address, the arguments' address and size */
     HOST_CANCELLED,
     HOST_SPIN,     /* an idle loop has gone round another ABI_SPINS_PER_CALL times */
@@ -97,6 +99,8 @@ struct abi_frame {
     abi_host_function *host[HOST_CALL_COUNT];
     struct abi_range ranges[ABI_RANGE_COUNT];
     uint64_t spin_count; /* of the iterations since an idle loop was last entered */
+    /* Sites of misuses that the host has heard of, each at its number modulo the count. */
+    uint32_t reported[ABI_REPORTED_COUNT];
 };
 
 enum site_kind {
@@ -106,6 +110,7 @@ enum site_kind {
     SITE_BARRIER,
     SITE_LOOP,
     SITE_PRINT,
+    SITE_MISUSE,
     SITE_USE,  /* arithmetic on a value that may be uninitialised */
     SITE_SINK, /* where such a value would matter */
     SITE_CUT,  /* a barrier that the compiler has added */
@@ -146,6 +151,12 @@ enum index_kind { INDEX_WIDE, INDEX_SIGNED, INDEX_UNSIGNED }; /* of 64 bits, or 
 /* The offset of a pointer that was loaded from memory where none had been stored. It is null. */
 #define ABI_UNSET_OFFSET (-(INT64_C(1) << 46))
 
+/* See enum misuse. */
+struct abi_misuse {
+    uint64_t what, object, detail;
+    uint64_t other_line; /* of an asynchronous copy */
+};
+
 /* A place in the source where something may have to be reported. */
 struct abi_site {
     const char *file;
@@ -155,7 +166,12 @@ struct abi_site {
     uint64_t width;                                       /* of the vector that is transferred */
     /* Offsets to judge or transfer are `bias + scale * index`. The frame's `offsets` have an index
      * for each lane, or with a stride only for lane 0. */
-    uint64_t index_kind, index_stride, scale, bias;
+    union {
+        struct {
+            uint64_t index_kind, index_stride, scale, bias;
+        };
+        struct abi_misuse misuse; /* of a SITE_MISUSE */
+    };
     uint64_t is_checked;
     uint64_t is_looked_up; /* its object may have been guessed from an address */
     uint64_t may_end_loop; /* a loop around it may go on for ever if it is refused */

@@ -9,7 +9,8 @@ static bool is_same_place(const struct fault *one, const struct fault *other)
 {
     const struct abi_site *a = one->site, *b = other->site;
     return a->line == b->line && a->column == b->column && a->file == b->file &&
-           a->kind == b->kind && one->kind == other->kind && one->object == other->object;
+           a->kind == b->kind && one->kind == other->kind && one->object == other->object &&
+           (a->kind != SITE_MISUSE || a->misuse.what == b->misuse.what);
 }
 
 static bool comes_before(const struct fault *one, const struct fault *other)
@@ -37,7 +38,7 @@ uint64_t faults_add(struct faults *faults, const struct fault *fault)
     bool is_fatal = kept->is_fatal || fault->is_fatal;
     if (same && comes_before(fault, same))
         *kept = *fault;
-    kept->count = count;
+    kept->count = kept->site->kind == SITE_MISUSE ? 1 : count;
     kept->reported_count = reported_count;
     kept->is_fatal = is_fatal;
     return count;

@@ -134,9 +134,11 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
     OWNED struct text created = {0};
     fault_name_object(&created, object->name);
     text_puts(&created, " created");
-    bool is_carried_out = !fault->is_fatal && (fault->kind == KIND_MISALIGNED_ACCESS ||
-                                               fault->kind == KIND_READ_ONLY_WRITE ||
-                                               fault->kind == KIND_KERNEL_TIMEOUT);
+    bool is_carried_out =
+        !fault->is_fatal &&
+        (fault->kind == KIND_MISALIGNED_ACCESS || fault->kind == KIND_READ_ONLY_WRITE ||
+         fault->kind == KIND_WRITE_ONLY_READ || fault->kind == KIND_MEMBER_OVERRUN ||
+         fault->kind == KIND_KERNEL_TIMEOUT);
     finding_report(&(struct finding){
         .kind = fault->kind,
         .severity = is_carried_out ? SEVERITY_WARNING : SEVERITY_ERROR,

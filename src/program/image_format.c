@@ -9,19 +9,22 @@
 
 enum encoding { UNORM, SNORM, UNSIGNED, SIGNED, HALF, FLOAT, PACKED };
 
+#define TYPE(name, bytes, encoding) {name, bytes, encoding, #name}
+
 static const struct channel_type {
     cl_channel_type name;
     unsigned bytes;
     enum encoding encoding;
+    const char *spelling;
 } types[] = {
-    {CL_UNORM_INT8, 1, UNORM},        {CL_SNORM_INT8, 1, SNORM},
-    {CL_UNSIGNED_INT8, 1, UNSIGNED},  {CL_SIGNED_INT8, 1, SIGNED},
-    {CL_UNORM_INT16, 2, UNORM},       {CL_SNORM_INT16, 2, SNORM},
-    {CL_HALF_FLOAT, 2, HALF},         {CL_FLOAT, 4, FLOAT},
-    {CL_UNSIGNED_INT16, 2, UNSIGNED}, {CL_SIGNED_INT16, 2, SIGNED},
-    {CL_UNSIGNED_INT32, 4, UNSIGNED}, {CL_SIGNED_INT32, 4, SIGNED},
-    {CL_UNORM_SHORT_565, 2, PACKED},  {CL_UNORM_SHORT_555, 2, PACKED},
-    {CL_UNORM_INT_101010, 4, PACKED}, {CL_UNORM_INT_101010_2, 4, PACKED},
+    TYPE(CL_UNORM_INT8, 1, UNORM),        TYPE(CL_SNORM_INT8, 1, SNORM),
+    TYPE(CL_UNSIGNED_INT8, 1, UNSIGNED),  TYPE(CL_SIGNED_INT8, 1, SIGNED),
+    TYPE(CL_UNORM_INT16, 2, UNORM),       TYPE(CL_SNORM_INT16, 2, SNORM),
+    TYPE(CL_HALF_FLOAT, 2, HALF),         TYPE(CL_FLOAT, 4, FLOAT),
+    TYPE(CL_UNSIGNED_INT16, 2, UNSIGNED), TYPE(CL_SIGNED_INT16, 2, SIGNED),
+    TYPE(CL_UNSIGNED_INT32, 4, UNSIGNED), TYPE(CL_SIGNED_INT32, 4, SIGNED),
+    TYPE(CL_UNORM_SHORT_565, 2, PACKED),  TYPE(CL_UNORM_SHORT_555, 2, PACKED),
+    TYPE(CL_UNORM_INT_101010, 4, PACKED), TYPE(CL_UNORM_INT_101010_2, 4, PACKED),
 };
 
 /* Sets of channel types, with a bit for each row above. */
@@ -97,6 +100,12 @@ size_t image_format_pixel_bytes(cl_image_format format)
     if (type && type->encoding == PACKED)
         return type->bytes;
     return order && type ? strlen(order->channels) * type->bytes : 0;
+}
+
+const char *image_format_type_name(cl_image_format format)
+{
+    const struct channel_type *type = find_type(format.image_channel_data_type);
+    return type ? type->spelling : "of a vendor's own type";
 }
 
 cl_int image_format_check(const cl_image_format *format, cl_mem_object_type type,

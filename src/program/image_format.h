@@ -18,6 +18,9 @@ static inline cl_image_format image_format_of_field(cl_ulong field)
  * room, so this is the least that it can be. */
 size_t image_format_pixel_bytes(cl_image_format format);
 
+/* Such as "CL_UNORM_INT8". */
+const char *image_format_type_name(cl_image_format format);
+
 /* Refuses a format that is NULL, invalid, or not supported for such an image. */
 cl_int image_format_check(const cl_image_format *format, cl_mem_object_type type,
                           size_t *pixel_bytes_out);

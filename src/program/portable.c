@@ -38,6 +38,9 @@ static bool read_answer(struct portable *portable)
     portable->uses_addresses = record_get_number(rest, PORTABLE_USES_ADDRESSES);
     portable->has_lasting_check = record_get_number(rest, PORTABLE_HAS_LASTING_CHECK);
     portable->needs_allocations = record_get_number(rest, PORTABLE_NEEDS_ALLOCATIONS);
+    portable->has_misuses = record_get_number(rest, PORTABLE_HAS_MISUSES);
+    struct bytes uses = record_get(rest, PORTABLE_PIXEL_USES);
+    memcpy(portable->pixel_uses, uses.data, MIN(uses.size, sizeof portable->pixel_uses));
     if (!READ_ARRAY(&portable->limits, record_get(rest, PORTABLE_LIMITS)) ||
         !portable_read_sketch(&portable->sketch, rest))
         return false;

@@ -26,6 +26,7 @@ enum portable_flag {
     PORTABLE_HAS_SVM = 1 << 2,    /* the process has allocations of it */
     PORTABLE_RAGGED = 1 << 3,     /* see portable_is_ragged() */
     PORTABLE_SYSTEM_SVM = 1 << 4, /* any of the host's addresses may be valid */
+    PORTABLE_MISUSES = 1 << 5,    /* it reports them: see guard/vendor/misuses.c */
 };
 
 /* The fact about a global argument whose buffer was created with CL_MEM_READ_ONLY. */
@@ -107,8 +108,13 @@ struct portable_allocation {
     uint64_t start, size_bytes;
 };
 
-/* The last is no fault: the address is in the host's memory, whose bounds are not known. */
-enum portable_verdict { VERDICT_OUTSIDE, VERDICT_MISALIGNED, VERDICT_READ_ONLY, VERDICT_UNKNOWN };
+enum portable_verdict {
+    VERDICT_OUTSIDE,
+    VERDICT_MISALIGNED,
+    VERDICT_READ_ONLY,
+    VERDICT_UNKNOWN, /* no fault: the address is in the host's memory, whose bounds are not known */
+    VERDICT_MISUSE,
+};
 
 /* One way in which one access can go wrong. */
 struct portable_site {
@@ -164,6 +170,8 @@ struct portable {
     struct sketch sketch;
     bool has_lasting_check; /* one that no claim stands for */
     bool needs_allocations;
+    bool has_misuses;                      /* to report, whether or not it does */
+    uint32_t pixel_uses[VARIANT_MAX_ARGS]; /* of an image or a sampler: a bit for each pixel_use */
     ARRAY(struct portable_site) sites;
     ARRAY(struct portable_limit) limits;      /* all on arguments */
     uint8_t element_shifts[VARIANT_MAX_ARGS]; /* by argument: see portable_is_ragged() */
@@ -197,6 +205,8 @@ enum {
     PORTABLE_SKETCH_BLOCKS,
     PORTABLE_SKETCH_STEPS,
     PORTABLE_SKETCH_INPUTS,
+    PORTABLE_HAS_MISUSES,
+    PORTABLE_PIXEL_USES,
 };
 
 /* Asks belay-cc, or the cache. NULL on failure, with the cause in `log`. */

@@ -3,6 +3,7 @@
 #ifndef BELAY_PROGRAM_VARIANT_H
 #define BELAY_PROGRAM_VARIANT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/settings.h"
@@ -39,6 +40,24 @@ enum { FACT_SWEPT = 2 };
 /* The value is a multiple of the widest vector. */
 enum { FACT_WHOLE_ROW = 1 };
 
+/* The misuses that the code reports: see program/misuse.h. No other code can stand in for it. */
+struct variant_misuses {
+    uint32_t kinds;
+    /* Sets of arguments. */
+    uint32_t write_only[VARIANT_MAX_ARGS / 32];
+    uint32_t aliased[VARIANT_MAX_ARGS / 32]; /* see misuse_is_conflict() */
+};
+
+static inline void variant_add_arg(uint32_t *set, unsigned arg)
+{
+    set[arg / 32] |= UINT32_C(1) << arg % 32;
+}
+
+static inline bool variant_has_arg(const uint32_t *set, unsigned arg)
+{
+    return set[arg / 32] >> arg % 32 & 1;
+}
+
 struct variant {
     uint32_t flags;
     uint32_t simd; /* enum simd, never SIMD_AUTO */
@@ -50,6 +69,7 @@ struct variant {
     /* For a local argument its size, for an image its format, for a sampler its bits. For a
      * buffer FACT_STREAMED or FACT_SWEPT, and for a 32-bit value FACT_WHOLE_ROW. */
     uint32_t arg_facts[VARIANT_MAX_ARGS];
+    struct variant_misuses misuses;
     /* Only for mirroring a vendor's launch. */
     uint32_t sub_group_width; /* if not that of a register */
     uint32_t jitter_ulps;     /* see compiler/prepare/jitter_rounding.c */

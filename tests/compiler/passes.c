@@ -5,6 +5,7 @@
  * The kernel is called `k`, unless kernel=NAME. Settings:
  *   only=A,B      run just these passes          until=A     run the pipeline up to this one
  *   simd=NAME     off, sse, avx2 or avx512       local=X,Y,Z the work-group size
+ *   misuses=N     a set of kinds                 write_only=N  a set of arguments
  *   flags=N       enum variant_flag              fact=I,N    a fact about argument I
  *   portable=N    print a .cl file's kernel as OpenCL C instead, with this enum portable_flag
  *   size=X,Y,Z    with portable=N: print which claims hold for a launch of this global size,
@@ -70,6 +71,8 @@ static struct variant read_variant(void)
     read_numbers(setting("local", ""), variant.local_size, 3);
     variant.flags |= variant.local_size[0] ? VARIANT_EVEN_GROUPS : 0U;
     read_numbers(setting("flags", ""), &variant.flags, 1);
+    read_numbers(setting("misuses", ""), &variant.misuses.kinds, 1);
+    read_numbers(setting("write_only", ""), variant.misuses.write_only, 1);
     read_numbers(setting("jitter", ""), &variant.jitter_ulps, 1);
     for (char **word = settings; *word; word++) {
         uint32_t fact[2] = {0};

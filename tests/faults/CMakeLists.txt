@@ -56,6 +56,20 @@ block()
   belay_unittests(faults/waiting waiting_test.py)
 endblock()
 
+# The misuses among the cases below: by default, from a capture, and on a vendor's driver.
+set(misuses --dir ${CMAKE_CURRENT_SOURCE_DIR}/kinds --kinds image-misuse,write-only-read,unwaited-copy)
+set(costly --skip last-prefetch-never-awaited) # not found by default
+fault_test(misuses-defaults --defaults ${misuses} ${costly})
+fault_test(misuses-replay --replay ${misuses},member-overrun)
+block()
+  belay_skip_if_sanitized("PoCL leaks, and is slow under the sanitizers")
+  set(pocl --args --driver=/etc/OpenCL/vendors/pocl.icd)
+  fault_test(misuses-pocl --defaults ${pocl} ${misuses} ${costly})
+  fault_test(misuses-pocl-mirror ${pocl} ${misuses},member-overrun)
+  fault_test(misuses-pocl-correct --defaults ${pocl} --dir ${CMAKE_CURRENT_SOURCE_DIR}/kinds
+             images-used-as-they-allow parts-of-write-only-vectors copies-awaited-in-every-way)
+endblock()
+
 # Mistakes that a CPU device hides. A case names the options that it needs.
 file(GLOB cases CONFIGURE_DEPENDS kinds/*.c)
 foreach(case ${cases})

@@ -218,15 +218,18 @@ static void put_buffer(struct extraction *out, size_t index)
             "cl_mem arg%zu = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, %" PRIu64 ", svm%" PRIu64
             " + %" PRIu64 ", &status);",
             index, arg->size_bytes, arg->block, arg->offset);
-    } else if (arg->size_bytes == block->size_bytes && !arg->is_read_only) {
+    } else if (arg->size_bytes == block->size_bytes && value_access_of(arg) == CL_MEM_READ_WRITE) {
         say(out, "cl_mem arg%zu = buffer%" PRIu64 ";", index, arg->block);
     } else {
         say(out,
             "cl_mem arg%zu = clCreateSubBuffer(buffer%" PRIu64
             ", %s, CL_BUFFER_CREATE_TYPE_REGION,\n"
             "        &(cl_buffer_region){%" PRIu64 ", %" PRIu64 "}, &status);",
-            index, arg->block, arg->is_read_only ? "CL_MEM_READ_ONLY" : "0", arg->offset,
-            arg->size_bytes);
+            index, arg->block,
+            arg->is_read_only    ? "CL_MEM_READ_ONLY"
+            : arg->is_write_only ? "CL_MEM_WRITE_ONLY"
+                                 : "0",
+            arg->offset, arg->size_bytes);
         say(out, "CHECK(status);");
     }
 }

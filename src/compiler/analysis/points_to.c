@@ -251,7 +251,8 @@ static bool ignores_pointers(LLVMValueRef call)
     for (size_t i = 0; i < COUNT(primitives); i++)
         if (!strcmp(primitive_name(call), primitives[i]))
             return true;
-    return ir_is_intrinsic(call, "llvm.lifetime") || ir_is_intrinsic(call, "llvm.prefetch");
+    return op_of(call) == OP_MARK || ir_is_intrinsic(call, "llvm.lifetime") ||
+           ir_is_intrinsic(call, "llvm.prefetch");
 }
 
 static void visit_call(struct points_to *analysis, struct call_frame *frame, LLVMValueRef call)

@@ -126,8 +126,7 @@ static void check_function(struct ir *ir, LLVMValueRef fn, bool is_as_written)
 
 void pass_check_subscripts(struct unit *unit)
 {
-    bool has_spirv = LLVMGetNamedMetadataNumOperands(unit->ir.module, "spirv.MemoryModel");
     FOR_EACH_FUNCTION(fn, unit->ir.module)
         if (!LLVMIsDeclaration(fn) && !unit_is_library(unit, fn))
-            check_function(&unit->ir, fn, !has_spirv);
+            check_function(&unit->ir, fn, !unit_is_from_spirv(unit));
 }

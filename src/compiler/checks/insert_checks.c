@@ -368,7 +368,7 @@ static void rewrite(struct checker *pass, LLVMValueRef inst)
         ARRAY_PUSH(&pass->casts,
                    (struct cast){inst, ir_resize(pass->ir, as_data(pass, LLVMGetOperand(inst, 0)),
                                                  LLVMTypeOf(inst))});
-    } else if (op_of(inst) == OP_ENCODE) {
+    } else if (op_of(inst) == OP_ENCODE || op_of(inst) == OP_MARK) {
         struct pointer pointer = split(pass, LLVMGetOperand(inst, 0));
         LLVMSetOperand(inst, 0, pointer.handle);
         LLVMSetOperand(inst, 1, pointer.offset);

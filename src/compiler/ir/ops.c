@@ -53,6 +53,8 @@ static const struct {
     [OP_DECODE_OFFSET] = {"decode_offset", EFFECT_NONE, -1},
     [OP_DECODE_SET_OFFSET] = {"decode_set_offset", EFFECT_NONE, -1},
     [OP_NUMBERED] = {"numbered", EFFECT_NONE, -1},
+    [OP_MARK] = {"mark", EFFECT_HIDDEN, -1},
+    [OP_MISUSE] = {"misuse", EFFECT_HIDDEN, 1},
     [OP_UNSET] = {"unset", EFFECT_NONE, -1},
     [OP_ENTER] = {"enter", EFFECT_HIDDEN, -1},
     [OP_LEAVE] = {"leave", EFFECT_HIDDEN, -1},

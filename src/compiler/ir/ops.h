@@ -40,6 +40,9 @@ enum op {
     OP_DECODE_OFFSET,     /* (i64) */
     OP_DECODE_SET_OFFSET, /* (i64): the same, but ABI_UNSET_OFFSET if the number is 0 */
     OP_NUMBERED,          /* (number): the start of that object */
+    /* Of misuse/. */
+    OP_MARK,   /* see misuse/build.h */
+    OP_MISUSE, /* (site, lanes, i1, value): HOST_MISUSE, if the condition holds */
     /* Of shadow/. The first is also in a vendor's kernels, where it is zero. */
     OP_UNSET,   /* (variable): what it holds before it is given a value */
     OP_ENTER,   /* (call_kind, value): this and the next two are of shadow/calls.h */
@@ -63,6 +66,7 @@ enum op {
     OP_COUNT
 };
 
+enum { MISUSE_SITE, MISUSE_LANES, MISUSE_CONDITION, MISUSE_VALUE };
 enum { WATCH_HANDLE, WATCH_OFFSET, WATCH_SITE, WATCH_LANES, WATCH_VALUE };
 enum { SUSPECT_SITE, SUSPECT_LANES, SUSPECT_TAINT };
 

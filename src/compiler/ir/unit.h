@@ -70,9 +70,11 @@ struct unit {
     ARRAY(struct source_variable) variables;
     ARRAY(char *) variable_names; /* by the operand of an OP_UNSET */
     uint64_t values_bytes;
-    unsigned copied_loops; /* hoisted or unrolled for speed: see unit_may_copy_loop() */
-    unsigned inlined_size; /* instructions of routines: see prepare/inline_routines.c */
-    unsigned progress;     /* counts the changes after which it pays to optimise again */
+    unsigned copied_loops;       /* hoisted or unrolled for speed: see unit_may_copy_loop() */
+    unsigned inlined_size;       /* instructions of routines: see prepare/inline_routines.c */
+    unsigned progress;           /* counts the changes after which it pays to optimise again */
+    bool has_marks, has_misuses; /* of misuse/ */
+    uint32_t pixel_uses[VARIANT_MAX_ARGS]; /* as in struct portable */
 
     unsigned width, lane_dim; /* a width of 1 is the scalar path */
     enum atomic_use atomic_use;
@@ -122,6 +124,11 @@ static inline bool unit_is_regrouped(const struct unit *unit)
 static inline bool unit_has_private_locals(const struct unit *unit)
 {
     return unit->variant.pretended_size[0] && !unit->is_unoptimised;
+}
+
+static inline bool unit_is_from_spirv(const struct unit *unit)
+{
+    return LLVMGetNamedMetadataNumOperands(unit->ir.module, "spirv.MemoryModel");
 }
 
 /* Whether a function is one of the built-ins', and not the program's. */

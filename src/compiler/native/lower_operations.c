@@ -227,6 +227,24 @@ static void lower_spin(struct unit *unit, LLVMValueRef inst, LLVMValueRef site, 
     LLVMBuildBr(ir->builder, after);
 }
 
+/* A program may commit a misuse at every access, so the host hears of each site only once. */
+static void lower_misuse(struct unit *unit, LLVMValueRef inst, const LLVMValueRef *in)
+{
+    struct ir *ir = &unit->ir;
+    size_t entry = op_constant(inst, MISUSE_SITE) % ABI_REPORTED_COUNT * sizeof(uint32_t);
+    LLVMValueRef reported = memory_in_frame(unit, offsetof(struct abi_frame, reported) + entry);
+    LLVMValueRef is_new =
+        ir_compare(ir, LLVMIntNE, ir_load(ir, ir->i32, reported), in[MISUSE_SITE]);
+    LLVMValueRef is_quiet =
+        LLVMBuildNot(ir->builder, ir_both(ir, in[MISUSE_CONDITION], is_new), "");
+    LLVMBasicBlockRef after = ir_split_before(ir, inst), tell = ir_new_block(ir, "misuse");
+    ir_branch_usually(ir, is_quiet, after, tell);
+    ir_at_end(ir, tell);
+    host_call(unit, (struct host_request){
+                        HOST_MISUSE, in[MISUSE_SITE], NULL, in[MISUSE_LANES], {in[MISUSE_VALUE]}});
+    LLVMBuildBr(ir->builder, after);
+}
+
 static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
 {
     struct ir *ir = &unit->ir;
@@ -258,6 +276,9 @@ static void lower(struct unit *unit, LLVMValueRef inst, enum op op)
     case OP_IMAGE_FAULT:
         host_call(unit, (struct host_request){
                             HOST_IMAGE_FAULT, in[1], in[0], in[2], {in[3], in[4], in[5]}});
+        break;
+    case OP_MISUSE:
+        lower_misuse(unit, inst, in);
         break;
     case OP_PRINT:
         result = ir_resize(

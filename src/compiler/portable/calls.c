@@ -93,6 +93,8 @@ static bool write_operation(struct writer *writer, LLVMValueRef call)
     writer->uses_addresses |= op == OP_ADDRESS || op == OP_FIND;
     if (op_is_access(op))
         write_access(writer, call);
+    else if (op == OP_MISUSE)
+        write_misuse(writer, call);
     else if (op == OP_ARG)
         write_argument(writer, call);
     else if (op == OP_QUERY && op_constant(call, 0) <= QUERY_WORK_DIM)

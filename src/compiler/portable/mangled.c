@@ -64,6 +64,8 @@ static bool take_named_type(struct reader *reader, struct parameter *parameter)
         parameter->sort = SORT_IMAGE;
     else if (!strcmp(parameter->type, "ocl_sampler"))
         parameter->sort = SORT_SAMPLER;
+    else if (!strcmp(parameter->type, "ocl_event"))
+        parameter->sort = SORT_EVENT;
     else if (!strncmp(parameter->type, "memory_", strlen("memory_")))
         parameter->sort = SORT_ENUM;
     else

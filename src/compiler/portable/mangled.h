@@ -7,7 +7,7 @@
 
 enum { MANGLED_MAX_PARAMETERS = 8, MANGLED_MAX_NAME = 80 };
 
-enum parameter_sort { SORT_NUMBER, SORT_ENUM, SORT_IMAGE, SORT_SAMPLER };
+enum parameter_sort { SORT_NUMBER, SORT_ENUM, SORT_IMAGE, SORT_SAMPLER, SORT_EVENT };
 
 /* For a pointer, the other fields describe what it points to. */
 struct parameter {

@@ -18,6 +18,10 @@ static unsigned choose_slot(struct writer *writer, const struct portable_site *s
     bool is_read = site->verdict == VERDICT_OUTSIDE;
     unsigned first = site->is_fatal ? FIRST_FATAL_SLOT : is_read ? 0 : READ_SLOTS;
     unsigned count = site->is_fatal ? FATAL_SLOTS : is_read ? READ_SLOTS : WARNING_SLOTS;
+    if (site->verdict == VERDICT_MISUSE) {
+        first = FIRST_MISUSE_SLOT;
+        count = MISUSE_SLOTS;
+    }
     unsigned best = first;
     for (unsigned slot = first; slot < first + count; slot++)
         best = writer->slot_uses[slot] < writer->slot_uses[best] ? slot : best;
@@ -42,6 +46,21 @@ void write_note(struct writer *writer, const struct portable_site *site, const c
         condition = text_format("%s & (high%u == 0)", condition, slot);
     writer_line(writer, "NOTE_%s(%u, %s, %zuu, %s);", site->index_scale ? "INDEX" : "OFFSET", slot,
                 condition, number + 1, position);
+}
+
+void write_misuse(struct writer *writer, LLVMValueRef call)
+{
+    const struct unit *unit = writer->unit;
+    if (!(writer->flags & PORTABLE_MISUSES))
+        return;
+    struct portable_site site = {.place = unit->sites.items[op_constant(call, MISUSE_SITE)],
+                                 .verdict = VERDICT_MISUSE};
+    site.object = site.place.misuse.object;
+    site.object_name = unit->objects.items[site.object].name;
+    writer->has_lasting_check = true;
+    writer_line(writer, "{ ulong at = %s;", leaf_of(writer, LLVMGetOperand(call, MISUSE_VALUE), 0));
+    write_note(writer, &site, leaf_of(writer, LLVMGetOperand(call, MISUSE_CONDITION), 0), "at");
+    writer_line(writer, "}");
 }
 
 /* Both copies of a loop share their claims. */

@@ -33,6 +33,10 @@ static void put_answer(const struct writer *writer, const struct text *source, s
     }
     record_put_number(answer, PORTABLE_USES_ADDRESSES, writer->uses_addresses);
     record_put_number(answer, PORTABLE_NEEDS_ALLOCATIONS, writer->needs_allocations);
+    record_put_number(answer, PORTABLE_HAS_MISUSES, writer->unit->has_misuses);
+    record_put(
+        answer, PORTABLE_PIXEL_USES,
+        (struct bytes){(const char *)writer->unit->pixel_uses, sizeof writer->unit->pixel_uses});
     PUT_ARRAY(answer, PORTABLE_LIMITS, &writer->limits);
     if (!writer->refusal)
         put_sketch(writer, answer);

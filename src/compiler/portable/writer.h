@@ -12,8 +12,12 @@
 #include "program/portable.h"
 
 /* The variables in which a work-item keeps its faults until it ends: see notes.c. */
-enum { READ_SLOTS = 4, WARNING_SLOTS = 1, FATAL_SLOTS = 2 };
-enum { FIRST_FATAL_SLOT = READ_SLOTS + WARNING_SLOTS, SLOT_COUNT = FIRST_FATAL_SLOT + FATAL_SLOTS };
+enum { READ_SLOTS = 4, WARNING_SLOTS = 1, MISUSE_SLOTS = 4, FATAL_SLOTS = 2 };
+enum {
+    FIRST_MISUSE_SLOT = READ_SLOTS + WARNING_SLOTS,
+    FIRST_FATAL_SLOT = FIRST_MISUSE_SLOT + MISUSE_SLOTS,
+    SLOT_COUNT = FIRST_FATAL_SLOT + FATAL_SLOTS
+};
 
 /* That a check passes, which the host may prove for a launch: see program/proof/sketch.h. */
 struct claim {
@@ -105,6 +109,7 @@ const char *reach_limit(struct writer *writer, const struct reach *reach);
  */
 void write_note(struct writer *writer, const struct portable_site *site, const char *condition,
                 const char *position);
+void write_misuse(struct writer *writer, LLVMValueRef call); /* of an OP_MISUSE */
 /* Each gives a constant expression, which is true in a build for which the claim is proved. */
 const char *claim_spell(struct writer *writer, struct claim claim);
 const char *claim_inside(struct writer *writer, LLVMValueRef inst, unsigned object);

@@ -186,7 +186,8 @@ void pass_combine_accesses(struct unit *unit, struct region *region)
     OWNED member_list *lists = alloc_array((size_t)shapes.cfg.count, sizeof *lists);
     for (int i = 0; i < shapes.cfg.count; i++) {
         FOR_EACH_INST_IN(inst, shapes.cfg.blocks[i].ref)
-            if (LLVMIsAFenceInst(inst) || (op_of(inst) != OP_NONE && !op_is_pure(op_of(inst))))
+            if (LLVMIsAFenceInst(inst) ||
+                (op_of(inst) != OP_NONE && op_of(inst) != OP_MISUSE && !op_is_pure(op_of(inst))))
                 ARRAY_PUSH(&lists[i], describe(&shapes, inst));
         for (size_t first = 0; first < lists[i].count && !is_in_divergent_loop(&shapes, i);
              first++) {

@@ -265,6 +265,8 @@ static void widen_instruction(struct widener *w, LLVMValueRef inst)
     enum op op = op_of(inst);
     if (shape_is_linear(shape_of(&w->shapes, inst)))
         widen_linear(w, inst);
+    else if (op == OP_MISUSE)
+        widen_misuse(w, inst);
     else if (op == OP_ATOMIC)
         widen_atomic(w, inst);
     else if (is_about_chosen_object(w, inst))

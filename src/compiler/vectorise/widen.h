@@ -127,6 +127,8 @@ void widen_serial_loop(struct widener *w, int header, int exit);
 bool widen_shadow(struct widener *w, LLVMValueRef inst);
 /* widen_call.c: false unless `inst` is a call of a routine, or its parameter or result */
 bool widen_call(struct widener *w, LLVMValueRef inst);
+/* widen_misuse.c */
+void widen_misuse(struct widener *w, LLVMValueRef inst);
 /* widen_atomic.c */
 void widen_atomic(struct widener *w, LLVMValueRef inst);
 

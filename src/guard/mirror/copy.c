@@ -13,8 +13,9 @@
 /* Of a launch that is checked but not compared. A larger one is sampled. */
 enum { MOST_CHECKED_ITEMS = 1 << 20 };
 
-/* The kinds that only the mirror can find. */
-#define KINDS_OF_MIRROR ((KINDS_OF_KERNELS & KINDS_OPTIONAL) | KIND_BIT(KIND_BARRIER_DIVERGENCE))
+/* The kinds that only the mirror can find, or find in full. */
+#define KINDS_OF_MIRROR                                                                            \
+    ((KINDS_OF_KERNELS & KINDS_OPTIONAL) | KINDS_OF_MISUSE | KIND_BIT(KIND_BARRIER_DIVERGENCE))
 
 /* A write to a read-only buffer is only a warning, and every device carries it out. */
 static bool is_faulty(const struct reflection *reflection)

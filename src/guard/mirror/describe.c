@@ -37,6 +37,7 @@ static const char *describe_mem(struct launch_copy *copy, const struct guarded_a
     copy->mems[index] = record_hold(object);
     copy->value->args[index] = (struct value_arg){.size_bytes = mem->size_bytes,
                                                   .is_read_only = mem->flags & CL_MEM_READ_ONLY,
+                                                  .is_write_only = mem->flags & CL_MEM_WRITE_ONLY,
                                                   .owner = (uintptr_t)mem->root,
                                                   .start = mem->offset};
     return NULL;

@@ -32,7 +32,7 @@ struct history *history_find(const struct program *program, const struct kernel_
     return NULL;
 }
 
-/* The range, the sizes of the memory, and which arguments overlap. */
+/* The range, the sizes of the memory, whether it is write-only, and which arguments overlap. */
 static struct digest digest_shape(const struct launch_value *value, bool reads_unset)
 {
     struct digest digest = digest_add((struct digest){reads_unset, value->work_dim},
@@ -40,7 +40,7 @@ static struct digest digest_shape(const struct launch_value *value, bool reads_u
     digest = digest_add(digest, value->local_size, sizeof value->local_size);
     for (size_t i = 0; i < value->arg_count; i++) {
         const struct value_arg *arg = &value->args[i];
-        uint64_t facts[] = {arg->size_bytes, arg->offset, 0};
+        uint64_t facts[] = {arg->size_bytes, arg->offset, 0, arg->is_write_only};
         while (value->args[facts[2]].block != arg->block)
             facts[2]++;
         digest = digest_add(digest, facts, sizeof facts);

@@ -39,7 +39,8 @@ static void place_blocks(struct launch_value *value, const struct mirror_plan *p
 static struct launch_memory memory_of(const struct bound_launch *bound, const struct value_arg *arg)
 {
     return (struct launch_memory){arg->block ? bound->bases[arg->block - 1] + arg->offset : NULL,
-                                  arg->size_bytes, arg->is_read_only, .created = NULL};
+                                  arg->size_bytes, arg->is_read_only,
+                                  .is_write_only = arg->is_write_only};
 }
 
 static void bind_arguments(struct launch_value *value, struct bound_launch *bound)

@@ -18,13 +18,13 @@ static bool is_buffer(const struct launch_value *value, size_t index)
 
 /* ---- Making objects ---- */
 
-/* A block is read-only only if each argument in it is. */
+/* A block is read-only, or write-only, only if each argument in it is. */
 static cl_mem_flags flags_of_block(const struct launch_value *value, uint64_t number)
 {
+    cl_mem_flags flags = 0;
     for (size_t i = 0; i < value->arg_count; i++)
-        if (value->args[i].block == number && !value->args[i].is_read_only)
-            return CL_MEM_READ_WRITE;
-    return CL_MEM_READ_ONLY;
+        flags |= value->args[i].block == number ? value_access_of(&value->args[i]) : 0;
+    return flags == CL_MEM_READ_ONLY || flags == CL_MEM_WRITE_ONLY ? flags : CL_MEM_READ_WRITE;
 }
 
 static void allocate_svm(struct player *player, size_t index)
@@ -43,7 +43,7 @@ static cl_mem create_buffer(struct player *player, const struct value_arg *arg)
     cl_mem *whole = &player->buffers[arg->block - 1];
     void *svm = (void *)player->new_addresses[arg->block - 1];
     cl_mem_flags flags = flags_of_block(player->value, arg->block),
-                 own_flags = arg->is_read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
+                 own_flags = value_access_of(arg);
     cl_int status = CL_SUCCESS;
     if (!*whole)
         *whole = clCreateBuffer(player->context, flags | (svm ? CL_MEM_USE_HOST_PTR : 0),
@@ -66,8 +66,7 @@ static cl_mem create_image(struct player *player, size_t index)
     if (image.description.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
         image.description.buffer =
             clCreateBuffer(player->context, CL_MEM_READ_WRITE, image.packed_bytes, NULL, &status);
-    cl_mem_flags flags =
-        player->value->args[index].is_read_only ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
+    cl_mem_flags flags = value_access_of(&player->value->args[index]);
     cl_mem handle =
         clCreateImage(player->context, flags, &image.format, &image.description, NULL, &status);
     player_check(status, "make one of the launch's images");

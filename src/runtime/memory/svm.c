@@ -111,6 +111,7 @@ cl_int api_svm_alloc(struct context *context, cl_svm_mem_flags flags, size_t siz
     block->size_bytes = size_bytes;
     block->is_read_only = flags & CL_MEM_READ_ONLY;
     block->is_fine_grained = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER;
+    block->is_write_only = flags & CL_MEM_WRITE_ONLY;
     block->created = callsite_current();
     /* The host may write a fine-grained allocation at any time. */
     if (!(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))

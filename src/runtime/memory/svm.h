@@ -11,7 +11,7 @@ struct svm_block {
     struct object object;
     struct storage storage;
     size_t size_bytes;
-    bool is_read_only, is_fine_grained;
+    bool is_read_only, is_write_only, is_fine_grained;
     const struct callsite *created;
 };
 

@@ -18,6 +18,7 @@ static struct value_arg describe_memory(struct launch_memory memory, bool is_svm
 {
     return (struct value_arg){.size_bytes = memory.base ? memory.size_bytes : 0,
                               .is_read_only = memory.is_read_only,
+                              .is_write_only = memory.is_write_only,
                               .is_svm = is_svm && memory.base,
                               .start = (uintptr_t)memory.base};
 }

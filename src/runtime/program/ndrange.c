@@ -157,8 +157,12 @@ static bool bind_svm(struct snapshot *snapshot, struct context *context, const v
     if (!block)
         return false;
     snapshot->held[snapshot->held_count++] = block;
-    *out = (struct launch_memory){block->storage.data, block->size_bytes, block->is_read_only,
-                                  block->created, .is_fine_grained = block->is_fine_grained};
+    *out = (struct launch_memory){block->storage.data,
+                                  block->size_bytes,
+                                  block->is_read_only,
+                                  block->created,
+                                  .is_fine_grained = block->is_fine_grained,
+                                  .is_write_only = block->is_write_only};
     return true;
 }
 
@@ -170,7 +174,8 @@ static bool bind_mem(struct snapshot *snapshot, const struct argument *argument,
     if (!mem || mem->object.serial != argument->number)
         return false;
     out->memory = (struct launch_memory){mem->data, mem->size_bytes, mem->flags & CL_MEM_READ_ONLY,
-                                         .created = mem->created};
+                                         .created = mem->created,
+                                         .is_write_only = mem->flags & CL_MEM_WRITE_ONLY};
     const struct image_layout *layout = &mem->image;
     out->image[IMAGE_FORMAT] =
         layout->format.image_channel_order << 16 | layout->format.image_channel_data_type;
