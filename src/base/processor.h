@@ -55,6 +55,8 @@ void processor_leave_kernel(uint64_t state);
 
 /* DWARF's numbers for those from which compilers address a function's variables. */
 enum { REGISTER_BASE_POINTER = 3, REGISTER_FRAME_POINTER = 6, REGISTER_STACK_POINTER = 7 };
+/* The general ones, and a bit for each that is the same after a call. */
+enum { REGISTER_COUNT = 16, REGISTERS_PRESERVED = 0xf0c8 };
 
 /* Those that hold a function's first two arguments: as gdb names them, and as asm constraints. */
 #define REGISTER_FIRST_ARGUMENT "$rdi"

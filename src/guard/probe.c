@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/box.h"
@@ -79,6 +80,17 @@ size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write)
                      is_write ? MADV_POPULATE_WRITE : MADV_POPULATE_READ))
         reached = end_by_mappings(start, end, is_write);
     return MIN(reached, end) - start;
+}
+
+bool probe_read(uintptr_t start, void *out, size_t size_bytes)
+{
+    ERRNO_KEEP_IN_SCOPE();
+    /* Not by the C library's function, in which a sanitizer would judge the program's memory. */
+    struct iovec to = {out, size_bytes}, from = {(void *)start, size_bytes};
+    if (syscall(SYS_process_vm_readv, getpid(), &to, 1UL, &from, 1UL, 0UL) == (long)size_bytes)
+        return true;
+    memset(out, 0, size_bytes);
+    return false;
 }
 
 bool probe_is_mapped(uintptr_t address)

@@ -11,6 +11,9 @@ enum { PAGE_BYTES = 4096 };
 /* How many of the bytes from `start` on can be read or, with `is_write`, written. */
 size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write);
 
+/* Copies memory that may not be there. False, with `out` zeroed, if any of it is not. */
+bool probe_read(uintptr_t start, void *out, size_t size_bytes);
+
 bool probe_is_mapped(uintptr_t address);
 
 /* For a range whose first page is not accessible: whether the program may open its pages as they

@@ -13,10 +13,12 @@
     X(dwarf_attr_integrate)                                                                        \
     X(dwarf_child)                                                                                 \
     X(dwarf_filesrc)                                                                               \
+    X(dwarf_formaddr)                                                                              \
     X(dwarf_formref_die)                                                                           \
     X(dwarf_formstring)                                                                            \
     X(dwarf_formudata)                                                                             \
     X(dwarf_getlocation_addr)                                                                      \
+    X(dwarf_getlocation_attr)                                                                      \
     X(dwarf_getsrc_die)                                                                            \
     X(dwarf_getsrcdirs)                                                                            \
     X(dwarf_getsrcfiles)                                                                           \

@@ -99,6 +99,27 @@ bool unwind_find_frame(uintptr_t address, struct live_frame *frame)
     return false;
 }
 
+size_t unwind_list_frames(struct live_frame *frames, size_t capacity)
+{
+    unw_context_t context;
+    unw_cursor_t cursor;
+    size_t count = 0;
+    if (!has_unwinder() || unwinder.unw_tdep_getcontext(&context) ||
+        unwinder.unw_init_local(&cursor, &context))
+        return 0;
+    fork_hold_off();
+    for (int depth = 0; depth < DEEPEST_SEARCH && count < capacity; depth++) {
+        struct live_frame *frame = &frames[count];
+        for (int i = 0; i < REGISTER_COUNT; i++)
+            frame->registers[i] = REGISTERS_PRESERVED >> i & 1 ? read_register(&cursor, i) : 0;
+        if (step_out(&cursor, frame) != STEP_TAKEN)
+            break;
+        count += loaded_file_at((void *)frame->return_address) != loaded_file_at(&unwinder);
+    }
+    fork_allow();
+    return count;
+}
+
 /* A thread's root calls __libc_start_main() or start_thread(). A coroutine's, even where it has an
  * unwind table, calls the program's own code. */
 bool unwind_is_on_thread_stack(void)

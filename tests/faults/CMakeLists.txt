@@ -52,8 +52,9 @@ block()
 endblock()
 
 block()
-  belay_skip_if_sanitized("its program is not linked with the sanitizer")
+  belay_skip_if_sanitized("their programs are not linked with the sanitizer")
   belay_unittests(faults/waiting waiting_test.py)
+  belay_unittests(faults/types types_test.py)
 endblock()
 
 # The misuses among the cases below: by default, from a capture, and on a vendor's driver.

@@ -14,6 +14,8 @@ enum {
     MAX_VISITS = 8192, /* of values, for one parameter: it bounds the time for a huge kernel */
     MAX_DEPTH = 64,    /* of a chain of moves */
     MAX_ORIGIN_DEPTH = 4,
+    MAX_STAGED_ACCESSES = 64,
+    SMALL_NUMBER = 1 << 16, /* below the bits of any float that is not denormal */
 };
 
 struct trace {
@@ -81,6 +83,8 @@ static unsigned classify(const struct trace *trace, LLVMValueRef inst, LLVMValue
                    ? as_number
                    : 0;
     LLVMOpcode opcode = ir_opcode(inst);
+    if (opcode >= LLVMShl && opcode <= LLVMAShr && LLVMGetOperand(inst, 1) == value)
+        return as_number;
     if (opcode == LLVMBitCast || (opcode >= LLVMShl && opcode <= LLVMXor))
         return USE_BITS;
     bool is_arithmetic = (opcode >= LLVMAdd && opcode <= LLVMFRem) || opcode == LLVMFNeg ||
@@ -118,6 +122,43 @@ static LLVMValueRef receiver_of(LLVMUseRef use)
     return NULL;
 }
 
+static void list_accesses(LLVMValueRef pointer, LLVMOpcode opcode, value_list *accesses)
+{
+    FOR_EACH_USE(use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (accesses->count == MAX_STAGED_ACCESSES)
+            return;
+        if (ir_opcode(user) == LLVMGetElementPtr)
+            list_accesses(user, opcode, accesses);
+        else if (ir_opcode(user) == opcode)
+            ARRAY_PUSH(accesses, user);
+    }
+}
+
+/* Kernels pass their data through tiles. This gives the loads or the stores of the local or private
+ * array that `pointer` is in, or none for other memory. The caller frees the list. */
+static value_list list_staged(LLVMValueRef pointer, LLVMOpcode opcode)
+{
+    value_list accesses = {0};
+    while (ir_opcode(pointer) == LLVMGetElementPtr)
+        pointer = LLVMGetOperand(pointer, 0);
+    if (ir_space(pointer) == SPACE_LOCAL || LLVMIsAAllocaInst(pointer))
+        list_accesses(pointer, opcode, &accesses);
+    return accesses;
+}
+
+/* The bits of reals are sorted as integers, so not every comparison shows a number. */
+static unsigned classify_comparison(const struct trace *trace, LLVMValueRef inst)
+{
+    int64_t constant;
+    if (trace->is_by_value && LLVMGetICmpPredicate(inst) > LLVMIntNE)
+        return USE_OPERAND | USE_BOUND;
+    return ir_is_constant_int(LLVMGetOperand(inst, 1), &constant) && constant > 0 &&
+                   constant < SMALL_NUMBER
+               ? USE_OPERAND
+               : 0;
+}
+
 static unsigned follow_value(struct trace *trace, LLVMValueRef value)
 {
     if (!enter(trace, value))
@@ -125,13 +166,16 @@ static unsigned follow_value(struct trace *trace, LLVMValueRef value)
     unsigned uses = 0;
     FOR_EACH_USE(use, value) {
         LLVMValueRef user = LLVMGetUser(use), receiver = receiver_of(use);
-        if (receiver || is_move(user))
+        if (receiver || is_move(user)) {
             uses |= follow_value(trace, receiver ? receiver : user);
-        else if (!LLVMIsAICmpInst(user))
-            uses |= classify(trace, user, value, USE_OPERAND);
-        /* The bits of reals are sorted as integers, so only an argument's own comparison counts. */
-        else if (trace->is_by_value && LLVMGetICmpPredicate(user) > LLVMIntNE)
-            uses |= USE_OPERAND | USE_BOUND;
+        } else if (LLVMIsAStoreInst(user)) {
+            OWNED value_list loads = list_staged(LLVMGetOperand(user, 1), LLVMLoad);
+            ARRAY_FOR_EACH(load, &loads)
+                uses |= LLVMTypeOf(*load) == LLVMTypeOf(value) ? follow_value(trace, *load) : 0;
+        } else {
+            uses |= LLVMIsAICmpInst(user) ? classify_comparison(trace, user)
+                                          : classify(trace, user, value, USE_OPERAND);
+        }
     }
     trace->depth--;
     return uses;
@@ -143,9 +187,15 @@ static unsigned find_origin(const struct trace *trace, LLVMValueRef value, unsig
         return LLVMIsNull(value) ? 0 : USE_RESULT;
     if (LLVMIsACallInst(value) && !built_in_name(value))
         return is_real(trace, value) ? USE_RESULT : 0;
-    if (!is_move(value))
-        return classify(trace, value, value, USE_RESULT);
     unsigned uses = 0, first = LLVMIsASelectInst(value) ? 1 : 0;
+    if (LLVMIsALoadInst(value) && depth) {
+        OWNED value_list stores = list_staged(LLVMGetOperand(value, 0), LLVMStore);
+        ARRAY_FOR_EACH(store, &stores)
+            if (LLVMTypeOf(LLVMGetOperand(*store, 0)) == LLVMTypeOf(value))
+                uses |= find_origin(trace, LLVMGetOperand(*store, 0), 0);
+    }
+    if (!is_move(value))
+        return uses | classify(trace, value, value, USE_RESULT);
     for (unsigned i = first; depth && i < MIN(ir_operand_count(value), first + 2); i++)
         uses |= find_origin(trace, LLVMGetOperand(value, i), depth - 1);
     return uses;

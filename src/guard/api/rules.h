@@ -19,6 +19,7 @@
 #include "guard/order/command.h"
 #include "guard/order/mapping.h"
 #include "guard/order/poll.h"
+#include "guard/types/rules.h"
 #include "guard/vendor/binaries.h"
 #include "guard/vendor/events.h"
 #include "guard/vendor/prebuild.h"
