@@ -58,15 +58,23 @@ static void word_sampler(struct fault_words *words, unsigned use, uint32_t sampl
     text_puts(&words->detail, "; the result is undefined");
 }
 
+/* SPIR-V may have no lines. */
+static void name_line(struct text *text, uint64_t line)
+{
+    if (line)
+        text_printf(text, " on line %" PRIu64, line);
+}
+
 static void word_alias(struct fault_words *words, const struct fault_scene *scene,
                        const struct abi_site *read)
 {
     text_puts(&words->title, "one image is both read and written");
     text_puts(&words->detail, " writes ");
     fault_name_object(&words->detail, scene->object.name);
-    text_printf(&words->detail, ", and line %" PRIu64 " reads ", read->line);
+    text_puts(&words->detail, ", and the launch reads ");
     fault_name_object(&words->detail,
                       scene->kernel->args[read->misuse.object - OBJECT_FIRST_ARG].name);
+    name_line(&words->detail, read->line);
     text_puts(&words->detail, ", but the two arguments share their memory");
     text_puts(&words->hint, "a GPU caches an image's reads apart from its writes: write to other "
                             "memory, or use one read_write argument for both");
@@ -92,8 +100,9 @@ static void word_early_use(struct fault_words *words, const char *name,
     text_puts(&words->detail, misuse->detail == SITE_LOAD ? " reads " : " writes ");
     text_puts(&words->detail, *name ? "a part of " : "");
     fault_name_object(&words->detail, *name ? name : "some memory");
-    text_printf(&words->detail, " that the copy on line %" PRIu64 " may still be %s",
-                misuse->other_line, is_target ? "writing" : "reading");
+    text_puts(&words->detail, misuse->other_line ? " that the copy" : " that a copy");
+    name_line(&words->detail, misuse->other_line);
+    text_printf(&words->detail, " may still be %s", is_target ? "writing" : "reading");
     text_puts(&words->hint, "first call wait_group_events with the event of that copy; a barrier, "
                             "or a wait for another event, does not end it");
 }
