@@ -84,7 +84,7 @@ static bool is_idempotent(const struct access *write)
     unsigned atomic = write->atomic;
     return write->op != OP_ATOMIC || atomic == ATOMIC_COMPARE_EXCHANGE ||
            atomic == LLVMAtomicRMWBinOpXchg || atomic == LLVMAtomicRMWBinOpAnd ||
-           atomic == LLVMAtomicRMWBinOpOr ||
+           atomic == LLVMAtomicRMWBinOpOr || LLVMIsNull(write->value) ||
            (atomic >= LLVMAtomicRMWBinOpMax && atomic <= LLVMAtomicRMWBinOpUMin);
 }
 
@@ -126,6 +126,16 @@ static bool is_driven_by_memory(const struct iteration *loop)
     return false;
 }
 
+/* Other atomics that write are ways of reading, as atomic_max(p, 0) is, or reset a counter. */
+static bool takes_lock(const struct access *access)
+{
+    if (access->op != OP_ATOMIC || LLVMIsNull(access->value))
+        return false;
+    return access->atomic == ATOMIC_COMPARE_EXCHANGE
+               ? LLVMIsNull(access->expected)
+               : access->atomic == LLVMAtomicRMWBinOpXchg || access->atomic == LLVMAtomicRMWBinOpOr;
+}
+
 static enum wait_cause cause_of(const struct iteration *loop, LLVMValueRef inst)
 {
     struct access read;
@@ -133,7 +143,7 @@ static enum wait_cause cause_of(const struct iteration *loop, LLVMValueRef inst)
     if ((read.op == OP_LOAD && !loop->has_fence) || !LLVMGetFirstUse(inst) ||
         access_space(loop->unit, &read) == SPACE_PRIVATE)
         return WAIT_NOTHING;
-    if (!access_only_reads(&read))
+    if (takes_lock(&read))
         return WAIT_LOCK;
     return access_space(loop->unit, &read) == SPACE_LOCAL ? WAIT_OWN_GROUP : WAIT_ANY_GROUP;
 }
