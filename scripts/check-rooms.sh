@@ -45,7 +45,7 @@ if grep -rnE '#\s*include\s*"compiler/[a-z_]+\.h"' compiler/*/; then
 fi
 
 # The files at the top of guard/ lie below all of its folders.
-order guard api trace types mirror vendor order host objects
+order guard api trace types mirror vendor custody order host objects
 if grep -nE '#\s*include\s*"guard/[a-z_]+/' guard/*.[ch]; then
     status=1
 fi

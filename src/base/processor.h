@@ -64,6 +64,16 @@ enum { REGISTER_COUNT = 16, REGISTERS_PRESERVED = 0xf0c8 };
 #define IN_FIRST_ARGUMENT "D"
 #define IN_SECOND_ARGUMENT "S"
 
+/* Some of a thread's registers, as a perf event with this `sample_regs_user` writes them. */
+enum { PROCESSOR_SAMPLED_REGISTERS = 0x1f2 };
+struct sampled_registers {
+    uint64_t base_pointer, second_argument, first_argument, frame_pointer, stack_pointer;
+    uint64_t program_counter;
+};
+
+/* How many watchpoints a thread has, and whether one reports the instruction after the access. */
+enum { PROCESSOR_WATCHPOINTS = 4, PROCESSOR_WATCHPOINTS_TRAP_AFTER = true };
+
 uintptr_t processor_program_counter(const struct user_regs_struct *registers);
 /* Appends indented lines. */
 void processor_put_registers(struct text *out, const struct user_regs_struct *registers);

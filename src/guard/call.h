@@ -75,6 +75,7 @@ extern struct guard {
     const struct settings *settings;
     const struct host_hooks *hooks; /* NULL outside `belay run` */
     bool is_heap_tracked, is_tracing;
+    bool follows_custody; /* see custody/custody.h */
     /* The application can order commands, create objects, or set arguments or user events in ways
      * that the guard does not see, so whatever rests on having seen all of that is off. The end of
      * the call that sets one reports it. */
@@ -86,6 +87,7 @@ extern struct guard {
     bool has_several_queues;
     bool is_forked;                /* since its first call, so a driver may have lost its threads */
     atomic_uint unset_user_events; /* read without the lock */
+    unsigned running_callback_count;
     struct link calls_in_driver;
 } guard;
 
@@ -141,6 +143,7 @@ extern const struct upcalls {
     void (*drop_command)(struct guarded_command *command);
     void (*note_retirement)(struct guarded_command *command);
     bool (*may_callback_run)(void);
+    void (*note_pointer)(uintptr_t start, size_t size_bytes); /* if guard.follows_custody */
 } upcalls;
 
 /* The call that this thread is in, or NULL. A further one is the guard's own, or the same call on
@@ -206,6 +209,15 @@ static inline bool call_has(const struct call *call, enum api_parameter_id id)
 static inline uintptr_t call_value(const struct call *call, enum api_parameter_id id)
 {
     return call_has(call, id) ? call->values[call->api->positions[id] - 1] : 0;
+}
+
+/* Whether custody/ asks if the call's command has run by the time that the call returns. */
+static inline bool call_may_end_at_once(const struct call *call)
+{
+    return guard.follows_custody && !call->route->is_vendor &&
+           (call_has(call, PARAM_blocking_read) || call_has(call, PARAM_blocking_map) ||
+            call_has(call, PARAM_blocking_copy) || call_has(call, PARAM_mapped_ptr) ||
+            call_is(call, API_clEnqueueSVMUnmap));
 }
 
 static inline void *call_object(const struct call *call, enum api_parameter_id id)

@@ -50,6 +50,20 @@ bool stretches_overlap(const struct stretches *set, uint64_t start, uint64_t end
     return index < set->count && set->items[index].start < end;
 }
 
+void stretches_add(struct stretches *set, uint64_t start, uint64_t end)
+{
+    if (start >= end || !ARRAY_RESERVE(set, set->count + 1))
+        return;
+    size_t first = start ? stretches_find(set, start - 1) : 0, past = first;
+    for (; past < set->count && set->items[past].start <= end; past++) {
+        start = MIN(start, set->items[past].start);
+        end = MAX(end, set->items[past].end);
+    }
+    memmove(set->items + first + 1, set->items + past, (set->count - past) * sizeof *set->items);
+    set->items[first] = (struct stretch){start, end};
+    set->count = set->count - (past - first) + 1;
+}
+
 void stretches_remove(struct stretches *set, uint64_t start, uint64_t end)
 {
     size_t first = stretches_find(set, start), past = first;

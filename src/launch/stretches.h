@@ -22,6 +22,8 @@ struct stretches {
 void stretches_append(struct stretches *set, uint64_t start, uint64_t end);
 /* Appends the places of the bytes of `tags` that are not 0. */
 void stretches_append_tagged(struct stretches *set, const uint8_t *tags, uint64_t size_bytes);
+/* Adds a stretch anywhere. */
+void stretches_add(struct stretches *set, uint64_t start, uint64_t end);
 void stretches_remove(struct stretches *set, uint64_t start, uint64_t end);
 
 /* The index of the first stretch that ends after `place`; the count if there is none. */

@@ -27,6 +27,7 @@
     X(dwarf_linesrc)                                                                               \
     X(dwarf_siblingof)                                                                             \
     X(dwarf_tag)                                                                                   \
+    X(dwfl_attach_state)                                                                           \
     X(dwfl_begin)                                                                                  \
     X(dwfl_build_id_find_debuginfo)                                                                \
     X(dwfl_end)                                                                                    \
@@ -42,6 +43,8 @@
     X(dwfl_module_nextcu)                                                                          \
     X(dwfl_report_elf)                                                                             \
     X(dwfl_report_end)                                                                             \
+    X(dwfl_thread_state_register_pc)                                                               \
+    X(dwfl_thread_state_registers)                                                                 \
     X(elf_getscn)                                                                                  \
     X(elf_getshdrstrndx)                                                                           \
     X(elf_strptr)                                                                                  \

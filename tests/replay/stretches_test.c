@@ -7,7 +7,7 @@
 #include "base/macros.h"
 #include "launch/stretches.h"
 
-enum { SIZE = 300, ROUNDS = 200, REMOVALS = 20 };
+enum { SIZE = 300, ROUNDS = 200, CHANGES = 30 };
 
 static void expect_same(const struct stretches *set, const uint8_t *flags)
 {
@@ -20,7 +20,7 @@ static void expect_same(const struct stretches *set, const uint8_t *flags)
     }
 }
 
-static void test_random_removals(void **state)
+static void test_random_changes(void **state)
 {
     (void)state;
     unsigned seed = 1;
@@ -30,12 +30,13 @@ static void test_random_removals(void **state)
             flags[i] = (uint8_t)(i && rand_r(&seed) % 40 ? flags[i - 1] : rand_r(&seed) % 2);
         struct stretches set = {0};
         stretches_append_tagged(&set, flags, SIZE);
-        for (unsigned i = 0; i < REMOVALS; i++) {
+        for (unsigned i = 0; i < CHANGES; i++) {
             expect_same(&set, flags);
             size_t start = (size_t)rand_r(&seed) % SIZE, length = (size_t)rand_r(&seed) % 30;
             length = MIN(length, SIZE - start);
-            stretches_remove(&set, start, start + length);
-            memset(flags + start, 0, length);
+            bool is_added = i % 3 == 2;
+            (is_added ? stretches_add : stretches_remove)(&set, start, start + length);
+            memset(flags + start, is_added, length);
         }
         ARRAY_FREE(&set);
     }
@@ -43,6 +44,6 @@ static void test_random_removals(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_random_removals)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_random_changes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "guard/custody/custody.h"
 #include "guard/draft.h"
 #include "guard/host/transfer.h"
 #include "guard/objects/query.h"
@@ -202,6 +203,8 @@ static void note_mem_arg(struct call *call, struct guarded_kernel *kernel, unsig
                         : mem->flags & CL_MEM_WRITE_ONLY;
     bool is_number = arg ? arg->arg_class == ARG_VALUE
                          : find_reading(call, kernel, index, mem->object.handle) == READ_AS_NUMBER;
+    if (!is_number && is_write && arg && arg->may_be_read)
+        custody_note_kernel_read(call, mem);
     if (!is_number && (is_write || !arg || arg->may_be_read))
         access_note_argument(call, mem, index, is_write ? ACCESS_WRITE : ACCESS_READ);
     record_drop(&mem->object);

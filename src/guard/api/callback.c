@@ -1,6 +1,7 @@
 #include "guard/api/callback.h"
 
 #include "base/alloc.h"
+#include "guard/custody/custody.h"
 #include "guard/objects/listener.h"
 #include "guard/vendor/events.h"
 
@@ -16,7 +17,6 @@ struct callback {
 };
 
 static struct link awaited = LIST_EMPTY(awaited);
-static unsigned running_count;
 static bool has_native_kernels;
 
 static struct callback *wrap(struct call *call, any_function function, void **data,
@@ -51,7 +51,7 @@ static struct interruption arrive(void)
 {
     struct interruption interruption = call_interrupt();
     guard_lock();
-    running_count++;
+    guard.running_callback_count++;
     callback_depth++;
     return interruption;
 }
@@ -59,7 +59,7 @@ static struct interruption arrive(void)
 static void depart(struct callback *callback, struct interruption interruption)
 {
     WITH_LOCK() {
-        running_count--;
+        guard.running_callback_count--;
         callback_depth--;
         if (callback)
             destroy_callback(callback);
@@ -82,6 +82,7 @@ static void on_event(cl_event event, cl_int status, void *data)
         command_observe(command);
     else if (command && status == CL_RUNNING)
         command_observe_start(command);
+    custody_note_callback();
     guard_unlock();
     ((event_callback)callback->function)(event, status, callback->data);
     depart(callback, interruption);
@@ -107,6 +108,7 @@ static void on_destroyed(void *handle, void *data)
     struct callback *callback = data;
     struct interruption interruption = arrive();
     command_observe_users(callback->subject);
+    custody_note_callback();
     guard_unlock();
     ((void (*)(void *, void *))callback->function)(handle, callback->data);
     depart(callback, interruption);
@@ -165,6 +167,7 @@ static void on_svm_free(cl_command_queue queue, cl_uint count, void **pointers, 
     struct interruption interruption = arrive();
     record_lend(OBJECT_QUEUE, queue);
     command_observe_start(callback->command);
+    custody_note_callback();
     guard_unlock();
     ((svm_free_callback)callback->function)(queue, count, pointers, callback->data);
     depart(callback, interruption);
@@ -196,7 +199,7 @@ void callback_close(struct call *call)
 
 bool callback_may_run(void)
 {
-    if (running_count || listener_awaits_build() || has_native_kernels)
+    if (guard.running_callback_count || listener_awaits_build() || has_native_kernels)
         return true;
     LIST_FOR_EACH(callback, &awaited, struct callback, link) {
         bool is_destructor = callback->subject && !callback->keeps_subject;

@@ -7,6 +7,7 @@
 #include "guard/api/callback.h"
 #include "guard/api/explain.h"
 #include "guard/api/unchecked.h"
+#include "guard/custody/custody.h"
 #include "guard/host/pins.h"
 #include "guard/host/pointer.h"
 #include "guard/host/region.h"
@@ -31,6 +32,7 @@ const struct upcalls upcalls = {
     .drop_command = command_drop_of_event,
     .note_retirement = recorder_note_finish,
     .may_callback_run = callback_may_run,
+    .note_pointer = custody_note_pointer,
 };
 
 static void lock_for_fork(void)
@@ -58,6 +60,7 @@ static void unlock_in_child(void)
     launch_enqueues.has_lost_locks |= background_forget();
     trace_forget();
     pins_unlock();
+    custody_forget();
     guard_unlock_after_fork(true);
 }
 
@@ -75,6 +78,8 @@ static void start_guard(void)
 {
     guard.settings = settings_get();
     guard.is_tracing = guard.settings->trace || guard_times_commands();
+    guard.follows_custody =
+        guard_is_checking(KIND_UNMAPPED_ACCESS) || guard_is_checking(KIND_HOST_RACE);
     guard.hooks = dlsym(RTLD_DEFAULT, HOST_HOOKS_SYMBOL);
     if (guard.hooks) {
         guard.is_heap_tracked = sees_own_allocation();
@@ -83,7 +88,7 @@ static void start_guard(void)
     /* Loading a library takes the dynamic linker's lock, which must not be done under ours. */
     region_prepare();
     callsite_current();
-    if (guard.settings->is_under_run)
+    if (guard.settings->is_under_run || guard.follows_custody)
         module_load_libdw();
     if (guard_is_checking(KIND_LEAK))
         leak_schedule();
@@ -138,6 +143,8 @@ bool call_begin(struct call *call, const struct route *route, enum api_id id, vo
     if (call->api->verb == VERB_ENQUEUE || call->api->verb == VERB_CREATE)
         callsite_current();
     guard_lock();
+    if (guard.follows_custody)
+        custody_begin_call();
     pins_check_stack((uintptr_t)call);
     return true;
 }
@@ -177,6 +184,8 @@ bool call_descend(struct call *call, bool is_provided)
         call->reason = "the driver, or its loader, does not have this function";
         return false;
     }
+    if (guard.follows_custody && !call->is_syncing)
+        custody_prepare_descent(call);
     if (is_vendor) {
         recorder_note_descent(call);
         watchdog_note_descent(call);
@@ -218,6 +227,8 @@ static void finish_at_once(struct call *call, struct guarded_command *command)
 static void close_command(struct call *call)
 {
     struct guarded_command *command = call->command;
+    if (guard.follows_custody)
+        custody_close_command(call);
     if (command->number && command->event && *command->event) {
         if (guard_times_commands())
             timing_watch(call, command);
@@ -252,6 +263,8 @@ void call_end(struct call *call)
     if (call->status != CL_SUCCESS && !call->is_refused && call_is_explained())
         explain_failure(call);
     unchecked_note_call(call);
+    if (guard.follows_custody)
+        custody_end_call(call);
     /* The command has run. A code that speaks of memory would have PyOpenCL enqueue it again. */
     if (call->is_syncing && call->status != CL_SUCCESS)
         call->status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;

@@ -3,14 +3,14 @@
 #include "guard/draft.h"
 #include "guard/host/pins.h"
 
-static const kind_set resting_on_order = KIND_BIT(KIND_HOST_USE_AFTER_FREE) |
-                                         KIND_BIT(KIND_UNFLUSHED_POLL) | KIND_BIT(KIND_DEADLOCK) |
-                                         KIND_BIT(KIND_QUEUE_RACE) | KIND_BIT(KIND_HOST_RACE);
+static const kind_set resting_on_order =
+    KIND_BIT(KIND_HOST_USE_AFTER_FREE) | KIND_BIT(KIND_UNFLUSHED_POLL) | KIND_BIT(KIND_DEADLOCK) |
+    KIND_BIT(KIND_QUEUE_RACE) | KIND_BIT(KIND_HOST_RACE) | KIND_BIT(KIND_UNMAPPED_ACCESS);
 static const kind_set resting_on_objects =
     KIND_BIT(KIND_HOST_INACCESSIBLE) | KIND_BIT(KIND_INVALID_HANDLE) | KIND_BIT(KIND_LEAK);
-static const kind_set resting_on_arguments = KIND_BIT(KIND_INVALID_HANDLE) |
-                                             KIND_BIT(KIND_HOST_USE_AFTER_FREE) |
-                                             KIND_BIT(KIND_MAPPED_USE) | KIND_BIT(KIND_QUEUE_RACE);
+static const kind_set resting_on_arguments =
+    KIND_BIT(KIND_INVALID_HANDLE) | KIND_BIT(KIND_HOST_USE_AFTER_FREE) | KIND_BIT(KIND_MAPPED_USE) |
+    KIND_BIT(KIND_QUEUE_RACE) | KIND_BIT(KIND_UNMAPPED_ACCESS);
 static const kind_set resting_on_heap =
     KIND_BIT(KIND_HOST_OUT_OF_BOUNDS) | KIND_BIT(KIND_HOST_USE_AFTER_FREE);
 

@@ -101,5 +101,7 @@ void backing_use(struct call *call, struct guarded_mem *mem, struct box box, boo
     if (is_write && root->is_host_read_only && guard_is_checking(KIND_HOST_INACCESSIBLE) &&
         !probe_accessible_bytes(box.offset, 1, true))
         judge_write(call, root, box.offset);
-    transfer_pin(call, box, is_write ? PIN_DESTINATION : PIN_SOURCE);
+    struct pin *added = transfer_pin(call, box, is_write ? PIN_DESTINATION : PIN_SOURCE);
+    if (added)
+        added->is_behind_buffer = true;
 }

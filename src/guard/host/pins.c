@@ -74,10 +74,15 @@ bool pins_have_missed_release(void)
     return has_missed_release;
 }
 
+static bool is_of_command(size_t use)
+{
+    return use == PIN_SOURCE || use == PIN_DESTINATION;
+}
+
 /* A forked child has its own copy of the memory, and need never run its parent's commands. */
 static bool is_of_own_command(const struct pin *pin)
 {
-    return pin->use != PIN_BUFFER && pin->generation == fork_generation();
+    return is_of_command(pin->use) && pin->generation == fork_generation();
 }
 
 static void watch_block_at(uintptr_t address)
@@ -141,7 +146,7 @@ struct pin *pin_create(const struct call *call, struct box box, enum pin_use use
     pins_lock();
     pin_count++;
     intervals_insert(&pins[owner][use], &pin->place, start, end);
-    if (use != PIN_SOURCE)
+    if (use == PIN_DESTINATION || use == PIN_BUFFER)
         forget_digests(start, end);
     else if (wants_digest && !may_device_write(start, end))
         intervals_insert(&digested, &pin->digested, start, end);
@@ -154,7 +159,7 @@ static bool is_held_up(enum pin_owner owner, const struct host_release *release)
 {
     uintptr_t end = saturating_add(release->start, release->size_bytes);
     for (size_t use = 0; use < PIN_USE_COUNT; use++)
-        if ((use != PIN_BUFFER || !release->is_unmapping) &&
+        if ((is_of_command(use) || !release->is_unmapping) &&
             intervals_find(&pins[owner][use], release->start, end, NULL))
             return true;
     return false;
@@ -192,6 +197,18 @@ struct pin_release pin_find_release(const struct pin *pin)
     return release;
 }
 
+bool pins_is_shared(const struct pin *pin)
+{
+    bool is_shared = false;
+    pins_lock();
+    for (size_t use = 0; is_of_command(use); use++)
+        INTERVALS_FOR_EACH(node, &pins[pin->owner][use], pin->place.start, pin->place.end)
+            if ((is_shared |= node != &pin->place))
+                break;
+    pins_unlock();
+    return is_shared;
+}
+
 bool pin_has_changed(const struct pin *pin)
 {
     pins_lock();
@@ -219,7 +236,7 @@ static struct pin mark_all_released(enum pin_owner owner, const struct host_rele
         INTERVALS_FOR_EACH(node, &pins[owner][use], release->start, end) {
             struct pin *pin = INTERVAL_ITEM(node, struct pin, place);
             mark_released(pin, release->verb, site);
-            if (use == PIN_BUFFER && release->is_unmapping)
+            if (!is_of_command(use) && release->is_unmapping)
                 intervals_remove(node);
             else if (is_of_own_command(pin) && !witness.user)
                 witness = *pin;

@@ -12,6 +12,7 @@ enum pin_use {
     PIN_SOURCE,      /* a command reads it */
     PIN_DESTINATION, /* a command writes it, or may */
     PIN_BUFFER,      /* it lies behind a CL_MEM_USE_HOST_PTR buffer */
+    PIN_WATCHED,     /* the guard itself looks at it */
     PIN_USE_COUNT,
 };
 
@@ -29,8 +30,9 @@ struct pin {
     struct box box; /* its offset is an address */
     enum pin_use use;
     enum pin_owner owner;
-    unsigned generation; /* of the process that made it */
-    const char *user;    /* the API call's name */
+    bool is_behind_buffer; /* the command uses it through a CL_MEM_USE_HOST_PTR buffer */
+    unsigned generation;   /* of the process that made it */
+    const char *user;      /* the API call's name */
     const struct callsite *site;
 
     const char *release_verb; /* NULL until the program lets go of the memory */
@@ -43,6 +45,9 @@ struct pin {
 struct pin *pin_create(const struct call *call, struct box box, enum pin_use use,
                        enum pin_owner owner, bool wants_digest);
 void pin_destroy(struct pin *pin);
+
+/* Whether another command's pin overlaps it. */
+bool pins_is_shared(const struct pin *pin);
 
 /* Whether the host has changed a source since it was pinned. */
 bool pin_has_changed(const struct pin *pin);

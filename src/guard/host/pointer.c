@@ -124,6 +124,8 @@ static bool is_sound(const struct call *call, struct host_range *range)
 {
     if (!range->start || !range->size_bytes)
         return true;
+    if (guard.follows_custody)
+        upcalls.note_pointer(range->start, range->size_bytes);
     find_region(call, range->start, false, &range->region);
     bool fits = fits_region(range);
     if (!fits) {

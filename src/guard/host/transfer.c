@@ -13,13 +13,13 @@ enum pin_owner transfer_owner_of(uintptr_t address)
     return region_is_drivers_memory(address) ? PIN_OF_DRIVER : PIN_OF_PROGRAM;
 }
 
-void transfer_pin(struct call *call, struct box box, enum pin_use use)
+struct pin *transfer_pin(struct call *call, struct box box, enum pin_use use)
 {
     struct guarded_command *command = call->command;
     enum pin_owner owner = transfer_owner_of(box.offset);
     bool is_svm = owner == PIN_OF_SVM, is_checking_races = guard_is_checking(KIND_HOST_RACE);
-    if (!guard.hooks && !is_svm && !is_checking_races)
-        return;
+    if (!guard.hooks && !is_svm && !guard.follows_custody)
+        return NULL;
     struct pin *pin =
         pin_create(call, box, use, owner,
                    is_checking_races && use == PIN_SOURCE && !is_svm && !command->is_blocking);
@@ -27,6 +27,7 @@ void transfer_pin(struct call *call, struct box box, enum pin_use use)
         pin->next_of_command = command->pins;
         command->pins = pin;
     }
+    return pin;
 }
 
 void transfer_use_host(struct call *call, const char *name, const void *pointer, struct box box,

@@ -16,8 +16,8 @@ void transfer_check_shared(struct call *call, const char *name, const void *poin
 
 enum pin_owner transfer_owner_of(uintptr_t address);
 
-/* Pins memory that needs no check. */
-void transfer_pin(struct call *call, struct box box, enum pin_use use);
+/* Pins memory that needs no check. The command owns the result, which may be NULL. */
+struct pin *transfer_pin(struct call *call, struct box box, enum pin_use use);
 
 /* Lets go of a command's pins. With `has_finished`, the host has just learnt that it is over. */
 void transfer_unpin_all(struct pin **pins, bool has_finished);

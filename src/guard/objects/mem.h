@@ -31,6 +31,7 @@ struct guarded_mem {
     struct pin *host_pin; /* on the memory behind CL_MEM_USE_HOST_PTR */
     size_t host_bytes;    /* its extent */
     bool is_host_read_only;
+    bool is_unwatched;            /* custody/ has lost track of its maps */
     struct typed_contents *types; /* one block, of types/rules.c; or NULL */
     struct intervals accesses[ACCESS_USE_COUNT], mapped[ACCESS_USE_COUNT]; /* by offset */
     struct stretches unset;                                                /* see mirror/unset.c */

@@ -68,6 +68,7 @@ struct guarded_command {
     bool is_gated;     /* it is, or waits for, a user event that has not been set */
     bool is_abandoned; /* a user event that was released before it was set */
     bool is_retired, has_failed, is_watched;
+    bool has_run; /* or never will; the guard knows that, but the host need not */
 
     struct pin *pins;
     struct access *accesses;

@@ -110,7 +110,8 @@ void command_open(struct call *call, size_t wait_count, const cl_event *waits, c
     if (queue->barrier)
         add_wait(command, queue->barrier);
     if (event && !*event && !call_is(call, API_clEnqueueMarker) &&
-        (call_is_watched(call) || guard_times_commands()))
+        (call_is_watched(call) || guard_times_commands() ||
+         (!is_blocking && call_may_end_at_once(call))))
         *event = &command->own_event;
     command->event = event ? *event : NULL;
 }

@@ -24,6 +24,11 @@ void mapping_check_use(const struct access *access);
 
 struct margins;
 
+/* Whether a map shows that all of `root` lies at `start`. A vendor's driver may have copied just
+ * the region, to a place with other data around it. */
+bool margins_is_whole_buffer_at(const struct call *call, const struct guarded_mem *root,
+                                uintptr_t start);
+
 /* After the driver has mapped `box` of `root` at `pointer`, and before the guard has recorded that.
  * NULL if there is nothing to watch. Release the result with free(). */
 struct margins *margins_create(const struct call *call, const struct guarded_mem *root,

@@ -31,9 +31,8 @@ static bool is_wanted(void)
     return guard_is_checking(KIND_HOST_OUT_OF_BOUNDS) && guard_is_checking(KIND_HOST_RACE);
 }
 
-/* A vendor's driver may have copied just the region, to a place with other data around it. */
-static bool is_whole_buffer_at(const struct call *call, const struct guarded_mem *root,
-                               uintptr_t start)
+bool margins_is_whole_buffer_at(const struct call *call, const struct guarded_mem *root,
+                                uintptr_t start)
 {
     struct host_block block;
     return !call->route->is_vendor ||
@@ -57,7 +56,7 @@ struct margins *margins_create(const struct call *call, const struct guarded_mem
     if (!is_wanted() || root->image.type || root->object.is_adopted ||
         root->flags & CL_MEM_USE_HOST_PTR || guard.may_miss_order ||
         box.offset + box.width > root->size_bytes ||
-        !is_whole_buffer_at(call, root, (uintptr_t)pointer - box.offset))
+        !margins_is_whole_buffer_at(call, root, (uintptr_t)pointer - box.offset))
         return NULL;
     struct margins *margins = alloc_zeroed(sizeof *margins);
     if (!margins)

@@ -10,6 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/signals.h"
 #include "base/thread.h"
@@ -41,6 +42,27 @@ bool threads_is_asleep(pid_t thread)
 {
     OWNED struct text content = {0};
     return strstr(read_about(thread, "status", &content), "State:\tS");
+}
+
+bool threads_is_alone(void)
+{
+    if (guard.running_callback_count > callback_depth)
+        return false;
+    CANCEL_DEFER_IN_SCOPE();
+    OWNED struct text content = {0};
+    DIR *threads = opendir("/proc/self/task");
+    bool is_alone = threads;
+    for (const struct dirent *entry; is_alone && (entry = readdir(threads));) {
+        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (!thread || thread == gettid() || thread_is_own(thread))
+            continue;
+        /* One of Belay's that is starting or ending is known only by its name. */
+        const char *name = read_about(thread, "comm", &content);
+        is_alone = !*name || text_has_prefix(name, "belay-");
+    }
+    if (threads)
+        closedir(threads);
+    return is_alone;
 }
 
 /* No other process can wake a futex there. */

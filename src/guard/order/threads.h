@@ -9,6 +9,9 @@
  * driver's that are at rest, and those that `is_stuck` accepts, are left out. */
 uint64_t threads_count_idle_switches(bool (*is_stuck)(pid_t thread));
 
+/* Whether the calling thread is the only one that can be running the application's code. */
+bool threads_is_alone(void);
+
 bool threads_is_asleep(pid_t thread);
 
 /* A signal that may come from outside the process or from a timer, and has a handler; or 0. */

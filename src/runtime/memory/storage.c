@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/macros.h"
+#include "base/settings.h"
 #include "program/limits.h"
 
 enum {
@@ -18,9 +19,10 @@ enum {
     STAGGER_STEPS = 13,
 };
 
+static atomic_uint count;
+
 static bool allocate_huge(struct storage *storage, size_t size_bytes, size_t alignment)
 {
-    static atomic_uint count;
     size_t stagger = (size_t)(count++ % STAGGER_STEPS) * STAGGER_BYTES;
     size_t lead = ROUND_UP(BUFFER_PADDING_BYTES + stagger, alignment);
     size_t used = ROUND_UP(lead + size_bytes + BUFFER_PADDING_BYTES, PAGE_BYTES);
@@ -36,13 +38,24 @@ static bool allocate_huge(struct storage *storage, size_t size_bytes, size_t ali
     return true;
 }
 
+/* The guard finds unmapped accesses by the page, so under that check no page is shared. */
+static char *allocate_pages(size_t size_bytes, size_t alignment, size_t *lead)
+{
+    size_t stagger = (size_t)(count++ % STAGGER_STEPS) * BUFFER_ALIGNMENT;
+    *lead = ROUND_UP(BUFFER_PADDING_BYTES + stagger, alignment);
+    return alloc_aligned(PAGE_BYTES,
+                         ROUND_UP(*lead + size_bytes + BUFFER_PADDING_BYTES, PAGE_BYTES));
+}
+
 bool storage_allocate(struct storage *storage, size_t size_bytes, size_t alignment, bool will_fill)
 {
     alignment = MAX(alignment, BUFFER_ALIGNMENT);
     if (size_bytes >= HUGE_PAGE_BYTES / 2)
         return allocate_huge(storage, size_bytes, alignment);
     size_t lead = ROUND_UP(BUFFER_PADDING_BYTES, alignment);
-    char *block = alloc_aligned(alignment, lead + size_bytes + BUFFER_PADDING_BYTES);
+    char *block = settings_is_checking(KIND_UNMAPPED_ACCESS)
+                      ? allocate_pages(size_bytes, alignment, &lead)
+                      : alloc_aligned(alignment, lead + size_bytes + BUFFER_PADDING_BYTES);
     if (!block)
         return false;
     *storage = (struct storage){block + lead, block, 0};
