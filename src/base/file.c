@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void file_close_owned(const int *fd)
@@ -37,6 +38,19 @@ bool file_read(const char *path, size_t limit_bytes, struct text *out)
 {
     OWNED_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
     return fd >= 0 && file_read_fd(fd, limit_bytes, out);
+}
+
+const char *file_read_setting(const char *path, size_t limit_bytes, struct text *out)
+{
+    struct stat status;
+    errno = 0;
+    if (!stat(path, &status) && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+        return "it is a pipe, which only one process could read";
+    if (!file_read(path, limit_bytes, out))
+        return strerror(errno);
+    if (strlen(text_string(out)) != out->length)
+        return "it has NUL bytes, as UTF-16 does; save it as UTF-8";
+    return NULL;
 }
 
 void file_read_start(const char *path, char *out, size_t capacity)

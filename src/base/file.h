@@ -12,6 +12,10 @@ void file_close_owned(const int *fd);
 bool file_read(const char *path, size_t limit_bytes, struct text *out);
 bool file_read_fd(int fd, size_t limit_bytes, struct text *out);
 
+/* The same for a text file that a setting names. Each process of a run reads it, so a pipe will not
+ * do. Returns NULL, or why not. */
+const char *file_read_setting(const char *path, size_t limit_bytes, struct text *out);
+
 /* As much of the file's start as fits before a NUL, which is nothing on failure. It allocates no
  * memory, never waits for a pipe, and is safe in a signal handler. */
 void file_read_start(const char *path, char *out, size_t capacity);

@@ -20,6 +20,8 @@ const struct setting settings_table[] = {
      .help = "Belay's own device, the installed drivers, or those of one .icd file or folder"},
     {"device-type", "BELAY_DEVICE_TYPE", SETTING_CHOICE, FIELD(device_type), "cpu|gpu", "cpu",
      .help = "What Belay's device calls itself, for programs that filter on that"},
+    {"imitate", "BELAY_IMITATE", SETTING_INPUT, FIELD(imitate), "none|nvidia|minimum|FILE",
+     .help = "Give Belay's device the type, limits, extensions and lock-step width of another"},
     {"checks", "BELAY_CHECKS", SETTING_KINDS, FIELD(checks),
      "default|all|suspect|none|KIND,-KIND...", "default",
      .help = "The kinds of finding to look for"},
@@ -192,7 +194,9 @@ static bool parse_string(const struct setting *setting, char *value, void *field
             return false;
         }
     struct text whole = {0};
-    OWNED char *folder = setting->type == SETTING_STRING || *value == '/' ? NULL : getcwd(NULL, 0);
+    bool is_word = setting->type == SETTING_STRING ||
+                   (islower((unsigned char)*value) && find_choice(setting->values, value) >= 0);
+    OWNED char *folder = is_word || *value == '/' ? NULL : getcwd(NULL, 0);
     for (const char *next = folder; next && *next; next++)
         text_printf(&whole, is_pattern && *next == '%' ? "%%%c" : "%c", *next);
     text_printf(&whole, "%s%s", folder ? "/" : "", value);
@@ -248,6 +252,7 @@ void settings_warn_of_idle(const struct settings *settings, const char *prefix)
          "a vendor's driver, as with --driver=system"},
         {settings->compare && is_own_device, "compare",
          "a vendor's driver, as with --driver=system"},
+        {settings->imitate && !is_own_device, "imitate", "Belay's own device"},
         {settings->capture_kernel && !settings->capture_path, "capture-kernel", "--capture=DIR"},
         {settings->slice_ns && is_own_device, "slice",
          "a vendor's driver, as with --driver=system"},
@@ -271,6 +276,10 @@ static void read_environment(void)
         const char *value = setting_read_variable(row);
         if (value && !setting_parse(row, value, &current, &error))
             file_complain("belay: warning: ignoring %s: %s\n", row->variable, text_string(&error));
+    }
+    if (current.imitate && !strcmp(current.imitate, "none")) {
+        free((char *)current.imitate);
+        current.imitate = NULL;
     }
     if (current.compare)
         current.checks |= KIND_BIT(KIND_RESULT_MISMATCH);

@@ -14,6 +14,7 @@ struct settings {
     bool is_under_run; /* started by `belay run` */
     const char *driver;
     enum device_type device_type;
+    const char *imitate; /* "nvidia", "minimum" or a path; NULL for none */
     kind_set checks;
     bool same_value_races;
     const char *suppress_path; /* NULL if not given */
@@ -55,7 +56,7 @@ enum setting_type {
     SETTING_DURATION,
     SETTING_KINDS,
     SETTING_STRING,
-    SETTING_INPUT,  /* a file name */
+    SETTING_INPUT,  /* a file name, or one of the lower-case words among its `values` */
     SETTING_OUTPUT, /* a file name that may hold %p, %r and %% */
 };
 

@@ -107,3 +107,11 @@ char *text_trim(char *string)
         *--end = '\0';
     return string;
 }
+
+char *text_take_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    *rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+    *end = '\0';
+    return line;
+}

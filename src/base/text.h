@@ -56,6 +56,9 @@ char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Cuts the white space off both ends, in place. */
 char *text_trim(char *string);
 
+/* Cuts the next line off `*rest` in place, however it ends. */
+char *text_take_line(char **rest);
+
 static inline const char *text_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

@@ -35,6 +35,8 @@ enum condition {
     VARIED = 1 << 15,
     MARKS = 1 << 24, /* this and the next: the kernel has such operations */
     MISUSES = 1 << 25,
+    LOCK_STEP = 1 << 28, /* lanes see each other's accesses in the order of the source */
+    ANY_ORDER = 1 << 29,
     FAST = NATIVE | OPTIMISED,
 };
 
@@ -71,6 +73,7 @@ static const struct stage {
     STAGE(1, KERNEL(encode_pointers, ALWAYS),           KERNEL(lower_copies, ALWAYS),
              KERNEL(insert_checks, ALWAYS),             KERNEL(instrument_buffers, ALWAYS),
              KERNEL(instrument_images, MARKS),          KERNEL(instrument_copies, MARKS),
+             KERNEL(order_shared_loads, LOCK_STEP),
              KERNEL(instrument_races, RACES),
              KERNEL(instrument_uninitialized, UNINITIALIZED)),
     /* Simplify. */
@@ -89,7 +92,7 @@ static const struct stage {
              KERNEL(settle_shadow, SHADOW),             KERNEL(simplify_float_selects, FAST),
              KERNEL(group_alike_arrays, FAST | NO_SHADOW),
              KERNEL(eliminate_redundant_loads, FAST),
-             KERNEL(promote_loop_memory, FAST | NO_SHADOW | NO_POLLS),
+             KERNEL(promote_loop_memory, FAST | NO_SHADOW | NO_POLLS | ANY_ORDER),
              KERNEL(forward_loop_stores, FAST),         KERNEL(normalise_loops, NATIVE),
              KERNEL(hoist_misuses, FAST | MISUSES),
              KERNEL(rebase_counters, FAST),             KERNEL(unswitch_loops, FAST | NO_SHADOW),
@@ -100,10 +103,12 @@ static const struct stage {
              KERNEL(interleave_arrays, NATIVE),
              KERNEL(split_regions, NATIVE),             KERNEL(keep_one_region, PORTABLE),
              REGION(extend_spin_loops, VECTOR | WAITS), REGION(prove_bounds, ALWAYS),
-             REGION(hoist_table_checks, FAST | LOOPS),  REGION(hoist_checks, FAST | LOOPS)),
+             REGION(hoist_table_checks, FAST | LOOPS | ANY_ORDER),
+             REGION(hoist_checks, FAST | LOOPS)),
     /* Vectorise across work-items. */
-    STAGE(1, REGION(unroll_row_walks, VECTOR | LOOPS),  REGION(serialise_sections, SECTIONS),
-             REGION(jam_rows, VECTOR),                  REGION(combine_accesses, VECTOR),
+    STAGE(1, REGION(unroll_row_walks, VECTOR | LOOPS | ANY_ORDER),
+             REGION(serialise_sections, SECTIONS),
+             REGION(jam_rows, VECTOR | ANY_ORDER),      REGION(combine_accesses, VECTOR | ANY_ORDER),
              REGION(schedule_chains, VECTOR),           REGION(widen, VECTOR),
              REGION(promote_narrow, VECTOR)),
     /* Assemble the work-group's function, of plain instructions. */
@@ -132,6 +137,7 @@ static unsigned conditions_of(const struct unit *unit)
            (unit_has(unit, VARIANT_RACES) ? RACES : 0) |
            (unit_has(unit, VARIANT_UNINITIALIZED) ? UNINITIALIZED : 0) |
            (unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) ? SHADOW : NO_SHADOW) |
+           (unit->variant.is_lock_step ? LOCK_STEP : ANY_ORDER) |
            (unit->variant.jitter_ulps ? JITTER : 0) |
            (unit_has(unit, VARIANT_VARY_UNSPECIFIED) ? VARIED : 0) |
            (unit_has(unit, VARIANT_VARY_PADDING) ? VARIED : 0) |

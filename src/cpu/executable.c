@@ -235,7 +235,7 @@ static void choose_without(const struct launch_request *request, struct kernel_c
 
 void executable_choose(struct launch_request *request, struct choice *choice)
 {
-    if (request->kernel->sees_groups && !request->local_size[0])
+    if ((request->kernel->sees_groups || launch_lock_step_width()) && !request->local_size[0])
         grouping_choose(request);
     struct kernel_codes *codes = &state_of(request->executable, request->kernel)->codes;
     choice->variant = specialise(request);

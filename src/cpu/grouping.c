@@ -1,5 +1,6 @@
 #include "cpu/grouping.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/settings.h"
@@ -13,9 +14,20 @@ enum {
     RACING_THREADS = 8, /* assumed under data-race, whose findings must not depend on threads */
 };
 
+static uint64_t most_items = MAX_CHOSEN_ITEMS;
+static uint64_t most_sizes[3] = {MAX_CHOSEN_ITEMS, MAX_CHOSEN_ITEMS, MAX_CHOSEN_ITEMS};
+
+void grouping_set_limits(uint64_t items, const uint64_t sizes[3])
+{
+    most_items = MIN(most_items, items);
+    for (unsigned dim = 0; dim < 3; dim++)
+        most_sizes[dim] = MIN(most_items, sizes[dim]);
+}
+
 /* The largest divisor up to `wanted`; failing a useful one, the smallest above it. */
 static uint64_t pick_divisor(uint64_t size, uint64_t wanted, uint64_t limit, uint64_t lanes)
 {
+    assert(size && wanted && wanted <= MAX_CHOSEN_ITEMS);
     for (uint64_t divisor = wanted / lanes * lanes; divisor; divisor -= lanes)
         if (size % divisor == 0)
             return divisor;
@@ -41,10 +53,13 @@ void grouping_choose(struct launch_request *request)
 {
     uint64_t lanes = launch_sub_group_width(request->kernel),
              wanted = items_per_group(request, CHOSEN_ITEMS, 4 * lanes);
-    request->local_size[0] = pick_divisor(request->global_size[0], wanted, MAX_CHOSEN_ITEMS, lanes);
+    wanted = MIN(wanted, most_items);
+    request->local_size[0] =
+        pick_divisor(request->global_size[0], MIN(wanted, most_sizes[0]), most_sizes[0], lanes);
     for (unsigned dim = 1; dim < 3; dim++) {
         wanted = MAX(wanted / request->local_size[dim - 1], 1);
-        request->local_size[dim] = pick_divisor(request->global_size[dim], wanted, wanted, 1);
+        uint64_t most = MIN(wanted, most_sizes[dim]);
+        request->local_size[dim] = pick_divisor(request->global_size[dim], most, most, 1);
     }
 }
 

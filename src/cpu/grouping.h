@@ -5,6 +5,10 @@
 #include "cpu/launch.h"
 #include "program/abi.h"
 
+/* Keeps the choices of grouping_choose() within another device's limits. Only for a process that
+ * has not launched anything yet. */
+void grouping_set_limits(uint64_t items, const uint64_t sizes[3]);
+
 /* For a kernel that sees its groups and was given no size: one that divides the global size. */
 void grouping_choose(struct launch_request *request);
 

@@ -102,11 +102,26 @@ static void count_groups(struct launch *launch)
     }
 }
 
+static void report_lost_step(const struct launch_request *request)
+{
+    OWNED char *title = text_format("kernel '%s' does not run in lock-step", request->kernel->name);
+    finding_report(&(struct finding){
+        .kind = KIND_UNCHECKED,
+        .severity = SEVERITY_WARNING,
+        .title = title ? title : "a kernel does not run in lock-step",
+        .detail = "it computes with a type that has no vector form, so its work-items run in turn",
+        .site = request->enqueued,
+        .kernel = &(struct kernel_place){.name = request->kernel->name},
+    });
+}
+
 struct launch *launch_create(const struct launch_request *request, const struct abi_kernel *code)
 {
     struct launch_request own = *request;
     if (code->is_regrouped)
         grouping_replace(&own, code);
+    if (code->width < launch_lock_step_width())
+        report_lost_step(request);
     own.args = NULL;
     own.indirect = NULL;
 

@@ -22,6 +22,12 @@ unsigned launch_sub_group_width(const struct kernel_info *kernel);
  * cannot run with it. */
 bool launch_set_sub_group_width(unsigned width);
 
+/* Likewise, and has that many work-items take each step together in every kernel, as a GPU's warp
+ * does. `width` is a power of two from 4 to ABI_MAX_LANES. */
+void launch_set_lock_step(unsigned width);
+/* That width, or 0. */
+unsigned launch_lock_step_width(void);
+
 /* Memory that a kernel may touch. */
 struct launch_memory {
     void *base; /* NULL for a null argument */

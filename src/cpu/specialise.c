@@ -24,11 +24,13 @@ enum {
     (KINDS_OF_MEMORY | KIND_BIT(KIND_DATA_RACE) | KIND_BIT(KIND_UNINITIALIZED_READ))
 
 static unsigned foreign_sub_group_width;
+static bool is_lock_step;
 
-/* A sub-group is never narrower than a register. */
+/* A sub-group is never narrower than a register, and only vectors keep step. */
 static enum simd chosen_simd(void)
 {
-    enum simd simd = variant_resolve_simd(settings_get()->simd);
+    enum simd wanted = settings_get()->simd;
+    enum simd simd = variant_resolve_simd(is_lock_step && wanted == SIMD_OFF ? SIMD_SSE : wanted);
     while (foreign_sub_group_width && variant_lanes(simd) > foreign_sub_group_width)
         simd--;
     return simd;
@@ -40,6 +42,17 @@ bool launch_set_sub_group_width(unsigned width)
     foreign_sub_group_width = width;
     return !(width & (width - 1)) && width <= BALLOT_BITS &&
            width <= (chosen_simd() == SIMD_OFF ? 1 : variant_widest(chosen_simd()));
+}
+
+void launch_set_lock_step(unsigned width)
+{
+    foreign_sub_group_width = width;
+    is_lock_step = true;
+}
+
+unsigned launch_lock_step_width(void)
+{
+    return is_lock_step ? foreign_sub_group_width : 0;
 }
 
 unsigned launch_sub_group_width(const struct kernel_info *kernel)
@@ -180,10 +193,12 @@ struct variant specialise(const struct launch_request *request)
 {
     const struct settings *settings = settings_get();
     const struct kernel_info *kernel = request->kernel;
-    bool is_merged = is_worth_merging(request), is_regrouped = is_merged || !kernel->sees_groups;
+    bool is_merged = !is_lock_step && is_worth_merging(request);
+    bool is_regrouped = is_merged || (!is_lock_step && !kernel->sees_groups);
     struct variant variant = {.flags = VARIANT_NARROW_IDS | VARIANT_NO_OFFSET,
                               .simd = chosen_simd(),
-                              .sub_group_width = foreign_sub_group_width};
+                              .sub_group_width = foreign_sub_group_width,
+                              .is_lock_step = is_lock_step};
     variant.flags |= (settings->checks & MEMORY_KINDS ? VARIANT_CHECKS : 0U) |
                      (settings_is_checking(KIND_DATA_RACE) ? VARIANT_RACES : 0U) |
                      (settings_is_checking(KIND_UNINITIALIZED_READ) ? VARIANT_UNINITIALIZED : 0U) |

@@ -62,6 +62,8 @@ void value_encode(const struct launch_value *value, struct text *record)
             record_put_string(record, LAUNCH_CHECK, kind_name(kind));
     record_put_number(record, LAUNCH_KERNEL_TIMEOUT_NS, value->kernel_timeout_ns);
     record_put_number(record, LAUNCH_SAME_VALUE_RACES, value->same_value_races);
+    if (value->imitated.length)
+        record_put(record, LAUNCH_IMITATED, bytes_of_text(&value->imitated));
     ARRAY_FOR_EACH(block, &value->blocks)
         value_encode_block(block, LAUNCH_BLOCK, record);
 }
@@ -222,6 +224,7 @@ static void decode_settings(struct bytes record, struct launch_value *value)
             value->optional_checks |= KIND_BIT(kind) & KINDS_OPTIONAL;
     value->kernel_timeout_ns = record_get_number(record, LAUNCH_KERNEL_TIMEOUT_NS);
     value->same_value_races = record_get_number(record, LAUNCH_SAME_VALUE_RACES);
+    append_field(&value->imitated, record, LAUNCH_IMITATED);
 }
 
 struct launch_value *value_decode(struct bytes record, struct text *problem)

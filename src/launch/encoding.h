@@ -21,6 +21,7 @@ enum launch_tag {
     LAUNCH_CHECK = 13, /* repeated: the name of a costly kind that was on */
     LAUNCH_KERNEL_TIMEOUT_NS = 14,
     LAUNCH_SAME_VALUE_RACES = 15,
+    LAUNCH_IMITATED = 20, /* see program/description.h */
 };
 
 enum launch_arg_tag {

@@ -34,6 +34,7 @@ void value_destroy(struct launch_value *value)
     }
     ARRAY_FREE(&value->blocks);
     text_free(&value->variables);
+    text_free(&value->imitated);
     program_destroy(value->program);
     free(value->args);
     free(value->device);

@@ -56,6 +56,7 @@ struct launch_value {
     kind_set optional_checks;
     uint64_t kernel_timeout_ns;
     bool same_value_races;
+    struct text imitated; /* the description of the device that was imitated, if any */
 };
 
 /* With a range of one work-item and zeroed arguments. NULL when memory runs out. */

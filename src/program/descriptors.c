@@ -33,6 +33,7 @@ static const struct member kernel_members[] = {
     {14, MEMBER_FLAG, OF(kernel_info, may_loop)},
     {15, MEMBER_FLAG, OF(kernel_info, only_shares_variables)},
     {16, MEMBER_FLAG, OF(kernel_info, has_wide_integers)},
+    {24, MEMBER_NUMBER, OF(kernel_info, constant_bytes)},
 };
 
 static const struct member arg_members[] = {

@@ -29,6 +29,7 @@ struct kernel_info {
     uint64_t required_local_size[3]; /* zeros if it requires none */
     uint64_t local_bytes;            /* of the local variables that it declares */
     uint64_t private_bytes;          /* of its arrays and structs, before optimisation */
+    uint64_t constant_bytes;         /* of the program's constant variables that it names */
     bool allows_non_uniform_groups;
     bool uses_sub_groups;
     /* False if the kernel cannot tell how work-items are grouped: it has no barrier, local memory,

@@ -70,8 +70,9 @@ struct variant {
      * buffer FACT_STREAMED or FACT_SWEPT, and for a 32-bit value FACT_WHOLE_ROW. */
     uint32_t arg_facts[VARIANT_MAX_ARGS];
     struct variant_misuses misuses;
-    /* Only for mirroring a vendor's launch. */
+    /* Only for mirroring a vendor's launch, or imitating its device. */
     uint32_t sub_group_width; /* if not that of a register */
+    uint32_t is_lock_step;    /* so many work-items take each step together, in any kernel */
     uint32_t jitter_ulps;     /* see compiler/prepare/jitter_rounding.c */
 };
 

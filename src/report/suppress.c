@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/settings.h"
@@ -92,32 +91,12 @@ static char *strip(char *line)
     return text_trim(line);
 }
 
-/* Cuts the next line off, however it ends. */
-static char *take_line(char **rest)
-{
-    char *line = *rest, *end = line + strcspn(line, "\r\n");
-    *rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-    *end = '\0';
-    return line;
-}
-
-/* NULL, or why not. Each process of a run reads the file, so a pipe will not do. */
-static const char *read_source(const char *path, struct text *source)
-{
-    struct stat status;
-    if (!stat(path, &status) && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
-        return "it is a pipe, which only one process could read";
-    if (!file_read(path, MAX_FILE_BYTES, source))
-        return errno == EFBIG ? "it is larger than 1 MiB" : strerror(errno);
-    if (strlen(text_string(source)) != source->length)
-        return "it has NUL bytes, as UTF-16 does; save it as UTF-8";
-    return NULL;
-}
-
 bool suppressions_read(struct suppressions *suppressions, const char *path, const char *prefix,
                        struct text *errors)
 {
-    const char *problem = read_source(path, &suppressions->source);
+    const char *problem = file_read_setting(path, MAX_FILE_BYTES, &suppressions->source);
+    if (problem && errno == EFBIG)
+        problem = "it is larger than 1 MiB";
     if (problem) {
         text_printf(errors, "%scannot read the suppressions in '%s': %s\n", prefix, path, problem);
         return false;
@@ -127,7 +106,7 @@ bool suppressions_read(struct suppressions *suppressions, const char *path, cons
         rest += strlen(BYTE_ORDER_MARK);
     unsigned bad_lines = 0;
     for (unsigned number = 1; rest && *rest; number++) {
-        char *line = strip(take_line(&rest));
+        char *line = strip(text_take_line(&rest));
         struct suppression rule;
         OWNED struct text error = {0};
         if (*line && parse_rule(line, &rule, &error) && !ARRAY_PUSH(&suppressions->rules, rule))

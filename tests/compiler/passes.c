@@ -10,7 +10,7 @@
  *   portable=N    print a .cl file's kernel as OpenCL C instead, with this enum portable_flag
  *   size=X,Y,Z    with portable=N: print which claims hold for a launch of this global size,
  *                 in groups of group=X,Y,Z, whose arguments have the values or sizes args=N,...
- *   jitter=ULPS   make rounding worse
+ *   jitter=ULPS   make rounding worse            step=WIDTH  run in lock-step
  *   object=FILE   also write the machine code    times=1     print how long each pass takes
  *   options=TEXT  the build options              debug=1     build with -g -cl-opt-disable
  *
@@ -74,6 +74,8 @@ static struct variant read_variant(void)
     read_numbers(setting("misuses", ""), &variant.misuses.kinds, 1);
     read_numbers(setting("write_only", ""), variant.misuses.write_only, 1);
     read_numbers(setting("jitter", ""), &variant.jitter_ulps, 1);
+    read_numbers(setting("step", ""), &variant.sub_group_width, 1);
+    variant.is_lock_step = variant.sub_group_width != 0;
     for (char **word = settings; *word; word++) {
         uint32_t fact[2] = {0};
         if (!strncmp(*word, "fact=", 5))

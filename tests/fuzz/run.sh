@@ -11,6 +11,7 @@ for source in "$here"/*_fuzz.c; do
     mkdir -p "corpus/$name"
     [ "$name" != findings_fuzz ] || cp "$here"/../tools/fixtures/*.jsonl "corpus/$name"
     [ "$name" != suppressions_fuzz ] || echo "leak function:main # why" >"corpus/$name/rule"
+    [ "$name" != description_fuzz ] || cp "$here"/../imitate/fixtures/*.device "corpus/$name"
     if [ "$name" = launch_fuzz ]; then
         cp "$here"/../replay/fixtures/format-1.launch "corpus/$name/file"
         python3 -c 'import sys, zlib; sys.stdout.buffer.write(zlib.decompress(sys.stdin.buffer.read()[40:]))' \

@@ -11,11 +11,14 @@ enum { DEFAULT_TIMEOUT_S = 10, LONGEST_TIMEOUT_S = 3600 };
 
 static const char help[] =
     "Usage: belay doctor [--json] [--timeout=SECONDS]\n"
+    "       belay doctor --describe [DIR]\n"
     "Finds the OpenCL loader and drivers that programs get, tries each, and says what is wrong\n"
     "and how to mend it. It changes nothing. The status is 1 if something is broken.\n"
     "\n"
     "Options:\n"
     "  --json             Print one JSON object\n"
+    "  --describe         Instead, write a file for each device into DIR or the current folder,\n"
+    "                     for 'belay run --imitate=FILE', and print its path\n"
     "  --timeout=SECONDS  How long a driver may take over one step (default 10)\n"
     "\n"
     "Examples:\n"
@@ -23,12 +26,13 @@ static const char help[] =
     "  OCL_ICD_VENDORS=/opt/vendor/etc belay doctor --json\n";
 
 struct request {
-    bool wants_json;
+    bool wants_json, wants_descriptions;
     uint64_t timeout_ns;
 };
 
 static const struct setting options[] = {
     {"json", .type = SETTING_FLAG, offsetof(struct request, wants_json), "no|yes"},
+    {"describe", .type = SETTING_FLAG, offsetof(struct request, wants_descriptions), "no|yes"},
     {"timeout", .type = SETTING_DURATION, offsetof(struct request, timeout_ns), "SECONDS"},
 };
 
@@ -38,12 +42,16 @@ static void die_of_exhaustion(void)
     _exit(EXIT_USAGE);
 }
 
-/* Ends the process, which is what frees the diagnosis. */
-static _Noreturn void examine(bool wants_json, unsigned timeout_s)
+/* Ends the process, which is what frees the diagnosis. `folder` is NULL but for --describe. */
+static _Noreturn void examine(bool wants_json, const char *folder, unsigned timeout_s)
 {
     struct diagnosis diagnosis = {0};
     loader_examine(&diagnosis, timeout_s);
     loader_list_drivers(&diagnosis);
+    if (folder) {
+        int status = describe_devices(&diagnosis, folder, timeout_s);
+        _exit(fflush(stdout) ? cli_fail(EXIT_USAGE, "cannot write the paths: %m") : status);
+    }
     drivers_examine(&diagnosis, timeout_s);
     system_examine(&diagnosis.problems);
     (wants_json ? print_as_json : print_as_text)(&diagnosis);
@@ -62,10 +70,15 @@ int cli_doctor(char **words)
     const struct syntax syntax = {"doctor", help, options, COUNT(options), .handle = option_store};
     struct request request = {.timeout_ns = DEFAULT_TIMEOUT_S * second_ns};
     char **operands = options_read(&syntax, words, &request);
+    const char *folder = NULL;
+    if (request.wants_descriptions)
+        folder = *operands ? *operands++ : ".";
+    if (folder && request.wants_json)
+        return cli_fail(EXIT_USAGE, "--describe and --json cannot be given together");
     if (*operands)
         option_refuse(&syntax, *operands);
     if (request.timeout_ns % second_ns || request.timeout_ns > LONGEST_TIMEOUT_S * second_ns)
         return cli_fail(EXIT_USAGE, "--timeout takes whole seconds, from 1 to %d",
                         LONGEST_TIMEOUT_S);
-    examine(request.wants_json, (unsigned)(request.timeout_ns / second_ns));
+    examine(request.wants_json, folder, (unsigned)(request.timeout_ns / second_ns));
 }

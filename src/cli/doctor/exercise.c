@@ -177,7 +177,8 @@ static const cl_icd_dispatch *find_api(struct probe *probe, void *library, enum 
                : NULL;
 }
 
-static bool try_platform(struct probe *probe, const cl_icd_dispatch *api, cl_platform_id platform)
+static bool try_platform(struct probe *probe, const cl_icd_dispatch *api, cl_platform_id platform,
+                         enum probe_depth depth)
 {
     cl_device_id devices[PROBE_MOST_DEVICES];
     cl_uint count = 0;
@@ -187,7 +188,10 @@ static bool try_platform(struct probe *probe, const cl_icd_dispatch *api, cl_pla
         return true;
     bool is_ok = is_success(probe, status, "clGetDeviceIDs");
     for (cl_uint i = 0; is_ok && i < MIN(count, PROBE_MOST_DEVICES); i++)
-        is_ok = try_device(&(struct trial){probe, api, .device = devices[i]}, platform);
+        if (depth == PROBE_DESCRIBE)
+            describe_device(probe, api->clGetDeviceInfo, devices[i]);
+        else
+            is_ok = try_device(&(struct trial){probe, api, .device = devices[i]}, platform);
     return is_ok;
 }
 
@@ -234,6 +238,6 @@ void exercise(const struct probe_request *request, struct probe *probe)
         probe_begin_step(probe, STEP_LIST);
         const cl_icd_dispatch *api =
             find_api(probe, library, request->depth, platforms[i], &tables[i]);
-        is_ok = api && try_platform(probe, api, platforms[i]);
+        is_ok = api && try_platform(probe, api, platforms[i], request->depth);
     }
 }

@@ -130,6 +130,8 @@ static void make_safe(struct probe *probe)
     probe->device_count = MIN(probe->device_count, PROBE_MOST_DEVICES);
     for (size_t i = 0; i < PROBE_MOST_DEVICES; i++)
         probe->devices[i][PROBE_NAME_BYTES - 1] = '\0';
+    for (size_t i = 0; i < probe->device_count; i++)
+        probe->descriptions[i][PROBE_DESCRIPTION_BYTES - 1] = '\0';
     probe->device[PROBE_NAME_BYTES - 1] = '\0';
     probe->error[sizeof probe->error - 1] = '\0';
     probe->path[sizeof probe->path - 1] = '\0';

@@ -20,6 +20,10 @@ void libraries_check_llvm(struct diagnosis *diagnosis);
 
 void system_examine(problem_list *problems);
 
+/* In place of the steps after loader_list_drivers(): writes a file for each device into the folder,
+ * and prints its path. Returns the exit status. */
+int describe_devices(const struct diagnosis *diagnosis, const char *folder, unsigned timeout_s);
+
 void print_as_text(const struct diagnosis *diagnosis);
 void print_as_json(const struct diagnosis *diagnosis);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/fd.h"
 #include "base/install.h"
 #include "cli/commands.h"
 #include "cli/options.h"
@@ -19,8 +20,8 @@ static const char help[] =
     "      Use this in place of the captured source, and say whether results and time change\n"
     "  --extract=DIR\n"
     "      Run nothing, but write the source, the memory and a C program that needs no Belay\n"
-    "  and every option of 'belay run'. The costly kernel checks and --kernel-timeout start as\n"
-    "  they were at the capture.\n\n"
+    "  and every option of 'belay run'. The costly kernel checks, --kernel-timeout and --imitate\n"
+    "  start as they were at the capture.\n\n"
     "Examples:\n"
     "  belay replay --gdb captures/blur.4242.0001.launch\n"
     "  belay replay --driver=system --source=blur.cl captures/blur.4242.0001.launch\n";
@@ -57,8 +58,21 @@ static char *read_options(char **words, struct replay_options *options)
     return files[0];
 }
 
-/* An option or a variable wins. */
-static void export_captured_settings(const struct launch_value *value)
+/* The description stays open in this process, where the player finds it. */
+static int export_imitated(const struct text *description)
+{
+    const char *driver = getenv("BELAY_DRIVER");
+    if (!description->length || getenv("BELAY_IMITATE") || (driver && strcmp(driver, "belay") != 0))
+        return 0;
+    int fd = fd_from_bytes("imitated", description->bytes, description->length);
+    OWNED char *path = text_format("/proc/%d/fd/%d", getpid(), fd);
+    if (fd < 0 || setenv("BELAY_IMITATE", path, true))
+        return cli_fail(EXIT_SETUP_FAILED, "cannot pass on the imitated device: %m");
+    return 0;
+}
+
+/* An option or a variable wins. Returns 0 or an exit status. */
+static int export_captured_settings(const struct launch_value *value)
 {
     OWNED struct text checks = {0};
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
@@ -70,6 +84,7 @@ static void export_captured_settings(const struct launch_value *value)
         setenv("BELAY_SAME_VALUE_RACES", "yes", false);
     if (value->kernel_timeout_ns && !getenv("BELAY_GDB"))
         setenv("BELAY_KERNEL_TIMEOUT", timeout, false);
+    return export_imitated(&value->imitated);
 }
 
 /* False if there is nothing more to do than to end with `status`. */
@@ -82,7 +97,7 @@ static bool open_launch(const char *path, const struct replay_options *options, 
     else if (options->source_path && access(options->source_path, R_OK))
         *status = cli_fail(EXIT_USAGE, "--source: cannot read '%s': %m", options->source_path);
     else if (!options->extract_path)
-        export_captured_settings(value);
+        *status = export_captured_settings(value);
     else if (extract_launch(value, options->extract_path, &problem))
         printf("Wrote %s/replay.c, with the source and the memory that it loads.\n",
                options->extract_path);

@@ -12,6 +12,7 @@
 #include "base/settings.h"
 #include "cli/commands.h"
 #include "cli/run/steps.h"
+#include "program/imitation.h"
 #include "report/output.h"
 #include "report/render.h"
 #include "report/session.h"
@@ -78,6 +79,17 @@ static int check_suppressions(const char *path)
     OWNED struct text errors = {0};
     bool is_good =
         !path || suppressions_read(&suppressions, path, render_prefix(SEVERITY_ERROR), &errors);
+    fputs(text_string(&errors), stderr);
+    return is_good ? 0 : EXIT_USAGE;
+}
+
+static int check_imitation(const char *setting)
+{
+    struct imitation imitation = {0};
+    OWNED struct text errors = {0};
+    bool is_good =
+        !setting || imitation_read(&imitation, setting, render_prefix(SEVERITY_ERROR), &errors);
+    description_free(&imitation.description);
     fputs(text_string(&errors), stderr);
     return is_good ? 0 : EXIT_USAGE;
 }
@@ -172,6 +184,7 @@ int run_program(char **program)
     if (!session_create())
         return cli_fail(EXIT_SETUP_FAILED, "cannot make shared memory: %s", strerror(errno));
     if ((status = check_suppressions(settings->suppress_path)) ||
+        (status = check_imitation(settings->imitate)) ||
         (status = environment_prepare(settings->driver)) ||
         (status = prepare_output(settings->json_path)) ||
         (status = prepare_output(settings->log_path)) ||

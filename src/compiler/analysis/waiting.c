@@ -40,7 +40,8 @@ static int direction_of(const struct access *access)
  */
 static bool is_poll(const struct search *search, const struct access *read)
 {
-    if (read->op == OP_STORE || (read->op == OP_LOAD && !search->has_fence))
+    bool is_plain = read->op != OP_ATOMIC && !(read->flags & ACCESS_VOLATILE);
+    if (read->op == OP_STORE || (is_plain && !search->has_fence))
         return false;
     ARRAY_FOR_EACH(inst, &search->writes) {
         if (search->is_past[cfg_block_of(search->cfg, *inst)])

@@ -8,6 +8,7 @@ void pass_check_subscripts(struct unit *unit);
 void pass_promote_stored_pointers(struct unit *unit);
 void pass_encode_pointers(struct unit *unit);
 void pass_insert_checks(struct unit *unit);
+void pass_order_shared_loads(struct unit *unit);
 void pass_note_atomic_use(struct unit *unit);
 void pass_lower_encoding(struct unit *unit);
 void pass_insert_polls(struct unit *unit);

@@ -25,7 +25,7 @@ struct summary {
     unsigned traits;
     uint64_t instructions;
     uint64_t own_private_bytes, callee_private_bytes;
-    struct map local_variables; /* a set */
+    struct map local_variables, constant_variables; /* sets */
 };
 
 static const struct summary *summarise(struct call_graph *graph, LLVMValueRef fn);
@@ -114,6 +114,8 @@ static bool add_call(struct call_graph *graph, struct summary *caller, LLVMValue
             add_saturating(callee->own_private_bytes, callee->callee_private_bytes));
     MAP_FOR_EACH(entry, &callee->local_variables)
         map_put(&caller->local_variables, entry->key, entry->value);
+    MAP_FOR_EACH(entry, &callee->constant_variables)
+        map_put(&caller->constant_variables, entry->key, entry->value);
     return true;
 }
 
@@ -128,12 +130,27 @@ static bool is_within_limit(struct call_graph *graph, LLVMValueRef inst, LLVMVal
                   ir_name(variable), size_bytes, LIMIT_VARIABLE_BYTES >> 20);
 }
 
+/* Built-ins are internal and have no source. */
+static bool is_built_in(LLVMValueRef fn)
+{
+    return !LLVMGetSubprogram(fn) && LLVMGetLinkage(fn) == LLVMInternalLinkage;
+}
+
+/* Not a built-in's table, nor what Clang makes of a string or of a private array's initialiser. */
+static bool is_programs_constant(LLVMValueRef inst, LLVMValueRef variable)
+{
+    return ir_space(variable) == SPACE_CONSTANT && LLVMGetLinkage(variable) != LLVMPrivateLinkage &&
+           !is_built_in(LLVMGetBasicBlockParent(LLVMGetInstructionParent(inst)));
+}
+
 static bool add_variables(struct call_graph *graph, struct summary *summary, LLVMValueRef inst,
                           LLVMValueRef value)
 {
     if (LLVMIsAGlobalVariable(value)) {
         if (LLVMIsDeclaration(value))
             return refuse(graph, inst, "the variable '%s' is defined nowhere\n", ir_name(value));
+        if (is_programs_constant(inst, value))
+            map_add(&summary->constant_variables, value);
         if (ir_space(value) == SPACE_LOCAL)
             map_add(&summary->local_variables, value);
         else if (!is_within_limit(graph, inst, value))
@@ -198,11 +215,20 @@ static const struct summary *summarise(struct call_graph *graph, LLVMValueRef fn
         FOR_EACH_INST_IN(inst, block)
             if (!add_instruction(graph, summary, inst, layout))
                 return NULL;
-    /* Built-ins are internal and have no source. Their loops are short. */
-    if ((LLVMGetSubprogram(fn) || LLVMGetLinkage(fn) != LLVMInternalLinkage) && has_loop(fn))
+    /* The loops of built-ins are short. */
+    if (!is_built_in(fn) && has_loop(fn))
         summary->traits |= LOOPS;
     summary->is_done = true;
     return summary;
+}
+
+static uint64_t total_bytes(LLVMTargetDataRef layout, const struct map *variables)
+{
+    uint64_t total = 0;
+    MAP_FOR_EACH(entry, variables)
+        total =
+            add_saturating(total, LLVMABISizeOfType(layout, LLVMGlobalGetValueType(entry->value)));
+    return total;
 }
 
 bool calls_describe(struct call_graph *graph, LLVMValueRef kernel, struct kernel_info *info)
@@ -218,9 +244,8 @@ bool calls_describe(struct call_graph *graph, LLVMValueRef kernel, struct kernel
         return false;
     }
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(kernel));
-    MAP_FOR_EACH(entry, &summary->local_variables)
-        info->local_bytes = add_saturating(
-            info->local_bytes, LLVMABISizeOfType(layout, LLVMGlobalGetValueType(entry->value)));
+    info->local_bytes = total_bytes(layout, &summary->local_variables);
+    info->constant_bytes = total_bytes(layout, &summary->constant_variables);
     info->private_bytes = add_saturating(summary->own_private_bytes, summary->callee_private_bytes);
     info->may_loop = summary->traits & LOOPS;
     info->uses_sub_groups = summary->traits & USES_SUB_GROUPS;

@@ -160,6 +160,10 @@ LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMVal
         fn = LLVMAddFunction(ir->module, name.bytes, LLVMFunctionType(result, types, count, false));
         LLVMSetFunctionCallConv(fn, op_convention(op));
         describe_effect(ir, fn, ops[op].effect);
+        /* Or LLVM may copy it into the branches before it, whose lanes then go one after another.
+         */
+        if (unit->variant.is_lock_step && op_is_access(op) && op != OP_LOAD)
+            ir_add_attribute(ir, fn, "convergent", 0);
     }
     LLVMValueRef call = ir_call(ir, fn, args, count);
     LLVMSetInstructionCallConv(call, op_convention(op));

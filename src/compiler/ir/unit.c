@@ -149,7 +149,7 @@ bool unit_has_flat_groups(const struct unit *unit)
 {
     const uint32_t *size = unit->variant.local_size;
     uint64_t row = unit_local_size(unit, 0);
-    return unit->info->uses_sub_groups && variant_sub_group_width(&unit->variant) > 1 &&
+    return unit_has_fixed_lanes(unit) && variant_sub_group_width(&unit->variant) > 1 &&
            (size[1] != 1 || size[2] != 1) &&
            (!row || row % variant_sub_group_width(&unit->variant));
 }

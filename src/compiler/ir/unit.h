@@ -114,9 +114,17 @@ static inline bool unit_may_copy_loop(struct unit *unit)
     return ++unit->copied_loops <= MAX_COPIED_LOOPS;
 }
 
+/* Whether its vectors must be sub-groups: of that width, and in the order of the linear local id.
+ */
+static inline bool unit_has_fixed_lanes(const struct unit *unit)
+{
+    return unit->info->uses_sub_groups || unit->variant.is_lock_step;
+}
+
 static inline bool unit_is_regrouped(const struct unit *unit)
 {
-    return !unit->info->sees_groups || unit->variant.pretended_size[0];
+    return (!unit->info->sees_groups && !unit->variant.is_lock_step) ||
+           unit->variant.pretended_size[0];
 }
 
 /* Where each work-item has a group to itself. A debugger looks for them in the arena, which serves

@@ -21,7 +21,7 @@ void pass_remove_dead_code(struct unit *unit)
 {
     ir_run(&unit->ir, unit->fn, "instsimplify,dce");
     /* Sub-groups need the vector path, which holds no struct inside another. */
-    if (unit->info->uses_sub_groups && builds_structs(unit->fn))
+    if (unit_has_fixed_lanes(unit) && builds_structs(unit->fn))
         instcombine_run(unit, unit->fn, "adce");
 }
 

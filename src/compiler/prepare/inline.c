@@ -101,7 +101,8 @@ static bool is_worth_routine(const struct node *node)
  */
 static void make_routines(struct unit *unit, struct graph *graph)
 {
-    bool is_allowed = !unit->is_unoptimised && !unit->is_portable &&
+    /* Callers make all of a routine's loads before its stores, which lock-step would show. */
+    bool is_allowed = !unit->is_unoptimised && !unit->is_portable && !unit->variant.is_lock_step &&
                       !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED);
     OWNED struct map promotions = {0};
     for (size_t i = graph->order.count; i-- > 0;)
@@ -139,7 +140,7 @@ void inline_calls(struct unit *unit)
     struct ir *ir = &unit->ir;
     /* Calls may not share one copy of a function if a debugger is to show which call it is in, if
      * the lanes of a sub-group could meet in it, or if it may hold a vendor's barrier. */
-    bool may_share = !unit->is_unoptimised && !unit->info->uses_sub_groups && !unit->is_portable;
+    bool may_share = !unit->is_unoptimised && !unit_has_fixed_lanes(unit) && !unit->is_portable;
     struct graph graph = {0};
     visit(&graph, unit->fn)->copies = 1;
     make_routines(unit, &graph);

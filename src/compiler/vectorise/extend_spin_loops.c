@@ -3,8 +3,8 @@
  * critical section: a lane whose poll fails skips that, and polls again once the holder has been
  * through it.
  *
- * Only a kernel with sub-groups comes here, since any other that may wait takes the scalar path.
- * Needs: regions. */
+ * Only a kernel with sub-groups or in lock-step comes here, since any other that may wait takes the
+ * scalar path. Needs: regions. */
 #include "compiler/analysis/dependence.h"
 #include "compiler/analysis/loop.h"
 #include "compiler/edit/loops.h"
@@ -39,6 +39,31 @@ static bool may_release(const struct unit *unit, const value_list *polls, LLVMVa
         return false;
     ARRAY_FOR_EACH(read, polls)
         if (access_read(*read, &poll) && dependence_may_share_object(unit, &write, &poll))
+            return true;
+    return false;
+}
+
+static bool is_stored_in_loop(const struct unit *unit, const struct cfg *cfg, int header,
+                              const struct access *load)
+{
+    struct access store;
+    FOR_EACH_INST_IN_LOOP(inst, cfg, header)
+        if (op_of(inst) == OP_STORE && access_read(inst, &store) &&
+            dependence_may_share_object(unit, load, &store))
+            return true;
+    return false;
+}
+
+/* Whether the loop has an atomic, or keeps reading one place that only others write. Any other ends
+ * by itself, as a search does, and under lock-step its lanes must then meet again. */
+static bool is_spin_loop(const struct unit *unit, const struct cfg *cfg, int header)
+{
+    struct access read;
+    FOR_EACH_INST_IN_LOOP(inst, cfg, header)
+        if (op_of(inst) == OP_ATOMIC ||
+            (op_of(inst) == OP_VOLATILE_LOAD && access_read(inst, &read) &&
+             cfg_block_of(cfg, read.offset) < header &&
+             !is_stored_in_loop(unit, cfg, header, &read)))
             return true;
     return false;
 }
@@ -113,9 +138,9 @@ void pass_extend_spin_loops(struct unit *unit, struct region *region)
     OWNED_CFG struct cfg cfg = cfg_build(fn);
     for (int i = cfg.count - 1; i > 0; i--) {
         struct loop_limit limit;
-        LLVMValueRef end = cfg_is_header(&cfg, i) && !loop_find_limit(&cfg, i, &limit)
-                               ? find_end(unit, &cfg, i)
-                               : NULL;
+        bool may_spin = cfg_is_header(&cfg, i) && !loop_find_limit(&cfg, i, &limit) &&
+                        (!unit->variant.is_lock_step || is_spin_loop(unit, &cfg, i));
+        LLVMValueRef end = may_spin ? find_end(unit, &cfg, i) : NULL;
         if (end && ARRAY_PUSH(&ends, end))
             ARRAY_PUSH(&sections, (struct section){cfg.blocks[i].ref, NULL});
     }

@@ -101,7 +101,7 @@ static const char *find_obstacle(struct unit *unit)
     FOR_EACH_INST(inst, unit->fn)
         if (!has_lanes(&unit->ir, LLVMTypeOf(inst)))
             return "it computes with a type that has no vector form";
-    if (unit->info->uses_sub_groups)
+    if (unit_has_fixed_lanes(unit))
         return NULL;
     if (unit->is_unoptimised)
         return "it was built with -cl-opt-disable";
@@ -169,7 +169,7 @@ static bool choose_dimension(struct unit *unit)
 /* With too few work-items for each thread to fill a register, only teams can gain. */
 static bool has_enough_items(const struct unit *unit)
 {
-    if (!unit->has_loops || !unit_has(unit, VARIANT_FEWER_ITEMS) || unit->info->uses_sub_groups)
+    if (!unit->has_loops || !unit_has(unit, VARIANT_FEWER_ITEMS) || unit_has_fixed_lanes(unit))
         return true;
     if (!unit_has(unit, VARIANT_TWO_EACH))
         return false;
@@ -184,11 +184,11 @@ void pass_plan_lanes(struct unit *unit)
     unit->may_wait = waiting_is_possible(unit, &cfg);
     mark_deciders(unit, &cfg);
     const char *obstacle = find_obstacle(unit);
-    if (!obstacle && !unit->info->uses_sub_groups && !choose_dimension(unit))
+    if (!obstacle && !unit_has_fixed_lanes(unit) && !choose_dimension(unit))
         obstacle = "too few work-items lie side by side";
     if (!obstacle && !has_enough_items(unit))
         obstacle = "its few work-items are better spread over the threads";
-    unsigned whole_width = obstacle || unit->info->uses_sub_groups ? 0 : packing_choose(unit);
+    unsigned whole_width = obstacle || unit_has_fixed_lanes(unit) ? 0 : packing_choose(unit);
     if (whole_width == 1)
         obstacle = "its own vector types fill the registers";
     /* The kernel and the application have been told how wide a sub-group is. */
@@ -205,9 +205,9 @@ void pass_plan_lanes(struct unit *unit)
     unit->has_whole_vectors = whole_width != 0;
     if (!whole_width)
         packing_split(&unit->ir, unit->fn);
-    unit->width = whole_width                   ? whole_width
-                  : unit->info->uses_sub_groups ? variant_sub_group_width(&unit->variant)
-                                                : width_choose(unit, unit->fn);
+    unit->width = whole_width                  ? whole_width
+                  : unit_has_fixed_lanes(unit) ? variant_sub_group_width(&unit->variant)
+                                               : width_choose(unit, unit->fn);
     text_printf(&unit->remarks, "%s: vector path, %u work-items at a time along dimension %u%s\n",
                 unit->info->name, unit->width, unit->lane_dim,
                 whole_width ? ", with their vectors whole" : "");

@@ -63,6 +63,9 @@ static void plan_stragglers(const struct shapes *shapes, const struct loop_cost 
 static struct serial_plan plan_loop(const struct shapes *shapes, int header)
 {
     struct serial_plan plan = {.header = header};
+    /* Of the loops that keep step, only a retry leaves the same behind when lanes take turns. */
+    if (shapes->unit->variant.is_lock_step && !retry_is_loop(shapes->unit, &shapes->cfg, header))
+        return plan;
     bool can_hoist = loop_can_hoist_checks(&shapes->cfg, header),
          is_uneven = shape_is_uneven(shapes, header);
     const struct costs *figures = shapes->unit->target->costs;

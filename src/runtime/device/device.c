@@ -6,8 +6,11 @@
 
 #include "base/clock.h"
 #include "base/settings.h"
+#include "cpu/grouping.h"
 #include "cpu/machine.h"
+#include "program/limits.h"
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
 #include "runtime/device/platform.h"
 
 static void destroy_device(struct object *object)
@@ -21,8 +24,19 @@ const struct object_type device_type = {TAG_DEVICE, "device", CL_INVALID_DEVICE,
 
 static struct device root;
 
+static void imitate(const struct imitation *imitation)
+{
+    if (imitation->lock_step_width > 1)
+        launch_set_lock_step(imitation->lock_step_width);
+    grouping_set_limits(
+        imitated_number(CL_DEVICE_MAX_WORK_GROUP_SIZE, LIMIT_WORK_GROUP_ITEMS),
+        (uint64_t[]){imitated_item_size(0), imitated_item_size(1), imitated_item_size(2)});
+}
+
 static void create_root(void)
 {
+    if (imitation_get())
+        imitate(imitation_get());
     root.compute_units = machine_get()->threads;
     object_init_static(&root.object, &device_type);
 }
@@ -36,7 +50,13 @@ struct device *device_root(void)
 
 cl_device_type device_reported_type(void)
 {
-    return settings_get()->device_type == DEVICE_TYPE_GPU ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+    bool is_gpu = settings_get()->device_type == DEVICE_TYPE_GPU;
+    return imitated_number(CL_DEVICE_TYPE, is_gpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU);
+}
+
+bool device_can_be_partitioned(const struct device *device)
+{
+    return device->compute_units > 1 && !imitation_get();
 }
 
 uint64_t device_memory_bytes(void)
@@ -52,12 +72,13 @@ static uint64_t half_of(uint64_t memory_bytes)
 
 uint64_t device_max_alloc_bytes(void)
 {
-    return half_of(device_memory_bytes());
+    return imitated_number(CL_DEVICE_MAX_MEM_ALLOC_SIZE, half_of(device_memory_bytes()));
 }
 
 bool device_may_allocate(uint64_t size_bytes)
 {
-    return size_bytes <= MIN(half_of(machine_get()->memory_bytes), machine_get()->space_bytes);
+    uint64_t most_bytes = MIN(half_of(machine_get()->memory_bytes), machine_get()->space_bytes);
+    return size_bytes <= imitated_number(CL_DEVICE_MAX_MEM_ALLOC_SIZE, most_bytes);
 }
 
 cl_int device_match_type(cl_device_type type)
@@ -139,8 +160,9 @@ static cl_int plan_partition(const struct device *parent, struct partition *plan
 {
     if (!plan->words)
         return refuse(CL_INVALID_VALUE, "properties is NULL");
-    if (parent->compute_units < 2)
-        return refuse(CL_INVALID_VALUE, "a device of one compute unit cannot be partitioned");
+    if (!device_can_be_partitioned(parent))
+        return refuse(CL_INVALID_VALUE, "%s cannot be partitioned",
+                      imitation_get() ? "an imitated device" : "a device of one compute unit");
     if (plan->words[0] == CL_DEVICE_PARTITION_EQUALLY)
         return plan_equal_parts(parent, plan);
     if (plan->words[0] == CL_DEVICE_PARTITION_BY_COUNTS)

@@ -17,7 +17,7 @@ enum {
 struct device {
     struct object object;
     struct device *parent; /* NULL for the root */
-    cl_uint compute_units;
+    cl_uint compute_units; /* its threads, whatever number an imitated device reports */
     cl_device_partition_property *partition; /* the list that made it */
     size_t partition_words;
 };
@@ -31,6 +31,7 @@ static inline struct device *device_acquire(cl_device_id handle)
 
 struct device *device_root(void);
 cl_device_type device_reported_type(void);
+bool device_can_be_partitioned(const struct device *device);
 uint64_t device_memory_bytes(void);
 uint64_t device_max_alloc_bytes(void);
 /* Whether to attempt an allocation. This allows more than device_max_alloc_bytes() where only

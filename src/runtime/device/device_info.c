@@ -3,10 +3,10 @@
 
 #include "base/text.h"
 #include "cpu/machine.h"
-#include "program/features.h"
 #include "program/limits.h"
 #include "runtime/core/api.h"
 #include "runtime/device/device.h"
+#include "runtime/device/imitated.h"
 #include "runtime/device/platform.h"
 
 enum {
@@ -46,7 +46,7 @@ static cl_int reply_clock(const void *facts, struct reply reply)
 static cl_int reply_il_names(const void *facts, struct reply reply)
 {
     (void)facts;
-    struct feature_list ils = features_ils();
+    struct feature_list ils = imitation_ils();
     struct text names = {0};
     for (size_t i = 0; i < ils.count; i++)
         text_printf(&names, "%s%s_%u.%u", i ? " " : "", ils.items[i].name,
@@ -58,8 +58,8 @@ static cl_int reply_partition_properties(const void *facts, struct reply reply)
 {
     const cl_device_partition_property ways[] = {CL_DEVICE_PARTITION_EQUALLY,
                                                  CL_DEVICE_PARTITION_BY_COUNTS};
-    return device_of(facts)->compute_units > 1 ? reply_bytes(reply, ways, sizeof ways)
-                                               : reply_ulong(reply, 0);
+    return device_can_be_partitioned(device_of(facts)) ? reply_bytes(reply, ways, sizeof ways)
+                                                       : reply_ulong(reply, 0);
 }
 
 static cl_int reply_partition_type(const void *facts, struct reply reply)
@@ -83,7 +83,7 @@ static const struct info_row device_info[] = {
     /* No version has been submitted to Khronos. */
     {CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, STRING("v0000-01-01-00")},
     {CL_DEVICE_EXTENSIONS, .compute = platform_reply_extensions},
-    {CL_DEVICE_EXTENSIONS_WITH_VERSION, FEATURES(features_extensions)},
+    {CL_DEVICE_EXTENSIONS_WITH_VERSION, FEATURES(imitation_extensions)},
     {CL_DEVICE_AVAILABLE, CONSTANT(cl_bool, CL_TRUE)},
     {CL_DEVICE_ENDIAN_LITTLE, CONSTANT(cl_bool, CL_TRUE)},
     {CL_DEVICE_ADDRESS_BITS, CONSTANT(cl_uint, 64)},
@@ -96,10 +96,10 @@ static const struct info_row device_info[] = {
     {CL_DEVICE_LINKER_AVAILABLE, CONSTANT(cl_bool, CL_TRUE)},
     {CL_DEVICE_OPENCL_C_VERSION, STRING("OpenCL C 1.2 " PLATFORM_NAME)},
     {CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CONSTANT(cl_version, CL_MAKE_VERSION(1, 2, 0))},
-    {CL_DEVICE_OPENCL_C_ALL_VERSIONS, FEATURES(features_language_versions)},
-    {CL_DEVICE_OPENCL_C_FEATURES, FEATURES(features_language)},
+    {CL_DEVICE_OPENCL_C_ALL_VERSIONS, FEATURES(imitation_language_versions)},
+    {CL_DEVICE_OPENCL_C_FEATURES, FEATURES(imitation_language)},
     {CL_DEVICE_IL_VERSION, .compute = reply_il_names},
-    {CL_DEVICE_ILS_WITH_VERSION, FEATURES(features_ils)},
+    {CL_DEVICE_ILS_WITH_VERSION, FEATURES(imitation_ils)},
     {CL_DEVICE_BUILT_IN_KERNELS, STRING("")},
     {CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, EMPTY},
     {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, CONSTANT(cl_bool, CL_TRUE)},
@@ -219,7 +219,7 @@ cl_int api_get_device_info(struct device *device, cl_device_info name, struct re
         .type = device_reported_type(),
         .vendor_id = machine->processor.vendor_id,
         .compute_units = device->compute_units,
-        .max_sub_devices = device->compute_units > 1 ? device->compute_units : 0,
+        .max_sub_devices = device_can_be_partitioned(device) ? device->compute_units : 0,
         .cache_line_bytes = machine->cache_line_bytes,
         .reference_count = object_reference_count(device),
         .item_sizes = {LIMIT_WORK_GROUP_ITEMS, LIMIT_WORK_GROUP_ITEMS, LIMIT_WORK_GROUP_ITEMS},
@@ -228,5 +228,5 @@ cl_int api_get_device_info(struct device *device, cl_device_info name, struct re
         .cache_bytes = machine->cache_bytes,
         .parent = device->parent,
     };
-    return info_answer(INFO_TABLE("device", device_info), &facts, name, reply);
+    return imitated_answer(INFO_TABLE("device", device_info), &facts, name, reply);
 }

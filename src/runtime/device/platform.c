@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "program/features.h"
+#include "program/imitation.h"
 #include "runtime/core/api.h"
 
 static const struct object_type platform_type = {TAG_PLATFORM, "platform", CL_INVALID_PLATFORM,
@@ -46,7 +46,7 @@ cl_int api_get_platform_ids(cl_uint capacity, cl_platform_id *out, cl_uint *coun
 cl_int platform_reply_extensions(const void *unused, struct reply reply)
 {
     (void)unused;
-    struct feature_list extensions = features_extensions();
+    struct feature_list extensions = imitation_extensions();
     struct text names = {0};
     for (size_t i = 0; i < extensions.count; i++)
         text_printf(&names, "%s%s", i ? " " : "", extensions.items[i].name);
@@ -60,7 +60,7 @@ static const struct info_row platform_info[] = {
     {CL_PLATFORM_NAME, STRING(PLATFORM_NAME)},
     {CL_PLATFORM_VENDOR, STRING(PLATFORM_NAME)},
     {CL_PLATFORM_EXTENSIONS, .compute = platform_reply_extensions},
-    {CL_PLATFORM_EXTENSIONS_WITH_VERSION, FEATURES(features_extensions)},
+    {CL_PLATFORM_EXTENSIONS_WITH_VERSION, FEATURES(imitation_extensions)},
     {CL_PLATFORM_HOST_TIMER_RESOLUTION, CONSTANT(cl_ulong, 1)},
     {CL_PLATFORM_ICD_SUFFIX_KHR, STRING("BELAY")},
 };

@@ -4,6 +4,7 @@
 
 #include "program/limits.h"
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
 #include "runtime/memory/mem.h"
 
 cl_int api_create_buffer_with_properties(struct context *context,
@@ -40,10 +41,12 @@ static cl_int check_region(const struct mem *parent, cl_buffer_create_type type,
     if (!region->size)
         return refuse(CL_INVALID_BUFFER_SIZE, "the region's size is 0");
     cl_int err = mem_check_range(parent, "parent buffer", region->origin, region->size);
-    if (!err && region->origin % BUFFER_ALIGNMENT)
+    size_t alignment =
+        imitated_number(CL_DEVICE_MEM_BASE_ADDR_ALIGN, (uint64_t)8 * BUFFER_ALIGNMENT) / 8;
+    if (!err && region->origin % alignment)
         return refuse(CL_MISALIGNED_SUB_BUFFER_OFFSET,
-                      "origin %zu is not a multiple of the device's alignment, %d bytes",
-                      region->origin, BUFFER_ALIGNMENT);
+                      "origin %zu is not a multiple of the device's alignment, %zu bytes",
+                      region->origin, alignment);
     return err;
 }
 

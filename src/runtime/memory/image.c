@@ -6,6 +6,9 @@
 
 #include "program/image_format.h"
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
+
+enum { MOST_FORMATS = 256 }; /* more than OpenCL has orders times types that go together */
 
 static const struct image_shape shapes[] = {
     {CL_MEM_OBJECT_IMAGE1D, {"image1d_t"}, 1, false, IMAGE_2D_MAX_SIDE},
@@ -89,6 +92,21 @@ static cl_int check_description(const cl_image_desc *desc, const void *host_ptr)
     return CL_SUCCESS;
 }
 
+static size_t limit_of_side(const struct image_shape *shape, unsigned axis)
+{
+    static const cl_device_info flat[] = {CL_DEVICE_IMAGE2D_MAX_WIDTH,
+                                          CL_DEVICE_IMAGE2D_MAX_HEIGHT};
+    static const cl_device_info solid[] = {
+        CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH};
+    if (shape->is_array && axis == 2)
+        return imitated_number(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, IMAGE_MAX_LAYERS);
+    if (axis >= shape->dimensions)
+        return 1;
+    if (shape->type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+        return imitated_number(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, shape->max_side);
+    return imitated_number(shape->dimensions == 3 ? solid[axis] : flat[axis != 0], shape->max_side);
+}
+
 static cl_int read_extent(const cl_image_desc *desc, struct image_layout *layout)
 {
     const struct image_shape *shape = image_shape_of(desc->image_type);
@@ -97,7 +115,7 @@ static cl_int read_extent(const cl_image_desc *desc, struct image_layout *layout
     for (unsigned i = 0; i < 3; i++) {
         bool is_layers = shape->is_array && i == 2;
         size_t side = i < shape->dimensions ? sides[i] : 1;
-        size_t limit = is_layers ? IMAGE_MAX_LAYERS : shape->max_side;
+        size_t limit = limit_of_side(shape, i);
         layout->extent[i] = is_layers ? desc->image_array_size : side;
         if (!layout->extent[i] || layout->extent[i] > limit)
             return refuse(CL_INVALID_IMAGE_SIZE, "the %s is %zu, but must be from 1 to %zu",
@@ -178,14 +196,40 @@ static cl_int check_original(const struct mem *original, const cl_image_desc *de
     return CL_SUCCESS;
 }
 
+/* What an imitated device may lack. */
+static cl_int check_offers(const cl_image_format *format)
+{
+    cl_int err = imitated_check_offer("__opencl_c_images", CL_INVALID_OPERATION, "images");
+    if (!err && format && format->image_channel_order == CL_DEPTH)
+        err = imitated_check_offer("cl_khr_depth_images", CL_IMAGE_FORMAT_NOT_SUPPORTED,
+                                   "depth images");
+    return err;
+}
+
+static cl_int check_rows_in_buffer(const struct image_layout *layout)
+{
+    cl_int err = imitated_check_offer("cl_khr_image2d_from_buffer", CL_INVALID_OPERATION,
+                                      "2D images that are made from a buffer");
+    size_t pixels = imitated_number(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, 1);
+    if (!err && layout->row_pitch / layout->pixel_bytes % pixels)
+        return refuse(
+            CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+            "the row pitch, %zu, is not a multiple of CL_DEVICE_IMAGE_PITCH_ALIGNMENT, %zu pixels",
+            layout->row_pitch, pixels);
+    return err;
+}
+
 static cl_int fit_view(struct mem *view, const cl_image_desc *desc, const void *host_ptr,
                        struct image_layout layout)
 {
     const struct mem *parent = view->parent;
     if (host_ptr)
         return refuse(CL_INVALID_HOST_PTR, "host_ptr is given for an image of another's memory");
-    cl_int err =
-        parent->type == CL_MEM_OBJECT_BUFFER ? CL_SUCCESS : check_original(parent, desc, &layout);
+    cl_int err = CL_SUCCESS;
+    if (parent->type != CL_MEM_OBJECT_BUFFER)
+        err = check_original(parent, desc, &layout);
+    else if (desc->image_type == CL_MEM_OBJECT_IMAGE2D)
+        err = check_rows_in_buffer(&layout);
     if (err)
         return err;
     set_layout(view, desc->image_type, layout);
@@ -203,6 +247,8 @@ cl_int api_create_image_with_properties(struct context *context,
     bool is_view = desc && desc->mem_object;
     struct image_layout layout = {0};
     cl_int err = is_view ? CL_SUCCESS : mem_create(context, properties, flags, host_ptr, out);
+    if (!err)
+        err = check_offers(format);
     if (!err)
         err = check_description(desc, host_ptr);
     if (!err)
@@ -268,7 +314,11 @@ cl_int api_get_supported_image_formats(struct context *context, cl_mem_flags fla
         return refuse(CL_INVALID_VALUE, "0x%X is not a type of image", type);
     if (out && !capacity)
         return refuse(CL_INVALID_VALUE, "image_formats is given, but num_entries is 0");
-    cl_uint count = image_format_list(type, flags, out, out ? capacity : 0);
+    cl_image_format formats[MOST_FORMATS];
+    cl_uint own_count = image_format_list(type, flags, formats, COUNT(formats)), count = 0;
+    for (cl_uint i = 0; i < MIN(own_count, COUNT(formats)); i++)
+        if (!check_offers(&formats[i]) && count++ < capacity && out)
+            out[count - 1] = formats[i];
     if (count_out)
         *count_out = count;
     return CL_SUCCESS;

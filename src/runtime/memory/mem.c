@@ -4,6 +4,7 @@
 
 #include "cpu/shadow/contents.h"
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
 #include "runtime/memory/svm.h"
 
 static void destroy_mem(struct object *object)
@@ -12,6 +13,7 @@ static void destroy_mem(struct object *object)
     map_free(&mem->mappings);
     contents_remove(mem->storage.data);
     storage_free(&mem->storage);
+    imitated_return_memory(mem->counted_bytes);
     object_drop(mem->svm);
     object_drop(mem->parent);
     object_drop(mem->context);
@@ -131,6 +133,10 @@ cl_int mem_create(struct context *context, const cl_mem_properties *properties, 
 
 cl_int mem_give_memory(struct mem *mem, void *host_ptr)
 {
+    cl_int err = imitated_take_memory(mem->size_bytes);
+    if (err)
+        return err;
+    mem->counted_bytes = mem->size_bytes;
     if (mem->flags & CL_MEM_USE_HOST_PTR) {
         mem->host_ptr = mem->data = host_ptr;
         mem->svm = svm_acquire(mem->context, host_ptr);

@@ -31,6 +31,7 @@ struct mem {
     char *data;
     size_t size_bytes;
     void *host_ptr;         /* `data` under CL_MEM_USE_HOST_PTR, and NULL otherwise */
+    size_t counted_bytes;   /* against an imitated device's memory */
     struct storage storage; /* if it has its own */
     struct mem *parent;     /* whose storage it shares, if any */
     size_t offset_bytes;    /* of a sub-buffer in its parent */

@@ -4,6 +4,7 @@
 
 #include "program/image_info.h"
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
 
 static void destroy_sampler(struct object *object)
 {
@@ -48,6 +49,8 @@ static cl_int create_sampler(struct context *context, const cl_sampler_propertie
     static const struct property_names known = {
         CL_INVALID_VALUE,
         {CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE}};
+    if (imitated_check_offer("__opencl_c_images", CL_INVALID_OPERATION, "images"))
+        return CL_INVALID_OPERATION;
     struct sampler *sampler = *out = object_create(&sampler_type, sizeof *sampler);
     if (!sampler)
         return refuse_no_memory();

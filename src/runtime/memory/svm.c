@@ -5,6 +5,7 @@
 
 #include "cpu/shadow/contents.h"
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
 #include "runtime/memory/mem.h"
 
 enum { MAX_ALIGNMENT = 4096 };
@@ -14,6 +15,7 @@ static void destroy_block(struct object *object)
     struct svm_block *block = (struct svm_block *)object;
     contents_remove(block->storage.data);
     storage_free(&block->storage);
+    imitated_return_memory(block->size_bytes);
 }
 
 static const struct object_type block_type = {.noun = "SVM allocation", .destroy = destroy_block};
@@ -89,6 +91,12 @@ static cl_int check_allocation(cl_svm_mem_flags flags, size_t size_bytes, cl_uin
     if (flags & ~(cl_bitfield)(MEM_KERNEL_ACCESS | CL_MEM_SVM_FINE_GRAIN_BUFFER))
         return refuse(CL_INVALID_VALUE, "flags 0x%" PRIX64 " have bits that are not for SVM",
                       flags);
+    bool is_fine = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER;
+    if (imitated_check_bits(CL_DEVICE_SVM_CAPABILITIES,
+                            is_fine ? CL_DEVICE_SVM_FINE_GRAIN_BUFFER
+                                    : CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+                            CL_INVALID_VALUE, is_fine ? "fine-grained SVM" : "SVM"))
+        return CL_INVALID_VALUE;
     if (!size_bytes || !device_may_allocate(size_bytes))
         return refuse(CL_INVALID_VALUE,
                       "the size, %zu, must be from 1 to CL_DEVICE_MAX_MEM_ALLOC_SIZE, %" PRIu64,
@@ -106,9 +114,12 @@ cl_int api_svm_alloc(struct context *context, cl_svm_mem_flags flags, size_t siz
     if (err)
         return err;
     SCOPED struct svm_block *block = object_create_hidden(&block_type, sizeof *block);
-    if (!block || !storage_allocate(&block->storage, size_bytes, alignment, false))
-        return refuse_no_memory();
+    err = block ? imitated_take_memory(size_bytes) : refuse_no_memory();
+    if (err)
+        return err;
     block->size_bytes = size_bytes;
+    if (!storage_allocate(&block->storage, size_bytes, alignment, false))
+        return refuse_no_memory();
     block->is_read_only = flags & CL_MEM_READ_ONLY;
     block->is_fine_grained = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER;
     block->is_write_only = flags & CL_MEM_WRITE_ONLY;

@@ -3,6 +3,7 @@
 
 #include "program/limits.h"
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
 #include "runtime/program/kernel.h"
 
 /* ---- The kernel ---- */
@@ -105,13 +106,13 @@ static cl_int find_on_device(const struct kernel *kernel, cl_device_id handle,
 static size_t max_group_items(const struct kernel_info *info)
 {
     const uint64_t *required = info->required_local_size;
-    return required[0] ? MIN(required[0] * required[1] * required[2], LIMIT_WORK_GROUP_ITEMS)
-                       : LIMIT_WORK_GROUP_ITEMS;
+    size_t limit = imitated_number(CL_DEVICE_MAX_WORK_GROUP_SIZE, LIMIT_WORK_GROUP_ITEMS);
+    return required[0] ? MIN(required[0] * required[1] * required[2], limit) : limit;
 }
 
 struct group_facts {
     struct kernel_info info;
-    size_t max_items;
+    size_t max_items, multiple;
     cl_ulong local_bytes;
 };
 
@@ -119,7 +120,7 @@ static const struct info_row group_info[] = {
     {CL_KERNEL_WORK_GROUP_SIZE, FIELD(struct group_facts, max_items)},
     {CL_KERNEL_COMPILE_WORK_GROUP_SIZE, FIELD(struct group_facts, info.required_local_size)},
     {CL_KERNEL_LOCAL_MEM_SIZE, FIELD(struct group_facts, local_bytes)},
-    {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, CONSTANT(size_t, PREFERRED_GROUP_MULTIPLE)},
+    {CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, FIELD(struct group_facts, multiple)},
     {CL_KERNEL_PRIVATE_MEM_SIZE, FIELD(struct group_facts, info.private_bytes)},
     {CL_KERNEL_GLOBAL_WORK_SIZE,
      REFUSAL(CL_INVALID_VALUE, "CL_KERNEL_GLOBAL_WORK_SIZE is only for built-in kernels")},
@@ -132,8 +133,11 @@ cl_int api_get_kernel_work_group_info(struct kernel *kernel, cl_device_id device
     cl_int err = find_on_device(kernel, device, &info);
     if (err)
         return err;
+    size_t multiple =
+        imitated_number(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, PREFERRED_GROUP_MULTIPLE);
     object_lock(kernel);
-    struct group_facts facts = {*info, max_group_items(info), kernel_local_bytes(kernel, info)};
+    struct group_facts facts = {*info, max_group_items(info), multiple,
+                                kernel_local_bytes(kernel, info)};
     object_unlock(kernel);
     return info_answer(INFO_TABLE("work-group", group_info), &facts, name, reply);
 }
@@ -185,7 +189,7 @@ static cl_int reply_size_for_count(const void *subject, struct reply reply)
         return refuse(CL_INVALID_VALUE, "input_value is not a number of sub-groups");
     memcpy(&count, question->input, sizeof count);
     size_t size[] = {count * question->width, 1, 1};
-    bool fits = count && count <= LIMIT_WORK_GROUP_ITEMS / question->width;
+    bool fits = count && count <= max_group_items(question->info) / question->width;
     if (question->info->required_local_size[0]) {
         memcpy(size, question->info->required_local_size, sizeof size);
         fits = count == count_sub_groups(question, size) && (dimensions > 1 || size[1] == 1) &&
@@ -200,8 +204,9 @@ static cl_int reply_max_sub_groups(const void *subject, struct reply reply)
 {
     const struct sub_group_question *question = subject;
     const uint64_t *required = question->info->required_local_size;
-    return reply_ulong(reply, required[0] ? count_sub_groups(question, required)
-                                          : LIMIT_WORK_GROUP_ITEMS / question->width);
+    return reply_ulong(reply, required[0]
+                                  ? count_sub_groups(question, required)
+                                  : DIVIDE_UP(max_group_items(question->info), question->width));
 }
 
 static const struct info_row sub_group_info[] = {
@@ -218,6 +223,8 @@ cl_int api_get_kernel_sub_group_info(struct kernel *kernel, cl_device_id device,
 {
     const struct kernel_info *info = NULL;
     cl_int err = find_on_device(kernel, device, &info);
+    if (!err)
+        err = imitated_check_offer("__opencl_c_subgroups", CL_INVALID_OPERATION, "sub-groups");
     if (err)
         return err;
     struct sub_group_question question = {info, launch_sub_group_width(info), input, input_bytes};

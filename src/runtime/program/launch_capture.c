@@ -6,6 +6,7 @@
 #include "cpu/executable.h"
 #include "cpu/shadow/contents.h"
 #include "launch/capture.h"
+#include "program/imitation.h"
 
 struct launch_capture {
     struct capture capture;
@@ -47,6 +48,8 @@ static bool describe(struct launch_value *value, const struct launch_request *re
 {
     unsigned count = request->kernel->arg_count;
     value->device = alloc_string("Belay's device");
+    if (imitation_get())
+        text_puts(&value->imitated, text_string(&imitation_get()->description.source));
     value->work_dim = request->work_dim;
     memcpy(value->global_offset, request->global_offset, sizeof value->global_offset);
     memcpy(value->global_size, request->global_size, sizeof value->global_size);

@@ -3,6 +3,7 @@
 
 #include "cpu/shadow/contents.h"
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
 #include "runtime/memory/mem.h"
 #include "runtime/queue/command.h"
 
@@ -90,5 +91,8 @@ cl_int api_enqueue_native_kernel(struct queue *queue, native_kernel function, vo
 {
     struct native_args args = {block, size_bytes, mem_count, mems, places};
     cl_int err = function ? check_args(&args) : refuse(CL_INVALID_VALUE, "user_func is NULL");
+    if (!err)
+        err = imitated_check_bits(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_NATIVE_KERNEL,
+                                  CL_INVALID_OPERATION, "native kernels");
     return err ? err : enqueue_call(queue, (struct native_call){function, NULL}, &args, sync);
 }

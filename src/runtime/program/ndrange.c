@@ -9,6 +9,7 @@
 #include "runtime/core/api.h"
 #include "runtime/memory/mem.h"
 #include "runtime/memory/svm.h"
+#include "runtime/program/imitated_kernels.h"
 #include "runtime/program/kernel.h"
 #include "runtime/program/launch_capture.h"
 #include "runtime/queue/command.h"
@@ -89,7 +90,8 @@ static cl_int read_local_size(struct range range, struct launch_request *request
                       "), but kernel '%s' requires (%" PRIu64 ",%" PRIu64 ",%" PRIu64 ")",
                       local[0], local[1], local[2], request->kernel->name, required[0], required[1],
                       required[2]);
-    return check_local_size(request);
+    cl_int err = imitated_check_local_size(request);
+    return err ? err : check_local_size(request);
 }
 
 /* ---- The arguments ---- */
@@ -223,11 +225,14 @@ static cl_int bind_all(struct snapshot *snapshot, const struct kernel *kernel,
             return refuse(CL_INVALID_KERNEL_ARGS, "argument %u of kernel '%s', '%s', %s", i,
                           info->name, info->args[i].name, problem);
     }
+    request->args = snapshot->args;
+    cl_int err = imitated_check_resources(request, snapshot->local_bytes);
+    if (err)
+        return err;
     if (snapshot->local_bytes > LIMIT_LOCAL_BYTES)
         return refuse(CL_OUT_OF_RESOURCES,
                       "kernel '%s' needs %" PRIu64 " bytes of local memory, but the device has %d",
                       info->name, snapshot->local_bytes, LIMIT_LOCAL_BYTES);
-    request->args = snapshot->args;
     request->indirect = snapshot->indirect;
     /* An allocation that has been freed is left out. That is an error only if the kernel goes on to
      * access it, which its checks then report. */

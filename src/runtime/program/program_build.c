@@ -6,6 +6,7 @@
 #include "cpu/executable.h"
 #include "program/options.h"
 #include "runtime/core/api.h"
+#include "runtime/program/imitated_kernels.h"
 #include "runtime/program/program_object.h"
 
 struct task {
@@ -26,7 +27,7 @@ static enum build_status compile_text(const struct task *task, cl_uint index, st
                                       struct text *log)
 {
     (void)index;
-    return program_build(&task->request, out, log);
+    return imitated_build(task->request, out, log);
 }
 
 static enum build_status finish_binary(const struct task *task, cl_uint index, struct program **out,
@@ -130,7 +131,8 @@ static cl_int run_for_device(const struct task *task, cl_uint index)
     struct text log = {0};
     enum build_status status =
         build.options ? task->make(task, index, &made, &log) : BUILD_NO_MEMORY;
-    if (status == BUILD_OK && !executable_is_possible(made, &log)) {
+    if (status == BUILD_OK &&
+        !(imitated_check_program(made, &log) && executable_is_possible(made, &log))) {
         program_destroy(made);
         status = BUILD_FAILED;
     }

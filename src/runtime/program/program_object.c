@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
 
 static void destroy_code(struct object *object)
 {
@@ -118,6 +119,8 @@ cl_int api_create_program_with_source(struct context *context, cl_uint count, co
 
 static cl_int keep_il(struct text *text, const void *il, size_t size_bytes)
 {
+    if (imitated_check_offer("cl_khr_il_program", CL_INVALID_OPERATION, "SPIR-V"))
+        return CL_INVALID_OPERATION;
     if (!program_has_spirv())
         return refuse(CL_INVALID_OPERATION, "SPIR-V needs llvm-spirv-15, which is not installed");
     if (!il || !size_bytes)

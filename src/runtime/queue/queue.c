@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "runtime/core/api.h"
+#include "runtime/device/imitated.h"
 #include "runtime/queue/schedule.h"
 
 static void destroy_queue(struct object *object)
@@ -25,7 +26,9 @@ static cl_int check_properties(cl_command_queue_properties bits)
         return refuse(CL_INVALID_VALUE, "a queue on the device must be out of order");
     if (bits & CL_QUEUE_ON_DEVICE)
         return refuse(CL_INVALID_QUEUE_PROPERTIES, "Belay does not offer device-side queues");
-    return CL_SUCCESS;
+    return imitated_check_bits(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES,
+                               bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                               CL_INVALID_QUEUE_PROPERTIES, "out-of-order queues");
 }
 
 static cl_int create_queue(struct context *context, cl_device_id device,

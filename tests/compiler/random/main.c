@@ -31,19 +31,22 @@ static const struct way {
     const char *name;
     enum simd needs;
     const char *simd, *checks, *timeout, *options;
+    const char *imitated; /* a description of a device, or NULL */
 } ways[] = {
-    {"auto", SIMD_SSE, "auto", "default", "off", ""},
-    {"unchecked", SIMD_SSE, "auto", "none", "off", ""},
-    {"sse", SIMD_SSE, "sse", "default", "off", ""},
-    {"unoptimised", SIMD_SSE, "off", "default", "off", "-cl-opt-disable"},
-    {"polled", SIMD_SSE, "auto", "default", "1h", ""},
-    {"scalar", SIMD_SSE, "off", "default", "off", ""},
-    {"all-checks", SIMD_SSE, "auto", "all,-long-kernel,-unchecked", "off", ""},
-    {"auto", SIMD_SSE, "auto", "default", "off", ""},
-    {"sse-unchecked", SIMD_SSE, "sse", "none", "off", ""},
-    {"auto", SIMD_SSE, "auto", "default", "off", ""},
-    {"avx2", SIMD_AVX512, "avx2", "default", "off", ""},
-    {"avx2-unchecked", SIMD_AVX512, "avx2", "none", "off", ""},
+    {"auto", SIMD_SSE, "auto", "default", "off", "", NULL},
+    {"unchecked", SIMD_SSE, "auto", "none", "off", "", NULL},
+    {"sse", SIMD_SSE, "sse", "default", "off", "", NULL},
+    {"unoptimised", SIMD_SSE, "off", "default", "off", "-cl-opt-disable", NULL},
+    {"polled", SIMD_SSE, "auto", "default", "1h", "", NULL},
+    {"scalar", SIMD_SSE, "off", "default", "off", "", NULL},
+    {"all-checks", SIMD_SSE, "auto", "all,-long-kernel,-unchecked", "off", "", NULL},
+    {"auto", SIMD_SSE, "auto", "default", "off", "", NULL},
+    {"sse-unchecked", SIMD_SSE, "sse", "none", "off", "", NULL},
+    {"auto", SIMD_SSE, "auto", "default", "off", "", NULL},
+    {"lock-step", SIMD_SSE, "auto", "default", "off", "", "BELAY_LOCK_STEP_WIDTH 32"},
+    {"sse-lock-step", SIMD_SSE, "sse", "default", "off", "", "BELAY_LOCK_STEP_WIDTH 32"},
+    {"avx2", SIMD_AVX512, "avx2", "default", "off", "", NULL},
+    {"avx2-unchecked", SIMD_AVX512, "avx2", "none", "off", "", NULL},
 };
 
 static struct outcomes {
@@ -66,6 +69,10 @@ static _Noreturn void run_child(const char *source, const struct way *way)
         setenv("BELAY_KERNEL_TIMEOUT", way->timeout, 1);
         setenv("BELAY_THREADS", "2", 1); /* the code that a kernel gets depends on their number */
         setenv("BELAY_LOG", "findings", 1);
+        if (way->imitated) {
+            scratch_write("imitated", way->imitated);
+            setenv("BELAY_IMITATE", "imitated", 1);
+        }
         device_run(source, way->options, outcomes->device);
     } else {
         host_run(source, outcomes->host);
