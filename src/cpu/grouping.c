@@ -31,7 +31,7 @@ static uint64_t pick_divisor(uint64_t size, uint64_t wanted, uint64_t limit, uin
     for (uint64_t divisor = wanted / lanes * lanes; divisor; divisor -= lanes)
         if (size % divisor == 0)
             return divisor;
-    uint64_t divisor = MIN(wanted, size);
+    uint64_t divisor = MAX(MIN(wanted, size), 1);
     while (size % divisor)
         divisor--;
     for (uint64_t larger = wanted + 1; divisor < lanes && larger <= MIN(limit, size); larger++)

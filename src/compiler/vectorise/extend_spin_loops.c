@@ -146,7 +146,7 @@ void pass_extend_spin_loops(struct unit *unit, struct region *region)
     }
     for (size_t i = 0; i < ends.count; i++)
         LLVMBuildBr(ir->builder, ir_split_before(ir, ends.items[i]));
-    for (size_t i = 0; i < ends.count; i++)
+    for (size_t i = 0; i < sections.count; i++)
         sections.items[i].after = LLVMGetInstructionParent(ends.items[i]);
     if (sections.count) {
         ir_run(ir, fn, "reg2mem");

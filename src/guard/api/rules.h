@@ -7,6 +7,7 @@
 #include "guard/api/callback.h"
 #include "guard/api/extension.h"
 #include "guard/api/guard.h"
+#include "guard/api/portability.h"
 #include "guard/custody/custody.h"
 #include "guard/host/backing.h"
 #include "guard/host/pointer.h"

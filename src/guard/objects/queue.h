@@ -23,6 +23,7 @@ struct guarded_queue {
     uint64_t marked_through;  /* the latest command number before the backlog's latest marker */
     unsigned gpu_generation;  /* see vendor/fork.c; 0 unless it is on a vendor's GPU */
     uint64_t flushed_through; /* the latest command number that the program has flushed */
+    uint64_t awaited_through; /* likewise that it has waited for, other than in a blocking write */
     uint64_t busy_in_look;    /* for walks over all commands */
     unsigned unmarked_launch_count; /* see vendor/unmarked.c */
     bool has_failed_launch;         /* on a vendor's device, and no blocking call has said so yet */
@@ -65,8 +66,9 @@ struct guarded_command {
     size_t gate_count;                         /* how many of `waits` are gated */
     bool follows_all;                          /* it also waits for all before it in its queue */
     bool is_barrier, is_blocking, is_wait, is_user_event;
-    bool is_gated;     /* it is, or waits for, a user event that has not been set */
-    bool is_abandoned; /* a user event that was released before it was set */
+    bool may_outlast_call; /* a blocking write, whose event the program has not looked at */
+    bool is_gated;         /* it is, or waits for, a user event that has not been set */
+    bool is_abandoned;     /* a user event that was released before it was set */
     bool is_retired, has_failed, is_watched;
     bool has_run; /* or never will; the guard knows that, but the host need not */
 

@@ -73,6 +73,8 @@ static struct guarded_command *create_command(const struct call *call, struct gu
 
 static void add_wait(struct guarded_command *command, struct guarded_command *earlier)
 {
+    if (earlier)
+        earlier->may_outlast_call = false;
     if (earlier && !earlier->is_retired && ARRAY_PUSH(&command->waits, earlier))
         command_hold(earlier);
     else if (!earlier || !earlier->is_retired)
@@ -106,6 +108,7 @@ void command_open(struct call *call, size_t wait_count, const cl_event *waits, c
         return;
     command->site = callsite_current();
     command->is_blocking = is_blocking;
+    command->may_outlast_call = is_blocking && call_has(call, PARAM_blocking_write);
     command->follows_all = !queue->is_out_of_order;
     if (queue->barrier)
         add_wait(command, queue->barrier);
@@ -205,6 +208,9 @@ static void retire(struct guarded_command *command, bool has_finished)
 {
     command->is_retired = true;
     let_go(command, has_finished);
+    if (command->is_wait ? command->follows_all : !command->may_outlast_call)
+        command->queue->awaited_through = MAX(command->queue->awaited_through,
+                                              command->number ? command->number : command->horizon);
     if (!command->number)
         return;
     if (command->is_gated)
