@@ -12,8 +12,10 @@
 #include <unistd.h>
 
 #include "base/box.h"
+#include "base/fork.h"
 #include "base/macros.h"
 #include "base/signals.h"
+#include "launch/stretches.h"
 
 /* A futex costs a system call for each page, populating costs less for each page, and reading the
  * list of mappings costs much but the same for any size. */
@@ -82,15 +84,29 @@ size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write)
     return MIN(reached, end) - start;
 }
 
+static struct long_lock hiding_lock;
+static struct stretches hidden;
+
+void probe_hide(uintptr_t start, size_t size_bytes, bool is_hidden)
+{
+    long_lock_acquire(&hiding_lock);
+    (is_hidden ? stretches_add : stretches_remove)(&hidden, start, start + size_bytes);
+    long_lock_release(&hiding_lock);
+}
+
 bool probe_read(uintptr_t start, void *out, size_t size_bytes)
 {
     ERRNO_KEEP_IN_SCOPE();
     /* Not by the C library's function, in which a sanitizer would judge the program's memory. */
     struct iovec to = {out, size_bytes}, from = {(void *)start, size_bytes};
-    if (syscall(SYS_process_vm_readv, getpid(), &to, 1UL, &from, 1UL, 0UL) == (long)size_bytes)
-        return true;
-    memset(out, 0, size_bytes);
-    return false;
+    long_lock_acquire(&hiding_lock);
+    bool is_read =
+        !stretches_overlap(&hidden, start, saturating_add(start, size_bytes)) &&
+        syscall(SYS_process_vm_readv, getpid(), &to, 1UL, &from, 1UL, 0UL) == (long)size_bytes;
+    long_lock_release(&hiding_lock);
+    if (!is_read)
+        memset(out, 0, size_bytes);
+    return is_read;
 }
 
 bool probe_is_mapped(uintptr_t address)

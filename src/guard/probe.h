@@ -14,6 +14,10 @@ size_t probe_accessible_bytes(uintptr_t start, size_t size_bytes, bool is_write)
 /* Copies memory that may not be there. False, with `out` zeroed, if any of it is not. */
 bool probe_read(uintptr_t start, void *out, size_t size_bytes);
 
+/* Makes probe_read() fail for pages on which it would look like an access of the program's, or lets
+ * it read them again. This alone needs the guard's lock. */
+void probe_hide(uintptr_t start, size_t size_bytes, bool is_hidden);
+
 bool probe_is_mapped(uintptr_t address);
 
 /* For a range whose first page is not accessible: whether the program may open its pages as they

@@ -89,6 +89,7 @@ enum cover_result cover_lay(struct cover *cover, uintptr_t start, size_t size_by
     void *copy = map_copy(place, size_bytes);
     if (copy == MAP_FAILED)
         return COVER_REFUSED;
+    probe_hide(start, size_bytes, true);
     /* The range must stay mapped throughout, or another thread could be given it. */
     void *originals = move_pages(place, size_bytes, MREMAP_DONTUNMAP, NULL);
     if (originals != MAP_FAILED && move_pages(copy, size_bytes, MREMAP_FIXED, place) == place) {
@@ -99,6 +100,7 @@ enum cover_result cover_lay(struct cover *cover, uintptr_t start, size_t size_by
     if (originals != MAP_FAILED && move_pages(originals, size_bytes, MREMAP_FIXED, place) != place)
         memcpy(place, copy, size_bytes);
     unmap_pages(copy, size_bytes);
+    probe_hide(start, size_bytes, false);
     return is_several_mappings ? COVER_UNSUITED : COVER_REFUSED;
 }
 
@@ -130,10 +132,13 @@ __attribute__((no_sanitize("address", "thread"))) void cover_lift(const struct c
         ((volatile uint64_t *)cover->originals)[i] = ((const uint64_t *)place)[i];
     if (!is_ours || move_pages(cover->originals, cover->size_bytes, MREMAP_FIXED, place) != place)
         cover_abandon(cover);
+    else
+        probe_hide(cover->start, cover->size_bytes, false);
 }
 
 void cover_abandon(const struct cover *cover)
 {
     abandoned_count++;
+    probe_hide(cover->start, cover->size_bytes, false);
     unmap_pages(cover->originals, cover->size_bytes);
 }
