@@ -18,7 +18,7 @@ from statistics import geometric_mean
 
 from compare import Record, agree, build_harness, print_row
 
-MAX_SLOWDOWN, MIN_LEAD = 10, 100
+MAX_MEAN_SLOWDOWN, MAX_SLOWDOWN, MIN_LEAD = 5, 12, 100
 
 
 def measure(command: list[str | Path], kernels: list[Path], **variables: str) -> list[Record]:
@@ -30,8 +30,8 @@ def measure(command: list[str | Path], kernels: list[Path], **variables: str) ->
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def tabulate(names: list[str], quick: list[Record], slow: list[Record]) -> float:
-    """Prints both times and their ratio for each workload; returns the ratios' geometric mean."""
+def tabulate(names: list[str], quick: list[Record], slow: list[Record]) -> list[float]:
+    """Prints both times and their ratio for each workload, and returns the ratios."""
     print_row("workload (min ms)", [*names, "ratio"])
     ratios = {}
     for one, other in zip(quick, slow, strict=True):
@@ -46,16 +46,17 @@ def tabulate(names: list[str], quick: list[Record], slow: list[Record]) -> float
         f"{names[1]} over {names[0]}: geomean {mean:.1f} on {len(ratios)} workloads, "
         f"from {ratios[least]:.1f} ({least}) to {ratios[most]:.1f} ({most})\n"
     )
-    return mean
+    return list(ratios.values())
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--dir", type=Path, default=Path(__file__).with_name("kernels"))
+    parser.add_argument("--dir", type=Path, action="append", help="default: kernels and hard")
     parser.add_argument("--no-oclgrind", action="store_true", help="only the first comparison")
     args = parser.parse_args()
-    kernels = sorted(args.dir.glob("*.cl"))
+    folders = args.dir or [Path(__file__).with_name(name) for name in ("kernels", "hard")]
+    kernels = [kernel for folder in folders for kernel in sorted(folder.glob("*.cl"))]
     if len(kernels) < 2 or not (args.no_oclgrind or shutil.which("oclgrind")):
         parser.error("need at least two workloads, and oclgrind or --no-oclgrind")
 
@@ -65,14 +66,16 @@ def main() -> int:
         costly = belay | {"BELAY_CHECKS": "all"}
         default = measure([harness], kernels, **belay, BELAY_CHECKS="default")
         checked = measure([harness, "--runs", "3"], kernels, **costly)
-        has_passed = tabulate(["default", "all"], default, checked) <= MAX_SLOWDOWN
+        slowdowns = tabulate(["default", "all"], default, checked)
+        has_passed = geometric_mean(slowdowns) <= MAX_MEAN_SLOWDOWN
+        has_passed &= max(slowdowns) <= MAX_SLOWDOWN
         for one, other in zip(default, checked, strict=True):
             if not agree(one, other):
                 sys.exit(f"{one['workload']} computes something else under --checks=all")
         if not args.no_oclgrind:
             small = measure([harness, "--small", "--runs", "10"], kernels, **costly)
             peer = measure(["oclgrind", "--data-races", harness, "--small", "--runs", "1"], kernels)
-            has_passed &= tabulate(["all", "oclgrind"], small, peer) >= MIN_LEAD
+            has_passed &= geometric_mean(tabulate(["all", "oclgrind"], small, peer)) >= MIN_LEAD
     print("PASS" if has_passed else "FAIL")
     return 0 if has_passed else 1
 

@@ -27,8 +27,9 @@ static const struct kind_words table[KIND_COUNT] = {
     [KIND_DATA_RACE] =
         {"data-race", "Work-items race for memory",
          "Two work-items access the same memory, at least one writes, and nothing orders them."},
-    [KIND_UNINITIALIZED_READ] = {"uninitialized-read", "A kernel uses an uninitialised value",
-                                 "What a kernel does depends on memory that nothing has written."},
+    [KIND_UNINITIALIZED_READ] = {"uninitialized-read", "An uninitialised value is used",
+                                 "What a kernel does, or what the host reads back, depends on "
+                                 "memory that nothing has written."},
     [KIND_IMAGE_MISUSE] = {"image-misuse", "A kernel uses an image in an undefined way",
                            "A kernel's read or write function does not suit the image's format or "
                            "the sampler, or one image is both read and written."},

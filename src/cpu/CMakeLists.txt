@@ -1,1 +1,1 @@
-belay_room(cpu USES belay_program belay_report)
+belay_room(cpu USES belay_launch belay_program belay_report)

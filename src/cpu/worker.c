@@ -79,14 +79,12 @@ static struct abi_bounds bounds_of(const struct worker *worker, const struct lau
         object->is_in_arena ? worker->frame.arena + object->arena_offset : object->memory.base;
     uint64_t size_bytes =
         object->memory.size_bytes - MIN(object->entry_bytes, object->memory.size_bytes);
-    struct abi_bounds bounds = {base ? base + object->entry_bytes : NULL,
-                                size_bytes,
-                                object->memory.is_read_only ? 0 : size_bytes,
-                                object->entry_bytes,
-                                object->lane_bytes,
-                                object->space,
-                                0,
-                                {0}};
+    struct abi_bounds bounds = {.base = base ? base + object->entry_bytes : NULL,
+                                .read_bytes = size_bytes,
+                                .write_bytes = object->memory.is_read_only ? 0 : size_bytes,
+                                .entry_bytes = object->entry_bytes,
+                                .lane_bytes = object->lane_bytes,
+                                .space = object->space};
     memcpy(bounds.image, object->image, sizeof bounds.image);
     return bounds;
 }
@@ -126,6 +124,7 @@ static bool join(struct worker *worker, struct launch *launch)
         frame->bounds[i] = bounds_of(worker, &launch->objects[i]);
         frame->bounds[i].shadow = shadow ? shadow : launch->code->objects[OBJECT_NONE].shadow;
     }
+    shadow_share_cells(worker);
     return true;
 }
 

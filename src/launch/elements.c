@@ -47,6 +47,13 @@ static void read_pointer_type(const char *name, struct elements *elements)
         }
 }
 
+uint64_t elements_pointee_bytes(const char *type_name)
+{
+    struct elements elements = {0};
+    read_pointer_type(type_name, &elements);
+    return (uint64_t)elements.element_bytes * elements.lanes;
+}
+
 static void read_image_format(cl_image_format format, struct elements *elements)
 {
     unsigned pixel_bytes = (unsigned)image_format_pixel_bytes(format);

@@ -24,6 +24,9 @@ struct elements {
     uint64_t count;
 };
 
+/* The size of what a pointer of this type leads to, if that is a number or a vector; else 0. */
+uint64_t elements_pointee_bytes(const char *type_name);
+
 struct elements elements_of(const struct launch_value *value, size_t index);
 /* The same memory as words of four bytes, whatever it is declared as. */
 struct elements elements_as_words(struct elements elements);

@@ -48,6 +48,7 @@ enum mirror_tag {
      * `wants_bytes` only its unset stretches. */
     MIRROR_BLOCK,
     MIRROR_UNSET,
+    MIRROR_WRITERS, /* an array of struct last_writer */
 };
 
 /* The members of a struct finding. A place has the tags of a struct kernel_place. */

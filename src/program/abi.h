@@ -41,6 +41,15 @@ struct abi_bounds {
     uint64_t space;
     uint64_t shadow; /* as in struct abi_object, but never 0 if the kernel has shadows */
     uint64_t image[IMAGE_FIELD_COUNT];
+    /* Of local memory under the data-race check: a record for each `cell_bytes` of it. Else 0. */
+    uint64_t cells, cell_bytes;
+};
+
+/* What a kernel needs to make the records of program/race_record.h. */
+struct abi_recording {
+    uint64_t floor; /* a record of local memory below it is none; 0 if only the host may record */
+    uint64_t now;   /* the top of a record */
+    uint64_t item_steps[3], one_item; /* what it gains with each local id, and with each lane */
 };
 
 /* Addresses at which the host has found one object, and would find no other. */
@@ -101,6 +110,7 @@ struct abi_frame {
     uint64_t spin_count; /* of the iterations since an idle loop was last entered */
     /* Sites of misuses that the host has heard of, each at its number modulo the count. */
     uint32_t reported[ABI_REPORTED_COUNT];
+    struct abi_recording recording;
 };
 
 enum site_kind {
@@ -194,6 +204,9 @@ enum object_home {
     HOME_PROGRAM,  /* a program-scope variable; the shared object has its initial value */
 };
 
+/* See compiler/shadow/describe_outputs.c. */
+enum filling { FILLS_LIST = 1, FILLS_WITH_COPIES = 2 };
+
 struct abi_object {
     const char *name;
     uint8_t *address; /* HOME_CONSTANT, HOME_PROGRAM */
@@ -208,6 +221,9 @@ struct abi_object {
                                cannot */
     uint64_t alignment;  /* for the host to give it, or its arena; at least ABI_OBJECT_ALIGNMENT */
     uint64_t is_exposed; /* the kernel may turn a pointer to it into an address */
+    /* Of a buffer, under the uninitialized-read check. */
+    uint64_t element_bytes; /* of the largest type with padding that it is indexed as, or 0 */
+    uint64_t filling;       /* enum filling */
 };
 
 /* A region is the code from the kernel's start, or from a barrier, up to the next barriers. The

@@ -89,6 +89,8 @@ enum build_status program_build(const struct build_request *request, struct prog
     record_put_string(&message, REQUEST_OPTIONS, request->options ? request->options : "");
     record_put_number(&message, REQUEST_IS_UNDER_GDB,
                       settings_get()->gdb && !strcmp(settings_get()->driver, "belay"));
+    record_put_number(&message, REQUEST_NEEDS_DECLARATIONS,
+                      settings_is_checking(KIND_UNINITIALIZED_READ));
     if (request->is_spirv) {
         struct text module = {0};
         spirv_specialise(request, &module);

@@ -11,6 +11,7 @@ enum option_flag {
     OPTION_WARNINGS_ARE_ERRORS = 1 << 2,
     OPTION_CREATE_LIBRARY = 1 << 3,
     OPTION_ENABLE_LINK_OPTIONS = 1 << 4,
+    OPTION_DECLARATIONS = 1 << 5, /* no word sets it: see REQUEST_NEEDS_DECLARATIONS */
 };
 
 enum option_step { STEP_COMPILE = 1, STEP_LINK = 2 };

@@ -31,6 +31,7 @@ enum request_tag {
     REQUEST_CPU_MODEL,     /* native: only so that the cache keeps code for each model apart */
     REQUEST_IS_IDLE,       /* it is to run only when nothing else wants to */
     REQUEST_CORES, /* the calling thread's cpu_set_t: the server has that of the first caller */
+    REQUEST_NEEDS_DECLARATIONS, /* build: the bitcode is to say where each variable is declared */
 };
 
 enum reply_tag {

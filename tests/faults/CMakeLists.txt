@@ -27,6 +27,9 @@ block()
       --kinds data-race,uninitialized-read,barrier-divergence)
   fault_test(pocl-mirror ${mirrored})
   fault_test(pocl-mirror-replay --replay ${mirrored})
+  fault_test(pocl-readback --args --driver=/etc/OpenCL/vendors/pocl.icd
+             --dir ${CMAKE_CURRENT_SOURCE_DIR}/kinds
+             grid-axes-swapped global-size-rounded-down mask-lacks-its-else)
 endblock()
 
 set(kernel_kinds out-of-bounds,null-access,misaligned-access,read-only-write,barrier-divergence)

@@ -522,3 +522,69 @@ CASE(subscript_reads_one_of_three) {
     zeros[GID / 3 * 4 + GID % 3] = GID;
     out[GID] = triples[GID / 3][(in[GID] + !FIXED) % 3]; // FAULT
 }
+
+// Each work-item has a stretch of its own, which the compiler can prove, or very nearly so.
+CASE(own_stretch_is_one_too_long) {
+    for (int k = 0; k <= (FIXED ? 2 : 3); k++)
+        zeros[3 * GID + k] = GID; // FAULT
+    out[GID] = GID;
+}
+
+CASE(own_stretch_starts_one_too_early) {
+    for (int k = 2; k >= (FIXED ? 1 : 0); k--)
+        zeros[2 * GID + k] = GID; // FAULT
+    out[GID] = GID;
+}
+
+CASE(own_stretch_outgrows_its_stride) {
+    int stride = get_global_size(0) / 128, length = get_global_size(0) / (FIXED ? 128 : 64);
+    for (int k = 0; k < length; k++)
+        zeros[GID * stride + k] = GID; // FAULT
+    out[GID] = GID;
+}
+
+CASE(tiles_of_groups_overlap) {
+    zeros[GROUP * (FIXED ? 64 : 63) + LID] = GID; // FAULT
+    out[GID] = GID;
+}
+
+CASE(stride_wraps_around) {
+    uint index = GID * (FIXED ? 1u : 1u << 26);
+    if (index < 1024) zeros[index] = GID; // FAULT
+    out[GID] = GID;
+}
+
+CASE(only_one_store_is_guarded) {
+    if (LID < 32) zeros[GROUP * 32 + LID] = GID; // FAULT
+    if (!FIXED || LID < 32) zeros[GROUP * 32 + LID] += 1; // FAULT
+    out[GID] = GID;
+}
+
+CASE(own_place_through_a_chosen_pointer) {
+    global int *places[2] = {out + GID, zeros + (FIXED ? GID : GID ^ 1)};
+    zeros[GID] = 1; // FAULT
+    *places[in[1]] = 2; // FAULT
+    out[GID] = GID;
+}
+
+CASE(row_is_shifted_in_place) {
+    local int row[80];
+    row[LID] = row[LID % 16 + 64] = 0;
+    for (int step = 0; step < in[3]; step++) {
+        barrier(LOCAL);
+        int next = row[LID + 16];
+        if (FIXED) barrier(LOCAL);
+        row[LID] = next + 1; // FAULT
+    }
+    out[GID] = GID;
+}
+
+CASE(rows_write_one_value) {
+    local int row[80];
+    for (int step = 0; step < in[4]; step++) {
+        row[LID] = 7; // FAULT
+        row[LID + 16] = FIXED ? 7 : 8; // FAULT
+    }
+    barrier(LOCAL);
+    out[GID] = GID + row[LID] - 7;
+}

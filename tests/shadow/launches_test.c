@@ -29,6 +29,44 @@ static void assert_race(json_int_t item, json_int_t other_item, json_int_t count
     json_decref(finding);
 }
 
+/* The compiler knows neither the sizes nor the arguments. */
+static void tells_from_each_launch_whether_places_are_shared(void **state)
+{
+    (void)state;
+    static const struct {
+        size_t global[3];
+        cl_int width, pitch;
+        bool races;
+    } launches[] = {{{64, 4, 1}, 64, 64, false},
+                    {{64, 4, 1}, 50, 50, false},
+                    {{64, 4, 1}, 51, 50, true},
+                    {{64, 1, 1}, 64, 0, false},
+                    {{64, 4, 2}, 64, 64, true}};
+    cl_mem buffer = opencl_buffer(NULL, 1024);
+    for (size_t i = 0; i < COUNT(launches); i++) {
+        char source[300]; /* a line of its own, since a finding is written only once */
+        snprintf(source, sizeof source,
+                 "#line %zu\nkernel void k(global int *out, int width, int pitch) {\n"
+                 "int x = get_global_id(0), y = get_global_id(1);\n"
+                 "if (x < width) out[y * pitch + x] += 1; }",
+                 1000 * (i + 1));
+        cl_program program = opencl_program(source, "");
+        cl_kernel kernel = opencl_kernel_of(program, "k");
+        opencl_set_mem(kernel, 0, buffer);
+        assert_cl(clSetKernelArg(kernel, 1, sizeof(cl_int), &launches[i].width));
+        assert_cl(clSetKernelArg(kernel, 2, sizeof(cl_int), &launches[i].pitch));
+        assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, 3, NULL, launches[i].global, NULL, 0,
+                                         NULL, NULL));
+        if (launches[i].races)
+            json_decref(take_one_finding("data-race"));
+        else
+            assert_no_finding();
+        assert_cl(clReleaseKernel(kernel));
+        assert_cl(clReleaseProgram(program));
+    }
+    assert_cl(clReleaseMemObject(buffer));
+}
+
 /* The first group is slow, so with threads the others meet in the cell before it comes. */
 static void names_the_same_pair_with_any_threads(void **state)
 {
@@ -224,6 +262,7 @@ static int set_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tells_from_each_launch_whether_places_are_shared),
         cmocka_unit_test(names_the_same_pair_with_any_threads),
         cmocka_unit_test(survives_a_racing_group_that_waits_for_a_later_one),
         cmocka_unit_test(follows_sub_groups_across_rows),

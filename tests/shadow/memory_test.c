@@ -122,18 +122,56 @@ static void follows_copies_by_the_host_and_by_kernels(void **state)
     assert_cl(clReleaseMemObject(third));
 }
 
+static void *map_for_writing(cl_mem buffer)
+{
+    return clEnqueueMapBuffer(cl.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, BYTES, 0, NULL, NULL,
+                              NULL);
+}
+
 static void follows_maps_for_writing(void **state)
 {
     (void)state;
     cl_mem buffer = fresh_buffer(BYTES);
-    static const cl_map_flags flags[] = {CL_MAP_WRITE, CL_MAP_READ};
-    for (size_t i = 0; i < COUNT(flags); i++) {
-        void *mapped = clEnqueueMapBuffer(cl.queue, buffer, CL_TRUE, flags[i], i * HALF, HALF, 0,
-                                          NULL, NULL, NULL);
+    static const size_t ends[] = {INTS / 2, INTS - 1, INTS};
+    for (size_t i = 0, done = 0; i < COUNT(ends); i++) {
+        int *mapped = map_for_writing(buffer);
+        for (; done < ends[i]; done++)
+            mapped[done] = 0; /* which is what new memory holds */
         assert_cl(clEnqueueUnmapMemObject(cl.queue, buffer, mapped, 0, NULL, NULL));
+        assert_initialised(buffer, INTS, done);
     }
-    assert_initialised(buffer, INTS, INTS / 2);
     assert_cl(clReleaseMemObject(buffer));
+}
+
+/* The host's bytes are those that were there, but for every fourth. */
+static void takes_no_written_byte_for_unwritten(void **state)
+{
+    (void)state;
+    cl_mem buffer = fresh_buffer(BYTES);
+    char *mapped = map_for_writing(buffer), written[HALF], read[HALF];
+    for (size_t i = 0; i < HALF; i += 4)
+        mapped[i]++;
+    memcpy(written, mapped, HALF);
+    assert_cl(clEnqueueUnmapMemObject(cl.queue, buffer, mapped, 0, NULL, NULL));
+    assert_initialised(buffer, INTS / 2, INTS / 2);
+    opencl_read(buffer, read, HALF);
+    assert_memory_equal(read, written, HALF);
+    assert_cl(clReleaseMemObject(buffer));
+}
+
+static void finds_a_member_that_the_host_leaves_out(void **state)
+{
+    (void)state;
+    cl_mem buffer = fresh_buffer(BYTES), out = fresh_buffer(BYTES);
+    int *mapped = map_for_writing(buffer);
+    for (size_t i = 0; i < INTS; i++)
+        if (i % 4 != 1)
+            mapped[i] = 0;
+    assert_cl(clEnqueueUnmapMemObject(cl.queue, buffer, mapped, 0, NULL, NULL));
+    run("use", buffer, out, INTS);
+    json_decref(take_one_finding("uninitialized-read"));
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseMemObject(out));
 }
 
 static cl_mem fresh_image(void)
@@ -172,8 +210,9 @@ static void follows_coarse_svm(void **state)
     assert_cl(clEnqueueReadBuffer(cl.queue, other, CL_TRUE, 0, 8, shared + 48, 0, NULL, NULL));
     assert_initialised(whole, INTS, 14);
     assert_cl(clEnqueueSVMMap(cl.queue, CL_TRUE, CL_MAP_WRITE, shared, BYTES, 0, NULL, NULL));
+    memset(shared + 56, 0, HALF - 56);
     assert_cl(clEnqueueSVMUnmap(cl.queue, shared, 0, NULL, NULL));
-    assert_initialised(whole, INTS, INTS);
+    assert_initialised(whole, INTS, INTS / 2);
     assert_cl(clReleaseMemObject(whole));
     assert_cl(clReleaseMemObject(other));
     clSVMFree(cl.context, shared);
@@ -252,6 +291,8 @@ int main(void)
         cmocka_unit_test(follows_writes_fills_and_sub_buffers),
         cmocka_unit_test(follows_copies_by_the_host_and_by_kernels),
         cmocka_unit_test(follows_maps_for_writing),
+        cmocka_unit_test(takes_no_written_byte_for_unwritten),
+        cmocka_unit_test(finds_a_member_that_the_host_leaves_out),
         cmocka_unit_test(follows_images),
         cmocka_unit_test(follows_coarse_svm),
         cmocka_unit_test(finds_a_race_through_a_stored_pointer),

@@ -288,3 +288,69 @@ CASE(unset_lanes_are_scanned_last) {
     int below = sub_group_scan_inclusive_add(own) + work_group_scan_exclusive_add(own);
     out[GID] = LID < 61 ? GID + below : GID;
 }
+
+CASE(pointer_set_on_one_path) {
+    global const int *from;
+    if (FIXED || GID % 2) from = in;
+    global const int *copy = from;
+    out[GID] = copy[GID]; // FAULT
+}
+
+void choose(global const int **place, global const int *from, bool is_given) {
+    if (is_given) *place = from;
+}
+
+CASE(pointer_set_through_its_address) {
+    global const int *from;
+    choose(&from, in, FIXED || GID % 2);
+    out[GID] = from ? from[GID] : GID; // FAULT
+}
+
+CASE(pointer_member_is_left_out) {
+    struct { global const int *from; int steps[4]; } walk;
+    walk.steps[in[GID] % 4] = GID;
+    if (FIXED || GID % 2) walk.from = in;
+    out[GID] = walk.from ? walk.from[walk.steps[GID % 4]] : GID; // FAULT
+}
+
+CASE(unset_pointer_is_only_passed_on) {
+    global const int *spare, *from;
+    int own[2] = {0, GID}, *mine;
+    if (GID % 2) from = in, mine = own + 1;
+    choose(&from, spare, false);
+    out[GID] = GID % 2 ? (from[GID] + *mine) / 2 : GID;
+}
+
+CASE(variable_of_a_loop_is_set_only_at_first) {
+    out[GID] = 0;
+    for (int i = 0; i < in[2]; i++) {
+        int part;
+        if (FIXED || i == 0) part = GID;
+        out[GID] += i * part; // FAULT
+    }
+}
+
+CASE(array_of_a_loop_is_set_only_at_first) {
+    int i = 0;
+    do {
+        int parts[4];
+        parts[in[i]] = GID;
+        out[GID] = parts[FIXED ? i : 0] + in[0]; // FAULT
+    } while (++i < in[3]);
+}
+
+CASE(pointer_of_a_loop_is_set_only_at_first) {
+    for (int i = 0; i < in[2]; i++) {
+        global const int *from;
+        if (FIXED || i == 0) from = in;
+        out[GID] = from[GID]; // FAULT
+    }
+}
+
+CASE(variable_before_a_loop_keeps_its_value) {
+    int i = 0, last;
+    while (i < in[3]) {
+        if (i++) out[GID] = last + in[0];
+        last = GID;
+    }
+}

@@ -197,7 +197,7 @@ static void visit_memory_intrinsic(struct points_to *analysis, struct call_frame
     const struct pointee *to = operand_in(analysis, frame, call, 0);
     if (LLVMIsAMemSetInst(call))
         contents_store_data(&analysis->contents, to, (uint64_t)bytes,
-                            LLVMIsNull(LLVMGetOperand(call, 1)));
+                            op_is_zero(LLVMGetOperand(call, 1)));
     else
         contents_copy(&analysis->contents, to, operand_in(analysis, frame, call, 1),
                       (uint64_t)bytes);

@@ -10,6 +10,7 @@
 #include "compiler/checks/passes.h"
 #include "compiler/edit/ssa.h"
 #include "compiler/ir/address.h"
+#include "compiler/ir/ops.h"
 
 enum {
     MAX_CHOICES = 12, /* slots for one index: more selects would cost more than a load */
@@ -65,7 +66,7 @@ static bool is_copy(LLVMValueRef inst)
 static bool is_clearing(LLVMValueRef inst)
 {
     return (LLVMIsAStoreInst(inst) && LLVMIsNull(LLVMGetOperand(inst, 0))) ||
-           (LLVMIsAMemSetInst(inst) && LLVMIsNull(LLVMGetOperand(inst, 1)));
+           (LLVMIsAMemSetInst(inst) && op_is_zero(LLVMGetOperand(inst, 1)));
 }
 
 static bool is_reached(struct extent extent, int64_t offset)
@@ -390,6 +391,13 @@ static bool is_promoted(const struct touch *touch)
     return touch->holder && touch->holder->is_promoted;
 }
 
+/* Null, with the tags of an unset variable in its offset. */
+static LLVMValueRef cleared_pointer(struct ir *ir, LLVMValueRef clearing)
+{
+    LLVMValueRef null = LLVMConstNull(ir->ptr), byte = LLVMGetOperand(clearing, 1);
+    return op_of(byte) == OP_UNSET ? ir_offset(ir, null, ir_resize(ir, byte, ir->i64)) : null;
+}
+
 static void rewrite(struct promoter *promoter, const struct touch *touch)
 {
     struct ir *ir = promoter->ir;
@@ -406,7 +414,7 @@ static void rewrite(struct promoter *promoter, const struct touch *touch)
     } else if (is_clearing(touch->inst)) {
         ARRAY_FOR_EACH(slot, &touch->holder->slots)
             if (covers(touch, slot->offset))
-                ir_set(ir, slot->variable, LLVMConstNull(ir->ptr));
+                ir_set(ir, slot->variable, cleared_pointer(ir, touch->inst));
     }
 }
 

@@ -132,7 +132,7 @@ void pass_mark_variables(struct unit *unit)
     FOR_EACH_FUNCTION(fn, ir->module) {
         if (LLVMIsDeclaration(fn) || !LLVMGetSubprogram(fn))
             continue;
-        if (unit->is_unoptimised)
+        if (unit->is_unoptimised && !unit->is_portable)
             mark_function(ir, fn);
         LLVMSetCurrentDebugLocation2(ir->builder, NULL);
         FOR_EACH_BLOCK(block, fn)

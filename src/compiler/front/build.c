@@ -74,6 +74,8 @@ bool job_build(struct job *job)
     if (record_get_number(job->request, REQUEST_IS_UNDER_GDB))
         options.flags |= OPTION_DEBUG | OPTION_UNOPTIMISED;
     draft.flags = options.flags;
+    if (record_get_number(job->request, REQUEST_NEEDS_DECLARATIONS))
+        options.flags |= OPTION_DECLARATIONS;
     struct bytes spirv = record_get(job->request, REQUEST_SPIRV);
     struct text bitcode = {0};
     LLVMModuleRef module = spirv.size ? translator_read(job, spirv) : NULL;

@@ -100,8 +100,9 @@ static void complete_language(struct tool *clang, const struct options *options,
 
 static void add_options(struct tool *clang, const struct options *options)
 {
-    TOOL_ADD(clang, options->flags & OPTION_DEBUG ? "-debug-info-kind=standalone"
-                                                  : "-debug-info-kind=line-tables-only");
+    TOOL_ADD(clang, options->flags & (OPTION_DEBUG | OPTION_DECLARATIONS)
+                        ? "-debug-info-kind=standalone"
+                        : "-debug-info-kind=line-tables-only");
     if (!(options->flags & OPTION_WARNINGS_ARE_ERRORS))
         tool_add_words(clang, lenient_flags, COUNT(lenient_flags));
     tool_add_words(clang, options->clang_args.items, options->clang_args.count);

@@ -49,7 +49,7 @@ enum op {
     OP_LEAVE,   /* (call_kind) */
     OP_PIXEL,   /* (colour): the colour */
     OP_SUSPECT, /* (site, lanes, taint): HOST_SUSPECT, unless the taint is 0 */
-    OP_WATCH,   /* (handle, offset, site, lanes, value or events or an i1): HOST_WATCH */
+    OP_WATCH,   /* (handle, offset, site, lanes, excused, value or events or an i1): HOST_WATCH */
     OP_SYNC,    /* (lanes, events): HOST_SYNC */
     /* Between regions. A slot holds a value that is the same in the whole group. */
     OP_CARRIED,  /* (slot) */
@@ -67,7 +67,7 @@ enum op {
 };
 
 enum { MISUSE_SITE, MISUSE_LANES, MISUSE_CONDITION, MISUSE_VALUE };
-enum { WATCH_HANDLE, WATCH_OFFSET, WATCH_SITE, WATCH_LANES, WATCH_VALUE };
+enum { WATCH_HANDLE, WATCH_OFFSET, WATCH_SITE, WATCH_LANES, WATCH_IS_EXCUSED, WATCH_VALUE };
 enum { SUSPECT_SITE, SUSPECT_LANES, SUSPECT_TAINT };
 
 static inline bool op_watches_value(LLVMValueRef watch)
@@ -87,6 +87,12 @@ enum {
 const char *primitive_name(LLVMValueRef value);
 
 enum op op_of(LLVMValueRef value);
+/* What an OP_UNSET gives is zero in the end. */
+static inline bool op_is_zero(LLVMValueRef value)
+{
+    return LLVMIsNull(value) || op_of(value) == OP_UNSET;
+}
+
 unsigned op_convention(enum op op); /* the calling convention by which op_of() knows it */
 bool op_is_access(enum op op);
 bool op_is_pure(enum op op);

@@ -32,6 +32,8 @@ struct object {
     bool is_unfollowed; /* as in struct abi_object */
     unsigned shadow;    /* this and the next as in struct abi_object */
     uint64_t granule_bytes;
+    uint64_t element_bytes; /* this and the next as in struct abi_object */
+    unsigned filling;
     bool has_small_accesses; /* smaller than a granule */
 };
 

@@ -64,7 +64,10 @@ static LLVMValueRef load_number(struct numbering *pass, LLVMValueRef place)
 static LLVMValueRef number_of(struct numbering *pass, LLVMValueRef event)
 {
     struct ir *ir = pass->ir;
-    if (LLVMIsAConstant(event) || op_of(event) == OP_UNSET)
+    bool is_unset = op_of(LLVMIsAGetElementPtrInst(event) && LLVMIsNull(LLVMGetOperand(event, 0))
+                              ? LLVMGetOperand(event, 1)
+                              : event) == OP_UNSET;
+    if (LLVMIsAConstant(event) || is_unset)
         return ir_i64(ir, 0);
     LLVMValueRef number = LLVMIsAIntToPtrInst(event) && mark_of(LLVMGetOperand(event, 0))
                               ? LLVMGetOperand(event, 0)

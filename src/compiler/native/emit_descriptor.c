@@ -6,7 +6,7 @@
 #include "compiler/native/passes.h"
 #include "program/limits.h"
 
-_Static_assert(sizeof(struct abi_object) == 14 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_object) == 16 * sizeof(uint64_t),
                "describe_object() lists each member");
 _Static_assert(sizeof(struct abi_kernel) == 17 * sizeof(uint64_t),
                "pass_emit_descriptor() lists each member");
@@ -92,7 +92,9 @@ static LLVMValueRef describe_object(struct ir *ir, const struct object *object)
                           object->granule_bytes,
                           object->is_unfollowed,
                           MAX(object->alignment, (uint64_t)ABI_OBJECT_ALIGNMENT),
-                          object->is_exposed};
+                          object->is_exposed,
+                          object->element_bytes,
+                          object->filling};
     return record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers));
 }
 

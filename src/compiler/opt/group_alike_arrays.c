@@ -39,7 +39,8 @@ static bool gather(const struct unit *unit, const struct object *first, struct f
             if (ir_is_choice(LLVMGetUser(use)))
                 add(family, LLVMGetUser(use));
             else
-                is_sound &= op_is_access(op_of(LLVMGetUser(use)));
+                is_sound &=
+                    op_is_access(op_of(LLVMGetUser(use))) || op_of(LLVMGetUser(use)) == OP_WATCH;
     }
     return is_sound;
 }

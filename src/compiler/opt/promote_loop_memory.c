@@ -159,6 +159,14 @@ static bool is_sure_and_first(const struct promoter *promoter, size_t index,
     return is_before_exits(promoter, inst);
 }
 
+/* The race check compares a store with what its place holds. The host puts each value there when it
+ * hears of it, but need not hear of a store to local memory. */
+static bool is_compared(const struct unit *unit, const struct access *access)
+{
+    enum space space = access_space(unit, access);
+    return unit_has(unit, VARIANT_RACES) && (space == SPACE_LOCAL || space == SPACE_GENERIC);
+}
+
 static bool promote_in(struct unit *unit, const struct cfg *cfg, int header)
 {
     struct promoter promoter = {.unit = unit, .cfg = cfg, .header = header};
@@ -168,7 +176,7 @@ static bool promote_in(struct unit *unit, const struct cfg *cfg, int header)
         struct footprint place;
         if (!inst || !footprint_read(unit, inst, &place) ||
             !is_sure_and_first(&promoter, i, &place.access) ||
-            !memory_can_foresee(unit, &place.access) ||
+            !memory_can_foresee(unit, &place.access) || is_compared(unit, &place.access) ||
             cfg_block_of(cfg, place.access.handle) >= header ||
             cfg_block_of(cfg, place.access.offset) >= header)
             continue;

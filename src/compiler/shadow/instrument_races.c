@@ -17,7 +17,7 @@ struct watcher {
 
 /* ---- Local memory that is only read between two barriers ---- */
 
-static bool orders_local_memory(LLVMValueRef inst)
+bool orders_local_memory(LLVMValueRef inst)
 {
     int64_t flags;
     return op_of(inst) == OP_BARRIER && ir_is_constant_int(LLVMGetOperand(inst, 1), &flags) &&
@@ -57,18 +57,29 @@ static void find_contested_from(struct watcher *pass, LLVMValueRef start,
 
 /* ---- Accesses ---- */
 
-static bool may_race(const struct watcher *pass, LLVMValueRef inst, const struct access *access)
+/* `object` is NULL if only the run can tell. */
+static bool may_be_written(const struct watcher *pass, const struct object *object)
 {
     const struct unit *unit = pass->unit;
-    const struct object *object = unit_object(unit, access->handle);
-    enum space space = access_space(unit, access);
-    if (space == SPACE_PRIVATE || (object && (object->is_trusted || !object_is_writable(object))))
-        return false;
-    if (space == SPACE_LOCAL)
-        return access->value || map_get(&pass->contested, inst);
     const struct arg_info *arg = unit_argument(unit, object);
+    if (object && (object->is_trusted || object->space == SPACE_PRIVATE ||
+                   !object_is_writable(object) || unit_number(unit, object) == OBJECT_NONE))
+        return false;
     return !arg || arg->may_be_written || pass->has_loose_pointers ||
            !unit_has(unit, VARIANT_DISJOINT);
+}
+
+static bool may_race(const struct watcher *pass, LLVMValueRef inst, const struct access *access)
+{
+    enum space space = access_space(pass->unit, access);
+    if (space == SPACE_PRIVATE ||
+        (space == SPACE_LOCAL && !access->value && !map_get(&pass->contested, inst)))
+        return false;
+    OWNED value_list options = ir_list_options(access->handle);
+    ARRAY_FOR_EACH(option, &options)
+        if (may_be_written(pass, unit_object(pass->unit, *option)))
+            return true;
+    return false;
 }
 
 /* A bit for each component that counts. Clang loads a whole vector for `v[i].x`, and stores four
@@ -112,8 +123,8 @@ static void watch(struct watcher *pass, LLVMValueRef inst, const struct access *
     site->is_copy = map_get(&pass->copies, inst) != NULL;
     site->may_order = events != NULL;
     LLVMValueRef value = access->op == OP_STORE ? access->value : events;
-    LLVMValueRef args[] = {access->handle, access->offset, ir_i32(ir, number), ir_i64(ir, 1),
-                           value ? value : ir_int(ir->i1, 0)};
+    LLVMValueRef args[] = {access->handle, access->offset,    ir_i32(ir, number),
+                           ir_i64(ir, 1),  ir_int(ir->i1, 0), value ? value : ir_int(ir->i1, 0)};
     op_build(pass->unit, OP_WATCH, ir->none, args, COUNT(args));
 }
 

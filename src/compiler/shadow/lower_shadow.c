@@ -5,13 +5,23 @@
 
 static void lower_watch(struct unit *unit, LLVMValueRef inst)
 {
+    struct ir *ir = &unit->ir;
+    LLVMValueRef is_excused = LLVMGetOperand(inst, WATCH_IS_EXCUSED);
+    LLVMBasicBlockRef after = LLVMIsNull(is_excused) ? NULL : ir_split_before(ir, inst);
+    if (after) {
+        LLVMBasicBlockRef tell = ir_new_block(ir, "watched");
+        ir_branch_usually(ir, is_excused, after, tell);
+        ir_at_end(ir, tell);
+    }
     if (op_watches_value(inst))
-        ir_store(&unit->ir, LLVMGetOperand(inst, WATCH_VALUE), MEMORY_IN_FRAME(unit, data));
+        ir_store(ir, LLVMGetOperand(inst, WATCH_VALUE), MEMORY_IN_FRAME(unit, data));
     host_call(unit, (struct host_request){HOST_WATCH,
                                           LLVMGetOperand(inst, WATCH_SITE),
                                           LLVMGetOperand(inst, WATCH_HANDLE),
                                           LLVMGetOperand(inst, WATCH_LANES),
                                           {LLVMGetOperand(inst, WATCH_OFFSET)}});
+    if (after)
+        LLVMBuildBr(ir->builder, after);
 }
 
 static void lower_suspect(struct unit *unit, LLVMValueRef inst)

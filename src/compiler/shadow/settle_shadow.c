@@ -50,7 +50,8 @@ static void settle_watch(struct unit *unit, LLVMValueRef watch, uint64_t *count)
 {
     LLVMValueRef handle = LLVMGetOperand(watch, WATCH_HANDLE);
     const struct object *object = unit_object(unit, handle);
-    if (object && !is_shared(object)) {
+    if ((object && !is_shared(object)) ||
+        LLVMGetOperand(watch, WATCH_IS_EXCUSED) == ir_int(unit->ir.i1, 1)) {
         LLVMInstructionEraseFromParent(watch);
         return;
     }

@@ -80,8 +80,9 @@ static bool is_packing(struct ir *ir, LLVMValueRef inst)
 static bool is_computed_from_operands(LLVMValueRef inst)
 {
     enum op op = op_of(inst);
-    return taint_fits(LLVMTypeOf(inst)) && (op == OP_NONE || op == OP_DIVIDE || op == OP_SHUFFLE ||
-                                            op == OP_BALLOT || op == OP_PIXEL);
+    return taint_fits(LLVMTypeOf(inst)) &&
+           (op == OP_NONE || op == OP_DIVIDE || op == OP_SHUFFLE || op == OP_BALLOT ||
+            op == OP_PIXEL || op == OP_DECODE_OFFSET || op == OP_DECODE_SET_OFFSET);
 }
 
 void spread_add_source(struct spread *spread, LLVMValueRef source)

@@ -110,8 +110,10 @@ static LLVMValueRef worst_word(struct ir *ir, LLVMValueRef bytes)
 LLVMValueRef taint_of_bytes(struct ir *ir, LLVMValueRef bytes, unsigned site)
 {
     LLVMValueRef word = worst_word(ir, bytes);
-    LLVMValueRef fresh = ir_binary_int(ir, LLVMOr, ir_binary_int(ir, LLVMAnd, word, TAG_UNKNOWN),
-                                       taint_for_site(site));
+    LLVMValueRef origin = ir_binary_int(ir, LLVMAnd, word, TAG_UNKNOWN);
+    if (component_bits(ir, LLVMTypeOf(bytes)) >= WORD_BITS) /* its start may have been written */
+        origin = taint_either(ir, origin, ir_binary_int(ir, LLVMLShr, word, WORD_BITS - 8));
+    LLVMValueRef fresh = ir_binary_int(ir, LLVMOr, origin, taint_for_site(site));
     return ir_select(ir, ir_compare_int(ir, LLVMIntSGT, word, 0), fresh, word);
 }
 

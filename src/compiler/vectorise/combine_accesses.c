@@ -176,6 +176,14 @@ static bool is_in_divergent_loop(const struct shapes *shapes, int block)
     return false;
 }
 
+/* The checks' reports go with an access but do not make it. */
+static bool may_touch_memory(LLVMValueRef inst)
+{
+    enum op op = op_of(inst);
+    return op == OP_NONE ? LLVMIsAFenceInst(inst) != NULL
+                         : !op_is_pure(op) && op != OP_WATCH && op != OP_SUSPECT && op != OP_MISUSE;
+}
+
 /* All packs are chosen before any is built, while the shapes are still those of the code. */
 void pass_combine_accesses(struct unit *unit, struct region *region)
 {
@@ -186,8 +194,7 @@ void pass_combine_accesses(struct unit *unit, struct region *region)
     OWNED member_list *lists = alloc_array((size_t)shapes.cfg.count, sizeof *lists);
     for (int i = 0; i < shapes.cfg.count; i++) {
         FOR_EACH_INST_IN(inst, shapes.cfg.blocks[i].ref)
-            if (LLVMIsAFenceInst(inst) ||
-                (op_of(inst) != OP_NONE && op_of(inst) != OP_MISUSE && !op_is_pure(op_of(inst))))
+            if (may_touch_memory(inst))
                 ARRAY_PUSH(&lists[i], describe(&shapes, inst));
         for (size_t first = 0; first < lists[i].count && !is_in_divergent_loop(&shapes, i);
              first++) {

@@ -1,30 +1,156 @@
 /* The operations of the race and uninitialised checks, as one call of the host for a whole vector.
- */
+ * A row in local memory mostly needs none. */
 #include "compiler/native/host.h"
 #include "compiler/vectorise/widen.h"
+#include "program/race_record.h"
 
-static bool widen_watch(struct widener *w, LLVMValueRef inst)
+/* Watches that a kernel can settle itself, which takes some dozens of instructions each. */
+enum { MAX_OWN_WATCHES = 64 };
+
+/* Whether the lanes access one element of local memory after another, mostly. */
+static bool is_local_row(const struct widener *w, LLVMValueRef watch, const struct abi_site *site)
+{
+    struct shape shape = shape_of(&w->shapes, LLVMGetOperand(watch, WATCH_OFFSET));
+    uint64_t bytes = site->component_bytes * site->component_count;
+    OWNED value_list options = ir_list_options(LLVMGetOperand(watch, WATCH_HANDLE));
+    ARRAY_FOR_EACH(option, &options) {
+        const struct object *object = unit_object(w->unit, *option);
+        if (!object || object->space != SPACE_LOCAL || object->granule_bytes != bytes)
+            return false;
+    }
+    return shape_is_scalar(shape) && shape.stride == (int64_t)bytes && !site->is_copy &&
+           !(site->detail & WATCH_ATOMIC) && site->watch_number <= MAX_OWN_WATCHES;
+}
+
+static LLVMValueRef load_from_frame(struct unit *unit, size_t offset)
+{
+    return ir_load(&unit->ir, unit->ir.i64, memory_in_frame(unit, offset));
+}
+
+#define RECORDING(unit, member) load_from_frame(unit, offsetof(struct abi_frame, recording.member))
+
+static LLVMValueRef build_records(struct widener *w, const struct abi_site *site)
 {
     struct unit *unit = w->unit;
     struct ir *ir = w->ir;
-    LLVMValueRef handle = LLVMGetOperand(inst, WATCH_HANDLE);
-    struct abi_site site = unit->sites.items[op_constant(inst, WATCH_SITE)];
-    if (!shape_is_uniform(&w->shapes, handle) ||
-        (site.component_bytes & (site.component_bytes - 1)))
-        return false;
+    LLVMValueRef first =
+        ir_binary_int(ir, LLVMOr, RECORDING(unit, now), (int64_t)record_of_site(site));
+    for (unsigned dim = 0; dim < 3; dim++) {
+        if (unit_max_extent(unit, dim) == 1)
+            continue;
+        size_t at = dim * sizeof(uint64_t);
+        LLVMValueRef id = load_from_frame(unit, offsetof(struct abi_frame, local_id) + at);
+        LLVMValueRef step =
+            load_from_frame(unit, offsetof(struct abi_frame, recording.item_steps) + at);
+        first = ir_binary(ir, LLVMAdd, first, ir_binary(ir, LLVMMul, id, step));
+    }
+    LLVMValueRef shift = ir_intrinsic(
+        ir, "llvm.cttz", (LLVMValueRef[]){RECORDING(unit, one_item), ir_int(ir->i1, 1)}, 2);
+    return ir_binary(ir, LLVMAdd, wide_splat(w, first),
+                     ir_binary(ir, LLVMShl, wide_steps(w, ir->i64, 1), wide_splat(w, shift)));
+}
+
+/* Whether the whole row is in its object, and the kernel may record it. */
+static LLVMValueRef is_recordable(struct widener *w, LLVMValueRef watch, int64_t bytes)
+{
+    struct ir *ir = w->ir;
+    LLVMValueRef handle = wide_first(w, LLVMGetOperand(watch, WATCH_HANDLE)),
+                 offset = wide_first(w, LLVMGetOperand(watch, WATCH_OFFSET));
+    LLVMValueRef sizes[] = {MEMORY_FIELD(w->unit, handle, read_bytes),
+                            ir_int(ir->i64, bytes * w->width - 1)};
+    LLVMValueRef tests[] = {
+        ir_compare(ir, LLVMIntULT, offset, ir_intrinsic(ir, "llvm.usub.sat", sizes, 2)),
+        ir_compare_int(ir, LLVMIntEQ, ir_binary_int(ir, LLVMAnd, offset, bytes - 1), 0),
+        ir_compare_int(ir, LLVMIntEQ, MEMORY_FIELD(w->unit, handle, cell_bytes), bytes),
+        ir_compare_int(ir, LLVMIntNE, RECORDING(w->unit, floor), 0)};
+    LLVMValueRef all = wide_holds(w, LLVMGetOperand(watch, WATCH_OFFSET));
+    for (size_t i = 0; i < COUNT(tests); i++)
+        all = ir_both(ir, all, tests[i]);
+    return all;
+}
+
+/* Does what the host's visit_quickly() would, if each lane's cell has no record since the last
+ * barrier, or just one of that work-item's own which needs no comparing of values. Goes to `done`
+ * then, and otherwise to `host`. */
+static void record_row(struct widener *w, LLVMValueRef watch, const struct abi_site *site,
+                       LLVMBasicBlockRef done, LLVMBasicBlockRef host)
+{
+    struct ir *ir = w->ir;
+    int64_t bytes = (int64_t)(site->component_bytes * site->component_count);
+    LLVMBasicBlockRef record = ir_new_block(ir, "record"), look = ir_new_block(ir, "cells");
+    ir_branch_usually(ir, is_recordable(w, watch, bytes), look, host);
+    ir_at_end(ir, look);
+    LLVMValueRef handle = wide_first(w, LLVMGetOperand(watch, WATCH_HANDLE)),
+                 offset = wide_first(w, LLVMGetOperand(watch, WATCH_OFFSET));
+    LLVMValueRef cells = ir_offset(
+        ir, LLVMBuildIntToPtr(ir->builder, MEMORY_FIELD(w->unit, handle, cells), ir->ptr, ""),
+        ir_binary_int(ir, LLVMMul, ir_binary_int(ir, LLVMUDiv, offset, bytes), sizeof(uint64_t)));
+    LLVMValueRef mine = build_records(w, site), old = ir_load(ir, LLVMTypeOf(mine), cells);
+    LLVMValueRef is_first =
+        ir_compare(ir, LLVMIntULT, old, wide_splat(w, RECORDING(w->unit, floor)));
+    LLVMValueRef owner =
+        ir_binary_int(ir, LLVMOr, LLVMBuildNeg(ir->builder, RECORDING(w->unit, one_item), ""),
+                      RECORD_HAS_MORE | RECORD_ATOMIC);
+    LLVMValueRef is_own = ir_compare_int(
+        ir, LLVMIntEQ,
+        ir_binary(ir, LLVMAnd, ir_binary(ir, LLVMXor, old, mine), wide_splat(w, owner)), 0);
+    LLVMValueRef again = ir_binary_int(ir, LLVMOr, mine, RECORD_STRICT);
+    if (site->detail & WATCH_WRITES) {
+        LLVMValueRef kind = ir_binary_int(ir, LLVMAnd, old, RECORD_WRITES | RECORD_STRICT);
+        is_own = ir_both(ir, is_own, ir_compare_int(ir, LLVMIntNE, kind, RECORD_WRITES));
+    } else {
+        LLVMValueRef writes = ir_binary_int(ir, LLVMAnd, old, RECORD_WRITES);
+        again = ir_binary(ir, LLVMOr, old,
+                          ir_binary_int(ir, LLVMMul, writes, RECORD_STRICT / RECORD_WRITES));
+    }
+    LLVMValueRef is_hard =
+        mask_of(w, LLVMBuildNot(ir->builder, ir_binary(ir, LLVMOr, is_first, is_own), ""));
+    ir_branch_usually(ir, LLVMBuildNot(ir->builder, mask_any(w, ir_both(ir, w->mask, is_hard)), ""),
+                      record, host);
+    ir_at_end(ir, record);
+    ir_store(ir, mask_blend(w, w->mask, ir_select(ir, is_first, mine, again), old), cells);
+    LLVMBuildBr(ir->builder, done);
+}
+
+static void tell_host(struct widener *w, LLVMValueRef watch, struct abi_site site)
+{
+    struct unit *unit = w->unit;
+    struct ir *ir = w->ir;
     site.width = w->width;
     ARRAY_PUSH(&unit->sites, site);
-    ir_store(ir, wide_part(w, LLVMGetOperand(inst, WATCH_OFFSET), 0),
+    ir_store(ir, wide_part(w, LLVMGetOperand(watch, WATCH_OFFSET), 0),
              MEMORY_IN_FRAME(unit, offsets));
-    for (unsigned c = 0; op_watches_value(inst) && c < site.component_count; c++)
-        ir_store(ir, wide_part(w, LLVMGetOperand(inst, WATCH_VALUE), c),
+    for (unsigned c = 0; op_watches_value(watch) && c < site.component_count; c++)
+        ir_store(ir, wide_part(w, LLVMGetOperand(watch, WATCH_VALUE), c),
                  memory_in_frame(unit, offsetof(struct abi_frame, data) +
                                            site.component_bytes * c * w->width));
-    host_call(unit, (struct host_request){HOST_WATCH,
-                                          ir_i32(ir, unit->sites.count - 1),
-                                          wide_first(w, handle),
-                                          mask_bits(w, w->mask),
-                                          {0}});
+    host_call(unit,
+              (struct host_request){HOST_WATCH, .site = ir_i32(ir, unit->sites.count - 1),
+                                    .handle = wide_first(w, LLVMGetOperand(watch, WATCH_HANDLE)),
+                                    .lanes = mask_bits(w, w->mask)});
+}
+
+static bool widen_watch(struct widener *w, LLVMValueRef inst)
+{
+    struct ir *ir = w->ir;
+    struct abi_site site = w->unit->sites.items[op_constant(inst, WATCH_SITE)];
+    if (!shape_is_uniform(&w->shapes, LLVMGetOperand(inst, WATCH_HANDLE)) ||
+        (site.component_bytes & (site.component_bytes - 1)))
+        return false;
+    LLVMValueRef is_excused = LLVMGetOperand(inst, WATCH_IS_EXCUSED);
+    LLVMBasicBlockRef after = ir_new_block(ir, "");
+    if (!LLVMIsNull(is_excused) && shape_is_uniform(&w->shapes, is_excused)) {
+        LLVMBasicBlockRef watched = ir_new_block(ir, "watched");
+        ir_branch_usually(ir, wide_first(w, is_excused), after, watched);
+        ir_at_end(ir, watched);
+    }
+    if (is_local_row(w, inst, &site)) {
+        LLVMBasicBlockRef host = ir_new_block(ir, "tell");
+        record_row(w, inst, &site, after, host);
+        ir_at_end(ir, host);
+    }
+    tell_host(w, inst, site);
+    ir_jump(ir, after, after);
     return true;
 }
 

@@ -7,10 +7,20 @@
 static void set_stamp(struct watcher *watcher, uint64_t stamp)
 {
     const struct races *races = watcher->races;
+    struct abi_recording *recording = &watcher->worker->frame.recording;
     watcher->is_exhausted = stamp >= races->max_stamp;
     watcher->stamp = MIN(stamp, races->max_stamp);
-    if (!watcher->is_exhausted)
-        watcher->now = (watcher->group + 1) << races->group_shift | stamp << races->stamp_shift;
+    if (watcher->is_exhausted)
+        recording->floor = 0;
+    else
+        recording->now = (watcher->group + 1) << races->group_shift | stamp << races->stamp_shift;
+}
+
+/* A worker runs its groups in ascending order, so local cells need no clearing between them. */
+static void forget_local_records(const struct watcher *watcher)
+{
+    struct abi_recording *recording = &watcher->worker->frame.recording;
+    recording->floor = watcher->is_exhausted ? 0 : recording->now;
 }
 
 void watcher_start_group(struct watcher *watcher)
@@ -26,7 +36,7 @@ void watcher_start_group(struct watcher *watcher)
     }
     watcher->has_fenced = watcher->has_item_states = false;
     set_stamp(watcher, 0);
-    watcher->local_floor = watcher->now;
+    forget_local_records(watcher);
 }
 
 /* ---- Barriers ---- */
@@ -40,7 +50,7 @@ void watcher_pass_barrier(struct watcher *watcher, const struct abi_site *barrie
     watcher->met_at = watcher->stamp;
     if (barrier->detail & FENCE_LOCAL) {
         watcher->local_met_at = watcher->stamp;
-        watcher->local_floor = watcher->now;
+        forget_local_records(watcher);
     }
     if (barrier->detail & (FENCE_GLOBAL | FENCE_IMAGE))
         watcher->global_met_at = watcher->stamp;

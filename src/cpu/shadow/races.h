@@ -15,24 +15,7 @@
 #include <string.h>
 
 #include "cpu/run.h"
-
-/* A record is, from the top: work-group + 1, stamp, role, work-item in the group, watch number, and
- * these. The work-items share out an asynchronous copy, which is not ordered with their own
- * accesses. So its reads have role 1 and its writes role 2, as if others made them. */
-enum {
-    RECORD_WRITES = WATCH_WRITES,
-    RECORD_ATOMIC = WATCH_ATOMIC,
-    RECORD_KIND = RECORD_WRITES | RECORD_ATOMIC,
-    RECORD_HAS_MORE = 1 << 2, /* the next plane has a record of this cell too */
-    /* Of a plain write: it also stands for a read, or for a write of another value, so it races
-     * with a write of the same value too. */
-    RECORD_STRICT = 1 << 3,
-    /* Of any other access: another like it, of this group and stamp, can tell nothing new. */
-    RECORD_SETTLED = RECORD_STRICT,
-    RECORD_BYTES_SHIFT = 4, /* a bit for each byte of a word; all, in any other cell */
-    RECORD_BYTES = 15 << RECORD_BYTES_SHIFT,
-    RECORD_SITE_SHIFT = 8,
-};
+#include "program/race_record.h"
 
 enum {
     WORD_SHIFT = 2, /* the smallest cell of a buffer */
@@ -112,22 +95,18 @@ struct item_state {
     struct places seen;     /* by relaxed atomics, for a fence to acquire */
 };
 
-/* One worker's view, in the work-group that it is running. */
+/* One worker's view, in the work-group that it is running. Its frame's `recording` has more. */
 struct watcher {
     struct races *races;
     struct worker *worker;
     struct zone *zones;
     uint8_t *local_memory;
     uint64_t group, stamp, visits;
-    uint64_t now;      /* the top of a record that is made now */
     bool is_exhausted; /* the group has run out of stamps, and is no longer watched */
     /* The stamps of the last barrier: with any flags, for each space, and the last that
      * followed a fence. */
     uint64_t met_at, local_met_at, global_met_at, fenced_met_at;
     uint32_t published[2]; /* the places through which those fences have released since */
-    /* A record of local memory below this is from before a barrier, or from an earlier group. A
-     * worker runs its groups in ascending order, so local cells need no clearing between them. */
-    uint64_t local_floor;
     const struct abi_site *barrier;
     bool has_fenced, has_item_states;
     struct places acquired, acquired_by_any; /* up to the last barrier, and up to now */

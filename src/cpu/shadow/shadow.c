@@ -96,6 +96,22 @@ bool shadow_join(struct worker *worker, struct launch *launch)
     return !launch->is_replay; /* only its watcher would stop a replay that waits for ever */
 }
 
+void shadow_share_cells(struct worker *worker)
+{
+    const struct watcher *watcher = worker->watcher;
+    struct abi_recording *recording = &worker->frame.recording;
+    if (!watcher)
+        return;
+    recording->one_item = UINT64_C(1) << watcher->races->item_shift;
+    for (unsigned dim = 0; dim < 3; dim++)
+        recording->item_steps[dim] = watcher->races->item_strides[dim] * recording->one_item;
+    for (size_t i = 0; i < worker->launch->object_count; i++)
+        if (watcher->zones[i].is_local) {
+            worker->frame.bounds[i].cells = (uintptr_t)watcher->zones[i].cells;
+            worker->frame.bounds[i].cell_bytes = UINT64_C(1) << watcher->zones[i].cell_shift;
+        }
+}
+
 void shadow_leave(struct worker *worker)
 {
     watcher_destroy(worker->watcher);
@@ -112,6 +128,7 @@ void shadow_finish(struct launch *launch)
     else if (launch->shadow->races)
         races_replay(launch, &launch->shadow->races);
     shadow_report_gaps(launch);
+    shadow_note_writers(launch);
     shadow_close(launch);
 }
 

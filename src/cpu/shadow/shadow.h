@@ -11,6 +11,8 @@ void shadow_bind(struct launch *launch);
  * waits in a queue has none. A check that lacks its memory is left out: see gaps.h. False if
  * there is not even the little that the kernel's calls need. */
 bool shadow_join(struct worker *worker, struct launch *launch);
+/* Once its frame has the bounds: tells the kernel where the records of local memory are. */
+void shadow_share_cells(struct worker *worker);
 void shadow_leave(struct worker *worker);
 /* Both free the shadow memory. The first is for a launch that has run, and settles its races and
  * reports its gaps. */
@@ -22,6 +24,9 @@ abi_host_function shadow_host_region, shadow_host_watch, shadow_host_sync, shado
 /* Notes a write that the kernel makes to an object without knowing that object's shadow. */
 void shadow_note_write(const struct worker *worker, uint64_t number, uint64_t offset,
                        uint64_t size_bytes);
+
+/* In writers.c. For a launch that has run. */
+void shadow_note_writers(const struct launch *launch);
 
 /* In wording.c. */
 void shadow_word_race(struct fault_words *words, const struct fault_scene *scene,

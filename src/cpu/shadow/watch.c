@@ -325,23 +325,42 @@ ALWAYS_INLINE uint64_t visit_as_run(struct visit *visit, const struct bounds *bo
     return visit_rows(visit, first_record, lane, count, offset >> visit->zone->granule_shift);
 }
 
+ALWAYS_INLINE void interleave(uint8_t *to, const uint8_t *from, uint64_t width, uint64_t count,
+                              uint64_t bytes)
+{
+    for (uint64_t lane = 0; lane < width; lane++)
+        for (uint64_t c = 0; c < count; c++)
+            copy_values(to + (lane * count + c) * bytes, from + (c * width + lane) * bytes, bytes);
+}
+
 static __attribute__((noinline)) const uint8_t *gather_values(struct watcher *watcher,
                                                               const struct abi_site *site)
 {
     const uint8_t *data = watcher->worker->frame.data;
-    uint64_t bytes = site->component_bytes, count = site->component_count;
-    uint64_t width = site->width;
-    for (uint64_t c = 0; c < count; c++, data += width * bytes) {
-        uint8_t *to = watcher->values + c * bytes;
-        if (bytes == sizeof(uint32_t))
-            for (uint64_t lane = 0; lane < width; lane++)
-                memcpy(to + lane * count * sizeof(uint32_t), data + lane * sizeof(uint32_t),
-                       sizeof(uint32_t));
-        else
-            for (uint64_t lane = 0; lane < width; lane++)
-                copy_values(to + lane * count * bytes, data + lane * bytes, bytes);
-    }
+    if (site->component_bytes != sizeof(uint32_t))
+        interleave(watcher->values, data, site->width, site->component_count,
+                   site->component_bytes);
+    else if (site->component_count == 2)
+        interleave(watcher->values, data, site->width, 2, sizeof(uint32_t));
+    else
+        interleave(watcher->values, data, site->width, site->component_count, sizeof(uint32_t));
     return watcher->values;
+}
+
+/* Lane after lane; NULL unless it is a plain store. */
+ALWAYS_INLINE const uint8_t *values_of(struct worker *worker, const struct abi_site *site)
+{
+    if (site->detail != WATCH_WRITES)
+        return NULL;
+    return site->component_count == 1 || site->width == 1 ? worker->frame.data
+                                                          : gather_values(worker->watcher, site);
+}
+
+ALWAYS_INLINE uint64_t first_record_of(const struct abi_frame *frame, const struct abi_site *site)
+{
+    const uint64_t *id = frame->local_id, *steps = frame->recording.item_steps;
+    return frame->recording.now | record_of_site(site) |
+           (id[0] * steps[0] + id[1] * steps[1] + id[2] * steps[2]);
 }
 
 /* The host hears of a release before it happens, or another thread could see it first. */
@@ -366,20 +385,15 @@ static __attribute__((noinline)) void visit_ordering_atomic(struct visit *visit,
         watcher_end_release(watcher);
 }
 
-void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t number,
-                       uint64_t lanes)
+static __attribute__((noinline)) void watch(struct abi_frame *frame, const struct abi_site *site,
+                                            uint64_t number, uint64_t lanes)
 {
     const struct worker *worker = worker_of(frame);
     struct watcher *watcher = worker->watcher;
-    if (!watcher)
-        return;
     const struct zone *zone = &watcher->zones[number];
-    const struct abi_site *site = &worker->launch->code->sites[site_number];
-    if (++watcher->visits > watcher->races->max_visits)
-        launch_time_out(worker->launch);
     if (worker->launch->study)
         study_note_access(worker_of(frame), site, number, lanes);
-    if (!zone->cells || !lanes)
+    if (!zone->cells)
         return;
     const struct launch_object *object = &worker->launch->objects[number];
     uint64_t bytes = site->component_bytes * site->component_count,
@@ -392,14 +406,9 @@ void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t n
                           .object = number,
                           .memory =
                               frame->bounds[number].base - object->entry_bytes - zone->start_bytes,
-                          .floor = zone->is_local ? watcher->local_floor : 1};
-    if (site->detail == WATCH_WRITES)
-        visit.values = site->component_count == 1 || site->width == 1
-                           ? frame->data
-                           : gather_values(watcher, site);
-    uint64_t first_record =
-        watcher->now | watcher_first_item(watcher) << watcher->races->item_shift |
-        (site->watch_number - 1) << RECORD_SITE_SHIFT | RECORD_BYTES | site->detail;
+                          .floor = zone->is_local ? frame->recording.floor : 1,
+                          .values = values_of(worker_of(frame), site)};
+    uint64_t first_record = first_record_of(frame, site);
     if (site->is_copy)
         first_record |= (site->detail + 1) << watcher->races->role_shift;
     if (watcher->is_exhausted)
@@ -413,4 +422,59 @@ void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t n
             visit_lanes(&visit, &bounds, first_record, lanes);
     }
     unlock(&visit);
+}
+
+/* ---- The short way, for local memory ---- */
+
+/* Takes lanes in order for as long as their cells' first records settle them, and returns the rest.
+ * Most accesses to local memory are the first since a barrier, or follow the work-item's own. */
+ALWAYS_INLINE uint64_t watch_own_cells(struct worker *worker, const struct abi_site *site,
+                                       uint64_t number, uint64_t lanes, uint64_t bytes,
+                                       bool is_store)
+{
+    const struct abi_frame *frame = &worker->frame;
+    const struct abi_bounds *object = &frame->bounds[number];
+    const uint8_t *values = is_store ? values_of(worker, site) : NULL;
+    uint64_t first_record = first_record_of(frame, site), cell_count = object->read_bytes / bytes;
+    struct shape shape = {.cells = (uint8_t *)(uintptr_t)object->cells,
+                          .memory = object->base,
+                          .record_bytes = sizeof(uint64_t),
+                          .floor = frame->recording.floor,
+                          .one_item = frame->recording.one_item,
+                          .one_stamp = UINT64_C(1) << worker->watcher->races->stamp_shift,
+                          .is_store = is_store};
+    for (; lanes; lanes &= lanes - 1) {
+        uint64_t lane = (uint64_t)__builtin_ctzll(lanes), offset = frame->offsets[lane];
+        uint64_t cell = offset / bytes | offset << (64 - __builtin_ctzll(bytes)); /* a rotation */
+        if (cell >= cell_count || !visit_quickly(&shape, shape.cells + cell * sizeof(uint64_t),
+                                                 first_record + lane * shape.one_item))
+            break;
+        if (is_store)
+            memcpy(shape.memory + offset, values + lane * bytes, bytes);
+    }
+    return lanes;
+}
+
+void shadow_host_watch(struct abi_frame *frame, uint64_t site_number, uint64_t number,
+                       uint64_t lanes)
+{
+    struct worker *worker = worker_of(frame);
+    if (!worker->watcher)
+        return;
+    const struct abi_site *site = &worker->launch->code->sites[site_number];
+    if (++worker->watcher->visits > worker->watcher->races->max_visits)
+        launch_time_out(worker->launch);
+    uint64_t bytes = frame->bounds[number].cell_bytes;
+    if (bytes == site->component_bytes * site->component_count && site->width > 1 &&
+        !site->is_copy && !site->may_order && frame->recording.floor) {
+        bool is_store = site->detail == WATCH_WRITES;
+        if (bytes == 4)
+            lanes = is_store ? watch_own_cells(worker, site, number, lanes, 4, true)
+                             : watch_own_cells(worker, site, number, lanes, 4, false);
+        else if (bytes == 8)
+            lanes = is_store ? watch_own_cells(worker, site, number, lanes, 8, true)
+                             : watch_own_cells(worker, site, number, lanes, 8, false);
+    }
+    if (lanes)
+        watch(frame, site, number, lanes);
 }

@@ -182,7 +182,7 @@ static void end(struct companion *companion, struct vendor_launch *launch)
     /* A checked kernel counts itself. */
     copy->is_unfinished = !launch->checked && is_mirrored(copy);
     session_count_unfinished(UNFINISHED_LAUNCHES, copy->is_unfinished);
-    if (unset_note_launch(copy) | copy->is_compared)
+    if (unset_note_launch(copy, launch->site) | copy->is_compared)
         copy->has_outputs = reads_add_outputs(copy, launch);
     if (copy->is_compared && !copy->has_outputs)
         report_gap(copy, launch, "its results cannot be copied");

@@ -51,6 +51,7 @@ struct launch_copy {
     uint32_t sub_group_width;
     char **outputs; /* for each block that the kernel may write, if they are read */
     bool has_outputs;
+    bool leaves_unset; /* by the mirror's word, which the outputs are to confirm */
     struct reflection reference;
     struct capture capture;
 };
@@ -85,7 +86,7 @@ bool unset_may_be_read(const struct launch_copy *copy);
 void unset_recall(struct launch_copy *copy);
 /* Notes what the launch writes, as far as its mirror shows. True if some bytes that it may write
  * are taken to stay unset, which unset_check_outputs() must then confirm. */
-bool unset_note_launch(struct launch_copy *copy);
+bool unset_note_launch(struct launch_copy *copy, const struct callsite *enqueued);
 void unset_check_outputs(struct launch_copy *copy);
 /* Needs the lock. For a launch that has no copy: it may write all that `info`, which may be NULL,
  * does not rule out. */
@@ -117,6 +118,7 @@ struct reflection reflect(const struct launch_copy *copy, struct mirror_plan pla
  */
 const char *reflection_bytes(const struct reflection *reflection, uint64_t block);
 struct stretches reflection_unset(const struct reflection *reflection, uint64_t block);
+struct bytes reflection_writers(const struct reflection *reflection, uint64_t block);
 static inline bool reflection_is_whole(const struct reflection *reflection)
 {
     return !reflection->obstacle && !reflection->facts.is_cut_short &&

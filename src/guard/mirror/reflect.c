@@ -130,3 +130,8 @@ struct stretches reflection_unset(const struct reflection *reflection, uint64_t 
     struct bytes field = find_of_block(reflection, MIRROR_UNSET, block);
     return (struct stretches){(struct stretch *)field.data, field.size / sizeof(struct stretch), 0};
 }
+
+struct bytes reflection_writers(const struct reflection *reflection, uint64_t block)
+{
+    return find_of_block(reflection, MIRROR_WRITERS, block);
+}

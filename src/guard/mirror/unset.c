@@ -1,9 +1,12 @@
 /* Which bytes of a vendor's buffers have never been written, for the mirror's uninitialized-read
  * check. Whatever may write a byte counts as doing so from the moment that it is enqueued. Only a
  * launch that was mirrored whole can show that it leaves some unwritten. */
+#include "base/alloc.h"
+#include "guard/draft.h"
 #include "guard/mirror/copy.h"
 #include "guard/mirror/rules.h"
 #include "guard/objects/query.h"
+#include "guard/order/command.h"
 
 static bool has_given_up;
 
@@ -83,6 +86,83 @@ void unset_recall(struct launch_copy *copy)
             recall_block(copy, block);
 }
 
+/* ---- Reading back ---- */
+
+static struct stretch find_unset(const void *state, struct stretch within)
+{
+    const struct stretches *unset = state;
+    if (!stretches_overlap(unset, within.start, within.end))
+        return (struct stretch){0};
+    struct stretch found = unset->items[stretches_find(unset, within.start)];
+    return (struct stretch){MAX(found.start, within.start), MIN(found.end, within.end)};
+}
+
+/* Bytes only ever gain a value, so a read may be judged at any later time. */
+static void judge_read(const struct guarded_mem *root, const struct readback *read)
+{
+    OWNED_BY(readback_words_free) struct readback_words words = {0};
+    if (!is_following() || !readback_judge(read, &root->writers,
+                                           (struct unset_bytes){find_unset, &root->unset}, &words))
+        return;
+    struct draft *draft = draft_open(KIND_UNINITIALIZED_READ, SEVERITY_WARNING, read->site, "%s",
+                                     text_string(&words.title));
+    draft_add(draft, "%s", text_string(&words.detail));
+    draft_hint(draft, "%s", text_string(&words.hint));
+    draft_relate(draft, words.writer.enqueued, "kernel '%s' enqueued", words.writer.kernel);
+    draft_relate(draft, read->created, "created");
+}
+
+/* Behind a user event, a write that is enqueued later may come first. */
+void unset_check_read(struct call *call, struct guarded_mem *buffer, struct box box,
+                      cl_map_flags flags)
+{
+    struct guarded_mem *root = buffer->root;
+    if (buffer->object.is_dead || !root->unset.count || flags != CL_MAP_READ ||
+        command_find_gate(call->command))
+        return;
+    box.offset += buffer->offset;
+    struct readback read = {.box = box,
+                            .may_be_staging = call_is(call, API_clEnqueueMapBuffer) &&
+                                              (root->flags & CL_MEM_ALLOC_HOST_PTR),
+                            .site = call->command->site,
+                            .created = buffer->object.created};
+    if (!root->unconfirmed_launches)
+        judge_read(root, &read);
+    else if (!root->waiting_read)
+        root->waiting_read = alloc_copy(&read, sizeof read);
+}
+
+static void note_writers(const struct launch_copy *copy, uint64_t block,
+                         const struct callsite *enqueued)
+{
+    uint64_t start;
+    struct guarded_mem *root = find_root(copy, block, &start);
+    if (!root || !value_may_write_block(copy->value, block))
+        return;
+    struct bytes writers = reflection_writers(&copy->reference, block);
+    for (size_t at = 0; at + sizeof(struct last_writer) <= writers.size;
+         at += sizeof(struct last_writer)) {
+        struct last_writer writer;
+        memcpy(&writer, writers.data + at, sizeof writer);
+        writer.bytes = (struct stretch){start + writer.bytes.start, start + writer.bytes.end};
+        writer.origin += start;
+        writer.enqueued = enqueued;
+        writers_add(&root->writers, writer);
+    }
+    root->unconfirmed_launches++;
+}
+
+static void confirm(struct guarded_mem *root)
+{
+    if (--root->unconfirmed_launches || !root->waiting_read)
+        return;
+    judge_read(root, root->waiting_read);
+    free(root->waiting_read);
+    root->waiting_read = NULL;
+}
+
+/* ---- What launches write ---- */
+
 /* Whether the device writes the same places as the mirror has. */
 static bool is_faithful(const struct launch_copy *copy)
 {
@@ -107,13 +187,15 @@ static bool note_block(struct launch_copy *copy, uint64_t number)
     return stretches_overlap(&root->unset, start, start + size_bytes);
 }
 
-bool unset_note_launch(struct launch_copy *copy)
+bool unset_note_launch(struct launch_copy *copy, const struct callsite *enqueued)
 {
-    bool leaves_some = false;
-    WITH_LOCK()
+    WITH_LOCK() {
         for (uint64_t block = 1; block <= copy->value->blocks.count; block++)
-            leaves_some |= note_block(copy, block);
-    return leaves_some;
+            copy->leaves_unset |= note_block(copy, block);
+        for (uint64_t block = 1; copy->leaves_unset && block <= copy->value->blocks.count; block++)
+            note_writers(copy, block, enqueued);
+    }
+    return copy->leaves_unset;
 }
 
 /* A device that rounds in another way may take another branch, and write what the mirror has not.
@@ -131,6 +213,8 @@ static void check_block(struct launch_copy *copy, uint64_t number)
         if (!output ||
             memcmp(output + part->start, block->bytes + part->start, part->end - part->start) != 0)
             mem_note_write(root, box_of_range(start + part->start, part->end - part->start));
+    if (copy->leaves_unset)
+        confirm(root);
 }
 
 void unset_check_outputs(struct launch_copy *copy)

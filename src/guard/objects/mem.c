@@ -34,6 +34,14 @@ void mem_note_write(struct guarded_mem *mem, struct box box)
         unset->count = 0;
 }
 
+void mem_free_record(struct guarded_mem *mem)
+{
+    ARRAY_FREE(&mem->unset);
+    writers_free(&mem->writers);
+    free(mem->waiting_read);
+    free(mem->types);
+}
+
 void mem_describe_shared(struct call *call, struct guarded_mem *mem, cl_mem_flags flags)
 {
     const cl_icd_dispatch *driver = call->route->driver;

@@ -5,7 +5,7 @@
 #include "base/box.h"
 #include "guard/intervals.h"
 #include "guard/objects/record.h"
-#include "launch/stretches.h"
+#include "launch/readback.h"
 
 enum access_use { ACCESS_READ, ACCESS_WRITE, ACCESS_USE_COUNT };
 
@@ -34,7 +34,10 @@ struct guarded_mem {
     bool is_unwatched;            /* custody/ has lost track of its maps */
     struct typed_contents *types; /* one block, of types/rules.c; or NULL */
     struct intervals accesses[ACCESS_USE_COUNT], mapped[ACCESS_USE_COUNT]; /* by offset */
-    struct stretches unset;                                                /* see mirror/unset.c */
+    struct stretches unset; /* this and the next three are of mirror/unset.c */
+    struct writers writers;
+    unsigned unconfirmed_launches;
+    struct readback *waiting_read; /* to be judged once there are none of those; or NULL */
 };
 
 void mem_describe(struct guarded_mem *mem, cl_mem_flags flags, size_t size_bytes);
@@ -44,6 +47,8 @@ void mem_describe_part(struct guarded_mem *mem, struct guarded_mem *whole, cl_me
 enum { MEM_MOST_UNSET_STRETCHES = 4096 };
 /* Those bytes of `mem`, and any between its rows, may now have a value. */
 void mem_note_write(struct guarded_mem *mem, struct box box);
+
+void mem_free_record(struct guarded_mem *mem);
 
 /* For objects of another API, which only the driver can describe. */
 void mem_describe_shared(struct call *call, struct guarded_mem *mem, cl_mem_flags flags);

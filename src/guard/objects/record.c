@@ -55,9 +55,7 @@ void record_drop(struct record *object)
         if (object->type == OBJECT_PROGRAM)
             ARRAY_FREE(&((struct guarded_program *)object)->constants);
         if (object->type == OBJECT_MEM)
-            free(((struct guarded_mem *)object)->unset.items);
-        if (object->type == OBJECT_MEM)
-            free(((struct guarded_mem *)object)->types);
+            mem_free_record((struct guarded_mem *)object);
         if (object->type == OBJECT_EVENT)
             upcalls.drop_command(((struct guarded_event *)object)->command);
         resource_drop_later(object->resource);

@@ -125,5 +125,10 @@ void bind_put_results(const struct launch_value *value, const struct mirror_plan
         record_put(reply, MIRROR_UNSET,
                    (struct bytes){unset.count ? (const char *)unset.items : "",
                                   unset.count * sizeof *unset.items});
+        OWNED_BY(writers_free) struct writers writers = {0};
+        contents_list_writers(bytes, &writers);
+        record_put(reply, MIRROR_WRITERS,
+                   (struct bytes){writers.latest.count ? (const char *)writers.latest.items : "",
+                                  writers.latest.count * sizeof *writers.latest.items});
     }
 }

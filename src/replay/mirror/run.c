@@ -105,7 +105,7 @@ static const struct abi_kernel *compile(struct launch_request *request,
     struct variant variant = specialise(request);
     specialise_less(request, &variant);
     variant.jitter_ulps = plan->jitter_ulps;
-    variant.flags |= plan->variant_flags;
+    variant.flags |= plan->variant_flags | (plan->probed_block ? VARIANT_PROBED : 0U);
     OWNED_BY(native_order_close)
     struct native_order order =
         native_order_open(executable_program(request->executable), request->kernel, &variant);

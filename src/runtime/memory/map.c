@@ -1,13 +1,8 @@
 /* Mapping and migration. Host and device share one memory, so these commands only order and keep
  * count. */
-#include "cpu/shadow/contents.h"
 #include "runtime/core/api.h"
+#include "runtime/memory/host_view.h"
 #include "runtime/memory/image.h"
-
-struct span {
-    void *start;
-    size_t size_bytes;
-};
 
 /* False when memory runs out. */
 static bool add_mapping(struct mem *mem, const void *pointer)
@@ -33,30 +28,16 @@ static bool take_mapping(struct mem *mem, const void *pointer)
     return count > 0;
 }
 
-/* What the host writes through a mapping cannot be seen, so all of it counts as initialised. */
-static void note_written(void *payload)
+static cl_int enqueue(struct queue *queue, struct mem *mem, cl_command_type type, struct box box,
+                      cl_map_flags flags, struct sync sync)
 {
-    const struct span *written = payload;
-    contents_copy(written->start, NULL, written->size_bytes);
-}
-
-static cl_int enqueue(struct queue *queue, struct mem *mem, cl_command_type type,
-                      struct span written, struct sync sync)
-{
-    static const struct action action = {.work = note_written};
     void *uses[] = {mem};
     struct command_request request = {.type = type, .uses = uses, .use_count = COUNT(uses)};
-    if (written.size_bytes && contents_are_followed()) {
-        request.action = &action;
-        request.payload = &written;
-        request.payload_bytes = sizeof written;
-        request.is_brief = true;
-    }
-    return command_enqueue(queue, &request, sync);
+    return view_enqueue(queue, request, mem, box, flags, sync);
 }
 
 static cl_int map(struct queue *queue, struct mem *mem, cl_command_type type, cl_map_flags flags,
-                  struct span span, struct sync sync)
+                  struct box box, struct sync sync)
 {
     cl_int err = mem_check_map_flags(flags);
     if (!err)
@@ -64,11 +45,11 @@ static cl_int map(struct queue *queue, struct mem *mem, cl_command_type type, cl
                                     flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION));
     if (err)
         return err;
-    if (!add_mapping(mem, span.start))
+    if (!add_mapping(mem, (void *)box.offset))
         return refuse_no_memory();
-    err = enqueue(queue, mem, type, flags == CL_MAP_READ ? (struct span){0} : span, sync);
+    err = enqueue(queue, mem, type, box, flags, sync);
     if (err)
-        take_mapping(mem, span.start);
+        take_mapping(mem, (void *)box.offset);
     return err;
 }
 
@@ -80,7 +61,8 @@ cl_int api_enqueue_map_buffer(struct queue *queue, struct mem *buffer, cl_map_fl
     if (err)
         return err;
     *out = buffer->data + offset;
-    return map(queue, buffer, CL_COMMAND_MAP_BUFFER, flags, (struct span){*out, size_bytes}, sync);
+    return map(queue, buffer, CL_COMMAND_MAP_BUFFER, flags,
+               box_of_range((uintptr_t)*out, size_bytes), sync);
 }
 
 cl_int api_enqueue_map_image(struct queue *queue, struct mem *image, cl_map_flags flags,
@@ -95,8 +77,7 @@ cl_int api_enqueue_map_image(struct queue *queue, struct mem *image, cl_map_flag
     bool has_slices = image_has_slices(image_shape_of(image->type));
     if (!row_pitch_out || (has_slices && !slice_pitch_out))
         return refuse(CL_INVALID_VALUE, "image_%s_pitch is NULL", row_pitch_out ? "slice" : "row");
-    struct span span = {pixels.start, box_extent(place_box(pixels, box))};
-    err = map(queue, image, CL_COMMAND_MAP_IMAGE, flags, span, sync);
+    err = map(queue, image, CL_COMMAND_MAP_IMAGE, flags, place_box(pixels, box), sync);
     if (!err)
         *row_pitch_out = pixels.row_pitch;
     if (!err && slice_pitch_out)
@@ -113,7 +94,8 @@ cl_int api_enqueue_unmap_mem_object(struct queue *queue, struct mem *mem, void *
                       "%p is not a pointer that a map of this object returned, or it has been "
                       "unmapped already",
                       pointer);
-    cl_int err = enqueue(queue, mem, CL_COMMAND_UNMAP_MEM_OBJECT, (struct span){0}, sync);
+    cl_int err = enqueue(queue, mem, CL_COMMAND_UNMAP_MEM_OBJECT,
+                         box_of_range((uintptr_t)pointer, 0), 0, sync);
     if (err)
         add_mapping(mem, pointer);
     return err;

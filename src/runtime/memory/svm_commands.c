@@ -1,6 +1,6 @@
 /* Commands on shared virtual memory. */
-#include "cpu/shadow/contents.h"
 #include "runtime/core/api.h"
+#include "runtime/memory/host_view.h"
 #include "runtime/memory/svm.h"
 #include "runtime/memory/transfer.h"
 
@@ -49,17 +49,17 @@ cl_int api_enqueue_svm_mem_fill(struct queue *queue, void *pointer, const void *
                                  place_at(pointer, block), pattern, sync);
 }
 
-/* Enqueues a command that has nothing to do, once the ranges are found good. `sizes` may be NULL.
- */
-static cl_int enqueue_in_place(struct queue *queue, cl_command_type type, cl_uint count,
-                               const void *const *pointers, const size_t *sizes, struct sync sync)
+static cl_int enqueue_view(struct queue *queue, cl_command_type type, const void *pointer,
+                           size_t size_bytes, cl_map_flags flags, struct sync sync)
 {
-    cl_int err = CL_SUCCESS;
-    for (cl_uint i = 0; !err && i < count; i++) {
-        SCOPED struct svm_block *block = NULL;
-        err = locate(queue, pointers[i], sizes ? sizes[i] : 0, false, &block);
-    }
-    return err ? err : command_enqueue(queue, &(struct command_request){.type = type}, sync);
+    SCOPED struct svm_block *block = NULL;
+    cl_int err = locate(queue, pointer, size_bytes, false, &block);
+    if (err)
+        return err;
+    void *uses[] = {block};
+    struct command_request request = {.type = type, .uses = uses, .use_count = COUNT(uses)};
+    return view_enqueue(queue, request, NULL, box_of_range((uintptr_t)pointer, size_bytes), flags,
+                        sync);
 }
 
 cl_int api_enqueue_svm_map(struct queue *queue, cl_map_flags flags, void *pointer,
@@ -67,17 +67,12 @@ cl_int api_enqueue_svm_map(struct queue *queue, cl_map_flags flags, void *pointe
 {
     cl_int err =
         size_bytes ? mem_check_map_flags(flags) : refuse(CL_INVALID_VALUE, "the size is 0");
-    if (err)
-        return err;
-    if (flags != CL_MAP_READ)
-        contents_give_up(pointer);
-    return enqueue_in_place(queue, CL_COMMAND_SVM_MAP, 1, (const void *[]){pointer}, &size_bytes,
-                            sync);
+    return err ? err : enqueue_view(queue, CL_COMMAND_SVM_MAP, pointer, size_bytes, flags, sync);
 }
 
 cl_int api_enqueue_svm_unmap(struct queue *queue, void *pointer, struct sync sync)
 {
-    return enqueue_in_place(queue, CL_COMMAND_SVM_UNMAP, 1, (const void *[]){pointer}, NULL, sync);
+    return enqueue_view(queue, CL_COMMAND_SVM_UNMAP, pointer, 0, 0, sync);
 }
 
 cl_int api_enqueue_svm_migrate_mem(struct queue *queue, cl_uint count, const void **pointers,
@@ -87,8 +82,12 @@ cl_int api_enqueue_svm_migrate_mem(struct queue *queue, cl_uint count, const voi
     if (!count || !pointers)
         return refuse(CL_INVALID_VALUE, "the list of pointers is NULL or empty");
     cl_int err = mem_check_migration_flags(flags);
-    return err ? err
-               : enqueue_in_place(queue, CL_COMMAND_SVM_MIGRATE_MEM, count, pointers, sizes, sync);
+    for (cl_uint i = 0; !err && i < count; i++) {
+        SCOPED struct svm_block *block = NULL;
+        err = locate(queue, pointers[i], sizes ? sizes[i] : 0, false, &block);
+    }
+    struct command_request request = {.type = CL_COMMAND_SVM_MIGRATE_MEM};
+    return err ? err : command_enqueue(queue, &request, sync);
 }
 
 /* ---- clEnqueueSVMFree ---- */

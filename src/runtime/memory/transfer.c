@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cpu/shadow/contents.h"
+#include "runtime/memory/host_view.h"
 
 enum {
     BRIEF_BYTES = 128 << 10, /* about what one thread moves while another wakes up */
@@ -17,7 +18,8 @@ struct transfer {
     struct place to, from; /* `from.start` is NULL in a fill */
     size_t total_bytes, piece_bytes;
     atomic_size_t next_byte;
-    bool is_one_byte;
+    const struct callsite *read_at; /* if the host reads contents that are followed */
+    bool is_one_byte, is_from_svm;
     char pattern[MAX_PATTERN_BYTES]; /* repeated to this length */
 };
 
@@ -89,6 +91,11 @@ static void move_piece(const struct transfer *transfer, size_t first, size_t siz
 static void follow_contents(const struct transfer *transfer)
 {
     const struct transfer_box *box = &transfer->box;
+    if (transfer->read_at) {
+        struct readback read = view_describe(transfer->is_from_svm ? NULL : transfer->from.owner,
+                                             place_box(transfer->from, *box), transfer->read_at);
+        contents_check_readback(read);
+    }
     for (size_t row = 0; row < box->rows * box->slices; row++)
         contents_copy(row_start(box, &transfer->to, row),
                       transfer->from.owner && transfer->to.owner
@@ -140,6 +147,9 @@ static cl_int enqueue(struct queue *queue, cl_command_type type, struct transfer
     static const struct action action = {.work = move_pieces};
     unsigned threads = queue->device->compute_units;
     plan(transfer, threads);
+    transfer->is_from_svm = type == CL_COMMAND_SVM_MEMCPY;
+    if (transfer->from.owner && !transfer->to.owner && contents_are_followed())
+        transfer->read_at = callsite_current();
     void *uses[] = {transfer->to.owner, transfer->from.owner};
     struct command_request request = {
         .type = type,
