@@ -38,7 +38,7 @@ order() {
 }
 
 order runtime program memory queue device core
-order compiler front prepare checks misuse shadow opt workgroup vectorise native portable debug link edit \
+order compiler front prepare checks misuse shadow suspect opt workgroup vectorise native portable debug link edit \
     analysis target ir
 if grep -rnE '#\s*include\s*"compiler/[a-z_]+\.h"' compiler/*/; then
     status=1

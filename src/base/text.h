@@ -69,4 +69,13 @@ static inline bool text_has_prefix(const char *string, const char *prefix)
     return !strncmp(string, prefix, strlen(prefix));
 }
 
+static inline bool text_has_any_prefix(const char *string, const char *const *prefixes,
+                                       size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_has_prefix(string, prefixes[i]))
+            return true;
+    return false;
+}
+
 #endif

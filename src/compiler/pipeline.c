@@ -12,6 +12,7 @@
 #include "compiler/portable/vendor.h"
 #include "compiler/prepare/passes.h"
 #include "compiler/shadow/passes.h"
+#include "compiler/suspect/passes.h"
 #include "compiler/vectorise/passes.h"
 #include "compiler/workgroup/passes.h"
 
@@ -35,6 +36,9 @@ enum condition {
     VARIED = 1 << 15,
     MARKS = 1 << 24, /* this and the next: the kernel has such operations */
     MISUSES = 1 << 25,
+    NANS = 1 << 20,
+    ARITHMETIC = 1 << 21,
+    SUSPECT = 1 << 22,   /* either of those two checks is on */
     LOCK_STEP = 1 << 28, /* lanes see each other's accesses in the order of the source */
     ANY_ORDER = 1 << 29,
     FAST = NATIVE | OPTIMISED,
@@ -59,6 +63,7 @@ static const struct stage {
 } stages[] = {
     /* Prepare: one function, in which nothing is undefined. */
     STAGE(1, KERNEL(jitter_rounding, JITTER),           KERNEL(vary_unspecified, VARIED),
+             KERNEL(check_arithmetic, ARITHMETIC),      KERNEL(mark_builtins, NANS),
              KERNEL(mark_declarations, UNINITIALIZED),
              KERNEL(mark_variables, ALWAYS),            KERNEL(remove_poison, ALWAYS),
              KERNEL(mark_source, SHADOW),               KERNEL(guard_divisions, ALWAYS),
@@ -68,7 +73,9 @@ static const struct stage {
              KERNEL(remove_vendor_pointers, PORTABLE),  KERNEL(narrow_vector_stores, ALWAYS),
              KERNEL(number_events, MARKS),              KERNEL(split_private, ALWAYS),
              KERNEL(promote_stored_pointers, OPTIMISED),
+             KERNEL(fold_marks, SUSPECT),
              KERNEL(define_undef, ALWAYS),              KERNEL(settle_rounding, NATIVE),
+             KERNEL(mark_operators, NANS),
              KERNEL(bind_objects, ALWAYS),              KERNEL(list_variables, UNOPTIMISED)),
     /* Check: each pointer becomes an object and an offset, and each access an operation. */
     STAGE(1, KERNEL(encode_pointers, ALWAYS),           KERNEL(lower_copies, ALWAYS),
@@ -87,7 +94,8 @@ static const struct stage {
              KERNEL(promote_private_arrays, OPTIMISED), KERNEL(note_atomic_use, NATIVE)),
     /* Unroll: offsets become constant, so that arrays and tables go, so that more is constant. */
     STAGE(4, KERNEL(unroll_loops, OPTIMISED),           KERNEL(fold_operations, OPTIMISED),
-             KERNEL(promote_private_arrays, OPTIMISED), KERNEL(inline_routines, FAST)),
+             KERNEL(promote_private_arrays, OPTIMISED), KERNEL(inline_routines, FAST),
+             KERNEL(fold_marks, SUSPECT)),
     /* Optimise. A vendor's compiler does most of this itself. */
     STAGE(1, KERNEL(reassociate, OPTIMISED),            KERNEL(lower_encoding, ALWAYS),
              KERNEL(prune_misuses, MISUSES),
@@ -99,6 +107,7 @@ static const struct stage {
              KERNEL(hoist_misuses, FAST | MISUSES),
              KERNEL(rebase_counters, FAST),             KERNEL(unswitch_loops, FAST | NO_SHADOW),
              KERNEL(count_spins, NATIVE),               KERNEL(insert_polls, POLLS),
+             KERNEL(trace_nans, NANS),
              KERNEL(join_components, FAST | NO_SHADOW), KERNEL(refuse_unknown_calls, NATIVE)),
     /* Cut at the barriers, and take out what checks can go. */
     STAGE(1, KERNEL(plan_lanes, NATIVE),                KERNEL(find_columns, VECTOR),
@@ -116,6 +125,7 @@ static const struct stage {
     /* Assemble the work-group's function, of plain instructions. */
     STAGE(1, KERNEL(lower_calls, NATIVE),
              KERNEL(lay_out_memory, NATIVE),            REGION(lower_shadow, SHADOW),
+             REGION(lower_notices, SUSPECT),
              REGION(lower_operations, NATIVE),          KERNEL(build_item_loops, NATIVE),
              KERNEL(lower_frame_reads, NATIVE),         KERNEL(emit_descriptor, NATIVE),
              KERNEL(outline, NATIVE),                   KERNEL(align_stack, FAST),
@@ -139,6 +149,8 @@ static unsigned conditions_of(const struct unit *unit)
            (unit_has(unit, VARIANT_RACES) ? RACES : 0) |
            (unit_has(unit, VARIANT_UNINITIALIZED) ? UNINITIALIZED : 0) |
            (unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED) ? SHADOW : NO_SHADOW) |
+           (unit_has(unit, VARIANT_NAN_ORIGINS) ? NANS | SUSPECT : 0) |
+           (unit_has(unit, VARIANT_UNDEFINED_ARITHMETIC) ? ARITHMETIC | SUSPECT : 0) |
            (unit->variant.is_lock_step ? LOCK_STEP : ANY_ORDER) |
            (unit->variant.jitter_ulps ? JITTER : 0) |
            (unit_has(unit, VARIANT_VARY_UNSPECIFIED) ? VARIED : 0) |

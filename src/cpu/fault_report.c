@@ -9,6 +9,7 @@
 #include "cpu/shadow/shadow.h"
 #include "cpu/stall.h"
 #include "cpu/stop.h"
+#include "cpu/suspect/suspect.h"
 #include "program/fault_words.h"
 #include "program/limits.h"
 #include "program/misuse.h"
@@ -113,6 +114,8 @@ static struct fault_words word(const struct launch *launch, const struct fault_s
         shadow_word_race(&words, scene, fault);
     else if (fault->kind == KIND_UNINITIALIZED_READ)
         shadow_word_uninitialized(&words, scene, fault);
+    else if (fault->kind == KIND_NAN_ORIGIN || fault->kind == KIND_UNDEFINED_ARITHMETIC)
+        suspect_word(&words, launch, scene, fault);
     else
         fault_word_access(&words, scene, fault);
     return words;

@@ -11,6 +11,7 @@
 #include "cpu/shadow/shadow.h"
 #include "cpu/stall.h"
 #include "cpu/stop.h"
+#include "cpu/suspect/suspect.h"
 #include "program/limits.h"
 
 /* After this many writes to one read-only buffer, further ones go at full speed and uncounted. */
@@ -21,19 +22,24 @@ static unsigned first_lane(uint64_t lanes)
     return lanes ? (unsigned)__builtin_ctzll(lanes) : 0;
 }
 
-static void place_work_item(const struct worker *worker, const uint64_t local_id[3],
-                            struct fault *fault)
+void host_find_global_id(const struct worker *worker, const uint64_t local_id[3],
+                         uint64_t global_id[3])
 {
     const struct abi_frame *frame = &worker->frame;
     uint64_t carry = 0; /* from the one row of a flat group */
-    fault->has_work_item = true;
     for (unsigned dim = 0; dim < 3; dim++) {
         uint64_t id = local_id[dim] + carry, size = frame->local_size[dim];
         carry = worker->launch->code->has_flat_groups ? id / size : 0;
-        fault->work_item[dim] = frame->global_offset[dim] +
-                                frame->group_id[dim] * frame->enqueued_local_size[dim] + id -
-                                carry * size;
+        global_id[dim] = frame->global_offset[dim] +
+                         frame->group_id[dim] * frame->enqueued_local_size[dim] + id - carry * size;
     }
+}
+
+static void place_work_item(const struct worker *worker, const uint64_t local_id[3],
+                            struct fault *fault)
+{
+    fault->has_work_item = true;
+    host_find_global_id(worker, local_id, fault->work_item);
 }
 
 uint64_t host_add_fault(struct worker *worker, const struct fault *fault)
@@ -371,4 +377,5 @@ abi_host_function *const host_functions[HOST_CALL_COUNT] = {
     [HOST_WATCH] = shadow_host_watch,
     [HOST_SYNC] = shadow_host_sync,
     [HOST_SUSPECT] = shadow_host_suspect,
+    [HOST_NOTICE] = suspect_host_notice,
 };

@@ -86,10 +86,11 @@ struct worker {
     uint8_t *mapping; /* the arena and its margins */
     size_t mapping_bytes;
     struct faults faults;
-    struct watcher *watcher; /* while it looks for data races */
-    bool has_diverged;       /* in the work-group that it is running */
-    unsigned found_ranges;   /* in this launch. The frame has the latest. */
-    bool has_reported;       /* the frame's `reported` is not empty */
+    struct watcher *watcher;   /* while it looks for data races */
+    bool has_diverged;         /* in the work-group that it is running */
+    unsigned found_ranges;     /* in this launch. The frame has the latest. */
+    bool has_reported;         /* the frame's `reported` is not empty */
+    struct notebook *notebook; /* once a kernel has had notices */
     struct suspect suspect;
     uint64_t run_end;     /* the number of the group after those that it has taken */
     uint64_t stall_round; /* in which it last reported a wait */
@@ -115,6 +116,8 @@ extern abi_host_function *const host_functions[HOST_CALL_COUNT];
 /* Both answer as faults_add() does. The second first makes it a fault of the items in `lanes`. */
 uint64_t host_add_fault(struct worker *worker, const struct fault *fault);
 uint64_t host_record(struct worker *worker, struct fault fault, uint64_t lanes);
+void host_find_global_id(const struct worker *worker, const uint64_t local_id[3],
+                         uint64_t global_id[3]);
 /* Makes a lane's work-item the fault's. */
 void host_place_lane(const struct worker *worker, unsigned lane, struct fault *fault);
 

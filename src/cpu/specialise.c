@@ -206,6 +206,9 @@ struct variant specialise(const struct launch_request *request)
                      (is_regrouped ? VARIANT_GLOBAL_SIZES | size_flags(request, variant.simd)
                                    : VARIANT_EVEN_GROUPS) |
                      (!request->args || is_disjoint(request) ? VARIANT_DISJOINT : 0U);
+    variant.flags |=
+        (settings_is_checking(KIND_NAN_ORIGIN) ? VARIANT_NAN_ORIGINS : 0U) |
+        (settings_is_checking(KIND_UNDEFINED_ARITHMETIC) ? VARIANT_UNDEFINED_ARITHMETIC : 0U);
     if (machine_get()->processor.has_fast_gather)
         variant.flags |= VARIANT_FAST_GATHER;
     for (unsigned dim = 0; dim < 3; dim++) {

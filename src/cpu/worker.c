@@ -9,6 +9,7 @@
 #include "base/stack.h"
 #include "cpu/run.h"
 #include "cpu/shadow/shadow.h"
+#include "cpu/suspect/suspect.h"
 
 enum {
     KEPT_ARENA_BYTES = 16 << 20,
@@ -32,6 +33,7 @@ static void destroy_worker(void *data)
 {
     struct worker *worker = data;
     release_arena(worker);
+    notebook_destroy(worker->notebook);
     ARRAY_FREE(&worker->bounds);
     ARRAY_FREE(&worker->faults);
     free(worker);
@@ -92,7 +94,8 @@ static struct abi_bounds bounds_of(const struct worker *worker, const struct lau
 static bool join(struct worker *worker, struct launch *launch)
 {
     if (!reserve_arena(worker, launch->arena_bytes + launch->arena_alignment) ||
-        !ARRAY_RESERVE(&worker->bounds, launch->object_count) || !shadow_join(worker, launch))
+        !ARRAY_RESERVE(&worker->bounds, launch->object_count) || !suspect_join(worker, launch) ||
+        !shadow_join(worker, launch))
         return false;
     const struct launch_request *request = &launch->request;
     struct abi_frame *frame = &worker->frame;
@@ -197,6 +200,7 @@ static bool work(struct worker *worker)
         worker->launch->stall.left_count++;
     processor_leave_kernel(state);
     shadow_leave(worker);
+    suspect_leave(worker);
     return has_run;
 }
 

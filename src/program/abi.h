@@ -82,6 +82,7 @@ enum host_call {
     HOST_WATCH,   /* an access is about to be made, with `offsets` and `data` as for a transfer */
     HOST_SYNC,    /* a fence or a sub-group barrier; operand: enum sync_event */
     HOST_SUSPECT, /* the taints in `data` have reached a sink */
+    HOST_NOTICE,  /* for the checks of the group `suspect`: see notes.h */
     HOST_CALL_COUNT
 };
 
@@ -105,6 +106,7 @@ struct abi_frame {
     uint8_t *arena;        /* local and private memory, and values that live across barriers */
     struct abi_bounds *bounds;
     const atomic_int *is_cancelled;
+    uint8_t *noted, *is_muted; /* see notes.h */
     abi_host_function *host[HOST_CALL_COUNT];
     struct abi_range ranges[ABI_RANGE_COUNT];
     uint64_t spin_count; /* of the iterations since an idle loop was last entered */
@@ -121,9 +123,11 @@ enum site_kind {
     SITE_LOOP,
     SITE_PRINT,
     SITE_MISUSE,
-    SITE_USE,  /* arithmetic on a value that may be uninitialised */
-    SITE_SINK, /* where such a value would matter */
-    SITE_CUT,  /* a barrier that the compiler has added */
+    SITE_USE,        /* arithmetic on a value that may be uninitialised */
+    SITE_SINK,       /* where such a value would matter */
+    SITE_CUT,        /* a barrier that the compiler has added */
+    SITE_ARITHMETIC, /* this and the next are of notes.h */
+    SITE_TRACE,
 };
 
 enum fence { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4, FENCE_ALL = 7 }; /* OpenCL's */
@@ -246,6 +250,7 @@ struct abi_kernel {
     void (*run)(struct abi_frame *frame, uint64_t count);
     const struct abi_site *sites; /* site 0 is the kernel itself */
     const struct abi_object *objects;
+    const uint8_t *notes; /* see notes.h */
     uint64_t site_count, object_count;
     uint64_t width, lane_dim;
     uint64_t values_bytes;
@@ -259,6 +264,7 @@ struct abi_kernel {
         has_flat_groups;  /* it runs each as one row: the frame's local_id[0] is the linear id */
     uint64_t has_columns; /* see compiler/workgroup/find_columns.c */
     uint64_t atomic_use;
+    uint64_t noted_bytes; /* the most that a notice writes; 0 if there are none */
 };
 
 #endif

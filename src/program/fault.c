@@ -4,10 +4,13 @@
 #include "base/settings.h"
 
 enum { MAX_FAULT_PLACES = 256 };
+enum { MAX_SUSPECT_PLACES = MAX_FAULT_PLACES / 2 }; /* so that they crowd out no error */
 
 static bool is_same_place(const struct fault *one, const struct fault *other)
 {
     const struct abi_site *a = one->site, *b = other->site;
+    if (a->kind == SITE_ARITHMETIC && !a->line && a->detail != b->detail) /* as in SPIR-V */
+        return false;
     return a->line == b->line && a->column == b->column && a->file == b->file &&
            a->kind == b->kind && one->kind == other->kind && one->object == other->object &&
            (a->kind != SITE_MISUSE || a->misuse.what == b->misuse.what);
@@ -26,6 +29,8 @@ uint64_t faults_add(struct faults *faults, const struct fault *fault)
     struct fault *same = NULL;
     for (size_t i = faults->count; !same && i-- > 0;)
         same = is_same_place(&faults->items[i], fault) ? &faults->items[i] : NULL;
+    if (!same && KIND_BIT(fault->kind) & KINDS_SUSPECT && faults->count >= MAX_SUSPECT_PLACES)
+        return UINT64_MAX;
     if (!same && faults->count < MAX_FAULT_PLACES && ARRAY_PUSH(faults, *fault))
         return fault->count;
     if (!faults->count) {

@@ -5,9 +5,15 @@
 #include "base/kinds.h"
 #include "base/text.h"
 #include "program/abi.h"
+#include "program/notes.h"
 
 /* Addresses this close to zero come from a null pointer and an index. */
 #define FAULT_NEAR_NULL_BYTES (UINT64_C(1) << 22)
+
+/* The bits of an operation's numbers, in one component of its result. */
+struct fault_numbers {
+    uint64_t operands[NOTE_MAX_NUMBERS], result, component;
+};
 
 struct fault {
     enum kind kind;
@@ -33,6 +39,7 @@ struct fault {
     uint64_t other_work_item[3];
     bool is_same_group;
     const struct abi_site *idle_barrier;
+    struct fault_numbers numbers; /* at a SITE_ARITHMETIC. A NaN is stored at the other site. */
 };
 
 struct faults {
@@ -42,7 +49,7 @@ struct faults {
 };
 
 /* Returns how often that fault has now occurred. Past a limit, or if memory runs out, one at a new
- * place counts towards the last. */
+ * place counts towards the last. One of the group `suspect` is left out, and gives UINT64_MAX. */
 uint64_t faults_add(struct faults *faults, const struct fault *fault);
 bool faults_has(const struct faults *faults, enum kind kind);
 void faults_remove(struct faults *faults, enum kind kind);

@@ -126,9 +126,10 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
     place.line_text = line_text;
     place.argument = *object->name ? object->name : NULL;
     place.has_work_item = fault->has_work_item;
-    if (fault->kind == KIND_DATA_RACE || fault->kind == KIND_UNINITIALIZED_READ) {
+    if (fault->kind == KIND_DATA_RACE || fault->kind == KIND_UNINITIALIZED_READ ||
+        fault->kind == KIND_NAN_ORIGIN) {
         other = place_of(scene, fault->other_site, fault->other_work_item);
-        other.has_work_item = fault->kind == KIND_DATA_RACE;
+        other.has_work_item = fault->kind != KIND_UNINITIALIZED_READ;
         place.other = &other;
     }
     OWNED struct text created = {0};
@@ -141,7 +142,8 @@ static void report(const struct fault_scene *scene, const struct fault *fault,
          fault->kind == KIND_KERNEL_TIMEOUT);
     finding_report(&(struct finding){
         .kind = fault->kind,
-        .severity = is_carried_out ? SEVERITY_WARNING : SEVERITY_ERROR,
+        .severity = is_carried_out || KIND_BIT(fault->kind) & KINDS_SUSPECT ? SEVERITY_WARNING
+                                                                            : SEVERITY_ERROR,
         .title = text_string(&words->title),
         .detail = text_string(&words->detail),
         .hint = words->hint.bytes,

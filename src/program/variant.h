@@ -29,6 +29,8 @@ enum variant_flag {
     VARIANT_OPPOSITE_JITTER = 1 << 15,  /* each error of `jitter_ulps` has the other sign */
     VARIANT_VARY_UNSPECIFIED = 1 << 16, /* see compiler/prepare/vary_unspecified.c */
     VARIANT_VARY_PADDING = 1 << 17,     /* the same pass changes only padding */
+    VARIANT_NAN_ORIGINS = 1 << 24,
+    VARIANT_UNDEFINED_ARITHMETIC = 1 << 25,
     VARIANT_PROBED = 1 << 30, /* the race check tells of every store to a buffer: see cpu/study.h */
 };
 

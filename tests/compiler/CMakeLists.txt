@@ -13,7 +13,7 @@ set_target_properties(random_kernels PROPERTIES ENABLE_EXPORTS ON)
 target_include_directories(random_kernels PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(random_kernels PRIVATE belay_program PkgConfig::OPENCL PkgConfig::CMOCKA m)
 add_dependencies(random_kernels belay_driver belay-cc belay_builtins)
-belay_test(compiler/random_kernels random_kernels 0 224)
+belay_test(compiler/random_kernels random_kernels 0 240)
 
 # Kernels that once failed, each named NAME.WAY.cl.
 file(GLOB kept CONFIGURE_DEPENDS random/kept/*.cl)

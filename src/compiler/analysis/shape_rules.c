@@ -357,8 +357,8 @@ static bool is_personal(const struct shapes *shapes, LLVMValueRef inst, enum op 
         const struct object *object = unit_object(unit, LLVMGetOperand(inst, 0));
         return object ? object->home == HOME_PRIVATE : unit->has_loose_private;
     }
-    return op == OP_WATCH || op == OP_PRINT || op == OP_BALLOT || op == OP_ALONE ||
-           op == OP_PARAMETER;
+    return op == OP_WATCH || op == OP_NOTICE || op == OP_PRINT || op == OP_BALLOT ||
+           op == OP_ALONE || op == OP_PARAMETER;
 }
 
 static bool is_integer_arithmetic(LLVMValueRef inst, enum op op)

@@ -28,9 +28,10 @@ static const char *const language_flags[] = {
     "-O2", "-disable-llvm-passes", "-disable-lifetime-markers",
     /* Whatever reads the bitcode verifies it. */
     "-disable-llvm-verifier",
-    /* A faulty kernel must keep its fault until the checks have been added. */
-    "-fno-finite-loops", "-fwrapv", "-fwrapv-pointer", "-relaxed-aliasing",
-    "-fno-delete-null-pointer-checks", "-no-enable-noundef-analysis",
+    /* A faulty kernel must keep its fault until the checks have been added. Signed arithmetic
+     * keeps its `nsw` for one of them, and wraps once remove_poison has dropped that. */
+    "-fno-finite-loops", "-fwrapv-pointer", "-relaxed-aliasing", "-fno-delete-null-pointer-checks",
+    "-no-enable-noundef-analysis",
     /* SPIR is only our vehicle: programs must not choose code for it. */
     "-U__SPIR", "-U__SPIR__", "-U__SPIR64", "-U__SPIR64__", "-D__OPENCL_VERSION__=300",
     "-D__IMAGE_SUPPORT__=1"};

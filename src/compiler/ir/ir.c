@@ -174,6 +174,15 @@ unsigned ir_int_bits(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
 }
 
+unsigned ir_real_bits(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(ir_is_vector(type) ? LLVMGetElementType(type) : type);
+    return kind == LLVMHalfTypeKind     ? 16
+           : kind == LLVMFloatTypeKind  ? 32
+           : kind == LLVMDoubleTypeKind ? 64
+                                        : 0;
+}
+
 uint64_t ir_store_bytes(const struct ir *ir, LLVMTypeRef type)
 {
     return LLVMStoreSizeOfType(LLVMGetModuleDataLayout(ir->module), type);
@@ -345,6 +354,14 @@ LLVMValueRef ir_compare_int(struct ir *ir, LLVMIntPredicate predicate, LLVMValue
                             int64_t right)
 {
     return ir_compare(ir, predicate, left, ir_int(LLVMTypeOf(left), right));
+}
+
+LLVMValueRef ir_compare_real(struct ir *ir, LLVMRealPredicate predicate, LLVMValueRef left,
+                             double right)
+{
+    LLVMTypeRef type = LLVMTypeOf(left);
+    return LLVMBuildFCmp(ir->builder, predicate, left,
+                         ir_splat(ir, type, LLVMConstReal(ir_component_type(type, 0), right)), "");
 }
 
 LLVMValueRef ir_select(struct ir *ir, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no)

@@ -78,7 +78,8 @@ unsigned ir_metadata_kind(const struct ir *ir, const char *name);
 bool ir_is_pointer(LLVMValueRef value);
 enum space ir_space(LLVMValueRef pointer);
 bool ir_is_vector(LLVMTypeRef type);
-unsigned ir_int_bits(LLVMTypeRef type); /* 0 unless it is a scalar integer */
+unsigned ir_int_bits(LLVMTypeRef type);  /* 0 unless it is a scalar integer */
+unsigned ir_real_bits(LLVMTypeRef type); /* of a real or each of a vector's; else 0 */
 uint64_t ir_store_bytes(const struct ir *ir, LLVMTypeRef type);
 unsigned ir_operand_count(LLVMValueRef inst); /* of a call, without the callee */
 LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from);
@@ -117,6 +118,8 @@ LLVMValueRef ir_compare(struct ir *ir, LLVMIntPredicate predicate, LLVMValueRef 
                         LLVMValueRef right);
 LLVMValueRef ir_compare_int(struct ir *ir, LLVMIntPredicate predicate, LLVMValueRef left,
                             int64_t right);
+LLVMValueRef ir_compare_real(struct ir *ir, LLVMRealPredicate predicate, LLVMValueRef left,
+                             double right);
 LLVMValueRef ir_select(struct ir *ir, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no);
 LLVMValueRef ir_at_most(struct ir *ir, LLVMValueRef value, int64_t cap); /* unsigned */
 LLVMValueRef ir_both(struct ir *ir, LLVMValueRef one,

@@ -62,6 +62,9 @@ static const struct {
     [OP_SUSPECT] = {"suspect", EFFECT_HIDDEN, 1},
     [OP_WATCH] = {"watch", EFFECT_HIDDEN, 3},
     [OP_SYNC] = {"sync", EFFECT_HIDDEN, 0},
+    [OP_MADE] = {"made", EFFECT_NONE, -1},
+    [OP_PAINT] = {"paint", EFFECT_HIDDEN, -1},
+    [OP_NOTICE] = {"notice", EFFECT_HIDDEN, NOTICE_LANES},
     [OP_CARRIED] = {"carried", EFFECT_NONE, -1},
     [OP_CARRY] = {"carry", EFFECT_HIDDEN, -1},
     [OP_CONTINUE] = {"continue", EFFECT_HIDDEN, -1},
@@ -143,21 +146,16 @@ static void append_type(struct text *name, LLVMTypeRef type)
     LLVMDisposeMessage(printed);
 }
 
-LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMValueRef *args,
-                      unsigned count)
+static LLVMValueRef call_overload(struct unit *unit, enum op op, LLVMTypeRef overload,
+                                  LLVMTypeRef type, LLVMValueRef *args, unsigned count)
 {
     struct ir *ir = &unit->ir;
-    LLVMTypeRef types[8];
-    assert(count <= COUNT(types));
-    for (unsigned i = 0; i < count; i++)
-        types[i] = LLVMTypeOf(args[i]);
-    /* An operation is overloaded on its result or, without one, on its last operand. */
     OWNED struct text name = {0};
     text_printf(&name, PREFIX "%s", ops[op].name);
-    append_type(&name, result == ir->none ? types[count - 1] : result);
+    append_type(&name, overload);
     LLVMValueRef fn = LLVMGetNamedFunction(ir->module, name.bytes);
     if (!fn) {
-        fn = LLVMAddFunction(ir->module, name.bytes, LLVMFunctionType(result, types, count, false));
+        fn = LLVMAddFunction(ir->module, name.bytes, type);
         LLVMSetFunctionCallConv(fn, op_convention(op));
         describe_effect(ir, fn, ops[op].effect);
         /* Or LLVM may copy it into the branches before it, whose lanes then go one after another.
@@ -168,6 +166,24 @@ LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMVal
     LLVMValueRef call = ir_call(ir, fn, args, count);
     LLVMSetInstructionCallConv(call, op_convention(op));
     return call;
+}
+
+LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMValueRef *args,
+                      unsigned count)
+{
+    LLVMTypeRef types[8];
+    assert(count <= COUNT(types));
+    for (unsigned i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(args[i]);
+    /* An operation is overloaded on its result or, without one, on its last operand. */
+    return call_overload(unit, op, result == unit->ir.none ? types[count - 1] : result,
+                         LLVMFunctionType(result, types, count, false), args, count);
+}
+
+LLVMValueRef op_build_variadic(struct unit *unit, enum op op, LLVMTypeRef result,
+                               LLVMValueRef *args, unsigned count)
+{
+    return call_overload(unit, op, result, LLVMFunctionType(result, NULL, 0, true), args, count);
 }
 
 LLVMValueRef op_build_query(struct unit *unit, unsigned what, unsigned dim, LLVMTypeRef type)

@@ -51,6 +51,10 @@ enum op {
     OP_SUSPECT, /* (site, lanes, taint): HOST_SUSPECT, unless the taint is 0 */
     OP_WATCH,   /* (handle, offset, site, lanes, excused, value or events or an i1): HOST_WATCH */
     OP_SYNC,    /* (lanes, events): HOST_SYNC */
+    /* Of suspect/. */
+    OP_MADE,   /* (result, site, its operands): the result of an operation of the program's */
+    OP_PAINT,  /* (colour): it is about to be written to an image */
+    OP_NOTICE, /* (site, lanes, row, mute, may be due, is due, values): see program/notes.h */
     /* Between regions. A slot holds a value that is the same in the whole group. */
     OP_CARRIED,  /* (slot) */
     OP_CARRY,    /* (slot, value) */
@@ -68,6 +72,18 @@ enum op {
 
 enum { MISUSE_SITE, MISUSE_LANES, MISUSE_CONDITION, MISUSE_VALUE };
 enum { WATCH_HANDLE, WATCH_OFFSET, WATCH_SITE, WATCH_LANES, WATCH_IS_EXCUSED, WATCH_VALUE };
+enum { MADE_RESULT, MADE_SITE, MADE_OPERANDS };
+/* The second condition is exact, and is computed only if the first holds in some lane. The first
+ * may be a real, which then holds if it is not finite. */
+enum {
+    NOTICE_SITE,
+    NOTICE_LANES,
+    NOTICE_ROW,
+    NOTICE_MUTE,
+    NOTICE_MAY_BE_DUE,
+    NOTICE_IS_DUE,
+    NOTICE_VALUES
+};
 enum { SUSPECT_SITE, SUSPECT_LANES, SUSPECT_TAINT };
 
 static inline bool op_watches_value(LLVMValueRef watch)
@@ -100,6 +116,9 @@ int op_lanes_operand(enum op op);                         /* -1 if it has none *
 void op_set_lanes(LLVMValueRef inst, LLVMValueRef lanes); /* if it has that operand */
 LLVMValueRef op_build(struct unit *unit, enum op op, LLVMTypeRef result, LLVMValueRef *args,
                       unsigned count);
+/* For an operation whose operands vary in number and type. */
+LLVMValueRef op_build_variadic(struct unit *unit, enum op op, LLVMTypeRef result,
+                               LLVMValueRef *args, unsigned count);
 LLVMValueRef op_build_query(struct unit *unit, unsigned what, unsigned dim, LLVMTypeRef type);
 uint64_t op_constant(LLVMValueRef call, unsigned operand);
 /* Has a branch take its condition through an OP_OPAQUE or an OP_ALONE. */

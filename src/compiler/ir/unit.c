@@ -36,6 +36,7 @@ void unit_close(struct unit *unit)
     map_free(&unit->object_numbers);
     ARRAY_FREE(&unit->printed_strings);
     text_free(&unit->remarks);
+    text_free(&unit->notes);
     ir_close(&unit->ir);
 }
 

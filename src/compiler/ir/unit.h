@@ -71,6 +71,8 @@ struct unit {
     ARRAY(struct abi_site) sites;
     ARRAY(struct source_variable) variables;
     ARRAY(char *) variable_names; /* by the operand of an OP_UNSET */
+    struct text notes;            /* this and the next as in struct abi_kernel */
+    uint64_t noted_bytes;
     uint64_t values_bytes;
     unsigned copied_loops;       /* hoisted or unrolled for speed: see unit_may_copy_loop() */
     unsigned inlined_size;       /* instructions of routines: see prepare/inline_routines.c */

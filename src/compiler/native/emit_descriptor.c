@@ -8,7 +8,7 @@
 
 _Static_assert(sizeof(struct abi_object) == 16 * sizeof(uint64_t),
                "describe_object() lists each member");
-_Static_assert(sizeof(struct abi_kernel) == 17 * sizeof(uint64_t),
+_Static_assert(sizeof(struct abi_kernel) == 19 * sizeof(uint64_t),
                "pass_emit_descriptor() lists each member");
 
 static LLVMValueRef add_constant(struct ir *ir, const char *name, LLVMValueRef value)
@@ -98,6 +98,18 @@ static LLVMValueRef describe_object(struct ir *ir, const struct object *object)
     return record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers));
 }
 
+static LLVMValueRef add_notes(struct unit *unit)
+{
+    struct ir *ir = &unit->ir;
+    if (!unit->noted_bytes)
+        return LLVMConstNull(ir->ptr);
+    LLVMValueRef notes = add_constant(
+        ir, "",
+        LLVMConstStringInContext2(ir->context, unit->notes.bytes, unit->notes.length, true));
+    LLVMSetAlignment(notes, sizeof(uint32_t));
+    return notes;
+}
+
 void pass_emit_descriptor(struct unit *unit)
 {
     struct ir *ir = &unit->ir;
@@ -113,13 +125,14 @@ void pass_emit_descriptor(struct unit *unit)
     LLVMSetLinkage(unit->fn, LLVMInternalLinkage);
     LLVMValueRef run =
         unit->private_item_bytes > LIMIT_PRIVATE_BYTES ? LLVMConstNull(ir->ptr) : unit->fn;
-    LLVMValueRef pointers[] = {run, add_table(ir, &sites), add_table(ir, &objects)};
+    LLVMValueRef pointers[] = {run, add_table(ir, &sites), add_table(ir, &objects),
+                               add_notes(unit)};
     uint64_t numbers[] = {
         unit->sites.count,        unit->objects.count,       unit->width,
         unit->lane_dim,           unit->values_bytes,        unit->arena_bytes,
         unit->private_item_bytes, unit->private_block_bytes, unit->has_barriers,
         unit->has_loops,          unit_is_regrouped(unit),   unit_has_flat_groups(unit),
-        unit->has_columns,        unit->atomic_use};
+        unit->has_columns,        unit->atomic_use,          unit->noted_bytes};
     add_constant(ir, ABI_KERNEL_SYMBOL,
                  record(ir, pointers, COUNT(pointers), numbers, COUNT(numbers)));
 }

@@ -103,7 +103,8 @@ static void make_routines(struct unit *unit, struct graph *graph)
 {
     /* Callers make all of a routine's loads before its stores, which lock-step would show. */
     bool is_allowed = !unit->is_unoptimised && !unit->is_portable && !unit->variant.is_lock_step &&
-                      !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED);
+                      !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED | VARIANT_NAN_ORIGINS |
+                                          VARIANT_UNDEFINED_ARITHMETIC);
     OWNED struct map promotions = {0};
     for (size_t i = graph->order.count; i-- > 0;)
         ARRAY_FOR_EACH(callee, &graph->order.items[i]->callees)

@@ -65,12 +65,7 @@ struct jitter {
 
 static unsigned width_of(LLVMValueRef value)
 {
-    LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMTypeKind kind = LLVMGetTypeKind(ir_is_vector(type) ? LLVMGetElementType(type) : type);
-    return kind == LLVMHalfTypeKind     ? 16
-           : kind == LLVMFloatTypeKind  ? 32
-           : kind == LLVMDoubleTypeKind ? 64
-                                        : 0;
+    return ir_real_bits(LLVMTypeOf(value));
 }
 
 static int fraction_bits_of(LLVMValueRef real)
@@ -161,14 +156,6 @@ static LLVMValueRef build_product(struct jitter *jitter, LLVMValueRef a, LLVMVal
                      disturb(jitter, product, 0));
 }
 
-static bool has_any_prefix(const char *name, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (text_has_prefix(name, prefixes[i]))
-            return true;
-    return false;
-}
-
 /* The call is made again, since its uses are to get the new result. */
 static LLVMValueRef build_builtin(struct jitter *jitter, LLVMValueRef call, const char *name)
 {
@@ -185,12 +172,12 @@ static LLVMValueRef build_builtin(struct jitter *jitter, LLVMValueRef call, cons
     LLVMValueRef result = ir_insert(jitter->ir, copy);
     if (!width_of(result))
         return result;
-    bool is_named_loose = has_any_prefix(name, loose_builtins, COUNT(loose_builtins));
+    bool is_named_loose = text_has_any_prefix(name, loose_builtins, COUNT(loose_builtins));
     bool is_loose =
         is_named_loose || (!is_read && (LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc));
     result = disturb(jitter, result, is_loose || has_coordinates ? loose_error : 0);
-    if (is_loose && has_any_prefix(is_named_loose ? strchr(name, '_') + 1 : name, loose_near_zero,
-                                   COUNT(loose_near_zero)))
+    if (is_loose && text_has_any_prefix(is_named_loose ? strchr(name, '_') + 1 : name,
+                                        loose_near_zero, COUNT(loose_near_zero)))
         result = displace(jitter, result, loose_error);
     return result;
 }
@@ -203,7 +190,8 @@ static const char *find_builtin(const struct unit *unit, LLVMValueRef inst)
     if (!text_has_prefix(name, "_Z") || !unit_is_library(unit, LLVMGetCalledValue(inst)))
         return NULL;
     name += 2 + strspn(name + 2, "0123456789");
-    bool rounds = width_of(inst) && !has_any_prefix(name, exact_builtins, COUNT(exact_builtins));
+    bool rounds =
+        width_of(inst) && !text_has_any_prefix(name, exact_builtins, COUNT(exact_builtins));
     return rounds || text_has_prefix(name, "read_image") ? name : NULL;
 }
 

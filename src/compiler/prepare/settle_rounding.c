@@ -30,10 +30,12 @@ static void lower_multiply_add(struct unit *unit, LLVMValueRef call)
 {
     struct ir *ir = &unit->ir;
     LLVMValueRef in[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), LLVMGetOperand(call, 2)};
+    LLVMTypeRef type = LLVMTypeOf(call);
     ir_before(ir, call);
-    ir_replace(call, can_fuse(unit, call)
-                         ? ir_intrinsic(ir, "llvm.fma", in, COUNT(in))
-                         : ir_binary(ir, LLVMFAdd, ir_binary(ir, LLVMFMul, in[0], in[1]), in[2]));
+    if (can_fuse(unit, call)) /* in place, so that it keeps its metadata */
+        LLVMSetOperand(call, COUNT(in), ir_declare_intrinsic(ir, "llvm.fma", &type, 1));
+    else
+        ir_replace(call, ir_binary(ir, LLVMFAdd, ir_binary(ir, LLVMFMul, in[0], in[1]), in[2]));
 }
 
 static void fuse_product(struct ir *ir, LLVMValueRef sum)

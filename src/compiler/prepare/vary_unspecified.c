@@ -4,48 +4,10 @@
  * changes only the fourth component that is stored with a vector of three, which is otherwise zero.
  * Needs: IR whose divisions and conversions have not been made total yet, and that still has its
  * undefined values. Keeps: the control-flow graph. */
-#include <math.h>
 #include <string.h>
 
+#include "compiler/edit/unspecified.h"
 #include "compiler/prepare/passes.h"
-
-static unsigned bits_of(LLVMTypeRef type)
-{
-    return ir_int_bits(ir_is_vector(type) ? LLVMGetElementType(type) : type);
-}
-
-static LLVMValueRef is_bad_division(struct ir *ir, LLVMValueRef inst)
-{
-    LLVMValueRef dividend = LLVMGetOperand(inst, 0), divisor = LLVMGetOperand(inst, 1);
-    LLVMValueRef is_by_zero = ir_compare_int(ir, LLVMIntEQ, divisor, 0);
-    if (ir_opcode(inst) == LLVMUDiv || ir_opcode(inst) == LLVMURem)
-        return is_by_zero;
-    int64_t least = INT64_MIN >> (-bits_of(LLVMTypeOf(inst)) & 63);
-    return ir_binary(ir, LLVMOr, is_by_zero,
-                     ir_binary(ir, LLVMAnd, ir_compare_int(ir, LLVMIntEQ, dividend, least),
-                               ir_compare_int(ir, LLVMIntEQ, divisor, -1)));
-}
-
-static LLVMValueRef compare_real(struct ir *ir, LLVMRealPredicate predicate, LLVMValueRef real,
-                                 double number)
-{
-    LLVMTypeRef type = LLVMTypeOf(real);
-    LLVMValueRef constant =
-        ir_is_vector(type) ? ir_splat(ir, type, LLVMConstReal(LLVMGetElementType(type), number))
-                           : LLVMConstReal(type, number);
-    return LLVMBuildFCmp(ir->builder, predicate, real, constant, "");
-}
-
-/* True for a NaN too. */
-static LLVMValueRef is_bad_conversion(struct ir *ir, LLVMValueRef inst)
-{
-    LLVMValueRef real = LLVMGetOperand(inst, 0);
-    bool is_signed = ir_opcode(inst) == LLVMFPToSI;
-    double limit = ldexp(1, (int)bits_of(LLVMTypeOf(inst)) - is_signed);
-    return ir_binary(ir, LLVMOr, compare_real(ir, LLVMRealUGE, real, limit),
-                     is_signed ? compare_real(ir, LLVMRealOLT, real, -limit)
-                               : compare_real(ir, LLVMRealOLE, real, -1));
-}
 
 static void vary(struct ir *ir, LLVMValueRef inst)
 {
@@ -56,7 +18,12 @@ static void vary(struct ir *ir, LLVMValueRef inst)
         (!ir_is_division(opcode) || ir_is_harmless_divisor(LLVMGetOperand(inst, 1))))
         return;
     ir_before(ir, inst);
-    LLVMValueRef is_bad = is_conversion ? is_bad_conversion(ir, inst) : is_bad_division(ir, inst);
+    LLVMValueRef is_bad =
+        is_conversion
+            ? is_unspecified_conversion(ir, LLVMGetOperand(inst, 0), "llvm.trunc",
+                                        ir_int_bits(ir_component_type(LLVMTypeOf(inst), 0)),
+                                        opcode == LLVMFPToSI)
+            : is_unspecified_division(ir, inst);
     LLVMValueRef usual = ir_insert(ir, LLVMInstructionClone(inst));
     ir_replace(inst, ir_select(ir, is_bad, ir_binary_int(ir, LLVMXor, usual, CHANGED_BITS), usual));
 }

@@ -62,7 +62,7 @@ static bool is_move(struct ir *ir, LLVMValueRef inst)
     case LLVMMul:
         return is_repeated_unset(ir, inst);
     default:
-        return op_of(inst) == OP_SHUFFLE || op_of(inst) == OP_PIXEL;
+        return op_of(inst) == OP_SHUFFLE || op_of(inst) == OP_PIXEL || op_of(inst) == OP_MADE;
     }
 }
 
@@ -80,9 +80,9 @@ static bool is_packing(struct ir *ir, LLVMValueRef inst)
 static bool is_computed_from_operands(LLVMValueRef inst)
 {
     enum op op = op_of(inst);
-    return taint_fits(LLVMTypeOf(inst)) &&
-           (op == OP_NONE || op == OP_DIVIDE || op == OP_SHUFFLE || op == OP_BALLOT ||
-            op == OP_PIXEL || op == OP_DECODE_OFFSET || op == OP_DECODE_SET_OFFSET);
+    return taint_fits(LLVMTypeOf(inst)) && (op == OP_NONE || op == OP_DIVIDE || op == OP_SHUFFLE ||
+                                            op == OP_BALLOT || op == OP_PIXEL || op == OP_MADE ||
+                                            op == OP_DECODE_OFFSET || op == OP_DECODE_SET_OFFSET);
 }
 
 void spread_add_source(struct spread *spread, LLVMValueRef source)
@@ -96,7 +96,9 @@ void spread_add_source(struct spread *spread, LLVMValueRef source)
         bool has_bytes = map_get(&spread->bytewise, value);
         FOR_EACH_USE(use, value) {
             LLVMValueRef user = LLVMGetUser(use);
-            if (!is_computed_from_operands(user) || map_get(&spread->bytewise, user))
+            if (!is_computed_from_operands(user) ||
+                (op_of(user) == OP_MADE && LLVMGetOperand(user, MADE_RESULT) != value) ||
+                map_get(&spread->bytewise, user))
                 continue;
             bool gets_bytes = has_bytes ? is_move(spread->ir, user)
                                         : is_packing(spread->ir, user) || op_of(user) == OP_PIXEL;
@@ -354,6 +356,8 @@ static LLVMValueRef build_tags(struct spread *spread, LLVMValueRef inst)
     }
     if (op_of(inst) == OP_SHUFFLE)
         return through_shuffle(spread, inst);
+    if (op_of(inst) == OP_MADE)
+        return operand_tags(spread, inst, MADE_RESULT);
     if (op_of(inst) == OP_BALLOT)
         return through_ballot(spread, inst);
     if (op_of(inst) == OP_PIXEL)

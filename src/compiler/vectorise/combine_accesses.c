@@ -181,7 +181,8 @@ static bool may_touch_memory(LLVMValueRef inst)
 {
     enum op op = op_of(inst);
     return op == OP_NONE ? LLVMIsAFenceInst(inst) != NULL
-                         : !op_is_pure(op) && op != OP_WATCH && op != OP_SUSPECT && op != OP_MISUSE;
+                         : !op_is_pure(op) && op != OP_WATCH && op != OP_SUSPECT &&
+                               op != OP_MISUSE && op != OP_NOTICE;
 }
 
 /* All packs are chosen before any is built, while the shapes are still those of the code. */

@@ -18,14 +18,15 @@ enum {
     MAX_INSTRUCTIONS = 1000, /* of a region, since each row gets a copy */
 };
 
-/* The host is told the position of the first row only, so no row may have anything to report. */
+/* The host is told the position of the first row only, so no row may have anything to report
+ * but a notice, which names its row. */
 static bool can_jam(const struct unit *unit, LLVMValueRef inst)
 {
     struct access access;
     enum op op = op_of(inst);
     if (access_read(inst, &access))
         return (access.flags & ACCESS_UNCHECKED) && !access_may_be_private(unit, &access);
-    return op == OP_NONE || op == OP_CARRY || op == OP_CONTINUE ||
+    return op == OP_NONE || op == OP_CARRY || op == OP_CONTINUE || op == OP_NOTICE ||
            (op_is_pure(op) && op != OP_ADDRESS);
 }
 
@@ -87,6 +88,9 @@ static void jam(struct unit *unit, const struct shapes *down, unsigned rows)
             for (unsigned i = 0; op_of(*inst) != OP_QUERY && i < ir_operand_count(*inst); i++)
                 LLVMSetOperand(map_get(&copies[row], *inst), i,
                                clone_of(&copies[row], LLVMGetOperand(*inst, i)));
+        ARRAY_FOR_EACH(inst, &own)
+            if (op_of(*inst) == OP_NOTICE)
+                LLVMSetOperand(map_get(&copies[row], *inst), NOTICE_ROW, ir_i32(&unit->ir, row));
         map_free(&copies[row]);
     }
 }

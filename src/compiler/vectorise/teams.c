@@ -25,7 +25,7 @@ static bool can_run_in_step(const struct shapes *shapes, int header)
     FOR_EACH_INST_IN_LOOP(inst, &shapes->cfg, header) {
         enum op op = op_of(inst);
         bool is_plain = op == OP_NONE || op_is_pure(op) || op == OP_LOAD || op == OP_STORE ||
-                        op == OP_POLL || op == OP_MISUSE || op == OP_ALONE;
+                        op == OP_POLL || op == OP_MISUSE || op == OP_NOTICE || op == OP_ALONE;
         if (!is_plain || LLVMIsAFenceInst(inst) ||
             (LLVMIsATerminatorInst(inst) && !is_agreed(shapes, inst)))
             return false;

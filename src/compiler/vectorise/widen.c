@@ -269,6 +269,8 @@ static void widen_instruction(struct widener *w, LLVMValueRef inst)
         widen_misuse(w, inst);
     else if (op == OP_ATOMIC)
         widen_atomic(w, inst);
+    else if (op == OP_NOTICE)
+        widen_notice(w, inst);
     else if (is_about_chosen_object(w, inst))
         widen_chosen(w, inst);
     else if (op_is_access(op))

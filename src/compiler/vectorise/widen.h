@@ -125,6 +125,8 @@ int serial_loop_exit(const struct widener *w, int header);
 void widen_serial_loop(struct widener *w, int header, int exit);
 /* widen_shadow.c: false if `inst` is no operation that has a vector form there */
 bool widen_shadow(struct widener *w, LLVMValueRef inst);
+/* widen_notice.c */
+void widen_notice(struct widener *w, LLVMValueRef inst);
 /* widen_call.c: false unless `inst` is a call of a routine, or its parameter or result */
 bool widen_call(struct widener *w, LLVMValueRef inst);
 /* widen_misuse.c */
