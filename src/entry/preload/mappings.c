@@ -217,6 +217,12 @@ static void offer_vacated(struct span span)
         NEXT(munmap)(start, release.size_bytes);
 }
 
+static bool is_in_use(struct span span)
+{
+    return span.start < span.end && preload_is_wanted(&(struct host_release){
+                                        .start = span.start, .size_bytes = span.end - span.start});
+}
+
 EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...)
 {
     va_list args;
@@ -232,14 +238,16 @@ EXPORTED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...
         make_way(target, new_len, true);
     else if (!(flags & MREMAP_MAYMOVE) && new_len > old_len)
         make_way(addr, new_len, false);
+    /* Asked first, since another thread may map the vacated pages and use them at once. */
+    struct span tail = {span_of(addr, new_len, NULL).end, old.end, NULL};
+    bool was_in_use = is_in_use(old), was_tail_in_use = was_in_use && is_in_use(tail);
     char *moved = NEXT(mremap)(addr, old_len, new_len, flags, target);
     if (moved == MAP_FAILED)
         return moved;
     struct span new = span_of(moved, new_len, __builtin_return_address(0));
     replace(new, was_object && !target);
-    uintptr_t vacated = moved == addr ? new.end : old.start;
-    if (vacated < old.end && !(flags & MREMAP_DONTUNMAP))
-        offer_vacated((struct span){vacated, old.end, NULL});
+    if ((moved == addr ? was_tail_in_use : was_in_use) && !(flags & MREMAP_DONTUNMAP))
+        offer_vacated(moved == addr ? tail : old);
     return moved;
 }
 
