@@ -15,7 +15,7 @@ enum {
      * code if that comes quickly. A program with more of them is likely to sweep through many. */
     AWAITED_VARIANTS = 3,
     /* A self-test is often followed by the real work, so the second is compiled this many times
-     * sooner. Not at once: the kernel that takes most of the time should come first. */
+     * sooner, if its kernel takes all of the program's time. */
     SECOND_VARIANT_HASTE = 16,
 };
 static const double quick_compile_ns = 150e6;
@@ -30,6 +30,7 @@ static const double straight_item_ns = 0.5, looping_item_ns = 100;
 struct kernel_state {
     struct kernel_codes codes;
     _Atomic double item_ns; /* in the last launch that was timed, or 0 */
+    _Atomic uint64_t busy_ns;
     atomic_bool is_guessed;
 };
 
@@ -38,6 +39,7 @@ struct executable {
     struct variables variables;
     atomic_uint guess_count;
     atomic_bool was_launched;
+    _Atomic uint64_t busy_ns; /* the sum of its kernels' */
     struct kernel_state kernels[];
 };
 
@@ -111,8 +113,11 @@ static double padded_items(const struct launch_request *request)
 
 void executable_note_time(const struct launch_request *request, uint64_t busy_ns)
 {
-    atomic_store_explicit(&state_of(request->executable, request->kernel)->item_ns,
-                          (double)busy_ns / padded_items(request), memory_order_relaxed);
+    struct kernel_state *state = state_of(request->executable, request->kernel);
+    atomic_store_explicit(&state->item_ns, (double)busy_ns / padded_items(request),
+                          memory_order_relaxed);
+    atomic_fetch_add_explicit(&state->busy_ns, busy_ns, memory_order_relaxed);
+    atomic_fetch_add_explicit(&request->executable->busy_ns, busy_ns, memory_order_relaxed);
 }
 
 /* Summed over its threads. */
@@ -196,16 +201,23 @@ static void await(struct choice *choice, struct kernel_code *code)
         choice->coming = code;
 }
 
+static double haste_of_second(const struct launch_request *request)
+{
+    double share = (double)(state_of(request->executable, request->kernel)->busy_ns + 1) /
+                   (double)(request->executable->busy_ns + 1);
+    return MAX(SECOND_VARIANT_HASTE * share, 1);
+}
+
 /* After the first ones, a variant is compiled once other code has run in its place for as long as
  * that takes. So a program that sweeps through shapes at most doubles its processor time. */
 static void wish_for(const struct launch_request *request, struct choice *choice,
                      struct kernel_code *exact)
 {
     const struct kernel_codes *codes = exact->codes;
-    uint64_t wished_ns = exact->wished_ns += (uint64_t)MIN(expected_run_ns(request), 1e15);
-    wished_ns *= codes->count == 2 ? SECOND_VARIANT_HASTE : 1;
-    if (!exact->was_ordered &&
-        (codes->count == 1 || (double)wished_ns >= expected_compile_ns(codes)))
+    exact->wished_ns += (uint64_t)MIN(expected_run_ns(request), 1e15);
+    double wished_ns =
+        (double)exact->wished_ns * (codes->count == 2 ? haste_of_second(request) : 1);
+    if (!exact->was_ordered && (codes->count == 1 || wished_ns >= expected_compile_ns(codes)))
         codes_order(exact, URGENCY_UPGRADE);
     if (exact->was_ordered && !choice->coming && !is_light(request))
         choice->coming = exact;
