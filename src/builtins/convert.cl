@@ -84,7 +84,8 @@ FOR_INTEGERS(FROM_INTEGER)
 #define CONVERTED_AT(N, source)                                                                    \
     INLINE BUILTIN TN(N) converted(VECTOR(source, N) x, enum rounding rounding)                    \
     {                                                                                              \
-        bool is_cast = BITS(T) > 16 && (rounding == ROUND || rounding == ROUND_rte);               \
+        bool is_direct = BITS(T) > 16 || (IS_REAL(source) && BITS(source) == 32);                  \
+        bool is_cast = is_direct && (rounding == ROUND || rounding == ROUND_rte);                  \
         return is_cast ? CAST(T, N, x) : BY_COMPONENT(T, N, CONVERT_ONE, );                        \
     }
 #define CONVERT_ONE(i, unused) converted(x[i], rounding)
