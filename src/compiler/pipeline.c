@@ -108,7 +108,8 @@ static const struct stage {
              KERNEL(rebase_counters, FAST),             KERNEL(unswitch_loops, FAST | NO_SHADOW),
              KERNEL(count_spins, NATIVE),               KERNEL(insert_polls, POLLS),
              KERNEL(trace_nans, NANS),
-             KERNEL(join_components, FAST | NO_SHADOW), KERNEL(refuse_unknown_calls, NATIVE)),
+             KERNEL(join_components, FAST | NO_SHADOW), KERNEL(consume_loads_early, FAST),
+             KERNEL(refuse_unknown_calls, NATIVE)),
     /* Cut at the barriers, and take out what checks can go. */
     STAGE(1, KERNEL(plan_lanes, NATIVE),                KERNEL(find_columns, VECTOR),
              KERNEL(interleave_arrays, NATIVE),
@@ -117,7 +118,8 @@ static const struct stage {
              REGION(hoist_table_checks, FAST | LOOPS | ANY_ORDER),
              REGION(hoist_checks, FAST | LOOPS)),
     /* Vectorise across work-items. */
-    STAGE(1, REGION(unroll_row_walks, VECTOR | LOOPS | ANY_ORDER),
+    STAGE(1, REGION(narrow_products, VECTOR),
+             REGION(unroll_row_walks, VECTOR | LOOPS | ANY_ORDER),
              REGION(serialise_sections, SECTIONS),
              REGION(jam_rows, VECTOR | ANY_ORDER),      REGION(combine_accesses, VECTOR | ANY_ORDER),
              REGION(schedule_chains, VECTOR),           REGION(widen, VECTOR),
@@ -131,6 +133,7 @@ static const struct stage {
              KERNEL(outline, NATIVE),                   KERNEL(align_stack, FAST),
              KERNEL(verify, NATIVE),
              KERNEL(clean_up, NATIVE),                  KERNEL(branch_on_searches, FAST | LOOPS),
+             KERNEL(extend_at_loads, FAST | VECTOR),
              KERNEL(sink_into_branches, FAST),          KERNEL(fuse_bit_logic, FAST),
              KERNEL(split_long_blocks, FAST),           KERNEL(locate_variables, UNOPTIMISED),
              KERNEL(verify, ALWAYS)),

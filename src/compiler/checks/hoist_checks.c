@@ -25,7 +25,8 @@ struct hoister {
     const struct cfg *cfg;
     int header;
     LLVMValueRef repeats;
-    bool has_other_access; /* than the walks */
+    const struct map *shared_walks; /* if not NULL, the only accesses to test */
+    bool has_other_access;          /* than the walks */
     ARRAY(struct walk) walks;
     struct map copies;
 };
@@ -95,7 +96,8 @@ static LLVMValueRef test_walk(struct hoister *hoister, LLVMValueRef inst)
     struct ir *ir = hoister->ir;
     struct access access;
     struct walk walk = {.inst = inst};
-    if (!access_read(inst, &access))
+    if (!access_read(inst, &access) ||
+        (hoister->shared_walks && !map_get(hoister->shared_walks, inst)))
         return NULL;
     if (!loop_find_walk(hoister->cfg, hoister->header, &access, &walk.stride_bytes)) {
         hoister->has_other_access = true;
@@ -140,25 +142,37 @@ static void count_iterations(struct hoister *hoister, LLVMBasicBlockRef way_in)
     LLVMIntPredicate predicate = LLVMGetSuccessor(branch, 0) == header ? LLVMIntNE : LLVMIntEQ;
     LLVMSetCondition(branch,
                      ir_compare(ir, predicate, done, ir_resize(ir, hoister->repeats, ir->i64)));
-    if (!hoister->has_other_access) {
+    if (!hoister->has_other_access && !hoister->shared_walks) {
         ir_hint_loop(ir, branch, HINT_ONLY_WALKS, 0);
         hoister->unit->has_walking_loops = true;
     }
     ARRAY_FOR_EACH(walk, &hoister->walks) {
         LLVMValueRef copy = map_get(&hoister->copies, walk->inst);
+        memory_mark_valid(hoister->unit, copy);
         ir_before(ir, copy);
         LLVMValueRef way = ir_binary_int(ir, LLVMMul, done, walk->stride_bytes);
         LLVMSetOperand(copy, 1, ir_binary(ir, LLVMAdd, first_offset(ir, walk), way));
-        access_add_flags(hoister->unit, copy, ACCESS_UNCHECKED | ACCESS_ALIGNED);
     }
 }
 
 /* Returns what loop_copy() does, or NULL if the loop never has that many iterations. */
-static LLVMBasicBlockRef hoist_checks(struct unit *unit, const struct cfg *cfg, int header,
-                                      int64_t min_iterations)
+static LLVMBasicBlockRef hoist_checks(struct unit *unit, const struct shapes *shapes,
+                                      struct serial_plan plan)
 {
     struct ir *ir = &unit->ir;
-    struct hoister hoister = {.unit = unit, .ir = ir, .cfg = cfg, .header = header};
+    const struct cfg *cfg = &shapes->cfg;
+    int header = plan.header;
+    int64_t min_iterations = plan.min_iterations;
+    OWNED struct map shared_walks = {0};
+    if (plan.stays_in_lanes)
+        FOR_EACH_INST_IN_LOOP(inst, cfg, header)
+            if (serial_is_shared_walk(shapes, header, inst))
+                map_add(&shared_walks, inst);
+    struct hoister hoister = {.unit = unit,
+                              .ir = ir,
+                              .cfg = cfg,
+                              .header = header,
+                              .shared_walks = plan.stays_in_lanes ? &shared_walks : NULL};
     struct loop_limit limit;
     loop_find_limit(cfg, header, &limit);
     LLVMBasicBlockRef preheader = cfg_preheader(cfg, header);
@@ -188,15 +202,14 @@ static LLVMBasicBlockRef hoist_checks(struct unit *unit, const struct cfg *cfg, 
     return exit;
 }
 
-static void carry_out(struct unit *unit, const struct cfg *cfg, struct serial_plan plan)
+static void carry_out(struct unit *unit, const struct shapes *shapes, struct serial_plan plan)
 {
-    LLVMBasicBlockRef exit = plan.min_iterations && unit_may_copy_loop(unit)
-                                 ? hoist_checks(unit, cfg, plan.header, plan.min_iterations)
-                                 : NULL;
-    if (exit && unit->width > 1)
+    LLVMBasicBlockRef exit =
+        plan.min_iterations && unit_may_copy_loop(unit) ? hoist_checks(unit, shapes, plan) : NULL;
+    if (exit && unit->width > 1 && !plan.stays_in_lanes)
         serial_mark(unit, exit);
     if (plan.stragglers == unit->width || (plan.stragglers && unit_may_copy_loop(unit)))
-        serial_hand_over(unit, cfg, plan);
+        serial_hand_over(unit, &shapes->cfg, plan);
 }
 
 void pass_hoist_checks(struct unit *unit, struct region *region)
@@ -206,7 +219,7 @@ void pass_hoist_checks(struct unit *unit, struct region *region)
         shapes_find(unit, region->fn, unit->width, unit->width > 1 ? unit->lane_dim : ALL_DIMS);
     OWNED serial_plans plans = serial_plan_loops(&shapes);
     for (size_t i = plans.count; i-- > 0;)
-        carry_out(unit, &shapes.cfg, plans.items[i]);
+        carry_out(unit, &shapes, plans.items[i]);
     if (plans.count)
         ir_run(&unit->ir, region->fn, "unreachableblockelim");
 }

@@ -2,8 +2,8 @@
  * proving, on a copy of the code in which each such access has become a question.
  *
  * It runs on regions, where nothing is known of a value that crossed a barrier. A race or a
- * divergent barrier could make a fact from before the barrier false. Needs: regions. Changes: flags
- * only. */
+ * divergent barrier could make a fact from before the barrier false. Needs: regions. Keeps: the
+ * control-flow graph. */
 #include "compiler/checks/passes.h"
 #include "compiler/edit/clone.h"
 #include "compiler/edit/instcombine.h"
@@ -56,8 +56,7 @@ static void ask_llvm(struct unit *unit, LLVMValueRef fn, const value_list *open)
     ir_run(&unit->ir, scratch, "constraint-elimination,instsimplify");
     FOR_EACH_INST(inst, scratch)
         if (op_of(inst) == OP_FACT && LLVMGetOperand(inst, 1) == ir_int(unit->ir.i1, 1))
-            access_add_flags(unit, open->items[op_constant(inst, 0)],
-                             ACCESS_UNCHECKED | ACCESS_ALIGNED);
+            memory_mark_valid(unit, open->items[op_constant(inst, 0)]);
     LLVMDeleteFunction(scratch);
 }
 

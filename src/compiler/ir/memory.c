@@ -60,6 +60,36 @@ LLVMValueRef memory_is_made(struct unit *unit, const struct access *store)
     return ir_compare(ir, LLVMIntULT, ir_binary(ir, LLVMAdd, store->offset, entry), limit);
 }
 
+static const char after_store[] = "belay.after_store";
+
+LLVMValueRef memory_value_after(struct unit *unit, LLVMValueRef store)
+{
+    struct ir *ir = &unit->ir;
+    struct access access;
+    access_read(store, &access);
+    ir_before(ir, store);
+    LLVMValueRef is_made = memory_is_made(unit, &access);
+    if (!is_made)
+        return access.value;
+    LLVMValueRef value = ir_select(ir, is_made, access.value, LLVMConstNull(access.type));
+    if (LLVMIsASelectInst(value) && value != access.value) {
+        ir_mark_usually_true(ir, value);
+        ir_set_metadata(ir, value, after_store, LLVMMDNodeInContext2(ir->context, NULL, 0));
+    }
+    return value;
+}
+
+void memory_mark_valid(struct unit *unit, LLVMValueRef inst)
+{
+    struct access access;
+    access_read(inst, &access);
+    access_add_flags(unit, inst, ACCESS_UNCHECKED | ACCESS_ALIGNED);
+    LLVMValueRef before = LLVMGetPreviousInstruction(inst);
+    if (before && LLVMGetMetadata(before, ir_metadata_kind(&unit->ir, after_store)) &&
+        LLVMGetOperand(before, 1) == access.value)
+        ir_replace(before, access.value);
+}
+
 LLVMValueRef memory_is_aligned(struct unit *unit, const struct access *access, LLVMValueRef offset)
 {
     if (access->alignment == 1 || (access->flags & ACCESS_ALIGNED))

@@ -20,6 +20,11 @@ LLVMValueRef memory_limit(struct unit *unit, const struct access *access, uint64
  * false exactly if it drops the store. That is NULL if the store is not checked. */
 bool memory_can_foresee(const struct unit *unit, const struct access *store);
 LLVMValueRef memory_is_made(struct unit *unit, const struct access *store);
+/* Builds, just before such a store, what a load would then get: its value, or zero if it is
+ * dropped. */
+LLVMValueRef memory_value_after(struct unit *unit, LLVMValueRef store);
+/* Takes the check from an access that is known to be valid, and from memory_value_after() it. */
+void memory_mark_valid(struct unit *unit, LLVMValueRef inst);
 /* Whether an offset, or each of a vector of them, suits the access. NULL if that is known. */
 LLVMValueRef memory_is_aligned(struct unit *unit, const struct access *access, LLVMValueRef offset);
 

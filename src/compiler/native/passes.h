@@ -14,6 +14,7 @@ void pass_align_stack(struct unit *unit);
 void pass_clean_up(struct unit *unit);
 void pass_branch_on_searches(struct unit *unit);
 void pass_sink_into_branches(struct unit *unit);
+void pass_extend_at_loads(struct unit *unit);
 void pass_fuse_bit_logic(struct unit *unit);
 void pass_split_long_blocks(struct unit *unit);
 

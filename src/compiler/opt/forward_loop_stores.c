@@ -45,15 +45,7 @@ static void forward(struct unit *unit, const struct cfg *cfg, int header, LLVMVa
                     LLVMValueRef write)
 {
     struct ir *ir = &unit->ir;
-    struct access store;
-    access_read(write, &store);
-    ir_before(ir, write);
-    LLVMValueRef is_made = memory_is_made(unit, &store);
-    LLVMValueRef stored = store.value;
-    if (is_made) {
-        stored = ir_select(ir, is_made, stored, LLVMConstNull(store.type));
-        ir_mark_usually_true(ir, stored);
-    }
+    LLVMValueRef stored = memory_value_after(unit, write);
     ir_before(ir, LLVMGetBasicBlockTerminator(cfg_preheader(cfg, header)));
     LLVMValueRef first = LLVMInstructionClone(load);
     LLVMSetOperand(first, 1,

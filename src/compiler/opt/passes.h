@@ -17,6 +17,7 @@ void pass_join_components(struct unit *unit);
 void pass_group_alike_arrays(struct unit *unit);
 void pass_eliminate_redundant_loads(struct unit *unit);
 void pass_promote_loop_memory(struct unit *unit);
+void pass_consume_loads_early(struct unit *unit);
 void pass_forward_loop_stores(struct unit *unit);
 void pass_normalise_loops(struct unit *unit);
 void pass_unswitch_loops(struct unit *unit);

@@ -98,8 +98,13 @@ double cost_with_spills(const struct unit *unit, double cycles, unsigned live)
 {
     const struct costs *costs = unit->target->costs;
     double spilled = fmax((double)live - unit->target->registers, 0);
-    return cycles * (1 + costs->reloading * spilled / live) +
-           spilled * (costs->load + costs->store);
+    return cycles * (1 + costs->reloading * spilled / live) + spilled * costs->spill;
+}
+
+/* With all values in memory, about every other instruction is a load or a store of one. */
+double cost_size_with_spills(const struct unit *unit, double instructions, unsigned live)
+{
+    return instructions * (1 + 0.6 * fmax((double)live - unit->target->registers, 0) / live);
 }
 
 double cost_of_fetching(const struct unit *unit, double instructions)

@@ -41,6 +41,8 @@ struct layout_of_lanes {
 unsigned cost_registers(const struct unit *unit, LLVMTypeRef type, unsigned width);
 /* What code of so many cycles takes if it has `live` registers' worth of values at once. */
 double cost_with_spills(const struct unit *unit, double cycles, unsigned live);
+/* And how many instructions it then has. */
+double cost_size_with_spills(const struct unit *unit, double instructions, unsigned live);
 /* How many times as long code takes for being so long. */
 double cost_of_fetching(const struct unit *unit, double instructions);
 /* For all work-items of a vector together. The first takes anything but an access. */

@@ -14,6 +14,7 @@ struct costs {
     /* Between one instruction and the next, where neither waits for the other. */
     double simple, divide, load, store;
     double shuffle;   /* of one register */
+    double spill;     /* to store and load again a value that a loop carries */
     double reloading; /* the share by which code gets slower with all its values in memory */
     /* How many instructions the CPU keeps decoded, and how many times slower it runs past that. */
     double decoded_instructions, decoding;

@@ -17,6 +17,7 @@ static const struct costs costs = {
     .load = 0.4,
     .store = 0.6,
     .shuffle = 0.6,
+    .spill = 1.5,
     .reloading = 0.3,
     .decoded_instructions = 4000,
     .decoding = 3,

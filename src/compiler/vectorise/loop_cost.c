@@ -25,6 +25,9 @@ static void add_access(const struct shapes *shapes, int header, const struct acc
     bool is_row =
         shape_is_linear(offset) && llabs(offset.stride) <= (is_private ? 0 : ROW_STRIDE_BYTES);
     double plain = cost_scalar_access(shapes->unit, access);
+    /* A look-up in a table becomes an operand of the instruction that uses it. */
+    if (!is_row && !walks && !access->value && access->flags & ACCESS_UNCHECKED)
+        plain -= figures->simple;
     /* Lanes share the cache line that a lone work-item would fetch for one element. */
     if (is_row && offset.stride && !object_is_static(access_object(shapes->unit, access)) &&
         !(walks && llabs(stride) <= ROW_STRIDE_BYTES))

@@ -14,7 +14,7 @@
 /* Estimates are rough. Split vectors must lose by this factor, and a wider vector win by that. It
  * must win by more without a loop, whose time then goes on memory that no estimate sees. */
 #define SPLIT_MARGIN 1.1
-#define WIDER_MARGIN 1.05
+#define WIDER_MARGIN 1.03
 #define WIDER_MARGIN_WITHOUT_LOOP 1.08
 
 enum {
@@ -59,6 +59,12 @@ static double issue_cycles(const struct estimate *estimate, int loop, LLVMValueR
     const struct unit *unit = shapes->unit;
     struct layout_of_lanes lanes = estimate->lanes, alone = {.width = 1, .is_whole = true};
     struct access access;
+    int64_t step;
+    /* Much of what counts along with the loop ends up in addresses; all, once checks are hoisted.
+     */
+    if (loop != NO_BLOCK && shape_is_scalar(shape_of(shapes, inst)) &&
+        loop_find_stride(&shapes->cfg, loop, inst, &step))
+        return lanes.width > 1 ? cost_of_vector(unit, inst, alone) / 2 : 0;
     if (!access_read(inst, &access))
         return cost_of_vector(unit, inst, shape_is_scalar(shape_of(shapes, inst)) ? alone : lanes);
     if (shape_is_uniform(shapes, inst) && !access.value)
@@ -139,6 +145,7 @@ static double estimate_cycles(const struct shapes *shapes, struct layout_of_lane
         stretch = chain = 0;
     }
     map_free(&estimate.ready);
+    size = cost_size_with_spills(unit, size, live);
     uint64_t extent = unit_max_extent(unit, unit->lane_dim);
     uint64_t vectors = DIVIDE_UP(extent, lanes.width);
     return total * cost_of_fetching(unit, size) * (double)vectors / (double)extent;
@@ -173,16 +180,22 @@ static unsigned find_widest(const struct shapes *shapes)
 {
     const struct unit *unit = shapes->unit;
     uint64_t bytes = 0, count = 0;
+    bool has_triples = false;
     FOR_EACH_INST(inst, unit->fn) {
         struct access access;
         LLVMTypeRef type = access_read(inst, &access) ? access.type : LLVMTypeOf(inst);
         if (!ir_is_vector(type))
             continue;
         count = MAX(count, ir_component_count(type));
-        if (!shape_is_uniform(shapes, inst))
-            bytes = MAX(bytes, ir_store_bytes(&unit->ir, type));
+        if (shape_is_uniform(shapes, inst))
+            continue;
+        bytes = MAX(bytes, ir_store_bytes(&unit->ir, type));
+        has_triples |= ir_component_count(type) == 3;
     }
-    if (!bytes || count > MAX_COMPONENTS || unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED))
+    /* Triples side by side need shuffles at each access, and LLVM takes a long vector of odd length
+     * apart between blocks. */
+    if (!bytes || has_triples || count > MAX_COMPONENTS ||
+        unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED))
         return bytes != 0;
     uint64_t widest =
         MIN(MAX_VALUE_REGISTERS * 4 * unit->target->lanes / bytes, MAX_WHOLE_ELEMENTS / count);
@@ -203,7 +216,9 @@ unsigned packing_choose(struct unit *unit)
             chosen = width;
         }
     }
-    if (chosen && estimate_split(unit) < SPLIT_MARGIN * best)
+    /* Where one work-item's vectors spill already, splitting them only adds to that. */
+    bool is_crowded = chosen && width_find_pressure(&shapes, 1) > unit->target->registers;
+    if (chosen && estimate_split(unit) < (is_crowded ? best / SPLIT_MARGIN : SPLIT_MARGIN * best))
         chosen = 0;
     return chosen;
 }

@@ -12,6 +12,7 @@ void pass_serialise_sections(struct unit *unit, struct region *region);
 void pass_jam_rows(struct unit *unit, struct region *region);
 void pass_combine_accesses(struct unit *unit, struct region *region);
 void pass_schedule_chains(struct unit *unit, struct region *region);
+void pass_narrow_products(struct unit *unit, struct region *region);
 void pass_promote_narrow(struct unit *unit, struct region *region);
 void pass_widen(struct unit *unit, struct region *region);
 

@@ -14,10 +14,14 @@
 /* A serial copy slows the vector loop down, above all at each entry. So an iteration of the vector
  * must take as long as this many of a lone lane; fewer, for a loop that is entered once. */
 #define MIN_CROWD 4.0
-#define MIN_CROWD_ENTERED_ONCE 2.0
+#define MIN_CROWD_ENTERED_ONCE STRAGGLER_MARGIN
+
+/* The share of a vector's iteration that checks must take, for a copy without them to pay. */
+#define MIN_CHECKED_SHARE 0.07
 
 enum {
     MIN_HOISTED_ITERATIONS = 6, /* for fewer, the tests before the loop cost more than they save */
+    MASK_INSTRUCTIONS = 3,      /* for each register of a loop that lanes leave one by one */
     USUAL_ITERATIONS = 16,      /* of a loop whose length is not known */
 };
 
@@ -53,11 +57,36 @@ static bool has_own_count(const struct shapes *shapes, int header)
 static void plan_stragglers(const struct shapes *shapes, const struct loop_cost *costs,
                             struct serial_plan *plan)
 {
-    double iteration = shapes->width * costs->vector, crowd = iteration / costs->checked;
+    const struct target *target = shapes->unit->target;
+    double masking = target->has_mask_registers ? 0
+                                                : MASK_INSTRUCTIONS * target->costs->simple *
+                                                      target->costs->vector_factor / target->lanes;
+    double iteration = shapes->width * (costs->vector + masking),
+           crowd = iteration / costs->checked;
     if (crowd < (has_own_count(shapes, plan->header) ? MIN_CROWD_ENTERED_ONCE : MIN_CROWD))
         return;
     plan->stragglers = MIN((unsigned)(crowd / STRAGGLER_MARGIN), shapes->width - 1);
     plan->patience = (unsigned)(shapes->unit->target->costs->hand_over_cycles / iteration);
+}
+
+bool serial_is_shared_walk(const struct shapes *shapes, int header, LLVMValueRef inst)
+{
+    struct access access;
+    int64_t stride;
+    return access_read(inst, &access) && !(access.flags & ACCESS_UNCHECKED) &&
+           shape_is_uniform(shapes, access.handle) && shape_is_uniform(shapes, access.offset) &&
+           loop_find_walk(&shapes->cfg, header, &access, &stride);
+}
+
+/* Each check of a shared walk is a comparison and a branch, as in a row of dynamic programming. */
+static bool is_mostly_checking(const struct shapes *shapes, int header,
+                               const struct loop_cost *costs)
+{
+    unsigned walks = 0;
+    FOR_EACH_INST_IN_LOOP(inst, &shapes->cfg, header)
+        walks += serial_is_shared_walk(shapes, header, inst);
+    return walks > 1 && 2 * walks * shapes->unit->target->costs->simple >
+                            MIN_CHECKED_SHARE * shapes->width * costs->vector;
 }
 
 static struct serial_plan plan_loop(const struct shapes *shapes, int header)
@@ -77,8 +106,6 @@ static struct serial_plan plan_loop(const struct shapes *shapes, int header)
         !has_varying_results(shapes, header) || !loop_cost_find(shapes, header, &costs))
         return plan;
     unsigned team = team_choose_size(shapes, header);
-    if (costs.is_long && team == 1)
-        return plan;
     costs.checked = fmax(costs.issue, costs.chain / team);
     double vector = is_uneven ? 2 * costs.vector : costs.vector; /* half the lanes are idle */
     double gain = vector - SERIAL_MARGIN * costs.hoisted;
@@ -88,6 +115,8 @@ static struct serial_plan plan_loop(const struct shapes *shapes, int header)
     bool is_serial = retry_is_loop(shapes->unit, &shapes->cfg, header) ||
                      vector > SERIAL_MARGIN * costs.checked +
                                   figures->loop_entry_cycles / (double)USUAL_ITERATIONS;
+    if (costs.is_long && team == 1 && !is_serial) /* a second copy would cost too much */
+        return plan;
     if (can_hoist && gain > 0)
         plan.min_iterations = is_serial ? 1 : (int64_t)fmin(ceil(entry / gain), INT16_MAX);
     plan.is_mostly_hoisted = plan.min_iterations && SERIAL_MARGIN * costs.hoisted < costs.checked;
@@ -95,6 +124,8 @@ static struct serial_plan plan_loop(const struct shapes *shapes, int header)
         plan.stragglers = shapes->width;
     else if (is_uneven)
         plan_stragglers(shapes, &costs, &plan);
+    else if (can_hoist && !plan.min_iterations && is_mostly_checking(shapes, header, &costs))
+        plan = (struct serial_plan){header, MIN_HOISTED_ITERATIONS, .stays_in_lanes = true};
     return plan;
 }
 

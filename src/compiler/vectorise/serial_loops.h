@@ -10,7 +10,8 @@
 
 struct serial_plan {
     int header;
-    int64_t min_iterations; /* for a serial copy with hoisted checks; 0 if there is none */
+    int64_t min_iterations; /* for a copy with hoisted checks; 0 if there is none */
+    bool stays_in_lanes;    /* that copy is not serial, and only lacks the checks of shared walks */
     unsigned stragglers;    /* so many lanes or fewer go on in a serial copy; may be all */
     unsigned patience;      /* iterations for which the vector goes on with so few */
     bool is_mostly_hoisted; /* or gains much when it is */
@@ -19,6 +20,9 @@ struct serial_plan {
 typedef ARRAY(struct serial_plan) serial_plans;
 
 serial_plans serial_plan_loops(const struct shapes *shapes); /* for the caller to free */
+
+/* Whether it is a checked access that all lanes make at one offset, which walks along. */
+bool serial_is_shared_walk(const struct shapes *shapes, int header, LLVMValueRef inst);
 
 /* Has the copy of a loop that leaves by `exit` run lane by lane, by putting an OP_ALONE there. */
 void serial_mark(struct unit *unit, LLVMBasicBlockRef exit);

@@ -252,6 +252,15 @@ unsigned width_limit(const struct shapes *shapes)
     return may_thrash(shapes) || does_thrash(shapes) ? MIN(limit, unit->target->cache_ways) : limit;
 }
 
+/* Values of 64 bits take two registers at the usual width. At half of it they take one, so fewer
+ * spill, and no lanes are wasted. */
+static bool is_better_halved(const struct shapes *shapes, unsigned pressure, double overlap)
+{
+    const struct target *target = shapes->unit->target;
+    return pressure > target->registers && 4 * overlap < 1 && target->lanes >= 4 &&
+           5 * width_find_pressure(shapes, target->lanes / 2) <= 3 * pressure;
+}
+
 unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
 {
     unsigned lanes = unit->target->lanes, registers = unit->target->registers;
@@ -271,9 +280,13 @@ unsigned width_choose(const struct unit *unit, LLVMValueRef fn)
             2 * (live > 2 * registers ? needs.waits : overlap) * lanes > width)
             break;
     }
+    /* Chars and shorts leave room in their registers for more lanes. */
+    while (width < MAX_REGISTERS * lanes &&
+           4 * width_find_pressure(&shapes, 2 * width) <= 5 * width_find_pressure(&shapes, width))
+        width *= 2;
     while (width > lanes && width / lanes * size > MAX_SIZE)
         width /= 2;
-    width = MIN(width, limit);
+    width = MIN(is_better_halved(&shapes, pressure, overlap) ? lanes / 2 : width, limit);
     /* A row should not end in a vector that is mostly empty. */
     uint64_t extent = unit_max_extent(unit, unit->lane_dim);
     while (width > lanes ? 8 * ROUND_UP(extent, width) > 9 * ROUND_UP(extent, lanes)
