@@ -121,13 +121,13 @@ class Manners(Case):
 
     def test_every_option_and_kind_in_the_help_is_in_the_manual(self):
         self.assertEqual(self.belay("--help"), 0)
-        options, kinds = self.out.split("Examples:")[0].split("off by default):")
+        options, kinds = self.out.split("Examples:")[0].split("needs 'suspect'):")
         manual = (HERE / "../../docs/run.md").read_text()
         for word in options.split():
             if word.startswith(("--", "[BELAY_")):
                 self.assertIn(word.strip("[]").split("=")[0], manual)
         for kind in kinds.split():
-            self.assertIn(kind.strip("*"), manual)
+            self.assertIn(kind.strip("*?"), manual)
 
     def test_version(self):
         self.assertEqual(self.execute(BELAY, "--version"), 0)
