@@ -205,7 +205,7 @@ static double haste_of_second(const struct launch_request *request)
 {
     double share = (double)(state_of(request->executable, request->kernel)->busy_ns + 1) /
                    (double)(request->executable->busy_ns + 1);
-    return MAX(SECOND_VARIANT_HASTE * share, 1);
+    return MAX((double)SECOND_VARIANT_HASTE * share, 1);
 }
 
 /* After the first ones, a variant is compiled once other code has run in its place for as long as

@@ -58,9 +58,10 @@ static void plan_stragglers(const struct shapes *shapes, const struct loop_cost 
                             struct serial_plan *plan)
 {
     const struct target *target = shapes->unit->target;
-    double masking = target->has_mask_registers ? 0
-                                                : MASK_INSTRUCTIONS * target->costs->simple *
-                                                      target->costs->vector_factor / target->lanes;
+    double masking = target->has_mask_registers
+                         ? 0
+                         : (double)MASK_INSTRUCTIONS * target->costs->simple *
+                               target->costs->vector_factor / target->lanes;
     double iteration = shapes->width * (costs->vector + masking),
            crowd = iteration / costs->checked;
     if (crowd < (has_own_count(shapes, plan->header) ? MIN_CROWD_ENTERED_ONCE : MIN_CROWD))
