@@ -33,7 +33,7 @@ def main() -> int:
         default = measure([harness], kernels, **belay, BELAY_CHECKS="default")
         for kind, limit in MAX_SLOWDOWNS.items():
             checked = measure([harness], kernels, **belay, BELAY_CHECKS=kind)
-            tabulate(["default", kind], default, checked)
+            tabulate(["default", kind.split("-")[0]], default, checked)
             pairs = list(zip(default, checked, strict=True))
             has_passed &= geometric_mean(b["min_ms"] / a["min_ms"] for a, b in pairs) <= limit
             for one, other in pairs:

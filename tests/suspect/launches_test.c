@@ -1,4 +1,4 @@
-/* What the table of cases cannot show: other shapes of launch, and SPIR-V. */
+/* What the table of cases cannot show: other shapes of launch, rounding, and SPIR-V. */
 #include "base/file.h"
 #include "shadow/findings.h"
 
@@ -69,6 +69,23 @@ static void remembers_through_a_long_loop(void **state)
     assert_cl(clReleaseKernel(kernel));
 }
 
+/* A conversion that nothing needs must not keep a product from being fused, as its test could. */
+static void keeps_the_rounding(void **state)
+{
+    (void)state;
+    static const char source[] =
+        "kernel void k(global float *data) {\n"
+        "    float product = data[0] * data[1], twin = data[2] * data[3];\n"
+        "    int unused = (int)product;\n"
+        "    data[0] = product - 1;\n"
+        "    data[1] = twin - 1;\n"
+        "}\n";
+    float before[] = {0x1.001p0F, 0x1.001p0F, 0x1.001p0F, 0x1.001p0F}, after[COUNT(before)];
+    opencl_transform(source, "-cl-fast-relaxed-math", 1, before, after, sizeof before);
+    assert_memory_equal(&after[0], &after[1], sizeof(float));
+    assert_no_finding();
+}
+
 static void checks_spirv(void **state)
 {
     (void)state;
@@ -100,8 +117,8 @@ static int set_up(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(names_the_row),
-                                       cmocka_unit_test(remembers_through_a_long_loop),
-                                       cmocka_unit_test(checks_spirv)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(names_the_row), cmocka_unit_test(remembers_through_a_long_loop),
+        cmocka_unit_test(keeps_the_rounding), cmocka_unit_test(checks_spirv)};
     return cmocka_run_group_tests(tests, set_up, findings_tear_down);
 }

@@ -97,20 +97,32 @@ static bool is_worth_routine(const struct node *node)
            (node->copies - 1) * node->size >= (double)MIN_SAVED_SIZE;
 }
 
+/* The checks of the group `suspect` cannot see into a routine. */
+static bool has_checked_arithmetic(const struct unit *unit, LLVMValueRef fn)
+{
+    if (!unit_has(unit, VARIANT_NAN_ORIGINS | VARIANT_UNDEFINED_ARITHMETIC))
+        return false;
+    FOR_EACH_INST(inst, fn)
+        if (op_of(inst) == OP_NOTICE ||
+            (unit_has(unit, VARIANT_NAN_ORIGINS) && ir_real_bits(LLVMTypeOf(inst))))
+            return true;
+    return false;
+}
+
 /* Finishes the sizes. Routines are made from the bottom up, so that none holds a copy of another.
  */
 static void make_routines(struct unit *unit, struct graph *graph)
 {
     /* Callers make all of a routine's loads before its stores, which lock-step would show. */
     bool is_allowed = !unit->is_unoptimised && !unit->is_portable && !unit->variant.is_lock_step &&
-                      !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED | VARIANT_NAN_ORIGINS |
-                                          VARIANT_UNDEFINED_ARITHMETIC);
+                      !unit_has(unit, VARIANT_RACES | VARIANT_UNINITIALIZED);
     OWNED struct map promotions = {0};
     for (size_t i = graph->order.count; i-- > 0;)
         ARRAY_FOR_EACH(callee, &graph->order.items[i]->callees)
             (*callee)->copies += graph->order.items[i]->copies;
     for (size_t i = 0; i < graph->order.count; i++) {
         struct node *node = graph->order.items[i];
+        node->is_unfit = has_checked_arithmetic(unit, node->fn);
         ARRAY_FOR_EACH(callee, &node->callees) {
             const struct promotion *promotion = (*callee)->promotion;
             node->size += promotion ? (double)(SLOT_SIZE * promotion->footprint.slots.count)

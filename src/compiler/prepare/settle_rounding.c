@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "compiler/edit/fast_math.h"
+#include "compiler/ir/ops.h"
 #include "compiler/prepare/passes.h"
 #include "compiler/target/target.h"
 
@@ -38,11 +39,37 @@ static void lower_multiply_add(struct unit *unit, LLVMValueRef call)
         ir_replace(call, ir_binary(ir, LLVMFAdd, ir_binary(ir, LLVMFMul, in[0], in[1]), in[2]));
 }
 
-static void fuse_product(struct ir *ir, LLVMValueRef sum)
+/* Whether a value would be dead but for a notice. It must then have no say in any rounding. */
+static bool is_only_noticed(LLVMValueRef value, unsigned depth)
 {
+    if (op_of(value) == OP_NOTICE || !depth)
+        return op_of(value) == OP_NOTICE;
+    FOR_EACH_USE(use, value)
+        if (!is_only_noticed(LLVMGetUser(use), depth - 1))
+            return false;
+    return LLVMGetFirstUse(value);
+}
+
+static bool counts(const struct unit *unit, LLVMValueRef inst)
+{
+    enum { MAX_DEPTH = 24 }; /* from an operand, through the test of 16 components */
+    return !unit_has(unit, VARIANT_UNDEFINED_ARITHMETIC) || !is_only_noticed(inst, MAX_DEPTH);
+}
+
+static bool has_one_use(const struct unit *unit, LLVMValueRef value)
+{
+    unsigned count = 0;
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use && count < 2; use = LLVMGetNextUse(use))
+        count += counts(unit, LLVMGetUser(use));
+    return count == 1;
+}
+
+static void fuse_product(struct unit *unit, LLVMValueRef sum)
+{
+    struct ir *ir = &unit->ir;
     for (unsigned side = 0; side < 2; side++) {
         LLVMValueRef product = LLVMGetOperand(sum, side);
-        if (!allows(product, LLVMFMul, LLVMFastMathAllowContract) || !ir_has_one_use(product) ||
+        if (!allows(product, LLVMFMul, LLVMFastMathAllowContract) || !has_one_use(unit, product) ||
             LLVMGetInstructionParent(product) != LLVMGetInstructionParent(sum))
             continue;
         LLVMValueRef in[] = {LLVMGetOperand(product, 0), LLVMGetOperand(product, 1),
@@ -51,7 +78,8 @@ static void fuse_product(struct ir *ir, LLVMValueRef sum)
         if (ir_opcode(sum) == LLVMFSub)
             in[side ? 0 : 2] = LLVMBuildFNeg(ir->builder, in[side ? 0 : 2], "");
         ir_replace(sum, ir_intrinsic(ir, "llvm.fma", in, COUNT(in)));
-        LLVMInstructionEraseFromParent(product);
+        if (!LLVMGetFirstUse(product))
+            LLVMInstructionEraseFromParent(product);
         return;
     }
 }
@@ -78,11 +106,12 @@ static bool is_moderate_constant(LLVMValueRef value)
 }
 
 /* Later passes merge the copies of a reciprocal. */
-static void use_reciprocals(struct ir *ir, LLVMValueRef fn)
+static void use_reciprocals(struct unit *unit, LLVMValueRef fn)
 {
+    struct ir *ir = &unit->ir;
     OWNED struct map divisions = {0}; /* how many each divisor has */
     FOR_EACH_INST(inst, fn)
-        if (is_loose_division(inst)) {
+        if (is_loose_division(inst) && counts(unit, inst)) {
             LLVMValueRef divisor = LLVMGetOperand(inst, 1);
             map_put(&divisions, divisor, (void *)((uintptr_t)map_get(&divisions, divisor) + 1));
         }
@@ -108,14 +137,14 @@ static void use_reciprocals(struct ir *ir, LLVMValueRef fn)
 
 void settle_rounding_in(struct unit *unit, LLVMValueRef fn)
 {
-    use_reciprocals(&unit->ir, fn);
+    use_reciprocals(unit, fn);
     FOR_EACH_INST(inst, fn)
         if (ir_is_intrinsic(inst, "llvm.fmuladd"))
             lower_multiply_add(unit, inst);
         else if ((allows(inst, LLVMFAdd, LLVMFastMathAllowContract) ||
                   allows(inst, LLVMFSub, LLVMFastMathAllowContract)) &&
                  can_fuse(unit, inst))
-            fuse_product(&unit->ir, inst);
+            fuse_product(unit, inst);
     FOR_EACH_INST(inst, fn)
         fast_math_drop(&unit->ir, inst, LLVMFastMathAll);
     for (size_t i = 0; i < COUNT(loose_attributes); i++)
