@@ -69,6 +69,44 @@ static LLVMValueRef is_recordable(struct widener *w, LLVMValueRef watch, int64_t
     return all;
 }
 
+/* The cells of some lanes, which fill one register. Masks of other shapes would have to be packed
+ * and unpacked, which takes longer than all the rest. */
+struct cells {
+    LLVMValueRef place;
+    LLVMValueRef records;   /* that they are to hold */
+    LLVMValueRef obstacles; /* not 0 in a lane that needs the host */
+};
+
+static struct cells update_cells(struct widener *w, const struct abi_site *site, LLVMValueRef place,
+                                 LLVMValueRef mine, LLVMValueRef mask)
+{
+    struct ir *ir = w->ir;
+    LLVMTypeRef type = LLVMTypeOf(mine);
+    LLVMValueRef old = ir_load(ir, type, place),
+                 floor = ir_splat(ir, type, RECORDING(w->unit, floor));
+    LLVMValueRef is_live =
+        ir_fence(ir, LLVMBuildSExt(ir->builder, ir_compare(ir, LLVMIntUGE, old, floor), type, ""));
+    LLVMValueRef owner = LLVMBuildNeg(ir->builder, RECORDING(w->unit, one_item), "");
+    owner = ir_splat(ir, type, ir_binary_int(ir, LLVMOr, owner, RECORD_HAS_MORE | RECORD_ATOMIC));
+    LLVMValueRef obstacles = ir_binary(ir, LLVMAnd, ir_binary(ir, LLVMXor, old, mine), owner);
+    LLVMValueRef has_written = ir_binary_int(
+        ir, LLVMMul, ir_binary_int(ir, LLVMAnd, old, RECORD_WRITES), RECORD_STRICT / RECORD_WRITES);
+    LLVMValueRef again = ir_binary(ir, LLVMOr, old, has_written);
+    if (site->detail & WATCH_WRITES) {
+        obstacles = ir_binary(ir, LLVMOr, obstacles, ir_binary(ir, LLVMXor, again, old));
+        again = ir_binary_int(ir, LLVMOr, mine, RECORD_STRICT);
+    }
+    struct cells cells = {place,
+                          ir_select(ir, ir_compare_int(ir, LLVMIntSLT, is_live, 0), again, mine),
+                          ir_binary(ir, LLVMAnd, obstacles, is_live)};
+    if (mask) {
+        mask = ir_fence(ir, LLVMBuildIntCast2(ir->builder, mask, type, true, ""));
+        cells.records = ir_select(ir, ir_compare_int(ir, LLVMIntSLT, mask, 0), cells.records, old);
+        cells.obstacles = ir_binary(ir, LLVMAnd, cells.obstacles, mask);
+    }
+    return cells;
+}
+
 /* Does what the host's visit_quickly() would, if each lane's cell has no record since the last
  * barrier, or just one of that work-item's own which needs no comparing of values. Goes to `done`
  * then, and otherwise to `host`. */
@@ -82,33 +120,27 @@ static void record_row(struct widener *w, LLVMValueRef watch, const struct abi_s
     ir_at_end(ir, look);
     LLVMValueRef handle = wide_first(w, LLVMGetOperand(watch, WATCH_HANDLE)),
                  offset = wide_first(w, LLVMGetOperand(watch, WATCH_OFFSET));
-    LLVMValueRef cells = ir_offset(
+    LLVMValueRef first = ir_offset(
         ir, LLVMBuildIntToPtr(ir->builder, MEMORY_FIELD(w->unit, handle, cells), ir->ptr, ""),
         ir_binary_int(ir, LLVMMul, ir_binary_int(ir, LLVMUDiv, offset, bytes), sizeof(uint64_t)));
-    LLVMValueRef mine = build_records(w, site), old = ir_load(ir, LLVMTypeOf(mine), cells);
-    LLVMValueRef is_first =
-        ir_compare(ir, LLVMIntULT, old, wide_splat(w, RECORDING(w->unit, floor)));
-    LLVMValueRef owner =
-        ir_binary_int(ir, LLVMOr, LLVMBuildNeg(ir->builder, RECORDING(w->unit, one_item), ""),
-                      RECORD_HAS_MORE | RECORD_ATOMIC);
-    LLVMValueRef is_own = ir_compare_int(
-        ir, LLVMIntEQ,
-        ir_binary(ir, LLVMAnd, ir_binary(ir, LLVMXor, old, mine), wide_splat(w, owner)), 0);
-    LLVMValueRef again = ir_binary_int(ir, LLVMOr, mine, RECORD_STRICT);
-    if (site->detail & WATCH_WRITES) {
-        LLVMValueRef kind = ir_binary_int(ir, LLVMAnd, old, RECORD_WRITES | RECORD_STRICT);
-        is_own = ir_both(ir, is_own, ir_compare_int(ir, LLVMIntNE, kind, RECORD_WRITES));
-    } else {
-        LLVMValueRef writes = ir_binary_int(ir, LLVMAnd, old, RECORD_WRITES);
-        again = ir_binary(ir, LLVMOr, old,
-                          ir_binary_int(ir, LLVMMul, writes, RECORD_STRICT / RECORD_WRITES));
+    unsigned lanes = MIN(w->width, MAX(w->unit->target->lanes / 2, 2U)), count = w->width / lanes;
+    LLVMValueRef mine = build_records(w, site),
+                 obstacles = LLVMConstNull(LLVMVectorType(ir->i64, lanes));
+    struct cells parts[ABI_MAX_LANES];
+    for (unsigned i = 0; i < count; i++) {
+        parts[i] =
+            update_cells(w, site, ir_offset(ir, first, ir_i64(ir, sizeof(uint64_t) * i * lanes)),
+                         wide_slice(w, mine, i * lanes, lanes),
+                         w->mask ? wide_slice(w, w->mask, i * lanes, lanes) : NULL);
+        obstacles = ir_binary(ir, LLVMOr, obstacles, parts[i].obstacles);
     }
-    LLVMValueRef is_hard =
-        mask_of(w, LLVMBuildNot(ir->builder, ir_binary(ir, LLVMOr, is_first, is_own), ""));
-    ir_branch_usually(ir, LLVMBuildNot(ir->builder, mask_any(w, ir_both(ir, w->mask, is_hard)), ""),
-                      record, host);
+    obstacles = ir_compare_int(ir, LLVMIntNE, obstacles, 0);
+    obstacles =
+        LLVMBuildBitCast(ir->builder, obstacles, LLVMIntTypeInContext(ir->context, lanes), "");
+    ir_branch_usually(ir, ir_compare_int(ir, LLVMIntEQ, obstacles, 0), record, host);
     ir_at_end(ir, record);
-    ir_store(ir, mask_blend(w, w->mask, ir_select(ir, is_first, mine, again), old), cells);
+    for (unsigned i = 0; i < count; i++)
+        ir_store(ir, parts[i].records, parts[i].place);
     LLVMBuildBr(ir->builder, done);
 }
 
