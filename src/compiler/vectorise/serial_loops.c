@@ -116,7 +116,9 @@ static struct serial_plan plan_loop(const struct shapes *shapes, int header)
     bool is_serial = retry_is_loop(shapes->unit, &shapes->cfg, header) ||
                      vector > SERIAL_MARGIN * costs.checked +
                                   figures->loop_entry_cycles / (double)USUAL_ITERATIONS;
-    if (costs.is_long && team == 1 && !is_serial) /* a second copy would cost too much */
+    /* A long loop gets no second copy. Whole vectors were weighed against the scalar path already.
+     */
+    if (costs.is_long && team == 1 && (!is_serial || shapes->unit->has_whole_vectors))
         return plan;
     if (can_hoist && gain > 0)
         plan.min_iterations = is_serial ? 1 : (int64_t)fmin(ceil(entry / gain), INT16_MAX);
