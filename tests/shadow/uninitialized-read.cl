@@ -28,6 +28,18 @@ CASE(atomic_on_fresh) {
     out[GID] = GID;
 }
 
+// The last vector fails the quick test of its row, and goes lane by lane.
+CASE(atomics_in_steps_up_to_the_end) {
+    if (GID % 4) atomic_add(&zeros[513 + 2 * GID], 1);
+    out[GID] = GID;
+}
+
+CASE(atomic_on_the_last_element) {
+    if (FIXED || GID < 255) fresh[513 + 2 * GID] = 0;
+    atomic_add(&fresh[513 + 2 * GID], 1); // FAULT
+    out[GID] = GID;
+}
+
 CASE(half_written_word) {
     global short *halves = (global short *)fresh;
     halves[2 * GID] = GID;

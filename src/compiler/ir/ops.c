@@ -395,6 +395,10 @@ bool access_may_be_private(const struct unit *unit, const struct access *access)
 unsigned access_add_site(struct unit *unit, const struct access *access)
 {
     struct abi_site site = unit->sites.items[access->site];
+    /* A load may have borrowed its site, as that of an atomic's shadow does. The slow way goes by
+     * the site's kind, and would store. */
+    if (access->op == OP_LOAD || access->op == OP_VOLATILE_LOAD)
+        site.kind = SITE_LOAD;
     site.component_count = ir_is_vector(access->type) ? LLVMGetVectorSize(access->type) : 1;
     site.component_bytes = ir_store_bytes(&unit->ir, access->type) / site.component_count;
     site.alignment = access->alignment;
