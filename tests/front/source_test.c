@@ -217,6 +217,15 @@ static void takes_sources_that_are_only_long(void **state)
         NULL));
 }
 
+static void names_the_initialiser_that_clang_fails_on(void **state)
+{
+    (void)state;
+    expect_refused(request_of("kernel void k() { event_t events[2] = {0, 0}; }", NULL),
+                   "write {} for all zeros");
+    program_destroy(
+        build("kernel void k() { event_t none = 0, all[2] = {}, one[1] = {none}; }", NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +239,7 @@ int main(void)
         SCRATCH_TEST(names_the_limit_that_is_passed),
         SCRATCH_TEST(refuses_what_would_take_minutes),
         SCRATCH_TEST(takes_sources_that_are_only_long),
+        SCRATCH_TEST(names_the_initialiser_that_clang_fails_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

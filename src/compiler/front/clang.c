@@ -1,6 +1,7 @@
 #include "compiler/front/clang.h"
 
 #include <jansson.h>
+#include <regex.h>
 #include <unistd.h>
 
 #include "compiler/front/bitcode.h"
@@ -198,6 +199,22 @@ static void name_limit(struct text *log)
         text_puts(log, "note: the limit is 200 levels of #include\n");
 }
 
+/* Every Clang fails on `event_t events[4] = {0}`, and so does every driver that is built on one. */
+static void name_known_crash(struct bytes sources, struct text *log)
+{
+    regex_t zeroed_events;
+    if (!strstr(text_string(log), "clang died of") ||
+        regcomp(&zeroed_events, "event_t[^;(){}]*][[:space:]]*=[[:space:]{]*0", REG_EXTENDED))
+        return;
+    for (struct bytes file; record_next(&sources, CONTAINER_FILE, &file);)
+        if (!regexec(&zeroed_events, record_get(file, FILE_BYTES).data, 0, NULL, 0))
+            text_printf(log,
+                        "note: Clang fails on a 0 in the initialiser of an array of event_t, which "
+                        "%s has: write {} for all zeros, or name a variable that is 0\n",
+                        record_get(file, FILE_NAME).data);
+    regfree(&zeroed_events);
+}
+
 /* One run of Clang. */
 struct attempt {
     bool is_sealed; /* it fails if the program asks for the time, or whether a file exists */
@@ -299,6 +316,7 @@ bool clang_compile(struct job *job, const struct options *options, struct text *
     text_append(&job->log, attempt.log.bytes, attempt.log.length);
     if (!is_compiled) {
         name_limit(&job->log);
+        name_known_crash(bytes_of_text(sources), &job->log);
         return false;
     }
     is_repeatable &= includes_record(&inclusion, text_take(&attempt.included));
