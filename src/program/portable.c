@@ -41,6 +41,8 @@ static bool read_answer(struct portable *portable)
     portable->has_misuses = record_get_number(rest, PORTABLE_HAS_MISUSES);
     struct bytes uses = record_get(rest, PORTABLE_PIXEL_USES);
     memcpy(portable->pixel_uses, uses.data, MIN(uses.size, sizeof portable->pixel_uses));
+    struct bytes reads = record_get(rest, PORTABLE_READ_ARGS);
+    memcpy(portable->read_args, reads.data, MIN(reads.size, sizeof portable->read_args));
     if (!READ_ARRAY(&portable->limits, record_get(rest, PORTABLE_LIMITS)) ||
         !portable_read_sketch(&portable->sketch, rest))
         return false;

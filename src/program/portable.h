@@ -172,6 +172,7 @@ struct portable {
     bool needs_allocations;
     bool has_misuses;                      /* to report, whether or not it does */
     uint32_t pixel_uses[VARIANT_MAX_ARGS]; /* of an image or a sampler: a bit for each pixel_use */
+    uint32_t read_args[VARIANT_MAX_ARGS / 32]; /* the set of buffers whose reads would count */
     ARRAY(struct portable_site) sites;
     ARRAY(struct portable_limit) limits;      /* all on arguments */
     uint8_t element_shifts[VARIANT_MAX_ARGS]; /* by argument: see portable_is_ragged() */
@@ -207,6 +208,7 @@ enum {
     PORTABLE_SKETCH_INPUTS,
     PORTABLE_HAS_MISUSES,
     PORTABLE_PIXEL_USES,
+    PORTABLE_READ_ARGS,
 };
 
 /* Asks belay-cc, or the cache. NULL on failure, with the cause in `log`. */

@@ -78,7 +78,8 @@ struct unit {
     unsigned inlined_size;       /* instructions of routines: see prepare/inline_routines.c */
     unsigned progress;           /* counts the changes after which it pays to optimise again */
     bool has_marks, has_misuses; /* of misuse/ */
-    uint32_t pixel_uses[VARIANT_MAX_ARGS]; /* as in struct portable */
+    uint32_t pixel_uses[VARIANT_MAX_ARGS]; /* this and the next as in struct portable */
+    uint32_t read_args[VARIANT_MAX_ARGS / 32];
 
     unsigned width, lane_dim; /* a width of 1 is the scalar path */
     enum atomic_use atomic_use;

@@ -49,6 +49,20 @@ static bool is_atomic_store(LLVMValueRef inst, const struct access *access)
             (strstr(signature.name, "_xchg") || strstr(signature.name, "atomic_exchange")));
 }
 
+/* So that the guard can tell which launches need code with their flags. */
+static void note_read(struct unit *unit, LLVMValueRef handle)
+{
+    OWNED value_list options = ir_list_options(handle);
+    ARRAY_FOR_EACH(option, &options) {
+        const struct object *object = unit_object(unit, *option);
+        uint64_t arg = object ? (uint64_t)unit_number(unit, object) - OBJECT_FIRST_ARG : 0;
+        if (!object)
+            memset(unit->read_args, UINT8_MAX, sizeof unit->read_args);
+        else if (arg < MIN(unit->info->arg_count, VARIANT_MAX_ARGS))
+            variant_add_arg(unit->read_args, (unsigned)arg);
+    }
+}
+
 static void instrument(struct unit *unit, LLVMValueRef inst, const struct access *access,
                        const int_list *buffers)
 {
@@ -60,6 +74,10 @@ static void instrument(struct unit *unit, LLVMValueRef inst, const struct access
     enum site_kind kind = !access->value                                            ? SITE_LOAD
                           : access->op == OP_STORE || is_atomic_store(inst, access) ? SITE_STORE
                                                                                     : SITE_ATOMIC;
+    if (unit->is_portable && kind != SITE_STORE)
+        note_read(unit, access->handle);
+    if (!buffers->count)
+        return;
     ir_before(ir, inst);
     LLVMValueRef number = handle_build_number(unit, access->handle);
     ARRAY_FOR_EACH(arg, buffers)
@@ -76,7 +94,7 @@ void pass_instrument_buffers(struct unit *unit)
         if (unit->info->args[i].arg_class != ARG_IMAGE &&
             (variant_has_arg(wanted->write_only, i) || variant_has_arg(wanted->aliased, i)))
             ARRAY_PUSH(&buffers, (int)i);
-    if (!buffers.count)
+    if (!buffers.count && !(unit->is_portable && unit_looks_for(unit, KIND_WRITE_ONLY_READ)))
         return;
     struct access access;
     FOR_EACH_INST(inst, unit->fn)

@@ -57,9 +57,11 @@ void write_misuse(struct writer *writer, LLVMValueRef call)
                                  .verdict = VERDICT_MISUSE};
     site.object = site.place.misuse.object;
     site.object_name = unit->objects.items[site.object].name;
-    writer->has_lasting_check = true;
+    const char *is_unreached =
+        claim_spell(writer, (struct claim){call, ir_i64(&unit->ir, 0), .kind = CLAIM_UNREACHED});
+    const char *condition = leaf_of(writer, LLVMGetOperand(call, MISUSE_CONDITION), 0);
     writer_line(writer, "{ ulong at = %s;", leaf_of(writer, LLVMGetOperand(call, MISUSE_VALUE), 0));
-    write_note(writer, &site, leaf_of(writer, LLVMGetOperand(call, MISUSE_CONDITION), 0), "at");
+    write_note(writer, &site, text_format("(!%s & %s)", is_unreached, condition), "at");
     writer_line(writer, "}");
 }
 

@@ -37,6 +37,9 @@ static void put_answer(const struct writer *writer, const struct text *source, s
     record_put(
         answer, PORTABLE_PIXEL_USES,
         (struct bytes){(const char *)writer->unit->pixel_uses, sizeof writer->unit->pixel_uses});
+    record_put(
+        answer, PORTABLE_READ_ARGS,
+        (struct bytes){(const char *)writer->unit->read_args, sizeof writer->unit->read_args});
     PUT_ARRAY(answer, PORTABLE_LIMITS, &writer->limits);
     if (!writer->refusal)
         put_sketch(writer, answer);

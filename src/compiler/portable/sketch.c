@@ -31,6 +31,8 @@ static void describe_claim(struct sketcher *sketcher, const struct writer *write
     if (claim->kind == CLAIM_COORDINATE) {
         step.b = sketcher_input(sketcher, 64,
                                 (struct sketch_input){SOURCE_EXTENT, arg, claim->dimension});
+    } else if (claim->kind == CLAIM_UNREACHED) {
+        step.b = sketcher_constant(sketcher, 64, 0); /* nothing is inside that */
     } else if (object_is_static(object)) {
         step.b = sketcher_constant(sketcher, 64, (int64_t)object->size_bytes);
     } else {

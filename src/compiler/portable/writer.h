@@ -22,7 +22,7 @@ enum {
 /* That a check passes, which the host may prove for a launch: see program/proof/sketch.h. */
 struct claim {
     LLVMValueRef inst, position; /* the access, and its offset or its coordinates */
-    enum claim_kind { CLAIM_INSIDE, CLAIM_ALIGNED, CLAIM_COORDINATE } kind;
+    enum claim_kind { CLAIM_INSIDE, CLAIM_ALIGNED, CLAIM_COORDINATE, CLAIM_UNREACHED } kind;
     unsigned object;
     unsigned bytes;                /* of the access, or of its alignment */
     unsigned component, dimension; /* of the coordinates, and of the image */
