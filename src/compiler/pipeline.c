@@ -70,6 +70,7 @@ static const struct stage {
              KERNEL(instrument_subscripts, ALWAYS),     KERNEL(mark_calls, ALWAYS),
              KERNEL(check_subscripts, ALWAYS),          KERNEL(keep_routines, FAST | NO_SHADOW),
              KERNEL(flatten, ALWAYS),                   KERNEL(inline_routines, FAST),
+             KERNEL(follow_members, MARKS),
              KERNEL(remove_vendor_pointers, PORTABLE),  KERNEL(narrow_vector_stores, ALWAYS),
              KERNEL(number_events, MARKS),              KERNEL(split_private, ALWAYS),
              KERNEL(promote_stored_pointers, OPTIMISED),

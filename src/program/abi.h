@@ -168,7 +168,7 @@ enum index_kind { INDEX_WIDE, INDEX_SIGNED, INDEX_UNSIGNED }; /* of 64 bits, or 
 /* See enum misuse. */
 struct abi_misuse {
     uint64_t what, object, detail;
-    uint64_t other_line; /* of an asynchronous copy */
+    uint64_t other_line; /* of an asynchronous copy, or of the call that is given an array */
 };
 
 /* A place in the source where something may have to be reported. */

@@ -16,7 +16,8 @@ enum misuse {
     MISUSE_COPY_TARGET, /* an enum site_kind */
     MISUSE_COPY_SOURCE,
     MISUSE_COPY_AT_END,
-    MISUSE_MEMBER, /* this and the next two: the array's length; the index */
+    MISUSE_MEMBER, /* this and the next three: the array's length; the index */
+    MISUSE_PASSED_MEMBER,
     MISUSE_ROW,
     MISUSE_SUBSCRIPT, /* of an array that may be either */
 };

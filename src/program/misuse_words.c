@@ -139,6 +139,21 @@ static void word_subscript(struct fault_words *words, const struct abi_misuse *m
                 index < 0 ? "before" : "after");
 }
 
+static void word_passed_member(struct fault_words *words, const struct abi_misuse *misuse,
+                               int64_t index)
+{
+    text_puts(&words->title, "access outside its member");
+    text_printf(&words->detail,
+                " reaches element %" PRId64 " of an array inside a struct, where the valid ones "
+                "are 0 to %" PRIu64 "\nthe array is passed to a function",
+                index, misuse->detail - 1);
+    name_line(&words->detail, misuse->other_line);
+    text_printf(&words->hint,
+                "that is what lies %s the array: compare its length with the count or offset that "
+                "goes with it, or pass the struct's own address if it is meant",
+                index < 0 ? "before" : "after");
+}
+
 void misuse_word(struct fault_words *words, const struct fault_scene *scene,
                  const struct fault *fault)
 {
@@ -164,6 +179,9 @@ void misuse_word(struct fault_words *words, const struct fault_scene *scene,
         break;
     case MISUSE_COPY_AT_END:
         word_early_end(words, name);
+        break;
+    case MISUSE_PASSED_MEMBER:
+        word_passed_member(words, misuse, fault->offset);
         break;
     default:
         word_subscript(words, misuse, fault->offset);

@@ -22,16 +22,19 @@ enum mark {
     MARK_NONE,
     MARK_IMAGE,   /* an enum pixel_use */
     MARK_SAMPLER, /* the same. The sampler's bits are its offset. */
-    MARK_SOURCE,  /* of a copy: how many bytes in a row it reads, and the pointer's space */
-    MARK_COPY,    /* the same for its target, its MARK_SOURCE and the event that it was given.
-                     Its result is its own event. */
-    MARK_WAIT,    /* how many events there are at the pointer */
-    MARK_WAITED,  /* one event. This and the next have no pointer. */
+    MARK_MEMBER, /* of an array in a struct. Its result is its pointer, until the kernel is flat. */
+    MARK_SOURCE, /* of a copy: how many bytes in a row it reads, and the pointer's space */
+    MARK_COPY,   /* the same for its target, its MARK_SOURCE and the event that it was given.
+                    Its result is its own event. */
+    MARK_WAIT,   /* how many events there are at the pointer */
+    MARK_WAITED, /* one event. This and the next have no pointer. */
     MARK_WAITED_ALL,
 };
 
 enum { MARK_HANDLE, MARK_OFFSET, MARK_SORT, MARK_OPERAND, MARK_OPERAND_COUNT = 4 };
 enum { COPY_BYTES = MARK_OPERAND, COPY_SPACE, COPY_SOURCE, COPY_EVENT };
+/* The last is the size of the numbers that the array is made of; 0 if it has structs. */
+enum { MEMBER_LENGTH = MARK_OPERAND, MEMBER_ELEMENT_BYTES, MEMBER_NUMBER_BYTES };
 
 /* The pointer and any of the operands may be NULL. */
 LLVMValueRef mark_build(struct unit *unit, enum mark sort, LLVMValueRef pointer,

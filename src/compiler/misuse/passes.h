@@ -6,6 +6,7 @@
 #include "compiler/ir/unit.h"
 
 void pass_instrument_subscripts(struct unit *unit);
+void pass_follow_members(struct unit *unit);
 void pass_mark_calls(struct unit *unit);
 void pass_number_events(struct unit *unit);
 void pass_instrument_images(struct unit *unit);
