@@ -134,7 +134,6 @@ static uint64_t value_of(const void *launch, unsigned index)
 static struct fault_scene scene_of(const struct launch *launch, const struct fault *fault)
 {
     const struct launch_object *object = &launch->objects[fault->object];
-    const uint64_t *local_size = launch->request.local_size;
     return (struct fault_scene){
         .program = executable_program(launch->request.executable),
         .kernel = launch->request.kernel,
@@ -142,7 +141,7 @@ static struct fault_scene scene_of(const struct launch *launch, const struct fau
         .enqueued = launch->request.enqueued,
         .object = {object->name, object->space, object->memory.size_bytes, object->image,
                    object->memory.created},
-        .group_items = local_size[0] * local_size[1] * local_size[2],
+        .group_items = launch->asked_group_items,
         .value_of = value_of,
         .launch = launch,
         .has_stopped = stop_is_made(launch, fault),

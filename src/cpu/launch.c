@@ -131,8 +131,10 @@ struct launch *launch_create(const struct launch_request *request, const struct 
         alloc_resize(NULL, head_bytes + ABI_OBJECT_ALIGNMENT + code->values_bytes, 1);
     if (!launch)
         return NULL;
+    const uint64_t *asked = request->local_size;
     *launch = (struct launch){.request = own,
                               .code = code,
+                              .asked_group_items = asked[0] * asked[1] * asked[2],
                               .object_count = object_count,
                               .lock = PTHREAD_MUTEX_INITIALIZER};
     launch->values =

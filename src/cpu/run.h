@@ -44,6 +44,7 @@ struct launch {
     struct launch_request request;
     const struct abi_kernel *code;
     uint64_t group_count[3], total_groups;
+    uint64_t asked_group_items; /* before any regrouping; 0 if the program left it open */
     uint64_t arena_bytes, arena_alignment;
     uint8_t *values;
     struct study *study; /* only in the mirror */

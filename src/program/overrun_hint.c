@@ -115,11 +115,21 @@ static bool blame_extent(struct text *hint, const struct overrun *overrun,
     return true;
 }
 
+/* 96 elements under a range of 128 may as well be 128 of three quarters the size. */
+static void admit_rounding(struct text *hint, const struct overrun *overrun)
+{
+    uint64_t group_items = overrun->scene->group_items;
+    if (overrun->extent_count == 1 && group_items && overrun->elements &&
+        overrun->size_bytes % overrun->element_bytes == 0 && overrun->elements % group_items &&
+        DIVIDE_UP(overrun->elements, group_items) * group_items == overrun->extents[0].count)
+        text_printf(hint,
+                    "; or, if the range was rounded up from %" PRIu64 ", test the id against that",
+                    overrun->elements);
+}
+
 static bool blame_launch(struct text *hint, struct overrun *overrun)
 {
     list_extents(overrun);
-    if (blame_triples(hint, overrun))
-        return true;
     /* A limit that suits the buffer shows that its size and its elements are as intended. */
     bool is_fitting = false, is_beyond_range = false;
     const struct launch_extent *range = &overrun->extents[overrun->extent_count - 1];
@@ -127,10 +137,14 @@ static bool blame_launch(struct text *hint, struct overrun *overrun)
         is_fitting |= extent->count == overrun->elements;
         is_beyond_range |= extent->count > range->count;
     }
-    for (const struct launch_extent *extent = overrun->extents; !is_fitting && extent <= range;
-         extent++)
-        if (blame_element_size(hint, overrun, extent))
-            return true;
+    bool is_size_blamed = !is_fitting && blame_triples(hint, overrun);
+    for (const struct launch_extent *extent = overrun->extents;
+         !is_fitting && !is_size_blamed && extent <= range; extent++)
+        is_size_blamed = blame_element_size(hint, overrun, extent);
+    if (is_size_blamed) {
+        admit_rounding(hint, overrun);
+        return true;
+    }
     for (const struct launch_extent *extent = overrun->extents; extent < range; extent++)
         if (blame_extent(hint, overrun, extent))
             return true;
