@@ -1,5 +1,6 @@
 /* Counts the threads that each thread has joined, which orders it after all that they did. */
 #include <pthread.h>
+#include <threads.h>
 
 #include "entry/preload/preload.h"
 
@@ -10,8 +11,32 @@ unsigned joins_count(void)
     return join_count;
 }
 
+static __typeof__(pthread_join) *next_pthread_join(void)
+{
+    return NEXT(pthread_join);
+}
+
+static __typeof__(thrd_join) *next_thrd_join(void)
+{
+    return NEXT(thrd_join);
+}
+
+/* A look-up takes the dynamic linker's lock. At the first join, a constructor that waits for the
+ * joining thread may be holding that. */
+__attribute__((constructor)) static void find_next_joins(void)
+{
+    next_pthread_join();
+    next_thrd_join();
+}
+
 EXPORTED int pthread_join(pthread_t th, void **thread_return)
 {
     join_count++;
-    return NEXT(pthread_join)(th, thread_return);
+    return next_pthread_join()(th, thread_return);
+}
+
+EXPORTED int thrd_join(thrd_t thr, int *res)
+{
+    join_count++;
+    return next_thrd_join()(thr, res);
 }

@@ -93,7 +93,8 @@ static void report_race(struct call *call, const struct guarded_kernel *kernel, 
     draft_add(draft, "both threads set it and launched the kernel, and this launch got the other's "
                      "value");
     draft_hint(draft, "arguments belong to the kernel object: create one for each thread, or hold "
-                      "one lock from the first clSetKernelArg to the enqueue");
+                      "one lock from the first clSetKernelArg to the enqueue. If the other's value "
+                      "is meant, remove this thread's call, which has no effect");
     draft_relate(draft, callsite_intern(&arg.lost.return_address, 1), "set by this thread");
     draft_relate(draft, arg.replaced, "replaced by the other");
 }
