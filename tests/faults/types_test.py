@@ -49,6 +49,15 @@ class Shapes(unittest.TestCase):
     def test_on_a_vendors_driver(self):
         self.check("shapes.c", "cc", "-O1", options=["--driver=/etc/OpenCL/vendors/pocl.icd"])
 
+    def test_without_debug_information_it_says_so_once(self):
+        program = Path(self.enterContext(tempfile.TemporaryDirectory())) / "case"
+        source = HERE / "kinds/doubles-in-float-buffer.c"
+        subprocess.run(["cc", f"-I{HERE}", source, "-o", program, "-lOpenCL"], check=True)
+        for checks, count in ("type-mismatch", 1), ("default", 0):
+            words = [BELAY, "run", f"--checks={checks}", program]
+            said = subprocess.run(words, capture_output=True, text=True, check=False).stderr
+            self.assertEqual(said.count("has debug information"), count, said)
+
     def test_cpp(self):
         self.check("wrapped.cpp", "clang++-22", "-O0")
 

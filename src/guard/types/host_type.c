@@ -10,6 +10,7 @@
 #include "base/loaded.h"
 #include "base/map.h"
 #include "base/stack.h"
+#include "guard/draft.h"
 #include "guard/host/region.h"
 #include "guard/probe.h"
 #include "guard/types/debug_types.h"
@@ -33,7 +34,7 @@ struct type_search {
     struct live_frame frames[MOST_FRAMES];
     unsigned steps;
     struct host_type found;
-    bool is_disputed;
+    bool is_disputed, has_debug_information;
     struct host_type of_block; /* the type of the block's start, which a pool may not keep to */
 };
 
@@ -269,6 +270,7 @@ static void visit_frames(void *data)
             visit_statics(search, &view, &scopes->unit);
         last_unit = scopes->unit.addr;
     }
+    search->has_debug_information = last_unit;
     if (last_unit && !search->found.layout)
         visit_all_statics(search);
     module_unlock();
@@ -282,6 +284,23 @@ static bool is_due(const void *purpose)
     uintptr_t count = (uintptr_t)map_get(&counts, key) + 1;
     return map_put(&counts, key, (void *)count) &&
            (count <= ALWAYS_SEARCHED || !(count & (count - 1)));
+}
+
+static void report_lack_of_debug_information(void)
+{
+    static bool has_told;
+    if (has_told)
+        return;
+    has_told = true;
+    struct draft *draft = draft_open(KIND_UNCHECKED, SEVERITY_WARNING, callsite_current(),
+                                     "the host's types are not compared with the kernels'");
+    draft_add(draft, "%s\nthese may miss faults: type-mismatch",
+              module_load_libdw() ? "none of the callers has debug information"
+                                  : "libdw is not installed");
+    if (module_load_libdw())
+        draft_hint(
+            draft,
+            "build a host in C or C++ with -g; for any other, add -type-mismatch to --checks");
 }
 
 struct host_type host_type_find(uintptr_t address, size_t size_bytes, const void *purpose)
@@ -298,6 +317,8 @@ struct host_type host_type_find(uintptr_t address, size_t size_bytes, const void
         search->frame_count = unwind_list_frames(search->frames, MOST_FRAMES);
         stack_call_with_room(SEARCH_STACK_BYTES, visit_frames, search);
     }
+    if (!search->has_debug_information)
+        report_lack_of_debug_information();
     if (search->is_disputed)
         return (struct host_type){0};
     return search->found.layout ? search->found : search->of_block;
