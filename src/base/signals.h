@@ -32,4 +32,22 @@ static inline void signal_fill_mask(sigset_t *mask)
             sigdelset(mask, number);
 }
 
+/* Blocks those, and returns the mask as it was. */
+static inline sigset_t signals_defer(void)
+{
+    sigset_t all, before;
+    signal_fill_mask(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+static inline void signals_restore(const sigset_t *before)
+{
+    pthread_sigmask(SIG_SETMASK, before, NULL);
+}
+
+/* Keeps handlers off this thread until the end of the enclosing block. */
+#define SIGNALS_DEFER_IN_SCOPE()                                                                   \
+    __attribute__((cleanup(signals_restore), unused)) const sigset_t signal_mask = signals_defer()
+
 #endif

@@ -80,6 +80,13 @@ foreach(case ${cases})
   get_filename_component(name ${case} NAME_WE)
   fault_test(kinds/${name} --dir ${CMAKE_CURRENT_SOURCE_DIR}/kinds ${name})
 endforeach()
+block()
+  belay_skip_if_sanitized("PoCL leaks, and is slow under the sanitizers")
+  fault_test(custody-pocl --args --driver=/etc/OpenCL/vendors/pocl.icd
+             --dir ${CMAKE_CURRENT_SOURCE_DIR}/kinds host-ptr-read-without-map
+             view-written-after-unmap result-used-before-read-ends
+             host-ptr-on-stack-read-in-one-place)
+endblock()
 set(suspect --dir ${CMAKE_CURRENT_SOURCE_DIR}/kinds --kinds nan-origin,undefined-arithmetic)
 fault_test(suspect-replay --replay ${suspect})
 block()

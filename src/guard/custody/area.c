@@ -4,15 +4,24 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "guard/custody/budget.h"
 
 /* Most calls look at every area, and a plan at every loan. Only the latest destinations could have
  * watchpoints anyway. */
 enum { MOST_AREAS = 256, MOST_DESTINATIONS = 16, MOST_LOANS = 64 };
 
+/* With more than this, the work for each area adds up to far more than a call takes. */
+enum { FEW_AREAS = 8 };
+
 struct link areas = LIST_EMPTY(areas);
 static size_t area_count, destination_count;
 static uint64_t latest_turn;
 static bool needs_aiming;
+
+bool areas_are_many(void)
+{
+    return area_count > FEW_AREAS;
+}
 
 void areas_take_samples(void)
 {
@@ -200,6 +209,7 @@ static bool has_ended(const struct area *area)
 
 void areas_update(const struct call *call)
 {
+    BUDGET_CHARGE_SCOPE_IF(areas_are_many());
     areas_take_samples();
     AREAS_FOR_EACH(area) {
         bool is_due = area->settler ? area->settler == call : has_news(area);

@@ -120,6 +120,8 @@ bool area_add_loan(struct area *area, struct loan loan);
 bool area_settle(struct area *area, const struct call *call);
 /* Plans what `call` has settled, and whatever has changed because commands have ended. */
 void areas_update(const struct call *call);
+/* So many that a walk over them must be charged to the budget. */
+bool areas_are_many(void);
 /* Hands the samples so far to their areas. */
 void areas_take_samples(void);
 
@@ -160,6 +162,8 @@ void judge_transfer(const struct area *area, const struct pin *pin);
 enum shortfall {
     SHORT_OF_SAMPLES,
     SHORT_OF_COVERS,
+    SHORT_OF_PAGES,
+    SHORT_OF_OWN_DEVICE,
     SHORT_OF_TIME,
     SHORT_OF_ROOM,
     SHORT_OF_ORDER,

@@ -51,6 +51,12 @@ static struct census take_census(uintptr_t start, size_t size_bytes)
     return census;
 }
 
+/* MS_INVALIDATE does nothing but fail for locked pages, and for those that are not mapped. */
+static bool is_locked_or_gone(uintptr_t start, size_t size_bytes)
+{
+    return syscall(SYS_msync, start, size_bytes, MS_ASYNC | MS_INVALIDATE);
+}
+
 static void *move_pages(void *from, size_t size_bytes, int flags, void *to)
 {
     return (void *)syscall(SYS_mremap, from, size_bytes, size_bytes, MREMAP_MAYMOVE | flags, to);
@@ -79,9 +85,8 @@ enum cover_result cover_lay(struct cover *cover, uintptr_t start, size_t size_by
     void *place = (void *)start;
     if (abandoned_count >= MOST_ABANDONED)
         return COVER_REFUSED;
-    /* MS_INVALIDATE does nothing but fail for locked pages, which moving would unlock. */
-    if (syscall(SYS_msync, start, size_bytes, MS_ASYNC | MS_INVALIDATE) ||
-        madvise(place, size_bytes, MADV_POPULATE_WRITE))
+    /* Moving would unlock them. */
+    if (is_locked_or_gone(start, size_bytes) || madvise(place, size_bytes, MADV_POPULATE_WRITE))
         return COVER_UNSUITED;
     struct census census = take_census(start, size_bytes);
     if (census.private < size_bytes / PAGE_BYTES)
@@ -108,18 +113,22 @@ struct cover_use cover_find_use(const struct cover *cover)
 {
     CANCEL_DEFER_IN_SCOPE();
     struct census census = take_census(cover->start, cover->size_bytes);
+    /* Locking fills the pages in as a write does. */
+    if (census.used && is_locked_or_gone(cover->start, cover->size_bytes))
+        census = (struct census){0};
     return (struct cover_use){.is_touched = census.used,
                               .is_written = census.private || !census.is_known};
 }
 
-/* False if the program has unmapped the pages, or changed the protection of some. */
+/* False if the program has unmapped or locked the pages, or changed the protection of some. */
 static bool is_intact(const struct cover *cover)
 {
     char path[64];
     struct stat about;
     snprintf(path, sizeof path, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR, cover->start,
              cover->start + cover->size_bytes);
-    return !lstat(path, &about) && probe_accessible_bytes(cover->start, 1, true);
+    return !lstat(path, &about) && !is_locked_or_gone(cover->start, cover->size_bytes) &&
+           probe_accessible_bytes(cover->start, 1, true);
 }
 
 __attribute__((no_sanitize("address", "thread"))) void cover_lift(const struct cover *cover,

@@ -5,7 +5,8 @@
  * /proc/self/pagemap shows where it has. Page protection would need a handler of SIGSEGV, and both
  * that and an unprivileged userfaultfd would fail a write() from the pages with EFAULT.
  *
- * Nothing that is correct may use the pages while they are being covered or uncovered. */
+ * Nothing that is correct may use the pages while they are being covered, or from the look at their
+ * use until they are uncovered: no other thread, and no handler of a signal. */
 #ifndef BELAY_GUARD_CUSTODY_COVER_H
 #define BELAY_GUARD_CUSTODY_COVER_H
 

@@ -2,6 +2,7 @@
 #include "guard/custody/custody.h"
 
 #include "guard/custody/area.h"
+#include "guard/custody/budget.h"
 #include "guard/objects/query.h"
 #include "guard/order/access.h"
 
@@ -127,6 +128,7 @@ static bool is_used(const struct call *call, const struct area *area)
 static void note_command(struct call *call)
 {
     struct guarded_command *command = call->command;
+    BUDGET_CHARGE_SCOPE_IF(areas_are_many());
     bool uses_all = may_use_anything(call);
     AREAS_FOR_EACH(area) {
         if (!(uses_all || is_used(call, area)) || !area_settle(area, call))

@@ -370,31 +370,44 @@ void judge_transfer(const struct area *area, const struct pin *pin)
     draft_relate(draft, area->created, "memory object created");
 }
 
+static const struct {
+    const char *title, *detail, *hint;
+} shortfalls[SHORTFALL_COUNT] = {
+    [SHORT_OF_SAMPLES] = {"the host's accesses to the device's memory are checked only in part",
+                          "the system refuses perf events. Findings will not have the line of "
+                          "the access, and some reads are missed, as are accesses while a "
+                          "command runs"},
+    [SHORT_OF_COVERS] = {"the host's reads of the device's memory are checked only in part",
+                         "Belay cannot tell which pages are used"},
+    [SHORT_OF_PAGES] =
+        {"the host's reads behind a CL_MEM_USE_HOST_PTR buffer are checked only in part",
+         "Belay watches only the first, middle and last words that the device has changed",
+         "it sees every read of whole pages in static or heap memory, under 'belay run' and in a "
+         "program with one thread"},
+    [SHORT_OF_OWN_DEVICE] = {"the host's accesses to the device's memory are checked only in part",
+                             "on a vendor's driver, Belay misses most reads of single elements, "
+                             "and some uses of a pointer after its unmap",
+                             "run the program on Belay's own device too"},
+    [SHORT_OF_TIME] = {"the host's accesses to the device's memory are not checked every time",
+                       "that would take too much of the program's time"},
+    [SHORT_OF_ROOM] = {"the host's accesses are not checked for all of the device's memory",
+                       "there is more of it, or there are more maps, than Belay follows"},
+    [SHORT_OF_ORDER] = {"the host's accesses are no longer checked for memory that was in use",
+                        "after a command has failed, Belay cannot tell which have ended"},
+};
+
 void judge_shortfall(enum shortfall what)
 {
-    static const struct {
-        const char *title, *detail;
-    } words[SHORTFALL_COUNT] = {
-        [SHORT_OF_SAMPLES] = {"the host's accesses to the device's memory are checked only in part",
-                              "the system refuses perf events. Findings will not have the line of "
-                              "the access, and some reads are missed, as are accesses while a "
-                              "command runs"},
-        [SHORT_OF_COVERS] = {"the host's reads of the device's memory are checked only in part",
-                             "Belay cannot tell which pages are used"},
-        [SHORT_OF_TIME] = {"the host's accesses to the device's memory are not checked every time",
-                           "that would take too much of the program's time"},
-        [SHORT_OF_ROOM] = {"the host's accesses are not checked for all of the device's memory",
-                           "there is more of it, or there are more maps, than Belay follows"},
-        [SHORT_OF_ORDER] = {"the host's accesses are no longer checked for memory that was in use",
-                            "after a command has failed, Belay cannot tell which have ended"},
-    };
     static bool has_told[SHORTFALL_COUNT];
     if (has_told[what])
         return;
     has_told[what] = true;
     struct draft *draft =
-        draft_open(KIND_UNCHECKED, SEVERITY_WARNING, present_site(), "%s", words[what].title);
-    draft_add(draft, "%s\nthese may miss faults: unmapped-access, host-race", words[what].detail);
+        draft_open(KIND_UNCHECKED, SEVERITY_WARNING, present_site(), "%s", shortfalls[what].title);
+    draft_add(draft, "%s\nthese may miss faults: unmapped-access, host-race",
+              shortfalls[what].detail);
+    if (shortfalls[what].hint)
+        draft_hint(draft, "%s", shortfalls[what].hint);
     int refusal = what == SHORT_OF_SAMPLES ? sampler_find_refusal() : 0;
     if (refusal == EACCES || refusal == EPERM)
         draft_hint(draft, "set kernel.perf_event_paranoid to 2 or less, and let a container call "

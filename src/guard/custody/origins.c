@@ -186,6 +186,8 @@ static struct area *create_view(struct call *call, struct guarded_mem *whole, st
         return NULL;
     view->may_copy = true;
     view->is_fleeting = view->is_vendors && !allocation.end;
+    if (view->is_fleeting && guard_is_checking(KIND_UNMAPPED_ACCESS))
+        judge_shortfall(SHORT_OF_OWN_DEVICE);
     if (!view->is_vendors && guard_is_checking(KIND_UNMAPPED_ACCESS))
         view->coverable = take_padding(bytes, allocation);
     if (view->is_vendors && !view->is_fleeting && !pin_area(call, view, PIN_OF_PROGRAM))

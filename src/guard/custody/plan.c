@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/clock.h"
+#include "base/signals.h"
+#include "guard/custody/budget.h"
 #include "guard/host/region.h"
 #include "guard/order/threads.h"
 #include "guard/probe.h"
@@ -18,33 +19,9 @@ enum {
     MOST_CHANGES = 4096,
     /* A kernel's results leave some bytes as they were, such as the high ones of small numbers. */
     RESULT_GAP_BYTES = 64,
-    /* Copies may take this much processor time, and a share of the time since the first. Covers
-     * stop at half of that. */
-    FREE_TIME_NS = 500000000,
-    TIME_SHARE_DIVISOR = 3,
 };
 
 static size_t copied_bytes;
-static uint64_t spent_ns;
-
-static void add_time_since(const uint64_t *start_ns)
-{
-    spent_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - *start_ns;
-}
-
-#define CHARGE_SCOPE()                                                                             \
-    OWNED_BY(add_time_since) const uint64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID)
-
-static bool has_time(bool is_for_cover)
-{
-    static uint64_t first_ns;
-    first_ns = first_ns ? first_ns : clock_now_ns();
-    uint64_t allowed_ns = FREE_TIME_NS + (clock_now_ns() - first_ns) / TIME_SHARE_DIVISOR;
-    if (spent_ns < (is_for_cover ? allowed_ns / 2 : allowed_ns))
-        return true;
-    judge_shortfall(SHORT_OF_TIME);
-    return false;
-}
 
 static size_t size_of(struct stretch stretch)
 {
@@ -99,7 +76,7 @@ void plan_find_changes(const struct area *area, const struct stretches *within, 
 {
     if (!area->copy)
         return;
-    CHARGE_SCOPE();
+    BUDGET_CHARGE_SCOPE();
     ARRAY_FOR_EACH(part, within)
         for (uintptr_t at = is_readable(*part) ? part->start : part->end;
              (at = find_difference(area, at, part->end)) < part->end;) {
@@ -121,9 +98,13 @@ static bool copy_stretch(struct area *area, struct stretch bytes)
 
 static void make_copy(struct area *area)
 {
-    CHARGE_SCOPE();
-    bool is_made = area->may_copy && has_time(false);
-    if (is_made && !area->copy) {
+    if (!area->may_copy || !budget_has_time(false)) {
+        plan_free_copy(area);
+        return;
+    }
+    BUDGET_CHARGE_SCOPE();
+    bool is_made = true;
+    if (!area->copy) {
         if (size_of(area->bytes) <= MOST_COPIED_BYTES - copied_bytes &&
             (area->copy = alloc_zeroed(size_of(area->bytes))))
             copied_bytes += size_of(area->bytes);
@@ -138,7 +119,7 @@ static void make_copy(struct area *area)
 
 void plan_note_handover(struct area *area, struct stretch bytes, bool was_granted)
 {
-    CHARGE_SCOPE();
+    BUDGET_CHARGE_SCOPE();
     stretches_remove(&area->stale, bytes.start, bytes.end);
     if (!was_granted)
         stretches_add(&area->moved, bytes.start, bytes.end);
@@ -223,7 +204,6 @@ static void lay_covers(struct area *area, size_t most_bytes)
 {
     if (guard.settings->gdb) /* printing the memory would touch it */
         return;
-    CHARGE_SCOPE();
     ARRAY_FOR_EACH(part, &area->closed) {
         uintptr_t start = part->start == area->bytes.start ? area->coverable.start : part->start;
         uintptr_t end = part->end == area->bytes.end ? area->coverable.end : part->end;
@@ -231,12 +211,14 @@ static void lay_covers(struct area *area, size_t most_bytes)
         end = MIN(end - end % PAGE_BYTES, start + most_bytes);
         if (start >= end)
             continue;
-        if (area->covers.count == MOST_COVERS || !has_time(true) ||
+        if (area->covers.count == MOST_COVERS || !budget_has_time(true) ||
             !ARRAY_RESERVE(&area->covers, area->covers.count + 1))
             return;
+        BUDGET_CHARGE_SCOPE();
         /* The host may write stale bytes, and another thread might do so as they are covered. */
         if (area->sort == AREA_HOST_PTR && !threads_is_alone())
             return;
+        SIGNALS_DEFER_IN_SCOPE();
         enum cover_result result =
             cover_lay(&area->covers.items[area->covers.count], start, end - start);
         area->covers.count += result == COVER_LAID;
@@ -272,10 +254,11 @@ struct cover_use plan_lift_covers(struct area *area)
         return all;
     }
     bool may_be_written = area->sort == AREA_HOST_PTR || area->have_covers_lingered;
-    CHARGE_SCOPE();
+    BUDGET_CHARGE_SCOPE();
+    SIGNALS_DEFER_IN_SCOPE();
     ARRAY_FOR_EACH(cover, &area->covers) {
         struct cover_use use = cover_find_use(cover);
-        if (use.is_written && may_be_written && !threads_is_alone())
+        if (may_be_written && !threads_is_alone())
             cover_abandon(cover);
         else
             cover_lift(cover, use.is_written);
@@ -299,6 +282,32 @@ static void choose_bytes(struct area *area)
     }
 }
 
+/* Small destinations are too common to speak of, and the host mostly waits for them at once. */
+static void note_blind_spots(const struct area *area)
+{
+    size_t closed_bytes = 0;
+    ARRAY_FOR_EACH(part, &area->closed)
+        closed_bytes += size_of(*part);
+    if (closed_bytes <= sizeof(long) * PROCESSOR_WATCHPOINTS)
+        return;
+    if (area->is_vendors)
+        judge_shortfall(SHORT_OF_OWN_DEVICE);
+    else if (area->sort == AREA_HOST_PTR && area->is_resting && !area->covers.count &&
+             budget_has_time(true))
+        judge_shortfall(SHORT_OF_PAGES);
+}
+
+static void gather_at_rest(struct area *area)
+{
+    if (area->guarded.count)
+        make_copy(area);
+    /* With no copy, a write of the host's could not be told from a read. */
+    if (area->sort == AREA_HOST_PTR && !area->copy)
+        area->stale.count = area->closed.count = area->guarded.count = 0;
+    if ((area->copy || area->read) && may_be_covered(area))
+        lay_covers(area, MOST_COVERED_BYTES);
+}
+
 void plan_area(struct area *area)
 {
     area->is_resting = !area->users.count;
@@ -307,13 +316,7 @@ void plan_area(struct area *area)
     if (area->is_resting && area->sort == AREA_HOST_PTR)
         note_results(area);
     choose_bytes(area);
-    if (!area->is_resting)
-        return;
-    if (area->guarded.count)
-        make_copy(area);
-    /* With no copy, a write of the host's could not be told from a read. */
-    if (area->sort == AREA_HOST_PTR && !area->copy)
-        area->stale.count = area->closed.count = area->guarded.count = 0;
-    if ((area->copy || area->read) && may_be_covered(area))
-        lay_covers(area, MOST_COVERED_BYTES);
+    if (area->is_resting)
+        gather_at_rest(area);
+    note_blind_spots(area);
 }

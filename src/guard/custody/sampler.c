@@ -65,14 +65,19 @@ static struct perf_event_attr describe_event(const struct watchpoint *point)
     return event;
 }
 
+/* The program may have closed the descriptor, and have a file of its own under that number. */
+static bool is_lost(const struct perf_source *source)
+{
+    uint64_t id = 0;
+    return source->id && (ioctl(source->fd, PERF_EVENT_IOC_ID, &id) || id != source->id);
+}
+
 static void close_source(struct perf_source *source)
 {
     CANCEL_DEFER_IN_SCOPE();
-    uint64_t id = 0;
     if (source->ring)
         syscall(SYS_munmap, source->ring, PAGE_BYTES + source->ring->data_size);
-    /* The program may have closed the descriptor, and have a file of its own under that number. */
-    if (source->id && !ioctl(source->fd, PERF_EVENT_IOC_ID, &id) && id == source->id)
+    if (source->id && !is_lost(source))
         close(source->fd);
     *source = (struct perf_source){0};
 }
@@ -115,43 +120,75 @@ static bool load_point(const struct perf_source *source)
            !ioctl(source->fd, PERF_EVENT_IOC_PERIOD, &(uint64_t){1});
 }
 
-static void aim_point(struct sampled_thread *thread, size_t index)
+/* False if the event did not take an order. */
+static bool aim_point(struct sampled_thread *thread, size_t index)
 {
     const struct watchpoint *point = &wanted.points[index];
     struct watchpoint *present = &thread->aim.points[index];
     struct perf_source *source = &thread->points[index];
     if (!point->size_bytes) {
-        if (present->size_bytes)
-            ioctl(source->fd, PERF_EVENT_IOC_DISABLE, 0);
+        bool is_off = !present->size_bytes || !ioctl(source->fd, PERF_EVENT_IOC_DISABLE, 0);
         *present = *point;
-        return;
+        return is_off;
     }
     bool is_same = present->address == point->address && present->size_bytes == point->size_bytes &&
                    present->is_for_writes_only == point->is_for_writes_only;
     bool is_new = !source->id, is_loaded = thread->is_loaded[index];
     if (is_new && !open_source(thread, source, point))
-        return;
+        return false;
     if (!is_same && !is_new) {
         struct perf_event_attr event = describe_event(point);
         event.disabled = !is_loaded;
         if (ioctl(source->fd, PERF_EVENT_IOC_MODIFY_ATTRIBUTES, &event))
-            return;
+            return false;
     }
     *present = *point;
-    if (!is_loaded && (is_new || thread == own))
-        thread->is_loaded[index] = load_point(source);
+    if (is_loaded || !(is_new || thread == own))
+        return true;
+    return thread->is_loaded[index] = load_point(source);
+}
+
+static bool aim_sources(struct sampled_thread *thread)
+{
+    bool is_aimed = true;
+    if (wanted.wants_page_faults != thread->aim.wants_page_faults &&
+        (thread->faults.id || open_source(thread, &thread->faults, NULL))) {
+        thread->aim.wants_page_faults = wanted.wants_page_faults;
+        is_aimed =
+            !ioctl(thread->faults.fd,
+                   wanted.wants_page_faults ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    }
+    for (size_t i = 0; i < PROCESSOR_WATCHPOINTS; i++)
+        is_aimed &= aim_point(thread, i);
+    return is_aimed;
+}
+
+static bool has_lost_source(const struct sampled_thread *thread)
+{
+    bool has_lost = is_lost(&thread->faults);
+    for (size_t i = 0; i < PROCESSOR_WATCHPOINTS; i++)
+        has_lost = has_lost || is_lost(&thread->points[i]);
+    return has_lost;
+}
+
+static void vacate(struct sampled_thread *thread)
+{
+    close_source(&thread->faults);
+    for (size_t i = 0; i < PROCESSOR_WATCHPOINTS; i++)
+        close_source(&thread->points[i]);
+    *thread = (struct sampled_thread){0};
 }
 
 static void aim_thread(struct sampled_thread *thread)
 {
-    if (wanted.wants_page_faults != thread->aim.wants_page_faults &&
-        (thread->faults.id || open_source(thread, &thread->faults, NULL))) {
-        thread->aim.wants_page_faults = wanted.wants_page_faults;
-        ioctl(thread->faults.fd,
-              wanted.wants_page_faults ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
-    }
-    for (size_t i = 0; i < PROCESSOR_WATCHPOINTS; i++)
-        aim_point(thread, i);
+    int earlier_refusal = refusal;
+    if (aim_sources(thread) || !has_lost_source(thread))
+        return;
+    struct sampled_thread fresh = {.id = thread->id, .is_in_call = thread->is_in_call};
+    vacate(thread);
+    *thread = fresh;
+    refusal = earlier_refusal;
+    aim_sources(thread);
 }
 
 void sampler_aim(const struct sampler_aim *aim)
@@ -221,14 +258,6 @@ void sampler_take(void (*hear)(const struct sample *sample))
     for (struct sampled_thread *thread = threads; thread < threads + MOST_THREADS; thread++)
         if (thread->id)
             drain(thread, hear);
-}
-
-static void vacate(struct sampled_thread *thread)
-{
-    close_source(&thread->faults);
-    for (size_t i = 0; i < PROCESSOR_WATCHPOINTS; i++)
-        close_source(&thread->points[i]);
-    *thread = (struct sampled_thread){0};
 }
 
 static struct sampled_thread *take_place(void)
