@@ -125,12 +125,24 @@ static bool may_device_write(uintptr_t start, uintptr_t end)
     return false;
 }
 
+/* A digest proves nothing of bytes that the device may change. Reading them for it would also look
+ * like an access of the host's, if they are covered. */
+static bool is_worth_digest(uintptr_t start, uintptr_t end)
+{
+    pins_lock();
+    bool is_worth = !may_device_write(start, end);
+    pins_unlock();
+    return is_worth;
+}
+
 struct pin *pin_create(const struct call *call, struct box box, enum pin_use use,
                        enum pin_owner owner, bool wants_digest)
 {
     struct pin *pin = alloc_resize(NULL, 1, sizeof *pin);
     if (!pin)
         return NULL;
+    uintptr_t start = box.offset, end = saturating_add(start, box_extent(box));
+    wants_digest = wants_digest && is_worth_digest(start, end);
     *pin = (struct pin){.box = box,
                         .use = use,
                         .owner = owner,
@@ -138,7 +150,6 @@ struct pin *pin_create(const struct call *call, struct box box, enum pin_use use
                         .user = call->api->name,
                         .site = callsite_current(),
                         .digest = wants_digest ? digest_of(box) : 0};
-    uintptr_t start = box.offset, end = saturating_add(start, box_extent(box));
     if (owner == PIN_OF_PROGRAM && region_is_on_own_stack(start))
         lowest_stack_pin = MIN(lowest_stack_pin, start);
     else if (owner == PIN_OF_PROGRAM)

@@ -2,7 +2,8 @@
 // expect: none
 #include "case.h"
 
-enum { N = 8192, HALF = N / 2 };
+enum { N = 8192,
+       HALF = N / 2 };
 
 static void fill(int *view, int count)
 {

@@ -5,7 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { THREADS = 3, N = 4096, BYTES = N * sizeof(int), ROUNDS = 40 };
+enum { THREADS = 3,
+       N = 4096,
+       BYTES = N * sizeof(int),
+       ROUNDS = 40 };
 static cl_kernel kernels[THREADS];
 
 static void add_one(cl_command_queue own_queue, cl_kernel kernel, cl_mem buffer)
