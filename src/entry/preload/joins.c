@@ -11,12 +11,15 @@ unsigned joins_count(void)
     return join_count;
 }
 
-static __typeof__(pthread_join) *next_pthread_join(void)
+typedef int posix_join(pthread_t thread, void **result);
+typedef int c11_join(thrd_t thread, int *result);
+
+static posix_join *next_pthread_join(void)
 {
     return NEXT(pthread_join);
 }
 
-static __typeof__(thrd_join) *next_thrd_join(void)
+static c11_join *next_thrd_join(void)
 {
     return NEXT(thrd_join);
 }

@@ -376,9 +376,10 @@ static const struct {
     [SHORT_OF_SAMPLES] = {"the host's accesses to the device's memory are checked only in part",
                           "the system refuses perf events. Findings will not have the line of "
                           "the access, and some reads are missed, as are accesses while a "
-                          "command runs"},
+                          "command runs",
+                          NULL},
     [SHORT_OF_COVERS] = {"the host's reads of the device's memory are checked only in part",
-                         "Belay cannot tell which pages are used"},
+                         "Belay cannot tell which pages are used", NULL},
     [SHORT_OF_PAGES] =
         {"the host's reads behind a CL_MEM_USE_HOST_PTR buffer are checked only in part",
          "Belay watches only the first, middle and last words that the device has changed",
@@ -389,11 +390,11 @@ static const struct {
                              "and some uses of a pointer after its unmap",
                              "run the program on Belay's own device too"},
     [SHORT_OF_TIME] = {"the host's accesses to the device's memory are not checked every time",
-                       "that would take too much of the program's time"},
+                       "that would take too much of the program's time", NULL},
     [SHORT_OF_ROOM] = {"the host's accesses are not checked for all of the device's memory",
-                       "there is more of it, or there are more maps, than Belay follows"},
+                       "there is more of it, or there are more maps, than Belay follows", NULL},
     [SHORT_OF_ORDER] = {"the host's accesses are no longer checked for memory that was in use",
-                        "after a command has failed, Belay cannot tell which have ended"},
+                        "after a command has failed, Belay cannot tell which have ended", NULL},
 };
 
 void judge_shortfall(enum shortfall what)
