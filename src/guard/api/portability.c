@@ -105,7 +105,7 @@ static void check_limit(const struct launch_check *launch, enum bound limit, uin
         draft_add(draft, "'%s' has %" PRIu64 " %s", argument, amount, limits[limit].unit);
     else
         draft_add(draft, "it has %" PRIu64 " %s", amount, limits[limit].unit);
-    draft_add(draft, "%s", limits[limit].elsewhere);
+    draft_add(draft, "; %s", limits[limit].elsewhere);
     draft_hint(draft, "%s", limits[limit].hint);
     draft_label(draft, "enqueued");
     draft_name_kernel(draft, launch->kernel->name, launch->info ? launch->info->line : 0);
@@ -181,7 +181,7 @@ void portability_check_timing(const struct guarded_event *event)
                    command_name(command, name));
     if (is_early_write)
         draft_add(draft, "a GPU's driver may return from a blocking write once it has copied the "
-                         "source, with the event still pending");
+                         "source, with the event still pending; ");
     draft_add(draft, "until the event is complete, the answer is CL_PROFILING_INFO_NOT_AVAILABLE");
     draft_hint(draft, "call clWaitForEvents or clFinish first");
     draft_relate(draft, command->site, "enqueued");

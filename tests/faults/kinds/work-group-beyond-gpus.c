@@ -1,5 +1,6 @@
 // One work-group takes the whole array, whose size has grown. The device's limit is never asked for.
 // expect: portability
+// says: 2048 work-items in a group; many GPUs allow 256
 // options: --checks=all,suspect
 #include "case.h"
 
