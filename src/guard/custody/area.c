@@ -97,8 +97,12 @@ struct area *area_create(const struct call *call, enum area_sort sort, struct st
     return area;
 }
 
+/* A vendor's driver may return from a blocking write once it has copied the source. That retires
+ * the write and the commands before it, which may all have yet to run. */
 static bool is_over(const struct guarded_command *command)
 {
+    if (command->number && command->queue->awaited_through < command->queue->vendors_write)
+        return false;
     return command->is_retired || command->has_run;
 }
 

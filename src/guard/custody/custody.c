@@ -130,6 +130,8 @@ static void note_command(struct call *call)
     struct guarded_command *command = call->command;
     BUDGET_CHARGE_SCOPE_IF(areas_are_many());
     bool uses_all = may_use_anything(call);
+    if (call->route->is_vendor && command->may_outlast_call)
+        command->queue->vendors_write = command->horizon + 1;
     AREAS_FOR_EACH(area) {
         if (!(uses_all || is_used(call, area)) || !area_settle(area, call))
             continue;

@@ -24,6 +24,7 @@ struct guarded_queue {
     unsigned gpu_generation;  /* see vendor/fork.c; 0 unless it is on a vendor's GPU */
     uint64_t flushed_through; /* the latest command number that the program has flushed */
     uint64_t awaited_through; /* likewise that it has waited for, other than in a blocking write */
+    uint64_t vendors_write;   /* at most the number of its latest blocking write; for custody/ */
     uint64_t busy_in_look;    /* for walks over all commands */
     unsigned unmarked_launch_count; /* see vendor/unmarked.c */
     bool has_failed_launch;         /* on a vendor's device, and no blocking call has said so yet */
