@@ -38,10 +38,15 @@ class Case:
     options: list[str]
     allows_sanitizer: bool
     words: str
+    needs: str
 
     @property
     def name(self) -> str:
         return self.source.stem
+
+
+class LackError(Exception):
+    """The system refuses something that a case needs."""
 
 
 Judge = Callable[[Case, Path, str, list[str]], str | None]
@@ -65,13 +70,14 @@ class Run:
 
 
 def load(source: Path) -> Case:
-    pattern = r"^// (expect|says|cflags|options|sanitizer): (.+)$"
+    pattern = r"^// (expect|says|cflags|options|sanitizer|needs): (.+)$"
     header = dict(re.findall(pattern, source.read_text(), re.MULTILINE))
     if "expect" not in header:
         sys.exit(f"{source}: no '// expect:' line")
     cflags, options = (shlex.split(header.get(key, "")) for key in ("cflags", "options"))
     allows_sanitizer = header.get("sanitizer") != "no"
-    return Case(source, header["expect"], cflags, options, allows_sanitizer, header.get("says", ""))
+    words, needs = (header.get(key, "") for key in ("says", "needs"))
+    return Case(source, header["expect"], cflags, options, allows_sanitizer, words, needs)
 
 
 def fault_lines(path: Path) -> set[int]:
@@ -145,6 +151,8 @@ def judge_run(case: Case, work: Path, belay: str, extra: list[str]) -> str | Non
         run, findings = attempt(fixed=False)
         if why := run.lacks("survived"):
             return f"faulty run: {why}"
+        if case.needs and any(f"refuses {case.needs}" in each["message"] for each in findings):
+            raise LackError(case.needs)
         matching = [finding for finding in findings if finding.get("kind") == case.kind]
         if not matching:
             return f"expected {case.kind}, found {kinds(findings)}"
@@ -185,18 +193,22 @@ def judge_replay(case: Case, work: Path, belay: str, extra: list[str]) -> str | 
 
 
 def run_belay(cases: list[Case], work: Path, belay: str, extra: list[str], judge: Judge) -> int:
-    failed = 0
+    failed = skipped = 0
     for case in cases:
         build(case, work)
         try:
             why = judge(case, work, belay, extra)
         except json.JSONDecodeError as error:
             why = f"malformed findings: {error}"
+        except LackError as lack:
+            skipped += 1
+            print(f"SKIP {case.name}: the system refuses {lack}", flush=True)
+            continue
         if why:
             failed += 1
             print(f"FAIL {case.name}: {why}", flush=True)
-    print(f"{len(cases) - failed} passed, {failed} failed")
-    return 1 if failed else 0
+    print(f"{len(cases) - failed - skipped} passed, {failed} failed")
+    return 1 if failed else SKIPPED if skipped == len(cases) else 0
 
 
 def classify(run: Run) -> str:

@@ -218,7 +218,7 @@ class Reports(Case):
         self.only("host-out-of-bounds")
 
     def test_a_kind_that_is_off_refuses_nothing(self):
-        for checks in ["none", "all,-host-out-of-bounds", "none,deadlock"]:
+        for checks in ["none", "all,-host-out-of-bounds,-uninitialized-read", "none,deadlock"]:
             self.belay(MOCK, f"--checks={checks}", SCENARIOS, "overrun")
             self.assertEqual((self.out, self.kinds()), ("0\n0\n", []))
 

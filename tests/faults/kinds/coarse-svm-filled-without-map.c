@@ -1,5 +1,6 @@
 // The host fills and reads coarse-grained SVM without ever mapping it. A discrete GPU then sees zeros.
 // expect: unmapped-access
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // A count is read into a local variable without blocking, and used at once.
 // expect: host-race
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // A daemon closes all descriptors and opens files of its own. Later it uses a count before its read has ended.
 // expect: host-race
+// needs: perf events
 #include "case.h"
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,5 +1,6 @@
 // Results are taken straight from the array behind a CL_MEM_USE_HOST_PTR buffer. A GPU works on its own copy.
 // expect: unmapped-access
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

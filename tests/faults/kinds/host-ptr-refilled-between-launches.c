@@ -1,5 +1,6 @@
 // A parameter in the array behind a CL_MEM_USE_HOST_PTR buffer is changed for the next launch.
 // expect: unmapped-access
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,7 @@
 // Results go to a file straight from the array behind a buffer. Only the system call reads them, and it must work.
 // expect: unmapped-access
+// needs: perf events
+// sanitizer: no
 #include "case.h"
 #include <sys/mman.h>
 #include <unistd.h>

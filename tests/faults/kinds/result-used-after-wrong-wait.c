@@ -1,5 +1,7 @@
 // Of two reads, the host waits for the first, and looks at the second's result while that is still held up.
 // expect: host-race
+// needs: perf events
+// sanitizer: no
 #include "case.h"
 
 int main(int argc, char **argv)

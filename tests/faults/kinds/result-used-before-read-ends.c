@@ -1,5 +1,6 @@
 // The host adds up the destination of a non-blocking read, and only afterwards waits for it.
 // expect: host-race
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // A total behind a CL_MEM_USE_HOST_PTR buffer is mapped in the first frames, but not in the last.
 // expect: unmapped-access
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // A status block is mapped once and unmapped; its pointer is still written while other buffers are mapped and unmapped.
 // expect: unmapped-access
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // Only the first half of coarse-grained SVM is mapped, and memcpy() takes results from the second.
 // expect: unmapped-access
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // One element of a small result is read just after the unmap.
 // expect: unmapped-access
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // The pointer of a non-blocking map is used before its event has been waited for.
 // expect: host-race
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

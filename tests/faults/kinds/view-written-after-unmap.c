@@ -1,5 +1,6 @@
 // The pointer of the first map is kept, and the second frame is written through it after the unmap.
 // expect: unmapped-access
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 // A table is mapped to be inspected, and an entry is mended through the same pointer.
 // expect: unmapped-access
+// needs: perf events
 #include "case.h"
 
 int main(int argc, char **argv)
