@@ -217,7 +217,7 @@ unsigned packing_choose(struct unit *unit)
         }
     }
     /* Where one work-item's vectors spill already, splitting them only adds to that. */
-    bool is_crowded = chosen && width_find_pressure(&shapes, 1) > unit->target->registers;
+    bool is_crowded = chosen > 1 && width_find_pressure(&shapes, 1) > unit->target->registers;
     if (chosen && estimate_split(unit) < (is_crowded ? best / SPLIT_MARGIN : SPLIT_MARGIN * best))
         chosen = 0;
     return chosen;

@@ -116,9 +116,11 @@ static struct serial_plan plan_loop(const struct shapes *shapes, int header)
     bool is_serial = retry_is_loop(shapes->unit, &shapes->cfg, header) ||
                      vector > SERIAL_MARGIN * costs.checked +
                                   figures->loop_entry_cycles / (double)USUAL_ITERATIONS;
-    /* A long loop gets no second copy. Whole vectors were weighed against the scalar path already.
-     */
-    if (costs.is_long && team == 1 && (!is_serial || shapes->unit->has_whole_vectors))
+    /* A long loop gets no second copy. It goes lane by lane only on a sure estimate: one that
+     * guesses at no branch, and at no vector of the kernel's own. */
+    bool is_sure =
+        shapes->cfg.blocks[header].loop_end == header && !shapes->unit->has_whole_vectors;
+    if (costs.is_long && team == 1 && !(is_serial && is_sure))
         return plan;
     if (can_hoist && gain > 0)
         plan.min_iterations = is_serial ? 1 : (int64_t)fmin(ceil(entry / gain), INT16_MAX);
